@@ -1,0 +1,12 @@
+"""Where the example kernels and the configuration files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+# A wheel carries both folders inside the package; a checkout keeps them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
+
+KERNELS = _ROOT / "kernels"
+CHIPS = _ROOT / "configs" / "chips"
+SWEEPS = _ROOT / "configs" / "sweeps"

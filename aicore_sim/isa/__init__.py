@@ -1,0 +1,1 @@
+"""The vocabulary that recording, checking, timing and viewing share. It is all plain data."""

@@ -1,0 +1,94 @@
+"""What is wrong with a kernel, in its author's terms."""
+
+import linecache
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from aicore_sim.isa.instruction import Location
+
+Severity = Literal["error", "warning"]
+
+RULES: dict[str, Severity] = {
+    "race": "error",
+    "cross-core-race": "error",
+    "deadlock": "error",
+    "flag-misuse": "error",
+    "queue-misuse": "error",
+    "use-after-free": "error",
+    "ub-overflow": "error",
+    "out-of-bounds": "error",
+    "misaligned": "error",
+    "invalid-argument": "error",
+    "uninitialized": "error",
+    "unwritten-output": "error",
+    "mismatch": "error",
+    "crash": "error",
+    "timeout": "error",
+    "truncated": "warning",
+    "scalar-cache": "warning",
+    "non-finite": "warning",
+    "leak": "warning",
+}
+"""Every rule, with its usual severity."""
+
+
+class Mark(NamedTuple):
+    """A source line that a finding points to, and what happens there."""
+
+    file: str
+    line: int
+    note: str = ""
+    code: str = ""
+    """The line's text, kept so that a saved run can show it without the file."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    summary: str
+    locations: tuple[Mark, ...] = ()
+    fix: str = ""
+    cores: tuple[int, ...] = ()
+
+    @property
+    def message(self) -> str:
+        return f"{self.summary}. Fix: {self.fix}" if self.fix else self.summary
+
+
+class Journal:
+    """Collects findings: one for each cause, however many cores and iterations repeat it."""
+
+    def __init__(self) -> None:
+        self._findings: dict[object, Finding] = {}
+
+    def add(
+        self,
+        rule: str,
+        summary: str,
+        *marks: tuple[Location, str],
+        fix: str = "",
+        core: int | None = None,
+        severity: Severity | None = None,
+        cause: object = None,
+    ) -> None:
+        """Note a finding. Its cause is its lines, unless `cause` names something else.
+
+        An error replaces a warning with the same cause.
+        """
+        if cause is None:
+            cause = frozenset(where for where, _ in marks) or summary
+        severity = severity or RULES[rule]
+        finding = self._findings.get((rule, cause))
+        if finding is None or (finding.severity, severity) == ("warning", "error"):
+            locations = tuple(
+                Mark(*where, note, linecache.getline(*where).strip()) for where, note in marks
+            )
+            finding = Finding(rule, severity, summary, locations, fix)
+        if core is not None and core not in finding.cores and severity == finding.severity:
+            finding = replace(finding, cores=(*finding.cores, core))
+        self._findings[rule, cause] = finding
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._findings.values())

@@ -1,0 +1,172 @@
+"""What a core executes. Scalar dispatches every instruction, in order, to the pipe it names.
+
+Instructions hold no times. One object may stand at many places of a stream, as a loop's flags do.
+"""
+
+from array import array
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from aicore_sim.isa.access import Access, Walk
+
+
+class Pipe(IntEnum):
+    S = 0
+    MTE2 = 1
+    V = 2
+    MTE3 = 3
+
+    @property
+    def stage(self) -> str:
+        """The part of a kernel's loop that this pipe carries out."""
+        return ("Scalar", "CopyIn", "Compute", "CopyOut")[self]
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+
+class Flag(NamedTuple):
+    """One bit, set by `source` and awaited by `target`."""
+
+    source: Pipe
+    target: Pipe
+    id: int
+
+    @property
+    def event(self) -> str:
+        return f"{self.source.name}_{self.target.name}"
+
+
+class Action(IntEnum):
+    """The steps of a buffer's round through its queue."""
+
+    ALLOC = 0
+    ENQUE = 1
+    DEQUE = 2
+    FREE = 3
+    SETTLE = 4  # primes or collects a free flag; the buffer does not change hands
+
+
+class QueueStep(NamedTuple):
+    queue: str
+    buffer: int
+    action: Action
+
+
+class Cost(StrEnum):
+    """Vector operations that share a start-up time and a rate."""
+
+    SIMPLE = "simple"  # max, min, abs, relu, logic, shifts, compare, select, duplicate, copy
+    ADD = "add"  # also subtraction and pair reduction
+    MULTIPLY = "multiply"  # also axpy, fused multiply-add and leaky relu
+    MULTIPLY_ADD_DST = "multiply_add_dst"
+    CAST = "cast"
+    RECIPROCAL = "reciprocal"  # also rsqrt
+    TRANSCENDENTAL = "transcendental"  # exp, ln, sqrt, div
+    BLOCK_REDUCE = "block_reduce"
+    WHOLE_REDUCE = "whole_reduce"
+    GATHER = "gather"
+    GATHER_MASK = "gather_mask"
+    TRANSPOSE = "transpose"  # a repeat is 256 bytes
+    SORT = "sort"  # a repeat is 32 elements
+
+
+@dataclass(slots=True)
+class Instruction:
+    pipe: Pipe
+    call: str
+    """The API call that it came from, as Ascend C spells it."""
+    where: Location
+
+
+@dataclass(slots=True)
+class Copy(Instruction):
+    """GM to UB on MTE2, or UB to GM on MTE3. Each row of `gm` is one burst."""
+
+    gm: Access
+    ub: Access
+    tile: int
+    """Which round of the kernel's loop this belongs to, counted from 0 on each core."""
+    atomic: bool = False
+    bypass_l2: bool = False
+
+
+@dataclass(slots=True)
+class Vector(Instruction):
+    """One instruction on V. With no repeats it touches nothing, but still takes time."""
+
+    cost: Cost
+    width: int
+    """Bytes in an element of the widest operand."""
+    repeats: int
+    sources: tuple[Walk, ...]
+    destination: Walk | None
+    reads: tuple[Access, ...]
+    writes: tuple[Access, ...]
+    tile: int
+
+
+@dataclass(slots=True)
+class ScalarAccess(Instruction):
+    """A run of GetValue or SetValue calls from one line, packed into one instruction."""
+
+    space: int
+    write: bool
+    width: int
+    offsets: "array[int]"
+    """The byte offset of each access."""
+    misses: int = 0
+    """How many of them went to GM, because the scalar cache lacked their line."""
+
+
+@dataclass(slots=True)
+class Bookkeeping(Instruction):
+    """A call that costs Scalar's time and sends nothing to a pipe, such as InitBuffer.
+
+    A buffer's first AllocTensor is one: its `step` takes effect when `pipe` has got this far.
+    """
+
+    step: QueueStep | None = None
+
+
+@dataclass(slots=True)
+class SetFlag(Instruction):
+    """Raises the flag once all earlier work of `pipe` is complete. Later work does not wait."""
+
+    flag: Flag
+    step: QueueStep | None = None
+    automatic: bool = False
+    """Inserted by the compiler's automatic synchronisation."""
+
+
+@dataclass(slots=True)
+class WaitFlag(Instruction):
+    """Holds `pipe` until the flag is raised. It pairs with the oldest set not yet awaited."""
+
+    flag: Flag
+    step: QueueStep | None = None
+    automatic: bool = False
+
+
+@dataclass(slots=True)
+class Barrier(Instruction):
+    """Holds `pipe` until its earlier work is complete. On S it is PIPE_ALL: every pipe drains."""
+
+    automatic: bool = False
+
+
+@dataclass(slots=True)
+class Signal(Instruction):
+    """Tells other cores that all earlier work of `pipe` is complete. Each token is sent once."""
+
+    token: int
+
+
+@dataclass(slots=True)
+class Await(Instruction):
+    """Holds `pipe` until every one of `tokens` has been signalled."""
+
+    tokens: tuple[int, ...]

@@ -1,0 +1,26 @@
+"""A kernel with its arguments in place, ready to be simulated."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+@dataclass
+class Launch:
+    kernel: Callable[..., object]
+    arguments: Mapping[str, Any]
+    """By parameter name, in the kernel's order. Arrays are GM, and are updated in place."""
+    name: str
+    cores: int = 1
+    """Blocks to launch, unless the settings say otherwise."""
+    outputs: frozenset[str] = frozenset()
+    """Arguments that start out undefined, so that the kernel must write every element."""
+    expected: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """What these arguments must hold afterwards."""
+    params: dict[str, Any] = field(default_factory=dict)
+    """The configuration, for the report."""
+    rtol: float | None = None
+    atol: float | None = None
+    """Tolerances for `expected`; None takes the default of each output's type."""

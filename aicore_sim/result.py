@@ -1,0 +1,97 @@
+"""All that one launch gives. Every report is a function of it."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from aicore_sim.errors import SimError
+from aicore_sim.isa.finding import Finding
+from aicore_sim.isa.program import Buffer
+from aicore_sim.isa.timeline import Timeline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Comparison(NamedTuple):
+    """How one output compares with its reference."""
+
+    name: str
+    elements: int
+    wrong: int
+    """Elements outside the tolerance."""
+    exact: bool
+    """Every element equals its reference; NaN equals NaN."""
+    max_error: float
+    """The largest absolute difference among the finite pairs."""
+
+
+@dataclass(repr=False)
+class Result:
+    kernel: str
+    chip: str
+    params: dict[str, Any]
+    findings: list[Finding]
+    timeline: Timeline
+    buffers: list[Buffer]
+    """The UB layout of the core that uses the most."""
+    ub_capacity: int
+    values: bool = True
+    """False for a timing-only run."""
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """True when no finding is an error."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+    @property
+    def cores(self) -> int:
+        return len(self.timeline.cores)
+
+    @property
+    def cycles(self) -> int:
+        """The slowest core's."""
+        return self.timeline.cores[self.timeline.slowest].cycles
+
+    @property
+    def task_us(self) -> float:
+        """Microseconds with the launch overhead, as the profiler's Task Duration."""
+        return self.timeline.task_us
+
+    @property
+    def ub_bytes(self) -> int:
+        return max((buffer.address + buffer.nbytes for buffer in self.buffers), default=0)
+
+    def to_dict(self) -> dict[str, Any]:
+        """One entry of "runs" in the JSON report."""
+        from aicore_sim.views.json import run_entry
+
+        return run_entry(self)
+
+    def plot(self, **options: Any) -> "Figure":
+        """Draw the timeline."""
+        from aicore_sim.views.plot import plot_timeline
+
+        return plot_timeline(self, **options)
+
+    def __repr__(self) -> str:
+        verdict = "ok" if self.ok else "wrong"
+        return f"<Result of {self.kernel} on {self.chip}: {verdict}, {self.cycles} cycles>"
+
+
+class KernelError(SimError):
+    """Raised by `kernel[cores](...)` when a finding is an error. `result` has them all."""
+
+    status = 1
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{finding.rule}: {finding.message}"
+            + "".join(f"\n  {mark.file}:{mark.line}  {mark.note}" for mark in finding.locations)
+            for finding in self.result.findings
+            if finding.severity == "error"
+        )

@@ -1,0 +1,31 @@
+"""How to run a launch, apart from the kernel and its arguments."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from aicore_sim.chip import Chip
+from aicore_sim.errors import UsageError, unknown
+
+MAX_BLOCKS = 65535
+
+
+@dataclass(frozen=True)
+class Settings:
+    chip: Chip
+    cores: int | None = None
+    """Blocks to launch; None leaves it to the target."""
+    l2: Literal["cold", "warm"] = "cold"
+    values: bool = True
+    seed: int = 0
+    """Seeds random inputs, and the junk in fresh UB."""
+    timeout: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:
+            raise UsageError(f"cores must be between 1 and {MAX_BLOCKS}, not {self.cores}")
+        if self.l2 not in ("cold", "warm"):
+            raise UsageError(unknown("L2 state", self.l2, ("cold", "warm")))
+        if self.seed < 0:
+            raise UsageError(f"the seed must not be negative, but is {self.seed}")
+        if self.timeout is not None and not self.timeout > 0:
+            raise UsageError(f"the timeout must be more than 0 seconds, not {self.timeout}")

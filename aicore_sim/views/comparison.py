@@ -1,0 +1,135 @@
+"""Several configurations side by side, as a table or as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.result import Result
+from aicore_sim.views.json import plain
+from aicore_sim.views.text import microseconds, say
+from aicore_sim.views.usage import slowest_usage
+from aicore_sim.views.wording import (
+    assignments,
+    configurations,
+    failure,
+    kibibytes,
+    printable,
+)
+
+__all__ = ["comparison_csv", "print_comparison"]
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def speedups(results: Sequence[Result]) -> list[float | None]:
+    """Each run's task time against the first ok run's. A run that is not ok has none."""
+    baseline = next((result.task_us for result in results if result.ok), 0.0)
+    return [
+        baseline / result.task_us if result.ok and result.task_us else None for result in results
+    ]
+
+
+def print_comparison(results: Sequence[Result], best: int | None, console: Console) -> None:
+    shared, varying = configurations(results)
+    names = list(varying[0]) if varying else []
+    figures = ["cycles", f"task {microseconds(console)}", "speed-up", "UB"]
+    table = [[*names, *figures, *(pipe.name for pipe in Pipe)]]
+    for result, settings, speedup in zip(results, varying, speedups(results), strict=True):
+        table.append([*map(str, settings.values()), *_figures(result, speedup)])
+    header, *lines = _lay_out(table, console)
+
+    if shared:
+        say(console, (assignments(shared), "bold"))
+        console.print()
+    say(console, (f"  {header}", "bold"))
+    for index, (result, line) in enumerate(zip(results, lines, strict=True)):
+        if index == best:
+            say(console, (f"* {line}", "bold green"))
+        elif result.ok:
+            say(console, f"  {line}")
+        else:
+            say(console, f"  {line}  ", (_excuse(result), "red"))
+    console.print()
+    if best is None:
+        say(console, ("No configuration ran without errors.", "red"))
+    else:
+        say(console, (f"* best: {assignments(varying[best]) or 'the first run'}", "green"))
+        say(console, ("Speed-up is in task time, against the first row that is ok.", "dim"))
+        say(console, ("Percentages are the busy shares of the slowest core's pipes.", "dim"))
+
+
+def comparison_csv(results: Sequence[Result], best: int | None) -> str:
+    """One row a configuration, with every setting. A row that is not ok has no timing."""
+    shared, varying = configurations(results)
+    names = [*shared, *(varying[0] if varying else ())]
+    timing = ["cycles", "task_us", "speedup", *(f"{pipe.name}_busy_ratio" for pipe in Pipe)]
+    outcome = ["ok", "best", "ub_bytes", *timing, "error"]
+    rows: list[list[object]] = [
+        [*(f"param.{name}" if name in outcome else name for name in names), *outcome]
+    ]
+    for index, (result, speedup) in enumerate(zip(results, speedups(results), strict=True)):
+        settings = (shared | varying[index]).values()
+        row: list[object] = [*settings, result.ok, index == best, result.ub_bytes]
+        if result.ok:
+            busy = (round(used.busy_ratio, 4) for used in slowest_usage(result).values())
+            row += [result.cycles, round(result.task_us, 4), speedup and round(speedup, 4)]
+            row += [*busy, None]
+        else:
+            error = next(finding for finding in result.findings if finding.severity == "error")
+            row += [*(None for _ in timing), f"{error.rule}: {error.summary}"]
+        rows.append(row)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _figures(result: Result, speedup: float | None) -> list[str]:
+    if not result.ok:
+        return []
+    return [
+        f"{result.cycles:,}",
+        f"{result.task_us:,.2f}",
+        f"{speedup:.2f}x" if speedup else "",
+        kibibytes(result.ub_bytes),
+        *(f"{used.busy_ratio:.0%}" for used in slowest_usage(result).values()),
+    ]
+
+
+def _excuse(result: Result) -> str:
+    if result.ub_bytes > result.ub_capacity:
+        sizes = f"{kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)}"
+        return f"{failure(result)} (needs {sizes})"
+    return failure(result)
+
+
+def _lay_out(table: list[list[str]], console: Console) -> list[str]:
+    """Right-aligned columns, closer together in a narrow terminal. No figure is ever cut.
+
+    A rich Table would shorten figures to fit, and cannot let a failure run across columns.
+    """
+    table = [[printable(cell, console.encoding) for cell in row] for row in table]
+    widths = [
+        max(cell_len(row[column]) for row in table if column < len(row))
+        for column in range(len(table[0]))
+    ]
+    gap = "  " if sum(widths) + 2 * len(widths) <= console.width else " "
+    return [
+        gap.join(
+            " " * (width - cell_len(cell)) + cell for cell, width in zip(row, widths, strict=False)
+        )
+        for row in table
+    ]
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = "" if value is None else printable(plain(value))
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text

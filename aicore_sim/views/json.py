@@ -1,0 +1,80 @@
+"""The JSON report. Scripts depend on its names."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.isa.finding import Finding
+from aicore_sim.result import Result
+from aicore_sim.views.usage import busiest, slowest_usage
+
+__all__ = ["finding_entry", "run_entry"]
+
+
+def run_entry(result: Result) -> dict[str, Any]:
+    """One entry of "runs"."""
+    usage = slowest_usage(result)
+    return {
+        "kernel": result.kernel,
+        "chip": result.chip,
+        "cores": result.cores,
+        "params": plain(result.params),
+        "ok": result.ok,
+        "cycles": int(result.cycles),
+        "task_us": plain(result.task_us),
+        "ub_bytes": int(result.ub_bytes),
+        "bottleneck": busiest(usage).name,
+        "pipes": {
+            pipe.name: {
+                "stage": pipe.stage,
+                "start": used.start,
+                "end": used.end,
+                "busy_cycles": used.busy_cycles,
+                "busy_ratio": used.busy_ratio,
+                "stall_cycles": {
+                    cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
+                },
+            }
+            for pipe, used in usage.items()
+        },
+        "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
+        "advice": [],
+        "findings": [finding_entry(finding) for finding in result.findings],
+    }
+
+
+def finding_entry(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "fix": finding.fix,
+        "cores": plain(finding.cores),
+        "locations": [
+            {"file": mark.file, "line": int(mark.line), "note": mark.note}
+            for mark in finding.locations
+        ],
+    }
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's own types. What JSON lacks, inf and NaN included, becomes text."""
+    match value:
+        case np.floating():  # tolist() would hand a long double back unchanged
+            return plain(float(value))
+        case np.generic() | np.ndarray():
+            return plain(value.tolist())
+        case float():
+            return value if math.isfinite(value) else str(value)
+        case None | int() | str():
+            return value
+        case Mapping():
+            return {str(key): plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [plain(item) for item in value]
+        case type():  # np.float16
+            return value.__name__
+        case _:
+            return str(value)

@@ -1,0 +1,158 @@
+"""The report in a terminal."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+
+import numpy as np
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from aicore_sim.isa.finding import Finding
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.result import Comparison, Result
+from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
+from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
+
+__all__ = ["print_findings", "print_run"]
+
+PIPE_STYLES = {Pipe.S: "white", Pipe.MTE2: "blue", Pipe.V: "yellow", Pipe.MTE3: "green"}
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
+# From an idle slice of time to a busy one.
+SHADES = "·░▒▓█"
+ASCII_SHADES = ".:-=#"
+WIDEST_TIMELINE = 100
+
+
+def print_run(result: Result, console: Console) -> None:
+    """The verdict on the values, the time, the pipes of the slowest core, and the findings."""
+    params = f" ({assignments(result.params)})" if result.params else ""
+    say(console, (headline(result), "bold"), params)
+    for index, verdict in enumerate(_verdicts(result)):
+        say(console, "          " if index else "  values  ", verdict)
+    if result.cycles:
+        say(
+            console,
+            "  time    ",
+            (f"{result.cycles:,} cycles", "bold"),
+            f" = {result.cycles / result.timeline.clock_mhz:,.2f} {microseconds(console)}",
+            f"; {result.task_us:,.2f} {microseconds(console)} with the launch",
+        )
+    share = result.ub_bytes / result.ub_capacity
+    say(
+        console,
+        f"  UB      {kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)} ({share:.0%})",
+    )
+    if result.cycles:
+        console.print()
+        _print_timeline(result, console)
+    if result.findings:
+        console.print()
+        print_findings(result.findings, console)
+    if not result.ok:
+        console.print()
+        say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))
+
+
+def print_findings(findings: Iterable[Finding], console: Console) -> None:
+    """Each finding as a compiler would word it, errors first."""
+    for index, finding in enumerate(sorted(findings, key=lambda found: found.severity != "error")):
+        if index:
+            console.print()
+        first, *rest = finding.summary.splitlines() or [""]
+        say(
+            console,
+            (f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity]),
+            (f": {first}", "bold"),
+            _on_cores(finding.cores),
+        )
+        for line in rest:
+            say(console, f"  {line}")
+        _print_marks(finding, console)
+        for number, line in enumerate(finding.fix.splitlines()):
+            say(console, ("       " if number else "  fix: ", "green"), line)
+
+
+def say(console: Console, *parts: str | tuple[str, str]) -> None:
+    """Print one line of (text, style) parts: never as markup, and unbroken so that grep works."""
+    line = Text()
+    for part in parts:
+        text, style = (part, "") if isinstance(part, str) else part
+        line.append(printable(text, console.encoding), style)
+    line.rstrip()
+    console.print(line, soft_wrap=True)
+
+
+def microseconds(console: Console) -> str:
+    return "us" if console.options.ascii_only else "µs"
+
+
+def _verdicts(result: Result) -> list[tuple[str, str]]:
+    if not result.values:
+        return [("not computed (timing only)", "")]
+    if not result.comparisons:
+        return [("no reference to compare with" if result.ok else "not compared", "")]
+    return [_verdict(comparison) for comparison in result.comparisons]
+
+
+def _verdict(comparison: Comparison) -> tuple[str, str]:
+    name, elements = comparison.name, counted(comparison.elements, "element")
+    error = f"largest error {comparison.max_error:.3g}"
+    if comparison.wrong:
+        return f"{name} differs from the reference in {comparison.wrong:,} of {elements}", "red"
+    if comparison.exact:
+        return f"{name} matches the reference, bit-exact ({elements})", "green"
+    return f"{name} matches the reference within tolerance ({elements}, {error})", "green"
+
+
+def _print_timeline(result: Result, console: Console) -> None:
+    """One row a pipe. The darker a character, the busier the pipe in that slice of time."""
+    core = result.timeline.cores[result.timeline.slowest]
+    usage = slowest_usage(result)
+    labels = {
+        pipe: f"  {pipe.stage:<8}{pipe.name:<5}{usage[pipe].busy_ratio:4.0%} " for pipe in Pipe
+    }
+    margin = len(labels[Pipe.S])
+    width = min(max(console.width - margin - 1, 1), WIDEST_TIMELINE)
+    edges = np.linspace(core.start, core.end, width + 1)
+    shades = ASCII_SHADES if console.options.ascii_only else SHADES
+
+    which = f"core {result.timeline.slowest}" if result.cores > 1 else ""
+    end = f"{core.cycles:,} cycles"
+    axis = "0" + end.rjust(width - 1) if width > len(end) + 1 else ""
+    say(console, (f"  {which:<13}busy {axis}", "dim"))
+    for pipe in Pipe:
+        spans = on_pipe(core.spans, pipe)
+        busy = coverage(spans["start"], spans["end"], edges)
+        # Work never rounds down to idle, however brief it is.
+        levels = np.maximum(np.rint(busy * (len(shades) - 1)), busy > 0).astype(int)
+        say(
+            console,
+            (labels[pipe], "bold" if pipe is busiest(usage) else ""),
+            *((shades[level], PIPE_STYLES[pipe] if level else "dim") for level in levels),
+        )
+
+
+def _on_cores(cores: tuple[int, ...]) -> str:
+    if not cores:
+        return ""
+    others = f", and {len(cores) - 1} more" if len(cores) > 1 else ""
+    return f" (core {cores[0]}{others})"
+
+
+def _print_marks(finding: Finding, console: Console) -> None:
+    """Place, code and note, in columns. A file goes by its name unless another shares it."""
+    files = {mark.file for mark in finding.locations}
+    names = {file: PurePath(file).name for file in files}
+    if len(set(names.values())) < len(files):
+        names = {file: file for file in files}
+    places = _aligned([f"{names[mark.file]}:{mark.line}" for mark in finding.locations], console)
+    codes = _aligned([mark.code for mark in finding.locations], console)
+    for place, code, mark in zip(places, codes, finding.locations, strict=True):
+        say(console, (f"  {place}", "cyan"), f"  {code}" if code else "", f"   {mark.note}")
+
+
+def _aligned(cells: list[str], console: Console) -> list[str]:
+    cells = [printable(cell, console.encoding) for cell in cells]
+    width = max(map(cell_len, cells), default=0)
+    return [cell + " " * (width - cell_len(cell)) for cell in cells]

@@ -1,0 +1,58 @@
+"""Phrases that several views share."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from aicore_sim.result import Result
+
+# Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
+_UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}
+
+
+def printable(text: object, encoding: str = "utf-8") -> str:
+    """One line in which control characters, and those that `encoding` lacks, are escaped."""
+    line = "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in _UNPRINTABLE else char
+        for char in str(text).replace("\t", " ")
+    )
+    return line.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def kibibytes(nbytes: int) -> str:
+    return f"{nbytes / 1024:.1f}".removesuffix(".0") + " KiB" if nbytes >= 1024 else f"{nbytes} B"
+
+
+def assignments(settings: dict[str, object]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in settings.items())
+
+
+def headline(result: Result) -> str:
+    return f"{result.kernel} on {result.chip}, {counted(result.cores, 'core')}"
+
+
+def failure(result: Result) -> str:
+    """In a few words, why a run is not ok."""
+    rule = next(finding.rule for finding in result.findings if finding.severity == "error")
+    return {"ub-overflow": "does not fit UB", "mismatch": "wrong values"}.get(rule, rule)
+
+
+def configurations(results: Sequence[Result]) -> tuple[dict[str, object], list[dict[str, object]]]:
+    """The settings that all the runs share, and those that set each one apart."""
+    rows = [
+        {"kernel": result.kernel, "chip": result.chip, "cores": result.cores}
+        | {parameter_column(name): value for name, value in result.params.items()}
+        for result in results
+    ]
+    names = dict.fromkeys(name for row in rows for name in row)
+    varying = [name for name in names if len({str(row.get(name, "")) for row in rows}) > 1]
+    shared = {name: rows[0].get(name, "") for name in names if name not in varying}
+    return shared, [{name: row.get(name, "") for name in varying} for row in rows]
+
+
+def parameter_column(name: str) -> str:
+    """A kernel's parameter may be named like a setting of the launch, and must not hide it."""
+    return f"param.{name}" if name in ("kernel", "chip", "cores") else name

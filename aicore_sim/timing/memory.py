@@ -1,0 +1,124 @@
+"""GM as the copy pipes see it: a port on each core, and bandwidth that all cores share."""
+
+from functools import lru_cache
+from itertools import chain, zip_longest
+from math import gcd
+
+from aicore_sim.chip import Chip
+from aicore_sim.isa.instruction import Copy, Pipe
+from aicore_sim.isa.program import Program
+from aicore_sim.timing.l2 import L2, LINE
+
+SECTOR = 128
+"""The smallest piece that moves between a core and GM."""
+
+_MTE3 = Pipe.MTE3
+
+
+class Channel:
+    """Bandwidth that is handed out first come, first served."""
+
+    __slots__ = ("cycles_each", "free")
+
+    def __init__(self, cycles_each: float) -> None:
+        self.cycles_each = cycles_each
+        self.free = 0.0
+
+    def reserve(self, now: float, amount: float) -> float:
+        """When `amount` will have passed, behind all that was reserved before it."""
+        free = self.free
+        self.free = free = (free if free > now else now) + amount * self.cycles_each
+        return free
+
+
+class Memory:
+    def __init__(self, chip: Chip, program: Program) -> None:
+        self._copy, self._timing = copy, timing = chip.copy, chip.memory
+        per_ns = chip.clock_mhz / 1000  # and a GB/s is a byte per nanosecond
+        self._l2_latency = timing.l2_latency_ns * per_ns
+        self._hbm_latency = timing.hbm_latency_ns * per_ns
+        self._write_latency = timing.write_latency_ns * per_ns
+        self._hit_cycles = 1 / copy.read_bytes_per_cycle
+        self._miss_cycles = max(per_ns / copy.miss_gb_per_s, self._hit_cycles)
+        self._write_cycles = 1 / copy.write_bytes_per_cycle
+        self._bus = Channel(per_ns / (chip.l2_gb_per_s * timing.l2_efficiency))
+        self._hbm = Channel(per_ns / (chip.hbm_gb_per_s * timing.hbm_efficiency))
+        self._same_address = Channel(timing.same_address_cycles)
+        self._l2 = L2(chip.l2_bytes, program.regions)
+        self._shared = len(program.streams) > 1
+        self._in_flight: dict[tuple[int, int], tuple[int, float]] = {}
+        """By a copy's first line: the block that last asked for it, and when that copy ends."""
+        self._in_flight_limit = 16 * chip.cores
+
+    def warm(self, program: Program) -> None:
+        """Leave L2 as an earlier launch of the same program would."""
+        copies = (
+            [each for each in stream.instructions if type(each) is Copy and not each.bypass_l2]
+            for stream in program.streams
+        )
+        for copy in filter(None, chain.from_iterable(zip_longest(*copies))):
+            self._l2.touch(copy.gm, copy.pipe is _MTE3)
+
+    def transfer(self, copy: Copy, block: int, now: float) -> tuple[float, float, float]:
+        """Start a copy. Calls must come in the order of `now`.
+
+        Return the cycles for which it holds its pipe on an idle chip, the further cycles for which
+        other traffic makes it hold the pipe, and the latency after that until it is complete.
+        """
+        space, base, length, stride, bursts, _ = gm = copy.gm
+        port = self._copy
+        write = copy.pipe is _MTE3
+        if length <= 0 or bursts <= 0:
+            return port.issue_cycles, 0.0, 0.0
+
+        inflation = 1.0
+        if base % SECTOR or stride % SECTOR:
+            inflation += port.misaligned_cost * _misaligned(base % SECTOR, stride % SECTOR, bursts)
+        traffic = bursts * -(-length // SECTOR) * SECTOR * inflation
+
+        if copy.bypass_l2:
+            lines, missed = bursts * -(-length // LINE), 1.0
+            hbm_bytes = traffic + bursts * self._timing.bypass_burst_bytes
+        else:
+            lines, absent, written_back = self._l2.touch(gm, write)
+            hbm_bytes = written_back * LINE * self._timing.write_back_cost
+            missed = 0.0
+            if absent and not write:  # a write takes its line without fetching it
+                missed = absent / lines
+                hbm_bytes += absent * LINE * inflation
+
+        if write:
+            cycles = traffic * self._write_cycles
+            latency = self._hbm_latency if missed else self._write_latency
+        else:
+            cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
+            latency = self._hbm_latency if missed else self._l2_latency
+        cycles = max(cycles, port.issue_cycles, bursts * port.burst_cycles)
+
+        alone = now + cycles
+        end = max(
+            alone,
+            self._bus.reserve(now, traffic),
+            self._hbm.reserve(now, hbm_bytes) if hbm_bytes else 0.0,
+        )
+        if self._shared:
+            line = space, base // LINE
+            rival = self._in_flight.get(line)
+            if rival and rival[0] != block and rival[1] > now:
+                end = max(end, self._same_address.reserve(now, lines))
+            self._in_flight[line] = block, end + latency
+            if len(self._in_flight) > self._in_flight_limit:
+                self._forget_complete(now)
+        return cycles, end - alone, latency
+
+    def _forget_complete(self, now: float) -> None:
+        self._in_flight = {line: last for line, last in self._in_flight.items() if last[1] > now}
+        self._in_flight_limit = max(self._in_flight_limit, 4 * len(self._in_flight))
+
+
+@lru_cache(maxsize=4096)
+def _misaligned(offset: int, step: int, bursts: int) -> float:
+    """The share of the bursts that start inside a sector."""
+    period = SECTOR // gcd(step, SECTOR)
+    aligned = (burst for burst in range(period) if (offset + burst * step) % SECTOR == 0)
+    return 1 - len(range(next(aligned, bursts), bursts, period)) / bursts

@@ -1,0 +1,156 @@
+"""MTE2, V and MTE3: each works through the instructions that Scalar has put into its queue."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from simpy import Environment, Timeout
+
+from aicore_sim.chip import Chip
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import Stall
+from aicore_sim.timing.banks import vector_cycles
+from aicore_sim.timing.log import BUSY, Log, Sites
+from aicore_sim.timing.memory import Memory
+from aicore_sim.timing.sync import Mailbox, Process, Signals
+
+# What a pipe can be told to do. These are plain numbers because enum members are slow to look up.
+SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, PASS, NOTE, DRAIN = range(10)
+"""PASS is a wait that no set will answer. NOTE and DRAIN take no room in the queue."""
+
+NO_LEASE = -1
+
+Order = tuple[int, Any, int, float, int]
+"""Kind, operand, site, time of dispatch, and where in Log.leases to note the time."""
+
+_DISPATCH, _BARRIER, _OTHER_CORES = map(int, (Stall.DISPATCH, Stall.BARRIER, Stall.OTHER_CORES))
+_DATA = int(Stall.DATA)
+
+
+@dataclass
+class Shared:
+    """What all the cores of a launch have in common."""
+
+    env: Environment
+    chip: Chip
+    memory: Memory
+    signals: Signals
+    region_names: dict[int, str]
+    sites: Sites = field(default_factory=Sites)
+    queues: dict[str, int] = field(default_factory=dict)
+    vector_costs: dict[object, tuple[float, float]] = field(default_factory=dict)
+
+
+class InstructionQueue:
+    def __init__(self, env: Environment, depth: int, start: float) -> None:
+        self.orders: Mailbox[Order] = Mailbox(env)
+        self.slots: Mailbox[float] = Mailbox(env)
+        """When each empty place became so."""
+        self.slots.items.extend([start] * depth)
+        self.tile = -1
+        """That of the last work dispatched."""
+
+
+def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, log: Log) -> Process:
+    """The process of one pipe. It is one loop over local names, as it runs for every instruction.
+
+    `clock` is when the pipe can start its next instruction, and `done` when all earlier ones are
+    complete; a copy's latency lies between the two. The log reaches up to the later of them.
+    """
+    env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
+    flag_cycles = chip.pipes.flag_cycles
+    inbox, orders, release = queue.orders, queue.orders.items, queue.slots.put
+    periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
+    number = int(pipe)
+    clock = done = log.start
+    restart = 0.0
+
+    while True:
+        if not orders:
+            yield inbox.arrival()
+        kind, operand, site, dispatched, lease = orders.popleft()
+        if dispatched > clock:
+            clock = dispatched
+            if clock > done:
+                done = clock
+                periods += done, _DISPATCH, site
+
+        if kind == SET:
+            operand.put(done)
+            if lease >= 0:
+                leases[lease] = done
+            release(clock)
+
+        elif kind == WAIT:
+            flag, source, cause = operand
+            if not flag.items:
+                yield flag.arrival()
+            raised = flag.items.popleft()
+            if raised + flag_cycles > clock:
+                clock = raised + flag_cycles
+                if clock > done:
+                    done = clock
+                    periods += done, cause, site
+            handoffs += source, raised, number, clock, site
+            if lease >= 0:
+                leases[lease] = clock
+                if cause == _DATA:
+                    restart = chip.vector.deque_cycles
+            release(clock)
+
+        elif kind == COPY:
+            release(clock)
+            if (ahead := clock - env.now) > 0:  # GM must see every core's copies in time order
+                yield Timeout(env, ahead)
+            cycles, contention, latency = transfer(operand, block, clock)
+            clock += cycles + contention
+            # Data comes back in order, so a quick copy cannot overtake a slow one.
+            lost = clock + latency - done - cycles
+            if lost < 0:
+                lost = 0.0
+            if contention > lost:
+                contention = lost
+            done += cycles + lost
+            periods += done, BUSY, site
+            gm = operand.gm
+            work += operand.tile, gm.length * gm.count, lost - contention, contention, 0
+
+        elif kind == VECTOR:
+            release(clock)
+            pattern = (
+                operand.cost,
+                operand.width,
+                operand.repeats,
+                operand.sources,
+                operand.destination,
+            )
+            if (cost := shared.vector_costs.get(pattern)) is None:
+                cost = shared.vector_costs[pattern] = vector_cycles(operand, chip.vector)
+            clock = done = done + restart + cost[0]
+            restart = 0.0
+            periods += done, BUSY, site
+            work += operand.tile, 0, 0, 0, cost[1]
+
+        elif kind == BARRIER:
+            clock = done = done + chip.pipes.barrier_cycles
+            periods += done, _BARRIER, site
+            release(clock)
+
+        elif kind == SIGNAL:
+            shared.signals.send(operand.token, done + flag_cycles)
+            release(clock)
+
+        elif kind == AWAIT:
+            clock = max(clock, (yield from shared.signals.receive(operand.tokens)))
+            if clock > done:
+                done = clock
+                periods += done, _OTHER_CORES, site
+            release(clock)
+
+        elif kind == DRAIN:
+            operand.put(done)
+
+        else:
+            if lease >= 0:
+                leases[lease] = clock
+            if kind == PASS:
+                release(clock)

@@ -1,0 +1,267 @@
+"""Draws one core's pipes and queues as horizontal lanes.
+
+A lane shows single instructions while they can be told apart. Beyond that it shows, for each
+slice of time, the share that went to work and to each wait, so a figure's size has a bound.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import NDArray
+
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import CoreTimeline, Timeline
+from aicore_sim.views.style import AXIS_POINTS, INK, PHASES, PIPE_COLOURS, WAITS, font, label, tint
+from aicore_sim.views.usage import coverage, on_pipe
+
+Window = tuple[float, float]
+Rows = NDArray[np.void]
+
+WORKERS = (Pipe.MTE2, Pipe.V, Pipe.MTE3)
+TILE_POINTS = 4  # the least width at which tiles are drawn one by one
+SLICE_POINTS = 3
+MOST_BARS = 800  # in one lane
+LETTER_POINTS = 4.6
+
+
+class Band(NamedTuple):
+    """Where a lane lies. The y axis points down."""
+
+    top: float
+    height: float
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
+    def narrowed(self, share: float) -> "Band":
+        return Band(self.middle - self.height * share / 2, self.height * share)
+
+
+class Legend:
+    """Collects the colours that a figure uses, so that it explains those and no others."""
+
+    def __init__(self) -> None:
+        self.colours: set[str] = set()
+
+    def draw(self, figure: Figure, *others: Artist) -> None:
+        handles: list[Artist] = [
+            Patch(color=colour, label=pipe.stage)
+            for pipe, colour in PIPE_COLOURS.items()
+            if colour in self.colours
+        ]
+        for name, colour in WAITS.values():
+            if colour in self.colours:
+                handles.append(Line2D([], [], color=colour, linewidth=2.5, label=name))
+        handles += [
+            Patch(color=fill, label=name) for *_, name, fill in PHASES if fill in self.colours
+        ]
+        if handles := [*handles, *others]:
+            figure.legend(
+                handles=handles,
+                loc="outside lower center",
+                ncols=len(handles) if len(handles) <= 6 else -(-len(handles) // 2),
+                frameon=False,
+                fontsize=7.5,
+                handlelength=1.3,
+                columnspacing=1.4,
+            )
+
+
+def within(rows: Rows, window: Window, first: str = "start", last: str = "end") -> Rows:
+    selected: Rows = rows[(rows[last] > window[0]) & (rows[first] < window[1])]
+    return selected
+
+
+def tile_starts(core: CoreTimeline, window: Window) -> NDArray[np.int64]:
+    """When each tile begins, on the pipe that sees the most of them in the window."""
+    starts = []
+    for pipe in WORKERS:
+        spans = within(on_pipe(core.spans, pipe), window)
+        starts.append(np.sort(spans["start"][np.unique(spans["tile"], return_index=True)[1]]))
+    return max(starts, key=len)
+
+
+class Lanes:
+    """One core's lanes in `window`, on an x axis whose unit is `unit` cycles."""
+
+    def __init__(
+        self,
+        axes: Axes,
+        legend: Legend,
+        timeline: Timeline,
+        block: int,
+        window: Window,
+        unit: float = 1.0,
+    ) -> None:
+        self.axes, self.legend, self.window, self.unit = axes, legend, window, unit
+        self.core, self.sites = timeline.cores[block], timeline.sites
+        self.cycle_points = AXIS_POINTS / (window[1] - window[0])
+        tiles = tile_starts(self.core, window)
+        pace = np.diff(tiles).mean() * self.cycle_points if len(tiles) > 8 else np.inf
+        self.crowded = bool(pace < TILE_POINTS)
+        self.edges = self._slices(tiles)
+
+    def pipe(self, pipe: Pipe, band: Band) -> None:
+        """Work as bars that name their tile, and waits as thin lines."""
+        spans = within(on_pipe(self.core.spans, pipe), self.window)
+        stalls = within(on_pipe(self.core.stalls, pipe), self.window)
+        waits = [(stalls[stalls["cause"] == cause], colour) for cause, (_, colour) in WAITS.items()]
+        if self.crowded or len(spans) + len(stalls) > 2 * MOST_BARS:
+            layers = [(spans, PIPE_COLOURS[pipe]), *waits]
+            self._shares([(rows["start"], rows["end"], fill) for rows, fill in layers], band)
+            return
+        for rows, colour in waits:
+            self._bars(rows["start"], rows["end"], band.narrowed(0.13), colour)
+        self._work(spans, pipe, band)
+        if pipe is not Pipe.S:
+            self._name_spans(spans, pipe, band)
+
+    def summary(self, band: Band) -> None:
+        """The work of the three stages, as thin lanes that share one band."""
+        height = band.height / len(WORKERS)
+        for index, pipe in enumerate(WORKERS):
+            lane = Band(band.top + index * height, height).narrowed(0.9)
+            spans = within(on_pipe(self.core.spans, pipe), self.window)
+            if self.crowded or len(spans) > MOST_BARS:
+                self._shares([(spans["start"], spans["end"], PIPE_COLOURS[pipe])], lane)
+            else:
+                self._work(spans, pipe, lane)
+
+    def queue(self, queue: int, band: Band) -> None:
+        """One row for each buffer, which is blank while the buffer is free."""
+        leases = self.core.leases[self.core.leases["queue"] == queue]
+        buffers = np.unique(leases["buffer"])
+        leases = within(leases, self.window, "alloc", "free")
+        if self.crowded or len(leases) > MOST_BARS:
+            layers = [(leases[first], leases[last], fill) for first, last, _, fill in PHASES]
+            self._shares(layers, band, len(buffers))
+            return
+        height = band.height / len(buffers)
+        for index, buffer in enumerate(buffers):
+            row = Band(band.top + index * height, height).narrowed(0.88)
+            rounds = leases[leases["buffer"] == buffer]
+            for first, last, _, colour in PHASES:
+                self._bars(rounds[first], rounds[last], row, colour)
+            self._divide(rounds["alloc"], rounds["free"], row)
+            if len(buffers) <= 4:
+                for start, end, tile in rounds[["alloc", "free", "tile"]].tolist():
+                    self._name(start, end, row, str(tile) if tile >= 0 else "", INK)
+
+    def _slices(self, tiles: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Edges about evenly spaced, but moved to where a tile begins.
+
+        Slices of whole tiles keep a steady pipeline flat, where even ones would show a moiré.
+        """
+        start = max(self.window[0], self.core.start)
+        end = max(min(self.window[1], self.core.end), start + 1)
+        step = max(SLICE_POINTS / self.cycle_points, 1.0)
+        if not self.crowded:
+            return np.linspace(start, end, int((end - start) / step) + 2)
+        step = max(step, 2 * float(np.median(np.diff(tiles))))
+        even = np.arange(start + step, end - step / 2, step)
+        following = tiles[np.minimum(np.searchsorted(tiles, even), len(tiles) - 1)]
+        return np.unique(np.r_[start, np.where(abs(following - even) < step, following, even), end])
+
+    def _work(self, spans: Rows, pipe: Pipe, band: Band) -> None:
+        light = _is_light(spans["tile"])
+        for rows, white in ((spans[~light], 0.0), (spans[light], 0.45)):
+            self._bars(rows["start"], rows["end"], band, PIPE_COLOURS[pipe], white)
+        if pipe is not Pipe.S:
+            self._divide(spans["start"], spans["end"], band)
+
+    def _name_spans(self, spans: Rows, pipe: Pipe, band: Band) -> None:
+        """Name each instruction where there is room, or else each tile."""
+        for run in np.split(spans, np.flatnonzero(np.diff(spans["tile"])) + 1):
+            if not len(run):
+                continue
+            tile = int(run["tile"][0])
+            colour = INK if _is_light(tile) or pipe is Pipe.V else "white"
+            names = [
+                label(self.sites[site].subject or self.sites[site].call, 24) + f" {tile}"
+                for site in run["site"]
+            ]
+            pieces = list(zip(run["start"].tolist(), run["end"].tolist(), names, strict=True))
+            if all(self._fits(*piece) for piece in pieces):
+                for start, end, name in pieces:
+                    self._name(start, end, band, name, colour)
+            else:
+                start, end = _longest_stretch(run)
+                self._name(start, end, band, str(tile), colour)
+
+    def _fits(self, start: float, end: float, text: str) -> bool:
+        visible = min(end, self.window[1]) - max(start, self.window[0])
+        return visible * self.cycle_points >= LETTER_POINTS * len(text) + 1
+
+    def _name(self, start: float, end: float, band: Band, name: str, colour: str) -> None:
+        if self._fits(start, end, name):
+            x = (max(start, self.window[0]) + min(end, self.window[1])) / 2 / self.unit
+            style = font(7, colour)
+            self.axes.text(x, band.middle, name, ha="center", va="center_baseline", **style)
+
+    def _bars(
+        self, starts: NDArray[Any], ends: NDArray[Any], band: Band, colour: str, white: float = 0
+    ) -> None:
+        starts, ends = starts[ends > starts], ends[ends > starts]
+        if not len(starts):
+            return
+        gaps = starts[1:] != ends[:-1]  # bars that touch become one, which leaves no seam
+        left, right = starts[np.r_[True, gaps]], ends[np.r_[gaps, True]]
+        corners = np.empty((len(left), 4, 2))
+        corners[..., 0] = np.c_[left, left, right, right].clip(*self.window) / self.unit
+        corners[..., 1] = band.top + band.height * np.array([0, 1, 1, 0])
+        self._fill(list(corners), colour, white)
+
+    def _divide(self, starts: NDArray[Any], ends: NDArray[Any], band: Band) -> None:
+        """Part neighbours with a white line, where both are wide enough to spare the room."""
+        wide = (ends - starts) * self.cycle_points > 2 * TILE_POINTS
+        joints = starts[1:][wide[1:] & wide[:-1]] / self.unit
+        if len(joints):
+            self.axes.vlines(joints, band.top, band.top + band.height, "white", linewidth=0.6)
+
+    def _shares(
+        self, layers: Iterable[tuple[NDArray[Any], NDArray[Any], str]], band: Band, full: int = 1
+    ) -> None:
+        """Stack the layers from the lane's floor. `full` intervals at once fill the lane."""
+        x = np.repeat(self.edges, 2)[1:-1] / self.unit
+        floor = np.full(len(x), band.top + band.height)
+        for starts, ends, colour in layers:
+            share = coverage(starts, ends, self.edges) / full
+            if share.any():
+                roof = floor - band.height * np.repeat(share, 2)
+                is_wait = any(colour == wait for _, wait in WAITS.values())
+                outline = np.r_[_corners(x, roof), _corners(x, floor)[::-1]]
+                self._fill([outline], colour, 0.6 if is_wait else 0)
+                floor = roof
+
+    def _fill(self, outlines: list[NDArray[np.float64]], colour: str, white: float) -> None:
+        self.legend.colours.add(colour)
+        shapes = PolyCollection(outlines, facecolors=tint(colour, white), linewidths=0, snap=False)
+        self.axes.add_collection(shapes, autolim=False)
+
+
+def _is_light(tile: Any) -> Any:
+    """Odd tiles are drawn lighter. Scalar's spans have tile -1."""
+    return (tile > 0) & (tile % 2 == 1)
+
+
+def _longest_stretch(spans: Rows) -> tuple[int, int]:
+    """The longest time for which the spans follow each other without a pause."""
+    gaps = spans["start"][1:] != spans["end"][:-1]
+    starts, ends = spans["start"][np.r_[True, gaps]], spans["end"][np.r_[gaps, True]]
+    longest = np.argmax(ends - starts)
+    return int(starts[longest]), int(ends[longest])
+
+
+def _corners(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A staircase without the points inside its level stretches."""
+    level = np.r_[False, (y[1:-1] == y[:-2]) & (y[1:-1] == y[2:]), False]
+    points: NDArray[np.float64] = np.c_[x, y][~level]
+    return points

@@ -1,0 +1,213 @@
+"""The timeline of one run, as a figure."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from aicore_sim.errors import UsageError, unknown
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import CoreTimeline, Timeline
+from aicore_sim.result import Result
+from aicore_sim.views.lanes import Band, Lanes, Legend, Window, tile_starts
+from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
+from aicore_sim.views.usage import pipe_usage
+from aicore_sim.views.wording import assignments, counted, failure, headline
+
+__all__ = ["plot_timeline", "save_figure"]
+
+MOST_FULL_CORES = 4  # more than these get a thin row each
+MOST_CORES = 256
+DETAIL_TILES = 6
+# Heights in inches, which are also the unit of the y axis.
+LANE, LANE_GAP, BUFFER_ROW, CORE_ROW, AXIS, MARGINS = 0.3, 0.09, 0.125, 0.24, 0.85, 0.95
+# Dates are left out, so that the same run gives the same file.
+METADATA: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def plot_timeline(
+    result: Result,
+    *,
+    cores: Sequence[int] | None = None,
+    window: tuple[float | None, float | None] | None = None,
+) -> Figure:
+    """Draw `cores`, by default the slowest, between the two cycles of `window`."""
+    timeline = result.timeline
+    blocks = _chosen_cores(timeline, cores)
+    shown = _chosen_window([timeline.cores[block] for block in blocks], window)
+    figure, legend = new_figure(MARGINS, _title(result)), Legend()
+    if len(blocks) > MOST_FULL_CORES:
+        heights = [_draw_overview(figure.add_subplot(), legend, timeline, blocks, shown)]
+    else:
+        heights = _draw_cores(figure, legend, timeline, blocks, shown)
+    figure.set_figheight(MARGINS + sum(heights) + AXIS * len(heights))
+    if not result.ok:
+        warning = f"Error ({failure(result)}): the timing is not to be trusted"
+        figure.axes[0].set_title(warning, loc="right", **font(9, ALARM))
+    legend.draw(figure)
+    return figure
+
+
+def save_figure(figure: Figure, file: BinaryIO, format: str) -> None:
+    """Write a png, svg or pdf. In the last two, text stays text."""
+    if format not in METADATA:
+        raise UsageError(unknown("picture format", format, METADATA))
+    settings: Any = {"svg.hashsalt": "aicore-sim", "svg.fonttype": "none", "pdf.fonttype": 42}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        # An SVG's viewer brings its own fonts. Elsewhere the warning explains the empty boxes.
+        if format == "svg":
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        # The layout starts from the last one, and would drift a little with every save.
+        for axes in figure.axes:
+            if spec := axes.get_subplotspec():
+                axes.set_subplotspec(spec)
+        figure.savefig(file, format=format, dpi=160, metadata=METADATA[format])
+
+
+def _chosen_cores(timeline: Timeline, cores: Sequence[int] | None) -> list[int]:
+    if cores is None:
+        return [timeline.slowest]
+    blocks = list(dict.fromkeys(cores))
+    if not 1 <= len(blocks) <= MOST_CORES:
+        raise UsageError(f"a plot shows 1 to {MOST_CORES} cores, not {len(blocks)}")
+    last = len(timeline.cores) - 1
+    for block in blocks:
+        if not isinstance(block, int | np.integer) or not 0 <= block <= last:
+            known = f"cores 0 to {last}" if last else "only core 0"
+            raise UsageError(f"there is no core {block!r} to plot: the run has {known}")
+    return blocks
+
+
+def _chosen_window(
+    cores: list[CoreTimeline], window: tuple[float | None, float | None] | None
+) -> Window:
+    first = min(core.start for core in cores)
+    last = max(first + 1, *(core.end for core in cores))
+    start, end = window or (None, None)
+    if any(edge is not None and (math.isnan(edge) or edge < 0) for edge in (start, end)):
+        raise UsageError("the window's start and end must be cycle numbers, from 0 up")
+    if start is not None and end is not None and start >= end:
+        raise UsageError(f"the window must start before it ends, but is {start:g} to {end:g}")
+    if (start is not None and start >= last) or (end is not None and end <= first):
+        raise UsageError(f"the window lies outside the run, which is cycles {first} to {last}")
+    return first if start is None else start, last if end is None else min(end, last)
+
+
+def _title(result: Result) -> str:
+    title = f"{label(headline(result), 70)}: {result.cycles:,} cycles"
+    title += f", {result.task_us:,.2f} µs with the launch"
+    return f"{title}\n{label(assignments(result.params), 115)}".strip()
+
+
+def _draw_cores(
+    figure: Figure, legend: Legend, timeline: Timeline, blocks: list[int], window: Window
+) -> list[float]:
+    """One panel a core. A lone core with too many tiles to see gets a close-up as well."""
+    panels = [(block, window) for block in blocks]
+    close_up = _close_up(timeline, blocks[0], window) if len(blocks) == 1 else None
+    if close_up:
+        panels.append((blocks[0], close_up))
+    grid = figure.add_gridspec(len(panels), 1)
+    heights = []
+    for index, (block, shown) in enumerate(panels):
+        axes = figure.add_subplot(grid[index])
+        lanes = Lanes(axes, legend, timeline, block, shown)
+        heights.append(_draw_core(lanes, timeline.queues))
+        _time_axes(axes, shown, timeline.clock_mhz)
+        notes = [f"Core {block}"] if len(timeline.cores) > 1 else []
+        if shown is close_up:
+            notes.append("Close-up of the marked stretch")
+        elif lanes.crowded:
+            tiles = counted(len(tile_starts(lanes.core, shown)), "tile")
+            notes.append(f"{tiles}, averaged: height is the share of time")
+        axes.set_title(". ".join(notes), loc="left", **font(9))
+    if close_up:
+        figure.axes[0].axvspan(*close_up, fill=False, edgecolor=INK, linewidth=0.9, zorder=3)
+    grid.set_height_ratios(heights)
+    return heights
+
+
+def _close_up(timeline: Timeline, block: int, window: Window) -> Window | None:
+    """A few tiles from the middle, where the pipeline has settled."""
+    starts = tile_starts(timeline.cores[block], window)
+    if len(starts) <= 10 * DETAIL_TILES:
+        return None
+    middle = len(starts) // 2
+    start, end = int(starts[middle]), int(starts[middle + DETAIL_TILES])
+    return (start, end) if start < end else None
+
+
+def _draw_core(lanes: Lanes, queues: list[str]) -> float:
+    """The pipes, and below them the queues. Returns their height."""
+    axes, core = lanes.axes, lanes.core
+    rows: list[tuple[Band, str, str]] = []
+    top = LANE_GAP
+    for pipe in Pipe:
+        band = Band(top, LANE)
+        lanes.pipe(pipe, band)
+        busy = f"{pipe_usage(core, pipe).busy_ratio:.0%} busy"
+        rows.append((band, f"{pipe.stage} ({pipe.name})", busy))
+        top += LANE + LANE_GAP
+    if len(core.leases):
+        axes.axhline(top, color="#BBBBBB", linewidth=0.6)
+        top += LANE_GAP
+    for queue in np.unique(core.leases["queue"]).tolist():
+        buffers = len(np.unique(core.leases["buffer"][core.leases["queue"] == queue]))
+        band = Band(top, BUFFER_ROW * min(max(buffers, 1.3), 4))
+        lanes.queue(queue, band)
+        rows.append((band, label(queues[queue], 22), counted(buffers, "buffer")))
+        top += band.height + LANE_GAP
+    if not len(core.spans):
+        middle: dict[str, Any] = {"ha": "center", "transform": axes.transAxes}
+        axes.text(0.5, 0.5, "no instruction ran", **middle, **font(10, FAINT))
+    label_rows(axes, rows, top)
+    return top
+
+
+def _draw_overview(
+    axes: Axes, legend: Legend, timeline: Timeline, blocks: list[int], window: Window
+) -> float:
+    rows = []
+    for index, block in enumerate(blocks):
+        band = Band(index * CORE_ROW, CORE_ROW).narrowed(0.8)
+        Lanes(axes, legend, timeline, block, window).summary(band)
+        slowest = ", slowest" if block == timeline.slowest else ""
+        rows.append((band, f"core {block}", f"{timeline.cores[block].cycles:,} cycles{slowest}"))
+    height = len(blocks) * CORE_ROW
+    label_rows(axes, rows, height)
+    _time_axes(axes, window, timeline.clock_mhz)
+    return height
+
+
+def label_rows(axes: Axes, rows: Sequence[tuple[Band, str, str]], height: float) -> None:
+    """Give each band its name on the left and its note on the right."""
+    style_axes(axes)
+    axes.set_ylim(height, 0)
+    axes.set_yticks([band.middle for band, *_ in rows], [name for _, name, _ in rows], **font(8.5))
+    for band, _, note in rows:
+        place = axes.get_yaxis_transform()
+        axes.text(1.008, band.middle, note, transform=place, va="center_baseline", **font(8, FAINT))
+
+
+def _time_axes(axes: Axes, window: Window, clock_mhz: float) -> None:
+    """Cycles below and microseconds above."""
+    axes.set_xlim(*window)
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set_xlabel("cycles", labelpad=2, **font(8, FAINT))
+    top = axes.secondary_xaxis(
+        "top", (lambda x: np.divide(x, clock_mhz), lambda x: np.multiply(x, clock_mhz))
+    )
+    top.xaxis.set_major_formatter("{x:,.10g} µs")
+    top.tick_params(labelsize=8, colors=FAINT)
+    top.spines["top"].set_color(FAINT)

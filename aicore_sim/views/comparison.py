@@ -42,6 +42,11 @@ def print_comparison(results: Sequence[Result], best: int | None, console: Conso
     for result, settings, speedup in zip(results, varying, speedups(results), strict=True):
         table.append([*map(str, settings.values()), *_figures(result, speedup)])
     header, *lines = _lay_out(table, console)
+    # With many settings in a narrow terminal, Scalar's share gives way, and then the cycles.
+    for spare in (len(names) + len(figures), len(names)):
+        if cell_len(header) + 2 > console.width:
+            table = [row[:spare] + row[spare + 1 :] for row in table]
+            header, *lines = _lay_out(table, console)
 
     if shared:
         say(console, (assignments(shared), "bold"))

@@ -12,7 +12,7 @@ from aicore_sim.result import Result
 from aicore_sim.views.comparison import speedups
 from aicore_sim.views.lanes import Band, Lanes, Legend
 from aicore_sim.views.plot import label_rows
-from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure
+from aicore_sim.views.style import ALARM, FAINT, font, label, new_figure
 from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
 
 __all__ = ["plot_comparison"]
@@ -42,7 +42,7 @@ def plot_comparison(results: Sequence[Result], best: int | None) -> Figure:
             timeline, clock = result.timeline, result.timeline.clock_mhz
             window = (0, limit_us * clock)
             Lanes(axes, legend, timeline, timeline.slowest, window, clock).summary(band)
-            end_us = timeline.cores[timeline.slowest].end / clock
+            end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
             note = f"{result.task_us:,.2f} µs, {speedup or 1:.2f}x"
             note += f"{', best' if index == best else ''}\n{kibibytes(result.ub_bytes)} of UB"
@@ -53,8 +53,8 @@ def plot_comparison(results: Sequence[Result], best: int | None) -> Figure:
 
     label_rows(axes, rows, height)
     if best is not None:
-        axes.axhspan(best * pitch, (best + 1) * pitch, color="#FBF6D9", linewidth=0, zorder=0)
-        axes.get_yticklabels()[best].set(fontweight="bold", color=INK)
+        axes.axhspan(best * pitch, (best + 1) * pitch, color="#FDF9E3", linewidth=0, zorder=0)
+        axes.get_yticklabels()[best].set(fontweight="bold")
     axes.set_xlim(0, limit_us)
     axes.set_xlabel("time (µs)", labelpad=2, **font(8, FAINT))
     axes.tick_params(axis="x", top=len(results) > 12, labeltop=len(results) > 12)

@@ -15,17 +15,28 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
+from rich.cells import cell_len
 
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import CoreTimeline, Timeline
-from aicore_sim.views.style import AXIS_POINTS, INK, PHASES, PIPE_COLOURS, WAITS, font, label, tint
+from aicore_sim.views.style import (
+    AXIS_POINTS,
+    INK,
+    PHASES,
+    PIPE_COLOURS,
+    TRACK,
+    WAITS,
+    font,
+    label,
+    tint,
+)
 from aicore_sim.views.usage import coverage, on_pipe
 
 Window = tuple[float, float]
 Rows = NDArray[np.void]
 
 WORKERS = (Pipe.MTE2, Pipe.V, Pipe.MTE3)
-TILE_POINTS = 4  # the least width at which tiles are drawn one by one
+TILE_POINTS = 3  # the least width at which tiles are drawn one by one
 SLICE_POINTS = 3
 MOST_BARS = 800  # in one lane
 LETTER_POINTS = 4.6
@@ -63,6 +74,8 @@ class Legend:
         handles += [
             Patch(color=fill, label=name) for *_, name, fill in PHASES if fill in self.colours
         ]
+        if TRACK in self.colours:
+            handles.append(Patch(color=TRACK, label="idle share, where tiles are averaged"))
         if handles := [*handles, *others]:
             figure.legend(
                 handles=handles,
@@ -131,6 +144,7 @@ class Lanes:
             lane = Band(band.top + index * height, height).narrowed(0.9)
             spans = within(on_pipe(self.core.spans, pipe), self.window)
             if self.crowded or len(spans) > MOST_BARS:
+                self._bars(self.edges[:1], self.edges[-1:], lane, TRACK)
                 self._shares([(spans["start"], spans["end"], PIPE_COLOURS[pipe])], lane)
             else:
                 self._work(spans, pipe, lane)
@@ -166,9 +180,10 @@ class Lanes:
         if not self.crowded:
             return np.linspace(start, end, int((end - start) / step) + 2)
         step = max(step, 2 * float(np.median(np.diff(tiles))))
-        even = np.arange(start + step, end - step / 2, step)
+        even = np.arange(max(tiles[0], start), end - step / 2, step)
         following = tiles[np.minimum(np.searchsorted(tiles, even), len(tiles) - 1)]
-        return np.unique(np.r_[start, np.where(abs(following - even) < step, following, even), end])
+        inner = np.where(abs(following - even) < step, following, even)
+        return np.unique(np.r_[start, inner, end].clip(start, end))
 
     def _work(self, spans: Rows, pipe: Pipe, band: Band) -> None:
         light = _is_light(spans["tile"])
@@ -178,27 +193,30 @@ class Lanes:
             self._divide(spans["start"], spans["end"], band)
 
     def _name_spans(self, spans: Rows, pipe: Pipe, band: Band) -> None:
-        """Name each instruction where there is room, or else each tile."""
-        for run in np.split(spans, np.flatnonzero(np.diff(spans["tile"])) + 1):
-            if not len(run):
-                continue
-            tile = int(run["tile"][0])
+        """Name every instruction if there is room for all, or else number the tiles."""
+        pieces = [
+            (start, end, tile, label(self.sites[site].subject or self.sites[site].call, 24))
+            for start, end, tile, site in spans[["start", "end", "tile", "site"]].tolist()
+        ]
+        if not all(
+            self._fits(start, end, f"{name} {tile}")
+            for start, end, tile, name in pieces
+            if self.window[0] <= start and end <= self.window[1]
+        ):
+            pieces = []
+            for tile in np.unique(spans["tile"]).tolist():
+                own = spans[spans["tile"] == tile]
+                start, end = _longest(own["start"], own["end"])
+                if not self._fits(start, end, str(tile)):
+                    start, end = _longest(*_joined(own["start"], own["end"]))
+                pieces.append((start, end, tile, ""))
+        for start, end, tile, name in pieces:
             colour = INK if _is_light(tile) or pipe is Pipe.V else "white"
-            names = [
-                label(self.sites[site].subject or self.sites[site].call, 24) + f" {tile}"
-                for site in run["site"]
-            ]
-            pieces = list(zip(run["start"].tolist(), run["end"].tolist(), names, strict=True))
-            if all(self._fits(*piece) for piece in pieces):
-                for start, end, name in pieces:
-                    self._name(start, end, band, name, colour)
-            else:
-                start, end = _longest_stretch(run)
-                self._name(start, end, band, str(tile), colour)
+            self._name(start, end, band, f"{name} {tile}".strip(), colour)
 
     def _fits(self, start: float, end: float, text: str) -> bool:
         visible = min(end, self.window[1]) - max(start, self.window[0])
-        return visible * self.cycle_points >= LETTER_POINTS * len(text) + 1
+        return visible * self.cycle_points >= LETTER_POINTS * cell_len(text) + 1
 
     def _name(self, start: float, end: float, band: Band, name: str, colour: str) -> None:
         if self._fits(start, end, name):
@@ -212,8 +230,7 @@ class Lanes:
         starts, ends = starts[ends > starts], ends[ends > starts]
         if not len(starts):
             return
-        gaps = starts[1:] != ends[:-1]  # bars that touch become one, which leaves no seam
-        left, right = starts[np.r_[True, gaps]], ends[np.r_[gaps, True]]
+        left, right = _joined(starts, ends)
         corners = np.empty((len(left), 4, 2))
         corners[..., 0] = np.c_[left, left, right, right].clip(*self.window) / self.unit
         corners[..., 1] = band.top + band.height * np.array([0, 1, 1, 0])
@@ -221,7 +238,7 @@ class Lanes:
 
     def _divide(self, starts: NDArray[Any], ends: NDArray[Any], band: Band) -> None:
         """Part neighbours with a white line, where both are wide enough to spare the room."""
-        wide = (ends - starts) * self.cycle_points > 2 * TILE_POINTS
+        wide = (ends - starts) * self.cycle_points > 3 * TILE_POINTS
         joints = starts[1:][wide[1:] & wide[:-1]] / self.unit
         if len(joints):
             self.axes.vlines(joints, band.top, band.top + band.height, "white", linewidth=0.6)
@@ -252,10 +269,13 @@ def _is_light(tile: Any) -> Any:
     return (tile > 0) & (tile % 2 == 1)
 
 
-def _longest_stretch(spans: Rows) -> tuple[int, int]:
-    """The longest time for which the spans follow each other without a pause."""
-    gaps = spans["start"][1:] != spans["end"][:-1]
-    starts, ends = spans["start"][np.r_[True, gaps]], spans["end"][np.r_[gaps, True]]
+def _joined(starts: NDArray[Any], ends: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Bars that touch become one, which leaves no seam."""
+    gaps = starts[1:] != ends[:-1]
+    return starts[np.r_[True, gaps]], ends[np.r_[gaps, True]]
+
+
+def _longest(starts: NDArray[Any], ends: NDArray[Any]) -> tuple[int, int]:
     longest = np.argmax(ends - starts)
     return int(starts[longest]), int(ends[longest])
 

@@ -67,10 +67,6 @@ def save_figure(figure: Figure, file: BinaryIO, format: str) -> None:
         # An SVG's viewer brings its own fonts. Elsewhere the warning explains the empty boxes.
         if format == "svg":
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-        # The layout starts from the last one, and would drift a little with every save.
-        for axes in figure.axes:
-            if spec := axes.get_subplotspec():
-                axes.set_subplotspec(spec)
         figure.savefig(file, format=format, dpi=160, metadata=METADATA[format])
 
 

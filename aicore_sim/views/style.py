@@ -16,9 +16,10 @@ WIDTH = 10.0  # inches
 AXIS_POINTS = 590  # about what the labels leave of that width
 INK = "#222222"
 FAINT = "#666666"
+TRACK = "#E4E4E4"
 ALARM = "#B2182B"
 
-PIPE_COLOURS = {Pipe.S: "#555555", Pipe.MTE2: "#0072B2", Pipe.V: "#E69F00", Pipe.MTE3: "#009E73"}
+PIPE_COLOURS = {Pipe.S: "#7A7A7A", Pipe.MTE2: "#0072B2", Pipe.V: "#E69F00", Pipe.MTE3: "#009E73"}
 WAITS = {
     Stall.DATA: ("waits for data", "#CC6677"),
     Stall.BUFFER: ("waits for a buffer", "#332288"),

@@ -142,3 +142,11 @@ def test_a_trace_of_nothing_is_valid():
     file = io.StringIO()
     write_trace([], file)
     assert json.loads(file.getvalue())["traceEvents"] == []
+
+
+def test_a_table_of_many_settings_fits_80_columns(make_run, printed):
+    names = ("length", "tile", "depth", "buffers", "dtype")
+    runs = [make_run(params=dict.fromkeys(names, value)) for value in (1, 262144)]
+    table = printed(print_comparison, runs, 0).splitlines()[2:5]
+    assert max(map(len, table)) <= 80
+    assert table[2].split()[-6:] == ["1.00x", "4", "KiB", "50%", "15%", "25%"]

@@ -1,0 +1,46 @@
+"""What the card makes of a call's arguments."""
+
+from collections.abc import Collection
+from typing import SupportsIndex
+
+from aicore_sim.isa.dtypes import DataType
+from aicore_sim.machine.core import Core
+
+
+def narrow(core: Core, name: str, value: SupportsIndex, bits: int) -> int:
+    """The value that an unsigned field of this width really holds."""
+    asked = int(value.__index__())
+    kept = asked & ((1 << bits) - 1)
+    if kept != asked:
+        core.report(
+            "truncated",
+            f"{name} of {core.call} holds {bits} bits, so {asked} became {kept}"
+            + (" and nothing was done" if kept == 0 and "stride" not in name else ""),
+            fix=f"keep {name} within 0-{(1 << bits) - 1}; split larger work over several calls",
+        )
+    return kept
+
+
+def require(core: Core, holds: bool, problem: str, fix: str = "") -> None:
+    """End the core with an `invalid-argument` finding unless the condition holds."""
+    if not holds:
+        raise core.halt("invalid-argument", f"{core.call} {problem}", fix=fix)
+
+
+def require_type(core: Core, dtype: DataType, allowed: Collection[DataType]) -> None:
+    if dtype not in allowed:
+        raise core.halt(
+            "invalid-argument",
+            f"{core.call} does not take {dtype} on this chip, only {', '.join(map(str, allowed))}",
+            fix="Cast to one of those first",
+        )
+
+
+def require_same_type(core: Core, first: DataType, *others: DataType) -> None:
+    for other in others:
+        if other is not first:
+            raise core.halt(
+                "invalid-argument",
+                f"{core.call} needs tensors of one type, but has {first} and {other}",
+                fix="Cast one of them, or use reinterpret_cast if the bits are meant",
+            )

@@ -1,0 +1,246 @@
+"""DataCopy and DataCopyPad: between GM and UB on the MTE pipes, and within UB on V."""
+
+from dataclasses import dataclass
+from operator import index
+
+import numpy as np
+
+from aicore_sim.asc.arguments import narrow, require, require_same_type
+from aicore_sim.asc.enums import CacheRwMode, TPosition
+from aicore_sim.asc.scalars import to_element
+from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
+from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up
+from aicore_sim.isa.dtypes import DataType
+from aicore_sim.isa.instruction import Bookkeeping, Copy, Cost, Pipe, Vector
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory import FRESH, Bytes
+
+_MTE2, _MTE3 = Pipe.MTE2, Pipe.MTE3
+_READ, _WRITE = int(CacheRwMode.READ), int(CacheRwMode.WRITE)
+
+
+@dataclass
+class DataCopyParams:
+    """Rows to copy. The strides are gaps, from the end of one row to the start of the next.
+
+    For `data_copy` the length and gaps count 32-byte blocks. For `data_copy_pad` the length and
+    the gap in GM count bytes, and the gap in UB counts blocks.
+    """
+
+    block_count: int = 1
+    block_len: int = 0
+    src_stride: int = 0
+    dst_stride: int = 0
+
+
+@dataclass
+class DataCopyExtParams(DataCopyParams):
+    """The same for `data_copy_pad`, with wider fields."""
+
+    rsv: int = 0
+
+
+@dataclass
+class DataCopyPadParams:
+    """Elements to put before and after each row. `padding_value` holds the element's bits."""
+
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: int = 0
+
+
+@dataclass
+class DataCopyPadExtParams:
+    """Elements to put before and after each row."""
+
+    dtype: DataType | None = None
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: float = 0
+
+
+def data_copy(
+    dst: Tensor,
+    src: Tensor,
+    count: int | DataCopyParams | None = None,
+    *,
+    repeat_params: DataCopyParams | None = None,
+) -> None:
+    """Copy `count` elements, rounded down to whole 32-byte blocks, or rows of blocks."""
+    core = enter("DataCopy")
+    form = repeat_params or count
+    if isinstance(form, DataCopyParams):
+        rows, length, src_gap, dst_gap = (
+            narrow(core, "block_count", form.block_count, 12),
+            BLOCK * narrow(core, "block_len", form.block_len, 16),
+            BLOCK * narrow(core, "src_stride", form.src_stride, 16),
+            BLOCK * narrow(core, "dst_stride", form.dst_stride, 16),
+        )
+    elif form is None:
+        raise TypeError("data_copy needs a count or a DataCopyParams")
+    else:
+        rows, length, src_gap, dst_gap = 1, _whole_blocks(core, index(form), dst.dtype), 0, 0
+    if dst.dtype is not src.dtype:
+        require_same_type(core, dst.dtype, src.dtype)
+    if rows and length:
+        _move(core, dst, _rows(dst, rows, length, dst_gap), src, _rows(src, rows, length, src_gap))
+    else:
+        core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+
+
+def data_copy_pad(
+    dst: Tensor,
+    src: Tensor,
+    data_copy_params: DataCopyParams,
+    pad_params: DataCopyPadExtParams | DataCopyPadParams | None = None,
+) -> None:
+    """Copy rows of any length in bytes. In UB each row starts a new 32-byte block."""
+    core = enter("DataCopyPad")
+    require_same_type(core, dst.dtype, src.dtype)
+    inward = isinstance(src, GlobalTensor)
+    require(core, inward != isinstance(dst, GlobalTensor), "copies only between GM and UB")
+    wide = isinstance(data_copy_params, DataCopyExtParams)
+    rows = narrow(core, "block_count", data_copy_params.block_count, 12)
+    length = narrow(core, "block_len", data_copy_params.block_len, 21 if wide else 16)
+    src_gap = narrow(core, "src_stride", data_copy_params.src_stride, 32 if wide else 16)
+    dst_gap = narrow(core, "dst_stride", data_copy_params.dst_stride, 32 if wide else 16)
+    if not rows or not length:
+        core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+        return
+    ub_gap = dst_gap if inward else src_gap
+    hint = ""
+    if ub_gap and rows > 1:
+        hint = f"the gap in UB counts blocks, so {ub_gap} means {ub_gap * BLOCK} bytes"
+    if inward:
+        padding = _Padding(core, dst.dtype, length, pad_params or DataCopyPadParams())
+        target = _rows(dst, rows, padding.row, ub_gap * BLOCK)
+        _move(core, dst, target, src, _rows(src, rows, length, src_gap), hint, padding)
+    else:
+        source = _rows(src, rows, length, ub_gap * BLOCK + -length % BLOCK)
+        _move(core, dst, _rows(dst, rows, length, dst_gap), src, source, hint)
+
+
+def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
+    """What `data_copy_pad` pads with when `is_pad` is false."""
+    enter("SetPadValue").registers["pad_value"] = padding_value
+
+
+class _Padding:
+    """Widens each row of a padded load: left pad, data, right pad, then filler to a whole block."""
+
+    def __init__(
+        self,
+        core: Core,
+        dtype: DataType,
+        length: int,
+        params: DataCopyPadExtParams | DataCopyPadParams,
+    ) -> None:
+        self._size = dtype.size
+        self._length = length
+        self._left = narrow(core, "left_padding", params.left_padding, 8) * dtype.size
+        right = narrow(core, "right_padding", params.right_padding, 8) * dtype.size
+        require(core, max(self._left, right) <= BLOCK, "pads at most 32 bytes on either side")
+        self.row = round_up(self._left + length + right)
+        self._repeats_first = not self._left and not right
+        self._value: Bytes | None = None
+        if params.is_pad and isinstance(params, DataCopyPadParams):
+            bits = int(params.padding_value) % (1 << 8 * dtype.size)
+            self._value = np.frombuffer(bits.to_bytes(dtype.size, "little"), np.uint8)
+        elif params.is_pad or "pad_value" in core.registers:
+            value = params.padding_value if params.is_pad else core.registers["pad_value"]
+            self._value = to_element(value, dtype).reshape(1).view(np.uint8)
+
+    def apply(self, junk: Bytes, data: Bytes, tags: Bytes | None) -> tuple[Bytes, Bytes | None]:
+        if self.row == self._length:
+            return data, tags
+        if tags is None:
+            tags = np.zeros_like(data)
+        if self._repeats_first:
+            return self._widen(data, None), self._widen(tags, None)
+        if self._value is None:
+            return self._widen(data, junk[: self._size]), self._widen(
+                tags, np.array([FRESH], np.uint8)
+            )
+        return self._widen(data, self._value), self._widen(tags, np.zeros(1, np.uint8))
+
+    def _widen(self, data: Bytes, fill: Bytes | None) -> Bytes:
+        rows = data.reshape(-1, self._length)
+        element = rows[:, : self._size] if fill is None else np.tile(fill, (len(rows), 1))
+        wide: Bytes = element[:, np.arange(self.row) % element.shape[1]].copy(order="C")
+        wide[:, self._left : self._left + self._length] = rows
+        return wide.ravel()
+
+
+def _whole_blocks(core: Core, count: int, dtype: DataType) -> int:
+    asked = count * dtype.bits // 8
+    if not 0 <= asked < BLOCK << 16:
+        require(core, count >= 0, f"is given a negative count, {count}")
+        return BLOCK * narrow(core, "the length in blocks", asked // BLOCK, 16)
+    moved = asked - asked % BLOCK
+    if moved != asked:
+        core.report(
+            "truncated",
+            f"DataCopy moves whole 32-byte blocks: {asked} bytes asked, {moved} moved",
+            (core.where, f"the last {count - moved * 8 // dtype.bits} elements stay behind"),
+            fix="use DataCopyPad for a length that is not a multiple of 32 bytes",
+        )
+    return moved
+
+
+def _rows(tensor: Tensor, rows: int, length: int, gap: int) -> Access:
+    space = tensor._allocation.memory.space
+    if rows == 1:
+        return Access(space, tensor._address, length)
+    return Access(space, tensor._address, length, length + gap, rows)
+
+
+def _move(
+    core: Core,
+    dst: Tensor,
+    target: Access,
+    src: Tensor,
+    source: Access,
+    hint: str = "",
+    padding: _Padding | None = None,
+) -> None:
+    """Check a copy, add it to the stream, and move its bytes."""
+    to, from_ = dst._allocation, src._allocation
+    if target.space != UB and source.space != UB:
+        require(core, False, "cannot copy from GM to GM", "copy through a LocalTensor")
+    from_.check_alignment(core, source.base)
+    to.check_alignment(core, target.base)
+    from_.check(core, source, write=False, hint=hint if source.space == UB else "")
+    to.check(core, target, write=True, hint=hint if target.space == UB else "")
+    if (target if target.space == UB else source).nbytes > 64 * core.ub.size:
+        raise core.halt("out-of-bounds", f"{core.call} moves far more bytes than UB holds")
+    atomic = None
+    if isinstance(src, GlobalTensor):
+        bypass = bool(src._bypass_l2 & _READ)
+        core.sync.emit_copy(
+            Copy(_MTE2, core.call, core.where, source, target, core.tile(to), False, bypass)
+        )
+    elif isinstance(dst, GlobalTensor):
+        atomic, bypass = core.atomic, bool(dst._bypass_l2 & _WRITE)
+        tile = core.tile(from_)
+        core.sync.emit_copy(
+            Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
+        )
+    else:
+        assert isinstance(dst, LocalTensor)
+        repeats = source.count * -(-source.length // REPEAT)
+        walks = (Walk(source.base),), Walk(target.base)
+        core.sync.emit_vector(
+            Vector(
+                *(Pipe.V, core.call, core.where, Cost.SIMPLE, dst.dtype.size, repeats),
+                *(*walks, (source,), (target,), core.tile(to, from_)),
+            )
+        )
+    if not core.values:
+        to.memory.skipped = True
+        return
+    data, tags = from_.load(core, source, src.dtype.size)
+    if padding is not None:
+        data, tags = padding.apply(core.device.junk, data, tags)
+    to.memory.store(target, data, tags)

@@ -1,0 +1,40 @@
+"""`asc.jit`, and the launch syntax `kernel[cores](...)`."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class ConstExpr(Generic[T]):
+    """Marks a parameter as known at compile time. Nothing is compiled here, so it is its value."""
+
+    def __new__(cls, value: T) -> T:  # type: ignore[misc]
+        return value
+
+
+class Kernel:
+    """A function that can be launched. Called plainly, as a helper is, it just runs."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        functools.update_wrapper(self, function)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else self._function.__get__(instance, owner)
+
+    def __getitem__(self, configuration: int | tuple[Any, ...]) -> Callable[..., Any]:
+        """`kernel[cores]` or `kernel[cores, stream]`: a launch that raises on any error."""
+        from aicore_sim.simulation import launch_strictly
+
+        cores = configuration[0] if isinstance(configuration, tuple) else configuration
+        return functools.partial(launch_strictly, self, cores)
+
+
+def jit(function: Callable[..., Any] | None = None, **compile_options: Any) -> Any:
+    """Mark a kernel or a helper. Options for the vendor's compiler are accepted and not used."""
+    return Kernel if function is None else Kernel(function)

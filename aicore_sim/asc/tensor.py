@@ -1,0 +1,186 @@
+"""GlobalTensor and LocalTensor: typed views of GM and UB."""
+
+from operator import index
+from typing import Any, Self
+
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.enums import CacheMode, CacheRwMode, TPosition
+from aicore_sim.errors import NotSimulatedError
+from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.gm import GlobalAddress
+
+_IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
+
+
+def require_ub(core: Core, position: TPosition) -> None:
+    require(core, position not in (TPosition.GM, TPosition.MAX), "needs a position in UB")
+    if position not in _IN_UB:
+        raise NotSimulatedError(
+            f"TPosition.{TPosition(position).name} belongs to the Cube unit, which is not simulated"
+        )
+
+
+class Tensor:
+    """What both kinds share. A tensor is unbound until it is given memory."""
+
+    __slots__ = ("_address", "_allocation", "_nbytes", "dtype")
+
+    _allocation: Allocation
+    _address: int
+    _nbytes: int
+    dtype: DataType
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Tensor.__slots__:
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        core = enter("")
+        fix = (
+            "set_global_buffer" if isinstance(self, GlobalTensor) else "alloc_tensor, deque or get"
+        )
+        raise core.halt(
+            "invalid-argument",
+            f"a {type(self).__name__} is used before it has been given any memory",
+            fix=f"call {fix} first",
+        )
+
+    def __getitem__(self, start: int | slice) -> Self:
+        """`tensor[n:]` and `tensor[n]` both give the view that begins n elements further on."""
+        if isinstance(start, slice):
+            if start.stop is not None or start.step is not None:
+                raise TypeError("a tensor can be sliced only as tensor[start:]")
+            start = start.start or 0
+        skipped = index(start) * self.dtype.bits // 8
+        return self._view(self._address + skipped, max(self._nbytes - skipped, 0), self.dtype)
+
+    def reinterpret_cast(self, dtype: DataType) -> Self:
+        return self._view(self._address, self._nbytes, data_type(dtype))
+
+    def get_size(self) -> int:
+        """Its length in elements."""
+        return self._nbytes * 8 // self.dtype.bits
+
+    def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        raise NotImplementedError
+
+    __iter__ = None  # indexing never ends, so iteration would not either
+
+
+class GlobalTensor(Tensor):
+    __slots__ = ("_bypass_l2",)
+
+    def __init__(self) -> None:
+        self._bypass_l2 = 0
+
+    def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
+        """Point at GM. The size is in elements; as on the card, nothing is checked against it."""
+        if not isinstance(buffer, GlobalAddress):
+            raise TypeError(
+                f"set_global_buffer takes one of the kernel's array arguments, "
+                f"plus an offset if need be, not {type(buffer).__name__}"
+            )
+        self._allocation, self._address = buffer._allocation, buffer._offset
+        self.dtype = buffer.dtype
+        self._nbytes = index(buffer_size or 0) * self.dtype.bits // 8
+
+    def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
+        return GlobalAddress(self._allocation, self._address, self.dtype) + offset
+
+    def set_l2_cache_hint(
+        self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
+    ) -> None:
+        self._bypass_l2 &= ~rw_mode
+        if mode == CacheMode.CACHE_MODE_DISABLE:
+            self._bypass_l2 |= rw_mode
+
+    def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        view = object.__new__(type(self))
+        view._allocation, view._address, view._nbytes = self._allocation, address, nbytes
+        view.dtype, view._bypass_l2 = dtype, self._bypass_l2
+        return view
+
+
+class LocalTensor(Tensor):
+    """`LocalTensor(dtype, pos, addr, tile_size)` is a static tensor: `tile_size` elements at a
+    byte address of the kernel's choosing. With less, it is unbound."""
+
+    __slots__ = ("_position",)
+
+    _position: TPosition
+
+    def __init__(
+        self,
+        dtype: DataType | None = None,
+        pos: TPosition | None = None,
+        addr: int = 0,
+        tile_size: int = 0,
+    ) -> None:
+        if dtype is not None:
+            self.dtype = data_type(dtype)
+        if pos is None:
+            return
+        core = enter("LocalTensor")
+        require_ub(core, pos)
+        addr, nbytes = index(addr), index(tile_size) * self.dtype.bits // 8
+        require(
+            core, addr >= 0 and nbytes >= 0, "needs an address and a size that are not negative"
+        )
+        name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
+        reserve(core, name, addr, nbytes)
+        self._bind(Allocation(core.ub, name, addr, nbytes), self.dtype, pos)
+
+    def get_length(self) -> int:
+        """Its length in bytes."""
+        return self._nbytes
+
+    def get_phy_addr(self, offset: int = 0) -> int:
+        return self._address + index(offset) * self.dtype.bits // 8
+
+    def get_position(self) -> TPosition:
+        return self._position
+
+    def set_size(self, size: int = 0) -> None:
+        self._nbytes = index(size) * self.dtype.bits // 8
+
+    def set_buffer_len(self, data_len: int) -> None:
+        self._nbytes = index(data_len)
+
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        self._allocation, self._position = src._allocation, src._position
+        self._address, self._nbytes = src.get_phy_addr(offset), src[offset]._nbytes
+
+    def _bind(self, allocation: Allocation, dtype: DataType, position: TPosition) -> Self:
+        self._allocation, self._address = allocation, allocation.start
+        self._nbytes = allocation.end - allocation.start
+        self.dtype, self._position = dtype, position
+        return self
+
+    def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        view = object.__new__(type(self))
+        view._allocation, view._address, view._nbytes = self._allocation, address, nbytes
+        view.dtype, view._position = dtype, self._position
+        return view
+
+
+def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> LocalTensor:
+    """The tensor that spans a buffer."""
+    return object.__new__(LocalTensor)._bind(allocation, dtype, position)
+
+
+def reserve(core: Core, name: str, address: int, nbytes: int) -> None:
+    """Add a buffer to the core's layout. One that does not fit ends the core, with the layout."""
+    core.reserve(name, address, nbytes)
+    if address + nbytes <= core.ub.size:
+        return
+    layout = "".join(
+        f"\n    {buffer.address:#07x}  {buffer.nbytes:>7} bytes  {buffer.name}"
+        for buffer in core.live_buffers
+    )
+    raise core.halt(
+        "ub-overflow",
+        f"{name} does not fit UB: the buffers so far need {address + nbytes} bytes "
+        f"of {core.ub.size}{layout}",
+        (core.where, "this one crosses the limit"),
+        fix="use smaller tiles or fewer buffers",
+    )

@@ -1,0 +1,56 @@
+"""Outputs against their references."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.errors import UsageError
+from aicore_sim.isa.finding import Journal
+from aicore_sim.result import Comparison
+
+_TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
+"""Relative and absolute alike. Integers must be equal."""
+
+_CHUNK = 1 << 20
+
+
+def compare(
+    name: str,
+    actual: NDArray[Any],
+    expected: NDArray[Any],
+    journal: Journal,
+    rtol: float | None = None,
+    atol: float | None = None,
+) -> Comparison:
+    if actual.size != expected.size:
+        raise UsageError(
+            f"{name} has {actual.size} elements, but its reference has {expected.size}"
+        )
+    default = _TOLERANCES.get(actual.dtype.name, 0.0)
+    rtol, atol = (default if given is None else given for given in (rtol, atol))
+    got, wanted = actual.reshape(-1), expected.reshape(-1)
+    exact, max_error = True, 0.0
+    wrong = [np.empty(0, np.intp)]
+    for start in range(0, got.size, _CHUNK):
+        ours, theirs = got[start : start + _CHUNK], wanted[start : start + _CHUNK]
+        if ours.dtype == theirs.dtype and ours.tobytes() == theirs.tobytes():
+            continue
+        with np.errstate(all="ignore"):
+            a, b = ours.astype(np.float64), theirs.astype(np.float64)
+            equal = (ours == theirs) | (np.isnan(a) & np.isnan(b))
+            error = np.abs(a - b)
+            finite = np.isfinite(error)
+            close = equal | (finite & (error <= atol + rtol * np.abs(b)) & bool(atol or rtol))
+        exact &= bool(equal.all())
+        max_error = max(max_error, float(error[finite].max(initial=0)))
+        wrong.append(start + np.flatnonzero(~close))
+    indices = np.concatenate(wrong)
+    if indices.size:
+        first = indices[0]
+        journal.add(
+            "mismatch",
+            f"{indices.size} of {got.size} elements of {name} differ from the reference; "
+            f"{name}[{first}] is {got[first]}, not {wanted[first]}",
+        )
+    return Comparison(name, got.size, indices.size, exact, max_error)

@@ -1,0 +1,115 @@
+"""One AI Core, as the facade sees it while a kernel runs."""
+
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from aicore_sim.errors import UsageError
+from aicore_sim.isa.access import UB
+from aicore_sim.isa.dtypes import DataType
+from aicore_sim.isa.finding import Severity
+from aicore_sim.isa.instruction import Instruction, Location
+from aicore_sim.isa.program import Buffer, Stream
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.autosync import AutoSync
+from aicore_sim.machine.memory import Memory
+
+if TYPE_CHECKING:
+    from aicore_sim.machine.device import Device
+
+FULL_MASK = (1 << 128) - 1
+
+
+class Halt(BaseException):
+    """Ends a core that a reported fault leaves no way to go on. Kernels cannot catch it."""
+
+
+class Core:
+    def __init__(self, device: "Device", index: int) -> None:
+        self.device = device
+        self.index = index
+        self.values = device.settings.values
+        self.origins = device.origins
+        self.source = device.source
+        self.ub = Memory(UB, device.junk.copy(), fresh=self.values)
+        self.instructions: list[Instruction] = []
+        self.stream = Stream(self.instructions, [], finished=False)
+        self.live_buffers: list[Buffer] = []
+        self.sync = AutoSync(self)
+
+        self.call = ""
+        """The API call in progress."""
+        self.where = Location("", 0)
+        """The kernel's line that made it."""
+
+        # Registers, which keep their values from call to call.
+        self.mask = FULL_MASK
+        self.mask_is_count = False
+        self.atomic: tuple[str, DataType] | None = None
+        self.registers: dict[str, Any] = {}
+        """The rarer ones, each known only to the calls that use it."""
+
+        self.float_exception = False
+        """NumPy has met an overflow, a division by zero or an invalid operation."""
+        self._rounds: dict[Location, int] = {}
+
+    def reset_registers(self) -> None:
+        self.mask, self.mask_is_count, self.atomic = FULL_MASK, False, None
+
+    def reserve(self, name: str, address: int, nbytes: int) -> None:
+        """Add a buffer to the UB layout."""
+        buffer = Buffer(name, address, nbytes, self.where)
+        if buffer in self.live_buffers:
+            return
+        self.live_buffers.append(buffer)
+        if buffer not in self.stream.buffers:
+            self.stream.buffers.append(buffer)
+
+    def tile(self, *allocations: Allocation) -> int:
+        """The round of the kernel's loop: that of a queue's buffer, or else of the current line."""
+        for allocation in allocations:
+            if allocation.tile is not None:
+                return allocation.tile
+        self._rounds[self.where] = tile = self._rounds.get(self.where, -1) + 1
+        return tile
+
+    def report(
+        self,
+        rule: str,
+        summary: str,
+        *marks: tuple[Location, str],
+        fix: str = "",
+        severity: Severity | None = None,
+        cause: object = None,
+    ) -> None:
+        """Note a finding, at the current line unless `marks` says where."""
+        marks = marks or ((self.where, ""),)
+        self.device.journal.add(
+            rule, summary, *marks, fix=fix, core=self.index, severity=severity, cause=cause
+        )
+
+    def halt(self, rule: str, summary: str, *marks: tuple[Location, str], fix: str = "") -> Halt:
+        """Note a finding that ends this core. The caller raises what is returned."""
+        self.report(rule, summary, *marks, fix=fix)
+        return Halt()
+
+
+running: ContextVar[Core] = ContextVar("running")
+"""Each greenlet has a context of its own, so this follows every switch between cores."""
+
+
+def current() -> Core:
+    try:
+        return running.get()
+    except LookupError:
+        raise UsageError(
+            "asc calls work only inside a running kernel; "
+            "start it with aicore_sim.simulate(kernel, ...) or kernel[cores](...)"
+        ) from None
+
+
+def enter(call: str) -> Core:
+    """Begin an API call: the running core, told what is called and from which line."""
+    core = running.get(None) or current()
+    core.call = call
+    core.where = core.source.locate()
+    return core

@@ -1,0 +1,124 @@
+"""Global memory: the arrays that a launch is given."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+from aicore_sim.errors import UsageError
+from aicore_sim.isa.access import round_up
+from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.program import Region
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.memory import Bytes, Memory
+
+_ARGUMENT_ALIGNMENT = 512
+
+
+class GlobalAddress:
+    """A typed pointer into GM. It is what a kernel receives for an array argument."""
+
+    __slots__ = ("_allocation", "_offset", "dtype")
+
+    def __init__(self, allocation: Allocation, offset: int, dtype: DataType) -> None:
+        self._allocation = allocation
+        self._offset = offset
+        self.dtype = dtype
+
+    def __add__(self, elements: int) -> "GlobalAddress":
+        offset = self._offset + elements.__index__() * self.dtype.bits // 8
+        return GlobalAddress(self._allocation, offset, self.dtype)
+
+    __radd__ = __add__
+
+    def __sub__(self, elements: int) -> "GlobalAddress":
+        return self + -elements
+
+    def __repr__(self) -> str:
+        return f"<GlobalAddress of {self.dtype}, {self._offset} bytes into {self._allocation.name}>"
+
+
+class _Staged(NamedTuple):
+    """An array that is not laid out as the card needs, and the copy that stands in for it."""
+
+    name: str
+    original: NDArray[Any]
+    copy: NDArray[Any]
+
+
+class GlobalMemory:
+    """Gives each array a region. Arrays that share bytes share a region, as they would on a card.
+
+    `arguments` holds what the kernel is called with: a pointer for each array, the rest unchanged.
+    """
+
+    def __init__(self, arguments: Mapping[str, Any], undefined: Collection[str] = ()) -> None:
+        self.regions: list[Region] = []
+        self.memories: list[Memory] = []
+        self.arguments = dict(arguments)
+        self._staged: dict[int, _Staged] = {}
+        arrays = {
+            name: self._stage(name, value)
+            for name, value in arguments.items()
+            if isinstance(value, np.ndarray)
+        }
+        for group in _sharing_bytes(arrays):
+            self._place({name: arrays[name] for name in group}, set(group) <= set(undefined))
+
+    def allocate(self, name: str, data: Bytes, itemsize: int, *, fresh: bool) -> Memory:
+        address = 0
+        if self.regions:
+            last = self.regions[-1]
+            address = round_up(last.address + last.nbytes, _ARGUMENT_ALIGNMENT)
+        self.regions.append(Region(name, address, len(data), itemsize))
+        self.memories.append(Memory(len(self.memories), data, fresh=fresh))
+        return self.memories[-1]
+
+    def write_back(self) -> None:
+        """Bring the caller's arrays up to date where the kernel worked on a copy."""
+        for name, original, copy in self._staged.values():
+            if original.flags.writeable:
+                original[...] = copy
+            elif original.astype(copy.dtype).tobytes() != copy.tobytes():
+                raise UsageError(f"the kernel writes {name}, but that array is read-only")
+
+    def _stage(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+        if array.flags.c_contiguous and array.flags.writeable and array.dtype.isnative:
+            return array
+        if id(array) not in self._staged:
+            copy = np.array(array, array.dtype.newbyteorder("="), order="C")
+            self._staged[id(array)] = _Staged(name, array, copy)
+        return self._staged[id(array)].copy
+
+    def _place(self, arrays: dict[str, NDArray[Any]], fresh: bool) -> None:
+        bounds = {name: byte_bounds(array) for name, array in arrays.items()}
+        lowest = min(arrays, key=lambda name: bounds[name])
+        base = bounds[lowest][0]
+        size = max(end for _, end in bounds.values()) - base if arrays[lowest].size else 0
+        data = as_strided(np.asarray(arrays[lowest]).reshape(-1).view(np.uint8), (size,), (1,))
+        memory = self.allocate(" = ".join(arrays), data, arrays[lowest].itemsize, fresh=fresh)
+        for name, array in arrays.items():
+            try:
+                dtype = data_type(array.dtype)
+            except UsageError:
+                raise UsageError(f"{name} holds {array.dtype}, which the card lacks") from None
+            start = bounds[name][0] - base
+            allocation = Allocation(memory, name, start, array.nbytes)
+            self.arguments[name] = GlobalAddress(allocation, start, dtype)
+
+
+def _sharing_bytes(arrays: Mapping[str, NDArray[Any]]) -> list[list[str]]:
+    """The names, grouped so that contiguous arrays which overlap stay together."""
+    groups: list[list[str]] = []
+    for name, array in arrays.items():
+        touched = [
+            group
+            for group in groups
+            if any(np.may_share_memory(array, arrays[other]) for other in group)
+        ]
+        groups = [group for group in groups if group not in touched]
+        groups.append([*(other for group in touched for other in group), name])
+    return groups

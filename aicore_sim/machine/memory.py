@@ -1,0 +1,89 @@
+"""Bytes, and beside each a tag that says whether it can be trusted."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.isa.access import Access, Runs
+
+Bytes = NDArray[np.uint8]
+
+CLEAN = 0
+FRESH = 255
+"""The tag of a byte that nothing has written. The tags between name an origin; see `taint`."""
+
+_JUNK = 0xA5
+
+
+class Memory:
+    """One core's UB, or one region of GM.
+
+    Loads give the bytes of an access in order, and may share them with the memory. Bytes outside
+    the memory read as junk and are not stored.
+    """
+
+    __slots__ = ("data", "size", "skipped", "space", "tags")
+
+    def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
+        self.space = space
+        self.data = data
+        self.size = len(data)
+        self.tags: Bytes | None = np.full(self.size, FRESH, np.uint8) if fresh else None
+        self.skipped = False
+        """A timing-only run left out a store to it, so its contents are not to be read."""
+
+    def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
+        """The bytes, and their tags unless all are clean."""
+        data = _take(self.data, access, _JUNK)
+        if self.tags is None:
+            return data, None
+        tags = _take(self.tags, access, CLEAN)
+        return data, tags if np.count_nonzero(tags) else None
+
+    def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
+        if tags is not None and self.tags is None:
+            self.tags = np.zeros(self.size, np.uint8)
+        _put(self.data, access, data)
+        if self.tags is not None:
+            _put(self.tags, access, CLEAN if tags is None else tags)
+
+
+def offsets(access: Access) -> NDArray[np.intp]:
+    """Where each byte of an access lies, in order."""
+    row = _columns(access.runs) if access.runs else np.arange(access.length)
+    return ((access.base + access.stride * np.arange(access.count))[:, None] + row).ravel()
+
+
+def _take(array: Bytes, access: Access, outside: int) -> Bytes:
+    _, base, length, stride, count, runs = access
+    if base < 0 or base + (count - 1) * stride + length > len(array):
+        index = offsets(access)
+        inside = (index >= 0) & (index < len(array))
+        taken = np.full(len(index), outside, np.uint8)
+        taken[inside] = array[index[inside]]
+        return taken
+    if count == 1 and not runs:
+        return array[base : base + length]
+    rows: Bytes = np.ndarray((count, length), np.uint8, array, base, (stride, 1))
+    return (rows[:, _columns(runs)] if runs else rows).ravel()
+
+
+def _put(array: Bytes, access: Access, data: Bytes | int) -> None:
+    _, base, length, stride, count, runs = access
+    overlapping = count > 1 and stride < length
+    if overlapping or base < 0 or base + (count - 1) * stride + length > len(array):
+        index = offsets(access)
+        inside = (index >= 0) & (index < len(array))
+        array[index[inside]] = np.broadcast_to(data, index.shape)[inside]
+    elif count == 1 and not runs:
+        array[base : base + length] = data
+    else:
+        rows: Bytes = np.ndarray((count, length), np.uint8, array, base, (stride, 1))
+        columns = _columns(runs) if runs else slice(None)
+        rows[:, columns] = data if isinstance(data, int) else data.reshape(count, -1)
+
+
+@lru_cache(maxsize=1024)
+def _columns(runs: Runs) -> NDArray[np.intp]:
+    return np.concatenate([np.arange(offset, offset + size) for offset, size in runs])

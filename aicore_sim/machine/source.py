@@ -1,0 +1,64 @@
+"""The kernel's own lines and variable names, found from inside a call that it made."""
+
+import linecache
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FrameType
+
+from aicore_sim.isa.instruction import Location
+
+_PACKAGE = Path(__file__).parent.parent
+_OURS = (f"{_PACKAGE / 'asc'}{os.sep}", f"{_PACKAGE / 'machine'}{os.sep}")
+_ASSIGNMENT = re.compile(r"\s*(?:self\.)?([\w\[\]]+)\s*(?::[^=]+)?=[^=]")
+
+
+class PythonSource:
+    """Reads the stack. A kernel in another language brings a subclass of its own."""
+
+    def __init__(self) -> None:
+        self._locations: dict[tuple[str, int], Location] = {}
+
+    def locate(self) -> Location:
+        """The line of the kernel that is running."""
+        frame = _kernel_frame(sys._getframe(3))  # above `enter` and the call that entered
+        key = frame.f_code.co_filename, frame.f_lineno
+        try:
+            return self._locations[key]
+        except KeyError:
+            return self._locations.setdefault(key, Location(*key))
+
+    def name(self, thing: object) -> str | None:
+        """What the running function, or failing that one of its callers, calls `thing`."""
+        frame: FrameType | None = _kernel_frame(sys._getframe(1))
+        found = None
+        while frame is not None and not frame.f_code.co_filename.startswith(_OURS):
+            # A loop variable or a helper's parameter is a second name. The first is in a caller,
+            # in an attribute, or earlier among the locals.
+            found = next((name for name, value in _names(frame) if value is thing), found)
+            frame = frame.f_back
+        return found
+
+    def assigned_name(self, where: Location) -> str | None:
+        """The variable that a line assigns to."""
+        assignment = _ASSIGNMENT.match(linecache.getline(*where))
+        return assignment[1] if assignment else None
+
+
+def _kernel_frame(frame: FrameType) -> FrameType:
+    while frame.f_code.co_filename.startswith(_OURS) and frame.f_back is not None:
+        frame = frame.f_back
+    return frame
+
+
+def _names(frame: FrameType) -> Iterator[tuple[str, object]]:
+    variables = dict(frame.f_locals)
+    variables = getattr(variables.get("self"), "__dict__", {}) | variables
+    for name, value in variables.items():
+        yield name, value
+        if isinstance(value, list | tuple):
+            yield from ((f"{name}[{index}]", item) for index, item in enumerate(value[:64]))
+        elif isinstance(value, dict) and len(value) <= 64:
+            yield from ((f"{name}[{key!r}]", item) for key, item in value.items())

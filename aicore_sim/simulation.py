@@ -1,0 +1,141 @@
+"""One launch from start to end: record it, check it, time it."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from aicore_sim.asc.pipe import end_kernel
+from aicore_sim.checks import check_program
+from aicore_sim.checks.values import compare
+from aicore_sim.chip import Chip, load_chip
+from aicore_sim.errors import UsageError
+from aicore_sim.isa.dtypes import bfloat16
+from aicore_sim.isa.finding import Journal
+from aicore_sim.isa.program import Program
+from aicore_sim.launch import Launch
+from aicore_sim.machine.device import Device
+from aicore_sim.machine.gm import GlobalMemory
+from aicore_sim.result import KernelError, Result
+from aicore_sim.settings import Settings
+from aicore_sim.timing import time_program
+
+DEFAULT_CHIP = "910B2"
+
+_watcher: ContextVar[tuple[Settings, Callable[[Result], None]] | None] = ContextVar(
+    "watcher", default=None
+)
+
+
+def simulate(
+    kernel: Callable[..., object],
+    /,
+    *args: Any,
+    chip: str | os.PathLike[str] | Chip | None = None,
+    cores: int | None = None,
+    l2: Literal["cold", "warm"] | None = None,
+    values: bool | None = None,
+    seed: int | None = None,
+    timeout: float | None = None,
+    **kwargs: Any,
+) -> Result:
+    """Run `kernel(*args, **kwargs)` on each of `cores` cores.
+
+    Arrays, from NumPy or torch, are GM and are updated in place. The kernel's faults come back as
+    findings. The defaults are one core of a 910B2 with a cold L2, with values; in a program that
+    `aicore-sim run` started they are that command's options.
+    """
+    given = {"cores": cores, "l2": l2, "values": values, "seed": seed, "timeout": timeout}
+    given["chip"] = None if chip is None else load_chip(chip)  # type: ignore[assignment]
+    return _simulate(kernel, args, kwargs, {k: v for k, v in given.items() if v is not None})
+
+
+def launch_strictly(
+    kernel: Callable[..., object], cores: int, /, *args: Any, **kwargs: Any
+) -> Result:
+    result = _simulate(kernel, args, kwargs, {"cores": cores})
+    if not result.ok:
+        raise KernelError(result)
+    return result
+
+
+@contextmanager
+def watch(settings: Settings, on_result: Callable[[Result], None]) -> Iterator[None]:
+    """Give a program's launches these defaults, and hear of each one's result."""
+    token = _watcher.set((settings, on_result))
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def run_launch(launch: Launch, settings: Settings) -> Result:
+    journal = Journal()
+    program = record(launch, settings, journal)
+    check_program(program, journal)
+    comparisons = []
+    if settings.values and all(stream.finished for stream in program.streams):
+        comparisons = [
+            compare(name, launch.arguments[name], expected, journal, launch.rtol, launch.atol)
+            for name, expected in launch.expected.items()
+        ]
+    return Result(
+        kernel=launch.name,
+        chip=settings.chip.name,
+        params=launch.params,
+        findings=journal.findings,
+        timeline=time_program(program, settings.chip, l2=settings.l2),
+        buffers=max(program.streams, key=lambda stream: stream.ub_bytes).buffers,
+        ub_capacity=settings.chip.ub_bytes,
+        values=settings.values,
+        comparisons=comparisons,
+    )
+
+
+def record(launch: Launch, settings: Settings, journal: Journal) -> Program:
+    gm = GlobalMemory(launch.arguments, launch.outputs if settings.values else ())
+    call = inspect.BoundArguments(inspect.signature(launch.kernel), gm.arguments)
+
+    def kernel() -> None:
+        launch.kernel(*call.args, **call.kwargs)
+        end_kernel()
+
+    program = Device(gm, settings.cores or launch.cores, settings, journal).record(kernel)
+    gm.write_back()
+    return program
+
+
+def _simulate(
+    kernel: Callable[..., object],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    options: dict[str, Any],
+) -> Result:
+    name = getattr(kernel, "__name__", type(kernel).__name__)
+    try:
+        arguments = inspect.signature(kernel).bind(*args, **kwargs).arguments
+    except TypeError as error:
+        raise UsageError(f"{name}: {error}") from None
+    watcher = _watcher.get()
+    defaults = watcher[0] if watcher else Settings(load_chip(DEFAULT_CHIP))
+    launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
+    result = run_launch(launch, replace(defaults, **options))
+    if watcher:
+        watcher[1](result)
+    return result
+
+
+def _as_array(value: Any) -> Any:
+    """A NumPy view of a torch tensor; anything else as it is."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(value, torch.Tensor):
+        return value
+    if value.dtype == torch.bfloat16:
+        return value.detach().view(torch.int16).numpy().view(bfloat16.numpy)
+    return np.asarray(value.detach())

@@ -64,7 +64,7 @@ class OperationTiming(_Section):
     repeat32: float = _number()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class VectorTiming(_Section):
     deque_cycles: float = _number()
     conflict_weight: float = _number()
@@ -107,7 +107,7 @@ class MemoryTiming(_Section):
     same_address_cycles: float = _number()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Chip(_Section):
     """One part: its sizes, its peak bandwidths, and the timing of its cores."""
 

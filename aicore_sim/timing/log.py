@@ -48,7 +48,7 @@ class Log:
             periods += end, Stall.FINISHED, NO_SITE
         first, last = int(_whole(self.start)), int(_whole(end))
         spans, stalls = self._spans_and_stalls(first)
-        handoffs = _table(HANDOFF, *_whole(_columns(self.handoffs, len(HANDOFF))))
+        handoffs = _table(HANDOFF, *_whole(_columns(self.handoffs, 5)))
         return CoreTimeline(first, last, spans, stalls, handoffs, self._leases(end))
 
     def _spans_and_stalls(self, first: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
@@ -57,7 +57,7 @@ class Log:
         start = np.empty_like(end)
         start[0] = first
         start[1:] = np.where(pipe[1:] == pipe[:-1], end[:-1], first)
-        scalar = pipe == Pipe.S
+        scalar = pipe == Pipe.S.value
 
         # A copy or vector instruction keeps its row even if it rounds to no time.
         keep = (end > start) | ((cause == BUSY) & ~scalar)
@@ -65,7 +65,7 @@ class Log:
             column[keep] for column in (pipe, start, end, cause, site, scalar)
         )
         # Runs of Scalar's work become one row, as do runs of waiting for it.
-        fluid = (cause == Stall.DISPATCH) | (scalar & (cause == BUSY))
+        fluid = (cause == Stall.DISPATCH.value) | (scalar & (cause == BUSY))
         heads, tails = np.ones((2, len(pipe)), np.bool_)
         heads[1:] = tails[:-1] = ~(fluid[1:] & fluid[:-1] & (pipe[1:] == pipe[:-1]))
         start = start[heads]
@@ -84,7 +84,7 @@ class Log:
         return spans, stalls
 
     def _leases(self, end: float) -> NDArray[np.void]:
-        columns = _columns(self.leases, len(LEASE))
+        columns = _columns(self.leases, LEASE_TILE + 3)
         tile, queue, buffer = columns[LEASE_TILE:]
         steps = np.minimum(columns[:LEASE_TILE], end)
         # A step that never came is still infinite, and so takes the next one's time.

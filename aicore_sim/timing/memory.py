@@ -24,11 +24,11 @@ class Channel:
         self.cycles_each = cycles_each
         self.free = 0.0
 
-    def reserve(self, now: float, amount: float) -> float:
-        """When `amount` will have passed, behind all that was reserved before it."""
+    def reserve(self, now: float, amount: float, earliest: float) -> float:
+        """When `amount` will have passed, behind all earlier reservations; `earliest` at best."""
         free = self.free
         self.free = free = (free if free > now else now) + amount * self.cycles_each
-        return free
+        return free if free > earliest else earliest
 
 
 class Memory:
@@ -96,16 +96,14 @@ class Memory:
         cycles = max(cycles, port.issue_cycles, bursts * port.burst_cycles)
 
         alone = now + cycles
-        end = max(
-            alone,
-            self._bus.reserve(now, traffic),
-            self._hbm.reserve(now, hbm_bytes) if hbm_bytes else 0.0,
-        )
+        end = self._bus.reserve(now, traffic, alone)
+        if hbm_bytes:
+            end = self._hbm.reserve(now, hbm_bytes, end)
         if self._shared:
             line = space, base // LINE
             rival = self._in_flight.get(line)
             if rival and rival[0] != block and rival[1] > now:
-                end = max(end, self._same_address.reserve(now, lines))
+                end = self._same_address.reserve(now, lines, end)
             self._in_flight[line] = block, end + latency
             if len(self._in_flight) > self._in_flight_limit:
                 self._forget_complete(now)

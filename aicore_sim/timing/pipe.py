@@ -58,7 +58,12 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
     """
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     flag_cycles = chip.pipes.flag_cycles
-    inbox, orders, release = queue.orders, queue.orders.items, queue.slots.put
+    inbox, orders, slots, free_slots = (
+        queue.orders,
+        queue.orders.items,
+        queue.slots,
+        queue.slots.items,
+    )
     periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
     number = int(pipe)
     clock = done = log.start
@@ -75,10 +80,11 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
                 periods += done, _DISPATCH, site
 
         if kind == SET:
-            operand.put(done)
+            operand.items.append(done)
+            if operand.reader is not None:
+                operand.wake()
             if lease >= 0:
                 leases[lease] = done
-            release(clock)
 
         elif kind == WAIT:
             flag, source, cause = operand
@@ -95,12 +101,11 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
                 leases[lease] = clock
                 if cause == _DATA:
                     restart = chip.vector.deque_cycles
-            release(clock)
 
         elif kind == COPY:
-            release(clock)
-            if (ahead := clock - env.now) > 0:  # GM must see every core's copies in time order
-                yield Timeout(env, ahead)
+            slots.put(clock)
+            if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
+                yield Timeout(env, clock - env.now)
             cycles, contention, latency = transfer(operand, block, clock)
             clock += cycles + contention
             # Data comes back in order, so a quick copy cannot overtake a slow one.
@@ -113,9 +118,10 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
             periods += done, BUSY, site
             gm = operand.gm
             work += operand.tile, gm.length * gm.count, lost - contention, contention, 0
+            continue
 
         elif kind == VECTOR:
-            release(clock)
+            slots.put(clock)
             pattern = (
                 operand.cost,
                 operand.width,
@@ -129,28 +135,32 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
             restart = 0.0
             periods += done, BUSY, site
             work += operand.tile, 0, 0, 0, cost[1]
+            continue
 
         elif kind == BARRIER:
             clock = done = done + chip.pipes.barrier_cycles
             periods += done, _BARRIER, site
-            release(clock)
 
         elif kind == SIGNAL:
             shared.signals.send(operand.token, done + flag_cycles)
-            release(clock)
 
         elif kind == AWAIT:
             clock = max(clock, (yield from shared.signals.receive(operand.tokens)))
             if clock > done:
                 done = clock
                 periods += done, _OTHER_CORES, site
-            release(clock)
 
         elif kind == DRAIN:
             operand.put(done)
+            continue
 
         else:
             if lease >= 0:
                 leases[lease] = clock
-            if kind == PASS:
-                release(clock)
+            if kind == NOTE:
+                continue
+
+        # Work left the queue when it started. Anything else leaves now that it is over.
+        free_slots.append(clock)
+        if slots.reader is not None:
+            slots.wake()

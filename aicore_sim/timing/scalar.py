@@ -1,7 +1,7 @@
 """Scalar: it walks a block's stream, does its own work, and dispatches the rest to the pipes."""
 
 from collections.abc import Generator
-from typing import Any, NamedTuple
+from typing import Any
 
 from simpy import Event
 
@@ -62,15 +62,11 @@ class BufferState:
         """Where its current round starts in Log.leases."""
 
 
-class Decoded(NamedTuple):
-    """All that Scalar needs to know of an instruction that is not a copy or vector work."""
+Decoded = tuple[InstructionQueue | None, int, Any, int, float, BufferState | None, int]
+"""Queue, kind, operand, site, Scalar's cycles, and a queue call's buffer and action.
 
-    kind: int
-    operand: Any
-    site: int
-    cycles: float
-    buffer: BufferState | None
-    action: int
+A plain tuple, because it unpacks several times faster than a named one.
+"""
 
 
 class Scalar:
@@ -98,17 +94,18 @@ class Scalar:
         decoded: dict[int, Decoded] = {}  # a loop's flags are the same few objects over and over
         blocked: dict[int, int] = {}
         clock = self.clock + timing.start_cycles
+        queue: InstructionQueue | None
 
         for instruction in instructions:
-            queue = queues.get(instruction.pipe)
             lease = NO_LEASE
             form = type(instruction)
-            if queue and (form is Copy or form is Vector):
+            if form is Copy or form is Vector:
                 if form is Copy:
                     kind, subject = COPY, names.get(instruction.gm.space, "")
                 else:
                     kind, subject = VECTOR, ""
                 operand, site = instruction, sites[instruction.call, instruction.where, subject]
+                queue = queues[instruction.pipe]
                 queue.tile = instruction.tile
                 clock += timing.dispatch_cycles
             elif form is ScalarAccess:
@@ -116,9 +113,11 @@ class Scalar:
                 clock += instruction.misses * timing.miss_cycles
                 continue
             else:
-                if (known := decoded.get(id(instruction))) is None:
+                try:
+                    queue, kind, operand, site, cycles, buffer, action = decoded[id(instruction)]
+                except KeyError:
                     known = decoded[id(instruction)] = self._decode(instruction)
-                kind, operand, site, cycles, buffer, action = known
+                    queue, kind, operand, site, cycles, buffer, action = known
                 clock += cycles
                 if kind == SET:
                     operand.unclaimed += 1
@@ -127,14 +126,14 @@ class Scalar:
                         operand[0].unclaimed -= 1
                     else:
                         kind = PASS
-                if buffer:
+                if buffer is not None:
                     if action == _ALLOC or buffer.lease < 0:
                         buffer.lease = len(leases)
                         leases += buffer.new_lease
                     lease = buffer.lease + action
-                    if action == _ENQUE or action == _FREE:
+                    if action in (_ENQUE, _FREE):
                         # The pipe that gives a buffer up has just worked on its tile.
-                        if queue and leases[buffer.lease + LEASE_TILE] < 0:
+                        if queue is not None and leases[buffer.lease + LEASE_TILE] < 0:
                             leases[buffer.lease + LEASE_TILE] = queue.tile
                         if action == _FREE:
                             buffer.lease = NO_LEASE
@@ -158,7 +157,10 @@ class Scalar:
                         full = blocked[key] = sites[place]
                     periods += clock, BUSY, NO_SITE, room, _QUEUE_FULL, full
                     clock = room
-            queue.orders.put((kind, operand, site, clock, lease))
+            inbox = queue.orders
+            inbox.items.append((kind, operand, site, clock, lease))
+            if inbox.reader is not None:
+                inbox.wake()
 
         self.clock = clock
         yield from self._drain(NO_SITE)
@@ -224,9 +226,10 @@ class Scalar:
         site = self._shared.sites[
             instruction.call, instruction.where, step.queue if step else subject
         ]
+        queue = self._queues.get(instruction.pipe)
         if step is None or step.action is Action.SETTLE:
-            return Decoded(kind, operand, site, cycles, None, 0)
+            return queue, kind, operand, site, cycles, None, 0
         queues = self._shared.queues
         state = BufferState(queues.setdefault(step.queue, len(queues)), step.buffer)
         buffer = self._buffers.setdefault((step.queue, step.buffer), state)
-        return Decoded(kind, operand, site, timing.queue_call_cycles, buffer, int(step.action))
+        return queue, kind, operand, site, timing.queue_call_cycles, buffer, int(step.action)

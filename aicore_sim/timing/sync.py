@@ -28,8 +28,13 @@ class Mailbox(Generic[T]):
     def put(self, item: T) -> None:
         self.items.append(item)
         if self.reader is not None:
-            self.reader.succeed()
-            self.reader = None
+            self.wake()
+
+    def wake(self) -> None:
+        """The second half of `put`, for the loops that cannot afford a call for every item."""
+        assert self.reader is not None
+        self.reader.succeed()
+        self.reader = None
 
     def arrival(self) -> Event:
         self.reader = event = Event(self.env)

@@ -1,0 +1,225 @@
+"""One test for each timing rule, worked out by hand on the chip in timing_programs.py.
+
+There a cold load of 1024 bytes holds MTE2 for 32 cycles and lands 100 later, a store holds MTE3
+for 32 and lands 50 later, a vector instruction takes 10 + 10, and a dispatch takes 1.
+"""
+
+from array import array
+from dataclasses import replace
+
+import pytest
+from timing_programs import (
+    HERE,
+    MTE2,
+    MTE3,
+    ROUND,
+    S,
+    V,
+    add_stream,
+    load,
+    queue_calls,
+    run,
+    set_flag,
+    spans,
+    stalls,
+    store,
+    vector,
+    wait_flag,
+)
+
+from aicore_sim.isa.access import Walk
+from aicore_sim.isa.instruction import Await, Barrier, Bookkeeping, Cost, ScalarAccess, Signal
+
+ROOMY = replace(ROUND, pipes=replace(ROUND.pipes, vector_queue=64))
+
+
+def barrier(pipe):
+    return Barrier(pipe, "PipeBarrier", HERE)
+
+
+def work(timeline, pipe, *columns, core=0):
+    rows = timeline.cores[core].spans
+    return rows[rows["pipe"] == pipe][list(columns)].tolist()
+
+
+def test_a_load_takes_its_transfer_and_its_latency():
+    timeline = run([load()])
+    assert work(timeline, MTE2, "start", "end", "nbytes", "latency") == [(1, 133, 1024, 100)]
+    assert stalls(timeline, MTE2) == [(0, 1, "DISPATCH")]
+    assert stalls(timeline, S) == [(1, 133, "BARRIER")]
+    assert stalls(timeline, V) == [(0, 133, "FINISHED")]
+
+
+def test_a_store_has_its_own_rate_and_latency():
+    assert spans(run([store()]), MTE3) == [(1, 83)]
+
+
+def test_back_to_back_copies_overlap_their_latency():
+    assert spans(run([load(), load(1024)]), MTE2) == [(1, 133), (133, 165)]
+
+
+def test_a_barrier_stops_that_overlap():
+    timeline = run([load(), barrier(MTE2), load(1024)])
+    assert spans(timeline, MTE2) == [(1, 133), (136, 268)]
+    assert stalls(timeline, MTE2)[1] == (133, 136, "BARRIER")
+
+
+def test_a_barrier_on_scalar_drains_every_pipe():
+    timeline = run([load(), store(), barrier(S), vector()])
+    assert spans(timeline, V) == [(137, 157)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cycles"),
+    [
+        pytest.param((0, 32), 8, id="issue"),
+        pytest.param((0, 32, 128, 4), 4 * 5, id="bursts"),
+        pytest.param((0, 1025), 9 * 128 // 64, id="whole sectors"),
+        pytest.param((32, 1024), 16 * 1.5, id="misaligned"),
+        pytest.param((0, 1024, 1088, 2), 16 + 16 * 1.5, id="every other burst misaligned"),
+    ],
+)
+def test_what_holds_the_port(rows, cycles):
+    assert spans(run([load(*rows)], l2="warm"), MTE2) == [(1, 1 + cycles + 40)]
+
+
+def test_a_second_read_hits_l2():
+    assert spans(run([load(), barrier(MTE2), load()]), MTE2)[1] == (136, 136 + 16 + 40)
+
+
+def test_a_hit_cannot_overtake_a_miss():
+    assert spans(run([load(), load()]), MTE2) == [(1, 133), (133, 149)]
+
+
+def test_l2_holds_only_the_lines_of_strided_rows():
+    stream = [load(0, 512, 1024, 2), barrier(MTE2), load(1024, 512), barrier(MTE2), load(512, 512)]
+    assert work(run(stream), MTE2, "latency") == [(100,), (40,), (100,)]
+
+
+@pytest.mark.parametrize(("kib", "latency"), [(4, 40), (5, 100)])
+def test_a_sweep_hits_only_if_it_fits_l2(kib, latency):
+    sweep = [step for i in range(kib) for step in (load(1024 * i), barrier(MTE2))]
+    assert work(run(sweep * 2), MTE2, "latency")[kib:] == [(latency,)] * kib
+
+
+def test_evicting_dirty_lines_takes_hbm_time():
+    timeline = run([store(0, 4096), barrier(S), load()])
+    assert work(timeline, MTE2, "contention") == [(4096 * 2 // 32,)]
+
+
+def test_a_bypassing_load_never_hits_and_pays_for_each_burst():
+    assert spans(run([load(bypass_l2=True)], l2="warm"), MTE2) == [(1, 1 + 1088 // 32 + 100)]
+
+
+def test_cores_share_hbm():
+    timeline = run([load()], [load(1024)])
+    assert work(timeline, MTE2, "end", "contention", core=0) == [(133, 0)]
+    assert work(timeline, MTE2, "end", "contention", core=1) == [(165, 32)]
+
+
+def test_cores_share_l2_bandwidth():
+    chip = replace(ROUND, l2_gb_per_s=64)
+    timeline = run([load()], [load(1024)], chip=chip, l2="warm")
+    assert [core.end for core in timeline.cores] == [57, 73]
+
+
+def test_gm_serves_copies_in_time_order_not_block_order():
+    timeline = run([Bookkeeping(S, "SetMaskNorm", HERE), load()], [load(1024)])
+    assert [core.end for core in timeline.cores] == [165, 133]
+
+
+def test_reads_of_one_address_take_turns():
+    timeline = run([load()], [load()], l2="warm")
+    assert [core.end for core in timeline.cores] == [57, 1 + 2 * 30 + 40]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "cycles"),
+    [
+        (vector(10), 20),
+        (vector(10, width=4), 30),
+        (vector(0), 10),
+        (vector(10, cost=Cost.TRANSCENDENTAL), 24 + 40),
+        (vector(10, (Walk(0), Walk(4096)), Walk(8192)), 30),
+    ],
+)
+def test_vector_time_is_start_up_plus_repeats(instruction, cycles):
+    assert spans(run([instruction]), V) == [(1, 1 + cycles)]
+
+
+def test_a_wait_holds_its_pipe_until_the_set_has_completed():
+    timeline = run([load(), set_flag(MTE2, V), wait_flag(MTE2, V), vector()])
+    assert stalls(timeline, V) == [(0, 3, "DISPATCH"), (3, 135, "FLAG")]
+    assert timeline.cores[0].handoffs[["source", "set", "target", "passed"]].tolist() == [
+        (MTE2, 133, V, 135)
+    ]
+    assert timeline.sites[timeline.cores[0].handoffs["site"][0]].subject == "MTE2_V"
+
+
+def test_a_set_does_not_hold_back_its_own_pipe():
+    assert spans(run([load(), set_flag(MTE2, V), load(1024)]), MTE2)[1] == (133, 165)
+
+
+def test_scalar_can_wait_and_be_waited_for():
+    stream = [vector(), set_flag(V, S), wait_flag(V, S), set_flag(S, V), wait_flag(S, V), vector()]
+    timeline = run(stream)
+    assert stalls(timeline, S)[0] == (3, 23, "FLAG")
+    assert spans(timeline, V) == [(1, 21), (26, 46)]
+
+
+def test_a_wait_with_no_earlier_set_passes():
+    assert spans(run([wait_flag(MTE2, V), vector(), load(), set_flag(MTE2, V)]), V) == [(2, 22)]
+
+
+def test_double_sets_count_up():
+    sets = [load(), set_flag(MTE2, V), load(1024), set_flag(MTE2, V)]
+    timeline = run(sets + [wait_flag(MTE2, V), vector()] * 2)
+    assert spans(timeline, V) == [(135, 155), (167, 187)]
+
+
+def test_a_full_queue_holds_up_dispatch_to_other_pipes():
+    timeline = run([vector()] * 4 + [load()])  # one runs and two wait, so the fourth has no room
+    assert stalls(timeline, S)[0] == (4, 21, "QUEUE_FULL")
+    assert timeline.sites[timeline.cores[0].stalls["site"][0]].subject == "V"
+    assert spans(timeline, MTE2) == [(22, 154)]
+
+
+def test_scalar_work_is_one_span():
+    reads = ScalarAccess(S, "GetValue", HERE, 0, False, 2, array("q", [0, 2, 4]), misses=1)
+    stream = [Bookkeeping(S, "InitBuffer", HERE), Bookkeeping(S, "SetMaskNorm", HERE), reads]
+    chip = replace(ROUND, scalar=replace(ROUND.scalar, start_cycles=1000))
+    assert spans(run(stream, chip=chip), S) == [(0, 1000 + 50 + 2 + 3 * 5 + 100)]
+
+
+def test_a_buffer_goes_round_its_queue():
+    first, alloc, enque, deque, free = queue_calls("in_x", 0, MTE2, V, 0)
+    stream = [first, load(), enque, deque, vector(), free, alloc, load(1024, tile=1), enque]
+    timeline = run(stream, chip=ROOMY)
+    core = timeline.cores[0]
+    assert spans(timeline, V) == [(145, 145 + 7 + 20)]
+    assert stalls(timeline, V)[:2] == [(0, 31, "DISPATCH"), (31, 145, "DATA")]
+    assert stalls(timeline, MTE2)[1] == (143, 174, "BUFFER")
+    assert {timeline.sites[site].subject for site in core.handoffs["site"]} == {"in_x"}
+    assert timeline.queues == ["in_x"]
+    assert core.leases.tolist() == [(0, 0, 0, 10, 143, 145, 172), (0, 0, 1, 174, 306, 306, 306)]
+
+
+def test_one_tile_of_add():
+    timeline = run(add_stream(1, 1024, 1), chip=ROOMY)
+    assert spans(timeline, MTE2) == [(21, 153), (153, 185)]
+    assert spans(timeline, V) == [(187, 187 + 7 + 10 + 4 * 2)]
+    assert spans(timeline, MTE3) == [(214, 296)]
+
+
+def test_a_core_awaits_another():
+    timeline = run(
+        [Await(S, "SyncAll", HERE, (7,)), vector()], [store(), Signal(MTE3, "SyncAll", HERE, 7)]
+    )
+    assert stalls(timeline, S)[0] == (1, 85, "OTHER_CORES")
+    assert spans(timeline, V) == [(86, 106)]
+
+
+def test_extra_blocks_wait_for_the_first_free_core():
+    timeline = run(*([vector(repeats)] for repeats in (40, 10, 20, 50, 10, 10)))
+    assert [(core.start, core.end) for core in timeline.cores[4:]] == [(21, 42), (31, 52)]
+    assert timeline.task_us == pytest.approx(1 + 4 * 0.5 + 0.061)

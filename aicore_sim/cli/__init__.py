@@ -1,0 +1,60 @@
+"""The `aicore-sim` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from aicore_sim.cli import commands, report
+from aicore_sim.errors import SimError, UsageError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(commands.run)
+app.command()(commands.plot)
+app.command()(commands.compare)
+app.command("list")(commands.list_bundled)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"aicore-sim {version('aicore-sim')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Simulate, check and time kernels for the Ascend AI Core. Try: aicore-sim run add"""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    ours = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    programs: list[str] = []
+    if "--" in ours:
+        split = ours.index("--")
+        ours, programs = ours[:split], ours[split + 1 :]
+    failure: SimError
+    try:
+        command = typer.main.get_command(app)
+        return command.main(ours, "aicore-sim", standalone_mode=False, obj=tuple(programs)) or 0
+    except typer.TyperException as error:
+        failure = UsageError(error.format_message())
+    except SimError as error:
+        failure = error
+    # Looked up here, because a command line that does not parse still gets its JSON.
+    report.print_failure(failure, as_json="--json" in ours)
+    return failure.status

@@ -1,0 +1,253 @@
+"""The commands. Each returns its exit status, and imports only the views that it uses."""
+
+import ast
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from aicore_sim.chip import bundled_chips, load_chip
+from aicore_sim.cli import files, options, report
+from aicore_sim.errors import UsageError
+from aicore_sim.result import Result
+from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
+
+
+def run(
+    context: Context,
+    targets: options.Targets,
+    chip: options.Chip = None,
+    cores: options.Cores = None,
+    params: options.Params = None,
+    inputs: options.Inputs = None,
+    outputs: options.Outputs = None,
+    expected: options.Expected = None,
+    rtol: options.Rtol = None,
+    atol: options.Atol = None,
+    as_json: options.Json = False,
+    trace: options.Trace = None,
+    save: options.Save = None,
+    timing_only: options.TimingOnly = False,
+    l2: options.L2 = "cold",
+    seed: options.Seed = 0,
+    timeout: options.Timeout = None,
+) -> int:
+    """Simulate, check and summarise a kernel.
+
+    A .py file without a `case` function runs as a program, with the arguments that follow --.
+    """
+    settings = options.read_settings(chip, cores, l2, timing_only, seed, timeout)
+    bindings = options.read_bindings(
+        settings, context.obj, params, inputs, outputs, expected, rtol, atol
+    )
+    files.check_destinations(targets, bindings, trace, save)
+    with report.stdout_reserved(as_json):
+        outcome = find_target(targets).run(bindings, settings)
+    files.write_tensors(outcome, bindings)
+    files.write_timelines(outcome.results, trace, save)
+    report.print_outcome(outcome, as_json)
+    return 0 if outcome.ok else 1
+
+
+def plot(
+    context: Context,
+    targets: Annotated[
+        list[str], Argument(metavar="TARGET...", help="A kernel as for run, or a saved run.")
+    ],
+    out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="A .png, .svg or .pdf.")],
+    show_cores: Annotated[
+        str | None, Option(metavar="LIST", help="The cores to draw, such as 0,4-7.")
+    ] = None,
+    window: Annotated[
+        str | None, Option(metavar="START:END", help="The cycles to draw; either may be left out.")
+    ] = None,
+    index: Annotated[
+        int | None, Option("--run", metavar="N", help="Which of several runs to draw, from 0.")
+    ] = None,
+    chip: options.Chip = None,
+    cores: options.Cores = None,
+    params: options.Params = None,
+    inputs: options.Inputs = None,
+    outputs: options.Outputs = None,
+    expected: options.Expected = None,
+    rtol: options.Rtol = None,
+    atol: options.Atol = None,
+    as_json: options.Json = False,
+    trace: options.Trace = None,
+    save: options.Save = None,
+    timing_only: options.TimingOnly = False,
+    l2: options.L2 = "cold",
+    seed: options.Seed = 0,
+    timeout: options.Timeout = None,
+) -> int:
+    """Draw the timeline of a kernel or a saved run."""
+    from aicore_sim.views.saved import is_saved_run, read_runs
+
+    settings = options.read_settings(chip, cores, l2, timing_only, seed, timeout)
+    bindings = options.read_bindings(
+        settings, context.obj, params, inputs, outputs, expected, rtol, atol
+    )
+    files.format_of(out, files.FIGURE_FORMATS)
+    files.check_destinations(targets, bindings, out, trace, save)
+    shown = None if show_cores is None else options.core_ranges(show_cores)
+    cycles = None if window is None else options.cycle_window(window)
+
+    path = Path(targets[0])
+    if len(targets) == 1 and path.is_file() and is_saved_run(path):
+        if bindings != Bindings() or any((chip, cores, timing_only, seed, l2 != "cold")):
+            raise UsageError(
+                f"{path} is a saved run, which is not simulated again; choose what to draw "
+                "with --run, --show-cores and --window"
+            )
+        outcome = Outcome(list(read_runs(path)))
+    else:
+        with report.stdout_reserved(as_json):
+            outcome = find_target(targets).run(bindings, settings)
+    files.write_tensors(outcome, bindings)
+    files.write_timelines(outcome.results, trace, save)
+
+    result = _choose_run(outcome.results, index)
+    if result and (result.ok or result.cycles):
+        from aicore_sim.views.plot import plot_timeline
+
+        figure = plot_timeline(result, cores=_choose_cores(result, shown), window=cycles)
+        files.write_figure(figure, out)
+    else:
+        report.print_note(f"{out} is not written, because nothing was timed")
+    report.print_outcome(outcome, as_json)
+    return 0 if outcome.ok else 1
+
+
+def _choose_run(results: list[Result], index: int | None) -> Result | None:
+    if not results:
+        return None
+    if index is None and len(results) > 1:
+        report.print_note(f"drawing the first of {len(results)} runs; --run chooses another")
+    if not 0 <= (index or 0) < len(results):
+        raise UsageError(f"there is no run {index}: the runs are 0 to {len(results) - 1}")
+    return results[index or 0]
+
+
+def _choose_cores(result: Result, ranges: list[range] | None) -> list[int] | None:
+    if ranges is None:
+        return None
+    if (last := max(cores[-1] for cores in ranges)) >= result.cores:
+        raise UsageError(f"there is no core {last}: the run has cores 0 to {result.cores - 1}")
+    return sorted({core for cores in ranges for core in cores})
+
+
+def compare(
+    context: Context,
+    targets: Annotated[
+        list[str],
+        Argument(metavar="TARGET...", help="A kernel as for run, or a sweep's file or name."),
+    ],
+    out: Annotated[
+        list[Path] | None,
+        Option(
+            "-o", "--out", metavar="FILE", help="A .csv, .json, .png, .svg or .pdf; repeatable."
+        ),
+    ] = None,
+    chip: options.Chip = None,
+    cores: options.Cores = None,
+    params: options.Params = None,
+    inputs: options.Inputs = None,
+    expected: options.Expected = None,
+    rtol: options.Rtol = None,
+    atol: options.Atol = None,
+    as_json: options.Json = False,
+    trace: options.Trace = None,
+    save: options.Save = None,
+    timing_only: options.TimingOnly = False,
+    l2: options.L2 = "cold",
+    seed: options.Seed = 0,
+    timeout: options.Timeout = None,
+) -> int:
+    """Run a grid of configurations and mark the best.
+
+    -p, --chip and --cores take lists, as in -p buffers=1,2,3, and override a sweep file's.
+    """
+    from aicore_sim.sweep import Sweep, best_row, run_points
+    from aicore_sim.sweep_file import find_sweep, load_sweep
+    from aicore_sim.views.comparison import comparison_csv, print_comparison
+
+    settings = options.read_settings(None, None, l2, timing_only, seed, timeout)
+    bindings = options.read_bindings(
+        settings, context.obj, None, inputs, None, expected, rtol, atol
+    )
+    formats = {
+        path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
+    }
+    files.check_destinations(targets, bindings, *formats, trace, save)
+
+    sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
+    sweep = load_sweep(sweep_file) if sweep_file else Sweep(find_target(targets))
+    lists = {
+        name: options.split_list(f"-p {name}", text)
+        for name, text in options.assignments("-p", params).items()
+    }
+    counts = [options.whole_number("--cores", n) for n in options.split_list("--cores", cores)]
+    sweep = replace(
+        sweep,
+        params={**sweep.params, **lists},
+        chips=options.split_list("--chip", chip) or sweep.chips,
+        cores=counts or sweep.cores,
+    )
+    with report.stdout_reserved(as_json):
+        rows = run_points(sweep.points(bindings, settings))
+    best = best_row(rows)
+    ok = best is not None
+
+    files.write_timelines(rows, trace, save)
+    for path, kind in formats.items():
+        if kind == "csv":
+            with files.replacing(path, "w") as file:
+                file.write(comparison_csv(rows, best))
+        elif kind == "json":
+            with files.replacing(path, "w") as file:
+                print(report.json_report(ok, rows, best=best), file=file)
+        else:
+            from aicore_sim.views.comparison_plot import plot_comparison
+
+            files.write_figure(plot_comparison(rows, best), path)
+    if as_json:
+        print(report.json_report(ok, rows, best=best))
+    else:
+        print_comparison(rows, best, report.console())
+    return 0 if ok else 1
+
+
+def list_bundled(as_json: options.Json = False) -> int:
+    """List the bundled kernels, chips and sweeps."""
+    from aicore_sim.sweep_file import bundled_sweeps
+
+    chips = [load_chip(name) for name in bundled_chips()]
+    sections = {
+        "kernels": {
+            name: _first_line(ast.get_docstring(ast.parse(path.read_bytes())) or "")
+            for name, path in bundled_kernels().items()
+        },
+        "chips": {
+            chip.name: f"{chip.cores} vector cores at {chip.clock_mhz:g} MHz, "
+            f"{chip.ub_bytes / 2**10:g} KiB of UB each, {chip.l2_bytes / 2**20:g} MiB of L2"
+            for chip in chips
+        },
+        "sweeps": {
+            name: _first_line(path.read_text(encoding="utf-8")).removeprefix("# ")
+            for name, path in bundled_sweeps().items()
+        },
+    }
+    if as_json:
+        print(report.json_report(True, (), (), **sections))
+        return 0
+    width = max(len(name) for entries in sections.values() for name in entries)
+    for title, entries in sections.items():
+        print(title.capitalize())
+        for name, summary in entries.items():
+            print(f"  {name:{width}}  {summary}")
+    return 0
+
+
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0]

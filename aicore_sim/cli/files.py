@@ -1,0 +1,102 @@
+"""Output files: checked before the run, and replaced only once they are whole."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from aicore_sim.cli.report import print_note
+from aicore_sim.errors import UsageError
+from aicore_sim.result import Result
+from aicore_sim.targets import Bindings, Outcome
+from aicore_sim.targets.tensors import write_tensor
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def format_of(path: Path, formats: Collection[str]) -> str:
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in formats:
+        raise UsageError(f"{path} must end in one of .{', .'.join(formats)}")
+    return suffix
+
+
+def check_destinations(targets: Sequence[str], bindings: Bindings, *paths: Path | None) -> None:
+    """Refuse now what could not be written after a long run, or would destroy what it reads."""
+    sources = {Path(name).resolve() for name in targets if Path(name).is_file()}
+    taken = set()
+    for path in filter(None, (*paths, *(sink.path for sink in bindings.outputs.values()))):
+        real = path.resolve()
+        if real in sources:
+            raise UsageError(f"cannot write {path}: it is the target")
+        if real in taken:
+            raise UsageError(f"cannot write two outputs to {path}")
+        if real.is_dir():
+            raise UsageError(f"cannot write {path}: it is a folder")
+        if not real.parent.is_dir():
+            raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else real.parent, os.W_OK):
+            raise UsageError(f"cannot write {path}: permission denied")
+        taken.add(real)
+
+
+@contextmanager
+def replacing(path: Path, mode: str) -> Iterator[Any]:
+    """Open a file that takes the place of `path` when the block succeeds."""
+    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    real = path.resolve()
+    draft = real.with_name(f".aicore-sim-{os.getpid()}.tmp")
+    try:
+        if path.exists() and not path.is_file():  # a device or pipe must stay what it is
+            with path.open(mode, **text) as file:
+                yield file
+            return
+        try:
+            with draft.open(mode, **text) as file:
+                yield file
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
+    for name, tensor in outcome.tensors.items():
+        path = bindings.outputs[name].path
+        assert path is not None
+        if path.is_file() and not outcome.ok:
+            print_note(f"{path} is left as it was, because the run failed")
+            continue
+        with replacing(path, "wb") as file:
+            write_tensor(tensor, path, file)
+
+
+def write_timelines(results: Sequence[Result], trace: Path | None, save: Path | None) -> None:
+    """A wrong kernel's timeline helps to find the fault, so it is written if there is one."""
+    if not any(result.ok or result.cycles for result in results):
+        return
+    if trace:
+        from aicore_sim.views.trace import write_trace
+
+        with replacing(trace, "w") as file:
+            write_trace(results, file)
+    if save:
+        from aicore_sim.views.saved import write_runs
+
+        with replacing(save, "wb") as file:
+            write_runs(results, file)
+
+
+def write_figure(figure: "Figure", path: Path) -> None:
+    from aicore_sim.views.plot import save_figure
+
+    with replacing(path, "wb") as file:
+        save_figure(figure, file, format_of(path, FIGURE_FORMATS))

@@ -1,0 +1,53 @@
+"""From a name or path to something that can be simulated."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from aicore_sim import bundled
+from aicore_sim.errors import NotSimulatedError, UsageError, unknown
+from aicore_sim.targets.python_case import PythonCase
+from aicore_sim.targets.python_program import PythonProgram
+from aicore_sim.targets.python_source import defines_case
+from aicore_sim.targets.target import Bindings, Outcome, Target
+
+__all__ = ["Bindings", "Outcome", "Target", "bundled_kernels", "find_target"]
+
+_CXX_SUFFIXES = {".asc", ".cpp", ".cc", ".cxx"}
+
+
+def bundled_kernels() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled.KERNELS.glob("[!_]*.py"))}
+
+
+def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
+    """The target that `names` stand for. Relative paths start from `folder`."""
+    paths = [_locate(name, folder) for name in names]
+    if all(path.suffix.lower() in _CXX_SUFFIXES for path in paths):
+        raise NotSimulatedError(f"{names[0]}: C++ kernels are not simulated yet")
+    if len(paths) > 1:
+        raise UsageError(f"give one target, not {len(paths)}; a program's arguments follow --")
+    [path] = paths
+    if _is_operator(path):
+        raise NotSimulatedError(f"{names[0]}: custom-operator folders are not simulated yet")
+    if path.is_dir() or path.suffix.lower() != ".py":
+        raise UsageError(f"{names[0]} is not a kernel: give a .py file or a bundled kernel's name")
+    return PythonCase(path) if defines_case(path) else PythonProgram(path)
+
+
+def _is_operator(path: Path) -> bool:
+    return (path / "op_kernel").is_dir()
+
+
+def _locate(name: str, folder: Path) -> Path:
+    path = folder / name
+    if path.is_file() or _is_operator(path):
+        return path.absolute()
+    kernels = bundled_kernels()
+    for stem, kernel in kernels.items():
+        if name.lower() == stem or Path(name) == Path("kernels", kernel.name):
+            return kernel
+    if path.exists():
+        return path.absolute()
+    if path.suffix or len(Path(name).parts) > 1:
+        raise UsageError(f"{path}: no such file")
+    raise UsageError(unknown("kernel", name, kernels))

@@ -1,0 +1,171 @@
+"""Tensors from files and from seeded random data, and back to files."""
+
+import math
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.case import TensorSpec
+from aicore_sim.errors import UsageError
+from aicore_sim.isa.dtypes import DataType, data_type
+
+MAX_TENSOR_BYTES = 1 << 34
+_CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
+
+_TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
+_FILE = re.compile(rf"(?P<path>.+\.(?:npy|bin))(?::{_TYPE_AND_SHAPE})?", re.IGNORECASE)
+_RANDOM = re.compile(_TYPE_AND_SHAPE)
+
+
+class Layout(NamedTuple):
+    """A tensor's type and shape."""
+
+    dtype: DataType
+    shape: tuple[int, ...]
+
+    @classmethod
+    def of(cls, name: str, tensor: TensorSpec | NDArray[Any]) -> Self:
+        if not isinstance(tensor, TensorSpec | np.ndarray):
+            raise UsageError(f"{name} must be a TensorSpec or array, not {type(tensor).__name__}")
+        shape = tuple(np.atleast_1d(tensor.shape).tolist())
+        if not all(isinstance(extent, int) and extent >= 0 for extent in shape):
+            raise UsageError(f"{name} cannot have the shape {tensor.shape}")
+        layout = cls(data_type(tensor.dtype), shape)
+        if layout.nbytes > MAX_TENSOR_BYTES:
+            raise UsageError(f"{name} is {layout}, over the limit of {MAX_TENSOR_BYTES >> 30} GiB")
+        return layout
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.size
+
+    def __str__(self) -> str:
+        return _spell(self.dtype.name, self.shape)
+
+
+@dataclass(frozen=True)
+class TensorSource:
+    """`x.npy`, `x.bin:float16[8,2048]`, or `float16[8,2048]`, which has no file and is random."""
+
+    path: Path | None = None
+    dtype: DataType | None = None
+    shape: tuple[int, ...] | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _FILE.fullmatch(text) or _RANDOM.fullmatch(text)
+        if not match or not text:
+            raise UsageError(
+                f"{text!r} is not a tensor; write x.npy, x.bin, x.bin:float16[8,2048] "
+                "or float16[8,2048]"
+            )
+        path, shape = match.groupdict().get("path"), None
+        if match["shape"] is not None:
+            extents = match["shape"].replace(",", " ").split()
+            if not all(extent.isdecimal() for extent in extents):
+                raise UsageError(f"{text!r}: a shape is whole numbers, as in [8,2048]")
+            shape = tuple(map(int, extents))
+        dtype = data_type(match["dtype"]) if match["dtype"] else None
+        return cls(Path(path).expanduser().absolute() if path else None, dtype, shape)
+
+    def layout(self, name: str, declared: Layout) -> Layout:
+        """This source's type and shape, which must hold just what the kernel declares."""
+        stated = Layout(self.dtype or declared.dtype, self.shape or declared.shape)
+        if (stated.dtype, stated.size) != (declared.dtype, declared.size):
+            raise _misfit(name, declared, f"it is given as {stated}")
+        return stated
+
+    def read(self, name: str, declared: Layout, seed: int) -> NDArray[Any]:
+        """A new array in the declared layout."""
+        self.layout(name, declared)
+        if self.path is None:
+            return random_tensor(name, declared, seed)
+        read = _read_npy if _is_npy(self.path) else _read_raw
+        try:
+            return read(name, self.path, declared).reshape(declared.shape)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def random_tensor(name: str, layout: Layout, seed: int) -> NDArray[Any]:
+    """Floats between -1 and 1, or integers small enough that two add without overflow.
+
+    The name is part of the seed, so that giving one input leaves the others as they were.
+    """
+    generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
+    dtype = layout.dtype
+    tensor = np.empty(layout.size, dtype.numpy)
+    if dtype.is_float() and dtype.bits > 16:
+        generator.random(dtype=dtype.numpy, out=tensor)
+        tensor *= 2
+        tensor -= 1
+        return tensor.reshape(layout.shape)
+    # Drawing from a table avoids rounding each element to 16 bits, which NumPy does slowly.
+    if dtype.is_float():
+        table = np.linspace(-1, 1, 1 << 16).astype(dtype.numpy)
+    else:
+        limit = min(64, 1 << (dtype.bits - 2))
+        table = np.arange(-limit if dtype.is_signed() else 0, limit).astype(dtype.numpy)
+    for start in range(0, tensor.size, _CHUNK):
+        chunk = tensor[start : start + _CHUNK]
+        chunk[:] = table.take(generator.integers(table.size, size=chunk.size, dtype=np.uint16))
+    return tensor.reshape(layout.shape)
+
+
+def native_copy(array: NDArray[Any]) -> NDArray[Any]:
+    """A writable, contiguous copy in this machine's byte order."""
+    return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def write_tensor(tensor: NDArray[Any], path: Path, file: IO[bytes]) -> None:
+    """Write `tensor` to `file`, in the format that `path` names."""
+    if _is_npy(path):
+        np.save(file, tensor, allow_pickle=False)
+    else:
+        file.write(tensor.reshape(-1).view(np.uint8).data)
+
+
+def _is_npy(path: Path) -> bool:
+    return path.suffix.lower() == ".npy"
+
+
+def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+    try:
+        # A memory map cannot hold a pickle, and lets us check the size before reading any data.
+        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except ValueError as error:
+        raise UsageError(f"{path} is not a whole .npy file of numbers: {error}") from None
+    wanted = declared.dtype.numpy
+    if wanted.kind == "V" and array.dtype == np.dtype((np.void, wanted.itemsize)):
+        array = array.view(wanted)  # .npy has no name for bfloat16, and stores it as plain bytes
+    elif array.dtype == np.bool_ and wanted == np.uint8:
+        array = array.view(wanted)
+    if (array.dtype.name, array.size) != (wanted.name, declared.size):
+        raise _misfit(name, declared, f"{path} holds {_spell(array.dtype.name, array.shape)}")
+    return native_copy(array)
+
+
+def _read_raw(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+    nbytes = path.stat().st_size
+    if nbytes != declared.nbytes:
+        raise _misfit(name, declared, f"{path} has {nbytes} bytes, not {declared.nbytes}")
+    return np.fromfile(path, np.uint8).view(declared.dtype.numpy)
+
+
+def _spell(dtype: str, shape: tuple[int, ...]) -> str:
+    return f"{dtype}[{','.join(map(str, shape))}]"
+
+
+def _misfit(name: str, declared: Layout, reason: str) -> UsageError:
+    return UsageError(
+        f"the kernel's {name} is {declared}, but {reason}; -p sets the kernel's parameters"
+    )

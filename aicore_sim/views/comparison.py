@@ -108,7 +108,7 @@ def _figures(result: Result, speedup: float | None) -> list[str]:
 def _excuse(result: Result) -> str:
     if result.ub_bytes > result.ub_capacity:
         sizes = f"{kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)}"
-        return f"{failure(result)} (needs {sizes})"
+        return f"{failure(result)} (needs at least {sizes})"
     return failure(result)
 
 

@@ -161,7 +161,7 @@ def _draw_core(lanes: Lanes, queues: list[str]) -> float:
         buffers = len(np.unique(core.leases["buffer"][core.leases["queue"] == queue]))
         band = Band(top, BUFFER_ROW * min(max(buffers, 1.3), 4))
         lanes.queue(queue, band)
-        rows.append((band, label(queues[queue], 22), counted(buffers, "buffer")))
+        rows.append((band, label(queues[queue], 22), counted(buffers, "buffer") + " used"))
         top += band.height + LANE_GAP
     if not len(core.spans):
         middle: dict[str, Any] = {"ha": "center", "transform": axes.transAxes}

@@ -153,9 +153,10 @@ def _check(result: Result) -> None:
     if not (timeline.cores and timeline.clock_mhz > 0 and result.ub_capacity > 0):
         raise ValueError("a run has no cores, no clock or no UB")
     for core in timeline.cores:
+        sites = core.spans["site"]
         for indices, count in (
             (core.spans["pipe"], len(Pipe)),
-            (core.spans["site"], len(timeline.sites)),
+            (sites[sites != -1], len(timeline.sites)),  # Scalar's spans have none
             (core.stalls["cause"], len(Stall)),
             (core.leases["queue"], len(timeline.queues)),
         ):

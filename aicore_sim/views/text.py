@@ -21,6 +21,7 @@ SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 # From an idle slice of time to a busy one.
 SHADES = "·░▒▓█"
 ASCII_SHADES = ".:-=#"
+SHADE_LIMITS = (0, 0.35, 0.65, 0.95)  # work never rounds down to idle, however brief it is
 WIDEST_TIMELINE = 100
 
 
@@ -124,8 +125,7 @@ def _print_timeline(result: Result, console: Console) -> None:
     for pipe in Pipe:
         spans = on_pipe(core.spans, pipe)
         busy = coverage(spans["start"], spans["end"], edges)
-        # Work never rounds down to idle, however brief it is.
-        levels = np.maximum(np.rint(busy * (len(shades) - 1)), busy > 0).astype(int)
+        levels = np.digitize(busy, SHADE_LIMITS, right=True)
         say(
             console,
             (labels[pipe], "bold" if pipe is busiest(usage) else ""),

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.instruction import Location, Pipe
 from aicore_sim.isa.timeline import CoreTimeline, Site
 from aicore_sim.result import Result
 from aicore_sim.views.usage import on_pipe
@@ -15,6 +15,8 @@ from aicore_sim.views.usage import on_pipe
 __all__ = ["write_trace"]
 
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
+DISPATCH = Site("Dispatch", Location("", 0))
+"""Stands last among the sites, for site -1: a span of Scalar's, which covers many lines."""
 PICOSECONDS = 1_000_000  # in a microsecond
 CHUNK = 20_000  # events formatted at a time, which bounds the memory
 
@@ -38,7 +40,7 @@ def _events(results: Sequence[Result]) -> Iterator[str]:
     launch_us = 0.0
     for result in results:
         timeline = result.timeline
-        openings = [_opening(site, result.kernel) for site in timeline.sites]
+        openings = [_opening(site, result.kernel) for site in (*timeline.sites, DISPATCH)]
         for block, core in enumerate(timeline.cores):
             yield from _instructions(core, block, openings, timeline.clock_mhz, launch_us)
         last_us = max(core.end for core in timeline.cores) / timeline.clock_mhz
@@ -52,7 +54,7 @@ def _metadata(kind: str, block: int, thread: int, **args: object) -> str:
 def _opening(site: Site, kernel: str) -> str:
     """The start of an event, up to the middle of its `detail`: all that a site's events share."""
     args = {
-        "code": f"{site.where.file}:{site.where.line}",
+        "code": f"{site.where.file}:{site.where.line}" if site.where.file else "",
         "detail": f"{site.call} {site.subject}".strip(),
     }
     event = {"ph": "X", "name": site.call, "cat": kernel, "args": args}

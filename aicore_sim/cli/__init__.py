@@ -8,6 +8,7 @@ import typer
 
 from aicore_sim.cli import commands, report
 from aicore_sim.errors import SimError, UsageError
+from aicore_sim.version import __version__
 
 __all__ = ["main"]
 
@@ -24,9 +25,7 @@ app.command("list")(commands.list_bundled)
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"aicore-sim {version('aicore-sim')}")
+        print(f"aicore-sim {__version__}")
         raise typer.Exit
 
 

@@ -53,7 +53,7 @@ def run(
 def plot(
     context: Context,
     targets: Annotated[
-        list[str], Argument(metavar="TARGET...", help="A kernel as for run, or a saved run.")
+        list[str], Argument(metavar="TARGET", help="A kernel as for run, or a saved run.")
     ],
     out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="A .png, .svg or .pdf.")],
     show_cores: Annotated[
@@ -141,7 +141,7 @@ def compare(
     context: Context,
     targets: Annotated[
         list[str],
-        Argument(metavar="TARGET...", help="A kernel as for run, or a sweep's file or name."),
+        Argument(metavar="TARGET", help="A kernel as for run, or a sweep's file or name."),
     ],
     out: Annotated[
         list[Path] | None,
@@ -170,7 +170,7 @@ def compare(
     """
     from aicore_sim.sweep import Sweep, best_row, run_points
     from aicore_sim.sweep_file import find_sweep, load_sweep
-    from aicore_sim.views.comparison import comparison_csv, print_comparison
+    from aicore_sim.views.comparison import comparison_csv
 
     settings = options.read_settings(None, None, l2, timing_only, seed, timeout)
     bindings = options.read_bindings(
@@ -214,7 +214,7 @@ def compare(
     if as_json:
         print(report.json_report(ok, rows, best=best))
     else:
-        print_comparison(rows, best, report.console())
+        report.print_rows(rows, best)
     return 0 if ok else 1
 
 

@@ -20,7 +20,7 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 
 Targets = Annotated[
-    list[str], Argument(metavar="TARGET...", help="A bundled kernel's name, or a .py file.")
+    list[str], Argument(metavar="TARGET", help="A bundled kernel's name, or a .py file.")
 ]
 Chip = Annotated[
     str | None,

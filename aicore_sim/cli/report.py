@@ -56,6 +56,16 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
         print_findings(outcome.findings, screen)
 
 
+def print_rows(rows: Sequence[Result], best: int | None) -> None:
+    from aicore_sim.views.comparison import print_comparison
+
+    print_comparison(rows, best, console())
+    # The table has room only for a rule's name, which says too little of a row that never ran.
+    reasons = (finding.message for row in rows if not row.cycles for finding in row.findings)
+    for reason in dict.fromkeys(reasons):
+        print_note(reason)
+
+
 def print_failure(error: SimError, as_json: bool) -> None:
     print(f"error: {error}", file=sys.stderr)
     if as_json:

@@ -20,6 +20,7 @@ def test_failed_configurations_are_rows_and_never_best(cli):
     assert rules[1:] == [["invalid-argument"], []]
     with Path("rows.csv").open() as file:
         assert [row["tile"] for row in csv.DictReader(file)] == ["65536", "0", "2048"]
+    assert "tile must be at least 1" in reply.err
     assert "<svg" in Path("rows.svg").read_text(encoding="utf-8")
 
 

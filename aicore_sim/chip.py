@@ -102,9 +102,10 @@ class MemoryTiming(_Section):
     write_latency_ns: float = _number()
     l2_efficiency: float = _number(0.001, 1)
     hbm_efficiency: float = _number(0.001, 1)
+    l2_write_cost: float = _number(most=100)
     write_back_cost: float = _number(most=100)
     bypass_burst_bytes: float = _number()
-    same_address_cycles: float = _number()
+    same_address_cost: float = _number(most=100)
 
 
 @dataclass(frozen=True, kw_only=True)

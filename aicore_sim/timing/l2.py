@@ -10,7 +10,12 @@ from aicore_sim.isa.access import Access
 from aicore_sim.isa.program import Region
 
 LINE = 512
-_ABSENT, _CLEAN, _DIRTY = b"\0", b"\1", b"\2"
+_ABSENT, _CLEAN, _DIRTY = _STATES = bytes(range(3))
+
+# What becomes of a line in each state.
+_READ = bytes.maketrans(_STATES, bytes([_CLEAN, _CLEAN, _DIRTY]))
+_WRITE = bytes.maketrans(_STATES, bytes([_DIRTY, _DIRTY, _DIRTY]))
+_EVICT = bytes.maketrans(_STATES, bytes([_ABSENT, _ABSENT, _ABSENT]))
 
 
 class L2:
@@ -25,38 +30,37 @@ class L2:
 
     def touch(self, access: Access, write: bool) -> tuple[int, int, int]:
         """Bring `access` in. Count its lines, those that were absent, and dirty lines evicted."""
-        before = self._change(access, _DIRTY if write else _CLEAN)
-        absent = before.count(0)
-        written_back = 0
-        if absent:
-            self._arrivals.append(access)
-            self._room -= absent
-            while self._room < 0:
-                evicted = self._change(self._arrivals.popleft(), _ABSENT)
-                self._room += len(evicted) - evicted.count(0)
-                written_back += evicted.count(_DIRTY)
+        before = self._change(access, _WRITE if write else _READ)
+        if _ABSENT not in before:
+            return len(before), 0, 0
+        absent, written_back = before.count(_ABSENT), 0
+        self._arrivals.append(access)
+        self._room -= absent
+        while self._room < 0:
+            evicted = self._change(self._arrivals.popleft(), _EVICT)
+            self._room += len(evicted) - evicted.count(_ABSENT)
+            written_back += evicted.count(_DIRTY)
         return len(before), absent, written_back
 
-    def _change(self, access: Access, state: bytes) -> bytearray:
-        """Put the lines into `state`, and return what they were. A read leaves dirty ones dirty."""
-        space, base, length, stride, count, _ = access
-        states = self._states.get(space)
-        if states is None or length <= 0 or count <= 0:
+    def _change(self, access: Access, transition: bytes) -> bytearray:
+        """Take the lines through `transition`, and return the states that they had."""
+        states = self._states.get(access.space)
+        if states is None or access.length <= 0 or access.count <= 0:
             return bytearray()
-        if count == 1 or 0 <= stride - length < LINE:  # no whole line is skipped
-            end = base + (count - 1) * stride + length
-            lines = slice(base // LINE if base > 0 else 0, (end - 1) // LINE + 1 if end > 0 else 0)
-            before = states[lines]
-            states[lines] = _after(before, state)
+        base = access.base
+        if access.count == 1:
+            end = base + access.length
+        elif 0 <= access.stride - access.length < LINE:  # no whole line is skipped
+            end = access.end
         else:
-            view, indices = np.frombuffer(states, np.uint8), _scattered(access, len(states))
-            before = bytearray(view[indices].data)
-            view[indices] = np.frombuffer(_after(before, state), np.uint8)
+            view, lines = np.frombuffer(states, np.uint8), _scattered(access, len(states))
+            before = bytearray(view[lines].data)
+            view[lines] = np.frombuffer(before.translate(transition), np.uint8)
+            return before
+        first, last = base // LINE if base > 0 else 0, -(-end // LINE) if end > 0 else 0
+        before = states[first:last]
+        states[first:last] = before.translate(transition)
         return before
-
-
-def _after(before: bytearray, state: bytes) -> bytes | bytearray:
-    return before.replace(_ABSENT, _CLEAN) if state is _CLEAN else state * len(before)
 
 
 def _scattered(access: Access, limit: int) -> NDArray[np.int64]:

@@ -43,9 +43,7 @@ class Memory:
         self._write_cycles = 1 / copy.write_bytes_per_cycle
         self._bus = Channel(per_ns / (chip.l2_gb_per_s * timing.l2_efficiency))
         self._hbm = Channel(per_ns / (chip.hbm_gb_per_s * timing.hbm_efficiency))
-        self._same_address = Channel(timing.same_address_cycles)
         self._l2 = L2(chip.l2_bytes, program.regions)
-        self._shared = len(program.streams) > 1
         self._in_flight: dict[tuple[int, int], tuple[int, float]] = {}
         """By a copy's first line: the block that last asked for it, and when that copy ends."""
         self._in_flight_limit = 16 * chip.cores
@@ -77,7 +75,7 @@ class Memory:
         traffic = bursts * -(-length // SECTOR) * SECTOR * inflation
 
         if copy.bypass_l2:
-            lines, missed = bursts * -(-length // LINE), 1.0
+            missed = 1.0
             hbm_bytes = traffic + bursts * self._timing.bypass_burst_bytes
         else:
             lines, absent, written_back = self._l2.touch(gm, write)
@@ -89,24 +87,27 @@ class Memory:
 
         if write:
             cycles = traffic * self._write_cycles
+            traffic *= self._timing.l2_write_cost
             latency = self._hbm_latency if missed else self._write_latency
         else:
             cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
             latency = self._hbm_latency if missed else self._l2_latency
         cycles = max(cycles, port.issue_cycles, bursts * port.burst_cycles)
 
+        line = space, base // LINE
+        rival = self._in_flight.get(line)
+        if rival and rival[0] != block and rival[1] > now:
+            # Requests for one line are served in turn, which wastes everybody's bandwidth.
+            traffic *= 1 + self._timing.same_address_cost
+            hbm_bytes *= 1 + self._timing.same_address_cost
+
         alone = now + cycles
         end = self._bus.reserve(now, traffic, alone)
         if hbm_bytes:
             end = self._hbm.reserve(now, hbm_bytes, end)
-        if self._shared:
-            line = space, base // LINE
-            rival = self._in_flight.get(line)
-            if rival and rival[0] != block and rival[1] > now:
-                end = self._same_address.reserve(now, lines, end)
-            self._in_flight[line] = block, end + latency
-            if len(self._in_flight) > self._in_flight_limit:
-                self._forget_complete(now)
+        self._in_flight[line] = block, end + latency
+        if len(self._in_flight) > self._in_flight_limit:
+            self._forget_complete(now)
         return cycles, end - alone, latency
 
     def _forget_complete(self, now: float) -> None:

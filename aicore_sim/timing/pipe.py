@@ -58,12 +58,8 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
     """
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     flag_cycles = chip.pipes.flag_cycles
-    inbox, orders, slots, free_slots = (
-        queue.orders,
-        queue.orders.items,
-        queue.slots,
-        queue.slots.items,
-    )
+    inbox, orders = queue.orders, queue.orders.items
+    slots, free_slots = queue.slots, queue.slots.items
     periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
     number = int(pipe)
     clock = done = log.start

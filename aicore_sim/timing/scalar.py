@@ -85,11 +85,8 @@ class Scalar:
 
     def run(self, instructions: list[Any]) -> Generator[Event, None, CoreTimeline]:
         """Execute a block, up to the moment when every pipe has drained."""
-        timing, sites, names = (
-            self._shared.chip.scalar,
-            self._shared.sites,
-            self._shared.region_names,
-        )
+        shared = self._shared
+        timing, sites, names = shared.chip.scalar, shared.sites, shared.region_names
         queues, periods, leases = self._queues, self._log.periods[Pipe.S], self._log.leases
         decoded: dict[int, Decoded] = {}  # a loop's flags are the same few objects over and over
         blocked: dict[int, int] = {}

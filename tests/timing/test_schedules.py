@@ -129,8 +129,12 @@ def test_gm_serves_copies_in_time_order_not_block_order():
 
 
 def test_reads_of_one_address_take_turns():
-    timeline = run([load()], [load()], l2="warm")
-    assert [core.end for core in timeline.cores] == [57, 1 + 2 * 30 + 40]
+    timeline = run([load()], [load()], chip=replace(ROUND, l2_gb_per_s=64), l2="warm")
+    assert [core.end for core in timeline.cores] == [57, 1 + 16 + 2 * 16 + 40]
+
+
+def test_a_write_takes_less_l2_bandwidth_than_a_read():
+    assert spans(run([store()], chip=replace(ROUND, l2_gb_per_s=8)), MTE3) == [(1, 1 + 64 + 50)]
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,10 @@ ROUND = replace(
         write_latency_ns=50,
         l2_efficiency=1,
         hbm_efficiency=1,
+        l2_write_cost=0.5,
         write_back_cost=2,
         bypass_burst_bytes=64,
-        same_address_cycles=30,
+        same_address_cost=1,
     ),
 )
 

@@ -189,8 +189,6 @@ class Lanes:
         light = _is_light(spans["tile"])
         for rows, white in ((spans[~light], 0.0), (spans[light], 0.45)):
             self._bars(rows["start"], rows["end"], band, PIPE_COLOURS[pipe], white)
-        if pipe is not Pipe.S:
-            self._divide(spans["start"], spans["end"], band)
 
     def _name_spans(self, spans: Rows, pipe: Pipe, band: Band) -> None:
         """Name every instruction if there is room for all, or else number the tiles."""
@@ -198,11 +196,13 @@ class Lanes:
             (start, end, tile, label(self.sites[site].subject or self.sites[site].call, 24))
             for start, end, tile, site in spans[["start", "end", "tile", "site"]].tolist()
         ]
-        if not all(
+        if all(
             self._fits(start, end, f"{name} {tile}")
             for start, end, tile, name in pieces
             if self.window[0] <= start and end <= self.window[1]
         ):
+            self._divide(spans["start"], spans["end"], band)
+        else:
             pieces = []
             for tile in np.unique(spans["tile"]).tolist():
                 own = spans[spans["tile"] == tile]
@@ -250,7 +250,8 @@ class Lanes:
         x = np.repeat(self.edges, 2)[1:-1] / self.unit
         floor = np.full(len(x), band.top + band.height)
         for starts, ends, colour in layers:
-            share = coverage(starts, ends, self.edges) / full
+            # Steps under a hundredth cannot be seen, and would only swell an SVG.
+            share = np.round(coverage(starts, ends, self.edges) / full, 2)
             if share.any():
                 roof = floor - band.height * np.repeat(share, 2)
                 is_wait = any(colour == wait for _, wait in WAITS.values())

@@ -21,7 +21,8 @@ class DataType:
         if self.name in ("bfloat16", "int4"):
             import ml_dtypes  # slow to import, and most kernels never need it
 
-            return np.dtype(getattr(ml_dtypes, self.name))
+            scalar: type[np.generic] = getattr(ml_dtypes, self.name)
+            return np.dtype(scalar)
         return np.dtype(self.name)
 
     def sizeof(self) -> int:

@@ -19,6 +19,8 @@ class Settings:
     seed: int = 0
     """Seeds random inputs, and the junk in fresh UB."""
     timeout: float | None = None
+    auto_sync: bool = True
+    """Model the barriers and flags that the compiler inserts by default."""
 
     def __post_init__(self) -> None:
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:

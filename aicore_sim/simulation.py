@@ -22,6 +22,7 @@ from aicore_sim.isa.program import Program
 from aicore_sim.launch import Launch
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.gm import GlobalMemory
+from aicore_sim.machine.memory import ValuesNeeded
 from aicore_sim.result import KernelError, Result
 from aicore_sim.settings import Settings
 from aicore_sim.timing import time_program
@@ -77,7 +78,10 @@ def watch(settings: Settings, on_result: Callable[[Result], None]) -> Iterator[N
 
 def run_launch(launch: Launch, settings: Settings) -> Result:
     journal = Journal()
-    program = record(launch, settings, journal)
+    try:
+        program = record(launch, settings, journal)
+    except ValuesNeeded:
+        return run_launch(launch, replace(settings, values=True))
     check_program(program, journal)
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):

@@ -1,5 +1,19 @@
 """The calls that a kernel makes, spelled as in the vendor's Python front end."""
 
+from aicore_sim.asc.atomic import (
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_atomic_type,
+)
+from aicore_sim.asc.caches import (
+    data_cache_clean_and_invalid,
+    data_cache_preload,
+    data_sync_barrier,
+    read_gm_by_pass_dcache,
+    write_gm_by_pass_dcache,
+)
 from aicore_sim.asc.copies import (
     DataCopyExtParams,
     DataCopyPadExtParams,
@@ -9,8 +23,28 @@ from aicore_sim.asc.copies import (
     data_copy_pad,
     set_pad_value,
 )
+from aicore_sim.asc.cross_core import (
+    cross_core_set_flag,
+    cross_core_wait_flag,
+    ib_set,
+    ib_wait,
+    init_determine_compute_workspace,
+    notify_next_block,
+    sync_all,
+    wait_pre_block,
+)
 from aicore_sim.asc.elementwise import BinaryRepeatParams, add
-from aicore_sim.asc.enums import CacheMode, CacheRwMode, HardEvent, MaskMode, PipeID, TPosition
+from aicore_sim.asc.enums import (
+    CacheLine,
+    CacheMode,
+    CacheRwMode,
+    DcciDst,
+    HardEvent,
+    MaskMode,
+    MemDsbT,
+    PipeID,
+    TPosition,
+)
 from aicore_sim.asc.kernel import ConstExpr, jit
 from aicore_sim.asc.pipe import TBuf, TBufPool, TPipe, get_tpipe_ptr
 from aicore_sim.asc.queue import TQue, TQueBind
@@ -39,6 +73,7 @@ half = float16
 
 __all__ = [
     "BinaryRepeatParams",
+    "CacheLine",
     "CacheMode",
     "CacheRwMode",
     "ConstExpr",
@@ -47,11 +82,13 @@ __all__ = [
     "DataCopyPadParams",
     "DataCopyParams",
     "DataType",
+    "DcciDst",
     "GlobalAddress",
     "GlobalTensor",
     "HardEvent",
     "LocalTensor",
     "MaskMode",
+    "MemDsbT",
     "PipeID",
     "TBuf",
     "TBufPool",
@@ -61,8 +98,13 @@ __all__ = [
     "TQueBind",
     "add",
     "bfloat16",
+    "cross_core_set_flag",
+    "cross_core_wait_flag",
+    "data_cache_clean_and_invalid",
+    "data_cache_preload",
     "data_copy",
     "data_copy_pad",
+    "data_sync_barrier",
     "float16",
     "float32",
     "float64",
@@ -70,18 +112,31 @@ __all__ = [
     "get_block_num",
     "get_tpipe_ptr",
     "half",
+    "ib_set",
+    "ib_wait",
+    "init_determine_compute_workspace",
     "int4",
     "int8",
     "int16",
     "int32",
     "int64",
     "jit",
+    "notify_next_block",
     "pipe_barrier",
+    "read_gm_by_pass_dcache",
+    "set_atomic_add",
+    "set_atomic_max",
+    "set_atomic_min",
+    "set_atomic_none",
+    "set_atomic_type",
     "set_flag",
     "set_pad_value",
+    "sync_all",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
     "wait_flag",
+    "wait_pre_block",
+    "write_gm_by_pass_dcache",
 ]

@@ -6,6 +6,7 @@ from operator import index
 import numpy as np
 
 from aicore_sim.asc.arguments import narrow, require, require_same_type
+from aicore_sim.asc.atomic import combine
 from aicore_sim.asc.enums import CacheRwMode, TPosition
 from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
@@ -13,7 +14,8 @@ from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import Bookkeeping, Copy, Cost, Pipe, Vector
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory import FRESH, Bytes
+from aicore_sim.machine.memory import FRESH, Bytes, offsets
+from aicore_sim.machine.polling import Post, undo
 
 _MTE2, _MTE3 = Pipe.MTE2, Pipe.MTE3
 _READ, _WRITE = int(CacheRwMode.READ), int(CacheRwMode.WRITE)
@@ -216,17 +218,20 @@ def _move(
     if (target if target.space == UB else source).nbytes > 64 * core.ub.size:
         raise core.halt("out-of-bounds", f"{core.call} moves far more bytes than UB holds")
     atomic = None
+    hidden: list[Post] = []
     if isinstance(src, GlobalTensor):
         bypass = bool(src._bypass_l2 & _READ)
-        core.sync.emit_copy(
-            Copy(_MTE2, core.call, core.where, source, target, core.tile(to), False, bypass)
-        )
+        load = Copy(_MTE2, core.call, core.where, source, target, core.tile(to), False, bypass)
+        hidden = core.device.polling.before_read(core, load, source)
+        core.sync.emit_copy(load)
+        core.device.coherence.before_read(core, source, hidden)
     elif isinstance(dst, GlobalTensor):
         atomic, bypass = core.atomic, bool(dst._bypass_l2 & _WRITE)
         tile = core.tile(from_)
         core.sync.emit_copy(
             Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
         )
+        core.device.polling.before_write(core, _MTE3, to.memory, target)
     else:
         assert isinstance(dst, LocalTensor)
         repeats = source.count * -(-source.length // REPEAT)
@@ -241,6 +246,10 @@ def _move(
         to.memory.skipped = True
         return
     data, tags = from_.load(core, source, src.dtype.size)
+    if hidden:
+        data = undo(hidden, data, offsets(source))
+    if atomic is not None:
+        data, tags = combine(core, atomic, to, target, data, tags)
     if padding is not None:
         data, tags = padding.apply(core.device.junk, data, tags)
     to.memory.store(target, data, tags)

@@ -86,3 +86,22 @@ class CacheRwMode(IntEnum):
     READ = 1
     WRITE = 2
     RW = 3
+
+
+class CacheLine(IntEnum):
+    SINGLE_CACHE_LINE = 0
+    ENTIRE_DATA_CACHE = 1
+
+
+class DcciDst(IntEnum):
+    CACHELINE_ALL = 0
+    CACHELINE_UB = 1
+    CACHELINE_OUT = 2
+    CACHELINE_ATOMIC = 3
+
+
+class MemDsbT(IntEnum):
+    ALL = 0
+    DDR = 1
+    UB = 2
+    SEQ = 3

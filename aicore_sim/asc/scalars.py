@@ -15,3 +15,16 @@ def to_element(value: Any, dtype: DataType) -> NDArray[Any]:
             return np.array(float(value), dtype.numpy)
     bits = int(value) % (1 << 64) if np.isfinite(float(value)) else 0
     return np.array(bits, np.uint64).astype(dtype.numpy)
+
+
+def to_bytes(value: Any, dtype: DataType) -> bytes:
+    if type(value) is int and dtype.is_int():
+        return (value % (1 << 8 * dtype.size)).to_bytes(dtype.size, "little")
+    return to_element(value, dtype).tobytes()
+
+
+def from_bytes(data: bytes, dtype: DataType) -> Any:
+    """An int, or a NumPy scalar, whose arithmetic rounds and overflows as the card's does."""
+    if dtype.is_int():
+        return int.from_bytes(data, "little", signed=dtype.is_signed())
+    return np.frombuffer(data, dtype.numpy)[0]

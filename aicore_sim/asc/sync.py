@@ -10,7 +10,7 @@ from aicore_sim.isa.instruction import Barrier, Flag, Pipe, SetFlag, WaitFlag
 from aicore_sim.machine.core import Core, enter
 
 _V_V = HardEvent.V_V
-_DRAINED = {
+_PIPES = {
     PipeID.PIPE_V: Pipe.V,
     PipeID.PIPE_MTE2: Pipe.MTE2,
     PipeID.PIPE_MTE3: Pipe.MTE3,
@@ -40,11 +40,15 @@ def pipe_barrier(pipe: PipeID) -> None:
     """Make a pipe's later work wait for its earlier work. PIPE_ALL does so across all pipes."""
     core = enter("PipeBarrier")
     require(core, pipe != PipeID.PIPE_S, "does not take PIPE_S", "drop it: Scalar runs in order")
-    if pipe not in _DRAINED:
+    core.sync.emit_barrier(Barrier(pipe_of(pipe), core.call, core.where))
+
+
+def pipe_of(pipe: PipeID) -> Pipe:
+    if pipe not in _PIPES:
         raise NotSimulatedError(
             f"{PipeID(pipe).name} belongs to the Cube unit, which is not simulated"
         )
-    core.sync.emit_barrier(Barrier(_DRAINED[pipe], core.call, core.where))
+    return _PIPES[pipe]
 
 
 def _flag(core: Core, event: HardEvent, event_id: int) -> Flag:

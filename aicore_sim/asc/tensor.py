@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, TPosition
+from aicore_sim.asc.scalars import from_bytes, to_bytes
 from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.machine.allocation import Allocation
@@ -61,6 +62,19 @@ class Tensor:
         """Its length in elements."""
         return self._nbytes * 8 // self.dtype.bits
 
+    def _get(self, element: int) -> Any:
+        core, dtype = enter("GetValue"), self.dtype
+        address = self._address + index(element) * dtype.size
+        return from_bytes(core.scalar.read(self._allocation, address, dtype.size), dtype)
+
+    def _set(self, element: int, value: Any) -> None:
+        core, dtype = enter("SetValue"), self.dtype
+        address = self._address + index(element) * dtype.size
+        core.scalar.write(self._allocation, address, to_bytes(value, dtype))
+
+    def __call__(self, index: int) -> Any:
+        return self._get(index)
+
     def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
         raise NotImplementedError
 
@@ -83,6 +97,14 @@ class GlobalTensor(Tensor):
         self._allocation, self._address = buffer._allocation, buffer._offset
         self.dtype = buffer.dtype
         self._nbytes = index(buffer_size or 0) * self.dtype.bits // 8
+
+    def get_value(self, offset: int) -> Any:
+        """Read one element, through the core's scalar cache."""
+        return self._get(offset)
+
+    def set_value(self, offset: int, value: Any) -> None:
+        """Write one element into the scalar cache. GM has it after a flush, or the kernel's end."""
+        self._set(offset, value)
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         return GlobalAddress(self._allocation, self._address, self.dtype) + offset
@@ -129,6 +151,12 @@ class LocalTensor(Tensor):
         name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
         reserve(core, name, addr, nbytes)
         self._bind(Allocation(core.ub, name, addr, nbytes), self.dtype, pos)
+
+    def get_value(self, index: int) -> Any:
+        return self._get(index)
+
+    def set_value(self, index: int, value: Any) -> None:
+        self._set(index, value)
 
     def get_length(self) -> int:
         """Its length in bytes."""

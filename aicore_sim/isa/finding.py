@@ -1,6 +1,7 @@
 """What is wrong with a kernel, in its author's terms."""
 
 import linecache
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -92,3 +93,15 @@ class Journal:
     @property
     def findings(self) -> list[Finding]:
         return list(self._findings.values())
+
+
+def describe_cores(cores: Iterable[int]) -> str:
+    """Such as "core 3" or "cores 0-5, 7"."""
+    ranges: list[list[int]] = []
+    for core in sorted(set(cores)):
+        if ranges and ranges[-1][1] == core - 1:
+            ranges[-1][1] = core
+        else:
+            ranges.append([core, core])
+    text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
+    return f"core {text}" if text.isdigit() else f"cores {text}"

@@ -92,6 +92,8 @@ class Copy(Instruction):
     """Which round of the kernel's loop this belongs to, counted from 0 on each core."""
     atomic: bool = False
     bypass_l2: bool = False
+    polled: bool = False
+    """A read of GM in a loop that waits for another core to write there. That is no race."""
 
 
 @dataclass(slots=True)
@@ -120,6 +122,7 @@ class ScalarAccess(Instruction):
     """The byte offset of each access."""
     misses: int = 0
     """How many of them went to GM, because the scalar cache lacked their line."""
+    polled: bool = False
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from aicore_sim.isa.program import Buffer, Stream
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.autosync import AutoSync
 from aicore_sim.machine.memory import Memory
+from aicore_sim.machine.scalar import ScalarUnit
 
 if TYPE_CHECKING:
     from aicore_sim.machine.device import Device
@@ -24,28 +25,31 @@ class Halt(BaseException):
 
 
 class Core:
-    def __init__(self, device: "Device", index: int) -> None:
+    def __init__(self, device: "Device", index: int, stream: Stream) -> None:
         self.device = device
         self.index = index
         self.values = device.settings.values
         self.origins = device.origins
         self.source = device.source
         self.ub = Memory(UB, device.junk.copy(), fresh=self.values)
-        self.instructions: list[Instruction] = []
-        self.stream = Stream(self.instructions, [], finished=False)
+        self.stream = stream
+        self.instructions: list[Instruction] = stream.instructions
         self.live_buffers: list[Buffer] = []
-        self.sync = AutoSync(self)
+        self.sync = AutoSync(self, device.settings.auto_sync)
+        self.scalar = ScalarUnit(self)
+        self.heard: dict[int, int] = {}
+        """For each other block, its latest token that this one is ordered after."""
 
         self.call = ""
         """The API call in progress."""
-        self.where = Location("", 0)
+        self.where: Location = Location("", 0)
         """The kernel's line that made it."""
 
         # Registers, which keep their values from call to call.
         self.mask = FULL_MASK
         self.mask_is_count = False
         self.atomic: tuple[str, DataType] | None = None
-        self.registers: dict[str, Any] = {}
+        self.registers: dict[object, Any] = {}
         """The rarer ones, each known only to the calls that use it."""
 
         self.float_exception = False

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from random import Random
 
 import numpy as np
 
-from aicore_sim.isa.finding import Journal
+from aicore_sim.isa.finding import Journal, describe_cores
 from aicore_sim.isa.program import Program, Stream
 from aicore_sim.machine.core import Core, Halt, running
+from aicore_sim.machine.dcache import Coherence
 from aicore_sim.machine.gm import GlobalMemory
 from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.polling import Polling
+from aicore_sim.machine.scheduler import Scheduler, Wait
+from aicore_sim.machine.signals import Signals
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.taint import Origins
 from aicore_sim.settings import Settings
@@ -26,31 +31,60 @@ class Device:
         self.origins = Origins(journal)
         self.source = PythonSource()
         self.junk = _junk(settings.chip.ub_bytes, settings.seed)
+        self.scheduler = Scheduler(blocks, settings.chip.cores)
+        self.signals = Signals()
+        self.polling = Polling()
+        self.coherence = Coherence()
+        self._streams = [Stream([], [], finished=False) for _ in range(blocks)]
 
     def record(self, kernel: Callable[[], object]) -> Program:
-        return Program([self._run(kernel, index) for index in range(self.blocks)], self.gm.regions)
+        self._report_stuck(self.scheduler.run(lambda index: self._run(kernel, index)))
+        self.signals.insert_into(self._streams)
+        return Program(self._streams, self.gm.regions)
 
-    def _run(self, kernel: Callable[[], object], index: int) -> Stream:
-        core = Core(self, index)
+    def _run(self, kernel: Callable[[], object], index: int) -> None:
+        core = Core(self, index, self._streams[index])
 
         def trap(kind: str, flag: int) -> None:
             core.float_exception = True
 
-        token = running.set(core)
+        running.set(core)
         try:
             with np.errstate(all="call", under="ignore", call=trap):
                 kernel()
+            core.scalar.cache.flush()  # the compiler adds this at every kernel's exit
             core.stream.finished = True
         except Halt:
             pass
-        finally:
-            running.reset(token)
-        return core.stream
+
+    def _report_stuck(self, waits: list[Wait]) -> None:
+        ended = self.scheduler.ended
+        if not waits or not all(self._streams[block].finished for block in ended):
+            return  # a core that a fault ended is the cause, and has been reported
+        missing = {block for wait in waits for block in wait.missing()}
+        left = missing & ended
+        unstarted = {block for block in missing if block >= self.scheduler.started}
+        reasons = [
+            (left, "left without it", "make every core reach the call, even one with no work"),
+            (
+                unstarted,
+                f"cannot start, since the chip has {self.settings.chip.cores} cores",
+                "launch no more blocks than there are cores",
+            ),
+            (missing, "cannot get there", "make the cores' calls pair up, in the same order"),
+        ]
+        blocks, reason, fix = next(each for each in reasons if each[0])
+        places = {wait.where: [w.block for w in waits if w.where == wait.where] for wait in waits}
+        self.journal.add(
+            "deadlock",
+            f"{waits[0].call} on {describe_cores(wait.block for wait in waits)} can never finish: "
+            f"{describe_cores(blocks)} {reason}",
+            *((where, f"{describe_cores(cores)}, waiting") for where, cores in places.items()),
+            fix=fix,
+        )
 
 
 @lru_cache(maxsize=4)
 def _junk(nbytes: int, seed: int) -> Bytes:
     """What the kernel before left in UB."""
-    from random import Random
-
     return np.frombuffer(Random(seed).randbytes(nbytes), np.uint8)

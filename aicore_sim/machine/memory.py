@@ -16,6 +16,10 @@ FRESH = 255
 _JUNK = 0xA5
 
 
+class ValuesNeeded(BaseException):
+    """A timing-only run is about to branch on a value that it skipped. It must start again."""
+
+
 class Memory:
     """One core's UB, or one region of GM.
 

@@ -1,0 +1,160 @@
+"""Scalar's own reads and writes of single elements."""
+
+from array import array
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from aicore_sim.isa.access import UB, Access
+from aicore_sim.isa.instruction import Location, Pipe, ScalarAccess
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.dcache import DataCache
+from aicore_sim.machine.memory import CLEAN, FRESH, ValuesNeeded, offsets
+from aicore_sim.machine.polling import Post, undo
+
+if TYPE_CHECKING:
+    from aicore_sim.machine.core import Core
+
+_TURN = 1 << 16
+"""After so many reads a core lets the others run, in case it is spinning on their work."""
+
+
+class ScalarUnit:
+    """UB is reached directly, and GM through the data cache."""
+
+    def __init__(self, core: "Core") -> None:
+        self._core = core
+        self.cache = DataCache(core)
+        self.reads = 0
+        self._runs: dict[tuple[Location, Allocation, int, bool], ScalarAccess] = {}
+        """The accesses since the last instruction of another kind, packed by their line."""
+        self._runs_end = 0
+
+    def read(
+        self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
+    ) -> bytes:
+        """An element that the kernel will act on, so junk in it is an error."""
+        data, tag = self.peek(allocation, address, size, bypass=bypass)
+        if tag:
+            where = self._core.where
+            self._core.origins.report(tag, "Scalar takes the value", (where, "Scalar reads it"))
+        self.reads += 1
+        if self.reads % _TURN == 0:
+            self._core.device.scheduler.suspend()
+        return data
+
+    def peek(
+        self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
+    ) -> tuple[bytes, int]:
+        """An element's bytes and its tag."""
+        core, memory = self._core, allocation.memory
+        if not core.values and (memory.skipped or memory.space == UB):
+            raise ValuesNeeded
+        inside = self._check(allocation, address, size, write=False)
+        if inside and memory.space == UB:
+            self._note(allocation, address, size, write=False)
+            assert memory.tags is not None
+            data = memory.data[address : address + size].tobytes()
+            tag = max(memory.tags[address : address + size].tobytes())
+        elif inside and not bypass:
+            data, tag = self._read_cached(allocation, address, size)
+        else:
+            data, tag = self._read_uncached(allocation, address, size)
+        if tag == FRESH:
+            element = (address - allocation.start) // size
+            tag = allocation.fresh_tag(core, element, element)
+        return data, tag
+
+    def write(
+        self,
+        allocation: Allocation,
+        address: int,
+        data: bytes,
+        tag: int = CLEAN,
+        *,
+        bypass: bool = False,
+    ) -> None:
+        core, memory, size = self._core, allocation.memory, len(data)
+        inside = self._check(allocation, address, size, write=True)
+        run = self._note(allocation, address, size, write=True)
+        if not core.values:
+            memory.skipped = True
+        if memory.space != UB and inside and not bypass:
+            run.misses += self.cache.write(memory, address, data)
+            return
+        access = Access(memory.space, address, size)
+        if memory.space != UB:
+            run.misses += 1
+            core.device.polling.before_write(core, Pipe.S, memory, access)
+        if core.values:
+            tags = np.full(size, tag, np.uint8) if tag else None
+            memory.store(access, np.frombuffer(data, np.uint8), tags)
+
+    def _check(self, allocation: Allocation, address: int, size: int, *, write: bool) -> bool:
+        """Report what is wrong with an access. True if it is aligned and in bounds."""
+        inside = allocation.start <= address <= allocation.end - size
+        if not inside or allocation.freed_at is not None:
+            access = Access(allocation.memory.space, address, size)
+            allocation.check(self._core, access, write=write)
+        return inside and address % size == 0
+
+    def _read_cached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:
+        memory = allocation.memory
+        if self.cache.holds(memory, address):
+            self._note(allocation, address, size, write=False)
+        else:
+            self.cache.fill(memory, address, self._note_miss(allocation, address, size))
+        return self.cache.read(memory, address, size)
+
+    def _read_uncached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:
+        access = Access(allocation.memory.space, address, size)
+        hidden = []
+        if access.space == UB:
+            self._note(allocation, address, size, write=False)
+        else:
+            hidden = self._note_miss(allocation, address, size)
+        data, tags = allocation.load(self._core, access, size)
+        return undo(hidden, data, offsets(access)).tobytes(), 0 if tags is None else int(tags.max())
+
+    def _note_miss(self, allocation: Allocation, address: int, size: int) -> list[Post]:
+        """Record a read that goes out to GM. The result is the writes that it must not see yet."""
+        core, access = self._core, Access(allocation.memory.space, address, size)
+        read = ScalarAccess(Pipe.S, core.call, core.where, access.space, False, size, array("q"))
+        hidden = core.device.polling.before_read(core, read, access)
+        core.device.coherence.before_read(core, access, hidden)
+        self._note(allocation, address, size, write=False, start=read).misses += 1
+        return hidden
+
+    def _note(
+        self,
+        allocation: Allocation,
+        address: int,
+        size: int,
+        *,
+        write: bool,
+        start: ScalarAccess | None = None,
+    ) -> ScalarAccess:
+        """Add an access to its line's run, or to `start` as a new one."""
+        core, space = self._core, allocation.memory.space
+        if self._runs_end != len(core.instructions):
+            self._runs.clear()
+        key = core.where, allocation, size, write
+        run = self._runs.get(key)
+        if run is None or start is not None:
+            low, high = min(allocation.start, address), max(allocation.end, address + size)
+            before = len(core.instructions)
+            core.sync.before_scalar_access(Access(space, low, high - low), write)
+            if len(core.instructions) != before:
+                self._runs.clear()
+            run = start or ScalarAccess(
+                Pipe.S, core.call, core.where, space, write, size, array("q")
+            )
+            core.sync.emit(run)
+            self._runs[key] = run
+            self._runs_end = len(core.instructions)
+        run.offsets.append(address)
+        return run
+
+    def end_runs(self) -> None:
+        """Keep later accesses apart from earlier ones, which another core may wait for."""
+        self._runs.clear()

@@ -1,10 +1,14 @@
 """What the card makes of a call's arguments."""
 
-from collections.abc import Collection
-from typing import SupportsIndex
+from collections.abc import Callable, Collection
+from typing import Any, SupportsIndex, TypeVar
 
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.machine.core import Core
+
+Call = TypeVar("Call", bound=Callable[..., Any])
+
+TYPES: dict[Callable[..., Any], tuple[DataType, ...]] = {}
 
 
 def narrow(core: Core, name: str, value: SupportsIndex, bits: int) -> int:
@@ -44,3 +48,13 @@ def require_same_type(core: Core, first: DataType, *others: DataType) -> None:
                 f"{core.call} needs tensors of one type, but has {first} and {other}",
                 fix="Cast one of them, or use reinterpret_cast if the bits are meant",
             )
+
+
+def takes(*types: DataType) -> Callable[[Call], Call]:
+    """Declare the element types of a call, for the manual's reference page."""
+
+    def declare(call: Call) -> Call:
+        TYPES[call] = types
+        return call
+
+    return declare

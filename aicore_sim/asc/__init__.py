@@ -38,15 +38,24 @@ from aicore_sim.asc.enums import (
     CacheLine,
     CacheMode,
     CacheRwMode,
+    DataFormat,
     DcciDst,
     HardEvent,
+    Hardware,
     MaskMode,
     MemDsbT,
     PipeID,
     TPosition,
 )
 from aicore_sim.asc.kernel import ConstExpr, jit
-from aicore_sim.asc.pipe import TBuf, TBufPool, TPipe, get_tpipe_ptr
+from aicore_sim.asc.pipe import (
+    LocalMemAllocator,
+    TBuf,
+    TBufPool,
+    TPipe,
+    get_tpipe_ptr,
+    pop_stack_buffer,
+)
 from aicore_sim.asc.queue import TQue, TQueBind
 from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
 from aicore_sim.asc.system import get_block_idx, get_block_num
@@ -81,11 +90,14 @@ __all__ = [
     "DataCopyPadExtParams",
     "DataCopyPadParams",
     "DataCopyParams",
+    "DataFormat",
     "DataType",
     "DcciDst",
     "GlobalAddress",
     "GlobalTensor",
     "HardEvent",
+    "Hardware",
+    "LocalMemAllocator",
     "LocalTensor",
     "MaskMode",
     "MemDsbT",
@@ -123,6 +135,7 @@ __all__ = [
     "jit",
     "notify_next_block",
     "pipe_barrier",
+    "pop_stack_buffer",
     "read_gm_by_pass_dcache",
     "set_atomic_add",
     "set_atomic_max",

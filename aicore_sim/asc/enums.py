@@ -105,3 +105,20 @@ class MemDsbT(IntEnum):
     DDR = 1
     UB = 2
     SEQ = 3
+
+
+class Hardware(IntEnum):
+    GM = 0
+    UB = 1
+    L1 = 2
+    L0A = 3
+    L0B = 4
+    L0C = 5
+
+
+class DataFormat(IntEnum):
+    ND = 0
+    NZ = 1
+    NCHW = 2
+    NC1HWC0 = 3
+    NHWC = 4

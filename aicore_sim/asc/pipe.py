@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from operator import index
 
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.enums import HardEvent, TPosition
+from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.events import EventPool
 from aicore_sim.asc.queue import TQueBind, no_buffers
 from aicore_sim.asc.tensor import LocalTensor, require_ub, reserve, whole
+from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.access import BLOCK, round_up
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.instruction import Barrier, Bookkeeping, Pipe
@@ -16,6 +17,8 @@ from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, current, enter
 
 _MOST_BUFFERS = 64
+_MESSAGE_SLOT = 128
+"""Bytes at the very top of UB that the runtime keeps."""
 
 
 class TBuf:
@@ -235,13 +238,42 @@ class TBufPool(_Allocator):
             )
 
 
+class LocalMemAllocator:
+    """Packs static tensors back to back, for kernels with no TPipe."""
+
+    def __init__(self, hard: Hardware = Hardware.UB) -> None:
+        if hard != Hardware.UB:
+            raise NotSimulatedError(f"{Hardware(hard).name} is the Cube unit's, which is not simulated")
+        self._next = 0
+
+    def alloc(self, pos: TPosition, data_type: DataType, tile_size: int) -> LocalTensor:
+        tensor = LocalTensor(data_type, pos, self._next, tile_size)
+        self._next += round_up(tensor.get_length())
+        return tensor
+
+    def get_cur_addr(self) -> int:
+        return self._next
+
+
 def get_tpipe_ptr() -> TPipe:
+    """The core's TPipe."""
     pipe: TPipe | None = current().registers.get("pipe")
     if pipe is None:
         raise enter("GetTPipePtr").halt(
             "queue-misuse", "this core has no TPipe", fix="make one before its first use"
         )
     return pipe
+
+
+def pop_stack_buffer(dtype: DataType, position: TPosition = TPosition.VECCALC) -> LocalTensor:
+    """All of UB above the buffers. Nothing is reserved, so every call gets the same bytes."""
+    core = enter("PopStackBuffer")
+    require_ub(core, position)
+    pipe = core.registers.get("pipe")
+    ends = (buffer.address + buffer.nbytes for buffer in core.live_buffers)
+    start = round_up(max(pipe._next if pipe else 0, max(ends, default=0)))
+    nbytes = max(core.ub.size - _MESSAGE_SLOT - start, 0)
+    return whole(Allocation(core.ub, "the free UB", start, nbytes), data_type(dtype), position)
 
 
 def end_kernel() -> None:

@@ -1,10 +1,11 @@
 """One launch from start to end: record it, check it, time it."""
 
 import inspect
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Literal
@@ -79,7 +80,8 @@ def watch(settings: Settings, on_result: Callable[[Result], None]) -> Iterator[N
 def run_launch(launch: Launch, settings: Settings) -> Result:
     journal = Journal()
     try:
-        program = record(launch, settings, journal)
+        with nullcontext() if settings.values else _printing_once():
+            program = record(launch, settings, journal)
     except ValuesNeeded:
         return run_launch(launch, replace(settings, values=True))
     check_program(program, journal)
@@ -113,6 +115,20 @@ def record(launch: Launch, settings: Settings, journal: Journal) -> Program:
     program = Device(gm, settings.cores or launch.cores, settings, journal).record(kernel)
     gm.write_back()
     return program
+
+
+@contextmanager
+def _printing_once() -> Iterator[None]:
+    """Hold back what a kernel prints, in case it has to start again with values."""
+    held = io.StringIO()
+    try:
+        with redirect_stdout(held):
+            yield
+    except ValuesNeeded:
+        held.truncate(0)
+        raise
+    finally:
+        print(held.getvalue(), end="")
 
 
 def _simulate(

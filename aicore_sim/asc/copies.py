@@ -1,5 +1,6 @@
 """DataCopy and DataCopyPad: between GM and UB on the MTE pipes, and within UB on V."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import index
 
@@ -9,6 +10,7 @@ from aicore_sim.asc.arguments import narrow, require, require_same_type
 from aicore_sim.asc.atomic import combine
 from aicore_sim.asc.enums import CacheRwMode, TPosition
 from aicore_sim.asc.scalars import to_element
+from aicore_sim.asc.slices import SliceInfo, slice_rows
 from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up
 from aicore_sim.isa.dtypes import DataType
@@ -66,14 +68,22 @@ class DataCopyPadExtParams:
 def data_copy(
     dst: Tensor,
     src: Tensor,
-    count: int | DataCopyParams | None = None,
+    count: int | DataCopyParams | Sequence[SliceInfo] | None = None,
+    slice_list2: Sequence[SliceInfo] | None = None,
+    dim_value: int = 1,
     *,
     repeat_params: DataCopyParams | None = None,
+    slice_list1: Sequence[SliceInfo] | None = None,
 ) -> None:
-    """Copy `count` elements, rounded down to whole 32-byte blocks, or rows of blocks."""
+    """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice."""
     core = enter("DataCopy")
-    form = repeat_params or count
-    if isinstance(form, DataCopyParams):
+    form = repeat_params or slice_list1 or count
+    if type(form) is int:
+        rows, length, src_gap, dst_gap = 1, _whole_blocks(core, form, dst.dtype), 0, 0
+    elif isinstance(form, Sequence):
+        _copy_slice(core, dst, src, form[:dim_value], (slice_list2 or ())[:dim_value])
+        return
+    elif isinstance(form, DataCopyParams):
         rows, length, src_gap, dst_gap = (
             narrow(core, "block_count", form.block_count, 12),
             BLOCK * narrow(core, "block_len", form.block_len, 16),
@@ -173,6 +183,19 @@ class _Padding:
         wide: Bytes = element[:, np.arange(self.row) % element.shape[1]].copy(order="C")
         wide[:, self._left : self._left + self._length] = rows
         return wide.ravel()
+
+
+def _copy_slice(
+    core: Core, dst: Tensor, src: Tensor, to: Sequence[SliceInfo], from_: Sequence[SliceInfo]
+) -> None:
+    require_same_type(core, dst.dtype, src.dtype)
+    size = dst.dtype.size
+    for dst_start, src_start, pieces in slice_rows(core, to, from_, size):
+        length = to[0].burst_len * BLOCK
+        target = _rows(dst[dst_start:], pieces, length, to[0].stride * size)
+        _move(
+            core, dst, target, src, _rows(src[src_start:], pieces, length, from_[0].stride * size)
+        )
 
 
 def _whole_blocks(core: Core, count: int, dtype: DataType) -> int:

@@ -243,7 +243,9 @@ class LocalMemAllocator:
 
     def __init__(self, hard: Hardware = Hardware.UB) -> None:
         if hard != Hardware.UB:
-            raise NotSimulatedError(f"{Hardware(hard).name} is the Cube unit's, which is not simulated")
+            raise NotSimulatedError(
+                f"{Hardware(hard).name} is the Cube unit's, which is not simulated"
+            )
         self._next = 0
 
     def alloc(self, pos: TPosition, data_type: DataType, tile_size: int) -> LocalTensor:

@@ -1,11 +1,92 @@
-"""What a kernel can ask about its launch."""
+"""What a kernel can ask about its launch and its core."""
 
-from aicore_sim.machine.core import current
+from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.dtypes import uint8
+from aicore_sim.machine.core import current, enter
+from aicore_sim.machine.gm import GlobalAddress
+
+SYSTEM_WORKSPACE = 16 << 20
+"""Bytes at the start of a workspace that the library keeps for itself."""
 
 
 def get_block_idx() -> int:
+    """This block's index in the launch."""
     return current().index
 
 
 def get_block_num() -> int:
+    """How many blocks were launched."""
     return current().device.blocks
+
+
+def get_sub_block_idx() -> int:
+    """0: a vector-only kernel has one vector core a block."""
+    return 0
+
+
+def get_sub_block_num() -> int:
+    """1: a vector-only kernel has one vector core a block."""
+    return 1
+
+
+def get_task_ratio() -> int:
+    """1: a vector-only kernel has one vector core a block."""
+    return 1
+
+
+def ascend_is_aiv() -> bool:
+    """True: every simulated core is a vector core."""
+    return True
+
+
+def ascend_is_aic() -> bool:
+    """False: Cube cores are not simulated."""
+    return False
+
+
+def get_data_block_size_in_bytes() -> int:
+    """32."""
+    return BLOCK
+
+
+def get_system_cycle() -> int:
+    """A rising placeholder, with a warning: times are known only after the kernel has run."""
+    core = enter("GetSystemCycle")
+    core.report(
+        "invalid-argument",
+        "GetSystemCycle gives a placeholder here, not a time",
+        fix="read the times from the report or the trace",
+        severity="warning",
+        cause="GetSystemCycle",
+    )
+    core.registers["ticks"] = ticks = int(core.registers.get("ticks", 0)) + 1
+    return ticks
+
+
+def init_soc_state() -> None:
+    """Turn atomics off and set a full mask, as making a TPipe does."""
+    enter("InitSocState").reset_registers()
+
+
+def set_sys_workspace(workspace: GlobalAddress) -> None:
+    """Name the launch's workspace."""
+    enter("SetSysWorkspace").registers["workspace"] = workspace
+
+
+def get_sys_workspace() -> GlobalAddress | None:
+    """What `set_sys_workspace` was given."""
+    workspace: GlobalAddress | None = current().registers.get("workspace")
+    return workspace
+
+
+def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
+    """The workspace after the library's 16 MiB; all of it, if it has no room for those."""
+    allocation = workspace._allocation
+    if allocation.end - allocation.start < SYSTEM_WORKSPACE:
+        return workspace
+    return GlobalAddress(allocation, allocation.start + SYSTEM_WORKSPACE, uint8)
+
+
+def trap() -> None:
+    """Stop the kernel with a `crash` finding."""
+    raise enter("Trap").halt("crash", "the kernel calls Trap")

@@ -1,10 +1,13 @@
 """GlobalTensor and LocalTensor: typed views of GM and UB."""
 
+from collections.abc import Sequence
+from math import prod
 from operator import index
 from typing import Any, Self
 
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.enums import CacheMode, CacheRwMode, TPosition
+from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
+from aicore_sim.asc.missing import no_such_name
 from aicore_sim.asc.scalars import from_bytes, to_bytes
 from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.dtypes import DataType, data_type
@@ -23,10 +26,35 @@ def require_ub(core: Core, position: TPosition) -> None:
         )
 
 
+class ShapeInfo:
+    """A shape that a tensor carries for the library's sake. No basic call reads it."""
+
+    def __init__(
+        self,
+        shape: Sequence[int] = (),
+        original_shape: Sequence[int] | None = None,
+        data_format: DataFormat = DataFormat.ND,
+    ) -> None:
+        self.dims = tuple(map(int, shape))
+        self.original_dims = self.dims if original_shape is None else tuple(original_shape)
+        self.data_format = data_format
+
+    def shape(self, dim: int) -> int:
+        return self.dims[dim]
+
+    def original_shape(self, dim: int) -> int:
+        return self.original_dims[dim]
+
+
+def get_shape_size(shape_info: ShapeInfo) -> int:
+    """The number of elements in a shape."""
+    return prod(shape_info.dims)
+
+
 class Tensor:
     """What both kinds share. A tensor is unbound until it is given memory."""
 
-    __slots__ = ("_address", "_allocation", "_nbytes", "dtype")
+    __slots__ = ("_address", "_allocation", "_nbytes", "_shape_info", "dtype")
 
     _allocation: Allocation
     _address: int
@@ -34,8 +62,8 @@ class Tensor:
     dtype: DataType
 
     def __getattr__(self, name: str) -> Any:
-        if name not in Tensor.__slots__:
-            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        if name not in ("_address", "_allocation", "_nbytes", "dtype"):
+            raise no_such_name(type(self).__name__, name, dir(type(self)))
         core = enter("")
         fix = (
             "set_global_buffer" if isinstance(self, GlobalTensor) else "alloc_tensor, deque or get"
@@ -61,6 +89,12 @@ class Tensor:
     def get_size(self) -> int:
         """Its length in elements."""
         return self._nbytes * 8 // self.dtype.bits
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        self._shape_info = shape_info
+
+    def get_shape_info(self) -> ShapeInfo:
+        return getattr(self, "_shape_info", ShapeInfo())
 
     def _get(self, element: int) -> Any:
         core, dtype = enter("GetValue"), self.dtype
@@ -167,6 +201,13 @@ class LocalTensor(Tensor):
 
     def get_position(self) -> TPosition:
         return self._position
+
+    def set_user_tag(self, tag: int = 0) -> None:
+        """The tag belongs to the buffer, so it passes through a queue."""
+        self._allocation.user_tag = tag
+
+    def get_user_tag(self) -> int:
+        return self._allocation.user_tag
 
     def set_size(self, size: int = 0) -> None:
         self._nbytes = index(size) * self.dtype.bits // 8

@@ -16,13 +16,14 @@ if TYPE_CHECKING:
 class Allocation:
     """Every tensor is a view of one. Each access is checked against it, then done regardless."""
 
-    __slots__ = ("end", "freed_at", "memory", "name", "start", "tile")
+    __slots__ = ("end", "freed_at", "memory", "name", "start", "tile", "user_tag")
 
     def __init__(self, memory: Memory, name: str, start: int, nbytes: int) -> None:
         self.memory = memory
         self.name = name
         self.start = start
         self.end = start + nbytes
+        self.user_tag = 0
         self.freed_at: Location | None = None
         """Set while a queue's buffer is free after use."""
         self.tile: int | None = None

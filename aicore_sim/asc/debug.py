@@ -1,0 +1,60 @@
+"""Printing from a kernel."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.tensor import GlobalTensor, ShapeInfo, Tensor
+from aicore_sim.isa.access import Access
+from aicore_sim.isa.instruction import Barrier, Bookkeeping, Pipe
+from aicore_sim.machine.core import enter
+from aicore_sim.machine.memory import ValuesNeeded
+
+_CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
+
+
+def printf(desc: str, *params: Any) -> None:
+    """Print to standard output with a C format string."""
+    core = enter("printf")
+    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    left = list(params)
+
+    def convert(match: re.Match[str]) -> str:
+        if match[0] == "%%":
+            return "%"
+        require(core, bool(left), f"has no argument for {match[0]}")
+        flags, kind, value = match[1], match[2], left.pop(0)
+        try:
+            return f"{value:#x}" if kind == "p" else (flags + kind) % value
+        except (TypeError, ValueError, OverflowError):
+            return str(value)
+
+    print(_CONVERSION.sub(convert, desc), end="")
+
+
+def dump_tensor(
+    tensor: Tensor, desc: int, dump_size: int, shape_info: ShapeInfo | None = None
+) -> None:
+    """Print the first `dump_size` elements under the label `desc`. Every pipe drains first."""
+    core = enter("DumpTensor")
+    if not core.values:
+        raise ValuesNeeded
+    core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
+    memory = tensor._allocation.memory
+    nbytes = max(min(dump_size * tensor.dtype.size, memory.size - tensor._address), 0)
+    data, _ = memory.load(
+        Access(memory.space, tensor._address, nbytes - nbytes % tensor.dtype.size)
+    )
+    values = data.view(tensor.dtype.numpy)
+    if shape_info is not None and np.prod(shape_info.dims) == values.size:
+        values = values.reshape(shape_info.dims)
+    place = "GM" if isinstance(tensor, GlobalTensor) else "UB"
+    print(f"DumpTensor: desc={desc}, core={core.index}, {tensor.dtype} in {place}")
+    print(np.array2string(values, separator=", ", threshold=values.size))
+
+
+def dump_acc_chk_point(tensor: Tensor, index: int, count_off: int, dump_size: int) -> None:
+    """`dump_tensor`, from element `count_off` on."""
+    dump_tensor(tensor[count_off:], index, dump_size)

@@ -1,0 +1,34 @@
+"""What pyasc adds to Python so that it can compile it. Here kernels simply run."""
+
+import builtins
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.asc.scalars import from_bytes, to_bytes
+from aicore_sim.errors import CompileError
+from aicore_sim.isa.dtypes import DataType, data_type
+
+range = static_range = builtins.range
+
+
+def number(value: float, dtype: DataType) -> Any:
+    """A scalar of the given type."""
+    return from_bytes(to_bytes(value, data_type(dtype)), data_type(dtype))
+
+
+def array(
+    dtype: DataType, length: int | Sequence[float], /, fill_value: float | None = None
+) -> NDArray[Any]:
+    """An array on Scalar's stack, from its length or its values."""
+    if isinstance(length, Sequence):
+        return np.array(length, data_type(dtype).numpy)
+    return np.full(length, fill_value or 0, data_type(dtype).numpy)
+
+
+def static_assert(cond: bool, message: str = "") -> None:
+    """Refuse to build the kernel unless the condition holds."""
+    if not cond:
+        raise CompileError(f"static assertion failed: {message}".removesuffix(": "))

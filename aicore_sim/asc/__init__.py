@@ -52,16 +52,21 @@ from aicore_sim.asc.enums import (
     CacheRwMode,
     DataFormat,
     DcciDst,
+    GatherMaskMode,
     HardEvent,
     Hardware,
     MaskMode,
     MemDsbT,
     PipeID,
+    ReduceOrder,
+    ReduceType,
     TPosition,
+    TransposeType,
 )
 from aicore_sim.asc.fill import init_global_memory, init_output
 from aicore_sim.asc.kernel import ConstExpr, jit
 from aicore_sim.asc.language import array, number, range, static_assert, static_range
+from aicore_sim.asc.moves import BrcbRepeatParams, CopyRepeatParams, brcb, copy
 from aicore_sim.asc.pipe import (
     LocalMemAllocator,
     TBuf,
@@ -71,6 +76,19 @@ from aicore_sim.asc.pipe import (
     pop_stack_buffer,
 )
 from aicore_sim.asc.queue import TQue, TQueBind
+from aicore_sim.asc.reductions import (
+    block_reduce_max,
+    block_reduce_min,
+    block_reduce_sum,
+    pair_reduce_sum,
+    reduce_data_block,
+    reduce_pair_elem,
+    reduce_repeat,
+    repeat_reduce_sum,
+    whole_reduce_max,
+    whole_reduce_min,
+    whole_reduce_sum,
+)
 from aicore_sim.asc.slices import SliceInfo
 from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
 from aicore_sim.asc.system import (
@@ -90,6 +108,15 @@ from aicore_sim.asc.system import (
     trap,
 )
 from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, ShapeInfo, get_shape_size
+from aicore_sim.asc.totals import (
+    get_acc_val,
+    get_reduce_max_min_count,
+    get_reduce_repeat_max_min_spr,
+    get_reduce_repeat_sum_spr,
+    reduce_max,
+    reduce_min,
+    reduce_sum,
+)
 from aicore_sim.isa.dtypes import (
     DataType,
     bfloat16,
@@ -116,10 +143,12 @@ disable_dma_atomic = set_atomic_none
 
 __all__ = [
     "BinaryRepeatParams",
+    "BrcbRepeatParams",
     "CacheLine",
     "CacheMode",
     "CacheRwMode",
     "ConstExpr",
+    "CopyRepeatParams",
     "DataCopyExtParams",
     "DataCopyPadExtParams",
     "DataCopyPadParams",
@@ -127,6 +156,7 @@ __all__ = [
     "DataFormat",
     "DataType",
     "DcciDst",
+    "GatherMaskMode",
     "GlobalAddress",
     "GlobalTensor",
     "HardEvent",
@@ -136,6 +166,8 @@ __all__ = [
     "MaskMode",
     "MemDsbT",
     "PipeID",
+    "ReduceOrder",
+    "ReduceType",
     "ShapeInfo",
     "SliceInfo",
     "TBuf",
@@ -144,13 +176,19 @@ __all__ = [
     "TPosition",
     "TQue",
     "TQueBind",
+    "TransposeType",
     "add",
     "align_up",
     "array",
     "ascend_is_aic",
     "ascend_is_aiv",
     "bfloat16",
+    "block_reduce_max",
+    "block_reduce_min",
+    "block_reduce_sum",
+    "brcb",
     "ceildiv",
+    "copy",
     "count_bits_cnt_same_as_sign_bit",
     "cross_core_set_flag",
     "cross_core_wait_flag",
@@ -167,9 +205,13 @@ __all__ = [
     "float32",
     "float64",
     "float_",
+    "get_acc_val",
     "get_block_idx",
     "get_block_num",
     "get_data_block_size_in_bytes",
+    "get_reduce_max_min_count",
+    "get_reduce_repeat_max_min_spr",
+    "get_reduce_repeat_sum_spr",
     "get_shape_size",
     "get_sub_block_idx",
     "get_sub_block_num",
@@ -194,11 +236,19 @@ __all__ = [
     "jit",
     "notify_next_block",
     "number",
+    "pair_reduce_sum",
     "pipe_barrier",
     "pop_stack_buffer",
     "printf",
     "range",
     "read_gm_by_pass_dcache",
+    "reduce_data_block",
+    "reduce_max",
+    "reduce_min",
+    "reduce_pair_elem",
+    "reduce_repeat",
+    "reduce_sum",
+    "repeat_reduce_sum",
     "scalar_count_leading_zero",
     "scalar_get_count_of_value",
     "scalar_get_sff_value",
@@ -220,6 +270,9 @@ __all__ = [
     "uint64",
     "wait_flag",
     "wait_pre_block",
+    "whole_reduce_max",
+    "whole_reduce_min",
+    "whole_reduce_sum",
     "write_gm_by_pass_dcache",
 ]
 

@@ -1,0 +1,269 @@
+"""ReduceSum, ReduceMax and ReduceMin: software sequences that bring a tensor down to one value.
+
+Each ends on Scalar, which waits for V and then stores the result. Nothing later in the kernel is
+dispatched until V has drained.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.enums import ReduceType
+from aicore_sim.asc.lanes import Lanes, Mask, issue
+from aicore_sim.asc.reductions import EXTREMES, FLOATS, MAX, MIN, SUM, fold, reduce_repeats
+from aicore_sim.asc.regions import address_of, barrier, within
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.access import BLOCK, REPEAT, round_up
+from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.instruction import Cost, Pipe
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory import CLEAN, Bytes, ValuesNeeded
+
+_ACCUMULATOR = "accumulator"
+_EVEN_LANES = int("01" * 64, 2)
+_MOST = 0xFFFF
+
+
+@takes(*FLOATS)
+def reduce_sum(
+    dst: LocalTensor,
+    src: LocalTensor,
+    shared_tmp_buffer: LocalTensor,
+    mask: Mask | None = None,
+    repeat_time: int | None = None,
+    src_rep_stride: int | None = None,
+    *,
+    count: int | None = None,
+    is_set_mask: bool = True,
+) -> None:
+    """dst[0] = the sum of `count` elements, or of those under a mask.
+
+    A repeat is added as a tree. The count form then adds the repeats in turn, and the mask form
+    as another tree, so the two may round differently.
+    """
+    core = enter("ReduceSum")
+    lanes = _lanes(
+        core, dst, src, mask if count is None else count, repeat_time, src_rep_stride, is_set_mask
+    )
+    if not lanes.repeats:
+        return
+    if src_rep_stride is not None:
+        _in_passes(core, SUM, lanes, dst, src, shared_tmp_buffer, src_rep_stride, False)
+        return
+    source = lanes.operand(src)
+    total, tag = np.zeros(1, src.dtype.numpy), CLEAN
+    if issue(core, Cost.WHOLE_REDUCE, lanes.width, lanes.repeats, None, [source]):
+        sums, _, tags = fold(core, SUM, lanes, source, lanes.per_repeat)
+        total, tag = np.add.accumulate(sums)[-1:], _worst(tags)
+        core.registers[_ACCUMULATOR] = total, tag
+    _finish(core, dst, total, tag)
+
+
+@takes(*FLOATS)
+def reduce_max(
+    dst: LocalTensor,
+    src: LocalTensor,
+    shared_tmp_buffer: LocalTensor,
+    mask: Mask | None = None,
+    repeat_time: int | None = None,
+    src_rep_stride: int | None = None,
+    cal_index: bool = False,
+    *,
+    count: int | None = None,
+) -> None:
+    """dst[0] = the maximum; with `cal_index`, dst[1] = its first index as raw bits."""
+    extent = mask if count is None else count
+    _extreme(
+        enter("ReduceMax"),
+        MAX,
+        dst,
+        src,
+        shared_tmp_buffer,
+        extent,
+        repeat_time,
+        src_rep_stride,
+        cal_index,
+    )
+
+
+@takes(*FLOATS)
+def reduce_min(
+    dst: LocalTensor,
+    src: LocalTensor,
+    shared_tmp_buffer: LocalTensor,
+    mask: Mask | None = None,
+    repeat_time: int | None = None,
+    src_rep_stride: int | None = None,
+    cal_index: bool = False,
+    *,
+    count: int | None = None,
+) -> None:
+    """dst[0] = the minimum; with `cal_index`, dst[1] = its first index as raw bits."""
+    extent = mask if count is None else count
+    _extreme(
+        enter("ReduceMin"),
+        MIN,
+        dst,
+        src,
+        shared_tmp_buffer,
+        extent,
+        repeat_time,
+        src_rep_stride,
+        cal_index,
+    )
+
+
+@takes(*FLOATS)
+def get_acc_val(dtype: DataType | None = None) -> Any:
+    """The result of the latest count-form reduce_sum."""
+    return _accumulated(enter("GetAccVal"), dtype)
+
+
+@takes(*FLOATS)
+def get_reduce_repeat_sum_spr(dtype: DataType | None = None) -> Any:
+    """The result of the latest count-form reduce_sum."""
+    return _accumulated(enter("GetReduceRepeatSumSpr"), dtype)
+
+
+@takes(*FLOATS)
+def get_reduce_max_min_count(dtype: DataType | None = None) -> tuple[Any, Any]:
+    """The extreme over all repeats of the latest maximum or minimum, and its index as raw bits."""
+    return _overall_extreme(enter("GetReduceMaxMinCount"), dtype)
+
+
+@takes(*FLOATS)
+def get_reduce_repeat_max_min_spr(dtype: DataType | None = None) -> tuple[Any, Any]:
+    """The extreme over all repeats of the latest maximum or minimum, and its index as raw bits."""
+    return _overall_extreme(enter("GetReduceRepeatMaxMinSpr"), dtype)
+
+
+def read_register(core: Core, name: str, writer: str) -> Any:
+    """Wait for V, and take what the call `writer` left in one of its registers."""
+    if not core.values:
+        raise ValuesNeeded
+    require(core, name in core.registers, f"has nothing to read before {writer} has run")
+    core.sync.handshake(Pipe.V, Pipe.S)
+    return core.registers[name]
+
+
+def _lanes(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    extent: Any,
+    repeats: int | None,
+    stride: int | None,
+    is_set_mask: bool = True,
+) -> Lanes:
+    """`extent` is a count, or a mask if repeats and a stride come with it."""
+    require_same_type(core, dst.dtype, src.dtype)
+    require_type(core, src.dtype, FLOATS)
+    if extent is None or (repeats is None) != (stride is None):
+        raise TypeError(f"{core.call} takes a count, or a mask, repeat_time and src_rep_stride")
+    width = src.dtype.size
+    if repeats is None or stride is None:
+        return Lanes.counted(core, width, extent, is_set_mask)
+    within(core, "src_rep_stride", stride, _MOST)
+    lanes = Lanes.masked(core, width, extent, 1, is_set_mask)
+    if core.mask_is_count:
+        return lanes
+    return Lanes(width, within(core, "repeat_time", repeats, _MOST), lanes.mask)
+
+
+def _extreme(
+    core: Core,
+    kind: ReduceType,
+    dst: LocalTensor,
+    src: LocalTensor,
+    tmp: LocalTensor,
+    extent: Mask | None,
+    repeats: int | None,
+    stride: int | None,
+    with_index: bool,
+) -> None:
+    if stride is None and repeats is not None:  # the count form, with cal_index by position
+        repeats, with_index = None, bool(repeats)
+    lanes = _lanes(core, dst, src, extent, repeats, stride)
+    if lanes.repeats:
+        _in_passes(core, kind, lanes, dst, src, tmp, stride, with_index)
+
+
+def _in_passes(
+    core: Core,
+    kind: ReduceType,
+    lanes: Lanes,
+    dst: LocalTensor,
+    src: LocalTensor,
+    tmp: LocalTensor,
+    stride: int | None,
+    with_index: bool,
+) -> None:
+    """Reduce each repeat into `tmp`, then those results, and so on until one is left."""
+    require_same_type(core, src.dtype, tmp.dtype)
+    width, per_repeat = lanes.width, lanes.per_repeat
+    slots = 1 if kind == SUM else 2  # an extreme is followed by its lane
+    source = lanes.operand(src, 1, stride)
+    spacing = source.walk.repeat_stride * BLOCK // width
+    passes = [reduce_repeats(core, kind, lanes, tmp, source)]
+    while lanes.repeats > 1:
+        barrier(core)
+        filled = lanes.repeats * slots
+        lanes = Lanes.of_count(width, filled)
+        if kind != SUM:
+            lanes = Lanes(width, lanes.repeats, _EVEN_LANES, lanes.last & _EVEN_LANES)
+        source = lanes.operand(tmp)
+        if with_index:  # every pass is kept, to trace the winner back through them
+            tmp = tmp[round_up(filled * width) // width :]
+        passes.append(reduce_repeats(core, kind, lanes, tmp, source))
+    result, tag = np.zeros(1 + with_index, src.dtype.numpy), CLEAN
+    if computed := [each for each in passes if each is not None]:
+        result[:1], tag = computed[-1].values, _worst(computed[-1].tags)
+        if with_index:
+            repeat = 0
+            for later in reversed(computed[1:]):
+                repeat = (repeat * per_repeat + int(later.lanes[repeat])) // slots
+            result[1:] = _raw(repeat * spacing + int(computed[0].lanes[repeat]), result.dtype)
+    _finish(core, dst, result, tag)
+
+
+def _finish(core: Core, dst: LocalTensor, result: NDArray[Any], tag: int) -> None:
+    base, width = address_of(dst), result.itemsize
+    dst._allocation.check_alignment(core, base, result.nbytes)
+    core.sync.handshake(Pipe.V, Pipe.S)
+    for slot, element in enumerate(result):
+        core.scalar.write(dst._allocation, base + slot * width, element.tobytes(), tag)
+    core.sync.handshake(Pipe.S, Pipe.V)
+    core.sync.handshake(Pipe.S, Pipe.MTE3)
+
+
+def _accumulated(core: Core, dtype: DataType | None) -> Any:
+    total, tag = read_register(core, _ACCUMULATOR, "the count form of ReduceSum")
+    _take(core, total, tag, dtype)
+    return total[0]
+
+
+def _overall_extreme(core: Core, dtype: DataType | None) -> tuple[Any, Any]:
+    kind, (values, lanes, tags) = read_register(core, EXTREMES, "a maximum or minimum of repeats")
+    _take(core, values, _worst(tags), dtype)
+    repeat = int(values.argmax() if kind == MAX else values.argmin())
+    position = repeat * REPEAT // values.itemsize + int(lanes[repeat])
+    return values[repeat], _raw(position, values.dtype)[0]
+
+
+def _take(core: Core, values: NDArray[Any], tag: int, dtype: DataType | None) -> None:
+    """The kernel is about to act on a register's value, so junk in it is an error."""
+    held = data_type(values.dtype)
+    asked = held if dtype is None else data_type(dtype)
+    require(core, asked is held, f"asks for {asked}, but the reduction was of {held}")
+    if tag:
+        core.origins.report(tag, "Scalar takes the value", (core.where, "Scalar reads it"))
+
+
+def _raw(position: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    return np.array([position]).astype(f"u{dtype.itemsize}").view(dtype)
+
+
+def _worst(tags: Bytes | None) -> int:
+    return CLEAN if tags is None else int(tags.max())

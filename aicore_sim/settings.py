@@ -21,6 +21,8 @@ class Settings:
     timeout: float | None = None
     auto_sync: bool = True
     """Model the barriers and flags that the compiler inserts by default."""
+    chip_given: bool = False
+    """The user named the chip, so a script cannot choose another."""
 
     def __post_init__(self) -> None:
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:

@@ -30,7 +30,7 @@ from aicore_sim.timing import time_program
 
 DEFAULT_CHIP = "910B2"
 
-_watcher: ContextVar[tuple[Settings, Callable[[Result], None]] | None] = ContextVar(
+_watcher: ContextVar[tuple[Callable[[], Settings], Callable[[Result], None]] | None] = ContextVar(
     "watcher", default=None
 )
 
@@ -68,8 +68,8 @@ def launch_strictly(
 
 
 @contextmanager
-def watch(settings: Settings, on_result: Callable[[Result], None]) -> Iterator[None]:
-    """Give a program's launches these defaults, and hear of each one's result."""
+def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None]) -> Iterator[None]:
+    """Give a program's launches their defaults from `settings`, and hear of each one's result."""
     token = _watcher.set((settings, on_result))
     try:
         yield
@@ -143,7 +143,7 @@ def _simulate(
     except TypeError as error:
         raise UsageError(f"{name}: {error}") from None
     watcher = _watcher.get()
-    defaults = watcher[0] if watcher else Settings(load_chip(DEFAULT_CHIP))
+    defaults = watcher[0]() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
     result = run_launch(launch, replace(defaults, **options))
     if watcher:

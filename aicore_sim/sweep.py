@@ -52,6 +52,8 @@ class Sweep:
             if rest not in variants:
                 variants.append(rest)
         chips = [load_chip(chip) for chip in self.chips] or [settings.chip]
+        if self.chips:
+            settings = replace(settings, chip_given=True)
         cores: Sequence[int | None] = self.cores or [settings.cores]
         size = math.prod(map(len, (chips, cores, variants, *self.params.values())))
         if size > MAX_POINTS:

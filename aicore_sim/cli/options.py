@@ -66,6 +66,7 @@ def read_settings(
 ) -> Settings:
     return Settings(
         load_chip(DEFAULT_CHIP if chip is None else chip),
+        chip_given=chip is not None,
         cores=None if cores is None else whole_number("--cores", cores),
         l2=cast(Any, l2.lower()),
         values=not timing_only,

@@ -15,6 +15,7 @@ from aicore_sim.launch import Launch
 from aicore_sim.settings import Settings
 from aicore_sim.simulation import run_launch
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
+from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError, untimed_result
 from aicore_sim.targets.tensors import Layout, native_copy, random_tensor
@@ -35,7 +36,7 @@ class PythonCase:
             raise UsageError(f"{self.name} takes no arguments after --; set its parameters with -p")
         launch = None
         try:
-            with loaded(self.path, "__kernel__") as module:
+            with aliased(settings) as host, loaded(self.path, "__kernel__") as module:
                 case, params = self._describe(module.case, bindings.params)
                 layouts = _layouts(case)
                 _require(bindings.outputs, layouts, "tensor")
@@ -44,7 +45,7 @@ class PythonCase:
                     for name, sink in bindings.outputs.items()
                 }
                 settings = replace(
-                    settings, cores=case.cores if settings.cores is None else settings.cores
+                    host.settings, cores=case.cores if settings.cores is None else settings.cores
                 )
                 launch = self._prepare(case, params, bindings, settings)
                 result = run_launch(launch, settings)

@@ -8,6 +8,7 @@ from aicore_sim.isa.finding import Finding
 from aicore_sim.result import KernelError
 from aicore_sim.settings import Settings
 from aicore_sim.simulation import watch
+from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome
 
@@ -29,7 +30,8 @@ class PythonProgram:
         outcome = Outcome()
         try:
             with (
-                watch(settings, outcome.results.append),
+                aliased(settings) as host,
+                watch(lambda: host.settings, outcome.results.append),
                 loaded(self.path, "__main__", bindings.argv),
             ):
                 pass

@@ -1,92 +1,266 @@
-"""Calls whose every output lane depends on the same lane of each source."""
+"""Arithmetic and logic, lane by lane. Each operation is one row of the table below.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+Every call has a count form, `add(dst, src0, src1, count)`, and a mask form,
+`add(dst, src0, src1, mask, repeat_times, repeat_params)`.
+"""
+
+from collections.abc import Callable
+from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.asc.arguments import narrow, require_same_type, require_type
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address, apply
+from aicore_sim.asc.lanes import Mask, issue
+from aicore_sim.asc.rounding import coarsen
+from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.dtypes import float16, float32, int16, int32
+from aicore_sim.isa.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.isa.instruction import Cost
 from aicore_sim.machine.core import Core, enter
 
-Function = Callable[..., NDArray[Any]]
+Array = NDArray[Any]
+Call = Callable[..., None]
+Types = tuple[DataType, ...]
+
+FLOATS = float16, float32
+NUMBERS = float16, float32, int16, int32
+WORDS = int16, uint16
+INTEGERS = int16, uint16, int32, uint32
+
+_COARSE_BITS = 9
 
 
-@dataclass
-class BinaryRepeatParams:
-    """Strides in 32-byte blocks, from start to start."""
-
-    dst_blk_stride: int = 1
-    src0_blk_stride: int = 1
-    src1_blk_stride: int = 1
-    dst_rep_stride: int = 8
-    src0_rep_stride: int = 8
-    src1_rep_stride: int = 8
+def publish(call: Call, name: str, types: Types, formula: str) -> Call:
+    """Give a row's function the name, the docstring and the types that users see."""
+    words = "".join(f"_{c.lower()}" if c.isupper() else c for c in name)[1:]
+    call.__name__ = call.__qualname__ = f"bitwise_{words}" if types is WORDS else words
+    call.__doc__ = f"{formula}.\n\nTo work under a mask, give it in the place of `count`."
+    return takes(*types)(call)
 
 
-def add(
+def _check(core: Core, types: Types, widens: bool, dst: LocalTensor, *sources: LocalTensor) -> None:
+    if not (widens and dst.dtype is float32 and all(s.dtype is float16 for s in sources)):
+        require_same_type(core, dst.dtype, *[source.dtype for source in sources])
+        require_type(core, dst.dtype, types)
+
+
+def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str) -> Call:
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Mask | None = None,
+        repeat_times: int | None = None,
+        repeat_params: UnaryRepeatParams | None = None,
+        is_set_mask: bool = True,
+        *,
+        mask: Mask | None = None,
+    ) -> None:
+        core, tensors = enter(name), (dst, src)
+        _check(core, types, False, dst, src)
+        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
+        apply(core, cost, lanes, function, tensors, operands)
+
+    return publish(call, name, types, formula)
+
+
+def _binary(
+    name: str,
+    types: Types,
+    function: Function,
+    cost: Cost,
+    formula: str,
+    *,
+    reads_dst: bool = False,
+    widens: bool = False,
+) -> Call:
+    def call(
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        count: Mask | None = None,
+        repeat_times: int | None = None,
+        repeat_params: BinaryRepeatParams | None = None,
+        is_set_mask: bool = True,
+        *,
+        mask: Mask | None = None,
+    ) -> None:
+        core, tensors, dtype = enter(name), (dst, src0, src1), dst.dtype
+        if not (dtype is src0.dtype is src1.dtype and dtype in types):
+            _check(core, types, widens, *tensors)
+        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        lanes, operands = address(core, dtype.size, tensors, *form, BinaryRepeatParams)
+        apply(core, cost, lanes, function, tensors, operands, (), reads_dst)
+
+    return publish(call, name, types, formula)
+
+
+def _scalar(
+    name: str,
+    types: Types,
+    function: Function,
+    cost: Cost,
+    formula: str,
+    *,
+    accumulates: bool = False,
+) -> Call:
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        scalar: Any,
+        count: Mask | None = None,
+        repeat_times: int | None = None,
+        repeat_params: UnaryRepeatParams | None = None,
+        is_set_mask: bool = True,
+        *,
+        mask: Mask | None = None,
+    ) -> None:
+        core, tensors = enter(name), (dst, src)
+        _check(core, types, accumulates, dst, src)
+        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
+        scalars = [to_element(scalar, src.dtype)]
+        apply(core, cost, lanes, function, tensors, operands, scalars, accumulates)
+
+    return publish(call, name, types, formula)
+
+
+def _shift(name: str, function: Function, formula: str, rounded: Function | None = None) -> Call:
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        scalar: int,
+        count: Mask | None = None,
+        repeat_times: int | None = None,
+        repeat_params: UnaryRepeatParams | None = None,
+        is_set_mask: bool = True,
+        *,
+        mask: Mask | None = None,
+        round_en: bool = False,
+    ) -> None:
+        core, tensors, bits = enter(name), (dst, src), dst.dtype.bits
+        _check(core, INTEGERS, False, dst, src)
+        require(core, 0 <= index(scalar) <= bits, f"shifts {dst.dtype} by 0-{bits}, not {scalar}")
+        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
+        shift = rounded if rounded and round_en and dst.dtype.is_signed() else function
+        apply(core, Cost.SIMPLE, lanes, shift, tensors, operands, [to_element(scalar, src.dtype)])
+
+    return publish(call, name, INTEGERS, formula)
+
+
+def _rounded_once(function: Function) -> Function:
+    """Work in doubles, and round to the type of the last argument."""
+
+    def compute(*values: Array) -> Array:
+        return function(*[each.astype(np.float64) for each in values]).astype(values[-1].dtype)
+
+    return compute
+
+
+def _extreme(choose: Function, sign: Function) -> Function:
+    """NumPy leaves the choice between 0 and -0 to the host. The card takes -0 as the lesser."""
+
+    def compute(a: Array, b: Array) -> Array:
+        result = choose(a, b)
+        if a.dtype.kind != "f" or result.all():
+            return result
+        bits = f"u{a.itemsize}"
+        return np.where(a == b, sign(a.view(bits), b.view(bits)).view(a.dtype), result)
+
+    return compute
+
+
+def rectify(x: Array) -> Array:
+    return np.where(x <= 0, x.dtype.type(0), x)
+
+
+def _leak(x: Array, slope: Array) -> Array:
+    return np.where(np.signbit(x), x * slope, x)
+
+
+def _shift_rounded(x: Array, by: Array) -> Array:
+    return ((x.astype(np.int64) + (1 << int(by) >> 1)) >> by).astype(x.dtype)
+
+
+_greater = _extreme(np.maximum, np.bitwise_and)
+_lesser = _extreme(np.minimum, np.bitwise_or)
+_exp, _ln = _rounded_once(np.exp), _rounded_once(np.log)
+_reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
+_rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
+_onto_dst = _rounded_once(lambda a, b, dst: a * b + dst)
+_times_dst = _rounded_once(lambda a, b, dst: a * dst + b)
+
+# fmt: off
+add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
+sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
+mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
+div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
+max = _binary("Max", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src0, src1)")
+min = _binary("Min", NUMBERS, _lesser, Cost.SIMPLE, "dst = min(src0, src1)")
+bitwise_and = _binary("And", WORDS, np.bitwise_and, Cost.SIMPLE, "dst = src0 & src1")
+bitwise_or = _binary("Or", WORDS, np.bitwise_or, Cost.SIMPLE, "dst = the bitwise or of the sources")
+add_relu = _binary("AddRelu", (*FLOATS, int16), lambda a, b: rectify(a + b), Cost.ADD,
+                   "dst = max(src0 + src1, 0)")
+sub_relu = _binary("SubRelu", (*FLOATS, int16), lambda a, b: rectify(a - b), Cost.ADD,
+                   "dst = max(src0 - src1, 0)")
+mul_add_dst = _binary("MulAddDst", FLOATS, _onto_dst, Cost.MULTIPLY_ADD_DST,
+                      "dst += src0 * src1; half sources may have a float dst",
+                      reads_dst=True, widens=True)
+fused_mul_add = _binary("FusedMulAdd", FLOATS, _times_dst, Cost.MULTIPLY,
+                        "dst = src0 * dst + src1", reads_dst=True)
+fused_mul_add_relu = _binary("FusedMulAddRelu", FLOATS, lambda *x: rectify(_times_dst(*x)),
+                             Cost.MULTIPLY, "dst = max(src0 * dst + src1, 0)", reads_dst=True)
+
+adds = _scalar("Adds", NUMBERS, np.add, Cost.ADD, "dst = src + scalar")
+muls = _scalar("Muls", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src * scalar")
+maxs = _scalar("Maxs", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src, scalar)")
+mins = _scalar("Mins", NUMBERS, _lesser, Cost.SIMPLE, "dst = min(src, scalar)")
+leaky_relu = _scalar("LeakyRelu", FLOATS, _leak, Cost.MULTIPLY,
+                     "dst = src, times scalar where src is negative")
+axpy = _scalar("Axpy", FLOATS, _onto_dst, Cost.MULTIPLY,
+               "dst += src * scalar; a half src may have a float dst", accumulates=True)
+shift_left = _shift("ShiftLeft", np.left_shift, "dst = src << scalar")
+shift_right = _shift("ShiftRight", np.right_shift, "dst = src >> scalar, keeping the sign",
+                     _shift_rounded)
+
+abs = _unary("Abs", FLOATS, np.abs, Cost.SIMPLE, "dst = the magnitude of src")
+relu = _unary("Relu", (*FLOATS, int32), rectify, Cost.SIMPLE, "dst = max(src, 0)")
+bitwise_not = _unary("Not", WORDS, np.invert, Cost.SIMPLE, "dst = ~src")
+exp = _unary("Exp", FLOATS, _exp, Cost.TRANSCENDENTAL, "dst = e to the power of src")
+ln = _unary("Ln", FLOATS, _ln, Cost.TRANSCENDENTAL, "dst = the natural logarithm of src")
+sqrt = _unary("Sqrt", FLOATS, np.sqrt, Cost.TRANSCENDENTAL, "dst = the square root of src")
+rsqrt = _unary("Rsqrt", FLOATS, _rsqrt, Cost.RECIPROCAL, "dst = 1 / sqrt(src), to about 9 bits")
+reciprocal = _unary("Reciprocal", FLOATS, _reciprocal, Cost.RECIPROCAL,
+                    "dst = 1 / src, to about 9 bits")
+# fmt: on
+
+
+@takes(*FLOATS, bfloat16, *INTEGERS)
+def duplicate(
     dst: LocalTensor,
-    src0: LocalTensor,
-    src1: LocalTensor,
-    mask: Mask | None = None,
+    scalar: Any,
+    count: Mask | None = None,
     repeat_times: int | None = None,
-    repeat_params: BinaryRepeatParams | None = None,
+    dst_block_stride: int = 1,
+    dst_repeat_stride: int = 8,
     is_set_mask: bool = True,
     *,
-    count: int | None = None,
+    mask: Mask | None = None,
 ) -> None:
-    """dst = src0 + src1, over `count` elements or under a mask."""
-    core = enter("Add")
-    require_same_type(core, dst.dtype, src0.dtype, src1.dtype)
-    require_type(core, dst.dtype, (float16, float32, int16, int32))
-    tensors = dst, src0, src1
-    if repeat_params is None:
-        lanes = Lanes.counted(core, dst.dtype.size, mask if count is None else count, is_set_mask)  # type: ignore[arg-type]
-        operands = [lanes.operand(tensor) for tensor in tensors]
-    else:
-        lanes = Lanes.masked(core, dst.dtype.size, mask, repeat_times, is_set_mask)  # type: ignore[arg-type]
-        strides = [narrow(core, name, value, 8) for name, value in vars(repeat_params).items()]
-        operands = [
-            lanes.operand(*each) for each in zip(tensors, strides, strides[3:], strict=False)
-        ]
-    apply(core, Cost.ADD, lanes, np.add, tensors, operands)
+    """dst = scalar.
 
-
-def apply(
-    core: Core,
-    cost: Cost,
-    lanes: Lanes,
-    function: Function,
-    tensors: Sequence[LocalTensor],
-    operands: Sequence[Operand],
-) -> None:
-    """Issue one instruction and compute it. The destination comes first."""
-    dst, *sources = operands
-    if not issue(core, cost, lanes.width, lanes.repeats, dst, sources):
-        return
-    if lanes.repeats > 1 and any(_feeds(dst, source) for source in sources):
-        steps = (lanes.one_by_one(t, o.walk) for t, o in zip(tensors, operands, strict=True))
-        for dst, *sources in zip(*steps, strict=True):
-            _compute(core, function, dst, sources)
-    else:
-        _compute(core, function, dst, sources)
-
-
-def _feeds(dst: Operand, source: Operand) -> bool:
-    """Whether a repeat may read what an earlier one wrote."""
-    written, read = dst.accesses, source.accesses
-    if written[0].base >= read[-1].end or read[0].base >= written[-1].end:
-        return False
-    first = written[0]
-    in_place = written == read and len(written) == 1
-    return not in_place or (first.count > 1 and first.stride < first.length)
-
-
-def _compute(core: Core, function: Function, dst: Operand, sources: Sequence[Operand]) -> None:
-    values, tags = zip(*[source.load(core) for source in sources], strict=True)
-    dst.store(function(*values), worst(*tags))
+    To work under a mask, give it in the place of `count`.
+    """
+    core, dtype = enter("Duplicate"), dst.dtype
+    require_type(core, dtype, (*FLOATS, bfloat16, *INTEGERS))
+    params = UnaryRepeatParams(dst_block_stride, 1, dst_repeat_stride)
+    masked = repeat_times is not None and type(repeat_times) is not bool
+    form = count if mask is None else mask, repeat_times, params if masked else None, is_set_mask
+    lanes, (target,) = address(core, dtype.size, [dst], *form, UnaryRepeatParams)
+    if issue(core, Cost.SIMPLE, lanes.width, lanes.repeats, target, ()):
+        elements = sum(access.nbytes for access in target.accesses) // dtype.size
+        target.store(np.full(elements, to_element(scalar, dtype)))

@@ -51,11 +51,17 @@ class Operand:
                 tags = np.concatenate([np.zeros_like(p) if m is None else m for p, m in parts])
         if tags is not None:
             tags = tags.reshape(-1, size).max(axis=1)
+        if self.dtype.bits == 4:  # two to a byte, the low half first
+            data = np.stack([data & 15, data >> 4], axis=1).ravel()
+            tags = None if tags is None else tags.repeat(2)
         return data.view(self.dtype.numpy), tags
 
     def store(self, values: NDArray[Any], tags: Bytes | None = None) -> None:
         """`values` must be of this operand's type, one for each active lane."""
         data = values.ravel().view(np.uint8)
+        if self.dtype.bits == 4:
+            data = data[::2] & 15 | data[1::2] << 4
+            tags = None if tags is None else np.maximum(tags[::2], tags[1::2])
         if tags is not None:
             tags = np.repeat(tags, self.dtype.size)
         if len(self.accesses) == 1:

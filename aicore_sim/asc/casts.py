@@ -1,0 +1,299 @@
+"""Cast, the calls that end in one, and Scalar's own conversions."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.elementwise import Array, Call, publish, rectify
+from aicore_sim.asc.enums import RoundMode, SaturationMode
+from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address, apply
+from aicore_sim.asc.lanes import Lanes, Mask, issue, worst
+from aicore_sim.asc.masks import enter_setter, saturates
+from aicore_sim.asc.rounding import convert, to_whole
+from aicore_sim.asc.scalars import from_bytes, to_element
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.dtypes import (
+    DataType,
+    bfloat16,
+    data_type,
+    float16,
+    float32,
+    int4,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint64,
+)
+from aicore_sim.isa.instruction import Cost, Pipe
+from aicore_sim.machine.core import Core, enter
+
+Pair = tuple[DataType, DataType]
+
+_NONE, _RINT, _FLOOR, _CEIL, _ROUND, _TRUNC, _ODD = RoundMode
+_FIVE = _RINT, _FLOOR, _CEIL, _ROUND, _TRUNC
+
+CASTS: dict[Pair, tuple[RoundMode, ...]] = {
+    (float32, float16): tuple(RoundMode),
+    **{(float32, to): _FIVE for to in (float32, bfloat16, int16, int32, int64)},
+    (float16, float32): (_NONE,),
+    **{(float16, to): _FIVE for to in (int16, int32)},
+    **{(float16, to): (_NONE, *_FIVE) for to in (int4, int8, uint8)},
+    (bfloat16, float32): (_NONE,),
+    (bfloat16, int32): _FIVE,
+    **{(source, float16): (_NONE,) for source in (int4, int8, uint8)},
+    (int16, float16): (_NONE, *_FIVE),
+    (int16, float32): (_NONE,),
+    (int32, float16): tuple(RoundMode),
+    (int32, float32): (_NONE, *_FIVE),
+    **{(int32, to): (_NONE,) for to in (int16, int64)},
+    (int64, float32): _FIVE,
+    (int64, int32): (_NONE,),
+}
+"""The modes that each source and destination type allow."""
+
+_SCALAR_CASTS = {float16: (_ODD,), int32: (_RINT, _FLOOR, _CEIL, _ROUND)}
+_DEQ_LANES = 16
+
+
+@takes(*dict.fromkeys(source for source, _ in CASTS))
+def cast(
+    dst: LocalTensor,
+    src: LocalTensor,
+    round_mode: RoundMode,
+    count: Mask | None = None,
+    repeat_times: int | None = None,
+    repeat_params: UnaryRepeatParams | None = None,
+    is_set_mask: bool = True,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    """dst = src in another type; from float to float, src rounded to a whole number.
+
+    A repeat has as many lanes as the wider type gives it.
+    """
+    core, tensors, pair = enter("Cast"), (dst, src), (src.dtype, dst.dtype)
+    _require_pair(core, pair, CASTS)
+    _require_mode(core, pair, round_mode, CASTS[pair])
+    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    lanes, operands = address(core, _width(pair), tensors, *form, UnaryRepeatParams)
+    if int4 in pair:
+        evens = (1 << 128) // 3
+        paired = all(bits & evens == bits >> 1 & evens for bits in (lanes.mask, lanes.last))
+        require(core, paired, "moves int4 in pairs, so its count or mask must be even")
+    scale = _half_scale(core) if pair == (int32, float16) else None
+
+    def function(x: Array) -> Array:
+        if scale is not None:
+            return (x * scale).astype(np.float16)
+        if pair == (float32, float32):
+            return to_whole(x, round_mode).astype(np.float32)
+        return convert(x, dst.dtype, round_mode, saturates(core, SaturationMode.CAST))
+
+    apply(core, Cost.CAST, lanes, function, tensors, operands)
+
+
+def _fused(
+    name: str, pairs: Sequence[Pair], function: Callable[..., Array], cost: Cost, formula: str
+) -> Call:
+    def call(
+        dst: LocalTensor,
+        src0: LocalTensor,
+        src1: LocalTensor,
+        count: Mask | None = None,
+        repeat_times: int | None = None,
+        repeat_params: BinaryRepeatParams | None = None,
+        is_set_mask: bool = True,
+        *,
+        mask: Mask | None = None,
+    ) -> None:
+        core, tensors, pair = enter(name), (dst, src0, src1), (src0.dtype, dst.dtype)
+        require_same_type(core, src0.dtype, src1.dtype)
+        _require_pair(core, pair, pairs)
+        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        lanes, operands = address(core, _width(pair), tensors, *form, BinaryRepeatParams)
+        scale = _half_scale(core) if pair == (int32, float16) else 1.0
+
+        def compute(a: Array, b: Array) -> Array:
+            exact = function(a.astype(np.float64) * scale, b.astype(np.float64) * scale)
+            return convert(exact, dst.dtype, _RINT, saturates(core, SaturationMode.CAST))
+
+        apply(core, cost, lanes, compute, tensors, operands)
+
+    return publish(call, name, tuple(dict.fromkeys(source for source, _ in pairs)), formula)
+
+
+_NARROWING = (float32, float16), (float16, int8), (int16, int8)
+
+# fmt: off
+add_relu_cast = _fused("AddReluCast", _NARROWING, lambda a, b: rectify(a + b), Cost.ADD,
+                       "dst = max(src0 + src1, 0), from float to half or from 16 bits to int8")
+sub_relu_cast = _fused("SubReluCast", _NARROWING, lambda a, b: rectify(a - b), Cost.ADD,
+                       "dst = max(src0 - src1, 0), from float to half or from 16 bits to int8")
+mul_cast = _fused("MulCast", [(float16, int8), (float16, uint8)], np.multiply, Cost.MULTIPLY,
+                  "dst = src0 * src1, as int8 or uint8")
+add_deq_relu = _fused("AddDeqRelu", [(int32, float16)], lambda a, b: rectify(a + b), Cost.ADD,
+                      "dst = max((src0 + src1) * the scale of set_deq_scale, 0), as half")
+# fmt: on
+
+
+@dataclass
+class VdeqInfo:
+    """For `cast_deq`: a scale, an offset and a signedness for each of a block's 16 lanes."""
+
+    vdeq_scale: Sequence[float]
+    vdeq_offset: Sequence[int]
+    vdeq_sign_mode: Sequence[bool]
+
+
+def set_deq_scale(
+    scale: Any = None,
+    offset: Any = None,
+    sign_mode: bool = True,
+    *,
+    vdeq: LocalTensor | None = None,
+    vdeq_info: VdeqInfo | None = None,
+) -> None:
+    """Set the scale of casts from int32 to half, or the scales and offsets of `cast_deq`.
+
+    The forms are `(scale)`, `(scale, offset, sign_mode)` and `(vdeq, vdeq_info)`.
+    """
+    core = enter_setter("SetDeqScale")
+    if isinstance(scale, LocalTensor):
+        vdeq, vdeq_info = scale, vdeq_info or offset
+    if vdeq is not None and vdeq_info is not None:
+        require_type(core, vdeq.dtype, (uint64,))
+        columns = vars(vdeq_info).values()
+        require(core, all(len(each) == _DEQ_LANES for each in columns), "needs 16 of each value")
+        for lane, entry in enumerate(zip(*columns, strict=True)):
+            word = _deq_word(*entry).to_bytes(8, "little")
+            core.scalar.write(vdeq._allocation, vdeq._address + 8 * lane, word)
+        core.sync.handshake(Pipe.S, Pipe.V)
+        core.registers[set_deq_scale] = vdeq
+    elif offset is not None:
+        core.registers[set_deq_scale] = _deq_word(scale, offset, sign_mode)
+    else:
+        core.registers[set_deq_scale] = np.float64(to_element(scale, float16))
+
+
+@takes(int16, int32)
+def cast_deq(
+    dst: LocalTensor,
+    src: LocalTensor,
+    count: Mask | None = None,
+    *form: Any,
+    mask: Mask | None = None,
+    **options: Any,
+) -> None:
+    """dst = src * scale + offset, from int16 to half of each block of bytes, or int32 to half.
+
+    After `count` come `is_vec_deq=True, half_block=True`. After `mask` come `repeat_times,
+    repeat_params, is_set_mask=True`, and then the same two.
+    """
+    core = enter("CastDeq")
+    _require_pair(core, (src.dtype, dst.dtype), [(int16, int8), (int16, uint8), (int32, float16)])
+    if mask is not None or "repeat_params" in options or UnaryRepeatParams in map(type, form):
+        _cast_deq(core, dst, src, count if mask is None else mask, *form, **options)
+    else:
+        _cast_deq(core, dst, src, count, None, None, True, *form, **options)
+
+
+def _cast_deq(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    extent: Mask | None,
+    repeat_times: int | None,
+    repeat_params: UnaryRepeatParams | None,
+    is_set_mask: bool = True,
+    is_vec_deq: bool = True,
+    half_block: bool = True,
+) -> None:
+    form = extent, repeat_times, repeat_params, is_set_mask
+    if src.dtype is int32:
+        lanes, operands = address(core, 4, (dst, src), *form, UnaryRepeatParams)
+        scale = _half_scale(core)
+        apply(core, Cost.CAST, lanes, lambda x: convert(x * scale, float16), (dst, src), operands)
+        return
+    setting = core.registers.get(set_deq_scale)
+    needed = "vdeq, vdeq_info" if is_vec_deq else "scale, offset, sign_mode"
+    require(
+        core,
+        isinstance(setting, LocalTensor if is_vec_deq else int),
+        f"with is_vec_deq={is_vec_deq} needs set_deq_scale({needed}) first",
+    )
+    wide = dst.reinterpret_cast(int16)
+    lanes, (blocks, source) = address(core, 2, (wide, src), *form, UnaryRepeatParams)
+
+    def spread(bits: int) -> int:
+        return sum((bits >> 16 * b & 0xFFFF) << 32 * b + 16 * half_block for b in range(8))
+
+    halves = Lanes(1, lanes.repeats, spread(lanes.mask), spread(lanes.last))
+    target = halves.operand(dst, blocks.walk.block_stride, blocks.walk.repeat_stride)
+    table = [Lanes.of_count(8, _DEQ_LANES).operand(setting)] if is_vec_deq else []  # type: ignore[arg-type]
+    if not issue(core, Cost.CAST, 2, lanes.repeats, target, [source, *table]):
+        return
+    words, marks = table[0].load(core) if table else (np.full(_DEQ_LANES, setting), None)
+    lane = lanes.active().nonzero()[1] % _DEQ_LANES
+    words = words.astype(np.int64)[lane]
+    values, tags = source.load(core)
+    scaled = convert(values * (words & 0xFFFF_E000).astype(np.uint32).view(np.float32), int16)
+    shifted = scaled.clip(-256, 255) + (words << 18 >> 55)
+    result = np.where(words >> 46 & 1, shifted.clip(-128, 127), shifted.clip(0, 255))
+    target.store(result.astype(np.uint8), worst(tags, None if marks is None else marks[lane]))
+
+
+def scalar_cast(value_in: float, dtype: DataType, round_mode: RoundMode) -> Any:
+    """A float as half or int32, converted by Scalar."""
+    core, pair = enter_setter("ScalarCast"), (float32, data_type(dtype))
+    _require_pair(core, pair, [(float32, to) for to in _SCALAR_CASTS])
+    _require_mode(core, pair, round_mode, _SCALAR_CASTS[pair[1]])
+    result = convert(to_element(value_in, float32).reshape(1), pair[1], round_mode)
+    return from_bytes(result.tobytes(), pair[1])
+
+
+def to_float(value: Any) -> np.float32:
+    """A bfloat16 scalar as a float."""
+    enter_setter("ToFloat")
+    return np.float32(value)
+
+
+def to_bfloat16(value: float) -> Any:
+    """The bfloat16 nearest to a float scalar."""
+    enter_setter("ToBfloat16")
+    return convert(to_element(value, float32).reshape(1), bfloat16)[0]
+
+
+def _deq_word(scale: float, offset: int, signed: bool) -> int:
+    bits = int(to_element(scale, float32).view(np.uint32))
+    return bits | (int(offset) & 0x1FF) << 37 | bool(signed) << 46
+
+
+def _half_scale(core: Core) -> Any:
+    scale = core.registers.get(set_deq_scale)
+    problem = "from int32 to half multiplies by a scale, and none is set"
+    require(core, isinstance(scale, np.float64), problem, "call set_deq_scale(1.0) first")
+    return scale
+
+
+def _width(pair: Pair) -> int:
+    return max(pair[0].size, pair[1].size)
+
+
+def _require_pair(core: Core, pair: Pair, allowed: Collection[Pair]) -> None:
+    if pair not in allowed:
+        source, target = pair
+        require_type(core, source, dict.fromkeys(each for each, _ in allowed))
+        targets = ", ".join(str(to) for each, to in allowed if each is source)
+        problem = f"cannot turn {source} into {target} on this chip, only into {targets}"
+        require(core, False, problem, "go by way of one of those")
+
+
+def _require_mode(core: Core, pair: Pair, mode: RoundMode, allowed: Sequence[RoundMode]) -> None:
+    if mode not in allowed:
+        problem = f"from {pair[0]} to {pair[1]} does not take {getattr(mode, 'name', mode)}"
+        require(core, False, problem, f"use {' or '.join(each.name for each in allowed)}")

@@ -1,0 +1,168 @@
+"""The count and mask forms of a call whose every result depends on the same lane of each source."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.asc.arguments import narrow
+from aicore_sim.asc.enums import SaturationMode
+from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.rounding import saturate
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.dtypes import bfloat16, float16
+from aicore_sim.isa.instruction import Cost
+from aicore_sim.machine.core import Core
+from aicore_sim.machine.memory import Bytes
+
+Function = Callable[..., NDArray[Any]]
+
+_SATURATE = SaturationMode, SaturationMode.FLOAT
+
+
+@dataclass
+class UnaryRepeatParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    dst_blk_stride: int = 1
+    src_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src_rep_stride: int = 8
+
+    def _strides(self, core: Core) -> list[tuple[int, int]]:
+        return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
+
+
+@dataclass
+class BinaryRepeatParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    dst_blk_stride: int = 1
+    src0_blk_stride: int = 1
+    src1_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src0_rep_stride: int = 8
+    src1_rep_stride: int = 8
+
+    def _strides(self, core: Core) -> list[tuple[int, int]]:
+        return [_pair(core, self, operand, 8) for operand in ("dst", "src0", "src1")]
+
+
+RepeatParams = UnaryRepeatParams | BinaryRepeatParams
+
+
+def _pair(core: Core, params: RepeatParams, operand: str, block_bits: int) -> tuple[int, int]:
+    block, repeat = f"{operand}_blk_stride", f"{operand}_rep_stride"
+    return (
+        narrow(core, block, getattr(params, block), block_bits),
+        narrow(core, repeat, getattr(params, repeat), 8),
+    )
+
+
+def address(
+    core: Core,
+    width: int,
+    tensors: Sequence[LocalTensor],
+    extent: Mask | None,
+    repeat_times: int | None,
+    params: RepeatParams | None,
+    is_set_mask: bool,
+    kind: type[RepeatParams],
+) -> tuple[Lanes, list[Operand]]:
+    """The lanes and operands of either form, destination first. `extent` is its count or mask."""
+    if params is None and extent is not None and not isinstance(extent, list | tuple):
+        if type(repeat_times) is bool:  # the count form takes is_set_mask in this place
+            repeat_times, is_set_mask = None, repeat_times
+        if repeat_times is None:
+            lanes = Lanes.counted(core, width, extent, is_set_mask)  # type: ignore[arg-type]
+            return lanes, [lanes.operand(tensor) for tensor in tensors]
+    if extent is None or repeat_times is None or not isinstance(params, kind):
+        raise TypeError(
+            f"{core.call} takes either a count, or a mask, repeat_times and {kind.__name__}"
+        )
+    lanes = Lanes.masked(core, width, extent, repeat_times, is_set_mask)
+    strides = params._strides(core)
+    return lanes, [lanes.operand(t, *pair) for t, pair in zip(tensors, strides, strict=False)]
+
+
+def apply(
+    core: Core,
+    cost: Cost,
+    lanes: Lanes,
+    function: Function,
+    tensors: Sequence[LocalTensor],
+    operands: Sequence[Operand],
+    scalars: Sequence[NDArray[Any]] = (),
+    reads_dst: bool = False,
+) -> None:
+    """Issue one instruction and compute it. The destination comes first.
+
+    `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
+    """
+    dst, *sources = operands
+    if not issue(core, cost, lanes.width, lanes.repeats, dst, sources):
+        return
+    if lanes.repeats > 1 and any(_feeds(dst, s) for s in (operands if reads_dst else sources)):
+        steps = (lanes.one_by_one(t, o.walk) for t, o in zip(tensors, operands, strict=True))
+        for dst, *sources in zip(*steps, strict=True):
+            _compute(core, function, dst, sources, scalars, reads_dst)
+    else:
+        _compute(core, function, dst, sources, scalars, reads_dst)
+
+
+def _feeds(dst: Operand, source: Operand) -> bool:
+    """Whether a repeat may read what an earlier one wrote."""
+    written, read = dst.accesses, source.accesses
+    if written[0].base >= max(read[0].end, read[-1].end):
+        return False
+    if read[0].base >= max(written[0].end, written[-1].end):
+        return False
+    first = written[0]
+    in_place = written == read and len(written) == 1
+    return not in_place or (first.count > 1 and first.stride < first.length)
+
+
+def _compute(
+    core: Core,
+    function: Function,
+    dst: Operand,
+    sources: Sequence[Operand],
+    scalars: Sequence[NDArray[Any]],
+    reads_dst: bool,
+) -> None:
+    values, marks = zip(*[source.load(core) for source in sources], strict=True)
+    inputs, tags = (*values, *scalars), worst(*marks)
+    if reads_dst:
+        old, old_tags = dst.load(core)
+        inputs, tags = (*inputs, old), worst(tags, old_tags)
+    core.float_exception = False
+    result = function(*inputs)
+    if core.registers.get(_SATURATE) and dst.dtype in (float16, bfloat16):
+        result = saturate(result, dst.dtype)
+    elif core.float_exception or dst.dtype is bfloat16:  # whose overflow NumPy does not trap
+        report_non_finite(core, result, inputs, tags)
+    dst.store(result, tags)
+
+
+def report_non_finite(
+    core: Core, result: NDArray[Any], inputs: Sequence[NDArray[Any]], tags: Bytes | None
+) -> None:
+    """Warn if a lane has become inf or NaN from inputs that were finite and to be trusted."""
+    made = ~np.isfinite(result)
+    if not made.any():
+        return
+    for values in inputs:
+        made &= np.isfinite(values)
+    if tags is not None:
+        made &= tags == 0
+    if made.any():
+        lane = made.argmax()
+        given = " and ".join(f"{float(v[lane] if v.ndim else v):g}" for v in inputs)
+        core.report(
+            "non-finite",
+            f"{core.call} makes {float(result[lane])} in {result.dtype} from {given}",
+            fix="scale or clamp the inputs, or compute in a wider type",
+            cause="the first of the launch",
+        )

@@ -1,0 +1,80 @@
+"""The registers that steer vector calls: the mask, its mode, and saturation."""
+
+from operator import index
+from typing import Any
+
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.enums import MaskMode, SaturationMode
+from aicore_sim.isa.access import REPEAT
+from aicore_sim.isa.dtypes import DataType, data_type, float16
+from aicore_sim.isa.instruction import Bookkeeping, Pipe
+from aicore_sim.machine.core import FULL_MASK, Core, enter
+
+
+def enter_setter(call: str) -> Core:
+    """Begin a call that only touches a register, which takes Scalar's time."""
+    core = enter(call)
+    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    return core
+
+
+def set_vector_mask(
+    *values: Any,
+    length: int | None = None,
+    mask_high: int | None = None,
+    mask_low: int | None = None,
+    dtype: DataType = float16,
+    mode: MaskMode = MaskMode.NORMAL,
+) -> None:
+    """Set the mask for calls with `is_set_mask=False`: a length, or two words, the high one first.
+
+    The forms are `(length, dtype, mode)` and `(mask_high, mask_low, dtype, mode)`.
+    """
+    core = enter_setter("SetVectorMask")
+    words = []
+    for value in (*values, length, mask_high, mask_low):
+        if isinstance(value, MaskMode):
+            mode = value
+        elif isinstance(value, DataType):
+            dtype = value
+        elif value is not None:
+            words.append(index(value))
+    if len(words) == 2:
+        core.mask = words[0] % (1 << 64) << 64 | words[1] % (1 << 64)
+    elif len(words) == 1:
+        require(core, words[0] >= 0, f"is given a negative length, {words[0]}")
+        lanes = min(words[0], REPEAT // max(data_type(dtype).size, 2))
+        core.mask = words[0] if mode == MaskMode.COUNTER else (1 << lanes) - 1
+    else:
+        raise TypeError("set_vector_mask takes either a length, or mask_high and mask_low")
+
+
+def set_mask_count() -> None:
+    """Take the mask as a count of elements, and ignore repeat_times."""
+    enter_setter("SetMaskCount").mask_is_count = True
+
+
+def set_mask_norm() -> None:
+    """Take the mask as the active lanes of each repeat, as at the kernel's start."""
+    enter_setter("SetMaskNorm").mask_is_count = False
+
+
+def reset_mask() -> None:
+    """Make every lane active."""
+    enter_setter("ResetMask").mask = FULL_MASK
+
+
+def set_saturation_flag(enable_sat: bool, mode: SaturationMode = SaturationMode.FLOAT) -> None:
+    """Clamp half and bfloat16 results (FLOAT, at first off) or casts to integers (CAST, on)."""
+    core = enter_setter("SetSaturationFlag")
+    require(core, mode in tuple(SaturationMode), f"has no mode {mode!r}")
+    core.registers[SaturationMode, mode] = bool(enable_sat)
+
+
+def get_saturation_flag(mode: SaturationMode = SaturationMode.FLOAT) -> bool:
+    """Whether results saturate in this mode."""
+    return saturates(enter_setter("GetSaturationFlag"), mode)
+
+
+def saturates(core: Core, mode: SaturationMode) -> bool:
+    return bool(core.registers.get((SaturationMode, mode), mode == SaturationMode.CAST))

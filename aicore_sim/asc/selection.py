@@ -1,0 +1,332 @@
+"""Compare, which makes one bit for each lane, and Select, which chooses by such bits."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.elementwise import FLOATS, Array
+from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
+from aicore_sim.asc.forms import (
+    BinaryRepeatParams,
+    Function,
+    RepeatParams,
+    UnaryRepeatParams,
+    address,
+)
+from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.scalars import to_element
+from aicore_sim.asc.tensor import LocalTensor, whole
+from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
+from aicore_sim.isa.dtypes import int32, uint8, uint16, uint32, uint64
+from aicore_sim.isa.instruction import Barrier, Cost, Pipe
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory import Bytes, ValuesNeeded
+from aicore_sim.machine.taint import Origin
+
+Tagged = tuple[Array, Bytes | None]
+
+_RELATIONS: dict[CMPMODE, Function] = {
+    CMPMODE.LT: np.less,
+    CMPMODE.GT: np.greater,
+    CMPMODE.EQ: np.equal,
+    CMPMODE.LE: np.less_equal,
+    CMPMODE.GE: np.greater_equal,
+    CMPMODE.NE: lambda a, b: (a < b) | (a > b),  # unlike IEEE 754, false for NaN
+}
+_SAME_BITS, _WITH_SCALAR, _WITH_TENSOR = SelMode
+_REGISTER_BYTES = 16
+_SCRATCH = 184 * 1024
+
+
+@takes(*FLOATS, int32)
+def compare(*args: Any, **kwargs: Any) -> None:
+    """Bit i of dst = src0[i] compared with src1[i], over whole repeats only.
+
+    `compare(src0, src1, cmp_mode, mask, repeat_params)` puts one repeat's bits in the compare-mask
+    register instead.
+    """
+    tensors = sum(isinstance(each, LocalTensor) for each in (*args, *kwargs.values()))
+    (_compare_to_register if tensors == 2 else _compare_tensors)(*args, **kwargs)
+
+
+def _compare_tensors(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    cmp_mode: CMPMODE,
+    count: Mask | None = None,
+    repeat_times: int | None = None,
+    repeat_params: BinaryRepeatParams | None = None,
+    is_set_mask: bool = True,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    _compare(enter("Compare"), dst, [src0, src1], [], cmp_mode, *form, BinaryRepeatParams)
+
+
+@takes(*FLOATS, int32)
+def compare_scalar(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1_scalar: Any,
+    cmp_mode: CMPMODE,
+    count: Mask | None = None,
+    repeat_times: int | None = None,
+    repeat_params: UnaryRepeatParams | None = None,
+    is_set_mask: bool = True,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    """Bit i of dst = src0[i] compared with a scalar, over whole repeats only."""
+    core, scalars = enter("CompareScalar"), [to_element(src1_scalar, src0.dtype)]
+    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    _compare(core, dst, [src0], scalars, cmp_mode, *form, UnaryRepeatParams)
+
+
+compares = compare_scalar
+
+
+def _compare(
+    core: Core,
+    dst: LocalTensor,
+    tensors: Sequence[LocalTensor],
+    scalars: Sequence[Array],
+    mode: CMPMODE,
+    extent: Mask | None,
+    repeat_times: int | None,
+    params: RepeatParams | None,
+    is_set_mask: bool,
+    kind: type[RepeatParams],
+) -> None:
+    relation, width = _relation(core, mode, *tensors), tensors[0].dtype.size
+    form = extent, repeat_times, params, is_set_mask
+    asked, (_, *operands) = address(core, width, [tensors[0], *tensors], *form, kind)
+    repeats = asked.repeats
+    if params is None and repeats and asked.last != asked.mask:
+        repeats -= 1
+        done = repeats * asked.per_repeat
+        core.report(
+            "truncated",
+            f"{core.call} works in whole repeats of {REPEAT} bytes, "
+            f"so it compares {done} of the {done + asked.last.bit_length()} elements",
+            fix=f"round the count up to a multiple of {asked.per_repeat}",
+        )
+    elif repeat_times and params and not core.mask_is_count:
+        repeats = repeat_times & 0xFF  # this chip ignores the mask, even one of 0
+    lanes = Lanes(width, repeats, -1)
+    sources = [
+        lanes.operand(tensor, operand.walk.block_stride, operand.walk.repeat_stride)
+        for tensor, operand in zip(tensors, operands, strict=True)
+    ]
+    target = _bytes(dst, repeats * lanes.per_repeat // 8)
+    if issue(core, Cost.SIMPLE, width, repeats, target, sources):
+        values, tags = zip(*[source.load(core) for source in sources], strict=True)
+        target.store(*_pack(relation(*values, *scalars), worst(*tags)))
+
+
+def _compare_to_register(
+    src0: LocalTensor,
+    src1: LocalTensor,
+    cmp_mode: CMPMODE,
+    mask: Mask,
+    repeat_params: BinaryRepeatParams,
+    is_set_mask: bool = True,
+) -> None:
+    core = enter("Compare")
+    relation, width = _relation(core, cmp_mode, src0, src1), src0.dtype.size
+    require(core, not core.mask_is_count, "into the register needs normal mode", "set_mask_norm()")
+    form = mask, 1, repeat_params, is_set_mask
+    lanes, (_, *sources) = address(core, width, (src0, src0, src1), *form, BinaryRepeatParams)
+    bits, marks = np.zeros(8 * _REGISTER_BYTES, np.bool_), np.zeros(8 * _REGISTER_BYTES, np.uint8)
+    if issue(core, Cost.SIMPLE, width, lanes.repeats, None, sources):
+        values, tags = zip(*[source.load(core) for source in sources], strict=True)
+        active, junk = np.flatnonzero(lanes.active()), worst(*tags)
+        bits[active], marks[active] = relation(*values), 0 if junk is None else junk
+    core.registers[set_cmp_mask] = _pack(bits, marks)
+
+
+def get_cmp_mask(dst: LocalTensor) -> None:
+    """dst = the 128 bits of the compare-mask register."""
+    core = enter("GetCmpMask")
+    target, contents = _bytes(dst, _REGISTER_BYTES), _register(core)
+    if issue(core, Cost.SIMPLE, 2, 1, target, (), dst_alignment=_REGISTER_BYTES):
+        target.store(*contents)
+
+
+def set_cmp_mask(src: LocalTensor) -> None:
+    """Load the compare-mask register with the first 128 bits of src."""
+    core, source = enter("SetCmpMask"), _bytes(src, _REGISTER_BYTES)
+    data, tags = np.zeros(_REGISTER_BYTES, np.uint8), None
+    if issue(core, Cost.SIMPLE, 2, 1, None, [source]):
+        data, tags = source.load(core)
+    core.registers[set_cmp_mask] = data.copy(), tags
+
+
+@takes(*FLOATS)
+def select(*args: Any, **kwargs: Any) -> None:
+    """dst = src0 where the bit of sel_mask is 1, and src1 (a tensor or a scalar) where it is 0.
+
+    Two forms use the core's mask and its compare-mask register. In
+    `select(dst, sel_mask, src0, repeat_times, repeat_params)` the register holds the scalar. In
+    `select(dst, src0, src1, repeat_times, repeat_params, sel_mode)` it holds the bits, or for
+    VSEL_TENSOR_TENSOR_MODE their address.
+    """
+    if len(args) > 4:
+        by_register = isinstance(args[4], BinaryRepeatParams)
+    else:
+        by_register = "repeat_params" in kwargs and "mask" not in kwargs
+    if not by_register:
+        _select(*args, **kwargs)
+    elif len(args) > 5 or "sel_mode" in kwargs:
+        _select_by_register(*args, **kwargs)
+    else:
+        _select_register_scalar(*args, **kwargs)
+
+
+def _select(
+    dst: LocalTensor,
+    sel_mask: LocalTensor,
+    src0: LocalTensor,
+    src1: Any,
+    sel_mode: SelMode,
+    count: Mask | None = None,
+    repeat_times: int | None = None,
+    repeat_params: BinaryRepeatParams | None = None,
+    is_set_mask: bool = True,
+    *,
+    mask: Mask | None = None,
+) -> None:
+    core, is_tensor = enter("Select"), isinstance(src1, LocalTensor)
+    require(
+        core,
+        sel_mode in ((_SAME_BITS, _WITH_TENSOR) if is_tensor else (_WITH_SCALAR,)),
+        f"cannot take a {'tensor' if is_tensor else 'scalar'} as src1 in this mode",
+        "a scalar goes with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other two",
+    )
+    require_type(core, sel_mask.dtype, (uint8, uint16, uint32, uint64))
+    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    lanes, operands = _address(core, [dst, src0, src1][: 2 + is_tensor], *form)
+    if sel_mode != _SAME_BITS:
+        _stage(core, dst)
+    scalar = None if is_tensor else (to_element(src1, dst.dtype), None)
+    _choose(core, lanes, operands, sel_mask, sel_mode, scalar)
+
+
+def _select_register_scalar(
+    dst: LocalTensor,
+    sel_mask: LocalTensor,
+    src0: LocalTensor,
+    repeat_times: int,
+    repeat_params: BinaryRepeatParams,
+) -> None:
+    core, size = enter("Select"), dst.dtype.size
+    lanes, operands = _address(core, [dst, src0], 0, repeat_times, repeat_params, False)
+    data, tags = _register(core)
+    scalar = data[:size].view(dst.dtype.numpy), None if tags is None else tags[:1]
+    _choose(core, lanes, operands, sel_mask, _WITH_SCALAR, scalar)
+
+
+def _select_by_register(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    repeat_times: int,
+    repeat_params: BinaryRepeatParams,
+    sel_mode: SelMode,
+) -> None:
+    core = enter("Select")
+    require(core, sel_mode in (_SAME_BITS, _WITH_TENSOR), "cannot take two tensors in this mode")
+    lanes, operands = _address(core, [dst, src0, src1], 0, repeat_times, repeat_params, False)
+    selector: LocalTensor | Tagged = _register(core)
+    if sel_mode == _WITH_TENSOR:
+        if not core.values:
+            raise ValuesNeeded
+        ub = whole(Allocation(core.ub, "UB", 0, core.ub.size), uint8, TPosition.VECCALC)
+        selector = ub[int(_register(core)[0].view(np.uint32)[0])]
+    _choose(core, lanes, operands, selector, sel_mode, None)
+
+
+def _address(core: Core, tensors: list[LocalTensor], *form: Any) -> tuple[Lanes, list[Operand]]:
+    require_same_type(core, *[tensor.dtype for tensor in tensors])
+    require_type(core, tensors[0].dtype, FLOATS)
+    return address(core, tensors[0].dtype.size, tensors, *form, kind=BinaryRepeatParams)  # type: ignore[misc]
+
+
+def _stage(core: Core, dst: LocalTensor) -> None:
+    """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
+    scratch = Allocation(core.ub, "Select's scratch", min(_SCRATCH, core.ub.size - BLOCK), BLOCK)
+    scratch.tile = dst._allocation.tile or 0
+    block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
+    if issue(core, Cost.SIMPLE, 4, 1, block, ()):
+        summary = f"Select overwrites UB at {scratch.start:#x}, which is its scratch space"
+        fix = "leave the last 8 KiB of UB free"
+        origin = Origin("out-of-bounds", summary, core.where, "", fix, core.index)
+        tag = core.origins.tag(origin, scratch.name)
+        block.store(np.zeros(BLOCK, np.uint8), np.full(BLOCK, tag, np.uint8))
+    core.sync.emit_barrier(Barrier(Pipe.V, core.call, core.where))
+    issue(core, Cost.SIMPLE, 4, 1, None, [block])
+    core.sync.emit_barrier(Barrier(Pipe.V, core.call, core.where))
+
+
+def _choose(
+    core: Core,
+    lanes: Lanes,
+    operands: Sequence[Operand],
+    selector: LocalTensor | Tagged,
+    mode: SelMode,
+    scalar: Tagged | None,
+) -> None:
+    target, *sources = operands
+    repeat, lane = lanes.active().nonzero()
+    place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
+    if isinstance(selector, LocalTensor):
+        sources.append(_bytes(selector, int(place.max(initial=-1)) // 8 + 1))
+    if not issue(core, Cost.SIMPLE, lanes.width, lanes.repeats, target, sources):
+        return
+    bits, bit_tags = sources[-1].load(core) if isinstance(selector, LocalTensor) else selector
+    picks = np.unpackbits(bits, bitorder="little")[place].view(np.bool_)
+    (a, a_tags), (b, b_tags) = sources[0].load(core), scalar or sources[1].load(core)
+    tags = None
+    if a_tags is not None or b_tags is not None:
+        clean = np.uint8(0)
+        tags = np.where(picks, *(clean if each is None else each for each in (a_tags, b_tags)))  # type: ignore[call-overload]
+    target.store(
+        np.where(picks, a, b), worst(tags, None if bit_tags is None else bit_tags[place // 8])
+    )
+
+
+def _relation(core: Core, mode: CMPMODE, *tensors: LocalTensor) -> Function:
+    dtype = tensors[0].dtype
+    require_same_type(core, dtype, tensors[-1].dtype)
+    require_type(core, dtype, (*FLOATS, int32))
+    require(core, mode in _RELATIONS, f"has no mode {mode!r}")
+    require(core, dtype is not int32 or mode == CMPMODE.EQ, "has only EQ for int32", "Cast first")
+    return _RELATIONS[mode]
+
+
+def _pack(bits: Array, tags: Bytes | None) -> Tagged:
+    """Kernels compare past their data's end, so a byte is junk only if all of its lanes are."""
+    data = np.packbits(bits, bitorder="little")
+    return data, None if tags is None else tags.reshape(-1, 8).min(axis=1)
+
+
+def _bytes(tensor: LocalTensor, nbytes: int) -> Operand:
+    accesses = (Access(UB, tensor._address, nbytes),) if nbytes else ()
+    return Operand(tensor.reinterpret_cast(uint8), accesses, Walk(tensor._address, 1, 0, 1))
+
+
+def _register(core: Core) -> Tagged:
+    problem = "reads the compare-mask register, which nothing has set"
+    require(core, set_cmp_mask in core.registers, problem, "call compare or set_cmp_mask first")
+    contents: Tagged = core.registers[set_cmp_mask]
+    return contents
+
+
+# `help` shows the usual form of each overloaded call.
+vars(compare)["__signature__"] = inspect.signature(_compare_tensors)
+vars(select)["__signature__"] = inspect.signature(_select)

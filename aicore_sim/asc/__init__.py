@@ -113,6 +113,16 @@ from aicore_sim.asc.enums import (
 )
 from aicore_sim.asc.fill import init_global_memory, init_output
 from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams
+from aicore_sim.asc.gathers import (
+    GatherMaskParams,
+    GatherRepeatParams,
+    create_vec_index,
+    gather,
+    gather_mask,
+    gatherb,
+    get_gather_mask_remain_count,
+    scatter,
+)
 from aicore_sim.asc.kernel import ConstExpr, jit
 from aicore_sim.asc.language import array, number, range, static_assert, static_range
 from aicore_sim.asc.masks import (
@@ -155,6 +165,18 @@ from aicore_sim.asc.selection import (
     set_cmp_mask,
 )
 from aicore_sim.asc.slices import SliceInfo
+from aicore_sim.asc.sorting import (
+    MrgSort4Info,
+    MrgSortSrcList,
+    concat,
+    extract,
+    get_mrg_sort_result,
+    get_sort_len,
+    get_sort_offset,
+    mrg_sort,
+    sort,
+    sort32,
+)
 from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
 from aicore_sim.asc.system import (
     ascend_is_aic,
@@ -181,6 +203,12 @@ from aicore_sim.asc.totals import (
     reduce_max,
     reduce_min,
     reduce_sum,
+)
+from aicore_sim.asc.transposes import (
+    TransDataTo5HDParams,
+    TransposeParamsExt,
+    trans_data_to_5hd,
+    transpose,
 )
 from aicore_sim.isa.dtypes import (
     DataType,
@@ -223,6 +251,8 @@ __all__ = [
     "DataType",
     "DcciDst",
     "GatherMaskMode",
+    "GatherMaskParams",
+    "GatherRepeatParams",
     "GlobalAddress",
     "GlobalTensor",
     "HardEvent",
@@ -231,6 +261,8 @@ __all__ = [
     "LocalTensor",
     "MaskMode",
     "MemDsbT",
+    "MrgSort4Info",
+    "MrgSortSrcList",
     "PipeID",
     "ReduceOrder",
     "ReduceType",
@@ -245,6 +277,8 @@ __all__ = [
     "TPosition",
     "TQue",
     "TQueBind",
+    "TransDataTo5HDParams",
+    "TransposeParamsExt",
     "TransposeType",
     "UnaryRepeatParams",
     "VdeqInfo",
@@ -273,8 +307,10 @@ __all__ = [
     "compare",
     "compare_scalar",
     "compares",
+    "concat",
     "copy",
     "count_bits_cnt_same_as_sign_bit",
+    "create_vec_index",
     "cross_core_set_flag",
     "cross_core_wait_flag",
     "data_cache_clean_and_invalid",
@@ -289,22 +325,30 @@ __all__ = [
     "dump_tensor",
     "duplicate",
     "exp",
+    "extract",
     "float16",
     "float32",
     "float64",
     "float_",
     "fused_mul_add",
     "fused_mul_add_relu",
+    "gather",
+    "gather_mask",
+    "gatherb",
     "get_acc_val",
     "get_block_idx",
     "get_block_num",
     "get_cmp_mask",
     "get_data_block_size_in_bytes",
+    "get_gather_mask_remain_count",
+    "get_mrg_sort_result",
     "get_reduce_max_min_count",
     "get_reduce_repeat_max_min_spr",
     "get_reduce_repeat_sum_spr",
     "get_saturation_flag",
     "get_shape_size",
+    "get_sort_len",
+    "get_sort_offset",
     "get_sub_block_idx",
     "get_sub_block_num",
     "get_sys_workspace",
@@ -332,6 +376,7 @@ __all__ = [
     "maxs",
     "min",
     "mins",
+    "mrg_sort",
     "mul",
     "mul_add_dst",
     "mul_cast",
@@ -359,6 +404,7 @@ __all__ = [
     "scalar_count_leading_zero",
     "scalar_get_count_of_value",
     "scalar_get_sff_value",
+    "scatter",
     "select",
     "set_atomic_add",
     "set_atomic_max",
@@ -376,6 +422,8 @@ __all__ = [
     "set_vector_mask",
     "shift_left",
     "shift_right",
+    "sort",
+    "sort32",
     "sqrt",
     "static_assert",
     "static_range",
@@ -385,6 +433,8 @@ __all__ = [
     "sync_all",
     "to_bfloat16",
     "to_float",
+    "trans_data_to_5hd",
+    "transpose",
     "trap",
     "uint8",
     "uint16",

@@ -139,7 +139,7 @@ def get_reduce_repeat_max_min_spr(dtype: DataType | None = None) -> tuple[Any, A
     return _overall_extreme(enter("GetReduceRepeatMaxMinSpr"), dtype)
 
 
-def read_register(core: Core, name: str, writer: str) -> Any:
+def _read_register(core: Core, name: str, writer: str) -> Any:
     """Wait for V, and take what the call `writer` left in one of its registers."""
     if not core.values:
         raise ValuesNeeded
@@ -239,13 +239,13 @@ def _finish(core: Core, dst: LocalTensor, result: NDArray[Any], tag: int) -> Non
 
 
 def _accumulated(core: Core, dtype: DataType | None) -> Any:
-    total, tag = read_register(core, _ACCUMULATOR, "the count form of ReduceSum")
+    total, tag = _read_register(core, _ACCUMULATOR, "the count form of ReduceSum")
     _take(core, total, tag, dtype)
     return total[0]
 
 
 def _overall_extreme(core: Core, dtype: DataType | None) -> tuple[Any, Any]:
-    kind, (values, lanes, tags) = read_register(core, EXTREMES, "a maximum or minimum of repeats")
+    kind, (values, lanes, tags) = _read_register(core, EXTREMES, "a maximum or minimum of repeats")
     _take(core, values, _worst(tags), dtype)
     repeat = int(values.argmax() if kind == MAX else values.argmin())
     position = repeat * REPEAT // values.itemsize + int(lanes[repeat])

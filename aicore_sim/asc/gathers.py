@@ -1,0 +1,287 @@
+"""Vector calls that pick elements by offset or by pattern, and the indices to pick them with."""
+
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.asc.arguments import narrow, require, require_type, takes
+from aicore_sim.asc.enums import GatherMaskMode
+from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.moves import MOVABLE, begin_move, long_repeats
+from aicore_sim.asc.regions import address_of, barrier, pieces, require_apart, rows, stretch
+from aicore_sim.asc.scalars import to_element
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, Walk
+from aicore_sim.isa.dtypes import float16, float32, int16, int32, uint8, uint16, uint32
+from aicore_sim.isa.instruction import Cost, Pipe
+from aicore_sim.machine.core import FULL_MASK, Core, enter
+from aicore_sim.machine.memory import ValuesNeeded
+
+_PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
+"""The first lane that each built-in pattern keeps, and the step to the next."""
+_KEPT = "kept by GatherMask"
+_INDEX_TYPES = float16, float32, int16, int32
+
+
+@dataclass
+class GatherRepeatParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    dst_blk_stride: int = 1
+    dst_rep_stride: int = 8
+
+
+@dataclass
+class GatherMaskParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    src0_block_stride: int = 1
+    repeat_times: int = 1
+    src0_repeat_stride: int = 0
+    src1_repeat_stride: int = 0
+
+
+@takes(*MOVABLE)
+def gather(
+    dst: LocalTensor,
+    src: LocalTensor,
+    src_offset: LocalTensor,
+    src_base: int,
+    mask: Mask | None = None,
+    repeat_times: int | None = None,
+    dst_rep_stride: int | None = None,
+    *,
+    count: int | None = None,
+) -> None:
+    """dst[i] = the element that lies src_base + src_offset[i] bytes into src."""
+    core, width = begin_move("Gather", dst, src), dst.dtype.size
+    extent: Any = mask if count is None else count
+    if repeat_times is None or dst_rep_stride is None:
+        lanes = Lanes.counted(core, width, extent)
+        most = 256 * lanes.per_repeat - 1
+        require(
+            core,
+            extent <= most,
+            f"takes at most {most} elements of {dst.dtype}, not {extent}",
+            "split the work over several calls",
+        )
+        target = lanes.operand(dst)
+    else:
+        lanes = Lanes.masked(core, width, extent, repeat_times)
+        target = lanes.operand(dst, 1, narrow(core, "dst_rep_stride", dst_rep_stride, 16))
+    base = narrow(core, "src_base", src_base, 32)
+    _fetch(core, lanes, target, src, base, lanes.operand(src_offset), width)
+
+
+@takes(uint16, uint32)
+def gatherb(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    offset: LocalTensor,
+    repeat_times: int,
+    repeat_params: GatherRepeatParams,
+) -> None:
+    """Block i of dst = the 32 bytes that lie offset[i] bytes into src0."""
+    core = begin_move("Gatherb", dst, src0)
+    require_type(core, dst.dtype, (uint16, uint32))
+    lanes = Lanes(dst.dtype.size, narrow(core, "repeat_times", repeat_times, 8), -1)
+    block_stride = narrow(core, "dst_blk_stride", repeat_params.dst_blk_stride, 8)
+    repeat_stride = narrow(core, "dst_rep_stride", repeat_params.dst_rep_stride, 8)
+    target = lanes.operand(dst, block_stride or 1, repeat_stride)
+    _fetch(core, lanes, target, src0, 0, rows(offset, BLOCK, BLOCK, lanes.repeats), BLOCK)
+
+
+def _fetch(
+    core: Core,
+    lanes: Lanes,
+    target: Operand,
+    src: LocalTensor,
+    base: int,
+    offsets: Operand,
+    size: int,
+) -> None:
+    """Read `size` bytes at each offset."""
+    require(
+        core,
+        offsets.dtype is uint32,
+        f"needs offsets of uint32, not {offsets.dtype}",
+        "use reinterpret_cast(uint32)",
+    )
+    cost = Cost.SIMPLE if size == BLOCK else Cost.GATHER
+    if not lanes.repeats:
+        issue(core, cost, lanes.width, 0, target, [])
+        return
+    if not core.values:
+        raise ValuesNeeded  # the offsets decide which bytes are touched
+    values, offset_tags = offsets.load(core)
+    starts = values.astype(np.int64) + base
+    if offset_tags is not None:
+        starts[offset_tags != 0] = 0  # junk picks junk, which is no fault until it is used
+        offset_tags = offset_tags.repeat(size // lanes.width)
+    askew = starts[starts % size != 0].tolist()[:1]
+    require(
+        core,
+        not askew,
+        f"needs offsets that are multiples of {size}, and has {askew}",
+        f"offsets count bytes: multiply each index by {size}",
+    )
+    address = address_of(src)
+    # The banks that the offsets hit follow no stride, so the walk names no block.
+    source = Operand(src, (pieces(address, starts, size),), Walk(address, blocks=0))
+    require_apart(core, target, source)
+    issue(core, cost, lanes.width, lanes.repeats, target, [source, offsets])
+    picked, tags = source.load(core)
+    target.store(picked, worst(tags, offset_tags))
+
+
+def scatter(
+    dst: LocalTensor,
+    src: LocalTensor,
+    dst_offset: LocalTensor,
+    dst_base: int,
+    mask: Mask | None = None,
+    repeat_times: int | None = None,
+    src_rep_stride: int | None = None,
+    *,
+    count: int | None = None,
+) -> None:
+    """Write elements at given offsets, which an Atlas A2 cannot do: always an error."""
+    require(
+        enter("Scatter"),
+        False,
+        "does not exist on this chip",
+        "Gather with the inverse offsets, or use SetValue",
+    )
+
+
+@takes(*MOVABLE)
+def gather_mask(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1_pattern: LocalTensor | int,
+    reduce_mode: bool,
+    mask: int,
+    params: GatherMaskParams,
+    gather_mask_mode: GatherMaskMode = GatherMaskMode.DEFAULT,
+) -> int:
+    """Pack the elements that a pattern selects into dst, and return how many there are.
+
+    The pattern is a tensor of bits, or 1 and 2 for even and odd lanes, 3-6 for one lane of every
+    four, and 7 for all. A repeat is 256 bytes, or `mask` elements with `reduce_mode`.
+    """
+    core = begin_move("GatherMask", dst, src0)
+    count = narrow(core, "mask", mask, 32) if reduce_mode else REPEAT // dst.dtype.size
+    require(core, count * dst.dtype.size <= core.ub.size, f"cannot fit {count} elements in UB")
+    return pack(core, dst, src0, src1_pattern, count, params)
+
+
+def get_gather_mask_remain_count() -> int:
+    """The number of elements that the latest gather_mask kept."""
+    core = enter("GetGatherMaskRemainCount")
+    require(core, _KEPT in core.registers, "has nothing to read before GatherMask has run")
+    return int(core.registers[_KEPT])
+
+
+def pack(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    pattern: LocalTensor | int,
+    count: int,
+    params: GatherMaskParams,
+) -> int:
+    """One GatherMask instruction, over `count` elements a repeat."""
+    width, times = src.dtype.size, narrow(core, "repeat_times", params.repeat_times, 16)
+    block_stride = narrow(core, "src0_block_stride", params.src0_block_stride, 8)
+    repeat_stride = narrow(core, "src0_repeat_stride", params.src0_repeat_stride, 16)
+    sources = [long_repeats(src, count, times, block_stride, repeat_stride)]
+    keep = np.zeros((times, count), np.bool_)
+    doubt = 0
+    if isinstance(pattern, LocalTensor):
+        wanted = uint16 if width == 2 else uint32
+        require(
+            core,
+            pattern.dtype is wanted,
+            f"needs a pattern of {wanted} for {src.dtype}, not {pattern.dtype}",
+        )
+        step = narrow(core, "src1_repeat_stride", params.src1_repeat_stride, 8) * BLOCK
+        sources.append(rows(pattern.reinterpret_cast(uint8), -(-count // 8), step, times))
+        if keep.size:
+            if not core.values:
+                raise ValuesNeeded
+            bits, marks = sources[1].load(core)
+            keep[:] = np.unpackbits(bits.reshape(times, -1), axis=1, count=count, bitorder="little")
+            doubt = 0 if marks is None else int(marks.max())
+    else:
+        require(core, index(pattern) in _PATTERNS, f"has built-in patterns 1-7, not {pattern}")
+        first, step = _PATTERNS[index(pattern)]
+        keep[:, first::step] = True
+    core.registers[_KEPT] = kept = int(keep.sum())
+    core.mask, core.mask_is_count = FULL_MASK, False
+    target, repeats = stretch(dst, kept * width), times * -(-count * width // REPEAT)
+    if issue(core, Cost.GATHER_MASK, width, repeats, target, sources) and kept:
+        values, tags = sources[0].load(core)
+        chosen = keep.ravel()
+        doubts = np.full(kept, doubt, np.uint8) if doubt else None
+        target.store(values[chosen], worst(None if tags is None else tags[chosen], doubts))
+    return kept
+
+
+@takes(*_INDEX_TYPES)
+def create_vec_index(
+    dst: LocalTensor,
+    first_value: float,
+    mask: Mask | None = None,
+    repeat_time: int | None = None,
+    dst_blk_stride: int = 1,
+    dst_rep_stride: int = 8,
+    *,
+    count: int | None = None,
+) -> None:
+    """dst[i] = first_value + i, over `count` elements or under a mask.
+
+    Scalar stores the first block. V adds to it for the rest of that repeat, then for the others.
+    """
+    core, width = enter("CreateVecIndex"), dst.dtype.size
+    require_type(core, dst.dtype, _INDEX_TYPES)
+    extent: Any = mask if count is None else count
+    if repeat_time is None:
+        lanes = Lanes.counted(core, width, extent)
+    else:
+        lanes = Lanes.masked(core, width, extent, repeat_time)
+    block_stride = narrow(core, "dst_blk_stride", dst_blk_stride, 16)
+    repeat_stride = narrow(core, "dst_rep_stride", dst_rep_stride, 8)
+    if not lanes.repeats:
+        return
+    first, per_block = to_element(first_value, dst.dtype), BLOCK // width
+
+    def ramp(positions: NDArray[np.intp]) -> NDArray[Any]:
+        return np.asarray(first.astype(np.result_type(first, np.int64)) + positions).astype(
+            first.dtype
+        )
+
+    def add(part: Lanes, tensor: LocalTensor, source: Operand, start: int) -> None:
+        target = part.operand(tensor, block_stride, repeat_stride)
+        if issue(core, Cost.ADD, width, part.repeats, target, [source]):
+            target.store(ramp(start + np.flatnonzero(part.active())))
+
+    opening = lanes.mask if lanes.repeats > 1 else lanes.last
+    blocks = (opening & ((1 << per_block) - 1) << b * per_block for b in range(BLOCKS_PER_REPEAT))
+    seed, *others = (Lanes(width, 1, bits) for bits in blocks if bits)
+    base, seeded = address_of(dst), np.flatnonzero(seed.active())
+    dst._allocation.check_alignment(core, base)
+    core.sync.handshake(Pipe.V, Pipe.S)
+    for lane, value in zip(seeded.tolist(), ramp(seeded), strict=True):
+        address = base + lane // per_block * block_stride * BLOCK + lane % per_block * width
+        core.scalar.write(dst._allocation, address, value.tobytes())
+    core.sync.handshake(Pipe.S, Pipe.V)
+    for block in others:
+        add(block, dst, seed.operand(dst, block_stride), 0)
+    if lanes.repeats > 1:
+        barrier(core)
+        rest = Lanes(width, lanes.repeats - 1, lanes.mask, lanes.last)
+        source = Lanes(width, 1, opening).operand(dst, block_stride, 0)
+        add(rest, dst[repeat_stride * per_block :], source, lanes.per_repeat)

@@ -1,0 +1,187 @@
+"""Vector calls that exchange rows and columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import index
+
+import numpy as np
+
+from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.enums import TPosition, TransposeType
+from aicore_sim.asc.lanes import Operand, issue
+from aicore_sim.asc.regions import address_of, barrier, load_tagged, require_apart, stretch, within
+from aicore_sim.asc.tensor import LocalTensor, whole
+from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
+from aicore_sim.isa.dtypes import (
+    DataType,
+    data_type,
+    float16,
+    float32,
+    int8,
+    int16,
+    int32,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from aicore_sim.isa.instruction import Cost
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.core import Core, enter
+
+_SIDE = 16
+_TILE_TYPES = float16, int16, uint16
+_LAYOUT_TYPES = *_TILE_TYPES, float32, int8, uint8, int32, uint32
+
+Blocks = Sequence[LocalTensor] | Sequence[int] | LocalTensor
+"""Sixteen tensors, their UB addresses, or a uint64 tensor that holds those addresses."""
+
+
+@dataclass
+class TransposeParamsExt:
+    """The shape of the data, and which way to turn it."""
+
+    n_size: int = 0
+    c_size: int = 0
+    h_size: int = 0
+    w_size: int = 0
+    transpose_type: TransposeType = TransposeType.TRANSPOSE_ND2ND_B16
+
+
+@dataclass
+class TransDataTo5HDParams:
+    """Strides are in 32-byte blocks. The halves matter only to 8-bit types."""
+
+    dst_high_half: bool = False
+    src_high_half: bool = False
+    repeat_times: int = 1
+    dst_rep_stride: int = 0
+    src_rep_stride: int = 0
+
+
+@takes(*_LAYOUT_TYPES)
+def transpose(
+    dst: LocalTensor,
+    src: LocalTensor,
+    shared_tmp_buffer: LocalTensor | None = None,
+    params: TransposeParamsExt | None = None,
+) -> None:
+    """Transpose a 16 x 16 tile of a 16-bit type, or convert between NCHW and NHWC."""
+    core = enter("Transpose")
+    require_same_type(core, dst.dtype, src.dtype)
+    if params is None or params.transpose_type == TransposeType.TRANSPOSE_ND2ND_B16:
+        require_type(core, dst.dtype, _TILE_TYPES if params is None else (uint16,))
+        target, source = stretch(dst, 2 * REPEAT), stretch(src, 2 * REPEAT)
+        if issue(core, Cost.TRANSPOSE, 2, 2, target, [source]):
+            _turn(core, target, source, (1, _SIDE, _SIDE))
+    elif params.transpose_type != TransposeType.TRANSPOSE_TYPE_NONE:
+        if shared_tmp_buffer is None:
+            raise TypeError("transpose needs shared_tmp_buffer along with params")
+        _change_layout(core, dst, src, shared_tmp_buffer, params)
+
+
+def _change_layout(
+    core: Core, dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, params: TransposeParamsExt
+) -> None:
+    """Timed as two passes over the data, into the scratch space and out of it."""
+    to_nhwc = params.transpose_type == TransposeType.TRANSPOSE_NCHW2NHWC
+    require(
+        core,
+        to_nhwc or params.transpose_type == TransposeType.TRANSPOSE_NHWC2NCHW,
+        f"does not support {TransposeType(params.transpose_type).name}",
+    )
+    require_type(core, dst.dtype, _LAYOUT_TYPES)
+    width = dst.dtype.size
+    images = narrow(core, "n_size", params.n_size, 16)
+    channels = within(core, "c_size", params.c_size, 4095)
+    pixels = within(core, "h_size * w_size", params.h_size * params.w_size, 4095)
+    require(core, pixels * width % BLOCK == 0, "needs h_size * w_size to fill whole 32-byte blocks")
+    nbytes = images * channels * pixels * width
+    if not nbytes:
+        return
+    require(core, nbytes <= core.ub.size, f"cannot fit {nbytes} bytes in UB")
+    tiles = channels + 2 if to_nhwc else 2 * channels + 1
+    scratch = stretch(tmp, tiles * max(_SIDE, BLOCK // width) * BLOCK)
+    target, source, repeats = stretch(dst, nbytes), stretch(src, nbytes), -(-nbytes // REPEAT)
+    require_apart(core, target, source)
+    issue(core, Cost.TRANSPOSE, width, repeats, scratch, [source])
+    barrier(core)
+    if issue(core, Cost.TRANSPOSE, width, repeats, target, [scratch]):
+        shape = (images, channels, pixels) if to_nhwc else (images, pixels, channels)
+        _turn(core, target, source, shape)
+
+
+def _turn(core: Core, target: Operand, source: Operand, shape: tuple[int, int, int]) -> None:
+    target.store(
+        *(each.reshape(shape).swapaxes(1, 2).flatten() for each in load_tagged(core, source))
+    )
+
+
+@takes(*_LAYOUT_TYPES)
+def trans_data_to_5hd(
+    dst_list: Blocks | None = None,
+    src_list: Blocks | None = None,
+    params: TransDataTo5HDParams | None = None,
+    *,
+    dst: LocalTensor | None = None,
+    src: LocalTensor | None = None,
+    dtype: DataType = float16,
+) -> None:
+    """Transpose sixteen blocks, wherever they lie, into sixteen others.
+
+    `dtype` is the element type where the blocks are given by address.
+    """
+    core = enter("TransDataTo5HD")
+    dst_list, src_list = dst or dst_list, src or src_list
+    if dst_list is None or src_list is None or params is None:
+        raise TypeError("trans_data_to_5hd takes a destination, a source and params")
+    targets, sources = (_tensors(core, each, data_type(dtype)) for each in (dst_list, src_list))
+    dtype = sources[0].dtype
+    require_same_type(core, *(tensor.dtype for tensor in sources + targets))
+    require_type(core, dtype, _LAYOUT_TYPES)
+    times = narrow(core, "repeat_times", params.repeat_times, 8)
+    dst_stride = narrow(core, "dst_rep_stride", params.dst_rep_stride, 16)
+    src_stride = narrow(core, "src_rep_stride", params.src_rep_stride, 16)
+    target = _blocks(core, targets, times, dst_stride, params.dst_high_half)
+    source = _blocks(core, sources, times, src_stride, params.src_high_half)
+    if issue(core, Cost.TRANSPOSE, dtype.size, 2 * times, target, [source]):
+        turned = (
+            each.reshape(_SIDE, times, -1).transpose(1, 2, 0) for each in load_tagged(core, source)
+        )
+        target.store(*(each.reshape(times, _SIDE, -1).swapaxes(0, 1).flatten() for each in turned))
+
+
+def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:
+    if isinstance(blocks, LocalTensor):
+        require_type(core, blocks.dtype, (uint64,))
+        reads = (
+            core.scalar.read(blocks._allocation, blocks._address + 8 * i, 8) for i in range(_SIDE)
+        )
+        blocks = [int.from_bytes(data, "little") for data in reads]
+    require(core, len(blocks) == _SIDE, f"needs lists of {_SIDE} blocks, not of {len(blocks)}")
+    ub = _all_of_ub(core, dtype)
+    return [
+        each if isinstance(each, LocalTensor) else ub._view(index(each), BLOCK, dtype)
+        for each in blocks
+    ]
+
+
+def _blocks(core: Core, tensors: list[LocalTensor], times: int, stride: int, high: bool) -> Operand:
+    first, step = tensors[0], stride * BLOCK
+    length, start = (BLOCK // 2, high * BLOCK // 2) if first.dtype.size == 1 else (BLOCK, 0)
+    if times == 1:  # the card applies the stride before a lone repeat
+        start += step
+    accesses = tuple(
+        Access(UB, address_of(tensor) + start, length, step, times) for tensor in tensors if times
+    )
+    for tensor in tensors:
+        tensor._allocation.check_alignment(core, tensor._address)
+    spacing = abs(tensors[1]._address - first._address) // BLOCK
+    walk = Walk(first._address + start // BLOCK * BLOCK, spacing, stride or 8 * spacing)
+    if any(tensor._allocation is not first._allocation for tensor in tensors):
+        first = _all_of_ub(core, first.dtype)
+    return Operand(first, accesses, walk)
+
+
+def _all_of_ub(core: Core, dtype: DataType) -> LocalTensor:
+    return whole(Allocation(core.ub, "UB", 0, core.ub.size), dtype, TPosition.VECCALC)

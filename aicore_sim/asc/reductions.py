@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.enums import ReduceOrder, ReduceType
+from aicore_sim.asc.enums import ReduceOrder, ReduceType, SaturationMode
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue
+from aicore_sim.asc.masks import saturates
 from aicore_sim.asc.regions import address_of, pieces, rows, within
+from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.access import BLOCK, REPEAT, Access, Walk
 from aicore_sim.isa.dtypes import float16, float32, uint32
@@ -34,6 +36,11 @@ class Reduced(NamedTuple):
     tags: Bytes | None
 
 
+def clamps(core: Core, source: Operand) -> bool:
+    """Whether every partial sum stops at the largest finite value."""
+    return source.dtype is float16 and saturates(core, SaturationMode.FLOAT)
+
+
 def fold(core: Core, kind: ReduceType, lanes: Lanes, source: Operand, group: int) -> Reduced:
     """Reduce each `group` adjacent lanes."""
     values, tags = source.load(core)
@@ -48,6 +55,8 @@ def fold(core: Core, kind: ReduceType, lanes: Lanes, source: Operand, group: int
     if kind == SUM:
         while grid.shape[1] > 1:
             grid = grid[:, ::2] + grid[:, 1::2]
+            if clamps(core, source):
+                grid = saturate(grid, float16)
         return Reduced(grid.ravel(), np.zeros(len(grid), np.intp), tags)
     best = grid.max(axis=1) if kind == MAX else grid.min(axis=1)
     winners = (active & ((grid == best[:, None]) | np.isnan(grid))).argmax(axis=1)

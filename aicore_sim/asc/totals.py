@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import ReduceType
 from aicore_sim.asc.lanes import Lanes, Mask, issue
-from aicore_sim.asc.reductions import EXTREMES, FLOATS, MAX, MIN, SUM, fold, reduce_repeats
+from aicore_sim.asc.reductions import EXTREMES, FLOATS, MAX, MIN, SUM, clamps, fold, reduce_repeats
 from aicore_sim.asc.regions import address_of, barrier, within
+from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.access import BLOCK, REPEAT, round_up
 from aicore_sim.isa.dtypes import DataType, data_type
@@ -57,6 +58,10 @@ def reduce_sum(
     if issue(core, Cost.WHOLE_REDUCE, lanes.width, lanes.repeats, None, [source]):
         sums, _, tags = fold(core, SUM, lanes, source, lanes.per_repeat)
         total, tag = np.add.accumulate(sums)[-1:], _worst(tags)
+        if clamps(core, source):
+            total = sums[:1]
+            for addend in sums[1:]:
+                total = saturate(total + addend, src.dtype)
         core.registers[_ACCUMULATOR] = total, tag
     _finish(core, dst, total, tag)
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import index
 
-import numpy as np
-
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import TPosition, TransposeType
 from aicore_sim.asc.lanes import Operand, issue

@@ -89,7 +89,7 @@ def cast(
 
     def function(x: Array) -> Array:
         if scale is not None:
-            return (x * scale).astype(np.float16)
+            return convert(x * scale, float16)
         if pair == (float32, float32):
             return to_whole(x, round_mode).astype(np.float32)
         return convert(x, dst.dtype, round_mode, saturates(core, SaturationMode.CAST))

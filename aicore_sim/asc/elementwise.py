@@ -153,10 +153,10 @@ def _shift(name: str, function: Function, formula: str, rounded: Function | None
 
 
 def _rounded_once(function: Function) -> Function:
-    """Work in doubles, and round to the type of the last argument."""
+    """Work in doubles, so that the result does not depend on the host's short-float library."""
 
-    def compute(*values: Array) -> Array:
-        return function(*[each.astype(np.float64) for each in values]).astype(values[-1].dtype)
+    def compute(x: Array) -> Array:
+        return function(x.astype(np.float64)).astype(x.dtype)
 
     return compute
 
@@ -182,6 +182,16 @@ def _leak(x: Array, slope: Array) -> Array:
     return np.where(np.signbit(x), x * slope, x)
 
 
+def _onto_dst(a: Array, b: Array, dst: Array) -> Array:
+    """The published edge values show the product overflowing by itself, so it is rounded first."""
+    total: Array = np.multiply(a, b, dtype=dst.dtype) + dst
+    return total
+
+
+def _times_dst(a: Array, b: Array, dst: Array) -> Array:
+    return _onto_dst(a, dst, b)
+
+
 def _shift_rounded(x: Array, by: Array) -> Array:
     return ((x.astype(np.int64) + (1 << int(by) >> 1)) >> by).astype(x.dtype)
 
@@ -191,8 +201,6 @@ _lesser = _extreme(np.minimum, np.bitwise_or)
 _exp, _ln = _rounded_once(np.exp), _rounded_once(np.log)
 _reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
 _rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
-_onto_dst = _rounded_once(lambda a, b, dst: a * b + dst)
-_times_dst = _rounded_once(lambda a, b, dst: a * dst + b)
 
 # fmt: off
 add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")

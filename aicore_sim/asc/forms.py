@@ -1,7 +1,7 @@
 """The count and mask forms of a call whose every result depends on the same lane of each source."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, InitVar, dataclass
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,17 @@ class UnaryRepeatParams:
     src_blk_stride: int = 1
     dst_rep_stride: int = 8
     src_rep_stride: int = 8
+    _: KW_ONLY
+    # pyasc's published signature gives the same four fields these names.
+    block_count: InitVar[int | None] = None
+    block_len: InitVar[int | None] = None
+    src_stride: InitVar[int | None] = None
+    dst_stride: InitVar[int | None] = None
+
+    def __post_init__(self, *aliases: int | None) -> None:
+        for field, value in zip(list(vars(self)), aliases, strict=True):
+            if value is not None:
+                setattr(self, field, value)
 
     def _strides(self, core: Core) -> list[tuple[int, int]]:
         return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
@@ -73,9 +84,9 @@ def address(
 ) -> tuple[Lanes, list[Operand]]:
     """The lanes and operands of either form, destination first. `extent` is its count or mask."""
     if params is None and extent is not None and not isinstance(extent, list | tuple):
-        if type(repeat_times) is bool:  # the count form takes is_set_mask in this place
-            repeat_times, is_set_mask = None, repeat_times
-        if repeat_times is None:
+        if isinstance(repeat_times, bool):  # the count form takes is_set_mask in this place
+            is_set_mask = repeat_times
+        if repeat_times is None or isinstance(repeat_times, bool):
             lanes = Lanes.counted(core, width, extent, is_set_mask)  # type: ignore[arg-type]
             return lanes, [lanes.operand(tensor) for tensor in tensors]
     if extent is None or repeat_times is None or not isinstance(params, kind):

@@ -60,7 +60,7 @@ class Operand:
         """`values` must be of this operand's type, one for each active lane."""
         data = values.ravel().view(np.uint8)
         if self.dtype.bits == 4:
-            data = data[::2] & 15 | data[1::2] << 4
+            data = (data[::2] & 15 | data[1::2] << 4).astype(np.uint8)
             tags = None if tags is None else np.maximum(tags[::2], tags[1::2])
         if tags is not None:
             tags = np.repeat(tags, self.dtype.size)

@@ -294,7 +294,7 @@ def _choose(
     tags = None
     if a_tags is not None or b_tags is not None:
         clean = np.uint8(0)
-        tags = np.where(picks, *(clean if each is None else each for each in (a_tags, b_tags)))  # type: ignore[call-overload]
+        tags = np.where(picks, *(clean if each is None else each for each in (a_tags, b_tags)))
     target.store(
         np.where(picks, a, b), worst(tags, None if bit_tags is None else bit_tags[place // 8])
     )

@@ -1,0 +1,191 @@
+import math
+
+import ml_dtypes
+import numpy as np
+import pytest
+from harness import VECCALC, in_ub, rules
+from lane_model import FORMS, Form, assert_same, numbers, rounded, sample
+
+from aicore_sim import asc
+
+FLOATS, WORDS = ["f2", "f4"], ["i2", "u2"]
+NUMBERS, INTEGERS = [*FLOATS, "i2", "i4"], [*WORDS, "i4", "u4"]
+
+
+def extreme(choose):
+    def model(a, b):
+        return (
+            math.nan if a != a or b != b else choose(a, b, key=lambda x: (x, math.copysign(1, x)))
+        )
+
+    return model
+
+
+def relu(x):
+    return extreme(max)(x, type(x)(0))
+
+
+def divide(a, b):
+    return a / b if b else a * math.copysign(math.inf, b)
+
+
+def fma(a, b, c):
+    """The result waits for a type, to which the product is rounded."""
+    return lambda dtype: rounded(a * b, dtype) + c
+
+
+# Each model is given dst's old value first. An "s" among the operands is a scalar.
+MODELS = {
+    "add": ("tt", NUMBERS, lambda d, a, b: a + b),
+    "sub": ("tt", NUMBERS, lambda d, a, b: a - b),
+    "mul": ("tt", NUMBERS, lambda d, a, b: a * b),
+    "div": ("tt", FLOATS, lambda d, a, b: divide(a, b)),
+    "max": ("tt", NUMBERS, lambda d, a, b: extreme(max)(a, b)),
+    "min": ("tt", NUMBERS, lambda d, a, b: extreme(min)(a, b)),
+    "bitwise_and": ("tt", WORDS, lambda d, a, b: a & b),
+    "bitwise_or": ("tt", WORDS, lambda d, a, b: a | b),
+    "add_relu": ("tt", FLOATS, lambda d, a, b: relu(a + b)),
+    "sub_relu": ("tt", FLOATS, lambda d, a, b: relu(a - b)),
+    "mul_add_dst": ("tt", FLOATS, lambda d, a, b: fma(a, b, d)),
+    "fused_mul_add": ("tt", FLOATS, lambda d, a, b: fma(a, d, b)),
+    "fused_mul_add_relu": ("tt", FLOATS, lambda d, a, b: lambda t: relu(fma(a, d, b)(t))),
+    "adds": ("ts", NUMBERS, lambda d, a, s: a + s),
+    "muls": ("ts", NUMBERS, lambda d, a, s: a * s),
+    "maxs": ("ts", NUMBERS, lambda d, a, s: extreme(max)(a, s)),
+    "mins": ("ts", NUMBERS, lambda d, a, s: extreme(min)(a, s)),
+    "leaky_relu": ("ts", FLOATS, lambda d, a, s: a * s if math.copysign(1, a) < 0 else a),
+    "axpy": ("ts", FLOATS, lambda d, a, s: fma(a, s, d)),
+    "shift_left": ("ts", INTEGERS, lambda d, a, s: a << s),
+    "shift_right": ("ts", INTEGERS, lambda d, a, s: a >> s),
+    "abs": ("t", FLOATS, lambda d, a: abs(a)),
+    "relu": ("t", [*FLOATS, "i4"], lambda d, a: relu(a)),
+    "bitwise_not": ("t", WORDS, lambda d, a: ~a),
+    "exp": ("t", FLOATS, lambda d, a: math.inf if a > 700 else math.exp(a)),
+    "ln": ("t", FLOATS, lambda d, a: math.log(a) if a > 0 else math.nan if a else -math.inf),
+    "sqrt": ("t", FLOATS, lambda d, a: math.nan if a < 0 else math.sqrt(a)),
+    "duplicate": ("s", [*FLOATS, *INTEGERS], lambda d, s: s),
+}
+
+
+def stored(value, dtype):
+    if dtype.kind == "f":
+        return rounded(value(dtype) if callable(value) else value, dtype)
+    info = np.iinfo(dtype)
+    return (value - info.min) % 2**info.bits + info.min
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("form_name", FORMS)
+def test_each_operation_agrees_with_the_model(name, form_name):
+    operands, types, model = MODELS[name]
+    rng = np.random.default_rng(list(f"{name} {form_name}".encode()))
+    for dtype in map(np.dtype, types):
+        arrays = [sample(rng, dtype) for _ in range(1 + operands.count("t"))]
+        scalars = numbers(sample(rng, dtype, operands.count("s")))
+        if "shift" in name:
+            scalars = [int(rng.integers(8 * dtype.itemsize + 1))]
+        form, before = Form(rng, form_name, *arrays), [numbers(array) for array in arrays]
+        expected = before[0].copy()
+        for places in form.places():
+            values = [array[place] for array, place in zip(before, places, strict=True)]
+            expected[places[0]] = stored(model(*values, *scalars), dtype)
+        result = in_ub(lambda *t, f=form, s=scalars: f.call(getattr(asc, name), *t, *s), *arrays)
+        assert set(rules(result)) <= {"non-finite"}
+        assert_same(arrays[0], expected)
+
+
+@pytest.mark.parametrize(("call", "power"), [(asc.reciprocal, -1), (asc.rsqrt, -0.5)])
+def test_coarse_calls_miss_1e_4_but_keep_9_bits(call, power):
+    x = np.random.default_rng(0).uniform(0.01, 100, 512).astype("f4")
+    x[:5] = 0.25, 1, 16, np.inf, -0.0
+    y = np.zeros_like(x)
+    in_ub(lambda y, x: call(y, x, count=512), y, x)
+    assert y[:5].tolist() == [0.25**power, 1, 16**power, 0, -np.inf]
+    assert 1e-3 < np.abs(y[5:] / x[5:].astype(float) ** power - 1).max() <= 2**-9
+
+
+def test_half_sources_accumulate_in_float():
+    total, x = np.ones(128, "f4"), np.full(128, 300, "f2")
+
+    def body(total, x):
+        asc.mul_add_dst(total, x, x, 128)
+        asc.axpy(total, x, 2, 128)
+
+    assert rules(in_ub(body, total, x)) == []
+    assert set(total) == {90601}
+
+
+def test_repeats_may_accumulate_into_one_row_by_keywords():
+    total, x = np.zeros(64, "f4"), np.arange(256, dtype="f4")
+    params = asc.BinaryRepeatParams(dst_rep_stride=0, src1_rep_stride=0)
+    in_ub(lambda t, x: asc.add(t, x, t, mask=64, repeat_times=4, repeat_params=params), total, x)
+    assert total.tolist() == x.reshape(4, 64).sum(axis=0).tolist()
+
+
+def test_unary_params_take_both_sets_of_names():
+    aliased = asc.UnaryRepeatParams(block_count=2, block_len=3, src_stride=4, dst_stride=5)
+    assert aliased == asc.UnaryRepeatParams(2, 3, dst_rep_stride=4, src_rep_stride=5)
+
+
+def test_the_mask_persists_until_it_is_reset():
+    x, params = np.zeros(64, "f4"), asc.UnaryRepeatParams()
+
+    def body(x):
+        asc.adds(x, x, 1, 3, 1, params)
+        asc.adds(x, x, 10, 64, 1, params, False)
+        asc.set_mask_count()
+        asc.set_mask_norm()
+        asc.reset_mask()
+        asc.adds(x, x, 100, 1, 1, params, False)
+
+    in_ub(body, x)
+    assert x.tolist() == [111] * 3 + [100] * 61
+
+
+def test_saturation_clamps_half_and_zeroes_nan():
+    x = np.array([300, -np.inf, np.nan, 1] * 4, "f2")
+
+    def body(x):
+        assert not asc.get_saturation_flag()
+        asc.set_saturation_flag(True)
+        asc.muls(x, x, 300, 16)
+
+    assert rules(in_ub(body, x)) == []
+    assert x[:4].tolist() == [65504, -65504, 0, 300]
+
+
+def test_only_the_first_overflow_of_trusted_finite_values_is_reported():
+    def body(x, y):
+        junk = asc.LocalTensor(asc.half, VECCALC, 4096, 1024)
+        asc.exp(junk, junk, 1024)
+        asc.sub(y, y, y, 16)
+        asc.mul(x, x, x, 16)
+        asc.exp(x[16:], x[16:], 16)
+
+    (finding,) = in_ub(body, np.full(32, 300, "f2"), np.full(16, np.inf, "f2")).findings
+    assert (finding.rule, finding.summary) == (
+        "non-finite",
+        "Mul makes inf in float16 from 300 and 300",
+    )
+
+
+@pytest.mark.parametrize(
+    ("dtype", "body"),
+    [
+        (ml_dtypes.bfloat16, lambda x: asc.add(x, x, x, 16)),
+        ("i4", lambda x: asc.div(x, x, x, 16)),
+        ("f4", lambda x: asc.abs(x, x.reinterpret_cast(asc.half), 16)),
+        ("i2", lambda x: asc.shift_left(x, x, 17, 16)),
+        ("i1", lambda x: asc.duplicate(x, 0, 16)),
+        ("f4", lambda x: asc.exp(x, x, -1)),
+        ("f4", lambda x: asc.cast(x.reinterpret_cast(asc.int8), x, asc.RoundMode.CAST_RINT, 8)),
+        ("f4", lambda x: asc.cast(x.reinterpret_cast(asc.int32), x, asc.RoundMode.CAST_NONE, 8)),
+        ("f2", lambda x: asc.cast(x.reinterpret_cast(asc.int4), x, asc.RoundMode.CAST_NONE, 7)),
+        ("i4", lambda x: asc.compare(x, x, x, asc.CMPMODE.LT, 64)),
+        ("f4", lambda x: asc.select(x, x, x, 0.0, asc.SelMode.VSEL_CMPMASK_SPR, 64)),
+    ],
+)
+def test_what_the_chip_lacks_is_an_invalid_argument_at_its_line(dtype, body):
+    result = in_ub(body, np.zeros(64, dtype))
+    (finding,) = [each for each in result.findings if each.rule == "invalid-argument"]
+    assert finding.locations[0].line == body.__code__.co_firstlineno

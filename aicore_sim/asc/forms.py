@@ -158,9 +158,15 @@ def _compute(
 
 
 def report_non_finite(
-    core: Core, result: NDArray[Any], inputs: Sequence[NDArray[Any]], tags: Bytes | None
+    core: Core,
+    result: NDArray[Any],
+    inputs: Sequence[NDArray[Any]],
+    tags: Bytes | None,
+    final: bool = False,
 ) -> None:
     """Warn if a lane has become inf or NaN from inputs that were finite and to be trusted."""
+    if core.library_tile is not None and not final:
+        return  # a library call's steps may pass through inf on their way to a sound result
     made = ~np.isfinite(result)
     if not made.any():
         return

@@ -1,5 +1,7 @@
 """One AI Core, as the facade sees it while a kernel runs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +46,8 @@ class Core:
         """The API call in progress."""
         self.where: Location = Location("", 0)
         """The kernel's line that made it."""
+        self.library_tile: int | None = None
+        """The tile of the library call in progress, if there is one."""
 
         # Registers, which keep their values from call to call.
         self.mask = FULL_MASK
@@ -70,11 +74,22 @@ class Core:
 
     def tile(self, *allocations: Allocation) -> int:
         """The round of the kernel's loop: that of a queue's buffer, or else of the current line."""
+        if self.library_tile is not None:
+            return self.library_tile
         for allocation in allocations:
             if allocation.tile is not None:
                 return allocation.tile
         self._rounds[self.where] = tile = self._rounds.get(self.where, -1) + 1
         return tile
+
+    @contextmanager
+    def one_call(self, *allocations: Allocation) -> Iterator[None]:
+        """The calls made inside are steps of the current one, and take its name, line and tile."""
+        self.library_tile = self.tile(*allocations)
+        try:
+            yield
+        finally:
+            self.library_tile = None
 
     def report(
         self,
@@ -114,6 +129,7 @@ def current() -> Core:
 def enter(call: str) -> Core:
     """Begin an API call: the running core, told what is called and from which line."""
     core = running.get(None) or current()
-    core.call = call
-    core.where = core.source.locate()
+    if core.library_tile is None:
+        core.call = call
+        core.where = core.source.locate()
     return core

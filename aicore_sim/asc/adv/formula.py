@@ -1,0 +1,221 @@
+"""Elementwise formulas, and the one driver that runs them as basic calls.
+
+A formula is an ordinary function of `Term`s. Calling it builds a graph, which becomes a `Plan`:
+a list of basic calls over as few scratch slots as their order allows. The driver repeats the plan
+for each chunk of the tensors that the scratch space can hold.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import count as naturals
+from operator import index
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from aicore_sim import asc
+from aicore_sim.asc.adv.library import Scratch, barrier, overlap, round_up
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.forms import report_non_finite
+from aicore_sim.asc.lanes import Lanes
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.access import BLOCK, REPEAT
+from aicore_sim.isa.dtypes import DataType
+from aicore_sim.machine.core import Core
+from aicore_sim.machine.memory import Bytes
+
+
+class Term:
+    """The result of the basic call named `call`, made on its operands' bits seen as `view`."""
+
+    def __init__(self, call: str, *arguments: Any, view: DataType | None = None) -> None:
+        self.call, self.arguments, self.view = call, arguments, view
+        self.operands = [argument for argument in arguments if isinstance(argument, Term)]
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return Term("add" if isinstance(other, Term) else "adds", self, other)
+
+    def __mul__(self, other: "Term | float") -> "Term":
+        return Term("mul" if isinstance(other, Term) else "muls", self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "Term":
+        return self * -1
+
+    def __abs__(self) -> "Term":
+        return Term("abs", self)
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return Term("sub", self, other) if isinstance(other, Term) else self + -other
+
+    def __rsub__(self, other: float) -> "Term":
+        return -self + other
+
+    def __truediv__(self, other: "Term") -> "Term":
+        return Term("div", self, other)
+
+    def __rtruediv__(self, other: float) -> "Term":
+        return constant(other) / self
+
+    # The chip has logic only for 16-bit integers, so wider elements count as two.
+    def __and__(self, other: "Term") -> "Term":
+        return Term("bitwise_and", self, other, view=asc.int16)
+
+    def __or__(self, other: "Term") -> "Term":
+        return Term("bitwise_or", self, other, view=asc.int16)
+
+    def __invert__(self) -> "Term":
+        return Term("bitwise_not", self, view=asc.int16)
+
+    def __lshift__(self, bits: int) -> "Term":
+        return Term("shift_left", self, bits, view=asc.int32)
+
+    def __rshift__(self, bits: int) -> "Term":
+        return Term("shift_right", self, bits, view=asc.int32)
+
+
+def constant(value: float) -> Term:
+    return Term("duplicate", value)
+
+
+Formula = Callable[..., Term]
+
+
+class Plan(NamedTuple):
+    """Places are numbered: the sources first, then the destination, then the scratch slots."""
+
+    steps: list[Term]
+    places: dict[Term, int]
+    slots: int
+    """How many places there are after the destination."""
+    work: DataType
+    granule: int
+    """The fewest elements that fill whole blocks of every tensor."""
+
+    def scratch_bytes(self, count: int) -> int:
+        return self.slots * self.work.size * round_up(count, self.granule)
+
+
+@lru_cache(maxsize=1024)
+def plan(
+    formula: Formula,
+    arguments: tuple[DataType | float, ...],
+    result: DataType,
+    work: DataType,
+    in_place: bool = False,
+) -> Plan:
+    """Each argument is a source tensor's type, or a scalar. The formula is computed in `work`."""
+    places: dict[Term, int] = {}
+    inputs: list[Term | float] = []
+    for argument in arguments:
+        if isinstance(argument, DataType):
+            source = Term("source")
+            places[source] = len(places)
+            inputs.append(source if argument is work else _convert(source))
+        else:
+            inputs.append(argument)
+    last = formula(*inputs)
+    if result is not work:
+        last = _convert(last)
+    dst = len(places)
+    steps = _in_order(last)
+    last_use = {operand: at for at, step in enumerate(steps) for operand in step.operands}
+    # The destination serves as a slot too, once no source that shares its bytes is still needed.
+    sources_done = max(last_use.get(source, 0) for source in places) if in_place else 0
+    live: dict[int, int] = {}
+    for at, step in enumerate(steps[:-1]):
+        first = dst if result is work and at >= sources_done else dst + 1
+        places[step] = next(place for place in naturals(first) if live.get(place, 0) <= at)
+        live[places[step]] = last_use[step]
+    places[last] = dst
+    return Plan(
+        steps, places, max(places.values()) - dst, work, BLOCK // _narrowest(arguments, result)
+    )
+
+
+def _narrowest(arguments: Sequence[DataType | float], result: DataType) -> int:
+    return min(dtype.size for dtype in (*arguments, result) if isinstance(dtype, DataType))
+
+
+def _convert(term: Term) -> Term:
+    return Term("cast", term, asc.RoundMode.CAST_NONE)
+
+
+def _in_order(last: Term) -> list[Term]:
+    """Operands before their uses. The deeper one goes first, which keeps fewer alive."""
+    depths: dict[Term, int] = {}
+    ordered: dict[Term, None] = {}
+
+    def depth(term: Term) -> int:
+        if term not in depths:
+            depths[term] = 1 + max(map(depth, term.operands), default=0)
+        return depths[term]
+
+    def visit(term: Term) -> None:
+        if term not in ordered and term.call != "source":
+            for operand in sorted(term.operands, key=depth, reverse=True):
+                visit(operand)
+            ordered[term] = None
+
+    visit(last)
+    return list(ordered)
+
+
+def evaluate(
+    core: Core,
+    formula: Formula,
+    work: DataType,
+    dst: LocalTensor,
+    arguments: Sequence[LocalTensor | float],
+    count: Any,
+    temp_buffer: Any,
+) -> None:
+    """Set `dst` to the formula of the arguments. C++ has the buffer before the count."""
+    if isinstance(count, LocalTensor):
+        count, temp_buffer = temp_buffer, count
+    sources = [argument for argument in arguments if isinstance(argument, LocalTensor)]
+    count = sources[0].get_size() if count is None else index(count)
+    require(core, count >= 0, f"is given a negative count, {count}")
+    if count * dst.dtype.size > core.ub.size:
+        raise core.halt("out-of-bounds", f"{core.call} over {count} elements outruns UB")
+    if not count:
+        return
+    kinds = tuple(a.dtype if isinstance(a, LocalTensor) else a for a in arguments)
+    in_place = any(overlap((dst, count), (source, count)) for source in sources)
+    chosen = plan(formula, kinds, dst.dtype, work, in_place)
+    tensors = [*sources, dst]
+    chunk, slots = count, []
+    if chosen.slots:
+        least = chosen.scratch_bytes(1)
+        scratch = Scratch(core, temp_buffer, least, *((tensor, count) for tensor in tensors))
+        room = scratch.nbytes // least * chosen.granule
+        lanes = REPEAT // work.size
+        if room < count:
+            chunk = room // lanes * lanes or room
+        slots = [scratch.take(work, chunk) for _ in range(chosen.slots)]
+    inputs = [_contents(core, source, count) for source in sources] if core.values else []
+    for start in range(0, count, chunk):
+        places = [tensor[start:] for tensor in tensors] + slots
+        for step in chosen.steps:
+            _issue(step, chosen, places, min(chunk, count - start))
+            barrier(core)
+    if core.values and dst.dtype.is_float():
+        result, tags = _contents(core, dst, count)
+        report_non_finite(core, result, [values for values, _ in inputs], tags, final=True)
+
+
+def _contents(core: Core, tensor: LocalTensor, count: int) -> tuple[NDArray[Any], Bytes | None]:
+    values, tags = Lanes.of_count(tensor.dtype.size, count).operand(tensor).load(core)
+    return values.copy(), tags
+
+
+def _issue(step: Term, chosen: Plan, places: list[LocalTensor], count: int) -> None:
+    def tensor(term: Term) -> LocalTensor:
+        place = places[chosen.places[term]]
+        return place.reinterpret_cast(step.view) if step.view else place
+
+    if step.view:
+        count = count * chosen.work.size // step.view.size
+    arguments = (tensor(a) if isinstance(a, Term) else a for a in step.arguments)
+    getattr(asc, step.call)(tensor(step), *arguments, count=count)

@@ -1,0 +1,307 @@
+"""The elementwise library calls: mathematics and activations."""
+
+from operator import index
+from typing import Any, NamedTuple, Protocol
+
+from aicore_sim import asc
+from aicore_sim.asc.adv import approximations as f
+from aicore_sim.asc.adv.formula import Formula, evaluate
+from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
+from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.dtypes import DataType, float16, float32, int16, int32, uint16
+
+Count = int | LocalTensor | None
+Temp = LocalTensor | int | None
+"""A count and a temporary buffer come in either order: pyasc's, or that of C++."""
+
+
+class Function(NamedTuple):
+    formula: Formula
+    tensors: int = 1
+    scalars: tuple[float, ...] = ()
+    """Examples of the arguments that follow the tensors, for sizing scratch space."""
+    widens: bool = True
+    """Half is computed in float."""
+    types: tuple[DataType, ...] = FLOATS
+
+    def work(self, dtype: DataType) -> DataType:
+        return float32 if self.widens and dtype is float16 else dtype
+
+
+FUNCTIONS = {
+    "Axpy": Function(f.axpy, 2, (1,)),
+    "ClampMax": Function(f.minimum, 1, (1,), widens=False),
+    "ClampMin": Function(f.maximum, 1, (1,), widens=False),
+    "Exp": Function(f.taylor_exp, 1, (10,)),
+    "Fmod": Function(f.fmod, 2),
+    "GeGLU": Function(f.geglu, 2),
+    "Power": Function(f.power, 2, types=(*FLOATS, int32)),
+    "SwiGLU": Function(f.swiglu, 2, (1,)),
+    "Swish": Function(f.swish, 1, (1,), widens=False),
+    "Xor": Function(f.xor, 2, types=(int16, uint16)),
+}
+"""By C++ name. The calls of one source add themselves below."""
+
+
+def _apply(
+    name: str,
+    dst: LocalTensor,
+    sources: list[Any],
+    count: Count,
+    temp: Temp,
+    *scalars: Any,
+    **changes: Any,
+) -> None:
+    function = FUNCTIONS[name]._replace(**changes)
+    with library_call(name, function.types, dst, *sources) as core:
+        require_same_type(core, dst.dtype, *(source.dtype for source in sources))
+        work = function.work(dst.dtype)
+        evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp)
+
+
+class Unary(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Count = None,
+        temp_buffer: Temp = None,
+        is_reuse_source: bool = False,
+    ) -> None: ...
+
+
+class Gelu(Protocol):
+    def __call__(
+        self,
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Count = None,
+        temp_buffer: Temp = None,
+        high_precision: bool = False,
+        high_performance: bool = False,
+    ) -> None: ...
+
+
+def _unary(name: str, formula: Formula, doc: str, widens: bool = True) -> Unary:
+    FUNCTIONS[name] = Function(formula, widens=widens)
+
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Count = None,
+        temp_buffer: Temp = None,
+        is_reuse_source: bool = False,
+    ) -> None:
+        _apply(name, dst, [src], count, temp_buffer)
+
+    call.__name__ = call.__qualname__ = name.lower()
+    call.__doc__ = doc
+    return takes(*FLOATS)(call)
+
+
+def _gelu(name: str, formula: Formula, doc: str) -> Gelu:
+    FUNCTIONS[name] = Function(formula)
+
+    def call(
+        dst: LocalTensor,
+        src: LocalTensor,
+        count: Count = None,
+        temp_buffer: Temp = None,
+        high_precision: bool = False,
+        high_performance: bool = False,
+    ) -> None:
+        _apply(name, dst, [src], count, temp_buffer, high_performance, widens=high_precision)
+
+    call.__name__ = call.__qualname__ = formula.__name__
+    call.__doc__ = doc
+    return takes(*FLOATS)(call)
+
+
+acos = _unary("Acos", f.acos, "The inverse cosine.")
+acosh = _unary("Acosh", f.acosh, "The inverse hyperbolic cosine.")
+asin = _unary("Asin", f.asin, "The inverse sine.")
+asinh = _unary("Asinh", f.asinh, "The inverse hyperbolic sine.")
+atan = _unary("Atan", f.atan, "The inverse tangent.")
+atanh = _unary("Atanh", f.atanh, "The inverse hyperbolic tangent.")
+ceil = _unary("Ceil", f.ceil, "The nearest whole number at or above src.")
+cos = _unary("Cos", f.cos, "The cosine, for |src| up to 65504.")
+cosh = _unary("Cosh", f.cosh, "The hyperbolic cosine.")
+erf = _unary("Erf", f.erf, "The error function.")
+erfc = _unary("Erfc", f.erfc, "1 - erf(src).")
+floor = _unary("Floor", f.floor, "The nearest whole number at or below src.")
+frac = _unary("Frac", f.frac, "src - trunc(src).")
+log = _unary("Log", f.ln, "The natural logarithm.", widens=False)
+log2 = _unary("Log2", f.log2, "The logarithm to base 2.")
+log10 = _unary("Log10", f.log10, "The logarithm to base 10.")
+round = _unary("Round", f.rint, "The nearest whole number, with ties to even.")
+sigmoid = _unary("Sigmoid", f.sigmoid, "1 / (1 + exp(-src)).", widens=False)
+sign = _unary("Sign", f.sign, "-1, 0 or 1, as src is negative, zero or positive.")
+silu = _unary("Silu", f.swish, "src / (1 + exp(-src)).", widens=False)
+sin = _unary("Sin", f.sin, "The sine, for |src| up to 65504.")
+sinh = _unary("Sinh", f.sinh, "The hyperbolic sine.")
+tan = _unary("Tan", f.tan, "The tangent, for |src| up to 65504.")
+tanh = _unary("Tanh", f.tanh, "The hyperbolic tangent.")
+trunc = _unary("Trunc", f.trunc, "The nearest whole number towards zero.")
+
+gelu = _gelu("Gelu", f.gelu, "GELU, in its tanh approximation.")
+faster_gelu = _gelu("FasterGelu", f.faster_gelu, "src / (1 + exp(-1.702 src)).")
+faster_gelu_v2 = _gelu("FasterGeluV2", f.faster_gelu_v2, "GELU, with a parabola in place of erf.")
+
+
+@takes(*FLOATS)
+def exp(
+    dst: LocalTensor,
+    src: LocalTensor,
+    count: int,
+    taylor_expand_level: int,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """e to the power src, with a Taylor series for src's fraction unless the level is 0."""
+    if taylor_expand_level > 0:
+        _apply("Exp", dst, [src], count, temp_buffer, min(index(taylor_expand_level), 34))
+    else:
+        _apply("Exp", dst, [src], count, temp_buffer, formula=f.exp, widens=False)
+
+
+@takes(*FLOATS)
+def swish(dst: LocalTensor, src: LocalTensor, count: int, scalar: float) -> None:
+    """src / (1 + exp(-scalar * src))."""
+    _apply("Swish", dst, [src], count, None, float(scalar))
+
+
+@takes(*FLOATS)
+def swiglu(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    scalar: float = 1.0,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """src0 * src1 / (1 + exp(-scalar * src1))."""
+    _apply("SwiGLU", dst, [src0, src1], count, temp_buffer, float(scalar))
+
+
+@takes(*FLOATS)
+def geglu(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """src0 * gelu(src1)."""
+    _apply("GeGLU", dst, [src0, src1], count, temp_buffer)
+
+
+@takes(*FLOATS)
+def fmod(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """src0 - trunc(src0 / src1) * src1."""
+    _apply("Fmod", dst, [src0, src1], count, temp_buffer)
+
+
+@takes(int16, uint16)
+def xor(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """The bitwise exclusive or."""
+    _apply("Xor", dst, [src0, src1], count, temp_buffer)
+
+
+@takes(*FLOATS)
+def clamp_max(
+    dst: LocalTensor,
+    src: LocalTensor,
+    temp_buffer: LocalTensor | None,
+    scalar: float,
+    count: int,
+    is_reuse_source: bool = False,
+) -> None:
+    """src, or the scalar where src is above it."""
+    _apply("ClampMax", dst, [src], count, temp_buffer, float(scalar))
+
+
+@takes(*FLOATS)
+def clamp_min(
+    dst: LocalTensor,
+    src: LocalTensor,
+    temp_buffer: LocalTensor | None,
+    scalar: float,
+    count: int,
+    is_reuse_source: bool = False,
+) -> None:
+    """src, or the scalar where src is below it."""
+    _apply("ClampMin", dst, [src], count, temp_buffer, float(scalar))
+
+
+@takes(*FLOATS, int32)
+def power(
+    dst: LocalTensor,
+    src0: LocalTensor | float,
+    src1: LocalTensor | float,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """src0 to the power src1. Either may be a scalar."""
+    function = FUNCTIONS["Power"]
+    tensors = [source for source in (src0, src1) if isinstance(source, LocalTensor)]
+    with library_call("Power", function.types, dst, *tensors) as core:
+        require(core, bool(tensors), "needs a tensor as its base or its exponent")
+        require_same_type(core, dst.dtype, *(tensor.dtype for tensor in tensors))
+        formula, scalar = (f.integer_power, int) if dst.dtype is int32 else (f.power, float)
+        arguments = [a if isinstance(a, LocalTensor) else scalar(a) for a in (src0, src1)]
+        evaluate(core, formula, function.work(dst.dtype), dst, arguments, count, temp_buffer)
+
+
+@takes(*FLOATS)
+def axpy(
+    dst: LocalTensor,
+    src: LocalTensor,
+    scalar: float,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """dst + scalar * src, computed in float."""
+    with library_call("Axpy", FLOATS, dst, src) as core:
+        require(core, dst.dtype.size >= src.dtype.size, "cannot add a float src to a half dst")
+        evaluate(core, f.axpy, float32, dst, [src, dst, float(scalar)], count, temp_buffer)
+
+
+def _progression(name: str, dst: LocalTensor, first: float, step: float, count: int) -> None:
+    with library_call(name, (*FLOATS, int16, int32), dst) as core:
+        asc.create_vec_index(dst, 0, count)
+        barrier(core)
+        asc.muls(dst, dst, step, count)
+        barrier(core)
+        asc.adds(dst, dst, first, count)
+        barrier(core)
+
+
+@takes(*FLOATS, int16, int32)
+def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
+    """dst[i] = first_value + i * diff_value."""
+    _progression("Arange", dst, first_value, diff_value, count)
+
+
+@takes(*FLOATS, int16, int32)
+def arith_progression(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
+    """dst[i] = first_value + i * diff_value: the older name of arange."""
+    _progression("ArithProgression", dst, first_value, diff_value, count)

@@ -1,0 +1,74 @@
+"""What every library call does: name itself, find scratch space, and order its steps."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from aicore_sim import asc
+from aicore_sim.asc.arguments import require, require_type
+from aicore_sim.asc.pipe import pop_stack_buffer
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.dtypes import DataType, float16, float32, uint8
+from aicore_sim.isa.instruction import Barrier, Pipe
+from aicore_sim.machine.core import FULL_MASK, Core, enter
+
+FLOATS = (float16, float32)
+
+Span = tuple[LocalTensor, int]
+"""A tensor, and how many of its elements a call uses."""
+
+
+@contextmanager
+def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) -> Iterator[Core]:
+    core = enter(name)
+    for tensor in tensors:
+        if not isinstance(tensor, LocalTensor):
+            raise TypeError(f"{name} works on LocalTensors, not on {type(tensor).__name__}")
+        require_type(core, tensor.dtype, types)
+    with core.one_call(*(tensor._allocation for tensor in tensors)):
+        if core.mask_is_count:
+            asc.set_mask_norm()
+        yield core
+    core.mask = FULL_MASK
+
+
+def barrier(core: Core) -> None:
+    core.sync.emit_barrier(Barrier(Pipe.V, "PipeBarrier", core.where))
+
+
+def round_up(number: int, unit: int = BLOCK) -> int:
+    return -(-number // unit) * unit
+
+
+def overlap(first: Span, second: Span) -> bool:
+    (a, m), (b, n) = first, second
+    return max(a.get_phy_addr(), b.get_phy_addr()) < min(a.get_phy_addr(m), b.get_phy_addr(n))
+
+
+class Scratch:
+    """The buffer that a call was given, or else the free UB, handed out from its start."""
+
+    def __init__(self, core: Core, given: LocalTensor | None, least: int, *operands: Span) -> None:
+        if given is not None and not isinstance(given, LocalTensor):
+            raise TypeError(f"temp_buffer must be a LocalTensor, not {type(given).__name__}")
+        self._core, self._operands = core, operands
+        self._rest = pop_stack_buffer(uint8) if given is None else given.reinterpret_cast(uint8)
+        self.nbytes = self._rest.get_length()
+        place = "the free UB" if given is None else "its temporary buffer"
+        require(
+            core,
+            self.nbytes >= least,
+            f"needs at least {least} bytes of scratch space, but {place} has {self.nbytes}",
+            "leave more of UB unallocated" if given is None else "pass a larger buffer",
+        )
+
+    def take(self, dtype: DataType, count: int) -> LocalTensor:
+        part = self._rest.reinterpret_cast(dtype)
+        self._rest = self._rest[round_up(count * dtype.size) :]
+        require(
+            self._core,
+            not any(overlap((part, count), operand) for operand in self._operands),
+            "has scratch space that overlaps one of its operands",
+            "give it a temporary buffer of its own",
+        )
+        return part

@@ -1,0 +1,67 @@
+"""The shapes and tilings that library calls take."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class SumParams:
+    """`outter` rows, `inner` elements apart, of which the first `n` count."""
+
+    outter: int = 1
+    inner: int = 0
+    n: int = 0
+
+
+@dataclass
+class MeanParams(SumParams):
+    """`outter` rows, `inner` elements apart, of which the first `n` count."""
+
+
+@dataclass
+class SoftMaxShapeInfo:
+    """Rows and columns as stored, then without their padding."""
+
+    src_m: int = 0
+    src_k: int = 0
+    ori_src_m: int = 0
+    ori_src_k: int = 0
+
+
+@dataclass
+class SoftmaxTiling:
+    """Only src_m and src_k are read, and only if nothing else gives the shape."""
+
+    src_m: int = 0
+    src_k: int = 0
+    src_size: int = 0
+    out_max_m: int = 0
+    out_max_k: int = 0
+    out_max_size: int = 0
+    split_m: int = 0
+    split_k: int = 0
+    split_size: int = 0
+    reduce_m: int = 0
+    reduce_k: int = 0
+    reduce_size: int = 0
+    range_m: int = 0
+    tail_m: int = 0
+    tail_split_size: int = 0
+    tail_reduce_size: int = 0
+
+
+@dataclass
+class RmsNormTiling:
+    """Only the first five fields are read; the scratch space decides how the rows are split."""
+
+    b_length: int = 0
+    s_length: int = 0
+    h_length: int = 0
+    original_h_length: int = 0
+    reciprocal_of_h_length: float = 0.0
+    main_bsh_length: int = 0
+    main_bs_length: int = 0
+    main_bs_length_align: int = 0
+    loop_round: int = 0
+    input_tail_pos: int = 0
+    tail_bsh_length: int = 0
+    tail_bs_length: int = 0

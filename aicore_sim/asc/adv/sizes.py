@@ -1,0 +1,53 @@
+"""How much scratch space a library call can use, and how little it accepts."""
+
+from collections.abc import Sequence
+from math import prod
+
+from aicore_sim.asc.adv import matrices
+from aicore_sim.asc.adv.approximations import integer_power
+from aicore_sim.asc.adv.formula import plan
+from aicore_sim.asc.adv.functions import FUNCTIONS
+from aicore_sim.asc.adv.library import round_up
+from aicore_sim.errors import NotSimulatedError
+from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.dtypes import float32, int32
+
+_BY_ROW = {
+    "Broadcast": matrices.broadcast_bytes,
+    "Mean": matrices.sum_bytes,
+    "RmsNorm": matrices.rmsnorm_bytes,
+    "SoftMax": matrices.softmax_bytes,
+    "Sum": matrices.sum_bytes,
+}
+
+
+def scratch_bytes(call_name: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    """The most and the least for any form of a call, by C++ name. Broadcast takes dst's shape."""
+    if call_name in ("Arange", "ArithProgression"):
+        return 0, 0
+    if call_name in _BY_ROW:
+        need, rows, columns = _BY_ROW[call_name], prod(shape[:-1]), shape[-1]
+        floor = 0
+        if call_name == "Broadcast":
+            floor = matrices.single_bytes(rows * columns, itemsize)
+            if rows == 1:
+                return floor, floor
+        else:
+            columns = round_up(columns, BLOCK // itemsize)
+        return max(need(columns, itemsize, rows), floor), max(need(columns, itemsize, 1), floor)
+    if call_name not in FUNCTIONS:
+        raise NotSimulatedError(f"{call_name} is not simulated")
+    function = FUNCTIONS[call_name]
+    dtype = float32 if itemsize == 4 else function.types[0]
+    forms = [(dtype,) * function.tensors + function.scalars]
+    if call_name == "Power":
+        forms += [(dtype, 2), (2, dtype)]
+    plans = [
+        plan(function.formula, form, dtype, function.work(dtype), in_place)
+        for form in forms
+        for in_place in (False, True)
+    ]
+    if call_name == "Power" and itemsize == 4:
+        plans.append(plan(integer_power, (int32, int32), int32, int32, True))
+    most, least = (max(p.scratch_bytes(n) for p in plans) for n in (max(prod(shape), 1), 1))
+    return most, least

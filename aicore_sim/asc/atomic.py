@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aicore_sim.asc.arguments import require_type
+from aicore_sim.asc.arguments import require_type, takes
 from aicore_sim.isa.access import Access
 from aicore_sim.isa.dtypes import (
     DataType,
@@ -22,19 +22,25 @@ _TYPES = (int8, int16, int32, float16, bfloat16, float32)
 _OPERATIONS = {"add": np.add, "max": np.maximum, "min": np.minimum}
 
 
+@takes(*_TYPES)
 def set_atomic_add(dtype: DataType) -> None:
     """Make copies to GM add to what is there, as `dtype`. Nothing clears GM first."""
     _set_mode(enter("SetAtomicAdd"), "add", dtype)
 
 
+@takes(*_TYPES)
 def set_atomic_max(dtype: DataType) -> None:
+    """Make copies to GM keep the larger value."""
     _set_mode(enter("SetAtomicMax"), "max", dtype)
 
 
+@takes(*_TYPES)
 def set_atomic_min(dtype: DataType) -> None:
+    """Make copies to GM keep the smaller value."""
     _set_mode(enter("SetAtomicMin"), "min", dtype)
 
 
+@takes(*_TYPES)
 def set_atomic_type(dtype: DataType) -> None:
     """Keep the atomic operation, and change its type."""
     core = enter("SetAtomicType")
@@ -43,6 +49,7 @@ def set_atomic_type(dtype: DataType) -> None:
 
 
 def set_atomic_none() -> None:
+    """Make copies to GM plain again."""
     enter("SetAtomicNone").atomic = None
 
 

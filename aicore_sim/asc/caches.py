@@ -40,11 +40,13 @@ def data_sync_barrier(arg0: MemDsbT = MemDsbT.ALL) -> None:
 
 
 def read_gm_by_pass_dcache(addr: GlobalAddress) -> Any:
+    """Read one element straight from GM."""
     core = enter("ReadGmByPassDCache")
     data = core.scalar.read(addr._allocation, addr._offset, addr.dtype.size, bypass=True)
     return from_bytes(data, addr.dtype)
 
 
 def write_gm_by_pass_dcache(addr: GlobalAddress, value: Any) -> None:
+    """Write one element straight to GM."""
     core = enter("WriteGmByPassDCache")
     core.scalar.write(addr._allocation, addr._offset, to_bytes(value, addr.dtype), bypass=True)

@@ -145,9 +145,9 @@ add_deq_relu = _fused("AddDeqRelu", [(int32, float16)], lambda a, b: rectify(a +
 class VdeqInfo:
     """For `cast_deq`: a scale, an offset and a signedness for each of a block's 16 lanes."""
 
-    vdeq_scale: Sequence[float]
-    vdeq_offset: Sequence[int]
-    vdeq_sign_mode: Sequence[bool]
+    scale: Sequence[float]
+    offset: Sequence[int]
+    sign_mode: Sequence[bool]
 
 
 def set_deq_scale(

@@ -73,11 +73,12 @@ def data_copy(
     dim_value: int = 1,
     *,
     repeat_params: DataCopyParams | None = None,
+    intri_params: DataCopyParams | None = None,
     slice_list1: Sequence[SliceInfo] | None = None,
 ) -> None:
     """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice."""
     core = enter("DataCopy")
-    form = repeat_params or slice_list1 or count
+    form = repeat_params or intri_params or slice_list1 or count
     if type(form) is int:
         rows, length, src_gap, dst_gap = 1, _whole_blocks(core, form, dst.dtype), 0, 0
     elif isinstance(form, Sequence):

@@ -51,6 +51,7 @@ def ib_wait(
     event_id: int,
     is_aiv_only: bool = True,
 ) -> None:
+    """Wait for the `ib_set` with the same two numbers."""
     core = enter("IBWait")
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
     _drain(core)
@@ -63,6 +64,7 @@ def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: L
 
 
 def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
+    """Wait until the core before this one has called `notify_next_block`."""
     core = enter("WaitPreBlock")
     _drain(core)
     rounds = core.registers["turns"] = core.registers.get("turns", 0) + 1
@@ -71,6 +73,7 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
 
 
 def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
+    """Let the next core pass its `wait_pre_block`."""
     _drain_and_send(enter("NotifyNextBlock"), "turn")
 
 

@@ -2,6 +2,7 @@
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies import DataCopyExtParams, data_copy_pad
+from aicore_sim.asc.elementwise import duplicate
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.pipe import pop_stack_buffer
 from aicore_sim.asc.scalars import to_bytes
@@ -15,9 +16,7 @@ _LARGEST_CHUNK = 64 * 1024
 
 
 def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
-    """Set `size` elements of GM to `value`. Other cores need a `sync_all` before they rely on it."""
-    from aicore_sim.asc import duplicate
-
+    """Set `size` elements of GM to `value`. Other cores need a `sync_all` to rely on it."""
     core, itemsize = enter("InitGlobalMemory"), gm_workspace_addr.dtype.size
     pattern = to_bytes(value, gm_workspace_addr.dtype) * (8 // itemsize)
     require(core, pattern[:4] == pattern[4:], "fills 64-bit elements only with two equal halves")

@@ -116,6 +116,8 @@ class Tensor:
 
 
 class GlobalTensor(Tensor):
+    """A view of GM."""
+
     __slots__ = ("_bypass_l2",)
 
     def __init__(self) -> None:
@@ -158,8 +160,7 @@ class GlobalTensor(Tensor):
 
 
 class LocalTensor(Tensor):
-    """`LocalTensor(dtype, pos, addr, tile_size)` is a static tensor: `tile_size` elements at a
-    byte address of the kernel's choosing. With less, it is unbound."""
+    """A view of UB. Given a position, it is a static tensor at a byte address of your choice."""
 
     __slots__ = ("_position",)
 

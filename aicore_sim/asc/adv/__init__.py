@@ -107,3 +107,9 @@ __all__ = [
     "trunc",
     "xor",
 ]
+
+
+def __getattr__(name: str) -> object:
+    from aicore_sim.asc.missing import no_such_name
+
+    raise no_such_name("asc.adv", name, __all__)

@@ -5,8 +5,11 @@ from typing import Literal
 
 from aicore_sim.chip import Chip
 from aicore_sim.errors import UsageError, unknown
+from aicore_sim.isa.finding import RULES
 
 MAX_BLOCKS = 65535
+MAX_INSTRUCTIONS = 10_000_000
+DEFAULT_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,11 @@ class Settings:
     seed: int = 0
     """Seeds random inputs, and the junk in fresh UB."""
     timeout: float | None = None
+    """Seconds that the kernel may run; None is the default."""
     auto_sync: bool = True
     """Model the barriers and flags that the compiler inserts by default."""
+    ignore: frozenset[str] = frozenset()
+    """Rules whose findings are left out."""
     chip_given: bool = False
     """The user named the chip, so a script cannot choose another."""
 
@@ -29,6 +35,8 @@ class Settings:
             raise UsageError(f"cores must be between 1 and {MAX_BLOCKS}, not {self.cores}")
         if self.l2 not in ("cold", "warm"):
             raise UsageError(unknown("L2 state", self.l2, ("cold", "warm")))
+        for rule in sorted(self.ignore - RULES.keys()):
+            raise UsageError(unknown("rule", rule, RULES))
         if self.seed < 0:
             raise UsageError(f"the seed must not be negative, but is {self.seed}")
         if self.timeout is not None and not self.timeout > 0:

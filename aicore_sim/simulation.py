@@ -4,7 +4,7 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
@@ -14,7 +14,6 @@ import numpy as np
 
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
-from aicore_sim.checks.values import compare
 from aicore_sim.chip import Chip, load_chip
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.dtypes import bfloat16
@@ -27,6 +26,7 @@ from aicore_sim.machine.memory import ValuesNeeded
 from aicore_sim.result import KernelError, Result
 from aicore_sim.settings import Settings
 from aicore_sim.timing import time_program
+from aicore_sim.verdict import judge_outputs
 
 DEFAULT_CHIP = "910B2"
 
@@ -45,6 +45,8 @@ def simulate(
     values: bool | None = None,
     seed: int | None = None,
     timeout: float | None = None,
+    auto_sync: bool | None = None,
+    ignore: str | Iterable[str] | None = None,
     **kwargs: Any,
 ) -> Result:
     """Run `kernel(*args, **kwargs)` on each of `cores` cores.
@@ -53,8 +55,17 @@ def simulate(
     findings. The defaults are one core of a 910B2 with a cold L2, with values; in a program that
     `aicore-sim run` started they are that command's options.
     """
-    given = {"cores": cores, "l2": l2, "values": values, "seed": seed, "timeout": timeout}
-    given["chip"] = None if chip is None else load_chip(chip)  # type: ignore[assignment]
+    rules = [ignore] if isinstance(ignore, str) else ignore
+    given = {
+        "chip": None if chip is None else load_chip(chip),
+        "cores": cores,
+        "l2": l2,
+        "values": values,
+        "seed": seed,
+        "timeout": timeout,
+        "auto_sync": auto_sync,
+        "ignore": None if rules is None else frozenset(rules),
+    }
     return _simulate(kernel, args, kwargs, {k: v for k, v in given.items() if v is not None})
 
 
@@ -78,19 +89,18 @@ def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None])
 
 
 def run_launch(launch: Launch, settings: Settings) -> Result:
-    journal = Journal()
+    if not getattr(launch.kernel, "auto_sync", True):
+        settings = replace(settings, auto_sync=False)
+    journal = Journal(settings.ignore)
     try:
         with nullcontext() if settings.values else _printing_once():
-            program = record(launch, settings, journal)
+            device, program = record(launch, settings, journal)
     except ValuesNeeded:
         return run_launch(launch, replace(settings, values=True))
     check_program(program, journal)
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):
-        comparisons = [
-            compare(name, launch.arguments[name], expected, journal, launch.rtol, launch.atol)
-            for name, expected in launch.expected.items()
-        ]
+        comparisons = judge_outputs(launch, device, program)
     return Result(
         kernel=launch.name,
         chip=settings.chip.name,
@@ -104,7 +114,7 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
     )
 
 
-def record(launch: Launch, settings: Settings, journal: Journal) -> Program:
+def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
     gm = GlobalMemory(launch.arguments, launch.outputs if settings.values else ())
     call = inspect.BoundArguments(inspect.signature(launch.kernel), gm.arguments)
 
@@ -112,9 +122,10 @@ def record(launch: Launch, settings: Settings, journal: Journal) -> Program:
         launch.kernel(*call.args, **call.kwargs)
         end_kernel()
 
-    program = Device(gm, settings.cores or launch.cores, settings, journal).record(kernel)
+    device = Device(gm, settings.cores or launch.cores, settings, journal)
+    program = device.record(kernel)
     gm.write_back()
-    return program
+    return device, program
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def rules(result):
 
 def program_of(kernel, cores=1, **arguments):
     launch = Launch(kernel, arguments, kernel.__name__, cores)
-    return record(launch, Settings(load_chip("910B2")), Journal())
+    return record(launch, Settings(load_chip("910B2")), Journal())[1]
 
 
 def in_ub(body, *arrays, **options):

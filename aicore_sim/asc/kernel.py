@@ -17,8 +17,9 @@ class ConstExpr(Generic[T]):
 class Kernel:
     """A function that can be launched. Called plainly, as a helper is, it just runs."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], auto_sync: bool = True) -> None:
         self._function = function
+        self.auto_sync = auto_sync
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -35,6 +36,9 @@ class Kernel:
         return functools.partial(launch_strictly, self, cores)
 
 
-def jit(function: Callable[..., Any] | None = None, **compile_options: Any) -> Any:
-    """Mark a kernel or a helper. Options for the vendor's compiler are accepted and not used."""
-    return Kernel if function is None else Kernel(function)
+def jit(
+    function: Callable[..., Any] | None = None, *, auto_sync: bool = True, **compile_options: Any
+) -> Any:
+    """Mark a kernel or a helper. Of the compiler's options only `auto_sync` has an effect."""
+    make = functools.partial(Kernel, auto_sync=auto_sync)
+    return make if function is None else make(function)

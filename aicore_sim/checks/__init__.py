@@ -1,12 +1,5 @@
 """Faults that show in a Program's order alone, whatever its timing."""
 
-from aicore_sim.checks.flags import check_flags
-from aicore_sim.isa.finding import Journal
-from aicore_sim.isa.program import Program
+from aicore_sim.checks.order import check_program
 
 __all__ = ["check_program"]
-
-
-def check_program(program: Program, journal: Journal) -> None:
-    for core, stream in enumerate(program.streams):
-        check_flags(core, stream, journal)

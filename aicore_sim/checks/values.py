@@ -1,12 +1,11 @@
 """Outputs against their references."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from aicore_sim.checks.outputs import Output
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Journal
+from aicore_sim.launch import Launch
 from aicore_sim.result import Comparison
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
@@ -15,20 +14,14 @@ _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e
 _CHUNK = 1 << 20
 
 
-def compare(
-    name: str,
-    actual: NDArray[Any],
-    expected: NDArray[Any],
-    journal: Journal,
-    rtol: float | None = None,
-    atol: float | None = None,
-) -> Comparison:
+def compare(name: str, launch: Launch, output: Output, journal: Journal) -> Comparison:
+    actual, expected = launch.arguments[name], launch.expected[name]
     if actual.size != expected.size:
         raise UsageError(
             f"{name} has {actual.size} elements, but its reference has {expected.size}"
         )
     default = _TOLERANCES.get(actual.dtype.name, 0.0)
-    rtol, atol = (default if given is None else given for given in (rtol, atol))
+    rtol, atol = (default if given is None else given for given in (launch.rtol, launch.atol))
     got, wanted = actual.reshape(-1), expected.reshape(-1)
     exact, max_error = True, 0.0
     wrong = [np.empty(0, np.intp)]
@@ -47,10 +40,13 @@ def compare(
         wrong.append(start + np.flatnonzero(~close))
     indices = np.concatenate(wrong)
     if indices.size:
-        first = indices[0]
+        first = int(indices[0])
         journal.add(
             "mismatch",
-            f"{indices.size} of {got.size} elements of {name} differ from the reference; "
-            f"{name}[{first}] is {got[first]}, not {wanted[first]}",
+            f"{indices.size} of {got.size} elements of {name} differ from the reference "
+            f"(rtol {rtol:g}, atol {atol:g}): {output.pattern(indices)}; "
+            f"the first, {name}[{first}], is {got[first]!s} and should be {wanted[first]!s}",
+            *output.writer(first),
+            cause=name,
         )
     return Comparison(name, got.size, indices.size, exact, max_error)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from aicore_sim.chip import bundled_chips, load_chip
 from aicore_sim.cli import files, options, report
@@ -14,44 +14,29 @@ from aicore_sim.result import Result
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 
 
+@options.with_common
 def run(
-    context: Context,
+    common: options.Common,
     targets: options.Targets,
-    chip: options.Chip = None,
-    cores: options.Cores = None,
-    params: options.Params = None,
-    inputs: options.Inputs = None,
     outputs: options.Outputs = None,
-    expected: options.Expected = None,
-    rtol: options.Rtol = None,
-    atol: options.Atol = None,
-    as_json: options.Json = False,
-    trace: options.Trace = None,
-    save: options.Save = None,
-    timing_only: options.TimingOnly = False,
-    l2: options.L2 = "cold",
-    seed: options.Seed = 0,
-    timeout: options.Timeout = None,
 ) -> int:
     """Simulate, check and summarise a kernel.
 
     A .py file without a `case` function runs as a program, with the arguments that follow --.
     """
-    settings = options.read_settings(chip, cores, l2, timing_only, seed, timeout)
-    bindings = options.read_bindings(
-        settings, context.obj, params, inputs, outputs, expected, rtol, atol
-    )
-    files.check_destinations(targets, bindings, trace, save)
-    with report.stdout_reserved(as_json):
+    settings, bindings = common.settings(), common.bindings(outputs)
+    files.check_destinations(targets, bindings, common.trace, common.save)
+    with report.stdout_reserved(common.as_json):
         outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
-    files.write_timelines(outcome.results, trace, save)
-    report.print_outcome(outcome, as_json)
+    files.write_timelines(outcome.results, common.trace, common.save)
+    report.print_outcome(outcome, common.as_json)
     return 0 if outcome.ok else 1
 
 
+@options.with_common
 def plot(
-    context: Context,
+    common: options.Common,
     targets: Annotated[
         list[str], Argument(metavar="TARGET", help="A kernel as for run, or a saved run.")
     ],
@@ -65,47 +50,30 @@ def plot(
     index: Annotated[
         int | None, Option("--run", metavar="N", help="Which of several runs to draw, from 0.")
     ] = None,
-    chip: options.Chip = None,
-    cores: options.Cores = None,
-    params: options.Params = None,
-    inputs: options.Inputs = None,
     outputs: options.Outputs = None,
-    expected: options.Expected = None,
-    rtol: options.Rtol = None,
-    atol: options.Atol = None,
-    as_json: options.Json = False,
-    trace: options.Trace = None,
-    save: options.Save = None,
-    timing_only: options.TimingOnly = False,
-    l2: options.L2 = "cold",
-    seed: options.Seed = 0,
-    timeout: options.Timeout = None,
 ) -> int:
     """Draw the timeline of a kernel or a saved run."""
     from aicore_sim.views.saved import is_saved_run, read_runs
 
-    settings = options.read_settings(chip, cores, l2, timing_only, seed, timeout)
-    bindings = options.read_bindings(
-        settings, context.obj, params, inputs, outputs, expected, rtol, atol
-    )
+    settings, bindings = common.settings(), common.bindings(outputs)
     files.format_of(out, files.FIGURE_FORMATS)
-    files.check_destinations(targets, bindings, out, trace, save)
+    files.check_destinations(targets, bindings, out, common.trace, common.save)
     shown = None if show_cores is None else options.core_ranges(show_cores)
     cycles = None if window is None else options.cycle_window(window)
 
     path = Path(targets[0])
     if len(targets) == 1 and path.is_file() and is_saved_run(path):
-        if bindings != Bindings() or any((chip, cores, timing_only, seed, l2 != "cold")):
+        if bindings != Bindings() or settings != options.Common(common.context).settings():
             raise UsageError(
                 f"{path} is a saved run, which is not simulated again; choose what to draw "
                 "with --run, --show-cores and --window"
             )
         outcome = Outcome(list(read_runs(path)))
     else:
-        with report.stdout_reserved(as_json):
+        with report.stdout_reserved(common.as_json):
             outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
-    files.write_timelines(outcome.results, trace, save)
+    files.write_timelines(outcome.results, common.trace, common.save)
 
     result = _choose_run(outcome.results, index)
     if result and (result.ok or result.cycles):
@@ -115,7 +83,7 @@ def plot(
         files.write_figure(figure, out)
     else:
         report.print_note(f"{out} is not written, because nothing was timed")
-    report.print_outcome(outcome, as_json)
+    report.print_outcome(outcome, common.as_json)
     return 0 if outcome.ok else 1
 
 
@@ -137,8 +105,9 @@ def _choose_cores(result: Result, ranges: list[range] | None) -> list[int] | Non
     return sorted({core for cores in ranges for core in cores})
 
 
+@options.with_common
 def compare(
-    context: Context,
+    common: options.Common,
     targets: Annotated[
         list[str],
         Argument(metavar="TARGET", help="A kernel as for run, or a sweep's file or name."),
@@ -149,20 +118,6 @@ def compare(
             "-o", "--out", metavar="FILE", help="A .csv, .json, .png, .svg or .pdf; repeatable."
         ),
     ] = None,
-    chip: options.Chip = None,
-    cores: options.Cores = None,
-    params: options.Params = None,
-    inputs: options.Inputs = None,
-    expected: options.Expected = None,
-    rtol: options.Rtol = None,
-    atol: options.Atol = None,
-    as_json: options.Json = False,
-    trace: options.Trace = None,
-    save: options.Save = None,
-    timing_only: options.TimingOnly = False,
-    l2: options.L2 = "cold",
-    seed: options.Seed = 0,
-    timeout: options.Timeout = None,
 ) -> int:
     """Run a grid of configurations and mark the best.
 
@@ -172,34 +127,34 @@ def compare(
     from aicore_sim.sweep_file import find_sweep, load_sweep
     from aicore_sim.views.comparison import comparison_csv
 
-    settings = options.read_settings(None, None, l2, timing_only, seed, timeout)
-    bindings = options.read_bindings(
-        settings, context.obj, None, inputs, None, expected, rtol, atol
-    )
+    fixed = replace(common, chip=None, cores=None, params=None)
+    settings, bindings = fixed.settings(), fixed.bindings()
     formats = {
         path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
     }
-    files.check_destinations(targets, bindings, *formats, trace, save)
+    files.check_destinations(targets, bindings, *formats, common.trace, common.save)
 
     sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
     sweep = load_sweep(sweep_file) if sweep_file else Sweep(find_target(targets))
     lists = {
         name: options.split_list(f"-p {name}", text)
-        for name, text in options.assignments("-p", params).items()
+        for name, text in options.assignments("-p", common.params).items()
     }
-    counts = [options.whole_number("--cores", n) for n in options.split_list("--cores", cores)]
+    counts = [
+        options.whole_number("--cores", n) for n in options.split_list("--cores", common.cores)
+    ]
     sweep = replace(
         sweep,
         params={**sweep.params, **lists},
-        chips=options.split_list("--chip", chip) or sweep.chips,
+        chips=options.split_list("--chip", common.chip) or sweep.chips,
         cores=counts or sweep.cores,
     )
-    with report.stdout_reserved(as_json):
+    with report.stdout_reserved(common.as_json):
         rows = run_points(sweep.points(bindings, settings))
     best = best_row(rows)
     ok = best is not None
 
-    files.write_timelines(rows, trace, save)
+    files.write_timelines(rows, common.trace, common.save)
     for path, kind in formats.items():
         if kind == "csv":
             with files.replacing(path, "w") as file:
@@ -211,7 +166,7 @@ def compare(
             from aicore_sim.views.comparison_plot import plot_comparison
 
             files.write_figure(plot_comparison(rows, best), path)
-    if as_json:
+    if common.as_json:
         print(report.json_report(ok, rows, best=best))
     else:
         report.print_rows(rows, best)

@@ -1,15 +1,18 @@
 """The options that commands share, and what their text means."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from aicore_sim.chip import load_chip
 from aicore_sim.errors import UsageError
-from aicore_sim.settings import Settings
+from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.simulation import DEFAULT_CHIP
 from aicore_sim.targets import Bindings
 from aicore_sim.targets.tensors import TensorSource
@@ -22,83 +25,113 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 Targets = Annotated[
     list[str], Argument(metavar="TARGET", help="A bundled kernel's name, or a .py file.")
 ]
-Chip = Annotated[
-    str | None,
-    _option("--chip", metavar="NAME|FILE", help=f"A bundled chip ({DEFAULT_CHIP}) or a TOML file."),
-]
-Cores = Annotated[str | None, _option("--cores", metavar="N", help="Blocks to launch.")]
-Params = Annotated[
-    list[str] | None, _option("-p", "--param", metavar="NAME=VALUE", help="A kernel parameter.")
-]
-Inputs = Annotated[
-    list[str] | None,
-    _option(
-        "--input",
-        metavar="NAME=FILE",
-        help="An input: x.npy, x.bin, x.bin:float16[8,2048], or float16[8,2048] for random data.",
-    ),
-]
+Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
 Outputs = Annotated[
     list[str] | None,
     _option("--output", metavar="NAME=FILE", help="Write a tensor as .npy or raw .bin."),
 ]
-Expected = Annotated[
-    list[str] | None,
-    _option("--expect", metavar="NAME=FILE", help="What a tensor must hold afterwards."),
-]
-Rtol = Annotated[float | None, _option("--rtol", metavar="X", help="Relative tolerance.")]
-Atol = Annotated[float | None, _option("--atol", metavar="X", help="Absolute tolerance.")]
-Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
-Trace = Annotated[Path | None, _option("--trace", metavar="FILE", help="Write a Chrome trace.")]
-Save = Annotated[Path | None, _option("--save", metavar="FILE", help="Save the run to plot later.")]
-TimingOnly = Annotated[bool, _option("--timing-only", help="Skip the values.")]
-L2 = Annotated[
-    str, _option("--l2", metavar="cold|warm", help="Whether the tensors start in L2 (cold).")
-]
-Seed = Annotated[int, _option("--seed", metavar="N", help="Seeds the random inputs (0).")]
-Timeout = Annotated[
-    float | None, _option("--timeout", metavar="SECONDS", help="Stop a launch after this long.")
-]
 
 
-def read_settings(
-    chip: str | None, cores: str | None, l2: str, timing_only: bool, seed: int, limit: float | None
-) -> Settings:
-    return Settings(
-        load_chip(DEFAULT_CHIP if chip is None else chip),
-        chip_given=chip is not None,
-        cores=None if cores is None else whole_number("--cores", cores),
-        l2=cast(Any, l2.lower()),
-        values=not timing_only,
-        seed=seed,
-        timeout=limit,
-    )
+@dataclass
+class Common:
+    """The options of every command that simulates."""
+
+    context: Context
+    chip: Annotated[
+        str | None,
+        _option("--chip", metavar="NAME|FILE", help=f"A bundled chip ({DEFAULT_CHIP}) or a file."),
+    ] = None
+    cores: Annotated[str | None, _option("--cores", metavar="N", help="Blocks to launch.")] = None
+    params: Annotated[
+        list[str] | None, _option("-p", "--param", metavar="NAME=VALUE", help="A kernel parameter.")
+    ] = None
+    inputs: Annotated[
+        list[str] | None,
+        _option(
+            "--input",
+            metavar="NAME=FILE",
+            help="An input: x.npy, x.bin, x.bin:float16[8,2048], or float16[8,2048] (random).",
+        ),
+    ] = None
+    expected: Annotated[
+        list[str] | None,
+        _option("--expect", metavar="NAME=FILE", help="What a tensor must hold afterwards."),
+    ] = None
+    rtol: Annotated[float | None, _option("--rtol", metavar="X", help="Relative tolerance.")] = None
+    atol: Annotated[float | None, _option("--atol", metavar="X", help="Absolute tolerance.")] = None
+    as_json: Json = False
+    trace: Annotated[
+        Path | None, _option("--trace", metavar="FILE", help="Write a Chrome trace.")
+    ] = None
+    save: Annotated[
+        Path | None, _option("--save", metavar="FILE", help="Save the run to plot later.")
+    ] = None
+    timing_only: Annotated[bool, _option("--timing-only", help="Skip the values.")] = False
+    l2: Annotated[
+        str, _option("--l2", metavar="cold|warm", help="Whether the tensors start in L2 (cold).")
+    ] = "cold"
+    seed: Annotated[int, _option("--seed", metavar="N", help="Seeds the random inputs (0).")] = 0
+    timeout: Annotated[
+        float | None,
+        _option(
+            "--timeout",
+            metavar="SECONDS",
+            help=f"Stop a launch after this long ({DEFAULT_TIMEOUT:g}).",
+        ),
+    ] = None
+    no_auto_sync: Annotated[
+        bool, _option("--no-auto-sync", help="Leave out the compiler's barriers and flags.")
+    ] = False
+    ignore: Annotated[
+        list[str] | None, _option("--ignore", metavar="RULE", help="Silence a rule; repeatable.")
+    ] = None
+
+    def settings(self) -> Settings:
+        rules = (rule for text in self.ignore or () for rule in split_list("--ignore", text))
+        return Settings(
+            load_chip(DEFAULT_CHIP if self.chip is None else self.chip),
+            chip_given=self.chip is not None,
+            cores=None if self.cores is None else whole_number("--cores", self.cores),
+            l2=cast(Any, self.l2.lower()),
+            values=not self.timing_only,
+            seed=self.seed,
+            timeout=self.timeout,
+            auto_sync=not self.no_auto_sync,
+            ignore=frozenset(rule.lower() for rule in rules),
+        )
+
+    def bindings(self, outputs: list[str] | None = None) -> Bindings:
+        if self.timing_only and (outputs or self.expected):
+            raise UsageError(
+                "--timing-only computes no values, so --output and --expect cannot work"
+            )
+        for option, tolerance in (("--rtol", self.rtol), ("--atol", self.atol)):
+            if tolerance is not None and not tolerance >= 0:
+                raise UsageError(f"{option} must be 0 or more, not {tolerance}")
+        return Bindings(
+            assignments("-p", self.params),
+            _tensors("--input", self.inputs),
+            _tensors("--output", outputs),
+            _tensors("--expect", self.expected),
+            self.rtol,
+            self.atol,
+            self.context.obj,
+        )
 
 
-def read_bindings(
-    settings: Settings,
-    argv: tuple[str, ...],
-    params: list[str] | None,
-    inputs: list[str] | None,
-    outputs: list[str] | None,
-    expected: list[str] | None,
-    rtol: float | None,
-    atol: float | None,
-) -> Bindings:
-    if not settings.values and (outputs or expected):
-        raise UsageError("--timing-only computes no values, so --output and --expect cannot work")
-    for option, tolerance in (("--rtol", rtol), ("--atol", atol)):
-        if tolerance is not None and not tolerance >= 0:
-            raise UsageError(f"{option} must be 0 or more, not {tolerance}")
-    return Bindings(
-        assignments("-p", params),
-        _tensors("--input", inputs),
-        _tensors("--output", outputs),
-        _tensors("--expect", expected),
-        rtol,
-        atol,
-        argv,
-    )
+def with_common(command: Callable[..., int]) -> Callable[..., int]:
+    """Show typer the fields of `Common` in place of a command's first parameter."""
+    own = list(signature(command).parameters.values())[1:]
+    shared = signature(Common).parameters
+
+    @wraps(command)
+    def flattened(**given: Any) -> int:
+        return command(Common(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    flattened.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    flattened.__annotations__ = {each.name: each.annotation for each in parameters}
+    return flattened
 
 
 def assignments(option: str, items: Iterable[str] | None) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """What is wrong with a kernel, in its author's terms."""
 
 import linecache
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -60,7 +60,8 @@ class Finding:
 class Journal:
     """Collects findings: one for each cause, however many cores and iterations repeat it."""
 
-    def __init__(self) -> None:
+    def __init__(self, silenced: Collection[str] = ()) -> None:
+        self._silenced = silenced
         self._findings: dict[object, Finding] = {}
 
     def add(
@@ -92,7 +93,20 @@ class Journal:
 
     @property
     def findings(self) -> list[Finding]:
-        return list(self._findings.values())
+        """Errors first. A race at a line that is wrong for another reason is only its echo."""
+        found = [each for each in self._findings.values() if each.rule not in self._silenced]
+        explained = {
+            (mark.file, mark.line)
+            for each in found
+            if each.rule in ("use-after-free", "out-of-bounds") and each.severity == "error"
+            for mark in each.locations
+        }
+        found = [
+            each
+            for each in found
+            if each.rule != "race" or explained.isdisjoint(mark[:2] for mark in each.locations)
+        ]
+        return sorted(found, key=lambda each: each.severity != "error")
 
 
 def describe_cores(cores: Iterable[int]) -> str:
@@ -105,3 +119,7 @@ def describe_cores(cores: Iterable[int]) -> str:
             ranges.append([core, core])
     text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
     return f"core {text}" if text.isdigit() else f"cores {text}"
+
+
+def describe_elements(first: int, last: int) -> str:
+    return f"element {first}" if first == last else f"elements {first}-{last}"

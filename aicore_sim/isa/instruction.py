@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from aicore_sim.isa.access import Access, Walk
+import numpy as np
+
+from aicore_sim.isa.access import Access, Walk, merge_intervals
 
 
 class Pipe(IntEnum):
@@ -123,6 +125,16 @@ class ScalarAccess(Instruction):
     misses: int = 0
     """How many of them went to GM, because the scalar cache lacked their line."""
     polled: bool = False
+
+    def access(self) -> Access:
+        """All the bytes that the run touches."""
+        if len(self.offsets) == 1:
+            return Access(self.space, self.offsets[0], self.width)
+        offsets = np.asarray(self.offsets)
+        starts, ends = merge_intervals(offsets, offsets + self.width)
+        base = int(starts[0])
+        runs = tuple(zip((starts - base).tolist(), (ends - starts).tolist(), strict=True))
+        return Access(self.space, base, int(ends[-1]) - base, runs=runs if len(runs) > 1 else ())
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aicore_sim.isa.access import BLOCK, UB, Access
+from aicore_sim.isa.finding import describe_elements
 from aicore_sim.isa.instruction import Location
 from aicore_sim.machine.memory import FRESH, Bytes, Memory, offsets
 from aicore_sim.machine.taint import Origin
@@ -127,7 +128,3 @@ class Allocation:
         if self.memory.space == UB:
             return "check the count, mask and strides against the buffer's size"
         return "check the offset for overflow, and move only what is left of the last tile"
-
-
-def describe_elements(first: int, last: int) -> str:
-    return f"element {first}" if first == last else f"elements {first}-{last}"

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import takewhile
 from random import Random
 
 import numpy as np
 
 from aicore_sim.isa.finding import Journal, describe_cores
+from aicore_sim.isa.instruction import Await
 from aicore_sim.isa.program import Program, Stream
 from aicore_sim.machine.core import Core, Halt, running
 from aicore_sim.machine.dcache import Coherence
@@ -17,7 +19,10 @@ from aicore_sim.machine.scheduler import Scheduler, Wait
 from aicore_sim.machine.signals import Signals
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.taint import Origins
-from aicore_sim.settings import Settings
+from aicore_sim.machine.watchdog import Runaway, watchdog
+from aicore_sim.settings import DEFAULT_TIMEOUT, MAX_INSTRUCTIONS, Settings
+
+_KEPT_OF_A_RUNAWAY = 10_000
 
 
 class Device:
@@ -38,8 +43,15 @@ class Device:
         self._streams = [Stream([], [], finished=False) for _ in range(blocks)]
 
     def record(self, kernel: Callable[[], object]) -> Program:
-        self._report_stuck(self.scheduler.run(lambda index: self._run(kernel, index)))
-        self.signals.insert_into(self._streams)
+        seconds = self.settings.timeout or DEFAULT_TIMEOUT
+        try:
+            with watchdog(seconds, self._has_too_many_instructions):
+                stuck = self.scheduler.run(lambda index: self._run(kernel, index))
+        except Runaway as runaway:
+            self._report_runaway(runaway, seconds)
+        else:
+            self._report_stuck(stuck)
+            self.signals.insert_into(self._streams)
         return Program(self._streams, self.gm.regions)
 
     def _run(self, kernel: Callable[[], object], index: int) -> None:
@@ -56,6 +68,28 @@ class Device:
             core.stream.finished = True
         except Halt:
             pass
+
+    def _has_too_many_instructions(self) -> bool:
+        started = self._streams[: self.scheduler.started]
+        return sum(len(stream.instructions) for stream in started) > MAX_INSTRUCTIONS
+
+    def _report_runaway(self, runaway: Runaway, seconds: float) -> None:
+        if self._has_too_many_instructions():
+            summary = (
+                f"the kernel has issued more than the limit of {MAX_INSTRUCTIONS:,} instructions"
+            )
+            fix = "look for a loop that never ends, or simulate a smaller size"
+        else:
+            summary = f"the kernel is still running after {seconds:g} seconds"
+            fix = "look for a loop that never ends, or raise the timeout"
+        where = self.source.reached(runaway)
+        marks = [(where, "stopped here")] if where else []
+        self.journal.add("timeout", summary, *marks, fix=fix)
+        # What follows only shows how the run began, so it need not take as long again.
+        for stream in self._streams:
+            stream.finished = False
+            kept = stream.instructions[: _KEPT_OF_A_RUNAWAY // self.blocks]
+            stream.instructions = list(takewhile(lambda step: type(step) is not Await, kept))
 
     def _report_stuck(self, waits: list[Wait]) -> None:
         ended = self.scheduler.ended

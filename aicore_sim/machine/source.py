@@ -4,6 +4,7 @@ import linecache
 import os
 import re
 import sys
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
@@ -40,6 +41,17 @@ class PythonSource:
             found = next((name for name, value in _names(frame) if value is thing), found)
             frame = frame.f_back
         return found
+
+    def reached(self, interruption: BaseException) -> Location | None:
+        """The kernel's line at which it was interrupted."""
+        reached = None
+        for frame, line in traceback.walk_tb(interruption.__traceback__):
+            file = frame.f_code.co_filename
+            if not file.startswith((*_OURS, str(_PACKAGE / "simulation.py"))):
+                reached = Location(file, line or frame.f_code.co_firstlineno)
+            elif reached is not None and frame.f_code.co_name != "__call__":
+                break  # inside a call, which may have gone on into a library
+        return reached
 
     def assigned_name(self, where: Location) -> str | None:
         """The variable that a line assigns to."""

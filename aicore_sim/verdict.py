@@ -1,0 +1,53 @@
+"""What a finished launch left in its arguments: junk, gaps, and values against the reference."""
+
+import numpy as np
+
+from aicore_sim.checks.outputs import Output
+from aicore_sim.checks.values import compare
+from aicore_sim.isa.finding import Journal, describe_elements
+from aicore_sim.isa.program import Program
+from aicore_sim.launch import Launch
+from aicore_sim.machine.device import Device
+from aicore_sim.machine.gm import GlobalAddress
+from aicore_sim.machine.memory import FRESH, Bytes
+from aicore_sim.result import Comparison
+
+
+def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comparison]:
+    comparisons = []
+    for name, pointer in device.gm.arguments.items():
+        if not isinstance(pointer, GlobalAddress):
+            continue
+        allocation, itemsize = pointer._allocation, pointer.dtype.size
+        memory, size = allocation.memory, (allocation.end - allocation.start) // itemsize
+        output = Output(program, memory.space, allocation.start, itemsize, size)
+        if memory.tags is not None and "workspace" not in name.lower():
+            tags = memory.tags[allocation.start : allocation.end]
+            if np.count_nonzero(tags):
+                _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device)
+        if name in launch.expected:
+            comparisons.append(compare(name, launch, output, device.journal))
+    return comparisons
+
+
+def _report_tags(name: str, tags: Bytes, output: Output, device: Device) -> None:
+    for tag in np.unique(tags[tags != 0]).tolist():
+        elements = np.flatnonzero(tags == tag)
+        if tag == FRESH:
+            _report_unwritten(name, len(elements), output.pattern(elements), output, device.journal)
+        else:
+            reached = describe_elements(elements[0], elements[-1])
+            consequence = f"the junk reaches {reached} of {name}"
+            device.origins.report(tag, consequence, *output.writer(int(elements[0])))
+
+
+def _report_unwritten(
+    name: str, count: int, pattern: str, output: Output, journal: Journal
+) -> None:
+    journal.add(
+        "unwritten-output",
+        f"the kernel never writes {count} of the elements of {name}: {pattern}",
+        *output.last_store(),
+        fix="check the last tile's length, and the split between cores",
+        cause=name,
+    )

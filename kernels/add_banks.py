@@ -9,12 +9,14 @@ bank, and each 64 KiB of UB has banks of its own, so z goes in another 64 KiB th
 import aicore_sim
 from aicore_sim import asc
 
-ROUND = 16 * 32  # bytes in one round of the groups
+BLOCK = 32  # bytes
+ROUND = 16 * BLOCK  # bytes in one round of the groups
 TIER = 64 * 1024  # bytes that share 16 banks
 
 
 @asc.jit
 def add_banks(x, y, z, length, tile, buffers):
+    tile += -tile % (BLOCK // z.dtype.sizeof())  # whole blocks, so that no two cores share one
     x_gm, y_gm, z_gm = in_gm(x), in_gm(y), in_gm(z)
     nbytes = round_up(tile * x.dtype.sizeof(), ROUND)  # all of a queue's buffers start in one group
     inputs_end = 2 * buffers * nbytes + ROUND // 2

@@ -12,13 +12,13 @@ BLOCK = 32  # bytes; UB addresses are multiples of it
 
 @asc.jit
 def add_flags(x, y, z, length, tile):
+    tile += -tile % (BLOCK // z.dtype.sizeof())  # whole blocks, so that no two cores share one
     x_gm, y_gm, z_gm = in_gm(x), in_gm(y), in_gm(z)
     size = x.dtype.sizeof()
-    pitch = (tile * size + BLOCK - 1) // BLOCK * BLOCK
-    room = pitch // size  # a copy into UB fills its last block
-    x_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECIN, i * pitch, room) for i in (0, 1)]
-    y_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECIN, i * pitch, room) for i in (2, 3)]
-    z_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECOUT, i * pitch, room) for i in (4, 5)]
+    pitch = tile * size
+    x_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECIN, i * pitch, tile) for i in (0, 1)]
+    y_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECIN, i * pitch, tile) for i in (2, 3)]
+    z_ub = [asc.LocalTensor(x.dtype, asc.TPosition.VECOUT, i * pitch, tile) for i in (4, 5)]
 
     mine = tiles(length, tile)
     for i, (start, count) in enumerate(mine):

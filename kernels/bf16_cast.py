@@ -8,9 +8,12 @@ import numpy as np
 import aicore_sim
 from aicore_sim import asc
 
+BLOCK = 32  # bytes; a store to GM may rewrite all of its last block
+
 
 @asc.jit
 def bf16_cast(x, z, length, tile, scale):
+    tile += -tile % (BLOCK // z.dtype.sizeof())  # whole blocks, so that no two cores share one
     x_gm, z_gm = in_gm(x), in_gm(z)
     pipe = asc.TPipe()
     in_x = asc.TQue(asc.TPosition.VECIN, 1)

@@ -4,10 +4,14 @@ The cores take rows in turn, and read each twice: for its sum of squares, and th
 compiler adds the flags that order get_value with Vector.
 """
 
+import math
+
 import numpy as np
 
 import aicore_sim
 from aicore_sim import asc
+
+BLOCK = 32  # bytes; a store to GM may rewrite all of its last block
 
 
 @asc.jit
@@ -27,7 +31,7 @@ def rmsnorm(x, gamma, z, rows, columns, tile, epsilon):
     work, result = work_buffer.get(x.dtype), result_buffer.get(x.dtype)
 
     tiles = [(start, min(tile, columns - start)) for start in range(0, columns, tile)]
-    for row in range(asc.get_block_idx(), rows, asc.get_block_num()):
+    for row in my_rows(rows, columns * z.dtype.sizeof()):
         x_row, z_row = in_gm(x + row * columns), in_gm(z + row * columns)
 
         squares = 0.0
@@ -54,6 +58,13 @@ def rmsnorm(x, gamma, z, rows, columns, tile, epsilon):
             in_x.free_tensor(x_local)
             in_gamma.free_tensor(gamma_local)
             copy_out(out_z, z_row[start:], count)
+
+
+def my_rows(rows, row_bytes):
+    """The cores take turns at groups of rows that fill whole blocks, so that no two share one."""
+    group = BLOCK // math.gcd(row_bytes, BLOCK)
+    firsts = range(asc.get_block_idx() * group, rows, asc.get_block_num() * group)
+    return [row for first in firsts for row in range(first, min(first + group, rows))]
 
 
 def in_gm(address):

@@ -5,10 +5,14 @@ Taking the maximum away keeps exp from overflowing. The compiler adds the flags 
 get_value with Vector.
 """
 
+import math
+
 import numpy as np
 
 import aicore_sim
 from aicore_sim import asc
+
+BLOCK = 32  # bytes; a store to GM may rewrite all of its last block
 
 
 @asc.jit
@@ -25,7 +29,7 @@ def softmax(x, z, rows, columns, tile):
     work, result = work_buffer.get(x.dtype), result_buffer.get(x.dtype)
 
     tiles = [(start, min(tile, columns - start)) for start in range(0, columns, tile)]
-    for row in range(asc.get_block_idx(), rows, asc.get_block_num()):
+    for row in my_rows(rows, columns * z.dtype.sizeof()):
         x_row, z_row = in_gm(x + row * columns), in_gm(z + row * columns)
 
         peak, total = float(np.finfo(np.float32).min), 0.0
@@ -58,6 +62,13 @@ def exp_below(dst, src, peak, count):
     """dst = exp(src - peak)"""
     asc.adds(dst, src, -peak, count)
     asc.exp(dst, dst, count)
+
+
+def my_rows(rows, row_bytes):
+    """The cores take turns at groups of rows that fill whole blocks, so that no two share one."""
+    group = BLOCK // math.gcd(row_bytes, BLOCK)
+    firsts = range(asc.get_block_idx() * group, rows, asc.get_block_num() * group)
+    return [row for first in firsts for row in range(first, min(first + group, rows))]
 
 
 def in_gm(address):

@@ -39,7 +39,7 @@ def test_any_length(name, length, tile, cores):
 
 @pytest.mark.parametrize("cores", CORES)
 @pytest.mark.parametrize(
-    ("rows", "columns", "tile"), [(1, 1, 4096), (7, 33, 4096), (4, 30, 7), (2, 50_001, 4096)]
+    ("rows", "columns", "tile"), [(1, 1, 4096), (19, 33, 4096), (9, 30, 7), (2, 50_001, 4096)]
 )
 @pytest.mark.parametrize("name", MATRICES)
 def test_any_shape(name, rows, columns, tile, cores):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aicore_sim import asc
 from aicore_sim.asc.arguments import TYPES
+from aicore_sim.asc.casts import CASTS
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -66,6 +67,18 @@ def table(title, calls):
     return "\n".join([f"## {title}", "", "| Call | Meaning | Types |", "|---|---|---|", *rows, ""])
 
 
+def casts():
+    targets = {}
+    for (source, target), modes in CASTS.items():
+        targets.setdefault((source, modes), []).append(str(target))
+    rows = [
+        f"| {source} | {', '.join(to)} | {', '.join(mode.name for mode in modes)} |"
+        for (source, modes), to in targets.items()
+    ]
+    head = ["## What `cast` allows", "", "| From | To | `RoundMode` |", "|---|---|---|"]
+    return "\n".join([*head, *rows, ""])
+
+
 def page():
     public = {name: getattr(asc, name) for name in asc.__all__}
     enums = {n: v for n, v in public.items() if inspect.isclass(v) and issubclass(v, Enum)}
@@ -77,6 +90,7 @@ def page():
         parts.append(table(title, {name: left.pop(name) for name in names}))
     library = {name: getattr(asc.adv, name) for name in asc.adv.__all__}
     parts.append(table("Library calls, in `asc.adv`", library))
+    parts.append(casts())
     parts.append("## Types and enumerations\n")
     parts.append(f"Element types: {', '.join(f'`{name}`' for name in types)}.\n")
     parts.append(f"Also: {', '.join(f'`{name}`' for name in left)}.\n")

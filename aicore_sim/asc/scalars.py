@@ -10,6 +10,8 @@ from aicore_sim.isa.dtypes import DataType
 
 def to_element(value: Any, dtype: DataType) -> NDArray[Any]:
     """A 0-d array that holds `value` as C++ would convert it: integers wrap, floats round."""
+    if not hasattr(type(value), "__float__") or isinstance(value, str):
+        raise TypeError(f"a {dtype} scalar must be a number, not a {type(value).__name__}")
     if dtype.is_float():
         with np.errstate(over="ignore"):
             return np.array(float(value), dtype.numpy)

@@ -18,7 +18,7 @@ from aicore_sim.asc.forms import (
 )
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.asc.scalars import to_element
-from aicore_sim.asc.tensor import LocalTensor, whole
+from aicore_sim.asc.tensor import LocalTensor, Tensor, whole
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
 from aicore_sim.isa.dtypes import int32, uint8, uint16, uint32, uint64
 from aicore_sim.isa.instruction import Barrier, Cost, Pipe
@@ -49,7 +49,7 @@ def compare(*args: Any, **kwargs: Any) -> None:
     `compare(src0, src1, cmp_mode, mask, repeat_params)` puts one repeat's bits in the compare-mask
     register instead.
     """
-    tensors = sum(isinstance(each, LocalTensor) for each in (*args, *kwargs.values()))
+    tensors = sum(isinstance(each, Tensor) for each in (*args, *kwargs.values()))
     (_compare_to_register if tensors == 2 else _compare_tensors)(*args, **kwargs)
 
 
@@ -201,7 +201,7 @@ def _select(
     *,
     mask: Mask | None = None,
 ) -> None:
-    core, is_tensor = enter("Select"), isinstance(src1, LocalTensor)
+    core, is_tensor = enter("Select"), isinstance(src1, Tensor)
     require(
         core,
         sel_mode in ((_SAME_BITS, _WITH_TENSOR) if is_tensor else (_WITH_SCALAR,)),

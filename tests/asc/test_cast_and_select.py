@@ -211,3 +211,20 @@ def test_select_spoils_what_is_kept_in_its_scratch_space():
 
     (finding,) = in_ub(body, np.ones(64, "f4"), np.zeros(32, "u1")).findings
     assert "scratch space" in finding.summary
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "mode"),
+    [("i4", "i2", "NONE"), ("i8", "i4", "NONE"), ("f4", "i2", "RINT"), ("f2", "i1", "RINT")],
+)
+def test_without_saturation_a_cast_keeps_the_low_bits(source, target, mode):
+    limit = np.iinfo(target).max + 1
+    values = [5, -5, limit, limit + 3, -limit - 1, 2 * limit + 7, -3 * limit, limit - 1] * 4
+    dst = np.zeros(32, target)
+
+    def body(d, s):
+        asc.set_saturation_flag(False, asc.SaturationMode.CAST)
+        asc.cast(d, s, asc.RoundMode[f"CAST_{mode}"], 32)
+
+    assert in_ub(body, dst, np.array(values, source)).ok
+    assert dst.tolist() == [(value + limit) % (2 * limit) - limit for value in values]

@@ -104,6 +104,39 @@ def test_coarse_calls_miss_1e_4_but_keep_9_bits(call, power):
     assert 1e-3 < np.abs(y[5:] / x[5:].astype(float) ** power - 1).max() <= 2**-9
 
 
+@pytest.mark.parametrize("form_name", FORMS)
+@pytest.mark.parametrize(("call", "power"), [(asc.reciprocal, -1), (asc.rsqrt, -0.5)])
+def test_coarse_calls_in_each_form(call, power, form_name):
+    rng = np.random.default_rng(1)
+    for dtype in map(np.dtype, FLOATS):
+        size = sample(rng, dtype).size
+        y, x = np.zeros(size, dtype), rng.uniform(0.01, 100, size).astype(dtype)
+        form, expected = Form(rng, form_name, y, x), np.zeros(size)
+        for to, source in form.places():
+            expected[to] = float(x[source]) ** power
+        assert not in_ub(lambda *t, f=form: f.call(call, *t), y, x).findings
+        np.testing.assert_allclose(y, expected, rtol=2**-9)
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+@pytest.mark.parametrize("by", [0, 1, 5, 16])
+def test_shift_right_rounds_signed_types_half_up(dtype, by):
+    info = np.iinfo(dtype)
+    x = np.array([*range(info.min, info.min + 4), info.max, *range(-20, 39)]).astype(dtype)
+    half = 0.5 if info.min else 0
+    expected = [math.floor(value / 2**by + half) for value in x.tolist()]
+    assert in_ub(lambda t: asc.shift_right(t, t, by, 64, round_en=True), x).ok
+    assert x.tolist() == expected
+
+
+@pytest.mark.parametrize(("call", "sign"), [(asc.add_relu, 1), (asc.sub_relu, -1)])
+def test_int16_is_rectified(call, sign):
+    a, b = np.random.default_rng(0).integers(-16000, 16000, (2, 160)).astype("i2")
+    expected = [max(p + sign * q, 0) for p, q in zip(a.tolist(), b.tolist(), strict=True)]
+    assert in_ub(lambda a, b: call(a, a, b, 160), a, b).ok
+    assert a.tolist() == expected
+
+
 def test_half_sources_accumulate_in_float():
     total, x = np.ones(128, "f4"), np.full(128, 300, "f2")
 

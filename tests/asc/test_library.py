@@ -212,6 +212,8 @@ def test_rows(m, k, n, tight, dtype):
         ((70, 1), (70, 96)),
         ((37, 1), (37, 5)),
         ((3, 6), (3, 6)),
+        ((3, 5), (3, 5)),
+        ((77,), (77,)),
     ],
 )
 def test_broadcast(given, wanted, dtype):

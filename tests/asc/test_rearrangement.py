@@ -185,7 +185,8 @@ def test_sort_and_extract(dtype, groups, full):
 @FLOATS
 @SEEDS
 @pytest.mark.parametrize("stop", [False, True])
-def test_mrg_sort(dtype, seed, stop):
+@pytest.mark.parametrize("long_form", [False, True])
+def test_mrg_sort(dtype, seed, stop, long_form):
     rng, ways = np.random.default_rng(seed), 2 + seed % 3
     record = np.dtype({"names": ["score", "index"], "formats": [dtype, "u4"], "offsets": [0, 4]})
     src, lengths = np.zeros(128, record), rng.integers(1, 30, size=4).tolist()
@@ -203,7 +204,12 @@ def test_mrg_sort(dtype, seed, stop):
         lists = asc.MrgSortSrcList(
             s.dtype, *(s[asc.get_sort_offset(32 * i, s.dtype) :] for i in range(4))
         )
-        asc.mrg_sort(d, lists, asc.MrgSort4Info(lengths, stop, 2**ways - 1))
+        if long_form:
+            counts = [0] * 4
+            asc.mrg_sort(d, lists, lengths, counts, 2**ways - 1, 1, stop)
+            assert counts == (taken if stop else [0] * 4)
+        else:
+            asc.mrg_sort(d, lists, asc.MrgSort4Info(lengths, stop, 2**ways - 1))
         assert list(asc.get_mrg_sort_result()) == taken
 
     dst, expected = np.zeros((2, 128), np.uint64)

@@ -156,6 +156,7 @@ def test_junk_is_an_error_only_once_it_is_used(used, expected):
         junk = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 4096, 128)
         asc.reduce_sum(d, junk, junk, 100)
         d.get_value(0 if used else 1)
+        d.set_value(0, 0)  # d goes back to GM
 
     assert rules(in_ub(body, np.zeros(8, np.float32))) == expected
 

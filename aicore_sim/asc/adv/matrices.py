@@ -293,7 +293,14 @@ def broadcast(
                 _check_rows(core, dst, rows, columns, columns)
             else:
                 rows, columns = 1, rows * columns
-            halves = -(-columns * dst.dtype.size // 2)
+            if columns * dst.dtype.size % 2:  # Copy moves pairs of bytes, so Cast takes the tail
+                tail = columns % BLOCK
+                columns -= tail
+                operands = (dst, columns + tail), (src, columns + tail)
+                wide = Scratch(core, temp_buffer, 2 * BLOCK, *operands).take(float16, tail)
+                _convert(core, wide, src[columns:], tail)
+                _convert(core, dst[columns:], wide, tail)
+            halves = columns * dst.dtype.size // 2
             into, row = dst.reinterpret_cast(float16), src.reinterpret_cast(float16)
             copy(core, Matrix(into, round_up(halves, 16)), Matrix(row, 0), rows, halves)
 

@@ -208,8 +208,8 @@ def _whole_blocks(core: Core, count: int, dtype: DataType) -> int:
     if moved != asked:
         core.report(
             "truncated",
-            f"DataCopy moves whole 32-byte blocks: {asked} bytes asked, {moved} moved",
-            (core.where, f"the last {count - moved * 8 // dtype.bits} elements stay behind"),
+            f"DataCopy moves whole 32-byte blocks: {asked} bytes asked, {moved} moved, "
+            f"which leaves the last {count - moved * 8 // dtype.bits} of {count} elements behind",
             fix="use DataCopyPad for a length that is not a multiple of 32 bytes",
         )
     return moved

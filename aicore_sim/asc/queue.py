@@ -255,7 +255,8 @@ class TQueBind:
                 return slot
         self._require_buffers(core)
         held = dict.fromkeys(slot.held_at for slot in slots if slot.held_at is not None)
-        buffers = "its one buffer is" if len(slots) == 1 else f"all {len(slots)} of its buffers are"
+        few = {1: "its one buffer is", 2: "both of its buffers are"}
+        buffers = few.get(len(slots), f"all {len(slots)} of its buffers are")
         raise core.halt(
             "deadlock",
             f"allocation {self._allocations + 1} from {self.name} can never succeed: "

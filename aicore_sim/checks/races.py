@@ -52,7 +52,7 @@ class Races:
             fix = "give each core its own part, or make both copies atomic"
         else:
             writer, reader = (earlier, later) if earlier.write else (later, earlier)
-            summary = f"core {reader.core} reads {elements} of {name} as core {writer.core} writes"
+            summary = f"core {writer.core} writes and core {reader.core} reads {elements} of {name}"
             fix = "put SyncAll between the two, or give each core its own part"
         self._journal.add(
             "cross-core-race",
@@ -103,8 +103,17 @@ def _fix(stream: Stream, earlier: Use, later: Use, name: str) -> str:
     if event in queued:
         return f"use {name} only between its queue calls, so that their {event} flag covers it"
     if queued:
-        return f"{fix}; the queue {name} gives only {' and '.join(queued)}"
-    by_hand = dict.fromkeys(s.flag.event for s in sets if s.pipe is earlier.pipe and not s.step)
+        kind = _QUEUE_FOR.get(next(iter(queued)))
+        return (
+            f"{fix}; {f'the {kind} queue' if kind else 'the queue'} {name} gives only "
+            f"{' and '.join(queued)}, and does not order "
+            f"{earlier.pipe.name} before {later.pipe.name}"
+        )
+    by_hand = dict.fromkeys(
+        s.flag.event
+        for s in sets
+        if not s.step and s.flag.id != 7 and (s.pipe is earlier.pipe or s.flag.target is Pipe.S)
+    )  # ID 7 is the compiler's
     if by_hand and event not in by_hand:
         fix += f" ({' and '.join(by_hand)} goes to the wrong pipe for this)"
     if event in _QUEUE_FOR:

@@ -41,12 +41,14 @@ def compare(name: str, launch: Launch, output: Output, journal: Journal) -> Comp
     indices = np.concatenate(wrong)
     if indices.size:
         first = int(indices[0])
+        writer = output.writer(first)
         journal.add(
             "mismatch",
             f"{indices.size} of {got.size} elements of {name} differ from the reference "
             f"(rtol {rtol:g}, atol {atol:g}): {output.pattern(indices)}; "
-            f"the first, {name}[{first}], is {got[first]!s} and should be {wanted[first]!s}",
-            *output.writer(first),
+            f"the first, {name}[{first}], is {got[first]!s} and should be {wanted[first]!s}"
+            + "".join(f" ({note})" for _, note in writer),
+            *writer,
             cause=name,
         )
     return Comparison(name, got.size, indices.size, exact, max_error)

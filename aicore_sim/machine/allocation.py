@@ -118,7 +118,11 @@ class Allocation:
     def _describe_overrun(self, core: "Core", access: Access, verb: str) -> str:
         if access.base < self.start:
             offset = access.base - self.start
-            return f"{core.call} {verb} at byte offset {offset}, before the start of {self.name}"
+            place = f"byte offset {offset}"
+            if access.space != UB:
+                itemsize = core.device.gm.regions[access.space].itemsize
+                place = f"element {offset // itemsize} ({place})"
+            return f"{core.call} {verb} at {place}, before the start of {self.name}"
         return (
             f"{core.call} {verb} up to {access.end - self.end} bytes past the end of "
             f"{self.name} ({self.end - self.start} bytes)"

@@ -15,7 +15,7 @@ from aicore_sim.machine.polling import Post, undo
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
 
-_TURN = 1 << 16
+_TURN = 1 << 15
 """After so many reads a core lets the others run, in case it is spinning on their work."""
 
 
@@ -29,6 +29,7 @@ class ScalarUnit:
         self._runs: dict[tuple[Location, Allocation, int, bool], ScalarAccess] = {}
         """The accesses since the last instruction of another kind, packed by their line."""
         self._runs_end = 0
+        self._length_at_turn = -1
 
     def read(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
@@ -40,8 +41,29 @@ class ScalarUnit:
             self._core.origins.report(tag, "Scalar takes the value", (where, "Scalar reads it"))
         self.reads += 1
         if self.reads % _TURN == 0:
-            self._core.device.scheduler.suspend()
+            self._end_turn(allocation)
         return data
+
+    def _end_turn(self, allocation: Allocation) -> None:
+        """A whole turn of nothing but the same reads is a spin on values that cannot change."""
+        core = self._core
+        if self._length_at_turn == len(core.instructions) and all(
+            not run.write and len(set(run.offsets[-_TURN:])) == 1 for run in self._runs.values()
+        ):
+            for run in self._runs.values():
+                run.polled = True
+            cached = allocation.memory.space != UB
+            raise core.halt(
+                "deadlock",
+                f"Scalar spins on an element of {allocation.name} that cannot change"
+                + (": GetValue keeps reading it from the scalar cache" if cached else ""),
+                (core.where, "reads it for ever"),
+                fix="call DataCacheCleanAndInvalid inside the loop, before the read"
+                if cached
+                else "copy the flag in from GM again inside the loop",
+            )
+        self._length_at_turn = len(core.instructions)
+        core.device.scheduler.suspend()
 
     def peek(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False

@@ -241,6 +241,10 @@ def _finish(core: Core, dst: LocalTensor, result: NDArray[Any], tag: int) -> Non
         core.scalar.write(dst._allocation, base + slot * width, element.tobytes(), tag)
     core.sync.handshake(Pipe.S, Pipe.V)
     core.sync.handshake(Pipe.S, Pipe.MTE3)
+    if not core.device.settings.auto_sync:
+        # The flags above are no promise of the interface, which makes this a vector call's result.
+        written = Lanes.of_count(width, len(result)).operand(dst)
+        issue(core, Cost.SIMPLE, width, 0, written, (), dst_alignment=width)
 
 
 def _accumulated(core: Core, dtype: DataType | None) -> Any:

@@ -106,7 +106,7 @@ def dependent_vector_calls(x, z, bad):
 @fault("race", "V_S", auto_sync=False)
 def scalar_reads_a_sum(x, z, bad):
     a, b = scratch(128)
-    asc.whole_reduce_sum(b, a, 64, 1, 1, 1, 8)  # !
+    asc.reduce_sum(b, a, b[64:], count=64)  # !
     bad or flag(E.V_S)
     b.get_value(0)  # !
 

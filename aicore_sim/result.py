@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aicore_sim.errors import SimError
 from aicore_sim.isa.finding import Finding
-from aicore_sim.isa.program import Buffer
+from aicore_sim.isa.program import Buffer, Program
 from aicore_sim.isa.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ class Result:
     values: bool = True
     """False for a timing-only run."""
     comparisons: list[Comparison] = field(default_factory=list)
+    program: Program | None = None
+    """Only with `Settings.keep_program`. It is never saved or shown."""
 
     @property
     def ok(self) -> bool:

@@ -29,6 +29,8 @@ class Settings:
     """Rules whose findings are left out."""
     chip_given: bool = False
     """The user named the chip, so a script cannot choose another."""
+    keep_program: bool = False
+    """Leave the Program in the Result, to be timed again."""
 
     def __post_init__(self) -> None:
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:

@@ -111,6 +111,7 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
         ub_capacity=settings.chip.ub_bytes,
         values=settings.values,
         comparisons=comparisons,
+        program=program if settings.keep_program else None,
     )
 
 

@@ -28,6 +28,7 @@ __all__ = ["is_saved_run", "read_runs", "write_runs"]
 
 VERSION = 1
 DESCRIPTION = "aicore-sim-runs.json"
+_NEVER_SAVED = {"program"}
 TABLES = {"spans": SPAN, "stalls": STALL, "handoffs": HANDOFF, "leases": LEASE}
 _NAME_OFFSET = 30  # where a zip archive has the name of its first member
 _DAMAGE = (
@@ -95,7 +96,8 @@ def _encode(value: Any, tables: dict[str, NDArray[np.void]], field: str = "") ->
         return name
     if is_dataclass(value) or hasattr(value, "_fields"):
         names = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
-        return {name: _encode(getattr(value, name), tables, name) for name in names}
+        kept = (name for name in names if name not in _NEVER_SAVED)
+        return {name: _encode(getattr(value, name), tables, name) for name in kept}
     if isinstance(value, list | tuple):
         return [_encode(item, tables) for item in value]
     return plain(value)
@@ -125,7 +127,7 @@ def _record(stored: dict[str, Any], kind: Any, archive: zipfile.ZipFile) -> Any:
         if name in TABLES
         else _decode(stored[name], annotation, archive)
         for name, annotation in get_type_hints(kind).items()
-        if name in stored
+        if name in stored and name not in _NEVER_SAVED
     }
     return kind(**values)
 

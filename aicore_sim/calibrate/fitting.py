@@ -10,8 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.calibrate.measurement import Measurement, Times, predict
-from aicore_sim.calibrate.parameters import ranges, value_of, with_values
-from aicore_sim.errors import UsageError, unknown
+from aicore_sim.calibrate.parameters import (
+    estimates,
+    ranges,
+    require_fittable,
+    value_of,
+    with_values,
+)
+from aicore_sim.errors import UsageError
 
 Vector = NDArray[np.float64]
 Values = Mapping[str, float]
@@ -19,6 +25,9 @@ Timer = Callable[[Sequence[Values]], list[list[Times]]]
 
 PRIOR = 0.01
 STEP = 0.04
+# A number is determined if changing it by 1% moves the figures by this many percent, in a way that
+# the numbers already chosen cannot.
+LEAST_SLOPE = 0.03
 FURTHEST = 1000.0  # times its start, up or down
 # Instructions in one Jacobian, below which starting processes costs more than it saves.
 PARALLEL_WORK = 200_000
@@ -86,12 +95,18 @@ def fit(
             changes = np.reshape([residuals(each) - here for each in moved], (-1, len(here)))
             return np.asarray(changes.T / steps)
 
+        def with_prior(point: Vector) -> Vector:
+            return np.concatenate([residuals(times(*point)), prior * point])
+
+        def slopes_with_prior(point: Vector) -> Vector:
+            return np.vstack([slopes(*point), prior * np.eye(len(point))])
+
         point = axes.origin
         if rounds and axes.names:
             point = least_squares(
-                lambda x: np.r_[residuals(times(*x)), prior * (x - axes.origin)],
+                with_prior,
                 point,
-                lambda x: np.vstack([slopes(*x), prior * np.eye(len(x))]),
+                slopes_with_prior,
                 bounds=(axes.least, axes.most),
                 method="dogbox",  # unlike the default, it lets a value rest on its limit
                 ftol=1e-3,
@@ -110,12 +125,21 @@ def fit(
         )
 
 
+def determined(measurements: Sequence[Measurement]) -> list[str]:
+    """The estimates that these measurements can tell apart. There are never more than figures."""
+    from scipy.linalg import qr
+
+    names = estimates()
+    triangle, order = qr(fit(measurements, names, rounds=0).jacobian, mode="r", pivoting=True)
+    count = np.count_nonzero(abs(np.diag(triangle)) >= LEAST_SLOPE)
+    return [names[index] for index in sorted(order[:count])]
+
+
 def _start_values(measurements: Sequence[Measurement], names: Sequence[str]) -> dict[str, float]:
     if not measurements:
         raise UsageError("there are no measurements to fit")
+    require_fittable(names)
     for name in names:
-        if name not in ranges():
-            raise UsageError(unknown("parameter to fit", name, ranges()))
         if len({value_of(each.chip, name) for each in measurements}) > 1:
             raise UsageError(f"{name} differs between the chips, so they cannot share a value")
     return {name: value_of(measurements[0].chip, name) for name in names}

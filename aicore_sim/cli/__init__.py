@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from aicore_sim.cli import commands, report
+from aicore_sim.cli import calibration, commands, report
 from aicore_sim.errors import SimError, UsageError
 from aicore_sim.version import __version__
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(commands.run)
 app.command()(commands.plot)
 app.command()(commands.compare)
+app.command()(calibration.calibrate)
 app.command("list")(commands.list_bundled)
 
 

@@ -26,10 +26,11 @@ def run(
     """
     settings, bindings = common.settings(), common.bindings(outputs)
     files.check_destinations(targets, bindings, common.trace, common.save)
+    files.check_folder(common.msprof)
     with report.stdout_reserved(common.as_json):
         outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
-    files.write_timelines(outcome.results, common.trace, common.save)
+    files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
     report.print_outcome(outcome, common.as_json)
     return 0 if outcome.ok else 1
 
@@ -58,6 +59,7 @@ def plot(
     settings, bindings = common.settings(), common.bindings(outputs)
     files.format_of(out, files.FIGURE_FORMATS)
     files.check_destinations(targets, bindings, out, common.trace, common.save)
+    files.check_folder(common.msprof)
     shown = None if show_cores is None else options.core_ranges(show_cores)
     cycles = None if window is None else options.cycle_window(window)
 
@@ -73,7 +75,7 @@ def plot(
         with report.stdout_reserved(common.as_json):
             outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
-    files.write_timelines(outcome.results, common.trace, common.save)
+    files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
 
     result = _choose_run(outcome.results, index)
     if result and (result.ok or result.cycles):
@@ -133,6 +135,7 @@ def compare(
         path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
     }
     files.check_destinations(targets, bindings, *formats, common.trace, common.save)
+    files.check_folder(common.msprof)
 
     sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
     sweep = load_sweep(sweep_file) if sweep_file else Sweep(find_target(targets))
@@ -154,7 +157,7 @@ def compare(
     best = best_row(rows)
     ok = best is not None
 
-    files.write_timelines(rows, common.trace, common.save)
+    files.write_timelines(rows, common.trace, common.save, common.msprof)
     for path, kind in formats.items():
         if kind == "csv":
             with files.replacing(path, "w") as file:

@@ -45,6 +45,17 @@ def check_destinations(targets: Sequence[str], bindings: Bindings, *paths: Path 
         taken.add(real)
 
 
+def check_folder(path: Path | None) -> None:
+    """Refuse now a folder that could not be made or filled."""
+    if path is None:
+        return
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    if not nearest.is_dir():
+        raise UsageError(f"cannot write into {path}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise UsageError(f"cannot write into {path}: permission denied")
+
+
 @contextmanager
 def replacing(path: Path, mode: str) -> Iterator[Any]:
     """Open a file that takes the place of `path` when the block succeeds."""
@@ -79,7 +90,9 @@ def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
             write_tensor(tensor, path, file)
 
 
-def write_timelines(results: Sequence[Result], trace: Path | None, save: Path | None) -> None:
+def write_timelines(
+    results: Sequence[Result], trace: Path | None, save: Path | None, msprof: Path | None
+) -> None:
     """A wrong kernel's timeline helps to find the fault, so it is written if there is one."""
     if not any(result.ok or result.cycles for result in results):
         return
@@ -93,6 +106,24 @@ def write_timelines(results: Sequence[Result], trace: Path | None, save: Path | 
 
         with replacing(save, "wb") as file:
             write_runs(results, file)
+    if msprof:
+        _write_profile(results, msprof)
+
+
+def _write_profile(results: Sequence[Result], folder: Path) -> None:
+    from aicore_sim.views.msprof import profiler_files
+
+    texts = {folder / name: text for name, text in profiler_files(results).items()}
+    for path, text in texts.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot make the folder {path.parent}: {error.strerror}") from None
+        with replacing(path, "w") as file:
+            file.write(text)
+    earlier = {*folder.glob("OpBasicInfo.csv"), *folder.glob("*/*/OpBasicInfo.csv")} - texts.keys()
+    if earlier:
+        print_note(f"{folder} also holds the files of an earlier run, such as {min(earlier)}")
 
 
 def write_figure(figure: "Figure", path: Path) -> None:

@@ -1,9 +1,9 @@
 """The options that commands share, and what their text means."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -66,6 +66,9 @@ class Common:
     save: Annotated[
         Path | None, _option("--save", metavar="FILE", help="Save the run to plot later.")
     ] = None
+    msprof: Annotated[
+        Path | None, _option("--msprof", metavar="DIR", help="Write the profiler's CSV files.")
+    ] = None
     timing_only: Annotated[bool, _option("--timing-only", help="Skip the values.")] = False
     l2: Annotated[
         str, _option("--l2", metavar="cold|warm", help="Whether the tensors start in L2 (cold).")
@@ -119,10 +122,13 @@ class Common:
         )
 
 
-def with_common(command: Callable[..., int]) -> Callable[..., int]:
+Command = Callable[..., int]
+
+
+def with_common(command: Command, omitted: Collection[str] = ()) -> Command:
     """Show typer the fields of `Common` in place of a command's first parameter."""
     own = list(signature(command).parameters.values())[1:]
-    shared = signature(Common).parameters
+    shared = {k: v for k, v in signature(Common).parameters.items() if k not in omitted}
 
     @wraps(command)
     def flattened(**given: Any) -> int:
@@ -132,6 +138,10 @@ def with_common(command: Callable[..., int]) -> Callable[..., int]:
     flattened.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     flattened.__annotations__ = {each.name: each.annotation for each in parameters}
     return flattened
+
+
+def with_common_except(*omitted: str) -> Callable[[Command], Command]:
+    return partial(with_common, omitted=omitted)
 
 
 def assignments(option: str, items: Iterable[str] | None) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -19,11 +18,10 @@ from aicore_sim.views.wording import (
     failure,
     kibibytes,
     printable,
+    spreadsheet_text,
 )
 
 __all__ = ["comparison_csv", "print_comparison"]
-
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def speedups(results: Sequence[Result]) -> list[float | None]:
@@ -132,9 +130,6 @@ def _lay_out(table: list[list[str]], console: Console) -> list[str]:
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text."""
     if isinstance(value, bool):
         return str(value).lower()
-    text = "" if value is None else printable(plain(value))
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
+    return "" if value is None else spreadsheet_text(plain(value))

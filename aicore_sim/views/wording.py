@@ -1,5 +1,6 @@
 """Phrases that several views share."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ from aicore_sim.result import Result
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
 _UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def printable(text: object, encoding: str = "utf-8") -> str:
@@ -16,6 +18,13 @@ def printable(text: object, encoding: str = "utf-8") -> str:
         for char in str(text).replace("\t", " ")
     )
     return line.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def spreadsheet_text(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula; an apostrophe keeps it text."""
+    text = printable(value)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,0 +1,127 @@
+"""The `calibrate` command."""
+
+import os
+import sys
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from aicore_sim.cli import files, options, report
+from aicore_sim.errors import UsageError
+from aicore_sim.simulation import DEFAULT_CHIP
+
+if TYPE_CHECKING:
+    from aicore_sim.calibrate.plan import Plan
+
+
+@options.with_common_except("trace", "save", "msprof")
+def calibrate(
+    common: options.Common,
+    targets: Annotated[
+        list[str],
+        Argument(metavar="TARGET", help="A .toml list of measurements, or a kernel as for run."),
+    ],
+    out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="The chip file to write.")],
+    profile: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="The profiler's folder or CSV file; repeatable."),
+    ] = None,
+    op: Annotated[str | None, Option(metavar="NAME", help="Which op of the profile.")] = None,
+    task_us: Annotated[
+        float | None, Option(metavar="X", help="The Task Duration, in place of a profile.")
+    ] = None,
+    pipe_us: Annotated[
+        list[str] | None, Option(metavar="PIPE=X", help="Busy time of S, MTE2, V or MTE3.")
+    ] = None,
+    index: Annotated[
+        int | None, Option("--run", metavar="N", help="Which of a program's launches, from 0.")
+    ] = None,
+    names: Annotated[
+        list[str] | None,
+        Option("--fit", metavar="LIST", help="The numbers to fit, such as launch.base_us."),
+    ] = None,
+) -> int:
+    """Fit a chip file to times that were measured on a card.
+
+    It starts from --chip, and by default fits the numbers that the measurements determine.
+    """
+    from aicore_sim.calibrate import determined, fit
+    from aicore_sim.calibrate.parameters import require_fittable
+    from aicore_sim.calibrate.plan import WrongKernelError, measure
+    from aicore_sim.calibrate.report import chip_file, json_entry, summary
+    from aicore_sim.views.wording import printable
+
+    figures = {"profile": profile, "op": op, "task_us": task_us, "run": index}
+    plan, folder = _plan(common, targets, figures | {"pipe_us": _pipe_times(pipe_us) or None})
+    if common.chip is None and plan.chip:
+        common.chip = str(folder / plan.chip) if plan.chip.lower().endswith(".toml") else plan.chip
+    base = common.chip or DEFAULT_CHIP
+    settings, bindings = common.settings(), common.bindings()
+    wanted = [name for text in names or plan.fit for name in options.split_list("--fit", text)]
+    require_fittable(wanted)
+    files.format_of(out, ["toml"])
+    files.check_destinations(targets, bindings, out)
+    if out.resolve() in _lineage(Path(base)):
+        raise UsageError(f"cannot write {out}: the new chip extends it")
+
+    measurements = []
+    for entry in plan.measurement:
+        try:
+            with report.stdout_reserved(common.as_json):
+                measurements.append(measure(entry, folder, bindings, settings, report.print_note))
+        except UsageError as error:
+            raise UsageError(f"{entry.label}: {error}") from None
+        except WrongKernelError as wrong:
+            report.print_outcome(wrong.outcome, common.as_json)
+            report.print_note(f"{out} is not written, because {entry.label} is wrong")
+            return 1
+    fitted = fit(measurements, wanted or determined(measurements))
+
+    if _lineage(Path(base)):
+        base = Path(os.path.relpath(Path(base).resolve(), out.absolute().parent)).as_posix()
+    with files.replacing(out, "w") as file:
+        file.write(chip_file(fitted, base))
+    if common.as_json:
+        print(report.json_report(True, calibration=json_entry(fitted)))
+    else:
+        for line in (*summary(fitted), f"Wrote {out}; use it with --chip."):
+            print(printable(line, sys.stdout.encoding))
+    return 0
+
+
+def _plan(
+    common: options.Common, targets: list[str], figures: dict[str, object]
+) -> tuple["Plan", Path]:
+    """The measurements, from a file or the command line, and where their paths start."""
+    from aicore_sim.calibrate.plan import Entry, Plan, load_plan, validated
+
+    given = {key: value for key, value in figures.items() if value is not None}
+    path = Path(targets[0])
+    if len(targets) == 1 and path.suffix.lower() == ".toml":
+        for key in given:
+            option = "--" + key.replace("_", "-")
+            raise UsageError(f"{option} is for one kernel; in {path}, give {key} for each")
+        return load_plan(path), path.parent
+    if not given.keys() & {"profile", "task_us"}:
+        raise UsageError("give the kernel's measured time with --profile or --task-us")
+    params = options.assignments("-p", common.params)
+    entry = validated(Entry, {"target": targets, "params": params, **given})
+    return Plan(format=1, measurement=[entry]), Path()
+
+
+def _lineage(chip: Path) -> list[Path]:
+    """A user's chip file, known to load, and the files that it extends."""
+    if chip.suffix.lower() != ".toml":
+        return []
+    parent = tomllib.loads(chip.read_text(encoding="utf-8-sig")).get("extends", "")
+    return [chip.resolve(), *(_lineage(chip.parent / parent) if parent else ())]
+
+
+def _pipe_times(items: list[str] | None) -> dict[str, float]:
+    texts = options.assignments("--pipe-us", items)
+    try:
+        return {pipe: float(text) for pipe, text in texts.items()}
+    except ValueError:
+        raise UsageError("--pipe-us takes microseconds, as in --pipe-us MTE2=1.5") from None

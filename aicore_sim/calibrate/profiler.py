@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from aicore_sim.calibrate.measurement import Times
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.views.msprof import UNITS
+from aicore_sim.views.wording import printable
 
 _DURATION, _BLOCK = "Task Duration(us)", "block_id"
 _FILE = re.compile(r"(OpBasicInfo|PipeUtilization|op_summary)(.*\.csv)", re.IGNORECASE)
@@ -122,9 +124,11 @@ class _Row:
 
 
 def _task(row: _Row) -> Task:
+    if not row.text("Op Name"):
+        raise UsageError(f"{row.where}: the launch has no Op Name")
     blocks = row.number("Block Dim") or row.number("Block Num")
     return Task(
-        row.text("Op Name"),
+        printable(row.text("Op Name")),
         row.number(_DURATION) or 0.0,
         int(blocks) if blocks else None,
         row.number("Current Freq"),
@@ -143,7 +147,7 @@ def _pipe_times(rows: Sequence[_Row]) -> dict[Pipe, float]:
 
 
 def _key(column: str) -> str:
-    return re.sub(r"[\s_]", "", column.lower())
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", column).lower())
 
 
 def _read_rows(path: Path) -> list[_Row]:

@@ -173,12 +173,16 @@ def test_a_program_is_a_target_and_a_wrong_kernel_is_not_fitted(cli, user_file):
         ('profile = "s.csv"\nop = "add"\ncores = 2', "Block Dim is 1"),
         ('profile = "comma.csv"\nop = "add"', "line 5: Task Duration(us) must be a number"),
         ('profile = "cut.csv"\nop = "add"', "line 5: there are"),
+        ('profile = "blank.csv"\nop = "add"', "has no Task Duration"),
+        ('profile = "nameless.csv"', "line 3: the launch has no Op Name"),
         ('profile = "plan.toml"', "is not from the profiler"),
     ],
 )
 def test_bad_input_names_its_cause(cli, entry, message):
     Path("s.csv").write_text(SUMMARY)
     Path("comma.csv").write_text(SUMMARY.replace("3.2", '"3,2"'))
+    Path("blank.csv").write_text(SUMMARY.replace("3.2", "N/A"))
+    Path("nameless.csv").write_text(SUMMARY.replace("Cast", ""))
     Path("cut.csv").write_text(SUMMARY[:-10])
     Path("plan.toml").write_text(f'format = 1\n[[measurement]]\ntarget = "add"\n{entry}\n')
     reply = cli("calibrate plan.toml -o mine.toml")

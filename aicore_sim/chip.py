@@ -41,6 +41,7 @@ class LaunchTiming(_Section):
 @dataclass(frozen=True)
 class ScalarTiming(_Section):
     start_cycles: float = _number()
+    fetch_ns: float = _number()
     dispatch_cycles: float = _number()
     queue_call_cycles: float = _number()
     bookkeeping_cycles: float = _number()
@@ -67,8 +68,10 @@ class OperationTiming(_Section):
 @dataclass(frozen=True, kw_only=True)
 class VectorTiming(_Section):
     deque_cycles: float = _number()
+    count_form_cycles: float = _number()
     conflict_weight: float = _number()
     read_write_cycles: float = _number()
+    copy_conflict_cycles: float = _number()
     # One for each member of Cost, under its value.
     simple: OperationTiming
     add: OperationTiming
@@ -99,6 +102,7 @@ class CopyTiming(_Section):
 class MemoryTiming(_Section):
     l2_latency_ns: float = _number()
     hbm_latency_ns: float = _number()
+    loaded_latency_ns: float = _number()
     write_latency_ns: float = _number()
     l2_efficiency: float = _number(0.001, 1)
     hbm_efficiency: float = _number(0.001, 1)

@@ -51,7 +51,7 @@ def test_every_bundled_number_has_a_source_or_is_an_estimate():
     for path in CHIPS.glob("*.toml"):
         for line in path.read_text().splitlines():
             if re.match(r"(?!format)\w+ = \d", line):
-                assert re.search(r"#.*(\[\w+\]|estimate)", line), f"{path.name}: {line}"
+                assert re.search(r"#.*(\[\w+\]|estimate|fitted)", line), f"{path.name}: {line}"
 
 
 def test_every_cost_class_has_a_rate():

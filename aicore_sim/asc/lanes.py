@@ -99,7 +99,7 @@ class Lanes:
         """The count form. It leaves the core in normal mode with a full mask."""
         if not is_set_mask:
             return cls._of_core(core, width, 1)
-        core.mask, core.mask_is_count = FULL_MASK, False
+        core.mask, core.mask_is_count, core.counted = FULL_MASK, False, True
         return cls._of_checked_count(core, width, index(count))
 
     @classmethod
@@ -201,11 +201,11 @@ def issue(
         dst.allocation.check_alignment(core, dst.walk.address, dst_alignment)
     walks = tuple([source.walk for source in sources])
     tile = core.tile(*allocations)
-    core.sync.emit_vector(
-        Vector(
-            _V, core.call, core.where, cost, width, repeats, walks, destination, reads, writes, tile
-        )
+    vector = Vector(
+        _V, core.call, core.where, cost, width, repeats, walks, destination, reads, writes, tile
     )
+    vector.counted, core.counted = core.counted, False
+    core.sync.emit_vector(vector)
     if not core.values:
         core.ub.skipped = True
     return core.values and repeats > 0

@@ -111,6 +111,8 @@ class Vector(Instruction):
     reads: tuple[Access, ...]
     writes: tuple[Access, ...]
     tile: int
+    counted: bool = False
+    """From a call's count form, which switches the mask to counter mode and back."""
 
 
 @dataclass(slots=True)

@@ -46,6 +46,8 @@ class Core:
         """The API call in progress."""
         self.where: Location = Location("", 0)
         """The kernel's line that made it."""
+        self.counted = False
+        """The vector instruction being prepared has the count form."""
         self.library_tile: int | None = None
         """The tile of the library call in progress, if there is one."""
 

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.chip import OperationTiming, VectorTiming
-from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, Walk
+from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, Access, Walk
 from aicore_sim.isa.instruction import Vector
 
 GROUPS = 16
-BLOCKS_PER_TIER = 65536 // BLOCK
+TIER = 65536
+BLOCKS_PER_TIER = TIER // BLOCK
 
 Blocks = NDArray[np.int64]
 """Block numbers, a row for each repeat. Negative where nothing is touched."""
@@ -38,6 +39,16 @@ def vector_cycles(instruction: Vector, timing: VectorTiming) -> tuple[float, flo
             conflict += count * max(cycles - max(rate, 1), 0)
         conflict *= timing.conflict_weight * repeats / sample
     return operation.start + repeats * rate + conflict, conflict
+
+
+@lru_cache(maxsize=4096)
+def tiers(accesses: tuple[Access, ...]) -> int:
+    """A bit for each 64 KiB of UB that is touched. Only accesses to the same one share banks."""
+    bits = 0
+    for access in accesses:
+        first, last = (min(max(a // TIER, 0), 63) for a in (access.base, access.end - 1))
+        bits |= (2 << max(first, last)) - (1 << first)
+    return bits
 
 
 def bank(block: Blocks) -> Blocks:

@@ -1,7 +1,12 @@
-"""Which lines of GM the shared L2 holds. It is write-back, and evicts what it took in first."""
+"""Which sectors of GM L2 holds. It is write-back, and evicts the least recently used.
 
-from collections import deque
-from collections.abc import Sequence
+Copies queue up in the order of their last use, and each sector counts the queued copies that
+touch it. The sector leaves when the last of them does.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,66 +14,92 @@ from numpy.typing import NDArray
 from aicore_sim.isa.access import Access
 from aicore_sim.isa.program import Region
 
-LINE = 512
-_ABSENT, _CLEAN, _DIRTY = _STATES = bytes(range(3))
+SECTOR = 128
+"""The smallest piece that moves between a core, L2 and HBM."""
 
-# What becomes of a line in each state.
-_READ = bytes.maketrans(_STATES, bytes([_CLEAN, _CLEAN, _DIRTY]))
-_WRITE = bytes.maketrans(_STATES, bytes([_DIRTY, _DIRTY, _DIRTY]))
-_EVICT = bytes.maketrans(_STATES, bytes([_ABSENT, _ABSENT, _ABSENT]))
+# A sector's state is one byte: its count of copies, and a bit for being dirty.
+_ABSENT, _COUNT, _DIRTY = 0, 0x7F, 0x80
+
+
+def _transition(change: Callable[[int], int]) -> bytes:
+    return bytes(map(change, range(256)))
+
+
+# What becomes of a sector in each state. Pairs are for a read and for a write.
+_JOIN = (
+    _transition(lambda state: state + (state & _COUNT < _COUNT)),
+    _transition(lambda state: state + (state & _COUNT < _COUNT) | _DIRTY),
+)
+_REJOIN = (
+    _transition(lambda state: state or 1),
+    _transition(lambda state: (state or 1) | _DIRTY),
+)
+_LEAVE = _transition(lambda state: state - 1 if state & _COUNT > 1 else _ABSENT)
 
 
 class L2:
-    """A byte for each line, so that a whole copy is looked up by a few calls on a bytearray."""
+    """A byte for each sector, so that a whole copy is looked up by a few calls on a bytearray."""
 
     def __init__(self, nbytes: int, regions: Sequence[Region]) -> None:
-        self._room = nbytes // LINE
+        self._room = nbytes // SECTOR
         self._states = {
-            space: bytearray(-(-region.nbytes // LINE)) for space, region in enumerate(regions)
+            space: bytearray(-(-region.nbytes // SECTOR)) for space, region in enumerate(regions)
         }
-        self._arrivals: deque[Access] = deque()
+        self._can_fill = sum(map(len, self._states.values())) > self._room
+        self._queue: OrderedDict[Access, None] = OrderedDict()
 
     def touch(self, access: Access, write: bool) -> tuple[int, int, int]:
-        """Bring `access` in. Count its lines, those that were absent, and dirty lines evicted."""
-        before = self._change(access, _WRITE if write else _READ)
-        if _ABSENT not in before:
-            return len(before), 0, 0
+        """Bring `access` in. Count its sectors, those that were absent, and dirty ones evicted."""
+        queue, transitions = self._queue, _REJOIN
+        if self._can_fill:
+            if access in queue:
+                queue.move_to_end(access)
+            else:
+                queue[access], transitions = None, _JOIN
+        before = self._change(access, transitions[write])
         absent, written_back = before.count(_ABSENT), 0
-        self._arrivals.append(access)
         self._room -= absent
         while self._room < 0:
-            evicted = self._change(self._arrivals.popleft(), _EVICT)
-            self._room += len(evicted) - evicted.count(_ABSENT)
-            written_back += evicted.count(_DIRTY)
+            left = self._change(queue.popitem(last=False)[0], _LEAVE)
+            dirty = left.count(1 | _DIRTY)
+            self._room += left.count(1) + dirty
+            written_back += dirty
         return len(before), absent, written_back
 
     def _change(self, access: Access, transition: bytes) -> bytearray:
-        """Take the lines through `transition`, and return the states that they had."""
-        states = self._states.get(access.space)
-        if states is None or access.length <= 0 or access.count <= 0:
+        """Take the sectors through `transition`, and return the states that they had."""
+        space, base, length, stride, count, _ = access
+        states = self._states.get(space)
+        if states is None or length <= 0 or count <= 0:
             return bytearray()
-        base = access.base
-        if access.count == 1:
-            end = base + access.length
-        elif 0 <= access.stride - access.length < LINE:  # no whole line is skipped
-            end = access.end
-        else:
-            view, lines = np.frombuffer(states, np.uint8), _scattered(access, len(states))
-            before = bytearray(view[lines].data)
-            view[lines] = np.frombuffer(before.translate(transition), np.uint8)
+        if stride < 0:
+            base, stride = base + (count - 1) * stride, -stride
+        end = base + (count - 1) * stride + length
+        if count == 1 or stride - length < SECTOR:  # no whole sector is skipped
+            first, last = base // SECTOR if base > 0 else 0, -(-end // SECTOR) if end > 0 else 0
+            before = states[first:last]
+            states[first:last] = before.translate(transition)
             return before
-        first, last = base // LINE if base > 0 else 0, -(-end // LINE) if end > 0 else 0
-        before = states[first:last]
-        states[first:last] = before.translate(transition)
+        inside = base >= 0 and end <= len(states) * SECTOR
+        if inside and stride % SECTOR == 0:
+            first, offset = divmod(base, SECTOR)
+            shape = count, -(-(offset + length) // SECTOR)
+            grid = np.ndarray(shape, np.uint8, states, first, (stride // SECTOR, 1))
+            before = bytearray(grid.tobytes())
+            grid[...] = np.ndarray(shape, np.uint8, before.translate(transition))
+            return before
+        sectors = base // SECTOR + _scattered(base % SECTOR, length, stride, count)
+        if not inside:
+            sectors = sectors[(sectors >= 0) & (sectors < len(states))]
+        view = np.frombuffer(states, np.uint8)
+        before = bytearray(view[sectors].data)
+        view[sectors] = np.frombuffer(before.translate(transition), np.uint8)
         return before
 
 
-def _scattered(access: Access, limit: int) -> NDArray[np.int64]:
-    """The lines of strided rows, as far as they lie inside a region of `limit` lines."""
-    starts = access.base + access.stride * np.arange(access.count)
-    firsts = np.maximum(starts // LINE, 0)
-    lasts = np.minimum((starts + access.length - 1) // LINE, limit - 1)
-    if access.stride < access.length:  # rows overlap, so together they are one stretch
-        return np.arange(firsts.min(), lasts.max() + 1)
-    lines = firsts[:, None] + np.arange(min(access.length // LINE + 2, limit))
-    return np.asarray(lines[lines <= lasts[:, None]])
+@lru_cache(maxsize=256)
+def _scattered(offset: int, length: int, stride: int, count: int) -> NDArray[np.int64]:
+    """The sectors of strided rows, the first of which starts `offset` bytes into sector 0."""
+    starts = offset + stride * np.arange(count)
+    sectors = (starts // SECTOR)[:, None] + np.arange(length // SECTOR + 2)
+    return np.asarray(sectors[sectors <= ((starts + length - 1) // SECTOR)[:, None]])

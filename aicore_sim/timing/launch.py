@@ -17,9 +17,11 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
     """Replay `program` on `chip`. A warm L2 is as an earlier launch of the program left it."""
     env = Environment()
     names = {space: region.name for space, region in enumerate(program.regions)}
-    shared = Shared(env, chip, Memory(chip, program), Signals(env), names)
+    fetch_cycles = chip.scalar.fetch_ns * chip.clock_mhz / 1000 if l2 == "cold" else 0.0
+    shared = Shared(env, chip, Memory(chip, program), Signals(env), names, fetch_cycles)
     if l2 == "warm":
         shared.memory.warm(program)
+    cores = min(len(program.streams), chip.cores)
     waiting = enumerate(program.streams)
     blocks: dict[int, CoreTimeline] = {}
 
@@ -27,11 +29,10 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
         free = 0.0
         for block, stream in waiting:  # all cores draw from the one iterator
             scalar = Scalar(shared, block, free)
-            blocks[block] = yield from scalar.run(stream.instructions)
+            blocks[block] = yield from scalar.run(stream.instructions, first=block < cores)
             free = max(scalar.clock, env.now)
             yield env.timeout(free - env.now)
 
-    cores = min(len(program.streams), chip.cores)
     for _ in range(cores):
         env.process(run_core())
     env.run()

@@ -2,15 +2,18 @@
 
 from functools import lru_cache
 from itertools import chain, zip_longest
-from math import gcd
+from math import exp, gcd
 
 from aicore_sim.chip import Chip
 from aicore_sim.isa.instruction import Copy, Pipe
 from aicore_sim.isa.program import Program
-from aicore_sim.timing.l2 import L2, LINE
+from aicore_sim.timing.l2 import L2, SECTOR
 
-SECTOR = 128
-"""The smallest piece that moves between a core and GM."""
+LINE = 512
+"""Requests that fall in one such unit of GM are served in turn."""
+
+LOAD_WINDOW_NS = 2000
+"""How far back HBM's load is averaged: several round trips."""
 
 _MTE3 = Pipe.MTE3
 
@@ -31,13 +34,33 @@ class Channel:
         return free if free > earliest else earliest
 
 
+class Load:
+    """The share of the recent past for which a channel was busy."""
+
+    __slots__ = ("share", "time", "window")
+
+    def __init__(self, window: float) -> None:
+        self.window = window
+        self.share = self.time = 0.0
+
+    def add(self, end: float, cycles: float) -> float:
+        """Count a busy stretch, and return the share as it was when the stretch began."""
+        before = self.share * exp((self.time - end + cycles) / self.window)
+        self.share = 1 - (1 - before) * exp(-cycles / self.window)
+        self.time = end
+        return before
+
+
 class Memory:
     def __init__(self, chip: Chip, program: Program) -> None:
         self._copy, self._timing = copy, timing = chip.copy, chip.memory
         per_ns = chip.clock_mhz / 1000  # and a GB/s is a byte per nanosecond
         self._l2_latency = timing.l2_latency_ns * per_ns
         self._hbm_latency = timing.hbm_latency_ns * per_ns
+        self._loaded_latency = timing.loaded_latency_ns * per_ns
+        self._hbm_load = Load(LOAD_WINDOW_NS * per_ns)
         self._write_latency = timing.write_latency_ns * per_ns
+        self._hit_haste = min(timing.l2_latency_ns / (timing.hbm_latency_ns or 1), 1)
         self._hit_cycles = 1 / copy.read_bytes_per_cycle
         self._miss_cycles = max(per_ns / copy.miss_gb_per_s, self._hit_cycles)
         self._write_cycles = 1 / copy.write_bytes_per_cycle
@@ -78,12 +101,12 @@ class Memory:
             missed = 1.0
             hbm_bytes = traffic + bursts * self._timing.bypass_burst_bytes
         else:
-            lines, absent, written_back = self._l2.touch(gm, write)
-            hbm_bytes = written_back * LINE * self._timing.write_back_cost
+            sectors, absent, written_back = self._l2.touch(gm, write)
+            hbm_bytes = written_back * SECTOR * self._timing.write_back_cost
             missed = 0.0
-            if absent and not write:  # a write takes its line without fetching it
-                missed = absent / lines
-                hbm_bytes += absent * LINE * inflation
+            if absent and not write:  # a write takes its sectors without fetching them
+                missed = absent / sectors
+                hbm_bytes += absent * SECTOR * inflation
 
         if write:
             cycles = traffic * self._write_cycles
@@ -92,7 +115,9 @@ class Memory:
         else:
             cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
             latency = self._hbm_latency if missed else self._l2_latency
-        cycles = max(cycles, port.issue_cycles, bursts * port.burst_cycles)
+        # A core has only so many requests under way, so quicker answers let it ask more often.
+        burst_cycles = port.burst_cycles * (missed + (1 - missed) * self._hit_haste)
+        cycles = max(cycles, port.issue_cycles, bursts * burst_cycles)
 
         line = space, base // LINE
         rival = self._in_flight.get(line)
@@ -104,7 +129,13 @@ class Memory:
         alone = now + cycles
         end = self._bus.reserve(now, traffic, alone)
         if hbm_bytes:
-            end = self._hbm.reserve(now, hbm_bytes, end)
+            hbm = self._hbm
+            end = hbm.reserve(now, hbm_bytes, end)
+            load = self._hbm_load.add(hbm.free, hbm_bytes * hbm.cycles_each)
+            if missed:  # requests collide inside HBM well before its bandwidth is used up
+                latency += self._loaded_latency * load * load
+        if not write and self._hbm.free > end:  # a hit queues behind other cores' misses
+            end = self._hbm.free
         self._in_flight[line] = block, end + latency
         if len(self._in_flight) > self._in_flight_limit:
             self._forget_complete(now)

@@ -1,14 +1,16 @@
 """MTE2, V and MTE3: each works through the instructions that Scalar has put into its queue."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 from simpy import Environment, Timeout
 
 from aicore_sim.chip import Chip
+from aicore_sim.isa.access import REPEAT, UB, Access
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
-from aicore_sim.timing.banks import vector_cycles
+from aicore_sim.timing.banks import tiers, vector_cycles
 from aicore_sim.timing.log import BUSY, Log, Sites
 from aicore_sim.timing.memory import Memory
 from aicore_sim.timing.sync import Mailbox, Process, Signals
@@ -35,6 +37,8 @@ class Shared:
     memory: Memory
     signals: Signals
     region_names: dict[int, str]
+    fetch_cycles: float
+    """What a core waits for the code of each kind of call."""
     sites: Sites = field(default_factory=Sites)
     queues: dict[str, int] = field(default_factory=dict)
     vector_costs: dict[object, tuple[float, float]] = field(default_factory=dict)
@@ -50,7 +54,21 @@ class InstructionQueue:
         """That of the last work dispatched."""
 
 
-def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, log: Log) -> Process:
+class Inflow:
+    """The load that MTE2 is writing into UB, which V may meet in the banks."""
+
+    __slots__ = ("end", "rate", "start", "target")
+
+    def __init__(self) -> None:
+        self.start = self.end = 0.0
+        self.target = Access(UB, 0, 0)
+        self.rate = 0.0
+        """Bytes a cycle. Until GM has answered, it is that of the load before."""
+
+
+def run_pipe(
+    shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, inflow: Inflow, log: Log
+) -> Process:
     """The process of one pipe. It is one loop over local names, as it runs for every instruction.
 
     `clock` is when the pipe can start its next instruction, and `done` when all earlier ones are
@@ -61,7 +79,9 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
     inbox, orders = queue.orders, queue.orders.items
     slots, free_slots = queue.slots, queue.slots.items
     periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
-    number = int(pipe)
+    count_form_cycles = chip.vector.count_form_cycles
+    copy_conflict = chip.vector.conflict_weight * chip.vector.copy_conflict_cycles / REPEAT
+    number, loads = int(pipe), pipe is Pipe.MTE2
     clock = done = log.start
     restart = 0.0
 
@@ -100,6 +120,8 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
 
         elif kind == COPY:
             slots.put(clock)
+            if loads:
+                inflow.start, inflow.end, inflow.target = clock, inf, operand.ub
             if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
                 yield Timeout(env, clock - env.now)
             cycles, contention, latency = transfer(operand, block, clock)
@@ -113,7 +135,10 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
             done += cycles + lost
             periods += done, BUSY, site
             gm = operand.gm
-            work += operand.tile, gm.length * gm.count, lost - contention, contention, 0
+            nbytes = gm.length * gm.count
+            work += operand.tile, nbytes, lost - contention, contention, 0
+            if loads:
+                inflow.rate, inflow.end = nbytes / (clock - inflow.start or 1), done
             continue
 
         elif kind == VECTOR:
@@ -127,15 +152,23 @@ def run_pipe(shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, lo
             )
             if (cost := shared.vector_costs.get(pattern)) is None:
                 cost = shared.vector_costs[pattern] = vector_cycles(operand, chip.vector)
-            clock = done = done + restart + cost[0]
+            cycles, conflict = cost
+            if operand.counted:
+                done += count_form_cycles
+                periods += done, _DISPATCH, site
+            if inflow.start <= done < inflow.end and tiers(operand.reads) & tiers((inflow.target,)):
+                lost = operand.repeats * inflow.rate * copy_conflict
+                cycles, conflict = cycles + lost, conflict + lost
+            clock = done = done + restart + cycles
             restart = 0.0
             periods += done, BUSY, site
-            work += operand.tile, 0, 0, 0, cost[1]
+            work += operand.tile, 0, 0, 0, conflict
             continue
 
         elif kind == BARRIER:
-            clock = done = done + chip.pipes.barrier_cycles
-            periods += done, _BARRIER, site
+            if pipe is not Pipe.V:  # a vector instruction's start-up includes its draining
+                clock = done = done + chip.pipes.barrier_cycles
+                periods += done, _BARRIER, site
 
         elif kind == SIGNAL:
             shared.signals.send(operand.token, done + flag_cycles)

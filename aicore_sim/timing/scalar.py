@@ -35,6 +35,7 @@ from aicore_sim.timing.pipe import (
     SIGNAL,
     VECTOR,
     WAIT,
+    Inflow,
     InstructionQueue,
     Shared,
     run_pipe,
@@ -77,20 +78,22 @@ class Scalar:
         self._buffers: dict[tuple[str, int], BufferState] = {}
         self._queues: dict[Pipe, InstructionQueue] = {}
         self.clock = start
-        depths = shared.chip.pipes
+        depths, inflow = shared.chip.pipes, Inflow()
         for pipe in (Pipe.MTE2, Pipe.V, Pipe.MTE3):
             depth = depths.vector_queue if pipe is Pipe.V else depths.copy_queue
             self._queues[pipe] = queue = InstructionQueue(shared.env, depth, start)
-            shared.env.process(run_pipe(shared, block, pipe, queue, self._log))
+            shared.env.process(run_pipe(shared, block, pipe, queue, inflow, self._log))
 
-    def run(self, instructions: list[Any]) -> Generator[Event, None, CoreTimeline]:
-        """Execute a block, up to the moment when every pipe has drained."""
+    def run(self, instructions: list[Any], *, first: bool) -> Generator[Event, None, CoreTimeline]:
+        """Execute a block until every pipe has drained. A core's `first` also fetches the code."""
         shared = self._shared
         timing, sites, names = shared.chip.scalar, shared.sites, shared.region_names
         queues, periods, leases = self._queues, self._log.periods[Pipe.S], self._log.leases
         decoded: dict[int, Decoded] = {}  # a loop's flags are the same few objects over and over
         blocked: dict[int, int] = {}
         clock = self.clock + timing.start_cycles
+        if first and shared.fetch_cycles:
+            clock += shared.fetch_cycles * len({each.call for each in instructions})
         queue: InstructionQueue | None
 
         for instruction in instructions:

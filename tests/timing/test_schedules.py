@@ -6,6 +6,7 @@ for 32 and lands 50 later, a vector instruction takes 10 + 10, and a dispatch ta
 
 from array import array
 from dataclasses import replace
+from math import e
 
 import pytest
 from timing_programs import (
@@ -27,7 +28,7 @@ from timing_programs import (
     wait_flag,
 )
 
-from aicore_sim.isa.access import Walk
+from aicore_sim.isa.access import UB, Access, Walk
 from aicore_sim.isa.instruction import Await, Barrier, Bookkeeping, Cost, ScalarAccess, Signal
 
 ROOMY = replace(ROUND, pipes=replace(ROUND.pipes, vector_queue=64))
@@ -73,7 +74,6 @@ def test_a_barrier_on_scalar_drains_every_pipe():
     ("rows", "cycles"),
     [
         pytest.param((0, 32), 8, id="issue"),
-        pytest.param((0, 32, 128, 4), 4 * 5, id="bursts"),
         pytest.param((0, 1025), 9 * 128 // 64, id="whole sectors"),
         pytest.param((32, 1024), 16 * 1.5, id="misaligned"),
         pytest.param((0, 1024, 1088, 2), 16 + 16 * 1.5, id="every other burst misaligned"),
@@ -81,6 +81,12 @@ def test_a_barrier_on_scalar_drains_every_pipe():
 )
 def test_what_holds_the_port(rows, cycles):
     assert spans(run([load(*rows)], l2="warm"), MTE2) == [(1, 1 + cycles + 40)]
+
+
+def test_bursts_follow_each_other_sooner_from_l2():
+    stream = [load(0, 32, 128, 8), barrier(MTE2), load(0, 32, 128, 8)]
+    chip = replace(ROUND, copy=replace(ROUND.copy, burst_cycles=10))
+    assert spans(run(stream, chip=chip), MTE2) == [(1, 1 + 80 + 100), (184, 184 + 32 + 40)]
 
 
 def test_a_second_read_hits_l2():
@@ -100,6 +106,29 @@ def test_l2_holds_only_the_lines_of_strided_rows():
 def test_a_sweep_hits_only_if_it_fits_l2(kib, latency):
     sweep = [step for i in range(kib) for step in (load(1024 * i), barrier(MTE2))]
     assert work(run(sweep * 2), MTE2, "latency")[kib:] == [(latency,)] * kib
+
+
+def test_l2_is_filled_by_the_sector():
+    assert work(run([load(0, 128), barrier(MTE2), load(128, 128)]), MTE2, "latency")[1] == (100,)
+
+
+@pytest.mark.parametrize("again", [load(0), load(0, 512)], ids=["same copy", "another"])
+def test_l2_evicts_the_least_recently_used(again):
+    copies = [*(load(1024 * i) for i in range(4)), again, load(4096), load(0, 512), load(1024)]
+    stream = [step for copy in copies for step in (copy, barrier(MTE2))]
+    assert work(run(stream), MTE2, "latency")[-2:] == [(40,), (100,)]
+
+
+def test_a_busy_hbm_answers_later():
+    chip = replace(ROUND, memory=replace(ROUND.memory, loaded_latency_ns=1000))
+    timeline = run([load(0, 64_000)], [load(64_000)], chip=chip)  # busy for one window
+    assert work(timeline, MTE2, "latency", core=0) == [(100,)]
+    assert work(timeline, MTE2, "latency", core=1) == [(round(100 + 1000 * (1 - 1 / e) ** 2),)]
+
+
+def test_a_hit_waits_behind_other_cores_misses():
+    timeline = run([load(), barrier(MTE2), load()], [load(0, 6400, space=1, bypass_l2=True)])
+    assert spans(timeline, MTE2)[1] == (136, 1 + 32 + (6400 + 64) // 32 + 40)
 
 
 def test_evicting_dirty_lines_takes_hbm_time():
@@ -149,6 +178,25 @@ def test_a_write_takes_less_l2_bandwidth_than_a_read():
 )
 def test_vector_time_is_start_up_plus_repeats(instruction, cycles):
     assert spans(run([instruction]), V) == [(1, 1 + cycles)]
+
+
+def test_the_count_form_sets_the_mask_first_and_a_barrier_adds_nothing():
+    stream = [vector(), barrier(V), vector(), replace(vector(), counted=True)]
+    assert spans(run(stream, chip=ROOMY), V) == [(1, 21), (21, 41), (45, 65)]
+
+
+@pytest.mark.parametrize(("address", "lost"), [(4096, 10), (65536, 0)])
+def test_a_load_takes_cycles_from_v_in_the_banks_that_it_reads(address, lost):
+    chip = replace(ROUND, vector=replace(ROUND.vector, copy_conflict_cycles=8))
+    reader = replace(vector(), reads=(Access(UB, address, 2560),))
+    assert work(run([load(), reader], chip=chip), V, "conflict") == [(lost,)]
+
+
+def test_a_cold_core_fetches_the_code_of_each_kind_of_call_once():
+    chip = replace(ROUND, cores=1, scalar=replace(ROUND.scalar, fetch_ns=100))
+    stream = [vector(), barrier(V), vector()]
+    assert [core.cycles for core in run(stream, stream, chip=chip).cores] == [200 + 41, 41]
+    assert run(stream, chip=chip, l2="warm").cores[0].cycles == 41
 
 
 def test_a_wait_holds_its_pipe_until_the_set_has_completed():

@@ -36,6 +36,7 @@ ROUND = replace(
     launch=chips.LaunchTiming(base_us=1, per_core_us=0.5),
     scalar=chips.ScalarTiming(
         start_cycles=0,
+        fetch_ns=0,
         dispatch_cycles=1,
         queue_call_cycles=10,
         bookkeeping_cycles=2,
@@ -44,7 +45,9 @@ ROUND = replace(
         miss_cycles=100,
     ),
     pipes=chips.PipeTiming(vector_queue=2, copy_queue=16, flag_cycles=2, barrier_cycles=3),
-    vector=replace(REAL.vector, deque_cycles=7, add=chips.OperationTiming(10, 1, 2)),
+    vector=replace(
+        REAL.vector, deque_cycles=7, copy_conflict_cycles=0, add=chips.OperationTiming(10, 1, 2)
+    ),
     copy=chips.CopyTiming(
         issue_cycles=8,
         burst_cycles=5,
@@ -56,6 +59,7 @@ ROUND = replace(
     memory=chips.MemoryTiming(
         l2_latency_ns=40,
         hbm_latency_ns=100,
+        loaded_latency_ns=0,
         write_latency_ns=50,
         l2_efficiency=1,
         hbm_efficiency=1,

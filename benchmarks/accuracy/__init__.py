@@ -1,0 +1,1 @@
+"""The timing model against published measurements. Run `python -m benchmarks.accuracy`."""

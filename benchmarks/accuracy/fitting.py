@@ -1,0 +1,71 @@
+"""Which numbers come from the measurements, and how well they predict one that they did not see."""
+
+import numpy as np
+
+from aicore_sim.calibrate import fit, predict, with_values
+from aicore_sim.calibrate.fitting import PRIOR
+from benchmarks.accuracy.suite import ROWS
+
+# Each with a round guess. When the only measurement that bears on a number is left out, the number
+# falls back to its guess, not to the value that this very measurement gave it.
+FITTED = {
+    "launch.base_us": 0.5,
+    "launch.per_core_us": 0.05,
+    "scalar.fetch_ns": 100,
+    "scalar.queue_call_cycles": 20,
+    "scalar.init_buffer_cycles": 200,
+    "scalar.access_cycles": 10,
+    "vector.deque_cycles": 10,
+    "copy.issue_cycles": 16,
+    "copy.burst_cycles": 8,
+    "copy.miss_gb_per_s": 100,
+    "copy.misaligned_cost": 0.43,  # Huawei's guide: 70% of the bandwidth at worst
+    "memory.l2_latency_ns": 100,
+    "memory.hbm_latency_ns": 200,
+    "memory.loaded_latency_ns": 200,
+    "memory.l2_efficiency": 0.8,
+    "memory.hbm_efficiency": 0.8,
+    "memory.l2_write_cost": 1,
+    "memory.write_back_cost": 1,
+    "memory.bypass_burst_bytes": 32,
+    "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
+}
+# The loops and the bank layouts give these to the cycle, which least squares would only blur.
+READ_OFF = {
+    "vector.simple.start": 20,
+    "vector.add.start": 20,
+    "vector.multiply.start": 20,
+    "vector.transcendental.start": 20,
+    "vector.read_write_cycles": 1,
+}
+
+
+def refit(measurements, rounds):
+    return fit(measurements, list(FITTED), rounds=rounds).values
+
+
+def left_out_errors(measurements):
+    """Each kernel's error under numbers that were fitted without its configuration.
+
+    The refit is one Gauss-Newton step from the bundled numbers. The kernel is then timed for real.
+    """
+    guesses = FITTED | READ_OFF
+    slopes = fit(measurements, list(guesses), rounds=0)
+    values = np.array([slopes.values[name] for name in guesses])
+    to_guesses = np.log(np.array(list(guesses.values())) / values)
+    configurations = np.array(
+        [(ROWS[m.name].configuration or m.name) if m.name in ROWS else "" for m in measurements]
+    )
+    errors = {}
+    for measurement, configuration in zip(measurements, configurations, strict=True):
+        if not configuration:
+            continue
+        kept = configurations[slopes.owners] != configuration
+        step = np.linalg.lstsq(
+            np.vstack([slopes.jacobian[kept], PRIOR * np.eye(len(values))]),
+            np.r_[-slopes.residuals[kept], PRIOR * to_guesses],
+        )[0]
+        refitted = dict(zip(guesses, (values * np.exp(step)).tolist(), strict=True))
+        chip = with_values(measurement.chip, refitted)
+        errors[measurement.name] = measurement.error(predict(measurement, chip))
+    return errors

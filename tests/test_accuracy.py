@@ -1,0 +1,70 @@
+"""The quick part of benchmarks/accuracy: the model against what real cards measured."""
+
+import re
+from functools import cache
+from statistics import mean
+
+import pytest
+
+from aicore_sim.bundled import CHIPS
+from aicore_sim.calibrate import predict
+from aicore_sim.isa.instruction import Pipe
+from benchmarks.accuracy.fitting import FITTED, READ_OFF
+from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
+
+# By how much each is shortened.
+QUICK = {
+    "add_1_core": 128,
+    "add_two_buffers": 8,
+    "add_bypass": 4,
+    "read_wide_tiles": 2,
+    "read_misaligned": 2,
+    "read_same_order": 8,
+    "read_rotated": 8,
+    "queues_1_core": 256,
+    "queues_8_cores": 16,
+    "queues_tiny": 1,
+    "warm_mul_1": 1,
+    "warm_mul_8": 1,
+    "loop_mul": 10,
+    "loop_copy": 32,
+}
+
+
+@cache
+def predicted(name):
+    return predict(ROWS[name].measurement(QUICK[name]))
+
+
+def error(name):
+    return abs(predicted(name).task_us / ROWS[name].task_us - 1)
+
+
+def test_task_durations():
+    assert max(map(error, QUICK)) < 0.15
+    assert mean(map(error, QUICK)) < 0.05
+
+
+def test_vector_times():
+    for name in QUICK:
+        if (measured := ROWS[name].pipe_us.get("V", 0)) > 1:
+            assert predicted(name).pipe_us[Pipe.V] == pytest.approx(measured, rel=0.05), name
+
+
+def test_configurations_rank_as_on_the_card():
+    assert set(rankings({name: predicted(name).task_us for name in QUICK}).values()) == {True}
+
+
+def test_bank_layouts():
+    cycles = bank_cycles().values()
+    assert all(model == pytest.approx(card, rel=0.1) for card, model in cycles)
+    assert sum(model == card for card, model in cycles) >= 7
+
+
+def test_launch_curve():
+    assert mean(abs(point.error(predict(point))) for point in launch_curve()) < 0.06
+
+
+def test_at_most_25_numbers_are_fitted_and_the_chip_file_marks_them():
+    marked = re.findall(r"^\w.*# .*\bfitted\b", (CHIPS / "core.toml").read_text(), re.MULTILINE)
+    assert len(marked) == len(FITTED | READ_OFF) <= 25

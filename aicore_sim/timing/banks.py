@@ -51,6 +51,14 @@ def tiers(accesses: tuple[Access, ...]) -> int:
     return bits
 
 
+def blocked_share(destination: Walk | None) -> float:
+    """The share of a load that waits while V writes several blocks of each repeat to one group.
+
+    A load arrives in pieces of four blocks, so one piece in four needs that group.
+    """
+    return 4 / GROUPS if destination is not None and destination.block_stride % 4 == 0 else 0.0
+
+
 def bank(block: Blocks) -> Blocks:
     return block % GROUPS + GROUPS * (block // BLOCKS_PER_TIER)
 

@@ -80,8 +80,10 @@ class Memory:
         for copy in filter(None, chain.from_iterable(zip_longest(*copies))):
             self._l2.touch(copy.gm, copy.pipe is _MTE3)
 
-    def transfer(self, copy: Copy, block: int, now: float) -> tuple[float, float, float]:
-        """Start a copy. Calls must come in the order of `now`.
+    def transfer(
+        self, copy: Copy, block: int, now: float, blocked: float
+    ) -> tuple[float, float, float]:
+        """Start a copy that makes up for `blocked` bytes. Calls must come in the order of `now`.
 
         Return the cycles for which it holds its pipe on an idle chip, the further cycles for which
         other traffic makes it hold the pipe, and the latency after that until it is complete.
@@ -92,7 +94,7 @@ class Memory:
         if length <= 0 or bursts <= 0:
             return port.issue_cycles, 0.0, 0.0
 
-        inflation = 1.0
+        inflation = 1 + min(blocked / (bursts * length), 1) if blocked else 1.0
         if base % SECTOR or stride % SECTOR:
             inflation += port.misaligned_cost * _misaligned(base % SECTOR, stride % SECTOR, bursts)
         traffic = bursts * -(-length // SECTOR) * SECTOR * inflation

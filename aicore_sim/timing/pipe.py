@@ -10,7 +10,7 @@ from aicore_sim.chip import Chip
 from aicore_sim.isa.access import REPEAT, UB, Access
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
-from aicore_sim.timing.banks import tiers, vector_cycles
+from aicore_sim.timing.banks import blocked_share, tiers, vector_cycles
 from aicore_sim.timing.log import BUSY, Log, Sites
 from aicore_sim.timing.memory import Memory
 from aicore_sim.timing.sync import Mailbox, Process, Signals
@@ -57,13 +57,15 @@ class InstructionQueue:
 class Inflow:
     """The load that MTE2 is writing into UB, which V may meet in the banks."""
 
-    __slots__ = ("end", "rate", "start", "target")
+    __slots__ = ("blocked", "end", "rate", "start", "target")
 
     def __init__(self) -> None:
         self.start = self.end = 0.0
         self.target = Access(UB, 0, 0)
         self.rate = 0.0
         """Bytes a cycle. Until GM has answered, it is that of the load before."""
+        self.blocked = 0.0
+        """Bytes that could have arrived while V kept them out. The next transfer makes them up."""
 
 
 def run_pipe(
@@ -124,7 +126,7 @@ def run_pipe(
                 inflow.start, inflow.end, inflow.target = clock, inf, operand.ub
             if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
                 yield Timeout(env, clock - env.now)
-            cycles, contention, latency = transfer(operand, block, clock)
+            cycles, contention, latency = transfer(operand, block, clock, loads * inflow.blocked)
             clock += cycles + contention
             # Data comes back in order, so a quick copy cannot overtake a slow one.
             lost = clock + latency - done - cycles
@@ -139,6 +141,7 @@ def run_pipe(
             work += operand.tile, nbytes, lost - contention, contention, 0
             if loads:
                 inflow.rate, inflow.end = nbytes / (clock - inflow.start or 1), done
+                inflow.blocked = 0.0
             continue
 
         elif kind == VECTOR:
@@ -156,9 +159,12 @@ def run_pipe(
             if operand.counted:
                 done += count_form_cycles
                 periods += done, _DISPATCH, site
-            if inflow.start <= done < inflow.end and tiers(operand.reads) & tiers((inflow.target,)):
-                lost = operand.repeats * inflow.rate * copy_conflict
-                cycles, conflict = cycles + lost, conflict + lost
+            if inflow.start <= done < inflow.end:
+                if conflict:
+                    inflow.blocked += conflict * inflow.rate * blocked_share(operand.destination)
+                if tiers(operand.reads) & tiers((inflow.target,)):
+                    lost = operand.repeats * inflow.rate * copy_conflict
+                    cycles, conflict = cycles + lost, conflict + lost
             clock = done = done + restart + cycles
             restart = 0.0
             periods += done, BUSY, site

@@ -15,7 +15,6 @@ FITTED = {
     "scalar.queue_call_cycles": 20,
     "scalar.init_buffer_cycles": 200,
     "scalar.access_cycles": 10,
-    "vector.deque_cycles": 10,
     "copy.issue_cycles": 16,
     "copy.burst_cycles": 8,
     "copy.miss_gb_per_s": 100,
@@ -30,12 +29,13 @@ FITTED = {
     "memory.bypass_burst_bytes": 32,
     "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
 }
-# The loops and the bank layouts give these to the cycle, which least squares would only blur.
+# Vector's own times give these to the cycle, which least squares would only blur.
 READ_OFF = {
     "vector.simple.start": 20,
     "vector.add.start": 20,
     "vector.multiply.start": 20,
     "vector.transcendental.start": 20,
+    "vector.deque_cycles": 10,
     "vector.read_write_cycles": 1,
 }
 

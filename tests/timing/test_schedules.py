@@ -189,7 +189,14 @@ def test_the_count_form_sets_the_mask_first_and_a_barrier_adds_nothing():
 def test_a_load_takes_cycles_from_v_in_the_banks_that_it_reads(address, lost):
     chip = replace(ROUND, vector=replace(ROUND.vector, copy_conflict_cycles=8))
     reader = replace(vector(), reads=(Access(UB, address, 2560),))
-    assert work(run([load(), reader], chip=chip), V, "conflict") == [(lost,)]
+    stream = [load(), set_flag(MTE2, V), load(1024), wait_flag(MTE2, V), reader]
+    assert work(run(stream, chip=chip), V, "conflict") == [(lost,)]
+
+
+def test_writes_to_one_group_keep_a_load_out():
+    scatter = vector(16, destination=Walk(0, 16, 1))  # 8 turns, so 7 lost in each repeat
+    stream = [load(), set_flag(MTE2, V), load(1024), wait_flag(MTE2, V), scatter]
+    assert spans(run(stream, chip=ROOMY), MTE2)[1] == (133, 133 + 32 + 16 * 7 // 4)
 
 
 def test_a_cold_core_fetches_the_code_of_each_kind_of_call_once():

@@ -67,4 +67,4 @@ def test_launch_curve():
 
 def test_at_most_25_numbers_are_fitted_and_the_chip_file_marks_them():
     marked = re.findall(r"^\w.*# .*\bfitted\b", (CHIPS / "core.toml").read_text(), re.MULTILINE)
-    assert len(marked) == len(FITTED | READ_OFF) <= 25
+    assert len(marked) == len(FITTED) + len(READ_OFF) <= 25

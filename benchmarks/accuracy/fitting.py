@@ -1,6 +1,7 @@
 """Which numbers come from the measurements, and how well they predict one that they did not see."""
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
 from aicore_sim.calibrate import fit, predict, with_values
 from aicore_sim.calibrate.fitting import PRIOR
@@ -30,14 +31,16 @@ FITTED = {
     "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
 }
 # Vector's own times give these to the cycle, which least squares would only blur.
-READ_OFF = {
-    "vector.simple.start": 20,
-    "vector.add.start": 20,
-    "vector.multiply.start": 20,
-    "vector.transcendental.start": 20,
-    "vector.deque_cycles": 10,
-    "vector.read_write_cycles": 1,
-}
+READ_OFF = (
+    "vector.simple.start",
+    "vector.add.start",
+    "vector.multiply.start",
+    "vector.transcendental.start",
+    "vector.deque_cycles",
+    "vector.read_write_cycles",
+)
+# The slopes hold only nearby, so a step goes at most this far outside a value and its guess.
+MARGIN = 0.1
 
 
 def refit(measurements, rounds):
@@ -49,10 +52,10 @@ def left_out_errors(measurements):
 
     The refit is one Gauss-Newton step from the bundled numbers. The kernel is then timed for real.
     """
-    guesses = FITTED | READ_OFF
-    slopes = fit(measurements, list(guesses), rounds=0)
-    values = np.array([slopes.values[name] for name in guesses])
-    to_guesses = np.log(np.array(list(guesses.values())) / values)
+    slopes = fit(measurements, list(FITTED), rounds=0)
+    values = np.array([slopes.values[name] for name in FITTED])
+    to_guesses = np.log(np.array(list(FITTED.values())) / values)
+    bounds = np.minimum(to_guesses, 0) - MARGIN, np.maximum(to_guesses, 0) + MARGIN
     configurations = np.array(
         [(ROWS[m.name].configuration or m.name) if m.name in ROWS else "" for m in measurements]
     )
@@ -61,11 +64,12 @@ def left_out_errors(measurements):
         if not configuration:
             continue
         kept = configurations[slopes.owners] != configuration
-        step = np.linalg.lstsq(
+        step = lsq_linear(
             np.vstack([slopes.jacobian[kept], PRIOR * np.eye(len(values))]),
             np.r_[-slopes.residuals[kept], PRIOR * to_guesses],
-        )[0]
-        refitted = dict(zip(guesses, (values * np.exp(step)).tolist(), strict=True))
+            bounds,
+        ).x
+        refitted = dict(zip(FITTED, (values * np.exp(step)).tolist(), strict=True))
         chip = with_values(measurement.chip, refitted)
         errors[measurement.name] = measurement.error(predict(measurement, chip))
     return errors

@@ -1,10 +1,8 @@
 """Which numbers come from the measurements, and how well they predict one that they did not see."""
 
 import numpy as np
-from scipy.optimize import lsq_linear
 
 from aicore_sim.calibrate import fit, predict, with_values
-from aicore_sim.calibrate.fitting import PRIOR
 from benchmarks.accuracy.suite import ROWS
 
 # Each with a round guess. When the only measurement that bears on a number is left out, the number
@@ -39,8 +37,9 @@ READ_OFF = (
     "vector.deque_cycles",
     "vector.read_write_cycles",
 )
-# The slopes hold only nearby, so a step goes at most this far outside a value and its guess.
-MARGIN = 0.1
+# Being a factor of e from its guess costs a number as much as this error in one kernel. The slopes
+# hold only nearby, so with a much weaker pull one step sends ill-determined numbers far astray.
+PULL = 0.1
 
 
 def refit(measurements, rounds):
@@ -55,7 +54,6 @@ def left_out_errors(measurements):
     slopes = fit(measurements, list(FITTED), rounds=0)
     values = np.array([slopes.values[name] for name in FITTED])
     to_guesses = np.log(np.array(list(FITTED.values())) / values)
-    bounds = np.minimum(to_guesses, 0) - MARGIN, np.maximum(to_guesses, 0) + MARGIN
     configurations = np.array(
         [(ROWS[m.name].configuration or m.name) if m.name in ROWS else "" for m in measurements]
     )
@@ -64,11 +62,10 @@ def left_out_errors(measurements):
         if not configuration:
             continue
         kept = configurations[slopes.owners] != configuration
-        step = lsq_linear(
-            np.vstack([slopes.jacobian[kept], PRIOR * np.eye(len(values))]),
-            np.r_[-slopes.residuals[kept], PRIOR * to_guesses],
-            bounds,
-        ).x
+        step = np.linalg.lstsq(
+            np.vstack([slopes.jacobian[kept], PULL * np.eye(len(values))]),
+            np.r_[-slopes.residuals[kept], PULL * to_guesses],
+        )[0]
         refitted = dict(zip(FITTED, (values * np.exp(step)).tolist(), strict=True))
         chip = with_values(measurement.chip, refitted)
         errors[measurement.name] = measurement.error(predict(measurement, chip))

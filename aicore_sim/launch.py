@@ -6,6 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from aicore_sim.machine.source import PythonSource
+
 
 @dataclass
 class Launch:
@@ -24,3 +26,5 @@ class Launch:
     rtol: float | None = None
     atol: float | None = None
     """Tolerances for `expected`; None takes the default of each output's type."""
+    source: PythonSource | None = None
+    """Set for native code: it finds the kernel's lines, and GM may change behind the facade."""

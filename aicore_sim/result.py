@@ -1,12 +1,16 @@
 """All that one launch gives. Every report is a function of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from aicore_sim.errors import SimError
 from aicore_sim.isa.finding import Finding
 from aicore_sim.isa.program import Buffer, Program
-from aicore_sim.isa.timeline import Timeline
+from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
+from aicore_sim.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,3 +101,15 @@ class KernelError(SimError):
             for finding in self.result.findings
             if finding.severity == "error"
         )
+
+
+def untimed_result(
+    kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
+) -> Result:
+    """Stand in for a launch that `findings` kept from being timed."""
+    idle = CoreTimeline(0, 0, *(np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE)))
+    chip = settings.chip
+    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
+    return Result(
+        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
+    )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from aicore_sim.launch import Launch
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.gm import GlobalMemory
 from aicore_sim.machine.memory import ValuesNeeded
+from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.result import KernelError, Result
 from aicore_sim.settings import Settings
 from aicore_sim.timing import time_program
@@ -89,6 +90,8 @@ def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None])
 
 
 def run_launch(launch: Launch, settings: Settings) -> Result:
+    if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
+        return cast(Result, run_elsewhere(launch, settings))
     if not getattr(launch.kernel, "auto_sync", True):
         settings = replace(settings, auto_sync=False)
     journal = Journal(settings.ignore)
@@ -123,8 +126,9 @@ def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device
         launch.kernel(*call.args, **call.kwargs)
         end_kernel()
 
-    device = Device(gm, settings.cores or launch.cores, settings, journal)
-    program = device.record(kernel)
+    device = Device(gm, settings.cores or launch.cores, settings, journal, launch.source)
+    with raw_writes_noted(device) if launch.source else nullcontext():
+        program = device.record(kernel)
     gm.write_back()
     return device, program
 

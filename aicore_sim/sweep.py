@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from aicore_sim.chip import load_chip
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Finding
-from aicore_sim.result import Result
+from aicore_sim.result import Result, untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.target import Bindings, RefusedError, Target, untimed_result
+from aicore_sim.targets.target import Bindings, RefusedError, Target
 
 MAX_POINTS = 10_000
 

@@ -53,10 +53,9 @@ def get_system_cycle() -> int:
     """A rising placeholder, with a warning: times are known only after the kernel has run."""
     core = enter("GetSystemCycle")
     core.report(
-        "invalid-argument",
+        "not-simulated",
         "GetSystemCycle gives a placeholder here, not a time",
         fix="read the times from the report or the trace",
-        severity="warning",
         cause="GetSystemCycle",
     )
     core.registers["ticks"] = ticks = int(core.registers.get("ticks", 0)) + 1

@@ -23,7 +23,8 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 
 Targets = Annotated[
-    list[str], Argument(metavar="TARGET", help="A bundled kernel's name, or a .py file.")
+    list[str],
+    Argument(metavar="TARGET", help="A bundled kernel's name, a .py file, or C++ sources."),
 ]
 Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
 Outputs = Annotated[
@@ -89,6 +90,16 @@ class Common:
         list[str] | None, _option("--ignore", metavar="RULE", help="Silence a rule; repeatable.")
     ] = None
 
+    entry: Annotated[
+        str | None, _option("--entry", metavar="NAME", help="C++: the __global__ function to run.")
+    ] = None
+    includes: Annotated[
+        list[Path] | None, _option("-I", metavar="FOLDER", help="C++: a folder of headers.")
+    ] = None
+    defines: Annotated[
+        list[str] | None, _option("-D", metavar="NAME[=VALUE]", help="C++: a macro.")
+    ] = None
+
     def settings(self) -> Settings:
         rules = (rule for text in self.ignore or () for rule in split_list("--ignore", text))
         return Settings(
@@ -119,6 +130,11 @@ class Common:
             self.rtol,
             self.atol,
             self.context.obj,
+            self.entry,
+            tuple(folder.absolute() for folder in self.includes or ()),
+            assignments(
+                "-D", (each if "=" in each else f"{each}=1" for each in self.defines or ())
+            ),
         )
 
 

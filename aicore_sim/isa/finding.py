@@ -29,6 +29,7 @@ RULES: dict[str, Severity] = {
     "scalar-cache": "warning",
     "non-finite": "warning",
     "leak": "warning",
+    "not-simulated": "warning",
 }
 """Every rule, with its usual severity."""
 

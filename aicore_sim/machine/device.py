@@ -28,13 +28,20 @@ _KEPT_OF_A_RUNAWAY = 10_000
 class Device:
     """The card for the length of one launch."""
 
-    def __init__(self, gm: GlobalMemory, blocks: int, settings: Settings, journal: Journal) -> None:
+    def __init__(
+        self,
+        gm: GlobalMemory,
+        blocks: int,
+        settings: Settings,
+        journal: Journal,
+        source: PythonSource | None = None,
+    ) -> None:
         self.gm = gm
         self.blocks = blocks
         self.settings = settings
         self.journal = journal
         self.origins = Origins(journal)
-        self.source = PythonSource()
+        self.source = source or PythonSource()
         self.junk = _junk(settings.chip.ub_bytes, settings.seed)
         self.scheduler = Scheduler(blocks, settings.chip.cores)
         self.signals = Signals()

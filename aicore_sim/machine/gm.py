@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.access import round_up
-from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.dtypes import DataType, data_type, uint8
 from aicore_sim.isa.program import Region
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.memory import Bytes, Memory
@@ -76,6 +76,13 @@ class GlobalMemory:
         self.regions.append(Region(name, address, len(data), itemsize))
         self.memories.append(Memory(len(self.memories), data, fresh=fresh))
         return self.memories[-1]
+
+    def learn_type(self, argument: GlobalAddress, dtype: DataType) -> None:
+        """An argument that came as plain bytes is reported in the first type that it is used as."""
+        allocation = argument._allocation
+        if argument.dtype is uint8 and (allocation.end - allocation.start) % dtype.size == 0:
+            argument.dtype, space = dtype, allocation.memory.space
+            self.regions[space] = self.regions[space]._replace(itemsize=dtype.size)
 
     def write_back(self) -> None:
         """Bring the caller's arrays up to date where the kernel worked on a copy."""

@@ -27,13 +27,14 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("data", "size", "skipped", "space", "tags")
+    __slots__ = ("data", "size", "skipped", "space", "stored", "tags")
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
         self.data = data
         self.size = len(data)
         self.tags: Bytes | None = np.full(self.size, FRESH, np.uint8) if fresh else None
+        self.stored = False
         self.skipped = False
         """A timing-only run left out a store to it, so its contents are not to be read."""
 
@@ -48,6 +49,7 @@ class Memory:
     def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
         if tags is not None and self.tags is None:
             self.tags = np.zeros(self.size, np.uint8)
+        self.stored = True
         _put(self.data, access, data)
         if self.tags is not None:
             _put(self.tags, access, CLEAN if tags is None else tags)

@@ -23,14 +23,18 @@ def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
     """The target that `names` stand for. Relative paths start from `folder`."""
     paths = [_locate(name, folder) for name in names]
     if all(path.suffix.lower() in _CXX_SUFFIXES for path in paths):
-        raise NotSimulatedError(f"{names[0]}: C++ kernels are not simulated yet")
+        from aicore_sim.targets.cxx import CxxFiles
+
+        return CxxFiles(tuple(paths))
     if len(paths) > 1:
         raise UsageError(f"give one target, not {len(paths)}; a program's arguments follow --")
     [path] = paths
     if _is_operator(path):
         raise NotSimulatedError(f"{names[0]}: custom-operator folders are not simulated yet")
     if path.is_dir() or path.suffix.lower() != ".py":
-        raise UsageError(f"{names[0]} is not a kernel: give a .py file or a bundled kernel's name")
+        raise UsageError(
+            f"{names[0]} is not a kernel: give a .py, .asc or .cpp file, or a bundled kernel's name"
+        )
     return PythonCase(path) if defines_case(path) else PythonProgram(path)
 
 
@@ -44,10 +48,12 @@ def _locate(name: str, folder: Path) -> Path:
         return path.absolute()
     kernels = bundled_kernels()
     for stem, kernel in kernels.items():
-        if name.lower() == stem or Path(name) == Path("kernels", kernel.name):
+        if name.lower() == stem:
             return kernel
     if path.exists():
         return path.absolute()
+    if Path(name).parent in (Path(), Path("kernels")) and (bundled.KERNELS / path.name).is_file():
+        return bundled.KERNELS / path.name
     if path.suffix or len(Path(name).parts) > 1:
         raise UsageError(f"{path}: no such file")
     raise UsageError(unknown("kernel", name, kernels))

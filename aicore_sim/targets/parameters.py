@@ -62,6 +62,14 @@ def plain(value: Any) -> Any:
     return getattr(value, "__name__", str(value))
 
 
+def guess_value(text: str) -> Any:
+    """A number or a truth value where the text is one, for a parameter of no known type."""
+    for kind in (int, float, bool):
+        with suppress(ValueError, KeyError):
+            return _parse(text, kind)
+    return text
+
+
 def _convert(text: str, parameter: inspect.Parameter) -> Any:
     kind = parameter.annotation
     if kind in (parameter.empty, Any) or isinstance(kind, str):

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from aicore_sim.case import Case, TensorSpec
 from aicore_sim.errors import SimError, UsageError, unknown
 from aicore_sim.launch import Launch
+from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
 from aicore_sim.simulation import run_launch
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
-from aicore_sim.targets.target import Bindings, Outcome, RefusedError, untimed_result
+from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, native_copy, random_tensor
 
 Tensors = dict[str, NDArray[Any]]
@@ -34,6 +35,8 @@ class PythonCase:
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         if bindings.argv:
             raise UsageError(f"{self.name} takes no arguments after --; set its parameters with -p")
+        if bindings.entry or bindings.includes or bindings.defines:
+            raise UsageError("--entry, -I and -D are for C++ sources")
         launch = None
         try:
             with aliased(settings) as host, loaded(self.path, "__kernel__") as module:

@@ -1,15 +1,14 @@
 """What every kind of target takes and gives."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Finding
-from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
 from aicore_sim.result import Result
 from aicore_sim.settings import Settings
 from aicore_sim.targets.tensors import TensorSource
@@ -28,6 +27,10 @@ class Bindings:
     atol: float | None = None
     argv: tuple[str, ...] = ()
     """A program's arguments."""
+    entry: str | None = None
+    includes: tuple[Path, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    """These three are for C++."""
 
 
 @dataclass
@@ -65,15 +68,3 @@ class RefusedError(UsageError):
 
     def __str__(self) -> str:
         return self.message
-
-
-def untimed_result(
-    kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
-) -> Result:
-    """Stand in for a launch that `findings` kept from being timed."""
-    idle = CoreTimeline(0, 0, *(np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE)))
-    chip = settings.chip
-    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
-    return Result(
-        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
-    )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.case import TensorSpec
 from aicore_sim.errors import UsageError
-from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.dtypes import DataType, bfloat16, data_type, uint8
 
 MAX_TENSOR_BYTES = 1 << 34
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
@@ -84,6 +84,23 @@ class TensorSource:
             raise _misfit(name, declared, f"it is given as {stated}")
         return stated
 
+    def own_layout(self, name: str, dtype: DataType | None) -> Layout:
+        """Its type and shape, for a kernel that declares no shape and at most a type."""
+        dtype, shape = self.dtype or dtype, self.shape
+        try:
+            if self.path is not None and _is_npy(self.path):
+                array = _open_npy(self.path)
+                dtype = dtype or (bfloat16 if array.dtype.kind == "V" else data_type(array.dtype))
+                shape = shape or array.shape
+            elif self.path is not None and shape is None:
+                dtype = dtype or uint8
+                shape = (self.path.stat().st_size // dtype.size,)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
+        if dtype is None or shape is None:
+            raise UsageError(f"give {name}'s type and shape, as in {name}=float16[8,2048]")
+        return Layout.of(name, TensorSpec(shape, dtype))
+
     def read(self, name: str, declared: Layout, seed: int) -> NDArray[Any]:
         """A new array in the declared layout."""
         self.layout(name, declared)
@@ -138,13 +155,16 @@ def _is_npy(path: Path) -> bool:
     return path.suffix.lower() == ".npy"
 
 
-def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+def _open_npy(path: Path) -> NDArray[Any]:
     try:
         # A memory map cannot hold a pickle, and lets us check the size before reading any data.
-        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except ValueError as error:
         raise UsageError(f"{path} is not a whole .npy file of numbers: {error}") from None
-    wanted = declared.dtype.numpy
+
+
+def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+    array, wanted = _open_npy(path), declared.dtype.numpy
     if wanted.kind == "V" and array.dtype == np.dtype((np.void, wanted.itemsize)):
         array = array.view(wanted)  # .npy has no name for bfloat16, and stores it as plain bytes
     elif array.dtype == np.bool_ and wanted == np.uint8:

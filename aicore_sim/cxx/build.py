@@ -1,0 +1,184 @@
+"""From sources to a shared library.
+
+Each source is preprocessed, rewritten from the dialect into C++, and compiled. The preprocessed
+text is all that the build reads, so the cache is keyed on it, with the compiler and its flags.
+"""
+
+import hashlib
+import json
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aicore_sim.cxx import dialect
+from aicore_sim.cxx.diagnostics import explain
+from aicore_sim.cxx.dialect import Entry, Parameter
+from aicore_sim.cxx.headers import INCLUDE, included_by, stand_in
+from aicore_sim.cxx.overrides import apply_overrides
+from aicore_sim.cxx.toolchain import Compiler, find_compiler
+from aicore_sim.errors import UsageError, unknown
+
+# No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
+# behaviour, such as a missing return, that an optimiser turns into a crash.
+_FLAGS = ("-std=gnu++17", "-O0", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off")
+_GCC_FLAGS = ("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-fmax-errors=20")
+_CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
+_LINK_FLAGS = ("-undefined", "dynamic_lookup") if sys.platform == "darwin" else ("-Wl,-Bsymbolic",)
+_ENTERED_FILE = re.compile(rb'^# 1 "(.+)" 1$', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: tuple[Path, ...]
+    includes: tuple[Path, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    """New values for constants and macros that the sources define."""
+    instance: str | None = None
+    """A template entry to make callable, with its arguments: `add<half>`."""
+
+
+@dataclass(frozen=True)
+class Library:
+    path: Path
+    entries: list[Entry]
+    has_main: bool
+    constants: frozenset[str]
+    """The names that `overrides` can set. They are looked for only if it sets any."""
+
+    def require_known(self, names: Iterable[str], arguments: Iterable[str] = ()) -> None:
+        known = self.constants.union(arguments)
+        for name in sorted(set(names) - known):
+            raise UsageError(unknown("parameter, constant or macro", name, sorted(known)))
+
+
+def build(sources: Sources) -> Library:
+    compiler = find_compiler()
+    with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
+        units, constants = _Preprocessor(compiler, Path(scratch)).run(sources)
+        key = hashlib.sha256(repr((compiler, _flags(compiler), sources.instance)).encode())
+        for part in (Path(dialect.__file__).read_bytes(), *units):
+            key.update(hashlib.sha256(part).digest())
+        library = cache_folder() / f"{key.hexdigest()[:32]}.so"
+        manifest = library.with_suffix(".json")
+        if not (library.exists() and manifest.exists()):
+            _compile(compiler, units, sources.instance, Path(scratch), library)
+    described = json.loads(manifest.read_bytes())
+    entries = [
+        Entry(name, [Parameter(*each) for each in parameters], symbol)
+        for name, parameters, symbol in described["entries"]
+    ]
+    return Library(library, entries, described["main"], constants)
+
+
+def cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(os.environ.get("AICORE_SIM_CACHE") or Path(base, "aicore-sim")).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"cannot make the build cache {folder}: {error.strerror}; set AICORE_SIM_CACHE"
+        ) from None
+    return folder
+
+
+def _flags(compiler: Compiler) -> tuple[str, ...]:
+    return _FLAGS + (_CLANG_FLAGS if compiler.is_clang else _GCC_FLAGS)
+
+
+class _Preprocessor:
+    """Works in a scratch folder, whose name is kept out of the text so that the cache can hit."""
+
+    def __init__(self, compiler: Compiler, scratch: Path) -> None:
+        self._compiler = compiler
+        self._generated = scratch / "generated"
+        self._copies = scratch / "copies"
+
+    def run(self, sources: Sources) -> tuple[list[bytes], frozenset[str]]:
+        self._generate(included_by(sources.files))
+        units = [self._unit(file, sources.includes, sources.defines) for file in sources.files]
+        if not sources.overrides:
+            return units, frozenset()
+        headers = (_unescape(name) for unit in units for name in _ENTERED_FILE.findall(unit))
+        theirs = [path for path in headers if path.is_file() and not path.is_relative_to(INCLUDE)]
+        files = dict.fromkeys(Path(os.path.normpath(path)) for path in (*sources.files, *theirs))
+        texts, macros, names = apply_overrides(files, sources.overrides, sources.defines)
+        for path, text in texts.items():
+            self._copy_of(path).parent.mkdir(parents=True, exist_ok=True)
+            self._copy_of(path).write_bytes(text.encode("latin-1"))
+        folders = (*sources.includes, *(path.parent for path in texts))
+        includes = (*map(self._copy_of, sources.includes), *folders)
+        defines = {**sources.defines, **macros}
+        return [self._unit(self._copy_of(file), includes, defines) for file in sources.files], names
+
+    def _unit(self, file: Path, includes: tuple[Path, ...], defines: Mapping[str, str]) -> bytes:
+        arguments = [
+            *_flags(self._compiler),
+            *(f"-D{name}={value}" for name, value in defines.items()),
+            *(f"-I{folder}" for folder in (*includes, INCLUDE, self._generated)),
+            *("-include", str(INCLUDE / "aicore_sim" / "dialect.h"), "-E", "-x", "c++", str(file)),
+        ]
+        while (done := self._compiler.run(arguments)).returncode:
+            wanted = re.findall(r"fatal error: '?([\w/.]+)", done.stderr.decode(errors="replace"))
+            if not self._generate(set(wanted)):
+                raise explain(self._as_users(done.stderr), (str(INCLUDE),))
+        return self._as_users(done.stdout)
+
+    def _generate(self, headers: set[str]) -> bool:
+        """Write stand-ins for those that are the vendor's. True if any is new."""
+        new = False
+        for header in headers:
+            path, text = self._generated / header, stand_in(header)
+            if text is not None and not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+                new = True
+        return new
+
+    def _copy_of(self, path: Path) -> Path:
+        return self._copies / path.relative_to(path.anchor)
+
+    def _as_users(self, text: bytes) -> bytes:
+        return text.replace(bytes(self._copies), b"").replace(
+            bytes(self._generated), bytes(INCLUDE)
+        )
+
+
+def _compile(
+    compiler: Compiler, units: list[bytes], instance: str | None, scratch: Path, library: Path
+) -> None:
+    texts = [unit.decode("latin-1") for unit in units]  # any encoding comes back byte for byte
+    translated = [dialect.translate(text, instance) for text in texts]
+
+    def run(arguments: list[str], source: bytes = b"") -> None:
+        done = compiler.run(arguments, source)
+        if done.returncode:
+            raise explain(done.stderr, (str(INCLUDE),))
+
+    def compile_unit(index: int) -> str:
+        target = str(scratch / f"{index}.o")
+        source = translated[index][0].encode("latin-1")
+        run([*_flags(compiler), "-c", "-o", target, "-x", "c++-cpp-output", "-"], source)
+        return target
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        objects = list(pool.map(compile_unit, range(len(units))))
+    entries = {entry.name: entry for _, found in translated for entry in found}
+    described = {"entries": list(entries.values()), "main": any(map(dialect.defines_main, texts))}
+    # Renamed into place, so that a build running beside this one sees whole files or none.
+    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
+        run(["-shared", *_LINK_FLAGS, "-o", f"{folder}/library", *objects])
+        Path(folder, "manifest").write_text(json.dumps(described), encoding="utf-8")
+        Path(folder, "library").replace(library)
+        Path(folder, "manifest").replace(library.with_suffix(".json"))
+
+
+def _unescape(name: bytes) -> Path:
+    """A file's name from a line marker, where it is a C string."""
+    return Path(os.fsdecode(name.decode("unicode_escape").encode("latin-1")))

@@ -1,0 +1,139 @@
+"""Native code runs in a forked child, so that a crash or an endless loop ends only the child."""
+
+import ctypes
+import faulthandler
+import linecache
+import math
+import mmap
+import os
+import signal
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+from aicore_sim.errors import SimError, UsageError
+from aicore_sim.isa.finding import Finding, Journal
+from aicore_sim.isa.instruction import Location
+
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 0.5
+"""A loop that makes calls is stopped from inside the child, which keeps what it has recorded."""
+
+_CAUSES = {
+    "SIGSEGV": "an access through a bad pointer, or a stack overflow",
+    "SIGBUS": "an access through a bad pointer",
+    "SIGFPE": "an integer division by zero",
+    "SIGILL": "a trap, or a function that ends without a return",
+    "SIGABRT": "an abort, a failed assert or an uncaught exception",
+    "SIGKILL": "a kill from outside, perhaps for lack of memory",
+}
+
+
+class Status(ctypes.Structure):
+    """A page that parent and child share. It begins with `Position` of bridge.h."""
+
+    _fields_ = (
+        ("site", ctypes.c_uint64),
+        ("file", ctypes.c_char * 4096),
+        ("deadline", ctypes.c_double),
+    )
+
+    def location(self) -> Location:
+        """The line of the latest call."""
+        file = os.fsdecode(self.file)
+        if file not in linecache.cache and Path(file).is_file():
+            lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+            linecache.cache[file] = 0, None, lines, file
+        return Location(file, self.site & 0xFFFF_FFFF)
+
+    def allow(self, seconds: float = math.inf) -> None:
+        self.deadline = time.monotonic() + seconds + _GRACE_SECONDS
+
+
+class Exit(NamedTuple):
+    """The child's last word: its exit status, or what killed it."""
+
+    status: int
+    finding: Finding | None = None
+
+
+Send = Callable[[Any], None]
+
+
+def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[Any]:
+    """Yield all that `work` sends, and last an Exit. A SimError in the child is raised here."""
+    if not hasattr(os, "fork"):
+        raise UsageError("C++ kernels need Linux, macOS or WSL")
+    status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
+    status.allow(seconds)
+    reader, writer = Pipe(duplex=False)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # the child uses no other thread's lock
+        pid = os.fork()
+    if pid == 0:
+        reader.close()
+        _live(work, status, writer)
+    writer.close()
+    late = ended = False
+    try:
+        while not ended and not (late := time.monotonic() > status.deadline):
+            if reader.poll(_POLL_SECONDS):
+                try:
+                    message = reader.recv()
+                except (EOFError, OSError):
+                    ended = True
+                else:
+                    if isinstance(message, BaseException):
+                        raise message
+                    yield message
+    finally:
+        if not ended:
+            os.kill(pid, signal.SIGKILL)
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        reader.close()
+    if late:
+        fix = "look for a loop that never ends, or raise the timeout"
+        yield Exit(1, _death("timeout", f"still running after {seconds:g} seconds", status, fix))
+    elif code < 0:
+        name = signal.Signals(-code).name
+        yield Exit(1, _death("crash", f"ended by {name}: {_CAUSES.get(name, 'a signal')}", status))
+    else:
+        yield Exit(code)
+
+
+def flush_output() -> None:
+    """Keep what C and Python print in order."""
+    ctypes.CDLL(None).fflush(None)
+    sys.stdout.flush()
+
+
+def _live(work: Callable[[Status, Send], int], status: Status, writer: Connection) -> NoReturn:
+    code = 1
+    try:
+        faulthandler.disable()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG: never outlive the parent
+        sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
+        code = work(status, writer.send)
+    except SimError as error:
+        writer.send(error)
+    except BaseException:
+        writer.send(RuntimeError(traceback.format_exc()))
+    finally:
+        flush_output()
+        os._exit(code & 0xFF)
+
+
+def _death(rule: str, what: str, status: Status, fix: str = "") -> Finding:
+    journal = Journal()
+    marks = [(status.location(), "the last call before that")] if status.site else []
+    journal.add(rule, f"the C++ code is {what}", *marks, fix=fix)
+    return journal.findings[0]

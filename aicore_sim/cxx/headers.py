@@ -1,0 +1,40 @@
+"""Our headers, and the vendor's file names that stand for them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+INCLUDE = Path(__file__).with_name("include")
+
+_ALIASES = {
+    "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
+    r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
+    "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
+    "tiling/tiling_api.h": r"(tiling/)?platform/platform_ascendc\.h",
+}
+"""The vendor splits its API over many files. Here each of them gives the whole of its part."""
+
+_VENDOR = re.compile(
+    r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"
+    r"|simt_api|tensor_api|tiling|torch\w*|utils)/\S+|(kernel|aclnn|asc)_\w+\.h"
+)
+_LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
+
+
+def stand_in(header: str) -> str | None:
+    """The text of a header that the vendor's toolkit has or generates, and we have no file for."""
+    if launched := _LAUNCH_HEADER.fullmatch(header):
+        return f'#pragma once\n#include "acl/acl.h"\nAICORE_SIM_ACLRT_LAUNCH({launched[1]})\n'
+    for ours, theirs in _ALIASES.items():
+        if re.fullmatch(theirs, header) and ".." not in header:
+            return f'#include "{ours}"\n'
+    return None
+
+
+def is_vendor_header(header: str) -> bool:
+    return bool(_VENDOR.fullmatch(header))
+
+
+def included_by(files: Iterable[Path]) -> set[str]:
+    pattern = re.compile(rb'#\s*include\s*["<]([\w/.]+)[">]')
+    return {name.decode() for path in files for name in pattern.findall(path.read_bytes())}

@@ -1,0 +1,122 @@
+// The ways into native code: from Python, and from a host program's <<<>>>.
+#pragma once
+
+#include "aicore_sim/bridge.h"
+
+extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *position,
+                                                     void (*function)(void *), void *data,
+                                                     int64_t block)
+{
+    aicore_sim::Context mine;
+    mine.block = block_idx = block;
+    aicore_sim::position = position;
+    aicore_sim::context = &mine;
+    if (_setjmp(mine.exit) == 0) {
+        function(data);
+    }
+    aicore_sim::context = nullptr;
+}
+
+namespace aicore_sim {
+
+inline Object borrowed(void *pointer)
+{
+    Py_IncRef(pointer);
+    return Object(pointer);
+}
+
+// An entry's argument. A struct comes as its bytes, or as the address of the host's copy.
+template <class T>
+T argument(const Object &value)
+{
+    if constexpr (std::is_class_v<T> && !is_real<T>) {
+        alignas(T) char bytes[sizeof(T)];
+        call({}, "host.fill_struct", static_cast<void *>(bytes), sizeof(T), value);
+        return *reinterpret_cast<T *>(bytes);
+    } else {
+        return from_python<T>(value);
+    }
+}
+
+template <size_t... I>
+struct Indices {};
+template <size_t N, size_t... I>
+struct UpTo : UpTo<N - 1, N - 1, I...> {};
+template <size_t... I>
+struct UpTo<0, I...> : Indices<I...> {};
+
+template <class... A, size_t... I>
+void invoke(void (*entry)(A...), const Object &tuple, Indices<I...>)
+{
+    entry(argument<std::decay_t<A>>(tuple.item(I))...);
+}
+
+// Calls an entry with a Python tuple of its arguments.
+template <class... A>
+void invoke(void (*entry)(A...), void *tuple)
+{
+    invoke(entry, borrowed(tuple), UpTo<sizeof...(A)>());
+}
+
+// The vendor's compiler takes a void pointer wherever a kernel wants GM.
+struct AnyPointer {
+    void *pointer;
+
+    template <class T>
+    operator T *() const { return static_cast<T *>(pointer); }
+};
+
+template <class T>
+auto as_argument(const T &value)
+{
+    if constexpr (std::is_same_v<T, void *>) {
+        return AnyPointer{value};
+    } else {
+        return value;
+    }
+}
+
+template <class T>
+uintptr_t as_address(const T &value)
+{
+    if constexpr (std::is_pointer_v<T>) {
+        return reinterpret_cast<uintptr_t>(value);
+    } else {
+        return 0;
+    }
+}
+
+template <class Kernel>
+struct Launcher {
+    const char *name;
+    Kernel kernel;
+    int64_t blocks;
+    Here here;
+
+    template <class... A>
+    void operator()(const A &...arguments) const
+    {
+        auto block = [&] { kernel(as_argument(arguments)...); };
+        void (*run)(void *) = [](void *data) { (*static_cast<decltype(block) *>(data))(); };
+        call(here, "host.launch", name, blocks, run, &block, as_address(arguments)...);
+    }
+};
+
+// What `name<<<blocks, l2, stream>>>` is rewritten to. A launch is complete when it returns.
+template <class Kernel, class L2 = int, class Stream = int>
+Launcher<Kernel> launcher(const char *name, Kernel kernel, int64_t blocks, L2 = {}, Stream = {},
+                          AICORE_SIM_HERE)
+{
+    return {name, kernel, blocks, here};
+}
+
+}  // namespace aicore_sim
+
+extern "C" __attribute__((weak)) void aicore_sim_main(void *tuple)
+{
+    using namespace aicore_sim;
+    Object given = borrowed(tuple);
+    auto main = from_python<int (*)(int, char **)>(given.item(0));
+    int status = main(from_python<int>(given.item(1)), from_python<char **>(given.item(2)));
+    method({}, "__call__", given.item(3), status);
+}

@@ -1,0 +1,258 @@
+// TPipe, and the queues, buffers and pools that it serves.
+#pragma once
+
+#include "aicore_sim/tensor.h"
+
+namespace aicore_sim {
+
+// A queue, buffer or pool. The facade's object is made on first use, since the C++ one may be a
+// member or a global that exists before its kernel runs, or that the kernel never uses.
+template <class Self>
+class Lazy {
+public:
+    Object aicore_sim_object() const
+    {
+        if (!handle) {
+            handle = Self::aicore_sim_make();
+        }
+        return handle;
+    }
+
+private:
+    mutable Object handle;
+};
+
+// What TPipe and TBufPool have in common.
+template <class Self>
+class Allocator {
+public:
+    template <class Queue>
+    bool InitBuffer(Queue &que, int64_t num, int64_t len, AICORE_SIM_HERE)
+    {
+        static_assert(Queue::aicore_sim_is_queue, "InitBuffer takes only a length for a TBuf");
+        return method<bool>(here, "init_buffer", self(), que, num, len);
+    }
+    template <class Buffer>
+    bool InitBuffer(Buffer &buf, int64_t len, AICORE_SIM_HERE)
+    {
+        static_assert(!Buffer::aicore_sim_is_queue, "InitBuffer needs a queue's number of buffers");
+        return method<bool>(here, "init_buffer", self(), buf, len);
+    }
+    template <class Pool>
+    bool InitBufPool(Pool &pool, int64_t len, AICORE_SIM_HERE)
+    {
+        return method<bool>(here, "init_buf_pool", self(), pool, len);
+    }
+    template <class Pool, class Shared>
+    bool InitBufPool(Pool &pool, int64_t len, Shared &shareBuf, AICORE_SIM_HERE)
+    {
+        return method<bool>(here, "init_buf_pool", self(), pool, len, shareBuf);
+    }
+    void Reset(AICORE_SIM_HERE) { method(here, "reset", self()); }
+
+private:
+    const Self &self() const { return static_cast<const Self &>(*this); }
+};
+
+constexpr AscendC::TPosition in_ub(AscendC::TPosition pos)
+{
+    return pos == AscendC::TPosition::LCM ? AscendC::TPosition::VECCALC : pos;
+}
+
+}  // namespace aicore_sim
+
+namespace AscendC {
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind : public aicore_sim::Lazy<TQueBind<src, dst, depth, mask>> {
+public:
+    static constexpr bool aicore_sim_is_queue = true;
+    static aicore_sim::Object aicore_sim_make()
+    {
+        using namespace aicore_sim;
+        return call<Object>({}, "TQueBind", in_ub(src), in_ub(dst), depth);
+    }
+
+    template <class T>
+    LocalTensor<T> AllocTensor(AICORE_SIM_HERE)
+    {
+        static_assert(depth != 0, "at depth 0, AllocTensor takes the tensor to bind");
+        return aicore_sim::method<LocalTensor<T>>(here, "alloc_tensor", *this, aicore_sim::type<T>());
+    }
+    template <class T>
+    void AllocTensor(LocalTensor<T> &tensor, AICORE_SIM_HERE)
+    {
+        tensor = aicore_sim::method<LocalTensor<T>>(here, "alloc_tensor", *this, aicore_sim::type<T>());
+    }
+    template <class T>
+    bool EnQue(const LocalTensor<T> &tensor, AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<bool>(here, "enque", *this, tensor);
+    }
+    template <TPosition from, TPosition to, class T>
+    bool EnQue(const LocalTensor<T> &tensor, AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<bool>(here, "enque", *this, tensor, from, to);
+    }
+    template <class T>
+    LocalTensor<T> DeQue(AICORE_SIM_HERE)
+    {
+        static_assert(depth != 0, "at depth 0, DeQue takes the tensor");
+        return aicore_sim::method<LocalTensor<T>>(here, "deque", *this, aicore_sim::type<T>());
+    }
+    template <class T>
+    void DeQue(LocalTensor<T> &tensor, AICORE_SIM_HERE)
+    {
+        using namespace aicore_sim;
+        tensor = method<LocalTensor<T>>(here, "deque", *this, depth ? type<T>() : tensor.aicore_sim_changed());
+    }
+    template <TPosition from, TPosition to, class T>
+    LocalTensor<T> DeQue(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<LocalTensor<T>>(here, "deque", *this, aicore_sim::type<T>(), from, to);
+    }
+    template <class T>
+    void FreeTensor(const LocalTensor<T> &tensor, AICORE_SIM_HERE)
+    {
+        aicore_sim::method(here, "free_tensor", *this, tensor);
+    }
+    void FreeAllEvent(AICORE_SIM_HERE) { aicore_sim::method(here, "free_all_event", *this); }
+    bool HasIdleBuffer(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "has_idle_buffer", *this); }
+    bool HasTensorInQue(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "has_tensor_in_que", *this); }
+    bool VacantInQue(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "vacant_in_que", *this); }
+    int32_t GetTensorCountInQue(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<int32_t>(here, "get_tensor_count_in_que", *this);
+    }
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
+                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+
+template <TPosition pos = TPosition::LCM>
+class TBuf : public aicore_sim::Lazy<TBuf<pos>> {
+public:
+    static constexpr bool aicore_sim_is_queue = false;
+    static aicore_sim::Object aicore_sim_make()
+    {
+        return aicore_sim::call<aicore_sim::Object>({}, "TBuf", aicore_sim::in_ub(pos));
+    }
+
+    template <class T>
+    LocalTensor<T> Get(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<LocalTensor<T>>(here, "get", *this, aicore_sim::type<T>());
+    }
+    template <class T>
+    LocalTensor<T> Get(uint32_t len, AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<LocalTensor<T>>(here, "get", *this, aicore_sim::type<T>(), len);
+    }
+    template <class T>
+    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset, AICORE_SIM_HERE)
+    {
+        using namespace aicore_sim;
+        return method<LocalTensor<T>>(here, "get_with_offset", *this, size, bufOffset, type<T>());
+    }
+    // On the card a TBuf inherits these from the queues, and they synchronise nothing.
+    template <class T>
+    LocalTensor<T> AllocTensor(AICORE_SIM_HERE) { return Get<T>(here); }
+    template <class T>
+    void FreeTensor(const LocalTensor<T> &) {}
+};
+
+template <TPosition pos, uint32_t bufIDSize = 4>
+class TBufPool : public aicore_sim::Lazy<TBufPool<pos, bufIDSize>>,
+                 public aicore_sim::Allocator<TBufPool<pos, bufIDSize>> {
+public:
+    static aicore_sim::Object aicore_sim_make()
+    {
+        return aicore_sim::call<aicore_sim::Object>({}, "TBufPool", aicore_sim::in_ub(pos), bufIDSize);
+    }
+};
+
+class TPipe : public aicore_sim::Allocator<TPipe> {
+public:
+    TPipe(AICORE_SIM_HERE) : made(here), handle(aicore_sim::call<aicore_sim::Object>(here, "TPipe")) {}
+    TPipe(const TPipe &other) : made{}, handle(other.handle) {}
+    ~TPipe()
+    {
+        if (made.file) {
+            Destroy(made);
+        }
+    }
+    aicore_sim::Object aicore_sim_object() const
+    {
+        return handle ? handle : aicore_sim::call<aicore_sim::Object>({}, "get_tpipe_ptr");
+    }
+    // Stands for whichever pipe the running core has.
+    static TPipe *aicore_sim_current()
+    {
+        static TPipe any(nullptr);
+        return &any;
+    }
+
+    void Init(AICORE_SIM_HERE) { aicore_sim::method(here, "init", *this); }
+    void Destroy(AICORE_SIM_HERE) { aicore_sim::method(here, "destroy", *this); }
+    template <HardEvent evt>
+    TEventID AllocEventID(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<TEventID>(here, "alloc_event_id", *this, evt);
+    }
+    template <HardEvent evt>
+    void ReleaseEventID(int32_t id, AICORE_SIM_HERE)
+    {
+        aicore_sim::method(here, "release_event_id", *this, id, evt);
+    }
+    TEventID FetchEventID(HardEvent evt, AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<TEventID>(here, "fetch_event_id", *this, evt);
+    }
+    template <HardEvent evt>
+    TEventID FetchEventID(AICORE_SIM_HERE) { return FetchEventID(evt, here); }
+
+private:
+    explicit TPipe(decltype(nullptr)) : made{} {}
+
+    aicore_sim::Here made;
+    aicore_sim::Object handle;
+};
+
+template <Hardware hard = Hardware::UB>
+class LocalMemAllocator : public aicore_sim::Lazy<LocalMemAllocator<hard>> {
+public:
+    static aicore_sim::Object aicore_sim_make()
+    {
+        return aicore_sim::call<aicore_sim::Object>({}, "LocalMemAllocator", hard);
+    }
+
+    template <TPosition pos, class T>
+    LocalTensor<T> Alloc(int64_t tileSize, AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<LocalTensor<T>>(here, "alloc", *this, pos, aicore_sim::type<T>(), tileSize);
+    }
+    template <TPosition pos, class T, uint32_t tileSize>
+    LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<pos, T>(tileSize, here); }
+    template <class T>
+    LocalTensor<T> Alloc(int64_t tileSize, AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
+    template <class T, uint32_t tileSize>
+    LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
+    uint32_t GetCurAddr(AICORE_SIM_HERE) const { return aicore_sim::method<uint32_t>(here, "get_cur_addr", *this); }
+};
+
+template <class T, TPosition pos>
+bool PopStackBuffer(LocalTensor<T> &popLocal, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    popLocal = call<LocalTensor<T>>(here, "pop_stack_buffer", type<T>(), in_ub(pos));
+    return true;
+}
+
+}  // namespace AscendC
+
+inline AscendC::TPipe *GetTPipePtr() { return AscendC::TPipe::aicore_sim_current(); }
+
+namespace AscendC {
+using ::GetTPipePtr;
+}

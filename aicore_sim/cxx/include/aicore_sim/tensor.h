@@ -1,0 +1,188 @@
+// GlobalTensor and LocalTensor: typed handles on the facade's tensors.
+#pragma once
+
+#include "aicore_sim/types.h"
+
+namespace AscendC {
+
+struct ShapeInfo {
+    uint8_t shapeDim = 0;
+    uint8_t originalShapeDim = 0;
+    uint32_t shape[K_MAX_SHAPE_DIM] = {};
+    uint32_t originalShape[K_MAX_SHAPE_DIM] = {};
+    DataFormat dataFormat = DataFormat::ND;
+
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t dims, const uint32_t extents[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(dims, extents, dims, extents, format) {}
+    ShapeInfo(uint8_t dims, const uint32_t extents[], uint8_t originalDims,
+              const uint32_t originalExtents[], DataFormat format)
+        : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format)
+    {
+        __builtin_memcpy(shape, extents, dims * sizeof *shape);
+        __builtin_memcpy(originalShape, originalExtents, originalDims * sizeof *shape);
+    }
+    explicit ShapeInfo(const aicore_sim::Object &info)
+    {
+        using namespace aicore_sim;
+        for (Object dims = attribute<Object>(info, "dims"); shapeDim < dims.size(); ++shapeDim) {
+            shape[shapeDim] = from_python<uint32_t>(dims.item(shapeDim));
+        }
+        Object dims = attribute<Object>(info, "original_dims");
+        for (; originalShapeDim < dims.size(); ++originalShapeDim) {
+            originalShape[originalShapeDim] = from_python<uint32_t>(dims.item(originalShapeDim));
+        }
+        dataFormat = attribute<DataFormat>(info, "data_format");
+    }
+    AICORE_SIM_STRUCT("ShapeInfo", aicore_sim::span(shape, shapeDim),
+                      aicore_sim::span(originalShape, originalShapeDim), dataFormat)
+};
+
+inline int GetShapeSize(const ShapeInfo &info) { return aicore_sim::call<int>({}, "get_shape_size", info); }
+
+}  // namespace AscendC
+
+namespace aicore_sim {
+
+// What `tensor(i)` gives in place of a reference, so that reads and writes reach the facade.
+template <class T>
+struct Element {
+    Object tensor;
+    int64_t index;
+    Here here;
+
+    operator T() const { return method<T>(here, "get_value", tensor, index); }
+    const Element &operator=(T value) const { return method(here, "set_value", tensor, index, value), *this; }
+    const Element &operator=(const Element &other) const { return *this = T(other); }
+    const Element &operator+=(T value) const { return *this = T(T(*this) + value); }
+    const Element &operator-=(T value) const { return *this = T(T(*this) - value); }
+    const Element &operator*=(T value) const { return *this = T(T(*this) * value); }
+    const Element &operator/=(T value) const { return *this = T(T(*this) / value); }
+    Object aicore_sim_object() const { return to_python(T(*this)); }
+};
+
+template <template <class> class Kind, class T>
+class Tensor {
+public:
+    using PrimType = T;
+
+    Object aicore_sim_object() const
+    {
+        return handle ? handle : call<Object>({}, Kind<T>::aicore_sim_class);
+    }
+    const Object &aicore_sim_changed()
+    {
+        return handle = call<Object>({}, "host.clone", *this);
+    }
+
+    struct Index {
+        int64_t value;
+        Here here;
+
+        template <class I, class = decltype(static_cast<int64_t>(std::declval<I>()))>
+        Index(const I &index, AICORE_SIM_HERE) : value(static_cast<int64_t>(index)), here(here) {}
+    };
+
+    Kind<T> operator[](Index offset) const
+    {
+        return method<Kind<T>>(offset.here, "__getitem__", *this, offset.value);
+    }
+    Element<T> operator()(int64_t index, AICORE_SIM_HERE) const { return {aicore_sim_object(), index, here}; }
+    T GetValue(int64_t index, AICORE_SIM_HERE) const { return method<T>(here, "get_value", *this, index); }
+    template <class U = T>
+    void SetValue(int64_t index, const U &value, AICORE_SIM_HERE) const
+    {
+        method(here, "set_value", *this, index, static_cast<T>(value));
+    }
+    template <class U>
+    Kind<U> ReinterpretCast(AICORE_SIM_HERE) const
+    {
+        return method<Kind<U>>(here, "reinterpret_cast", *this, type<U>());
+    }
+    T *GetPhyAddr(int64_t offset = 0, AICORE_SIM_HERE) const
+    {
+        return handle ? call<T *>(here, "host.pointer", *this, offset) : nullptr;
+    }
+    void SetShapeInfo(const AscendC::ShapeInfo &info, AICORE_SIM_HERE)
+    {
+        mark(here);
+        method(here, "set_shape_info", aicore_sim_changed(), info);
+    }
+    AscendC::ShapeInfo GetShapeInfo(AICORE_SIM_HERE) const
+    {
+        return method<AscendC::ShapeInfo>(here, "get_shape_info", *this);
+    }
+
+protected:
+    Object handle;
+};
+
+}  // namespace aicore_sim
+
+namespace AscendC {
+
+template <class T>
+class GlobalTensor : public aicore_sim::Tensor<GlobalTensor, T> {
+public:
+    static constexpr const char *aicore_sim_class = "GlobalTensor";
+
+    GlobalTensor() = default;
+    explicit GlobalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
+
+    void SetGlobalBuffer(const T *buffer, uint64_t bufferSize = 0, AICORE_SIM_HERE)
+    {
+        using namespace aicore_sim;
+        auto address = reinterpret_cast<uintptr_t>(buffer);
+        this->handle = call<Object>(here, "host.global_tensor", this->handle, address, type<T>(), bufferSize);
+    }
+    uint64_t GetSize(AICORE_SIM_HERE) const
+    {
+        return this->handle ? aicore_sim::method<uint64_t>(here, "get_size", *this) : 0;
+    }
+    template <CacheRwMode rwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode, AICORE_SIM_HERE)
+    {
+        aicore_sim::mark(here);
+        aicore_sim::method(here, "set_l2_cache_hint", this->aicore_sim_changed(), mode, rwMode);
+    }
+};
+
+template <class T>
+class LocalTensor : public aicore_sim::Tensor<LocalTensor, T> {
+public:
+    static constexpr const char *aicore_sim_class = "LocalTensor";
+
+    LocalTensor() = default;
+    explicit LocalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
+    LocalTensor(TPosition pos, int64_t addr, int64_t tileSize, AICORE_SIM_HERE)
+    {
+        using namespace aicore_sim;
+        this->handle = call<Object>(here, "LocalTensor", type<T>(), pos, addr, tileSize);
+    }
+
+    uint32_t GetSize(AICORE_SIM_HERE) const
+    {
+        return this->handle ? aicore_sim::method<uint32_t>(here, "get_size", *this) : 0;
+    }
+    uint32_t GetLength(AICORE_SIM_HERE) const { return aicore_sim::method<uint32_t>(here, "get_length", *this); }
+    int32_t GetPosition(AICORE_SIM_HERE) const { return aicore_sim::method<int32_t>(here, "get_position", *this); }
+    int32_t GetUserTag(AICORE_SIM_HERE) const { return aicore_sim::method<int32_t>(here, "get_user_tag", *this); }
+    void SetUserTag(int32_t tag, AICORE_SIM_HERE) { aicore_sim::method(here, "set_user_tag", *this, tag); }
+    void SetSize(uint32_t size, AICORE_SIM_HERE)
+    {
+        aicore_sim::mark(here);
+        aicore_sim::method(here, "set_size", this->aicore_sim_changed(), size);
+    }
+    void SetBufferLen(uint32_t dataLen, AICORE_SIM_HERE)
+    {
+        aicore_sim::mark(here);
+        aicore_sim::method(here, "set_buffer_len", this->aicore_sim_changed(), dataLen);
+    }
+    template <class S>
+    void SetAddrWithOffset(const LocalTensor<S> &src, uint32_t offset, AICORE_SIM_HERE)
+    {
+        *this = src[{offset, here}].template ReinterpretCast<T>(here);
+    }
+};
+
+}  // namespace AscendC

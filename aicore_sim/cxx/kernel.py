@@ -1,0 +1,190 @@
+"""A C++ entry that is launched from Python."""
+
+import inspect
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from keyword import iskeyword
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.asc.kernel import Kernel
+from aicore_sim.cxx.bridge import Host
+from aicore_sim.cxx.build import Library, Sources, build
+from aicore_sim.cxx.child import Exit, Send, Status, in_child
+from aicore_sim.cxx.dialect import Entry, Parameter
+from aicore_sim.errors import UsageError, unknown
+from aicore_sim.isa.finding import Finding
+from aicore_sim.launch import Launch
+from aicore_sim.result import Result, untimed_result
+from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+
+PathLike = str | os.PathLike[str]
+
+
+def load(
+    *files: PathLike,
+    entry: str | None = None,
+    params: Mapping[str, object] | None = None,
+    includes: Iterable[PathLike] = (),
+    defines: Mapping[str, object] | None = None,
+) -> "CxxKernel":
+    """Build Ascend C sources, and give one of their `__global__` functions to `simulate`.
+
+    `entry` chooses among several, with a template's arguments if it has any: `"add<half>"`.
+    `params` overrides constants and macros that the sources define.
+    """
+    paths = tuple(Path(file).absolute() for file in files)
+    for path in paths:
+        if not path.is_file():
+            raise UsageError(f"{path}: no such file")
+    sources = Sources(
+        paths,
+        tuple(Path(folder).absolute() for folder in includes),
+        {name: _literal(value) for name, value in (defines or {}).items()},
+        {name: _literal(value) for name, value in (params or {}).items()},
+        entry if entry and "<" in entry else None,
+    )
+    library = build(sources)
+    library.require_known(sources.overrides)
+    return CxxKernel(library, choose_entry(library, entry))
+
+
+def choose_entry(library: Library, wanted: str | None) -> Entry:
+    entries = {entry.name: entry for entry in library.entries}
+    if not entries:
+        raise UsageError("the sources define no __global__ function")
+    if wanted is None and len(entries) > 1:
+        raise UsageError(f"choose an entry with --entry; the sources have {', '.join(entries)}")
+    name = (wanted or next(iter(entries))).partition("<")[0].strip()
+    if name not in entries:
+        raise UsageError(unknown("entry", name, entries))
+    if not entries[name].symbol:
+        raise UsageError(f"{name} is a template; give its arguments, as in --entry '{name}<half>'")
+    return entries[name]
+
+
+def is_pointer(parameter: Parameter) -> bool:
+    return "*" in parameter.type
+
+
+class CxxKernel(Kernel):
+    """Pointers take arrays, or None. A struct takes its bytes, or an array that holds them."""
+
+    def __init__(self, library: Library, entry: Entry) -> None:
+        self.library, self.entry = library, entry
+        self.__name__, self.auto_sync = entry.name, True
+        self.__signature__ = inspect.Signature(
+            [
+                inspect.Parameter(_python_name(name), inspect.Parameter.POSITIONAL_OR_KEYWORD)
+                for name, _ in entry.parameters
+            ]
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise UsageError(f"launch {self.__name__} with simulate(kernel, ...) or kernel[cores](...)")
+
+    def run_elsewhere(self, launch: Launch, settings: Settings) -> Result:
+        """Run the launch in a child process. Arrays are copied back only if it completes."""
+
+        def work(status: Status, send: Send) -> int:
+            send(_Placed(Host(self.library, settings, status, send), self.entry, launch).run())
+            return 0
+
+        *sent, end = in_child(work, settings.timeout or DEFAULT_TIMEOUT)
+        if not sent or not isinstance(sent[-1], _Completed):
+            settings = replace(settings, cores=settings.cores or launch.cores)
+            return untimed_result(launch.name, launch.params, [_fate(end)], settings)
+        for name, data in sent[-1].changed.items():
+            array = launch.arguments[name]
+            if not array.flags.writeable:
+                raise UsageError(f"the kernel writes {name}, but that array is read-only")
+            array[...] = data.view(array.dtype.newbyteorder("=")).reshape(array.shape)
+        return sent[-1].result
+
+
+class _Completed(NamedTuple):
+    result: Result
+    changed: dict[str, NDArray[np.uint8]]
+
+
+class _Placed:
+    """A launch whose arrays have been copied into the child's GM."""
+
+    def __init__(self, host: Host, entry: Entry, launch: Launch) -> None:
+        self._host, self._entry, self._launch = host, entry, launch
+        self._addresses: dict[int, str] = {}
+        self._arrays: dict[str, NDArray[Any]] = {}
+        self._placed: dict[tuple[object, ...], int] = {}
+        self._values = [
+            self._value(parameter, name, value)
+            for parameter, (name, value) in zip(
+                entry.parameters, launch.arguments.items(), strict=True
+            )
+        ]
+
+    def run(self) -> _Completed:
+        host, symbol = self._host, self._entry.symbol
+        launch = replace(self._launch, arguments=self._arrays)
+        result = host.run(
+            launch, self._addresses, lambda b: host.call(symbol, *self._values, block=b)
+        )
+        changed = {
+            name: host.arena.blocks[address]
+            for address, name in self._addresses.items()
+            if not _same_bytes(self._arrays[name], self._launch.arguments[name])
+        }
+        return _Completed(result, changed)
+
+    def _value(self, parameter: Parameter, name: str, value: Any) -> Any:
+        if not is_pointer(parameter):
+            return (
+                value.tobytes()
+                if isinstance(value, np.ndarray)
+                else _number(name, parameter, value)
+            )
+        if value is None:
+            return 0
+        if not isinstance(value, np.ndarray):
+            raise UsageError(f"{name} is a pointer, so it takes an array, not {value!r}")
+        key = value.ctypes.data, value.shape, value.strides, value.dtype
+        if key not in self._placed:
+            address = self._placed[key] = self._host.arena.allocate(value.nbytes)
+            if not address:
+                raise UsageError(f"there is not enough memory for {name}")
+            self._addresses[address] = name
+        block = self._host.arena.blocks[self._placed[key]]
+        self._arrays[name] = block.view(value.dtype.newbyteorder("=")).reshape(value.shape)
+        self._arrays[name][...] = value
+        return self._placed[key]
+
+
+def _same_bytes(native: NDArray[Any], original: NDArray[Any]) -> bool:
+    first, second = (
+        np.ascontiguousarray(each, native.dtype).reshape(-1).view(np.uint8)
+        for each in (native, original)
+    )
+    word = np.uint8 if len(first) % 8 else np.uint64
+    return np.array_equal(first.view(word), second.view(word))
+
+
+def _number(name: str, parameter: Parameter, value: Any) -> Any:
+    whole = "int" in parameter.type or parameter.type in ("size_t", "long", "unsigned")
+    if whole and not isinstance(value, int | np.integer):
+        raise UsageError(f"{name} is {parameter.type}, so it takes a whole number, not {value!r}")
+    return value
+
+
+def _fate(end: Exit) -> Finding:
+    return end.finding or Finding("crash", "error", f"the kernel calls exit({end.status})")
+
+
+def _literal(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _python_name(name: str) -> str:
+    return f"{name}_" if iskeyword(name) else name

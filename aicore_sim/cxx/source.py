@@ -1,0 +1,41 @@
+"""The lines and names of a running C++ kernel."""
+
+import ctypes
+import linecache
+import re
+
+from aicore_sim.cxx.child import Status
+from aicore_sim.isa.instruction import Location
+from aicore_sim.machine.source import PythonSource
+
+_FIRST_ARGUMENT = re.compile(r"\bInitBuf(?:fer|Pool)\s*\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
+_DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)?=[^=]|LocalTensor\s*<[^()]*>\s*(\w+)\s*[({]")
+
+
+class CxxSource(PythonSource):
+    """Each binding notes its caller's line in the status page before it calls the facade."""
+
+    def __init__(self, status: Status) -> None:
+        self._status = status
+        self._site = memoryview(ctypes.c_uint64.from_buffer(status)).cast("B").cast("Q")
+        self._sites: dict[int, Location] = {}
+
+    def locate(self) -> Location:
+        try:
+            return self._sites[self._site[0]]
+        except KeyError:
+            return self._sites.setdefault(self._site[0], self._status.location())
+
+    def name(self, thing: object) -> str | None:
+        line = linecache.getline(*self.locate())
+        found = _FIRST_ARGUMENT.search(line) or re.search(
+            r"(\w+)\s*\.\s*(?:template )?\w+\s*<", line
+        )
+        return found[1] if found else None
+
+    def assigned_name(self, where: Location) -> str | None:
+        found = _DECLARED.search(linecache.getline(*where))
+        return (found[1] or found[2]) if found else None
+
+    def reached(self, interruption: BaseException) -> Location | None:
+        return self.locate() if self._site[0] else None

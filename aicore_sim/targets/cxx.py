@@ -1,0 +1,152 @@
+"""Ascend C sources: a program with a `main`, or one entry with its arguments bound by name."""
+
+import contextlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.asc.system import SYSTEM_WORKSPACE
+from aicore_sim.cxx.bridge import Host, Started
+from aicore_sim.cxx.build import Library, Sources, build
+from aicore_sim.cxx.child import Exit, Send, Status, in_child
+from aicore_sim.cxx.dialect import Entry, Parameter
+from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
+from aicore_sim.errors import UsageError, unknown
+from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.finding import Finding
+from aicore_sim.launch import Launch
+from aicore_sim.result import untimed_result
+from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+from aicore_sim.simulation import run_launch
+from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.target import Bindings, Outcome
+from aicore_sim.targets.tensors import Layout
+
+_USER_WORKSPACE = 16 << 20
+"""Bytes of a `workspace` that no option gives, after the library's own."""
+
+
+@dataclass(frozen=True)
+class CxxFiles:
+    files: tuple[Path, ...]
+
+    @property
+    def name(self) -> str:
+        return self.files[0].stem
+
+    def run(self, bindings: Bindings, settings: Settings) -> Outcome:
+        instance = bindings.entry if bindings.entry and "<" in bindings.entry else None
+        library = build(
+            Sources(self.files, bindings.includes, bindings.defines, bindings.params, instance)
+        )
+        direct = bindings.entry or bindings.inputs or bindings.outputs or bindings.expected
+        if library.has_main and not direct:
+            library.require_known(bindings.params)
+            return self._run_main(library, bindings, settings)
+        if bindings.argv:
+            raise UsageError("arguments after -- are for main, which does not run here")
+        entry = choose_entry(library, bindings.entry)
+        scalars = (each.name for each in entry.parameters if not is_pointer(each))
+        library.require_known(bindings.params, scalars)
+        return _run_entry(library, entry, bindings, settings)
+
+    def _run_main(self, library: Library, bindings: Bindings, settings: Settings) -> Outcome:
+        params = {name: guess_value(text) for name, text in bindings.params.items()}
+
+        def work(status: Status, send: Send) -> int:
+            host = Host(library, settings, status, send)
+            host.params = params
+            return host.main([os.fsencode(each) for each in (self.name, *bindings.argv)])
+
+        outcome, running = Outcome(), None
+        for message in in_child(work, settings.timeout or DEFAULT_TIMEOUT):
+            if isinstance(message, Started):
+                running = message
+            elif not isinstance(message, Exit):
+                outcome.results.append(message)
+                running = None
+            elif message.finding and running:
+                cut_short = replace(settings, cores=running.cores)
+                outcome.results.append(
+                    untimed_result(running.kernel, params, [message.finding], cut_short)
+                )
+            elif message.finding:
+                outcome.findings.append(message.finding)
+            elif message.status and (settings.values or not outcome.results):
+                summary = f"main of {self.name} returned {message.status}"
+                outcome.findings.append(Finding("crash", "error", summary))
+        return outcome
+
+
+def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Settings) -> Outcome:
+    parameters = {parameter.name: parameter for parameter in entry.parameters}
+    for name in (*bindings.inputs, *bindings.outputs, *bindings.expected):
+        if name not in parameters:
+            raise UsageError(unknown(f"argument of {entry.name}", name, parameters))
+    layouts: dict[str, Layout] = {}
+    for sources in (bindings.inputs, bindings.expected):
+        for name, source in sources.items():
+            layouts[name] = layouts.get(name) or source.own_layout(name, _pointee(parameters[name]))
+    for name, sink in bindings.outputs.items():
+        if name not in layouts:
+            like = next(iter(layouts.values()), None)
+            dtype = sink.dtype or _pointee(parameters[name]) or (like and like.dtype)
+            shape = sink.shape or (like and like.shape)
+            if dtype is None or shape is None:
+                raise UsageError(
+                    f"give {name}'s type and shape, as in {name}=z.npy:float16[8,2048]"
+                )
+            layouts[name] = Layout(dtype, shape)
+
+    arguments = {
+        each.name: _argument(each, layouts, bindings, settings) for each in entry.parameters
+    }
+    launch = Launch(
+        CxxKernel(library, entry),
+        arguments,
+        entry.name,
+        outputs=frozenset(layouts.keys() - bindings.inputs.keys()),
+        expected={
+            name: source.read(name, layouts[name], settings.seed)
+            for name, source in bindings.expected.items()
+        },
+        params={name: guess_value(text) for name, text in bindings.params.items()},
+        rtol=bindings.rtol,
+        atol=bindings.atol,
+    )
+    result = run_launch(launch, settings)
+    return Outcome([result], tensors={name: arguments[name] for name in bindings.outputs})
+
+
+def _argument(
+    parameter: Parameter, layouts: dict[str, Layout], bindings: Bindings, settings: Settings
+) -> Any:
+    name = parameter.name
+    if name in bindings.inputs:
+        return bindings.inputs[name].read(name, layouts[name], settings.seed)
+    if name in layouts:
+        return np.zeros(layouts[name].shape, layouts[name].dtype.numpy)
+    if is_pointer(parameter):
+        if "workspace" in name.lower():
+            return np.zeros(SYSTEM_WORKSPACE + _USER_WORKSPACE, np.uint8)
+        raise UsageError(
+            f"nothing gives the tensor {name}; use --input {name}=float16[8,2048], "
+            f"--output {name}=FILE or --expect {name}=FILE"
+        )
+    if name not in bindings.params:
+        raise UsageError(f"nothing gives the {parameter.type} {name}; use -p {name}=VALUE")
+    value = guess_value(bindings.params[name])
+    if isinstance(value, str):
+        raise UsageError(f"{name} is {parameter.type}, so it takes a number, not {value!r}")
+    return value
+
+
+def _pointee(parameter: Parameter) -> DataType | None:
+    """The type that a pointer declares. GM_ADDR's bytes declare none."""
+    name = parameter.type.removesuffix(" *")
+    with contextlib.suppress(UsageError):
+        return None if name == "uint8_t" else data_type(name)
+    return None

@@ -1,11 +1,7 @@
-import json
 import textwrap
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-
-from aicore_sim.cli import main
 
 SCALE = """\
 import numpy as np
@@ -34,28 +30,6 @@ def scale(x, z, count):
 
 vector = aicore_sim.TensorSpec((64,), np.float32)
 """
-
-
-class Reply(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capfd):
-    """Run a command line in this process, in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, *more):
-        status = main([*line.split(), *more])
-        return Reply(status, *capfd.readouterr())
-
-    return run
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from aicore_sim.cxx.arena import Arena
 from aicore_sim.cxx.build import Library
 from aicore_sim.cxx.child import Send, Status, flush_output
 from aicore_sim.cxx.source import CxxSource
+from aicore_sim.cxx.tiling import Tiling
 from aicore_sim.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.launch import Launch
@@ -50,6 +51,7 @@ class Host:
         global _host
         _host = self
         self.library, self.settings, self.arena = library, settings, Arena()
+        self.tiling = Tiling(settings.chip)
         self.params: dict[str, Any] = {}
         self._status, self._send = status, send
         self._names: dict[int, str] = {}

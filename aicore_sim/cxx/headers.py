@@ -10,7 +10,8 @@ _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
-    "tiling/tiling_api.h": r"(tiling/)?platform/platform_ascendc\.h",
+    "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
+    "tiling/tiling_api.h": r"tiling_api\.h",
 }
 """The vendor splits its API over many files. Here each of them gives the whole of its part."""
 

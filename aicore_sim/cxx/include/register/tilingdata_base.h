@@ -1,0 +1,39 @@
+// The macros that define the host's tiling data. A class holds its fields and nothing else, so its
+// bytes are those of the plain struct that the kernel reads.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+// Host code counts on these coming with this header.
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#define BEGIN_TILING_DATA_DEF(name)                                                                \
+    class name {                                                                                   \
+    public:                                                                                        \
+        name() { __builtin_memset(static_cast<void *>(this), 0, sizeof *this); }                   \
+        size_t GetDataSize() const { return (sizeof *this + 7) / 8 * 8; }                          \
+        void SaveToBuffer(void *buffer, size_t capacity) const                                     \
+        {                                                                                          \
+            __builtin_memset(buffer, 0, capacity < GetDataSize() ? capacity : GetDataSize());      \
+            __builtin_memcpy(buffer, this, capacity < sizeof *this ? capacity : sizeof *this);     \
+        }
+
+#define TILING_DATA_FIELD_DEF(type, name)                      \
+    type aicore_sim_##name;                                    \
+    void set_##name(type value) { aicore_sim_##name = value; } \
+    type get_##name() const { return aicore_sim_##name; }
+
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                       \
+    type aicore_sim_##name[count];                                                                         \
+    void set_##name(const type *all) { __builtin_memmove(aicore_sim_##name, all, sizeof(type[count])); }   \
+    type *get_##name() const { return const_cast<type *>(aicore_sim_##name); }
+
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
+
+#define END_TILING_DATA_DEF };
+
+#define REGISTER_TILING_DATA_CLASS(op, name)

@@ -5,6 +5,15 @@ from pathlib import Path
 
 from aicore_sim.errors import NotSimulatedError
 
+METHODS = frozenset(
+    {
+        *("GetAbsAddr", "GetBaseAddr", "InitSpmBuffer", "ReadSpmBuffer", "WriteSpmBuffer"),
+        *("InitBufHandle", "InitStartBufHandle", "GetBufferHandle", "SetAddr", "Print", "ToFile"),
+        *("GetLayout", "SetLayout", "GetTensorTrait", "SetTensorTrait"),
+    }
+)
+"""Those that the real tensors, queues and pipes have, and ours lack."""
+
 
 @cache
 def documented_names() -> dict[str, str]:
@@ -24,7 +33,8 @@ def no_such_name(module: str, name: str, offered: list[str]) -> AttributeError:
     if name.startswith("_"):
         return AttributeError(name)
     ours = {_plain(each): each for each in offered}
-    if _plain(name) in documented_names() and _plain(name) not in ours:
+    real = documented_names() if module.startswith("asc") else set(map(_plain, METHODS))
+    if _plain(name) in real and _plain(name) not in ours:
         return MissingCallError(f"{module}.{name} exists on a card, but is not simulated")
     close = get_close_matches(_plain(name), ours, n=1)
     hint = f"; did you mean {ours[close[0]]!r}?" if close else ""

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from aicore_sim.asc.missing import documented_names
+from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.cxx.headers import is_vendor_header
 from aicore_sim.errors import CompileError, NotSimulatedError, SimError
 
@@ -15,10 +15,10 @@ _MISSING_NAME = re.compile(
     r"'(?:[\w:]*::)?(\w+)'(?: in namespace '[\w:]+')? "
     r"(?:is not a member of '(?:AscendC|matmul|platform)"
     r"|was not declared|has not been declared|does not name a)"
-    r"|AscendC::.*has no member named '(\w+)'"
-    r"|no (?:member|type|template) named '(\w+)' in (?:namespace )?'(?:AscendC|matmul|platform)"
+    r"|no (?:member|type|template) named '(\w+)' in namespace '(?:AscendC|matmul|platform)"
     r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'"
 )
+_MISSING_METHOD = re.compile(r"no member named '(\w+)'")
 _REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
 """How our headers refuse a real overload, in a static_assert."""
 
@@ -63,6 +63,8 @@ def _real_feature(message: str) -> str | None:
         return refusal[1]
     if (header := _MISSING_HEADER.match(message)) and is_vendor_header(header[1]):
         return f"the header {header[1]}"
+    if (method := _MISSING_METHOD.search(message)) and method[1] in METHODS:
+        return method[1]
     if missing := _MISSING_NAME.search(message):
         name = next(filter(None, missing.groups()))
         if name in documented_names().values() or name.startswith(("asc_", "aclrt", "aclmdl")):

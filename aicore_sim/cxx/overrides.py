@@ -57,7 +57,7 @@ def _definitions(code: str) -> Iterable[tuple[str, int, int]]:
         while declarator := _DECLARATOR.search(code, position, statement.end()):
             start, position = declarator.end(), _end_of_value(code, declarator.end())
             if code[position] not in ",;" or code[: statement.start()].rstrip().endswith(
-                (",", "(")
+                (",", "(", "<")
             ):
                 break  # a parameter's default, not a constant
             braced = code[start] == "{"

@@ -354,6 +354,14 @@ R method(Here here, const char *name, const A &...arguments)
     return from_python<R>(dispatch(here, name, true, objects, keywords, sizeof...(A)));
 }
 
+// `outputs... = sequence`, for the calls that answer through references.
+template <class... T>
+void unpack(const Object &sequence, T &...outputs)
+{
+    ptrdiff_t index = 0;
+    ((outputs = from_python<T>(sequence.item(index++))), ...);
+}
+
 template <class R>
 R attribute(const Object &object, const char *name)
 {

@@ -106,6 +106,17 @@ inline void wait_flag(pipe_t source, pipe_t target, int32_t id, AICORE_SIM_HERE)
     call(here, "wait_flag", call<Object>(here, "host.event", source, target), id);
 }
 
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+inline void dcci(const volatile void *address, int entire, int target = CACHELINE_ALL, AICORE_SIM_HERE)
+{
+    using namespace AscendC;
+    GlobalTensor<uint8_t> line;
+    line.SetGlobalBuffer((const uint8_t *)address, 0, here);
+    aicore_sim::call(here, "data_cache_clean_and_invalid", CacheLine(entire), DcciDst(target), line);
+}
+
 namespace AscendC {
 
 template <pipe_t src, pipe_t dst>

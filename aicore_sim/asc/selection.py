@@ -25,6 +25,7 @@ from aicore_sim.isa.instruction import Barrier, Cost, Pipe
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory import Bytes, ValuesNeeded
+from aicore_sim.machine.raw import ub_offset
 from aicore_sim.machine.taint import Origin
 
 Tagged = tuple[Array, Bytes | None]
@@ -247,7 +248,7 @@ def _select_by_register(
         if not core.values:
             raise ValuesNeeded
         ub = whole(Allocation(core.ub, "UB", 0, core.ub.size), uint8, TPosition.VECCALC)
-        selector = ub[int(_register(core)[0].view(np.uint32)[0])]
+        selector = ub[ub_offset(core, int(_register(core)[0].view(np.uint32)[0]))]
     _choose(core, lanes, operands, selector, sel_mode, None)
 
 

@@ -26,6 +26,7 @@ from aicore_sim.isa.dtypes import (
 from aicore_sim.isa.instruction import Cost
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.raw import ub_offset
 
 _SIDE = 16
 _TILE_TYPES = float16, int16, uint16
@@ -159,7 +160,9 @@ def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:
     require(core, len(blocks) == _SIDE, f"needs lists of {_SIDE} blocks, not of {len(blocks)}")
     ub = _all_of_ub(core, dtype)
     return [
-        each if isinstance(each, LocalTensor) else ub._view(index(each), BLOCK, dtype)
+        each
+        if isinstance(each, LocalTensor)
+        else ub._view(ub_offset(core, index(each)), BLOCK, dtype)
         for each in blocks
     ]
 

@@ -23,6 +23,12 @@ def expose(core: Core, buffer: Allocation) -> None:
     core.report("not-simulated", _summary(buffer.name))
 
 
+def ub_offset(core: Core, address: int) -> int:
+    """The place in UB of an offset, or of GetPhyAddr's native address, whole or its low word."""
+    offset = (address - core.ub.data.ctypes.data) % (1 << 32)
+    return offset if offset < core.ub.size <= address else address
+
+
 @contextmanager
 def raw_writes_noted(device: Device) -> Iterator[None]:
     """Find the GM arguments that change although no call writes them there."""

@@ -1,6 +1,8 @@
 """The library: calls that are sequences of basic ones, and so cost their time and scratch space."""
 
 from aicore_sim.asc import concat, extract, sort
+from aicore_sim.asc.adv.axes import cumsum, reduce_max, reduce_mean, reduce_min, reduce_sum
+from aicore_sim.asc.adv.filters import drop_out, pad, select, unpad
 from aicore_sim.asc.adv.functions import (
     acos,
     acosh,
@@ -43,23 +45,47 @@ from aicore_sim.asc.adv.functions import (
     trunc,
     xor,
 )
-from aicore_sim.asc.adv.matrices import broadcast, mean, rmsnorm, softmax, sum
+from aicore_sim.asc.adv.matrices import broadcast, layernorm, mean, rmsnorm, sum
+from aicore_sim.asc.adv.quantization import anti_quant, dequant, quant
 from aicore_sim.asc.adv.shapes import (
+    CumSumInfo,
+    DequantParams,
+    LayerNormTiling,
+    MaskShapeInfo,
     MeanParams,
+    PadParams,
+    PadTiling,
     RmsNormTiling,
     SoftMaxShapeInfo,
     SoftmaxTiling,
     SumParams,
 )
+from aicore_sim.asc.adv.softmaxes import (
+    adjust_softmax_res,
+    log_softmax,
+    simple_softmax,
+    softmax,
+    softmax_flash_v2,
+    softmax_grad,
+    softmax_grad_front,
+)
 
 __all__ = [
+    "CumSumInfo",
+    "DequantParams",
+    "LayerNormTiling",
+    "MaskShapeInfo",
     "MeanParams",
+    "PadParams",
+    "PadTiling",
     "RmsNormTiling",
     "SoftMaxShapeInfo",
     "SoftmaxTiling",
     "SumParams",
     "acos",
     "acosh",
+    "adjust_softmax_res",
+    "anti_quant",
     "arange",
     "arith_progression",
     "asin",
@@ -74,6 +100,9 @@ __all__ = [
     "concat",
     "cos",
     "cosh",
+    "cumsum",
+    "dequant",
+    "drop_out",
     "erf",
     "erfc",
     "exp",
@@ -85,19 +114,32 @@ __all__ = [
     "frac",
     "geglu",
     "gelu",
+    "layernorm",
     "log",
     "log2",
     "log10",
+    "log_softmax",
     "mean",
+    "pad",
     "power",
+    "quant",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_sum",
     "rmsnorm",
     "round",
+    "select",
     "sigmoid",
     "sign",
     "silu",
+    "simple_softmax",
     "sin",
     "sinh",
     "softmax",
+    "softmax_flash_v2",
+    "softmax_grad",
+    "softmax_grad_front",
     "sort",
     "sum",
     "swiglu",
@@ -105,6 +147,7 @@ __all__ = [
     "tan",
     "tanh",
     "trunc",
+    "unpad",
     "xor",
 ]
 

@@ -1,23 +1,19 @@
 """The library calls that work row by row, on as many rows at once as their scratch space holds."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from math import prod
 
 from aicore_sim import asc
-from aicore_sim.asc.adv.library import FLOATS, Scratch, Span, barrier, library_call, round_up
+from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
+from aicore_sim.asc.adv.library import FLOATS, Scratch, library_call, round_up
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
-from aicore_sim.asc.adv.shapes import RmsNormTiling, SoftMaxShapeInfo, SoftmaxTiling, SumParams
+from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
 from aicore_sim.asc.arguments import require, require_same_type, takes
 from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.access import BLOCK
 from aicore_sim.isa.dtypes import float16, float32, int8, uint8
 from aicore_sim.machine.core import Core
-
-_MOST_ROWS = 224
-"""Few enough for one repeat each, and whole blocks of any type."""
 
 
 def sum_bytes(columns: int, itemsize: int, rows: int) -> int:
@@ -34,6 +30,11 @@ def rmsnorm_bytes(columns: int, itemsize: int, rows: int) -> int:
     return softmax_bytes(columns, 2, rows) + (columns * 4 if itemsize == 2 else 0)
 
 
+def layernorm_bytes(columns: int, itemsize: int, rows: int) -> int:
+    """The centred rows, their squares, and for half gamma and beta in float."""
+    return softmax_bytes(columns, 2, rows) + (rows + (2 if itemsize == 2 else 0)) * columns * 4
+
+
 def broadcast_bytes(columns: int, itemsize: int, rows: int) -> int:
     """For a column. Its rows come in whole blocks, and bytes are moved as halves."""
     rows, width = round_up(rows, BLOCK // itemsize), max(itemsize, 2)
@@ -45,49 +46,6 @@ def broadcast_bytes(columns: int, itemsize: int, rows: int) -> int:
 def single_bytes(count: int, itemsize: int) -> int:
     """For broadcasting one element."""
     return 8 * BLOCK + (BLOCK + round_up(2 * count) if itemsize == 1 else 0)
-
-
-def _check_rows(core: Core, tensor: LocalTensor, rows: int, pitch: int, columns: int) -> None:
-    require(
-        core,
-        rows >= 0 and 0 < columns <= pitch,
-        f"is given {rows} rows of {columns} elements that lie {pitch} apart",
-        "give the number of rows, their stored length, and a true length from 1 up to that",
-    )
-    require(
-        core,
-        pitch * tensor.dtype.size % BLOCK == 0,
-        f"needs rows that are a multiple of {BLOCK} bytes, not {pitch * tensor.dtype.size}",
-        "pad each row",
-    )
-    _check_size(core, tensor, rows * pitch)
-
-
-def _check_size(core: Core, tensor: LocalTensor, count: int) -> None:
-    if count * tensor.dtype.size > core.ub.size:
-        raise core.halt("out-of-bounds", f"{core.call} over {count} elements outruns UB")
-
-
-def _fit(
-    core: Core, given: LocalTensor | None, need: Callable[[int], int], rows: int, *operands: Span
-) -> tuple[Scratch, int]:
-    """The scratch space, and how many rows it holds."""
-    scratch = Scratch(core, given, need(1), *operands)
-    batch = bisect_right(range(1, min(rows, _MOST_ROWS) + 1), scratch.nbytes, key=need)
-    return scratch, max(batch, 1)
-
-
-def _batches(rows: int, batch: int) -> Iterator[tuple[int, int]]:
-    return ((first, min(batch, rows - first)) for first in range(0, rows, batch))
-
-
-def _step(core: Core, call: Callable[..., object], *arguments: object) -> None:
-    call(*arguments)
-    barrier(core)
-
-
-def _convert(core: Core, dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    _step(core, asc.cast, dst, src, asc.RoundMode.CAST_NONE, count)
 
 
 def _total(
@@ -104,14 +62,14 @@ def _total(
     with library_call(name, FLOATS, dst, src) as core:
         require_same_type(core, dst.dtype, src.dtype)
         rows, pitch, size = shape.outter, shape.inner, src.dtype.size
-        _check_rows(core, src, rows, pitch, shape.n)
+        check_rows(core, src, rows, pitch, shape.n)
         need = partial(sum_bytes, shape.n, size)
-        scratch, batch = _fit(core, given, need, rows, (dst, rows), (src, rows * pitch))
+        scratch, batch = fit(core, given, need, rows, (dst, rows), (src, rows * pitch))
         partials = scratch.take(src.dtype, need(batch) // size)
-        for first, m in _batches(rows, batch):
+        for first, m in batches(rows, batch):
             reduce(core, dst[first:], Matrix(src[first * pitch :], pitch), m, shape.n, partials)
         if name == "Mean":
-            _step(core, asc.muls, dst, dst, 1 / shape.n, rows)
+            step(core, asc.muls, dst, dst, 1 / shape.n, rows)
 
 
 @takes(*FLOATS)
@@ -136,88 +94,6 @@ def mean(
     _total("Mean", dst, src, params, temp_buffer)
 
 
-def _softmax_shape(
-    src: LocalTensor, tiling: SoftmaxTiling | None, given: SoftMaxShapeInfo | None
-) -> tuple[int, int, int]:
-    if given and given.src_m:
-        return given.src_m, given.src_k, given.ori_src_k or given.src_k
-    carried = src.get_shape_info()
-    if carried.dims:
-        return (
-            prod(carried.dims[:-1]),
-            carried.dims[-1],
-            (carried.original_dims or carried.dims)[-1],
-        )
-    return (tiling.src_m, tiling.src_k, tiling.src_k) if tiling else (0, 0, 0)
-
-
-def _publish(core: Core, output: LocalTensor | None, first: int, blocks: Matrix, rows: int) -> None:
-    """Fill a block of SoftMax's sum or max for each row."""
-    if output is None:
-        return
-    lanes = BLOCK // output.dtype.size
-    output = output[first * lanes :]
-    if output.dtype is float32:
-        copy(core, Matrix(output, lanes), blocks, rows, lanes)
-    else:
-        strides = asc.UnaryRepeatParams(1, 0, 1, 1)
-        _step(core, asc.cast, output, blocks.tensor, asc.RoundMode.CAST_NONE, lanes, rows, strides)
-
-
-@takes(*FLOATS)
-def softmax(
-    dst: LocalTensor,
-    sum: LocalTensor | None,
-    max: LocalTensor | None,
-    src: LocalTensor,
-    tiling: SoftmaxTiling | None = None,
-    temp_buffer: LocalTensor | None = None,
-    reuse_source: bool = False,
-    basic_block: bool = False,
-    data_format_nz: bool = False,
-    *,
-    shape_info: SoftMaxShapeInfo | None = None,
-) -> None:
-    """exp(src - max) / sum along each row. sum and max get a block a row, unless they are None.
-
-    The shape is that of `shape_info`, or else src's own, or else the tiling's.
-    """
-    if data_format_nz:
-        raise NotSimulatedError("SoftMax in the NZ format is not simulated")
-    outputs = [tensor for tensor in (sum, max) if tensor is not None]
-    with library_call("SoftMax", FLOATS, dst, src, *outputs) as core:
-        require_same_type(core, dst.dtype, src.dtype)
-        rows, pitch, columns = _softmax_shape(src, tiling, shape_info)
-        require(
-            core, pitch != 0, "is given no shape", "pass shape_info=SoftMaxShapeInfo(m, k, m, k)"
-        )
-        _check_rows(core, src, rows, pitch, columns)
-        need = partial(softmax_bytes, pitch, src.dtype.size)
-        scratch, batch = _fit(
-            core, temp_buffer, need, rows, (dst, rows * pitch), (src, rows * pitch)
-        )
-        widened = scratch.take(float32, batch * pitch) if src.dtype is float16 else None
-        values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
-        partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
-        for first, m in _batches(rows, batch):
-            x, y, count = src[first * pitch :], dst[first * pitch :], m * pitch
-            work = Matrix(y if widened is None else widened, pitch)
-            if widened is not None:
-                _convert(core, widened, x, count)
-                x = widened
-            reduce(core, values, Matrix(x, pitch), m, columns, partials, largest=True)
-            each = spread(core, blocks, values, m)
-            _publish(core, max, first, each, m)
-            combine(core, asc.sub, work, Matrix(x, pitch), each, m, pitch)
-            _step(core, asc.exp, work.tensor, work.tensor, count)
-            reduce(core, values, work, m, columns, partials)
-            each = spread(core, blocks, values, m)
-            _publish(core, sum, first, each, m)
-            combine(core, asc.div, work, work, each, m, pitch)
-            if widened is not None:
-                _convert(core, y, widened, count)
-
-
 @takes(*FLOATS)
 def rmsnorm(
     dst: LocalTensor,
@@ -233,32 +109,92 @@ def rmsnorm(
         require_same_type(core, dst.dtype, src.dtype, gamma.dtype)
         rows, pitch = tiling.b_length * tiling.s_length, tiling.h_length
         columns, half = tiling.original_h_length or pitch, src.dtype is float16
-        _check_rows(core, src, rows, pitch, columns)
+        check_rows(core, src, rows, pitch, columns)
         need = partial(rmsnorm_bytes, pitch, src.dtype.size)
         operands = (dst, rows * pitch), (src, rows * pitch), (gamma, pitch)
-        scratch, batch = _fit(core, temp_buffer, need, rows, *operands)
+        scratch, batch = fit(core, temp_buffer, need, rows, *operands)
         work = Matrix(scratch.take(float32, batch * pitch), pitch)
         values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
         partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
         weights = Matrix(scratch.take(float32, pitch) if half else gamma, 0)
         if half:
-            _convert(core, weights.tensor, gamma, pitch)
-        for first, m in _batches(rows, batch):
+            convert(core, weights.tensor, gamma, pitch)
+        for first, m in batches(rows, batch):
             given, y, count = src[first * pitch :], dst[first * pitch :], m * pitch
             x, result = (work, work) if half else (Matrix(given, pitch), Matrix(y, pitch))
             if half:
-                _convert(core, work.tensor, given, count)
-            _step(core, asc.mul, work.tensor, x.tensor, x.tensor, count)
+                convert(core, work.tensor, given, count)
+            step(core, asc.mul, work.tensor, x.tensor, x.tensor, count)
             reduce(core, values, work, m, columns, partials)
-            _step(core, asc.muls, values, values, tiling.reciprocal_of_h_length or 1 / columns, m)
-            _step(core, asc.adds, values, values, epsilon, m)
-            _step(core, asc.sqrt, values, values, m)
+            step(core, asc.muls, values, values, tiling.reciprocal_of_h_length or 1 / columns, m)
+            step(core, asc.adds, values, values, epsilon, m)
+            step(core, asc.sqrt, values, values, m)
             if half:  # a second Cast saves a second copy of the rows
-                _convert(core, work.tensor, given, count)
+                convert(core, work.tensor, given, count)
             combine(core, asc.div, result, x, spread(core, blocks, values, m), m, pitch)
             combine(core, asc.mul, result, result, weights, m, pitch)
             if half:
-                _convert(core, y, work.tensor, count)
+                convert(core, y, work.tensor, count)
+
+
+@takes(*FLOATS)
+def layernorm(
+    dst: LocalTensor,
+    mean: LocalTensor,
+    variance: LocalTensor,
+    src: LocalTensor,
+    gamma: LocalTensor,
+    beta: LocalTensor,
+    epsilon: float,
+    tiling: LayerNormTiling,
+    temp_buffer: LocalTensor | None = None,
+) -> None:
+    """(src - mean) / sqrt(variance + epsilon) * gamma + beta along each row."""
+    tensors = dst, mean, variance, src, gamma, beta
+    with library_call("LayerNorm", FLOATS, *tensors) as core:
+        require_same_type(core, *(tensor.dtype for tensor in tensors))
+        rows, pitch = tiling.b_length * tiling.s_length, tiling.h_length
+        columns, half = tiling.original_h_length or pitch, src.dtype is float16
+        check_rows(core, src, rows, pitch, columns)
+        need = partial(layernorm_bytes, pitch, src.dtype.size)
+        operands = (dst, rows * pitch), (src, rows * pitch), (gamma, pitch), (beta, pitch)
+        scratch, batch = fit(core, temp_buffer, need, rows, *operands)
+        work, squares = (Matrix(scratch.take(float32, batch * pitch), pitch) for _ in range(2))
+        values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
+        partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
+        scale, shift = (scratch.take(float32, pitch) if half else each for each in (gamma, beta))
+        if half:
+            convert(core, scale, gamma, pitch)
+            convert(core, shift, beta, pitch)
+
+        def average(output: LocalTensor, matrix: Matrix, m: int) -> Matrix:
+            reduce(core, values, matrix, m, columns, partials)
+            step(core, asc.muls, values, values, 1 / columns, m)
+            each = spread(core, blocks, values, m)
+            # A batch may start inside a block of the output, where only a reduction can write.
+            if half:
+                firsts = squares.tensor.reinterpret_cast(float16)
+                strides = asc.UnaryRepeatParams(1, 1, 1, 1)
+                step(core, asc.cast, firsts, blocks, asc.RoundMode.CAST_NONE, 1, m, strides)
+            step(core, asc.whole_reduce_sum, output, firsts if half else blocks, 1, m, 1, 1, 1)
+            return each
+
+        for first, m in batches(rows, batch):
+            x, y, count = Matrix(src[first * pitch :], pitch), dst[first * pitch :], m * pitch
+            if half:
+                convert(core, work.tensor, x.tensor, count)
+                x = work
+            combine(core, asc.sub, work, x, average(mean[first:], x, m), m, pitch)
+            step(core, asc.mul, squares.tensor, work.tensor, work.tensor, count)
+            each = average(variance[first:], squares, m)
+            step(core, asc.adds, blocks, blocks, epsilon, m * 8)
+            step(core, asc.sqrt, blocks, blocks, m * 8)
+            combine(core, asc.div, work, work, each, m, pitch)
+            combine(core, asc.mul, work, work, Matrix(scale, 0), m, pitch)
+            result = work if half else Matrix(y, pitch)
+            combine(core, asc.add, result, work, Matrix(shift, 0), m, pitch)
+            if half:
+                convert(core, y, work.tensor, count)
 
 
 @takes(*FLOATS, int8, uint8)
@@ -282,7 +218,7 @@ def broadcast(
         fits = min(wanted) > 0 and all(given[n] == 1 for n in grown)
         along = prod(given) == 1 or axis is None or grown in ([], [axis])
         require(core, fits and along, problem, "src must have length 1 on the axis to be repeated")
-        _check_size(core, dst, prod(wanted))
+        check_size(core, dst, prod(wanted))
         rows, columns = (1, *wanted)[-2:]
         if prod(given) == 1:
             _repeat_column(core, dst, src, 1, rows * columns, temp_buffer)
@@ -290,7 +226,7 @@ def broadcast(
             _repeat_column(core, dst, src, rows, columns, temp_buffer)
         else:
             if grown:
-                _check_rows(core, dst, rows, columns, columns)
+                check_rows(core, dst, rows, columns, columns)
             else:
                 rows, columns = 1, rows * columns
             if columns * dst.dtype.size % 2:  # Copy moves pairs of bytes, so Cast takes the tail
@@ -298,8 +234,8 @@ def broadcast(
                 columns -= tail
                 operands = (dst, columns + tail), (src, columns + tail)
                 wide = Scratch(core, temp_buffer, 2 * BLOCK, *operands).take(float16, tail)
-                _convert(core, wide, src[columns:], tail)
-                _convert(core, dst[columns:], wide, tail)
+                convert(core, wide, src[columns:], tail)
+                convert(core, dst[columns:], wide, tail)
             halves = columns * dst.dtype.size // 2
             into, row = dst.reinterpret_cast(float16), src.reinterpret_cast(float16)
             copy(core, Matrix(into, round_up(halves, 16)), Matrix(row, 0), rows, halves)
@@ -323,14 +259,14 @@ def _repeat_column(
         if rows > 1
         else lambda _: single_bytes(columns, size)
     )
-    scratch, batch = _fit(core, given, need, rows, (dst, rows * columns), (src, rows))
+    scratch, batch = fit(core, given, need, rows, (dst, rows * columns), (src, rows))
     blocks = scratch.take(dtype, round_up(batch, 8) * lanes)
     padded = scratch.take(dtype, batch * pitch) if packs else None
     halves = [scratch.take(dtype, batch * n) for n in (1, columns) if size == 1]
-    for first, m in _batches(rows, batch):
+    for first, m in batches(rows, batch):
         x, y = halves or (src[first:], dst[first * columns :])
         if halves:
-            _convert(core, x, src[first:], m)
+            convert(core, x, src[first:], m)
         copy(
             core,
             Matrix(y if padded is None else padded, pitch),
@@ -340,6 +276,6 @@ def _repeat_column(
         )
         if padded is not None:
             strides = asc.GatherMaskParams(1, m, pitch // lanes, 0)
-            _step(core, asc.gather_mask, y, padded, 7, True, columns, strides)
+            step(core, asc.gather_mask, y, padded, 7, True, columns, strides)
         if halves:
-            _convert(core, dst[first * columns :], y, m * columns)
+            convert(core, dst[first * columns :], y, m * columns)

@@ -96,6 +96,20 @@ def spread(core: Core, blocks: LocalTensor, values: LocalTensor, rows: int) -> M
     return Matrix(blocks, BLOCK // blocks.dtype.size, spread=True)
 
 
+def byte_offsets(
+    core: Core, offsets: LocalTensor, count: int, stride: int, skip: int = 0
+) -> LocalTensor:
+    """For Gather: 0, stride, 2 * stride and so on, after `skip` more zeros."""
+    asc.create_vec_index(offsets, -skip, count)
+    barrier(core)
+    if skip:
+        asc.maxs(offsets, offsets, 0, count)
+        barrier(core)
+    asc.muls(offsets, offsets, stride, count)
+    barrier(core)
+    return offsets.reinterpret_cast(asc.uint32)
+
+
 def partial_bytes(columns: int, itemsize: int) -> int:
     """The scratch space that `reduce` needs for each row."""
     parts = -(-columns * itemsize // REPEAT)
@@ -109,10 +123,9 @@ def reduce(
     rows: int,
     columns: int,
     partials: LocalTensor,
-    *,
-    largest: bool = False,
+    kind: str = "sum",
 ) -> None:
-    """Each row's sum or maximum: of each repeat first, then of those results."""
+    """Each row's "sum", "max" or "min": of each repeat first, then of those results."""
     size = dst.dtype.size
     lanes = REPEAT // size
     parts = -(-columns // lanes)
@@ -126,10 +139,11 @@ def reduce(
             1,
             src.repeat_stride(piece),
         )
-        if largest:
-            asc.whole_reduce_max(into, part, *form, asc.ReduceOrder.ORDER_ONLY_VALUE)
-        else:
+        if kind == "sum":
             asc.whole_reduce_sum(into, part, *form)
+        else:
+            extreme = asc.whole_reduce_max if kind == "max" else asc.whole_reduce_min
+            extreme(into, part, *form, asc.ReduceOrder.ORDER_ONLY_VALUE)
     barrier(core)
     if parts > 1:
         reduce(
@@ -139,5 +153,5 @@ def reduce(
             rows,
             parts,
             partials[rows * pitch :],
-            largest=largest,
+            kind,
         )

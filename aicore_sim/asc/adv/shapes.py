@@ -65,3 +65,57 @@ class RmsNormTiling:
     input_tail_pos: int = 0
     tail_bsh_length: int = 0
     tail_bs_length: int = 0
+
+
+@dataclass
+class LayerNormTiling:
+    """The shape [b, s, h], and h without its padding. The scratch space decides the rest."""
+
+    b_length: int = 0
+    s_length: int = 0
+    h_length: int = 0
+    original_h_length: int = 0
+
+
+@dataclass
+class CumSumInfo:
+    """`outter` rows of `inner` elements."""
+
+    outter: int = 0
+    inner: int = 0
+
+
+@dataclass
+class MaskShapeInfo:
+    """The number of rows, and the length of a row of the source and of its mask."""
+
+    first_axis: int = 0
+    src_last_axis: int = 0
+    mask_last_axis: int = 0
+
+
+@dataclass
+class PadParams:
+    """How many columns come or go on each side, and the value of those that come."""
+
+    left_pad: int = 0
+    right_pad: int = 0
+    pad_value: int = 0
+
+
+@dataclass
+class PadTiling:
+    """The source's rows and columns as stored, and how many of the columns hold data."""
+
+    src_height: int = 0
+    src_width: int = 0
+    src_ori_width: int = 0
+
+
+@dataclass
+class DequantParams:
+    """`m` rows, `n` elements apart, of which the first `cal_count` count."""
+
+    m: int = 0
+    n: int = 0
+    cal_count: int = 0

@@ -1,9 +1,10 @@
 """How much scratch space a library call can use, and how little it accepts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import prod
 
-from aicore_sim.asc.adv import matrices
+from aicore_sim.asc.adv import axes, filters, matrices, quantization, softmaxes
 from aicore_sim.asc.adv.approximations import integer_power
 from aicore_sim.asc.adv.formula import plan
 from aicore_sim.asc.adv.functions import FUNCTIONS
@@ -12,19 +13,36 @@ from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.access import BLOCK
 from aicore_sim.isa.dtypes import float32, int32
 
-_BY_ROW = {
+_BY_ROW: dict[str, Callable[[int, int, int], int]] = {
     "Broadcast": matrices.broadcast_bytes,
+    "AscendAntiQuant": quantization.channel_bytes,
+    "AscendDequant": quantization.channel_bytes,
+    "AscendQuant": quantization.channel_bytes,
+    "CumSum": axes.cumsum_bytes,
+    "LayerNorm": matrices.layernorm_bytes,
     "Mean": matrices.sum_bytes,
     "RmsNorm": matrices.rmsnorm_bytes,
-    "SoftMax": matrices.softmax_bytes,
     "Sum": matrices.sum_bytes,
+    **{
+        name: partial(softmaxes.family_bytes, name)
+        for name in ("LogSoftMax", "SoftMax", "SoftmaxFlashV2", "SoftmaxGrad")
+    },
 }
 
 
 def scratch_bytes(call_name: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
-    """The most and the least for any form of a call, by C++ name. Broadcast takes dst's shape."""
-    if call_name in ("Arange", "ArithProgression"):
+    """The most and the least for any form of a call, by C++ name.
+
+    Broadcast takes dst's shape. The reductions by pattern are "Reduce.RA", or "Sum" for AR.
+    """
+    if call_name in ("Arange", "ArithProgression", "UnPad"):
         return 0, 0
+    if call_name in ("DropOut", "Select"):
+        return filters.mask_bytes(prod(shape)), filters.mask_bytes(1)
+    if call_name == "Pad":
+        return (filters.pad_bytes(shape[-1], itemsize),) * 2
+    if call_name == "Reduce.RA":
+        return (axes.fold_bytes(shape[0], shape[-1], itemsize),) * 2
     if call_name in _BY_ROW:
         need, rows, columns = _BY_ROW[call_name], prod(shape[:-1]), shape[-1]
         floor = 0

@@ -13,5 +13,6 @@
 #include "aicore_sim/sorting.h"
 #include "aicore_sim/sync.h"
 #include "aicore_sim/system.h"
+#include "aicore_sim/tensor_lists.h"
 #include "aicore_sim/traits.h"
 #include "aicore_sim/transposes.h"

@@ -8,12 +8,10 @@ namespace AscendC {
 AICORE_SIM_ENUM(enum class, RoundMode, "RoundMode", CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND,
                 CAST_TRUNC, CAST_ODD)
 
-constexpr uint8_t VDEQ_TENSOR_SIZE = 16;
-
 struct VdeqInfo {
-    float vdeqScale[VDEQ_TENSOR_SIZE] = {};
-    int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};
-    bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
+    float vdeqScale[16] = {};
+    int16_t vdeqOffset[16] = {};
+    bool vdeqSignMode[16] = {};
 
     VdeqInfo() = default;
     VdeqInfo(const float scale[], const int16_t offset[], const bool signMode[])
@@ -22,9 +20,8 @@ struct VdeqInfo {
         __builtin_memcpy(vdeqOffset, offset, sizeof vdeqOffset);
         __builtin_memcpy(vdeqSignMode, signMode, sizeof vdeqSignMode);
     }
-    AICORE_SIM_STRUCT("VdeqInfo", aicore_sim::span(vdeqScale, VDEQ_TENSOR_SIZE),
-                      aicore_sim::span(vdeqOffset, VDEQ_TENSOR_SIZE),
-                      aicore_sim::span(vdeqSignMode, VDEQ_TENSOR_SIZE))
+    AICORE_SIM_STRUCT("VdeqInfo", aicore_sim::span(vdeqScale, 16), aicore_sim::span(vdeqOffset, 16),
+                      aicore_sim::span(vdeqSignMode, 16))
 };
 
 template <class T, class U>

@@ -23,8 +23,6 @@ namespace AscendC {
 AICORE_SIM_ENUM(enum class, MaskMode, "MaskMode", NORMAL, COUNTER)
 AICORE_SIM_ENUM(enum class, SaturationMode, "SaturationMode", FLOAT, CAST)
 
-constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {};
-
 struct UnaryRepeatParams {
     int64_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
 

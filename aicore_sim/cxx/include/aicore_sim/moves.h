@@ -5,8 +5,9 @@
 
 namespace AscendC {
 
-enum class GatherMaskMode { VERSION_V1, VERSION_V2 };
-constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
+// Reserved: the default is its only documented value.
+enum class GatherMaskMode {};
+constexpr GatherMaskMode defaultGatherMaskMode = {};
 
 struct BrcbRepeatParams {
     int64_t dstBlkStride = 1;

@@ -5,8 +5,6 @@
 
 namespace AscendC {
 
-constexpr uint8_t MRG_SORT_ELEMENT_LEN = 4;
-
 template <class T>
 struct MrgSortSrcList {
     LocalTensor<T> src1, src2, src3, src4;
@@ -19,7 +17,7 @@ struct MrgSortSrcList {
 };
 
 struct MrgSort4Info {
-    uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
+    uint16_t elementLengths[4] = {};
     bool ifExhaustedSuspension = false;
     int64_t validBit = 15, repeatTimes = 1;
 
@@ -27,7 +25,7 @@ struct MrgSort4Info {
     MrgSort4Info(const uint16_t lengths[], bool ifExhaustedSuspension, int64_t validBit, int64_t repeatTimes)
         : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
           ifExhaustedSuspension(ifExhaustedSuspension), validBit(validBit), repeatTimes(repeatTimes) {}
-    AICORE_SIM_STRUCT("MrgSort4Info", aicore_sim::span(elementLengths, MRG_SORT_ELEMENT_LEN),
+    AICORE_SIM_STRUCT("MrgSort4Info", aicore_sim::span(elementLengths, 4),
                       ifExhaustedSuspension, validBit, repeatTimes)
 };
 
@@ -70,7 +68,7 @@ void MrgSort(const LocalTensor<T> &dst, const MrgSortSrcList<T> &lists, const ui
 {
     using namespace aicore_sim;
     Object taken(Py_BuildValue("[]"));
-    call(here, "mrg_sort", dst, lists, span(elementCountList, MRG_SORT_ELEMENT_LEN), taken, validBit,
+    call(here, "mrg_sort", dst, lists, span(elementCountList, 4), taken, validBit,
          repeatTime, isExhaustedSuspension);
     if (taken.size()) {
         unpack(taken, sortedNum[0], sortedNum[1], sortedNum[2], sortedNum[3]);

@@ -18,6 +18,12 @@ void PipeBarrier(AICORE_SIM_HERE) { aicore_sim::call(here, "pipe_barrier", pipe)
 template <MemDsbT arg0>
 void DataSyncBarrier(AICORE_SIM_HERE) { aicore_sim::call(here, "data_sync_barrier", arg0); }
 
+// These act only inside a SuperKernel, which fuses launches. Each launch here stands alone.
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+void SetNextTaskStart() {}
+template <bool FORCE = false>
+void WaitPreTaskEnd() {}
+
 template <bool isAIVOnly = true>
 void SyncAll(AICORE_SIM_HERE) { aicore_sim::call(here, "sync_all"); }
 template <bool isAIVOnly = true>

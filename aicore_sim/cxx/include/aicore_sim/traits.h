@@ -32,7 +32,7 @@ using std::is_void, std::is_void_v;
 template <size_t value>
 using Int = integral_constant<size_t, value>;
 
-// On the card this includes half.
+// The standard library leaves out half.
 template <class T>
 struct is_floating_point
     : bool_constant<std::is_floating_point_v<T> || is_same_v<remove_cv_t<T>, half>> {};

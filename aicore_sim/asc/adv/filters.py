@@ -1,0 +1,181 @@
+"""The library calls that choose elements by a mask, or add and drop columns."""
+
+from collections.abc import Iterator
+
+from aicore_sim import asc
+from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
+from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call, round_up
+from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy
+from aicore_sim.asc.adv.shapes import MaskShapeInfo, PadParams, PadTiling
+from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.errors import NotSimulatedError
+from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.dtypes import float16, int16, int32, uint8, uint16, uint32
+from aicore_sim.machine.core import Core
+
+_MOVABLE = (*FLOATS, int16, uint16, int32, uint32)
+_GRANULE = 256
+"""The elements whose bits fill a block."""
+
+
+def mask_bytes(count: int) -> int:
+    """A mask of bytes as halves, and as bits."""
+    return round_up(count, _GRANULE) // 8 * 17
+
+
+def pad_bytes(columns: int, itemsize: int) -> int:
+    return 4 * round_up(columns, BLOCK // itemsize)
+
+
+def _runs(info: MaskShapeInfo, per_byte: int) -> Iterator[tuple[int, int, int]]:
+    """Where the source and its mask start, and how far they run without a gap."""
+    rows, columns, pitch = info.first_axis, info.src_last_axis, info.mask_last_axis
+    if columns == pitch * per_byte:
+        yield 0, 0, rows * columns
+    else:
+        yield from ((row * columns, row * pitch, columns) for row in range(rows))
+
+
+def _check(
+    core: Core, dst: LocalTensor, src: LocalTensor, info: MaskShapeInfo, per_byte: int
+) -> None:
+    require_same_type(core, dst.dtype, src.dtype)
+    check_size(core, src, info.first_axis * info.src_last_axis)
+    require(
+        core,
+        0 < info.src_last_axis <= info.mask_last_axis * per_byte,
+        f"has a mask of {info.mask_last_axis} bytes for a row of {info.src_last_axis} elements",
+    )
+
+
+def _choose(
+    core: Core, dst: LocalTensor, bits: LocalTensor, src: LocalTensor, other: float, count: int
+) -> None:
+    step(core, asc.select, dst, bits, src, other, asc.SELMODE.VSEL_TENSOR_SCALAR_MODE, count)
+
+
+def _by_bytes(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    other: float,
+    mask: LocalTensor,
+    keep: asc.CMPMODE,
+    info: MaskShapeInfo,
+    temp: LocalTensor | None,
+) -> None:
+    """src where its mask compares with zero as `keep` says, and `other` elsewhere."""
+    _check(core, dst, src, info, 1)
+    total = info.first_axis * info.src_last_axis
+    scratch = Scratch(core, temp, mask_bytes(1), (dst, total), (src, total))
+    chunk = min(scratch.nbytes // mask_bytes(1) * _GRANULE, round_up(max(total, 1), _GRANULE))
+    halves, bits = scratch.take(float16, chunk), scratch.take(uint8, chunk // 8)
+    step(core, asc.duplicate, halves, 0, chunk)  # Compare reads whole repeats
+    for start, mask_start, length in _runs(info, 1):
+        for done in range(0, length, chunk):
+            count, at = min(chunk, length - done), start + done
+            convert(core, halves, mask.reinterpret_cast(uint8)[mask_start + done :], count)
+            step(core, asc.compare_scalar, bits, halves, 0, keep, round_up(count, 128))
+            _choose(core, dst[at:], bits, src[at:], other, count)
+
+
+@takes(*FLOATS)
+def select(
+    dst: LocalTensor,
+    src0: LocalTensor | float,
+    src1: LocalTensor | float,
+    mask: LocalTensor,
+    temp_buffer: LocalTensor | None,
+    info: MaskShapeInfo,
+) -> None:
+    """src0 where a mask of bytes is 0, and src1 elsewhere. One of the two is a scalar."""
+    if mask.dtype.size > 1:
+        raise NotSimulatedError(
+            f"the library's Select with a mask of {mask.dtype} is not simulated"
+        )
+    first = isinstance(src0, LocalTensor)
+    src, other = (src0, src1) if first else (src1, src0)
+    if not isinstance(src, LocalTensor) or isinstance(other, LocalTensor):
+        raise TypeError("Select needs one tensor and one scalar")
+    with library_call("Select", FLOATS, dst, src) as core:
+        keep = asc.CMPMODE.EQ if first else asc.CMPMODE.NE
+        _by_bytes(core, dst, src, other, mask, keep, info, temp_buffer)
+
+
+@takes(*FLOATS)
+def drop_out(
+    dst: LocalTensor,
+    src: LocalTensor,
+    mask: LocalTensor,
+    keep_prob: float,
+    info: MaskShapeInfo,
+    temp_buffer: LocalTensor | None = None,
+    mode: int = 0,
+) -> None:
+    """src / keep_prob where the mask is set, and 0 elsewhere.
+
+    The mask holds bytes in modes 1 and 2, and bits in 3 and 4. In mode 0 its shape tells which.
+    """
+    with library_call("DropOut", FLOATS, dst, src) as core:
+        require(core, 0 < keep_prob <= 1, f"is given {keep_prob} as a probability")
+        if mode in (1, 2) or (not mode and info.mask_last_axis >= info.src_last_axis):
+            _by_bytes(core, dst, src, 0, mask, asc.CMPMODE.NE, info, temp_buffer)
+        else:
+            _check(core, dst, src, info, 8)
+            if info.mask_last_axis % BLOCK and info.mask_last_axis * 8 != info.src_last_axis:
+                raise NotSimulatedError(
+                    "DropOut with padded rows of bits inside a block is not simulated"
+                )
+            for start, mask_start, count in _runs(info, 8):
+                _choose(core, dst[start:], mask[mask_start:], src[start:], 0, count)
+        step(core, asc.muls, dst, dst, 1 / keep_prob, info.first_axis * info.src_last_axis)
+
+
+@takes(*_MOVABLE)
+def pad(
+    dst: LocalTensor,
+    src: LocalTensor,
+    params: PadParams,
+    tiling: PadTiling,
+    temp_buffer: LocalTensor | None = None,
+) -> None:
+    """Give each row whole blocks, with columns of a value to its left and right."""
+    with library_call("Pad", _MOVABLE, dst, src) as core:
+        require_same_type(core, dst.dtype, src.dtype)
+        rows, width, size = tiling.src_height, tiling.src_width, src.dtype.size
+        lanes, left = BLOCK // size, params.left_pad
+        pitch, end = round_up(width, lanes), left + (tiling.src_ori_width or width)
+        check_rows(core, dst, rows, pitch, width)
+        require(
+            core,
+            end + params.right_pad <= pitch and not (left and width == pitch),
+            f"cannot pad rows of {width} elements by {left} and {params.right_pad}",
+            "pad no further than the next block, and rows of whole blocks only on the right",
+        )
+        if width == pitch:
+            copy(core, Matrix(dst, pitch), Matrix(src, pitch), rows, pitch)
+        else:
+            operands = (dst, rows * pitch), (src, rows * width)
+            scratch = Scratch(core, temp_buffer, pad_bytes(width, size), *operands)
+            offsets = byte_offsets(core, scratch.take(int32, end), end, size, left)
+            for row in range(rows):
+                asc.gather(dst[row * pitch :], src, offsets, row * width * size, count=end)
+            barrier(core)
+        added = [*range(left), *range(end, end + params.right_pad)]
+        for block in dict.fromkeys(column // lanes for column in added):
+            bits = [sum(1 << column % lanes for column in added if column // lanes == block), 0]
+            for row in range(rows):
+                asc.duplicate(dst[row * pitch + block * lanes :], params.pad_value, bits, 1, 1, 8)
+        barrier(core)
+
+
+@takes(*_MOVABLE)
+def unpad(dst: LocalTensor, src: LocalTensor, params: PadParams, tiling: PadTiling) -> None:
+    """Drop `right_pad` columns from each row, and pack the rest."""
+    with library_call("UnPad", _MOVABLE, dst, src) as core:
+        require_same_type(core, dst.dtype, src.dtype)
+        rows, pitch = tiling.src_height, tiling.src_width
+        check_rows(core, src, rows, pitch, pitch - params.right_pad)
+        strides = asc.GatherMaskParams(1, rows, pitch * src.dtype.size // BLOCK, 0)
+        step(core, asc.gather_mask, dst, src, 7, True, pitch - params.right_pad, strides)

@@ -1,0 +1,150 @@
+"""Scaling between integers and floats, by one factor or by one for each column."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from aicore_sim import asc
+from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
+from aicore_sim.asc.adv.formula import Term, evaluate
+from aicore_sim.asc.adv.library import FLOATS, library_call
+from aicore_sim.asc.adv.rows import Matrix, combine
+from aicore_sim.asc.adv.shapes import DequantParams
+from aicore_sim.asc.arguments import require, require_type, takes
+from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.errors import NotSimulatedError
+from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.dtypes import DataType, float16, float32, int8, int32
+from aicore_sim.machine.core import Core
+
+Factor = LocalTensor | float
+
+
+def channel_bytes(columns: int, itemsize: int, rows: int) -> int:
+    """The rows in float. Quantising, which works in half, fits its factors in as well."""
+    return (rows + 1) * max(columns, BLOCK) * 4
+
+
+def _affine(x: Term, scale: float, offset: float) -> Term:
+    return x * scale + offset
+
+
+def _shifted(x: Term, scale: float, offset: float) -> Term:
+    return (x + offset) * scale
+
+
+def _by_column(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    work: DataType,
+    steps: Sequence[tuple[str, Factor]],
+    shape: DequantParams,
+    temp: LocalTensor | None,
+) -> None:
+    """Each step is a basic call's name and its second source."""
+    rows, pitch, columns = shape.m, shape.n, shape.cal_count
+    for tensor in dst, src:
+        check_rows(core, tensor, rows, pitch, columns)
+    need = partial(channel_bytes, pitch, work.size)
+    scratch, batch = fit(core, temp, need, rows, (dst, rows * pitch), (src, rows * pitch))
+    values = Matrix(scratch.take(work, batch * pitch), pitch)
+    factors = dict(steps)
+    for name, factor in steps:
+        if isinstance(factor, LocalTensor) and factor.dtype is not work:
+            factors[name] = converted = scratch.take(work, columns)
+            convert(core, converted, factor, columns)
+    for first, m in batches(rows, batch):
+        x, y, count = src[first * pitch :], dst[first * pitch :], m * pitch
+        if x.dtype is not work:
+            convert(core, values.tensor, x, count)
+            x = values.tensor
+        result = Matrix(y, pitch) if y.dtype is work else values
+        for name, factor in factors.items():
+            if isinstance(factor, LocalTensor):
+                operands = result, Matrix(x, pitch), Matrix(factor, 0)
+                combine(core, getattr(asc, name), *operands, m, columns)
+            else:
+                step(core, getattr(asc, name + "s"), result.tensor, x, factor, count)
+            x = result.tensor
+        if y.dtype is not work:
+            step(core, asc.cast, y, x, asc.RoundMode.CAST_RINT, count)
+
+
+@takes(*FLOATS)
+def quant(
+    dst: LocalTensor,
+    src: LocalTensor,
+    scale: Factor,
+    offset: Factor,
+    count: int | None = None,
+    temp_buffer: LocalTensor | None = None,
+    scale_count: int | None = None,
+) -> None:
+    """src * scale + offset, computed in half and rounded to int8. Tensors of factors repeat."""
+    with library_call("AscendQuant", (*FLOATS, int8), dst, src) as core:
+        require_type(core, dst.dtype, (int8,))
+        require_type(core, src.dtype, FLOATS)
+        if not isinstance(scale, LocalTensor):
+            evaluate(core, _affine, float16, dst, [src, scale, offset], count, temp_buffer)
+            return
+        count = src.get_size() if count is None else count
+        columns = scale.get_size() if scale_count is None else scale_count
+        fits = columns > 0 and count % columns == 0
+        require(core, fits, f"cannot share {columns} factors among {count} elements")
+        steps, shape = (
+            [("mul", scale), ("add", offset)],
+            DequantParams(count // columns, columns, columns),
+        )
+        _by_column(core, dst, src, float16, steps, shape, temp_buffer)
+
+
+@takes(*FLOATS)
+def dequant(
+    dst: LocalTensor,
+    src: LocalTensor,
+    scale: Factor,
+    params: DequantParams,
+    temp_buffer: LocalTensor | None = None,
+    multi_row: bool = False,
+) -> None:
+    """An int32 src times a float scale, or one for each column.
+
+    Unless `multi_row`, a single row is cut into rows of cal_count if those are whole blocks.
+    """
+    if isinstance(scale, LocalTensor) and scale.dtype.size == 8:
+        raise NotSimulatedError("AscendDequant with a scale of uint64 is not simulated")
+    with library_call("AscendDequant", (*FLOATS, asc.bfloat16, int32), dst, src) as core:
+        require_type(core, src.dtype, (int32,))
+        n, columns, lanes = params.n, params.cal_count, BLOCK // dst.dtype.size
+        if params.m == 1 and not multi_row and columns and not (columns % lanes or n % columns):
+            params = DequantParams(n // columns, columns, columns)
+        if params.n % lanes and params.n % 8 == 0:
+            raise NotSimulatedError("AscendDequant into rows that need padding is not simulated")
+        _by_column(core, dst, src, float32, [("mul", scale)], params, temp_buffer)
+
+
+@takes(float16)
+def anti_quant(
+    dst: LocalTensor,
+    src: LocalTensor,
+    offset: Factor | None,
+    scale: Factor,
+    k: int,
+    temp_buffer: LocalTensor | None = None,
+) -> None:
+    """(src + offset) * scale for k rows of int8, with one factor or one for each column."""
+    if dst.dtype.name == "bfloat16" or src.dtype.bits == 4:
+        raise NotSimulatedError(f"AscendAntiQuant from {src.dtype} to {dst.dtype} is not simulated")
+    with library_call("AscendAntiQuant", (float16, int8), dst, src) as core:
+        require_type(core, dst.dtype, (float16,))
+        require_type(core, src.dtype, (int8,))
+        if not isinstance(scale, LocalTensor):
+            arguments = [src, scale, 0 if offset is None else offset]
+            evaluate(core, _shifted, float16, dst, arguments, None, temp_buffer)
+            return
+        require(core, k > 0, "is given no rows")
+        columns = src.get_size() // k
+        if scale.get_size() >= 2 * columns:
+            raise NotSimulatedError("AscendAntiQuant by groups is not simulated")
+        steps = [*([] if offset is None else [("add", offset)]), ("mul", scale)]
+        _by_column(core, dst, src, float16, steps, DequantParams(k, columns, columns), temp_buffer)

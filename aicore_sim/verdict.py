@@ -4,6 +4,7 @@ import numpy as np
 
 from aicore_sim.checks.outputs import Output
 from aicore_sim.checks.values import compare
+from aicore_sim.isa.access import BLOCK
 from aicore_sim.isa.finding import Journal, describe_elements
 from aicore_sim.isa.program import Program
 from aicore_sim.launch import Launch
@@ -24,13 +25,21 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
         if memory.tags is not None and "workspace" not in name.lower():
             tags = memory.tags[allocation.start : allocation.end]
             if np.count_nonzero(tags):
-                _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device)
+                declared = name in launch.outputs or name in launch.expected
+                padded = not declared and _only_ends_blocks(tags)
+                _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device, padded)
         if name in launch.expected:
             comparisons.append(compare(name, launch, output, device.journal))
     return comparisons
 
 
-def _report_tags(name: str, tags: Bytes, output: Output, device: Device) -> None:
+def _only_ends_blocks(tags: Bytes) -> bool:
+    """Whether junk only follows sound bytes to the end of their block, as DataCopy must move it."""
+    blocks = np.pad(tags != 0, (0, -len(tags) % BLOCK), "edge").reshape(-1, BLOCK)
+    return not blocks[:, 0].any() and bool((blocks[:, :-1] <= blocks[:, 1:]).all())
+
+
+def _report_tags(name: str, tags: Bytes, output: Output, device: Device, padded: bool) -> None:
     for tag in np.unique(tags[tags != 0]).tolist():
         elements = np.flatnonzero(tags == tag)
         if tag == FRESH:
@@ -38,7 +47,13 @@ def _report_tags(name: str, tags: Bytes, output: Output, device: Device) -> None
         else:
             reached = describe_elements(elements[0], elements[-1])
             consequence = f"the junk reaches {reached} of {name}"
-            device.origins.report(tag, consequence, *output.writer(int(elements[0])))
+            origin, writer = device.origins[tag], output.writer(int(elements[0]))
+            untouched = origin.rule == "uninitialized" and origin.where in dict(writer)
+            if padded and untouched:
+                consequence += ", as the rest of a 32-byte block"
+                device.origins.report(tag, consequence, severity="warning")
+            else:
+                device.origins.report(tag, consequence, *writer)
 
 
 def _report_unwritten(

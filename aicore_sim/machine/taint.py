@@ -7,7 +7,7 @@ on with its values, and the fault is reported only if they come to matter.
 
 from typing import NamedTuple
 
-from aicore_sim.isa.finding import Journal
+from aicore_sim.isa.finding import Journal, Severity
 from aicore_sim.isa.instruction import Location
 from aicore_sim.machine.memory import FRESH
 
@@ -36,7 +36,12 @@ class Origins:
             self._origins.setdefault(tag, origin)
         return self._tags[key]
 
-    def report(self, tag: int, consequence: str, *marks: tuple[Location, str]) -> None:
+    def __getitem__(self, tag: int) -> Origin:
+        return self._origins[tag]
+
+    def report(
+        self, tag: int, consequence: str, *marks: tuple[Location, str], severity: Severity = "error"
+    ) -> None:
         """Bytes with this tag have come to matter, in the way that `consequence` says."""
         origin = self._origins[tag]
         self._journal.add(
@@ -46,6 +51,6 @@ class Origins:
             *(mark for mark in marks if mark[0] != origin.where),
             fix=origin.fix,
             core=origin.core,
-            severity="error",
+            severity=severity,
             cause=frozenset([origin.where]),
         )

@@ -504,6 +504,19 @@ def discarded_padding(x, z, bad):
     asc.data_copy(gm(z), b, 8)
 
 
+def result_in_a_whole_block(x, z, bad):
+    a, b = scratch(filled=False)
+    asc.data_copy(a, gm(x), 64)
+    drain()
+    asc.whole_reduce_sum(b, a, 64, 1, 1, 1, 8)
+    drain()
+    asc.data_copy(gm(z), b, 16 if bad else 8)
+
+
+def test_junk_beyond_the_results_block_is_an_error():
+    assert not run(result_in_a_whole_block, True).ok
+
+
 def shared_block(x, z, bad):
     asc.data_copy_pad(gm(z + 5 * asc.get_block_idx()), scratch()[0], asc.DataCopyExtParams(1, 20))
 
@@ -515,6 +528,7 @@ def shared_block(x, z, bad):
         (understated_size, 1, []),
         (write_into_unused_ub, 1, ["out-of-bounds"]),
         (discarded_padding, 1, []),
+        (result_in_a_whole_block, 1, ["uninitialized"]),
         (shared_block, 4, ["cross-core-race"]),
     ],
 )

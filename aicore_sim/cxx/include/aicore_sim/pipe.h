@@ -251,6 +251,21 @@ bool PopStackBuffer(LocalTensor<T> &popLocal, AICORE_SIM_HERE)
 
 }  // namespace AscendC
 
+// A kernel may define a pool of its own. It is refused only once it is given memory.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                         \
+public:                                                                                        \
+    ::aicore_sim::Object aicore_sim_object() const                                             \
+    {                                                                                          \
+        return ::aicore_sim::not_simulated({}, "EXTERN_IMPL_BUFPOOL"), ::aicore_sim::Object(); \
+    }                                                                                          \
+    void Init() {}                                                                             \
+    void Reset() { aicore_sim_object(); }                                                      \
+    uint8_t *GetBufHandle(uint8_t) { return aicore_sim_object(), nullptr; }                    \
+    uint32_t GetCurAddr() { return aicore_sim_object(), 0; }                                   \
+    uint8_t GetCurBufSize() { return aicore_sim_object(), 0; }                                 \
+    void SetCurAddr(uint32_t) { aicore_sim_object(); }                                         \
+    void SetCurBufSize(uint8_t) { aicore_sim_object(); }
+
 inline AscendC::TPipe *GetTPipePtr() { return AscendC::TPipe::aicore_sim_current(); }
 
 namespace AscendC {

@@ -73,20 +73,20 @@ constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 template <class = void>
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
 
-#define AICORE_SIM_BITS(Count, First, Leading)                                                \
-    template <int countValue>                                                                 \
-    int64_t Count(uint64_t value, AICORE_SIM_HERE)                                            \
-    {                                                                                         \
+#define AICORE_SIM_BITS(Count, First, Leading)                                                  \
+    template <int countValue>                                                                   \
+    int64_t Count(uint64_t value, AICORE_SIM_HERE)                                              \
+    {                                                                                           \
         return aicore_sim::call<int64_t>(here, "scalar_get_count_of_value", value, countValue); \
-    }                                                                                         \
-    template <int countValue>                                                                 \
-    int64_t First(uint64_t value, AICORE_SIM_HERE)                                            \
-    {                                                                                         \
-        return aicore_sim::call<int64_t>(here, "scalar_get_sff_value", value, countValue);    \
-    }                                                                                         \
-    inline int64_t Leading(uint64_t value, AICORE_SIM_HERE)                                   \
-    {                                                                                         \
-        return aicore_sim::call<int64_t>(here, "scalar_count_leading_zero", value);           \
+    }                                                                                           \
+    template <int countValue>                                                                   \
+    int64_t First(uint64_t value, AICORE_SIM_HERE)                                              \
+    {                                                                                           \
+        return aicore_sim::call<int64_t>(here, "scalar_get_sff_value", value, countValue);      \
+    }                                                                                           \
+    inline int64_t Leading(uint64_t value, AICORE_SIM_HERE)                                     \
+    {                                                                                           \
+        return aicore_sim::call<int64_t>(here, "scalar_count_leading_zero", value);             \
     }
 
 AICORE_SIM_BITS(ScalarGetCountOfValue, ScalarGetSFFValue, ScalarCountLeadingZero)

@@ -1,4 +1,4 @@
-// AscendC::Std's type traits, which are the standard library's.
+// Type traits. Those of AscendC::Std are the standard library's.
 #pragma once
 
 #include "aicore_sim/types.h"
@@ -40,3 +40,13 @@ template <class T>
 constexpr bool is_floating_point_v = is_floating_point<T>::value;
 
 }  // namespace AscendC::Std
+
+namespace AscendC {
+
+template <bool condition, class Then, class Else>
+struct Conditional : std::conditional<condition, Then, Else> {};
+
+template <class T>
+using PrimT = T;
+
+}  // namespace AscendC

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.chip import Chip
+from aicore_sim.errors import UsageError
 
 _WITHHELD = 256
 """The bytes of UB that a card's platform leaves out of its answer."""
@@ -27,4 +28,14 @@ class Tiling:
     def scratch(self, call: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
         from aicore_sim.asc.adv.sizes import scratch_bytes
 
-        return scratch_bytes(call, shape, itemsize)
+        if itemsize not in (1, 2, 4) or min(shape, default=0) < 0:
+            raise UsageError(
+                f"the scratch space of {call} is asked for the shape {list(shape)} "
+                f"and elements of {itemsize} bytes"
+            )
+        return scratch_bytes(call, [max(extent, 1) for extent in shape] or [1], itemsize)
+
+    def scratch_factor(self, call: str, itemsize: int) -> int:
+        """The most scratch space, in multiples of the source."""
+        count = 1024
+        return -(-self.scratch(call, [count], itemsize)[0] // (count * itemsize))

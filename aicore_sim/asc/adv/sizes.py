@@ -39,6 +39,8 @@ def scratch_bytes(call_name: str, shape: Sequence[int], itemsize: int) -> tuple[
         return 0, 0
     if call_name in ("DropOut", "Select"):
         return filters.mask_bytes(prod(shape)), filters.mask_bytes(1)
+    if call_name == "Sort":
+        return (8 * round_up(prod(shape), 32),) * 2
     if call_name == "Pad":
         return (filters.pad_bytes(shape[-1], itemsize),) * 2
     if call_name == "Reduce.RA":

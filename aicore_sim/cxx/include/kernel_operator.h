@@ -5,6 +5,7 @@
 #include "aicore_sim/casts.h"
 #include "aicore_sim/copies.h"
 #include "aicore_sim/elementwise.h"
+#include "aicore_sim/library.h"
 #include "aicore_sim/moves.h"
 #include "aicore_sim/pipe.h"
 #include "aicore_sim/reductions.h"

@@ -278,3 +278,159 @@ def test_junk_in_padding_and_scratch_space_does_not_reach_the_result(values):
     assert not in_ub(body, dst, np.ones(8, np.float32), values=values).findings
     if values:
         check(dst, [math.erf(0.2)] * 5)
+
+
+def blocks(values, dtype):
+    return np.repeat(values, 32 // np.dtype(dtype).itemsize)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_relatives_of_softmax(dtype):
+    m, k = 3, 80
+    x, g = noise((m, k), dtype, 1), noise((k, m), dtype, 1).T.copy()
+    wide, shape = x.astype(float), {"shape_info": adv.SoftMaxShapeInfo(m, k, m, k)}
+    top = wide.max(1, keepdims=True)
+    total = np.exp(wide - top).sum(1, keepdims=True)
+    products = (g * wide).sum(1, keepdims=True)
+    old_max, old_sum = np.array([[-1.0], [9], [0]]), np.array([[2.0], [3], [4]])
+    new_max = np.maximum(top, old_max)
+
+    def outcome(name, body):
+        stats = (padded(blocks(each, dtype), dtype) for each in (old_sum, old_max))
+        arrays = padded(0 * x, dtype), *stats, padded(x, dtype), padded(g, dtype)
+        run(body, *arrays, least(name, (m, k), dtype))
+        return arrays
+
+    y, *_ = outcome(
+        "LogSoftMax", lambda y, s, t, x, g, tmp: adv.log_softmax(y, s, t, x, None, tmp, **shape)
+    )
+    check(y, np.log10(np.exp(wide - top) / total), 2e-6)
+    y, *_ = outcome(
+        "SoftMax", lambda y, s, t, x, g, tmp: adv.simple_softmax(y, s, t, x, None, tmp, **shape)
+    )
+    check(y, np.exp(wide - old_max) / old_sum, 2e-6)
+    y, *_ = outcome(
+        "SoftmaxGrad", lambda y, s, t, x, g, tmp: adv.softmax_grad(y, g, x, None, tmp, **shape)
+    )
+    check(y, (g - products) * wide, 2e-6, 1e-5)
+    _, s, *_ = outcome(
+        "SoftmaxGrad",
+        lambda y, s, t, x, g, tmp: adv.softmax_grad_front(s, g, x, None, tmp, **shape),
+    )
+    check(s, blocks(products, dtype), 2e-6, 1e-5)
+    y, s, t, _, factors = outcome(
+        "SoftmaxFlashV2",
+        lambda y, s, t, x, g, tmp: adv.softmax_flash_v2(
+            y, s, t, x, g, s, t, None, tmp, True, **shape
+        ),
+    )
+    factor, powers = np.exp(old_max - new_max), np.exp(wide - new_max)
+    check(y, powers, 2e-6)
+    check(t, blocks(new_max, dtype))
+    check(s, blocks(factor * old_sum + powers.sum(1, keepdims=True), dtype))
+    np.testing.assert_allclose(factors[: 96 // x.itemsize], blocks(factor, dtype), rtol=1e-3)
+
+    nine = int(np.array(9, dtype).view(f"u{x.itemsize}"))
+    _, _, _, adjusted, _ = outcome(
+        "SoftMax", lambda y, s, t, x, g, tmp: adv.adjust_softmax_res(x, t, nine, 5, **shape)
+    )
+    check(adjusted, np.where(old_max == 9, 5, wide))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("tight", [False, True])
+def test_layernorm(tight, dtype):
+    x, weights = noise((5, 80), dtype) + 1, noise((2, 80), dtype, 1)
+    y, stats = padded(0 * x, dtype), np.zeros(32, dtype)
+
+    def body(y, stats, x, w, tmp):
+        tiling, given = adv.LayerNormTiling(1, 5, 80, 70), tmp if tight else None
+        adv.layernorm(y, stats, stats[16:], x, w, w[80:], 0.01, tiling, given)
+
+    run(body, y, stats, x.ravel(), weights.ravel(), least("LayerNorm", (5, 80), dtype))
+    used = x[:, :70].astype(float)
+    mean, variance = used.mean(1, keepdims=True), used.var(1, keepdims=True)
+    check(y, (x - mean) / np.sqrt(variance + 0.01) * weights[0] + weights[1], atol=2e-6)
+    np.testing.assert_allclose([stats[:5], stats[16:21]], [mean[:, 0], variance[:, 0]], rtol=1e-3)
+
+
+@pytest.mark.parametrize("rows", [1, 7, 12])
+@pytest.mark.parametrize(("pattern", "axis"), [("AR", 1), ("RA", 0)])
+@pytest.mark.parametrize("kind", ["sum", "mean", "max", "min"])
+def test_reductions_by_pattern(kind, pattern, axis, rows):
+    x, call = noise((rows, 72), np.float32), getattr(adv, f"reduce_{kind}")
+    expected = getattr(np, kind)(x[:, :67].astype(float), axis)
+    for reuse in False, True:
+        y = padded(0 * expected, np.float32)
+        run(lambda y, x, r=reuse: call(y, x, (rows, 67), pattern, None, True, r), y, x.flatten())
+        check(y, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("tight", [False, True])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_cumsum(axis, tight, dtype):
+    x = noise((5, 16), dtype)
+    y, last = padded(0 * x, dtype), padded(np.zeros(16), dtype)
+
+    def body(y, last, x, tmp):
+        adv.cumsum(y, last, x, adv.CumSumInfo(5, 16), tmp if tight else None, axis == 1)
+
+    run(body, y, last, x.ravel(), least("CumSum", (5, 16), dtype))
+    expected = x.astype(np.float32).cumsum(axis)
+    check(y, expected)
+    check(last, expected[-1])
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("pitch", [288, 320])
+def test_masks_of_bytes_and_bits(pitch, dtype):
+    x, mask = noise((2, 288), dtype), (noise((2, pitch), float) > 0).astype(np.uint8) * 3
+    info, chosen = adv.MaskShapeInfo(2, 288, pitch), mask[:, :288] > 0
+    bits = np.packbits(np.pad(chosen, ((0, 0), (0, 224))), bitorder="little")
+    results = np.zeros((4, 576), dtype)
+
+    def body(y, x, mask, bits, tmp):
+        adv.select(y, x, 5, mask, tmp, info)
+        adv.select(y[576:], 5, x, mask, tmp, info)
+        adv.drop_out(y[1152:], x, mask, 0.5, info)
+        adv.drop_out(y[1728:], x, bits, 0.5, adv.MaskShapeInfo(2, 288, 64))
+
+    run(body, results.ravel(), x.ravel(), mask.ravel(), bits, least("Select", x.shape, dtype))
+    expected = np.where(chosen, 5, x), np.where(chosen, x, 5), 2 * x * chosen, 2 * x * chosen
+    np.testing.assert_array_equal(results.ravel(), np.ravel(expected))
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.int32])
+def test_pad_and_unpad(dtype):
+    x, results = noise((16, 29), dtype, 50), np.zeros((3, 512), dtype)
+
+    def body(y, x):
+        adv.pad(y, x, adv.PadParams(2, 1, 9), adv.PadTiling(16, 29, 29))
+        adv.pad(y[512:], y, adv.PadParams(0, 3, 4), adv.PadTiling(16, 32, 29))
+        adv.unpad(y[1024:], y, adv.PadParams(0, 3), adv.PadTiling(16, 32))
+
+    run(body, results.ravel(), x.ravel())
+    wide = np.pad(x, ((0, 0), (2, 1)), constant_values=9)
+    assert (results[0] == wide.ravel()).all()
+    assert (results[1] == np.where(np.arange(32) < 29, wide, 4).ravel()).all()
+    assert (results[2, :464] == wide[:, :29].ravel()).all()
+
+
+def test_quantisation():
+    whole, factors = noise((3, 32), np.int8, 9), (np.arange(32) % 4 + 1).astype(np.float16)
+    halves, codes = np.zeros((3, 96), np.float16), np.zeros((2, 96), np.int8)
+
+    def body(halves, codes, small, large, factors, wide_factors):
+        adv.anti_quant(halves, small, factors, factors, 3)
+        adv.anti_quant(halves[96:], small, 1, 0.25, 3)
+        adv.dequant(halves[192:], large, wide_factors, adv.DequantParams(1, 96, 32))
+        adv.quant(codes, halves[96:], 2, 1, 96)
+        adv.quant(codes[96:], halves[96:], factors, factors, 96)
+
+    inputs = whole.ravel(), whole.ravel().astype(np.int32), factors, factors.astype(np.float32)
+    run(body, halves.ravel(), codes.ravel(), *inputs)
+    quarter = (whole + 1) / 4
+    expected = (whole + factors) * factors, quarter, whole * factors
+    assert (halves.ravel() == np.ravel(expected)).all()
+    assert (codes.ravel() == np.rint([quarter * 2 + 1, quarter * factors + factors]).ravel()).all()

@@ -108,7 +108,7 @@ def cumsum(
     temp_buffer: LocalTensor | None = None,
     is_last_axis: bool = True,
 ) -> None:
-    """The running sum along each row, or else down each column. last_row gets dst's, unless None."""
+    """The running sum along each row, or down each column. last_row, if any, gets dst's."""
     outputs = (dst,) if last_row is None else (dst, last_row)
     with library_call("CumSum", FLOATS, src, *outputs) as core:
         require_same_type(core, src.dtype, *(output.dtype for output in outputs))

@@ -52,7 +52,7 @@ def _check(
 def _choose(
     core: Core, dst: LocalTensor, bits: LocalTensor, src: LocalTensor, other: float, count: int
 ) -> None:
-    step(core, asc.select, dst, bits, src, other, asc.SELMODE.VSEL_TENSOR_SCALAR_MODE, count)
+    step(core, asc.select, dst, bits, src, other, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, count)
 
 
 def _by_bytes(

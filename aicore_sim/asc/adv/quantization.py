@@ -139,7 +139,7 @@ def anti_quant(
         require_type(core, dst.dtype, (float16,))
         require_type(core, src.dtype, (int8,))
         if not isinstance(scale, LocalTensor):
-            arguments = [src, scale, 0 if offset is None else offset]
+            arguments: list[Factor] = [src, scale, 0 if offset is None else offset]
             evaluate(core, _shifted, float16, dst, arguments, None, temp_buffer)
             return
         require(core, k > 0, "is given no rows")

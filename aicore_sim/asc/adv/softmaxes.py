@@ -72,7 +72,7 @@ class _Batch(NamedTuple):
     spare: LocalTensor
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return self.rows * self.x.pitch
 
     def total(self, matrix: Matrix, kind: str = "sum") -> Matrix:
@@ -81,7 +81,7 @@ class _Batch(NamedTuple):
 
     def exponentiate(self, largest: Matrix) -> None:
         combine(self.core, asc.sub, self.y, self.x, largest, self.rows, self.x.pitch)
-        step(self.core, asc.exp, self.y.tensor, self.y.tensor, self.count)
+        step(self.core, asc.exp, self.y.tensor, self.y.tensor, self.size)
 
     def divide(self, sums: Matrix) -> None:
         combine(self.core, asc.div, self.y, self.y, sums, self.rows, self.x.pitch)
@@ -189,8 +189,8 @@ def log_softmax(
             part.exponentiate(part.publish(max, part.total(part.x, "max")))
             part.divide(part.publish(sum, part.total(part.y)))
             y = part.y.tensor
-            step(part.core, asc.ln, y, y, part.count)
-            step(part.core, asc.muls, y, y, 1 / log(10), part.count)
+            step(part.core, asc.ln, y, y, part.size)
+            step(part.core, asc.muls, y, y, 1 / log(10), part.size)
 
 
 @takes(*FLOATS)
@@ -263,7 +263,7 @@ def _gradient(
 ) -> None:
     with _in_batches(name, None if is_front else dst, src, (dst, grad), shape, temp) as parts:
         for part in parts:
-            core, pitch, count = part.core, part.x.pitch, part.count
+            core, pitch, count = part.core, part.x.pitch, part.size
             require_same_type(core, dst.dtype, grad.dtype, src.dtype)
             work, given = Matrix(part.spare, pitch), grad[part.first * pitch :]
             if grad.dtype is float16:

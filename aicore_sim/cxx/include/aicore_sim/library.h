@@ -87,7 +87,8 @@ AICORE_SIM_WITH_SCRATCH((class T, bool isBasicBlock = false), RmsNorm,
                         (AICORE_SIM_DST, AICORE_SIM_SRC(src), AICORE_SIM_SRC(gamma)),
                         (aicore_sim::Scalar<T> epsilon, const RmsNormTiling &tiling),
                         call(here, "adv.rmsnorm", dst, src, gamma, epsilon,
-                             call<Object>({}, "adv.RmsNormTiling", AICORE_SIM_BSH, tiling.reciprocalOfHLength),
+                             call<Object>({}, "adv.RmsNormTiling", AICORE_SIM_BSH,
+                                          tiling.reciprocalOfHLength),
                              tmp))
 AICORE_SIM_WITH_SCRATCH(AICORE_SIM_PLAIN, LayerNorm,
                         (AICORE_SIM_DST, AICORE_SIM_SRC(mean), AICORE_SIM_SRC(variance), AICORE_SIM_SRC(src),
@@ -123,7 +124,8 @@ struct PadParams {
     int32_t padValue = 0;
 
     PadParams() = default;
-    PadParams(uint16_t left, uint16_t right, int32_t value) : leftPad(left), rightPad(right), padValue(value) {}
+    PadParams(uint16_t left, uint16_t right, int32_t value)
+        : leftPad(left), rightPad(right), padValue(value) {}
     AICORE_SIM_STRUCT("adv.PadParams", leftPad, rightPad, padValue)
 };
 struct UnPadParams {

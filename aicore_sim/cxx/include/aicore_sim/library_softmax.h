@@ -41,7 +41,8 @@ inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
 AICORE_SIM_WITH_SCRATCH((class T, AICORE_SIM_OPTIONS, class U), SoftMax,
                         (AICORE_SIM_DST, AICORE_SIM_STATISTICS, AICORE_SIM_SRC(src)), AICORE_SIM_SHAPED,
                         AICORE_SIM_ND; AICORE_SIM_BLOCKS;
-                        call(here, "adv.softmax", dst, sum, max, src, AICORE_SIM_TILING, tmp, AICORE_SIM_SHAPE))
+                        call(here, "adv.softmax", dst, sum, max, src, AICORE_SIM_TILING, tmp,
+                             AICORE_SIM_SHAPE))
 AICORE_SIM_WITH_SCRATCH((class T, bool isReuseSource = false, bool isBasicBlock = false, AICORE_SIM_CONFIG),
                         SoftMax, (AICORE_SIM_DST, AICORE_SIM_SRC(src)), AICORE_SIM_SHAPED,
                         call(here, "adv.softmax", dst, nullptr, nullptr, src, AICORE_SIM_TILING, tmp,

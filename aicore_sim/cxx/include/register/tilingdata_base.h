@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "securec.h"
+
 #define BEGIN_TILING_DATA_DEF(name)                                                                \
     class name {                                                                                   \
     public:                                                                                        \

@@ -8,7 +8,8 @@
 #include "tiling/platform/platform_ascendc.h"
 
 namespace optiling {
-#define AICORE_SIM_HOSTS(name, FIELDS) BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
+#define AICORE_SIM_HOSTS(name, FIELDS) \
+    BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
 AICORE_SIM_TILINGS(AICORE_SIM_HOSTS)
 #undef AICORE_SIM_HOSTS
 }  // namespace optiling
@@ -18,7 +19,12 @@ namespace aicore_sim {
 struct ScratchSizes {
     uint32_t most, least;
 
-    bool into(uint32_t &maxValue, uint32_t &minValue) const { return maxValue = most, minValue = least, true; }
+    bool into(uint32_t &maxValue, uint32_t &minValue) const
+    {
+        maxValue = most;
+        minValue = least;
+        return true;
+    }
 };
 
 inline ScratchSizes scratch(const char *name, const std::vector<int64_t> &dims, uint32_t typeSize)
@@ -92,7 +98,8 @@ using TensorDataType = ge::DataType;
     {                                                                                                     \
         aicore_sim::scratch_factor(#name, typeSize, nodes, extraBuf);                                     \
     }
-#define AICORE_SIM_FUNCTION(name) AICORE_SIM_USUAL(Get##name##MaxMinTmpSize, name) AICORE_SIM_FACTOR(name, name)
+#define AICORE_SIM_FUNCTION(name) \
+    AICORE_SIM_USUAL(Get##name##MaxMinTmpSize, name) AICORE_SIM_FACTOR(name, name)
 
 AICORE_SIM_FUNCTION(Acos)
 AICORE_SIM_FUNCTION(Acosh)

@@ -25,6 +25,9 @@ class Settings:
     """Seconds that the kernel may run; None is the default."""
     auto_sync: bool = True
     """Model the barriers and flags that the compiler inserts by default."""
+    hosted: bool = False
+    """A C++ `main` makes the launches. It checks its own results, and the vendor's examples often
+    have every block store the same values, so there that is only a warning."""
     ignore: frozenset[str] = frozenset()
     """Rules whose findings are left out."""
     chip_given: bool = False

@@ -252,9 +252,10 @@ def _move(
     elif isinstance(dst, GlobalTensor):
         atomic, bypass = core.atomic, bool(dst._bypass_l2 & _WRITE)
         tile = core.tile(from_)
-        core.sync.emit_copy(
-            Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
-        )
+        store = Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
+        if core.device.settings.hosted and core.values and to.memory.stored and atomic is None:
+            store.redundant = np.array_equal(to.memory.load(target)[0], core.ub.load(source)[0])
+        core.sync.emit_copy(store)
         core.device.polling.before_write(core, _MTE3, to.memory, target)
     else:
         assert isinstance(dst, LocalTensor)

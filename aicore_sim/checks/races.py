@@ -3,7 +3,7 @@
 from aicore_sim.checks.overlaps import Use, shared_bytes
 from aicore_sim.isa.access import UB
 from aicore_sim.isa.finding import Journal, describe_elements
-from aicore_sim.isa.instruction import Instruction, Location, Pipe, SetFlag
+from aicore_sim.isa.instruction import Copy, Instruction, Location, Pipe, SetFlag
 from aicore_sim.isa.program import Program, Stream
 
 _PIPE_NAMES = {Pipe.S: "Scalar", Pipe.MTE2: "MTE2", Pipe.V: "Vector", Pipe.MTE3: "MTE3"}
@@ -44,11 +44,13 @@ class Races:
         )
 
     def between_cores(self, earlier: Use, later: Use, step: Instruction) -> None:
-        if not self._is_new(later.core, frozenset((_where(earlier), step.where))):
+        harmless = earlier.write and isinstance(step, Copy) and step.redundant
+        if not self._is_new(later.core, (harmless, frozenset((_where(earlier), step.where)))):
             return
         name, elements = self._in_gm(later, *shared_bytes(earlier.access, later.access))
         if earlier.write and later.write:
             summary = f"cores {earlier.core} and {later.core} both write {elements} of {name}"
+            summary += " with the same values" if harmless else ""
             fix = "give each core its own part, or make both copies atomic"
         else:
             writer, reader = (earlier, later) if earlier.write else (later, earlier)
@@ -61,6 +63,7 @@ class Races:
             (step.where, f"core {later.core} {_verb(later)}"),
             fix=fix,
             core=later.core,
+            severity="warning" if harmless else "error",
         )
 
     def shared_block(self, earlier: Use, later: Use, step: Instruction) -> None:

@@ -96,6 +96,8 @@ class Copy(Instruction):
     bypass_l2: bool = False
     polled: bool = False
     """A read of GM in a loop that waits for another core to write there. That is no race."""
+    redundant: bool = False
+    """A store that is known to change nothing."""
 
 
 @dataclass(slots=True)

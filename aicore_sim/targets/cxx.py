@@ -57,7 +57,7 @@ class CxxFiles:
         params = {name: guess_value(text) for name, text in bindings.params.items()}
 
         def work(status: Status, send: Send) -> int:
-            host = Host(library, settings, status, send)
+            host = Host(library, replace(settings, hosted=True), status, send)
             host.params = params
             return host.main([os.fsencode(each) for each in (self.name, *bindings.argv)])
 

@@ -185,3 +185,19 @@ def test_without_a_compiler_python_kernels_still_work(cli, monkeypatch):
     reply = cli("run add.asc")
     assert (reply.status, "apt install g++" in reply.err) == (2, True)
     assert cli("run add").status == 0
+
+
+def test_blocks_that_store_the_same_values_only_warn_in_a_program(cli):
+    write(
+        k_asc="""#include "tikicpulib.h"
+        __global__ void k(__gm__ int *z, int step) {
+            AscendC::GlobalTensor<int> zGm;
+            zGm.SetGlobalBuffer(z);
+            AscendC::InitGlobalMemory(zGm, 8, 1 + step * block_idx);
+        }
+        int main() { for (int step = 0; step < 2; step++) k<<<2>>>(AscendC::GmAlloc(32), step); }
+        """
+    )
+    runs = cli("run k.asc --json").json["runs"]
+    found = [[(each["rule"], each["severity"]) for each in run["findings"]] for run in runs]
+    assert found == [[("cross-core-race", "warning")], [("cross-core-race", "error")]]

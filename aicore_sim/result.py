@@ -44,6 +44,12 @@ class Result:
     comparisons: list[Comparison] = field(default_factory=list)
     program: Program | None = None
     """Only with `Settings.keep_program`. It is never saved or shown."""
+    tiling: dict[str, Any] = field(default_factory=dict)
+    """For a custom operator: its tiling key, its workspace's size and its tiling data's fields."""
+
+    def __post_init__(self) -> None:
+        self.outputs: dict[str, Any] = {}
+        """The arrays that an operator launched from Python has written. They are never saved."""
 
     @property
     def ok(self) -> bool:

@@ -100,6 +100,10 @@ class Common:
         list[str] | None, _option("-D", metavar="NAME[=VALUE]", help="C++: a macro.")
     ] = None
 
+    attributes: Annotated[
+        list[str] | None, _option("--attr", metavar="NAME=VALUE", help="An operator's attribute.")
+    ] = None
+
     def settings(self) -> Settings:
         rules = (rule for text in self.ignore or () for rule in split_list("--ignore", text))
         return Settings(
@@ -135,6 +139,7 @@ class Common:
             assignments(
                 "-D", (each if "=" in each else f"{each}=1" for each in self.defines or ())
             ),
+            assignments("--attr", self.attributes),
         )
 
 

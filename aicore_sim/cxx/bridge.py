@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -16,9 +17,12 @@ from aicore_sim.cxx.arena import Arena
 from aicore_sim.cxx.build import Library
 from aicore_sim.cxx.child import Send, Status, flush_output
 from aicore_sim.cxx.source import CxxSource
+from aicore_sim.cxx.structs import Structs
 from aicore_sim.cxx.tiling import Tiling
 from aicore_sim.errors import CompileError, NotSimulatedError, UsageError, unknown
-from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.access import round_up
+from aicore_sim.isa.dtypes import DataType, data_type, uint8
+from aicore_sim.isa.instruction import Location
 from aicore_sim.launch import Launch
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import current, enter
@@ -52,6 +56,8 @@ class Host:
         _host = self
         self.library, self.settings, self.arena = library, settings, Arena()
         self.tiling = Tiling(settings.chip)
+        self.structs = Structs()
+        self.logged: list[tuple[Location, str]] = []
         self.params: dict[str, Any] = {}
         self._status, self._send = status, send
         self._names: dict[int, str] = {}
@@ -66,6 +72,9 @@ class Host:
         self._run = self._native.aicore_sim_run
         self._run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64]
         self._run.restype = None
+
+    def exports(self, symbol: str) -> bool:
+        return bool(symbol) and hasattr(self._native, symbol)
 
     def call(self, symbol: str, *arguments: Any, block: int = -1) -> None:
         """Call an exported `void symbol(void *tuple)`, on the host or else as a block."""
@@ -192,6 +201,27 @@ class Host:
         if isinstance(value, bytes) and len(value) != nbytes:
             raise UsageError(f"a struct argument has {nbytes} bytes, but {len(value)} are given")
         ctypes.memmove(address, value, nbytes)
+
+    def read_tiling(self, destination: int, nbytes: int, pointer: int, struct: str) -> None:
+        """GET_TILING_DATA. Scalar reads the struct through its cache, a word at a time."""
+        core, source = enter("GET_TILING_DATA"), self.address(pointer, uint8)
+        given = source._allocation.end - source._offset
+        if round_up(given, 8) != round_up(nbytes, 8) and not (nbytes == 1 and given == 0):
+            raise core.halt(
+                "invalid-argument",
+                f"the host gives {given} bytes of tiling data, "
+                f"but the kernel's {struct} has {nbytes}",
+                fix="give host and kernel the same struct"
+                if given
+                else "call SetDataSize in the tiling function",
+            )
+        for offset in range(0, given - 7, 8):
+            core.scalar.peek(source._allocation, source._offset + offset, 8)
+        ctypes.memmove(destination, pointer, min(nbytes, given))
+
+    def log(self, text: str) -> None:
+        self.logged.append((self._status.location(), text.strip()))
+        print(text.strip(), file=sys.stderr)
 
     def event(self, source: asc.PipeID, target: asc.PipeID) -> IntEnum:
         return self.member("HardEvent", f"{source.name}_{target.name}".replace("PIPE_", ""), 0)

@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from aicore_sim.errors import SimError, UsageError
+from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Finding, Journal
 from aicore_sim.isa.instruction import Location
 
@@ -66,7 +66,7 @@ Send = Callable[[Any], None]
 
 
 def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[Any]:
-    """Yield all that `work` sends, and last an Exit. A SimError in the child is raised here."""
+    """Yield all that `work` sends, and last an Exit. An exception in the child is raised here."""
     if not hasattr(os, "fork"):
         raise UsageError("C++ kernels need Linux, macOS or WSL")
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
@@ -123,10 +123,9 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: Connectio
             ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG: never outlive the parent
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
         code = work(status, writer.send)
-    except SimError as error:
+    except Exception as error:
+        error.add_note(f"In the child process:\n{traceback.format_exc()}")
         writer.send(error)
-    except BaseException:
-        writer.send(RuntimeError(traceback.format_exc()))
     finally:
         flush_output()
         os._exit(code & 0xFF)

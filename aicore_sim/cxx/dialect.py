@@ -74,12 +74,12 @@ def _entries(code: str, instance: str | None, edits: list[Edit]) -> Iterator[Ent
         if found is None:
             continue
         name, close = found[1], _matching(code, found.end() - 1)
-        edits.append((*found.span(1), _safe(name)))
+        edits.append((*found.span(1), safe_name(name)))
         body = re.compile(r"[{;]").search(code, close)
         if body is None or body[0] == ";":
             continue
         parameters = _parameters(code[found.end() : close])
-        function, symbol = _safe(name), "aicore_sim_entry_" + name.replace(":", "_")
+        function, symbol = safe_name(name), "aicore_sim_entry_" + name.replace(":", "_")
         if re.search(r"\btemplate\s*<", code[start : found.start(1)]):
             if instance is None or instance.partition("<")[0].strip() != name:
                 yield Entry(name, parameters, "")
@@ -113,7 +113,7 @@ def _launch(code: str, opening: int) -> list[Edit]:
     head = f'::aicore_sim::launcher("{name}", [&](auto &&...aicore_sim_a) {{ '
     return [
         (start, start, head),
-        (shift + callee.start(1), shift + callee.end(1), _safe(name)),
+        (shift + callee.start(1), shift + callee.end(1), safe_name(name)),
         (opening, opening + 3, "(aicore_sim_a...); }, "),
         (closing.start(), closing.start() + 3, ")"),
     ]
@@ -145,5 +145,6 @@ def _matching(code: str, opening: int) -> int:
     return len(code) - 1
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
+    """What an entry is called after rewriting."""
     return f"{name}_kernel" if name in _LIBC else name

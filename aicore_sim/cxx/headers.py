@@ -10,6 +10,10 @@ _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|utils/debug/asc_(printf|assert)\.h"
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
+    "register/op_def_registry.h": r"register/(op_def|op_impl_registry|register)\.h|graph/\S+"
+    r"|exe_graph/\S+|platform/platform_info(s_def)?\.h|(error/ops_error|log/ops_log|op_log)\.h"
+    r"|tiling_base/error_log\.h",
+    "aicore_sim/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
     "tiling/tiling_api.h": r"tiling_api\.h",

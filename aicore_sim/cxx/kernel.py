@@ -31,15 +31,16 @@ def load(
     params: Mapping[str, object] | None = None,
     includes: Iterable[PathLike] = (),
     defines: Mapping[str, object] | None = None,
-) -> "CxxKernel":
+) -> Kernel:
     """Build Ascend C sources, and give one of their `__global__` functions to `simulate`.
 
     `entry` chooses among several, with a template's arguments if it has any: `"add<half>"`.
-    `params` overrides constants and macros that the sources define.
+    `params` overrides constants and macros that the sources define. Given a custom operator's
+    folder, it builds the whole operator, and `params` can set tiling fields too.
     """
     paths = tuple(Path(file).absolute() for file in files)
     for path in paths:
-        if not path.is_file():
+        if not path.exists():
             raise UsageError(f"{path}: no such file")
     sources = Sources(
         paths,
@@ -48,6 +49,10 @@ def load(
         {name: _literal(value) for name, value in (params or {}).items()},
         entry if entry and "<" in entry else None,
     )
+    if len(paths) == 1 and paths[0].is_dir():
+        from aicore_sim.operators.loaded import load_operator
+
+        return load_operator(sources, entry)
     library = build(sources)
     library.require_known(sources.overrides)
     return CxxKernel(library, choose_entry(library, entry))
@@ -79,7 +84,7 @@ class CxxKernel(Kernel):
         self.__name__, self.auto_sync = entry.name, True
         self.__signature__ = inspect.Signature(
             [
-                inspect.Parameter(_python_name(name), inspect.Parameter.POSITIONAL_OR_KEYWORD)
+                inspect.Parameter(python_name(name), inspect.Parameter.POSITIONAL_OR_KEYWORD)
                 for name, _ in entry.parameters
             ]
         )
@@ -186,5 +191,5 @@ def _literal(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _python_name(name: str) -> str:
+def python_name(name: str) -> str:
     return f"{name}_" if iskeyword(name) else name

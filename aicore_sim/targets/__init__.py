@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aicore_sim import bundled
-from aicore_sim.errors import NotSimulatedError, UsageError, unknown
+from aicore_sim.errors import UsageError, unknown
 from aicore_sim.targets.python_case import PythonCase
 from aicore_sim.targets.python_program import PythonProgram
 from aicore_sim.targets.python_source import defines_case
@@ -30,7 +30,9 @@ def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
         raise UsageError(f"give one target, not {len(paths)}; a program's arguments follow --")
     [path] = paths
     if _is_operator(path):
-        raise NotSimulatedError(f"{names[0]}: custom-operator folders are not simulated yet")
+        from aicore_sim.targets.operator import OperatorFolder
+
+        return OperatorFolder(path)
     if path.is_dir() or path.suffix.lower() != ".py":
         raise UsageError(
             f"{names[0]} is not a kernel: give a .py, .asc or .cpp file, or a bundled kernel's name"

@@ -31,6 +31,8 @@ class Bindings:
     includes: tuple[Path, ...] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
     """These three are for C++."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """An operator's, as typed."""
 
 
 @dataclass

@@ -21,6 +21,7 @@ def run_entry(result: Result) -> dict[str, Any]:
         "chip": result.chip,
         "cores": result.cores,
         "params": plain(result.params),
+        "tiling": plain(result.tiling),
         "ok": result.ok,
         "cycles": int(result.cycles),
         "task_us": plain(result.task_us),

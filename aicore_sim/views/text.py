@@ -39,6 +39,8 @@ def print_run(result: Result, console: Console) -> None:
             f" = {result.cycles / result.timeline.clock_mhz:,.2f} {microseconds(console)}",
             f"; {result.task_us:,.2f} {microseconds(console)} with the launch",
         )
+    if result.tiling:
+        say(console, "  tiling  ", assignments(result.tiling))
     share = result.ub_bytes / result.ub_capacity
     say(
         console,

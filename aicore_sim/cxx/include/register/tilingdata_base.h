@@ -12,10 +12,17 @@
 #include <vector>
 
 #include "securec.h"
+#include "aicore_sim/tiling_fields.h"
+
+// Static members are initialised in order as the library loads, and take no room in the class.
+#define AICORE_SIM_FIELD(type, name, count)        \
+    static inline const bool aicore_sim_has_##name = \
+        ::aicore_sim::describe_field<type>(aicore_sim_class, #name, #type, count);
 
 #define BEGIN_TILING_DATA_DEF(name)                                                                \
     class name {                                                                                   \
     public:                                                                                        \
+        static constexpr const char *aicore_sim_class = #name;                                     \
         name() { __builtin_memset(static_cast<void *>(this), 0, sizeof *this); }                   \
         size_t GetDataSize() const { return (sizeof *this + 7) / 8 * 8; }                          \
         void SaveToBuffer(void *buffer, size_t capacity) const                                     \
@@ -25,17 +32,20 @@
         }
 
 #define TILING_DATA_FIELD_DEF(type, name)                      \
+    AICORE_SIM_FIELD(type, name, 0)                            \
     type aicore_sim_##name;                                    \
     void set_##name(type value) { aicore_sim_##name = value; } \
     type get_##name() const { return aicore_sim_##name; }
 
 #define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                       \
+    AICORE_SIM_FIELD(type, name, count)                                                                    \
     type aicore_sim_##name[count];                                                                         \
     void set_##name(const type *all) { __builtin_memmove(aicore_sim_##name, all, sizeof(type[count])); }   \
     type *get_##name() const { return const_cast<type *>(aicore_sim_##name); }
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, name) type name;
+#define TILING_DATA_FIELD_DEF_STRUCT(type, name) AICORE_SIM_FIELD(type, name, 0) type name;
 
 #define END_TILING_DATA_DEF };
 
-#define REGISTER_TILING_DATA_CLASS(op, name)
+#define REGISTER_TILING_DATA_CLASS(op, name)  \
+    static const bool aicore_sim_tiling_of_##op = (::aicore_sim::call({}, "host.structs.register", #op, #name), true);

@@ -1,0 +1,129 @@
+"""Speed and memory, each as a ratio within one run: `python -m benchmarks.speed [NAME...]`.
+
+B is the time of NumPy's own float16 add of 2^24 elements. The two sides of a ratio are measured in
+turn, several times over, and the best of each is taken.
+"""
+
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import aicore_sim
+from aicore_sim import bundled
+from aicore_sim.cxx.toolchain import find_compiler
+
+LENGTH = 1 << 24
+ADD = runpy.run_path(str(bundled.KERNELS / "add.py"))["add"]
+COMMAND = (sys.executable, "-m", "aicore_sim")
+
+
+def ratio(work, baseline, rounds=5):
+    def seconds(function):
+        start = time.perf_counter()
+        function()
+        return time.perf_counter() - start
+
+    times = [(seconds(work), seconds(baseline)) for _ in range(rounds)]
+    return min(each for each, _ in times) / min(each for _, each in times)
+
+
+def process(*command, **options):
+    return partial(subprocess.run, command, check=True, capture_output=True, **options)
+
+
+def tensors(length=LENGTH):
+    values = np.random.default_rng(0).uniform(-1, 1, 1 << 20).astype(np.float16)
+    return np.resize(values, length), np.resize(values[::-1], length), np.ones(length, np.float16)
+
+
+def checked(*arguments, **options):
+    def simulate():
+        if not aicore_sim.simulate(*arguments, **options).ok:
+            raise SystemExit("the benchmark's kernel is wrong")
+
+    return simulate
+
+
+def add():
+    x, y, z = tensors()
+    for cores in (1, 48):
+        for values, goal in ((True, 4), (False, 2.5)):
+            work = checked(ADD, x, y, z, LENGTH, 8192, 1, 2, cores=cores, values=values)
+            what = f"Add on {cores} cores" + ("" if values else ", timing only")
+            yield what, ratio(work, partial(np.add, x, y, out=z)), "B", f"at most {goal}"
+
+
+def cxx():
+    x, y, z = tensors()
+    twin = aicore_sim.load(bundled.KERNELS / "add.asc", params={"TILE": 8192, "BUFFER_NUM": 2})
+    for cores in (1, 48):
+        ours = checked(twin, x, y, z, LENGTH, cores=cores)
+        python = checked(ADD, x, y, z, LENGTH, 8192, 1, 2, cores=cores)
+        yield f"Add from C++ on {cores} cores", ratio(ours, python), "of Python's", "at most 1.3"
+
+
+def scalar():
+    x, y, z = tensors()
+    loop = aicore_sim.load(Path(__file__).with_name("scalar_loop.asc"))
+    data = np.ones(1000, np.float32)
+    times = ratio(checked(loop, data, 1000), partial(np.add, x, y, out=z), rounds=3)
+    yield "A million GetValue and SetValue pairs in C++", times, "B", "at most 25"
+
+
+def startup():
+    imports = process(sys.executable, "-c", "import numpy, simpy")
+    times = ratio(process(*COMMAND, "run", "add"), imports, rounds=9)
+    yield "aicore-sim run add", times, "of importing NumPy and SimPy", "at most 3"
+
+
+def build():
+    """`BENCHMARK_SOURCE` names another program to build, which runs in its own folder."""
+    source = Path(os.environ.get("BENCHMARK_SOURCE", bundled.KERNELS / "add.asc")).absolute()
+    texts = (path.read_text(errors="replace") for path in (source, *source.parent.glob("*.h")))
+    headers = "\n".join(line for text in texts for line in text.split("\n") if "#include <" in line)
+    compiler = (*find_compiler().command, "-std=gnu++17", "-c", "-o", os.devnull, "-xc++", "-")
+    run = process(*COMMAND, "run", source, cwd=source.parent)
+
+    def first_run():
+        with tempfile.TemporaryDirectory() as cache:
+            run(env=os.environ | {"AICORE_SIM_CACHE": cache})
+
+    first = ratio(first_run, process(*compiler, input=headers.encode()), rounds=3)
+    yield f"First run of {source.name}", first, "of compiling its standard headers", "at most 3"
+    cached = ratio(run, process(*COMMAND, "run", "add"))
+    yield f"Cached run of {source.name}", cached, "of aicore-sim run add", "at most 2"
+
+
+def scaling():
+    def job(length):
+        options = f"-p length={length} -p tile=2048 -p buffers=2 --cores 8".split()
+        return (*COMMAND, "run", "add", *options)
+
+    big = 83_886_080
+    times = ratio(process(*job(big)), process(*job(big // 10)), rounds=2)
+    yield "Ten times the elements", times, "of the time", "at most 11"
+    child = subprocess.Popen(job(big), stdout=subprocess.DEVNULL)
+    peak = os.wait4(child.pid, 0)[2].ru_maxrss * 1024
+    allowed = 2 * 3 * 2 * big + 300e6
+    yield "Its peak memory", peak / allowed, "of twice the tensors and 300 MB", "at most 1"
+
+
+def sweep():
+    grid = "-p length=8388608 -p tile=2048,3072,4096,5120,6144,8192 -p buffers=1,2,3,4".split()
+    serial, parallel = (process(*COMMAND, "compare", "add", *grid, "--jobs", n) for n in "12")
+    yield "A 24-point sweep on two cores", ratio(serial, parallel, 2), "as fast", "at least 1.6"
+
+
+BENCHMARKS = {each.__name__: each for each in (add, cxx, scalar, startup, build, scaling, sweep)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or BENCHMARKS:
+        for what, times, unit, goal in BENCHMARKS[name]():
+            print(f"{what:48}{times:6.2f} {unit}  (goal: {goal})", flush=True)

@@ -116,7 +116,14 @@ def scaling():
 
 
 def sweep():
-    grid = "-p length=8388608 -p tile=2048,3072,4096,5120,6144,8192 -p buffers=1,2,3,4".split()
+    grid = [
+        "-p",
+        "length=8388608",
+        "-p",
+        "tile=2048,3072,4096,5120,6144,8192",
+        "-p",
+        "buffers=1,2,3,4",
+    ]
     serial, parallel = (process(*COMMAND, "compare", "add", *grid, "--jobs", n) for n in "12")
     yield "A 24-point sweep on two cores", ratio(serial, parallel, 2), "as fast", "at least 1.6"
 

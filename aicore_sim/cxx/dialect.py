@@ -9,6 +9,8 @@ _NOT_CODE = re.compile(
     r"|//[^\r\n]*|/\*(?s:.*?)\*/"
 )
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
+_LINE_MARKER = re.compile(r'(\n# \d+ ".*)')
+_OURS = "/aicore_sim/cxx/include/"
 _ENTRY_MARK = "aicore_sim_global"
 """What `__global__` expands to."""
 
@@ -47,7 +49,7 @@ def without_comments_and_strings(text: str) -> str:
 
 def translate(text: str, instance: str | None = None) -> tuple[str, list[Entry]]:
     """The C++, and the entries that it defines. `instance` names a template's, as `add<half>`."""
-    code = _DIRECTIVE.sub(lambda line: " " * len(line[0]), without_comments_and_strings(text))
+    code = _users_code(text)
     edits: list[Edit] = []
     entries = list(_entries(code, instance, edits))
     for launch in re.finditer("<<<", code):
@@ -63,7 +65,20 @@ def translate(text: str, instance: str | None = None) -> tuple[str, list[Entry]]
 
 def defines_main(text: str) -> bool:
     main = re.compile(r"\bmain\s*\([^;{}()]*\)\s*(?:->\s*\w+\s*)?(?:try\s*)?\{")
-    return bool(main.search(_DIRECTIVE.sub("", without_comments_and_strings(text))))
+    return bool(main.search(_users_code(text)))
+
+
+def _users_code(text: str) -> str:
+    """Blanks for all but the user's own code. Library headers are most of the text, by far."""
+    parts = _LINE_MARKER.split(text)
+    pieces = [without_comments_and_strings(parts[0])]
+    for marker, body in zip(parts[1::2], parts[2::2], strict=True):
+        foreign = marker.endswith((" 3", " 3 4")) or _OURS in marker
+        pieces += (
+            " " * len(marker),
+            " " * len(body) if foreign else without_comments_and_strings(body),
+        )
+    return _DIRECTIVE.sub(lambda line: " " * len(line[0]), "".join(pieces))
 
 
 def _entries(code: str, instance: str | None, edits: list[Edit]) -> Iterator[Entry]:

@@ -182,10 +182,7 @@ def list_bundled(as_json: options.Json = False) -> int:
 
     chips = [load_chip(name) for name in bundled_chips()]
     sections = {
-        "kernels": {
-            name: _first_line(ast.get_docstring(ast.parse(path.read_bytes())) or "")
-            for name, path in bundled_kernels().items()
-        },
+        "kernels": {name: _summary(path) for name, path in bundled_kernels().items()},
         "chips": {
             chip.name: f"{chip.cores} vector cores at {chip.clock_mhz:g} MHz, "
             f"{chip.ub_bytes / 2**10:g} KiB of UB each, {chip.l2_bytes / 2**20:g} MiB of L2"
@@ -205,6 +202,13 @@ def list_bundled(as_json: options.Json = False) -> int:
         for name, summary in entries.items():
             print(f"  {name:{width}}  {summary}")
     return 0
+
+
+def _summary(kernel: Path) -> str:
+    if kernel.is_dir():
+        [source] = kernel.glob("op_kernel/*.cpp")
+        return _first_line(source.read_text(encoding="utf-8")).removeprefix("// ")
+    return _first_line(ast.get_docstring(ast.parse(kernel.read_bytes())) or "")
 
 
 def _first_line(text: str) -> str:

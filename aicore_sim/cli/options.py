@@ -24,7 +24,10 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 Targets = Annotated[
     list[str],
-    Argument(metavar="TARGET", help="A bundled kernel's name, a .py file, or C++ sources."),
+    Argument(
+        metavar="TARGET",
+        help="A bundled kernel's name, a .py file, C++ sources, or an operator's folder.",
+    ),
 ]
 Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
 Outputs = Annotated[

@@ -16,7 +16,8 @@ _CXX_SUFFIXES = {".asc", ".cpp", ".cc", ".cxx"}
 
 
 def bundled_kernels() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(bundled.KERNELS.glob("[!_]*.py"))}
+    operators = sorted(filter(_is_operator, bundled.KERNELS.iterdir()))
+    return {path.stem: path for path in (*sorted(bundled.KERNELS.glob("[!_]*.py")), *operators)}
 
 
 def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
@@ -35,7 +36,8 @@ def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
         return OperatorFolder(path)
     if path.is_dir() or path.suffix.lower() != ".py":
         raise UsageError(
-            f"{names[0]} is not a kernel: give a .py, .asc or .cpp file, or a bundled kernel's name"
+            f"{names[0]} is not a kernel: give a .py, .asc or .cpp file, "
+            "a folder with op_kernel in it, or a bundled kernel's name"
         )
     return PythonCase(path) if defines_case(path) else PythonProgram(path)
 
@@ -50,11 +52,11 @@ def _locate(name: str, folder: Path) -> Path:
         return path.absolute()
     kernels = bundled_kernels()
     for stem, kernel in kernels.items():
-        if name.lower() == stem:
+        if name.lower() == stem.lower():
             return kernel
     if path.exists():
         return path.absolute()
-    if Path(name).parent in (Path(), Path("kernels")) and (bundled.KERNELS / path.name).is_file():
+    if Path(name).parent in (Path(), Path("kernels")) and (bundled.KERNELS / path.name).exists():
         return bundled.KERNELS / path.name
     if path.suffix or len(Path(name).parts) > 1:
         raise UsageError(f"{path}: no such file")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -31,9 +31,14 @@ from aicore_sim.verdict import judge_outputs
 
 DEFAULT_CHIP = "910B2"
 
-_watcher: ContextVar[tuple[Callable[[], Settings], Callable[[Result], None]] | None] = ContextVar(
-    "watcher", default=None
-)
+
+class _Watcher(NamedTuple):
+    settings: Callable[[], Settings]
+    on_result: Callable[[Result], None]
+    prepare: Callable[[Launch], Launch]
+
+
+_watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
 
 
 def simulate(
@@ -80,9 +85,13 @@ def launch_strictly(
 
 
 @contextmanager
-def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None]) -> Iterator[None]:
+def watch(
+    settings: Callable[[], Settings],
+    on_result: Callable[[Result], None],
+    prepare: Callable[[Launch], Launch] = lambda launch: launch,
+) -> Iterator[None]:
     """Give a program's launches their defaults from `settings`, and hear of each one's result."""
-    token = _watcher.set((settings, on_result))
+    token = _watcher.set(_Watcher(settings, on_result, prepare))
     try:
         yield
     finally:
@@ -159,17 +168,21 @@ def _simulate(
     except TypeError as error:
         raise UsageError(f"{name}: {error}") from None
     watcher = _watcher.get()
-    defaults = watcher[0]() if watcher else Settings(load_chip(DEFAULT_CHIP))
+    defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
-    result = run_launch(launch, replace(defaults, **options))
+    result = run_launch(
+        watcher.prepare(launch) if watcher else launch, replace(defaults, **options)
+    )
     if watcher:
-        watcher[1](result)
+        watcher.on_result(result)
     return result
 
 
 def _as_array(value: Any) -> Any:
     """A NumPy view of a torch tensor; anything else as it is."""
     torch = sys.modules.get("torch")
+    if torch and isinstance(value, list) and any(isinstance(v, torch.Tensor) for v in value):
+        return list(map(_as_array, value))
     if torch is None or not isinstance(value, torch.Tensor):
         return value
     if value.dtype == torch.bfloat16:

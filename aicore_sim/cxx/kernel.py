@@ -77,7 +77,10 @@ def is_pointer(parameter: Parameter) -> bool:
 
 
 class CxxKernel(Kernel):
-    """Pointers take arrays, or None. A struct takes its bytes, or an array that holds them."""
+    """Pointers take an array, a list of them as ListTensorDesc reads it, or None.
+
+    A struct takes its bytes, or an array that holds them.
+    """
 
     def __init__(self, library: Library, entry: Entry) -> None:
         self.library, self.entry = library, entry
@@ -103,8 +106,9 @@ class CxxKernel(Kernel):
         if not sent or not isinstance(sent[-1], _Completed):
             settings = replace(settings, cores=settings.cores or launch.cores)
             return untimed_result(launch.name, launch.params, [_fate(end)], settings)
+        given = _with_members(launch.arguments)
         for name, data in sent[-1].changed.items():
-            array = launch.arguments[name]
+            array = given[name]
             if not array.flags.writeable:
                 raise UsageError(f"the kernel writes {name}, but that array is read-only")
             array[...] = data.view(array.dtype.newbyteorder("=")).reshape(array.shape)
@@ -124,6 +128,8 @@ class _Placed:
         self._addresses: dict[int, str] = {}
         self._arrays: dict[str, NDArray[Any]] = {}
         self._placed: dict[tuple[object, ...], int] = {}
+        self._tables: dict[str, NDArray[np.uint64]] = {}
+        """Kept alive, since `_placed` knows an array by its address."""
         self._values = [
             self._value(parameter, name, value)
             for parameter, (name, value) in zip(
@@ -137,10 +143,12 @@ class _Placed:
         result = host.run(
             launch, self._addresses, lambda b: host.call(symbol, *self._values, block=b)
         )
+        given = _with_members(self._launch.arguments)
         changed = {
             name: host.arena.blocks[address]
             for address, name in self._addresses.items()
-            if not _same_bytes(self._arrays[name], self._launch.arguments[name])
+            if isinstance(given[name], np.ndarray)
+            and not _same_bytes(self._arrays[name], given[name])
         }
         return _Completed(result, changed)
 
@@ -153,6 +161,9 @@ class _Placed:
             )
         if value is None:
             return 0
+        if isinstance(value, list):
+            addresses = [self._value(parameter, *each) for each in _members(name, value).items()]
+            value = self._tables[name] = _list_table(value, addresses)
         if not isinstance(value, np.ndarray):
             raise UsageError(f"{name} is a pointer, so it takes an array, not {value!r}")
         key = value.ctypes.data, value.shape, value.strides, value.dtype
@@ -165,6 +176,28 @@ class _Placed:
         self._arrays[name] = block.view(value.dtype.newbyteorder("=")).reshape(value.shape)
         self._arrays[name][...] = value
         return self._placed[key]
+
+
+def _members(name: str, arrays: list[Any]) -> dict[str, NDArray[Any]]:
+    if not all(isinstance(each, np.ndarray) for each in arrays):
+        raise UsageError(f"{name} is a pointer, so it takes an array or a list of arrays")
+    return {f"{name}[{index}]": each for index, each in enumerate(arrays)}
+
+
+def _with_members(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    flat = dict(arguments)
+    for name, value in arguments.items():
+        if isinstance(value, list):
+            flat |= _members(name, value)
+    return flat
+
+
+def _list_table(arrays: list[NDArray[Any]], addresses: list[int]) -> NDArray[np.uint64]:
+    """The layout is described in tensor_lists.h."""
+    shapes: list[int] = []
+    for index, array in enumerate(map(np.atleast_1d, arrays)):
+        shapes += [index << 32 | array.ndim, *array.shape]
+    return np.array([8 * (1 + len(shapes)), *shapes, *addresses], np.uint64)
 
 
 def _same_bytes(native: NDArray[Any], original: NDArray[Any]) -> bool:

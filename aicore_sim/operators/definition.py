@@ -32,6 +32,7 @@ TYPES = (
     ElementType(10, "uint64", "uint64_t"),
     ElementType(11, "float64", "double"),
     ElementType(12, "bool", "bool"),
+    ElementType(16, "complex64", "complex64"),
     ElementType(27, "bfloat16", "bfloat16_t"),
 )
 BY_CODE = {each.code: each for each in TYPES}

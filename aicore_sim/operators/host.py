@@ -17,6 +17,7 @@ from aicore_sim.operators.definition import AttributeDef, Definition, ElementTyp
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 
 T = TypeVar("T")
+_TILING_CAPACITY = 1 << 16  # of gert::TilingData
 _FUNCTIONS = {"shape": "shape inference", "type": "type inference", "tiling": "tiling"}
 
 
@@ -56,6 +57,8 @@ class Answer:
     key: int = 0
     workspace: int = 0
     data: bytearray | None = None
+    filled: int = 0
+    """How far the tiling function wrote into its buffer, whatever size it then set."""
     template: tuple[int, ...] = ()
 
     def status(self, code: int) -> None:
@@ -66,7 +69,8 @@ class Answer:
 
     def tiled(self, blocks: int, key: int, workspace: int, address: int, nbytes: int) -> None:
         self.blocks, self.key, self.workspace = blocks, key, workspace
-        self.data = bytearray(ctypes.string_at(address, min(nbytes, 1 << 16)))
+        buffer = ctypes.string_at(address, _TILING_CAPACITY)
+        self.data, self.filled = bytearray(buffer[:nbytes]), len(buffer.rstrip(b"\0"))
 
 
 class _Definitions(list[Definition]):

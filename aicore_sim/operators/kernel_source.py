@@ -34,8 +34,10 @@ def wrap_kernel(
 ) -> Path:
     path, function, template = entry
     own = project.registered_struct()
+    plain = own or project.cast_struct
     lines = ['#include "aicore_sim/operator_kernel.h"', f"#define TILING_KEY_VAR {tiling.key}ULL"]
-    for name, element in node.types.items():
+    for name in tensor_names(node):
+        element = node.types.get(name) or node.types[name.removesuffix("_ref")]
         lines += [
             f"#define DTYPE_{name.upper()} {element.cxx}",
             f"#define ORIG_DTYPE_{name.upper()} {element.code}",
@@ -45,8 +47,8 @@ def wrap_kernel(
         lines.append(f"#define AICORE_SIM_TILING {own or host_struct}")
     lines += [
         structs.declaration(name)
-        for name in structs.fields
-        if not (own and re.search(rf"\b(?:struct|class)\s+{name}\s*\{{", project.kernel_code))
+        for name in structs.of_project()
+        if not (plain and re.search(rf"\b(?:struct|class)\s+{name}\s*\{{", project.kernel_code))
     ]
     lines.append(f'#include "{path.name}"')
 
@@ -64,8 +66,19 @@ def wrap_kernel(
         f"{safe_name(function.name)}{_template_arguments(template, tiling.template)}"
         f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
     ]
-    if own:
-        lines += _description(own, project.tiling_fields())
+    if plain:
+        lines += _description(plain, project.members(plain))
+    return stored("\n".join(lines) + "\n")
+
+
+def describing(header: Path, struct: str, members: Iterable[str]) -> Path:
+    """A source that tells of the host's own copy of a plain struct."""
+    lines = [
+        '#include "register/op_def_registry.h"',
+        f'#include "{header}"',
+        "namespace optiling {} using namespace optiling;",
+        *_description(struct, members),
+    ]
     return stored("\n".join(lines) + "\n")
 
 

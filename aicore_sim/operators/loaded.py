@@ -41,7 +41,14 @@ class LoadedOperator(Kernel):
         )
 
     def __call__(self, *args: Any, **kwargs: Any) -> NDArray[Any] | tuple[NDArray[Any], ...]:
-        result = simulate(self, *args, **kwargs)
+        # By position, so that an attribute named `seed` is not taken for the option of that name.
+        own = {name: kwargs.pop(name) for name in self._names if name in kwargs}
+        try:
+            arguments = self.__signature__.bind(*args, **own)
+        except TypeError as error:
+            raise UsageError(f"{self.__name__}: {error}") from None
+        arguments.apply_defaults()
+        result = simulate(self, *arguments.args, **kwargs)
         if not result.ok:
             raise KernelError(result)
         first, *rest = result.outputs.values()

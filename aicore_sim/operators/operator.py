@@ -1,8 +1,10 @@
 """An operator, from its inputs to the launch that its host side chooses."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +13,15 @@ from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.cxx.build import Library, Sources, build
 from aicore_sim.cxx.dialect import Entry, Parameter
 from aicore_sim.cxx.kernel import CxxKernel
-from aicore_sim.cxx.structs import Field, Structs, read_fields, write_field
+from aicore_sim.cxx.structs import Structs, read_fields, write_field
 from aicore_sim.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.isa.finding import Finding
 from aicore_sim.launch import Launch
-from aicore_sim.operators import kernel_source
+from aicore_sim.operators import kernel_source, tiling_data
 from aicore_sim.operators.definition import Definition, TensorDef
 from aicore_sim.operators.host import Answer, HostError, Node, consult, describe
 from aicore_sim.operators.project import Project, same_name
+from aicore_sim.operators.tiling_data import Layout
 from aicore_sim.result import Result
 from aicore_sim.settings import Settings
 from aicore_sim.simulation import run_launch
@@ -28,6 +31,13 @@ Arrays = NDArray[Any] | list[NDArray[Any]] | None
 _KEY = "tiling_key"
 
 
+class _Variant(NamedTuple):
+    """The kernel as built for one choice of types and tiling key."""
+
+    library: Library
+    layout: Layout | None
+
+
 class Operator:
     """A built project. The overrides in `sources` set tiling fields as well as constants."""
 
@@ -35,10 +45,15 @@ class Operator:
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
         self._project = project
-        self._sources = replace(sources, includes=(*sources.includes, *project.includes))
+        self._sources = replace(
+            sources,
+            includes=(*sources.includes, *project.includes),
+            fallbacks=project.common_folders,
+        )
         self._values = dict(sources.overrides)
         self._host: Library | None = None
         self._structs = Structs()
+        self._variants: dict[Path, _Variant] = {}
         definitions = self._load_host(settings)
         named = [each for each in definitions if entry and same_name(each.name, entry)]
         only = (named or definitions)[0].name if len(named or definitions) == 1 else None
@@ -66,7 +81,17 @@ class Operator:
             if each.name not in groups and not each.optional:
                 raise UsageError(
                     f"{definition.name} needs the input {each.name}; "
-                    f"give --input {each.name}=FILE or {each.name}=float16[8,2048]"
+                    f"give --input {each.name}{'[0]' * each.is_list}=FILE, "
+                    "or a type and shape such as float16[8,2048]"
+                )
+            if len(groups.get(each.name, ())) > 1 and not each.is_list:
+                raise UsageError(f"{each.name} of {definition.name} is one tensor, not a list")
+            if len({array.dtype for array in groups.get(each.name, ())}) > 1:
+                raise UsageError(f"the tensors of the list {each.name} must have one type")
+        for each in definition.outputs:
+            if each.is_list:
+                raise NotSimulatedError(
+                    f"{each.name} is a DYNAMIC output, which exists on a card, but is not simulated"
                 )
         given = {name: arrays[0].dtype.name for name, arrays in groups.items()}
         choices = definition.choose_types({**given, **output_types})
@@ -100,24 +125,24 @@ class Operator:
             each.name: launch.arguments[each.name].shape for each in self.definition.outputs
         }
         tiling = self._tile(node, settings)
-        host_struct = self._host_struct(tiling.key)
-        wrapper = kernel_source.wrap_kernel(
-            self._project, self._entry, node, tiling, self._structs, host_struct
-        )
-        includes = (self._entry[0].parent, *self._sources.includes)
-        library = build(self._for((wrapper,), includes=includes))
-        fields = self._fields(library, host_struct, settings)
+        library, layout = self._variant(node, tiling, settings)
+        fields = layout.fields if layout else {}
         library.require_known(
             self._values, [*fields, _KEY, *(self._host.constants if self._host else ())]
         )
+        if not self._may_skip_host():
+            tiling_data.require_size_set(tiling, layout)
         data = tiling.data or bytearray()
         for name in self._values.keys() & fields.keys():
             write_field(fields[name], data, self._values[name])
+        if layout and layout.struct == self._project.cast_struct:
+            tiling_data.require_whole(data, layout)
 
         names = kernel_source.tensor_names(node)
         tensors = (*self.definition.inputs, *self.definition.outputs)
         arguments = {
-            name: launch.arguments.get(each.name) for name, each in zip(names, tensors, strict=True)
+            name: (node.inputs if each.is_list else launch.arguments).get(each.name)
+            for name, each in zip(names, tensors, strict=True)
         }
         own = tiling.workspace - SYSTEM_WORKSPACE * (tiling.workspace >= SYSTEM_WORKSPACE)
         arguments["workspace"] = (
@@ -134,8 +159,11 @@ class Operator:
             kernel=kernel,
             arguments=arguments,
             cores=tiling.blocks,
+            params=node.attributes | launch.params,
             outputs=launch.outputs - zeroed,
         )
+        if self._project.blocks_are_alike:
+            settings = replace(settings, hosted=True)
         result = run_launch(launch, settings)
         result.tiling = {_KEY: tiling.key, "workspace_bytes": own, **read_fields(fields, data)}
         return result
@@ -198,38 +226,35 @@ class Operator:
             raise HostError(Finding("invalid-argument", "error", summary, fix=fix))
         return tiling
 
-    def _host_struct(self, key: int) -> str | None:
-        registered, name = self._structs.registered, self.definition.name
-        fallback = next(iter(registered.values()), None) or next(
-            reversed(self._structs.fields), None
+    def _variant(self, node: Node, tiling: Answer, settings: Settings) -> _Variant:
+        project = self._project
+        generated = tiling_data.generated_struct(self._structs, self.definition.name, tiling.key)
+        wrapper = kernel_source.wrap_kernel(
+            project, self._entry, node, tiling, self._structs, generated
         )
-        return registered.get(f"{name}_{key}") or registered.get(name) or fallback
+        if wrapper not in self._variants:
+            includes = (self._entry[0].parent, *self._sources.includes)
+            library = build(self._for((wrapper,), includes=includes))
+            layout = Layout.of(self._structs, generated)
+            if own := project.registered_struct() or project.cast_struct:
+                on_host = layout or self._host_copy(own, settings)
+                layout = _described(library, own, settings) or layout
+                if on_host and layout:
+                    tiling_data.require_same_layout(on_host, layout)
+            self._variants[wrapper] = _Variant(library, layout)
+        return self._variants[wrapper]
 
-    def _fields(
-        self, kernel: Library, host_struct: str | None, settings: Settings
-    ) -> dict[str, Field]:
-        """The tiling data's fields. Where host and kernel each define them, they must agree."""
-        on_host = {each.name: each for each in self._structs.leaves(host_struct or "")}
-        own = self._project.registered_struct()
-        if own is None:
-            return on_host
-        structs = describe(kernel, kernel_source.DESCRIBE, settings)[1]
-        fields = {each.name: each for each in structs.leaves(own)}
-        for name, field in fields.items():
-            other = on_host.get(name)
-            if host_struct and other and (other.offset, other.kind) != (field.offset, field.kind):
-                summary = (
-                    f"host and kernel lay the tiling data out differently: {name} is {other.kind} "
-                    f"at byte {other.offset} of {self._structs.nbytes(host_struct)} in the host's "
-                    f"{host_struct}, but {field.kind} at byte {field.offset} of "
-                    f"{structs.nbytes(own)} in the kernel's {own}"
-                )
-                raise HostError(
-                    Finding(
-                        "invalid-argument", "error", summary, fix="define the struct once, for both"
-                    )
-                )
-        return fields or on_host
+    def _host_copy(self, struct: str, settings: Settings) -> Layout | None:
+        if header := self._project.host_copy(struct):
+            name = struct.rpartition(":")[2]
+            source = kernel_source.describing(header, name, self._project.members(struct))
+            with suppress(CompileError, NotSimulatedError):  # a header need not stand alone
+                return _described(build(self._for((source,))), name, settings)
+        return None
+
+
+def _described(library: Library, struct: str, settings: Settings) -> Layout | None:
+    return Layout.of(describe(library, kernel_source.DESCRIBE, settings)[1], struct)
 
 
 def _guess_definition(entry: Entry) -> Definition:

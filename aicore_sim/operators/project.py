@@ -11,6 +11,9 @@ from aicore_sim.errors import UsageError, unknown
 _SOURCES = (".cpp", ".cc", ".asc")
 _HEADERS = (".h", ".hpp")
 _VALUES = ("true", "false", "nullptr", "default", "delete", "const")
+_TILING_CAST = re.compile(
+    r"[(<]\s*(?:(?:const|__gm__)\s+)+([\w:]+)\s*\*\s*[)>]\s*\(?\s*\w*tiling\w*\s*[);]", re.I
+)
 _CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
 """The aclnn functions that call an operator from a host program. The simulator does that itself."""
 
@@ -34,6 +37,13 @@ class Project:
         return self.folder / "op_host", self.folder / "op_kernel", self.folder
 
     @property
+    def common_folders(self) -> tuple[Path, ...]:
+        """Where a repository keeps the headers that its operators share."""
+        above = self.folder.resolve().parents[:3]
+        folders = (parent / "common" / name for parent in above for name in ("inc", "include"))
+        return tuple(folder for folder in folders if folder.is_dir())
+
+    @property
     def host_sources(self) -> list[Path]:
         return [
             path
@@ -51,14 +61,38 @@ class Project:
     def kernel_code(self) -> str:
         return "\n".join(map(code_of, self.files("op_kernel", _SOURCES + _HEADERS)))
 
+    @property
+    def blocks_are_alike(self) -> bool:
+        """No block asks which it is, so all do the whole job. That is wasteful, but right."""
+        return not re.search(r"GetBlockIdx|block_idx", self.kernel_code)
+
     def registered_struct(self) -> str | None:
         """The kernel's own tiling struct, if it does not take one generated from the host's."""
         found = re.search(r"\bREGISTER_TILING_DEFAULT\s*\(\s*([\w:]+)", self.kernel_code)
         return found[1] if found else None
 
+    @cached_property
+    def cast_struct(self) -> str | None:
+        """The one struct to which the kernel casts the tiling pointer, if it is clear which."""
+        code = self.kernel_code
+        if re.search(r"\bnamespace\s+\w+\s*\{", code):
+            # Only a name that the entry spells is sure to mean the same outside the file.
+            entries = re.findall(r"__global__.*?^\}", code, re.S | re.M)
+            code = "".join(each for each in entries if "using" not in each)
+        structs = {name for name in _TILING_CAST.findall(code) if self.members(name)}
+        return structs.pop() if len(structs) == 1 else None
+
+    def host_copy(self, struct: str) -> Path | None:
+        """A host header that defines the kernel's struct again, in other words."""
+        ours = _body(struct, self.kernel_code).split()
+        for path in self.files("op_host", _HEADERS):
+            if ours and _body(struct, code_of(path)).split() not in ([], ours):
+                return path
+        return None
+
     def tiling_fields(self) -> list[str]:
         """The fields' names as the text gives them, for use before anything is built."""
-        if own := self.registered_struct():
+        if own := self.registered_struct() or self.cast_struct:
             return [
                 name for name in self.members(own) if name.isidentifier() and name not in _VALUES
             ]
@@ -70,11 +104,7 @@ class Project:
     def members(self, struct: str) -> list[str]:
         """The names that a plain struct's definition seems to declare."""
         code = "\n".join([self.kernel_code, *map(code_of, self.files("op_host", _HEADERS))])
-        name = struct.rpartition(":")[2]
-        body = re.search(
-            rf"\b(?:struct|class)\s+{name}\s*\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}", code
-        )
-        return list(dict.fromkeys(re.findall(r"(\w+)\s*(?=[\[=;,{])", body[1]))) if body else []
+        return list(dict.fromkeys(re.findall(r"(\w+)\s*(?=[\[=;,{])", _body(struct, code))))
 
     def entry(self, wanted: str | None, operator: str | None = None) -> tuple[Path, Entry, str]:
         """The kernel's file, its entry, and the entry's template parameters."""
@@ -95,6 +125,12 @@ class Project:
         if len(choices) > 1:
             raise UsageError(f"choose an entry with --entry; the project has {', '.join(choices)}")
         return entries[choices[0]]
+
+
+def _body(struct: str, code: str) -> str:
+    name = struct.rpartition(":")[2]
+    found = re.search(rf"\b(?:struct|class)\s+{name}\s*\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}", code)
+    return found[1] if found else ""
 
 
 def same_name(first: str, second: str) -> bool:

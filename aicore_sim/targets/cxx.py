@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.cxx.bridge import Host, Started
@@ -17,13 +18,13 @@ from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.finding import Finding
-from aicore_sim.launch import Launch
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.simulation import run_launch
+from aicore_sim.targets.launching import outcome_of, prepare_launch
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Bindings, Outcome
-from aicore_sim.targets.tensors import Layout
+from aicore_sim.targets.tensors import Layout, TensorSource
 
 _USER_WORKSPACE = 16 << 20
 """Bytes of a `workspace` that no option gives, after the library's own."""
@@ -38,12 +39,14 @@ class CxxFiles:
         return self.files[0].stem
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
+        bindings.refuse_attributes(self.name)
+        bindings = bindings.resolved()
         instance = bindings.entry if bindings.entry and "<" in bindings.entry else None
         library = build(
             Sources(self.files, bindings.includes, bindings.defines, bindings.params, instance)
         )
         direct = bindings.entry or bindings.inputs or bindings.outputs or bindings.expected
-        if library.has_main and not direct:
+        if library.has_main and not (direct or bindings.reference):
             library.require_known(bindings.params)
             return self._run_main(library, bindings, settings)
         if bindings.argv:
@@ -52,6 +55,15 @@ class CxxFiles:
         scalars = (each.name for each in entry.parameters if not is_pointer(each))
         library.require_known(bindings.params, scalars)
         return _run_entry(library, entry, bindings, settings)
+
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        if not bindings.followers:
+            name = next(iter(bindings.inputs), "x")
+            raise UsageError(
+                "--edge-shapes needs the parameter or constant that holds the number of elements, "
+                f"as in --input {name}=float16[2048] -p length={name}.size"
+            )
+        return bindings
 
     def _run_main(self, library: Library, bindings: Bindings, settings: Settings) -> Outcome:
         params = {name: guess_value(text) for name, text in bindings.params.items()}
@@ -90,51 +102,74 @@ def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Set
     for sources in (bindings.inputs, bindings.expected):
         for name, source in sources.items():
             layouts[name] = layouts.get(name) or source.own_layout(name, _pointee(parameters[name]))
-    for name, sink in bindings.outputs.items():
-        if name not in layouts:
-            like = next(iter(layouts.values()), None)
-            dtype = sink.dtype or _pointee(parameters[name]) or (like and like.dtype)
-            shape = sink.shape or (like and like.shape)
-            if dtype is None or shape is None:
-                raise UsageError(
-                    f"give {name}'s type and shape, as in {name}=z.npy:float16[8,2048]"
-                )
-            layouts[name] = Layout(dtype, shape)
-
-    arguments = {
-        each.name: _argument(each, layouts, bindings, settings) for each in entry.parameters
+    inputs = {
+        name: bindings.inputs[name].read(name, layouts[name], settings.seed)
+        for name in parameters
+        if name in bindings.inputs
     }
-    launch = Launch(
+    params = {name: guess_value(text) for name, text in bindings.params.items()}
+    answers = {}
+    if bindings.reference:
+        outputs = [
+            name
+            for name, each in parameters.items()
+            if is_pointer(each) and name not in inputs and "workspace" not in name.lower()
+        ]
+        answers = bindings.reference.answers(inputs, params, outputs)
+    known = list(layouts.values())
+    for name in (*bindings.outputs, *answers):
+        if name not in layouts:
+            sink = bindings.outputs.get(name, TensorSource())
+            layouts[name] = _output_layout(parameters[name], sink, answers.get(name), known)
+            known = known or [layouts[name]]
+
+    launch = prepare_launch(
         CxxKernel(library, entry),
-        arguments,
         entry.name,
-        outputs=frozenset(layouts.keys() - bindings.inputs.keys()),
-        expected={
-            name: source.read(name, layouts[name], settings.seed)
-            for name, source in bindings.expected.items()
-        },
-        params={name: guess_value(text) for name, text in bindings.params.items()},
-        rtol=bindings.rtol,
-        atol=bindings.atol,
+        inputs=inputs,
+        layouts=layouts,
+        answers=answers,
+        others={k: None if k in layouts else _argument(v, bindings) for k, v in parameters.items()},
+        params=params,
+        bindings=bindings,
+        settings=settings,
     )
-    result = run_launch(launch, settings)
-    return Outcome([result], tensors={name: arguments[name] for name in bindings.outputs})
+    return outcome_of(run_launch(launch, settings), launch, layouts, bindings)
 
 
-def _argument(
-    parameter: Parameter, layouts: dict[str, Layout], bindings: Bindings, settings: Settings
-) -> Any:
+def _output_layout(
+    parameter: Parameter, sink: TensorSource, answer: NDArray[Any] | None, known: list[Layout]
+) -> Layout:
+    """What the option and the pointer leave open is the reference's, or the first tensor's."""
+    name, dtype, shape = parameter.name, sink.dtype or _pointee(parameter), sink.shape
+    if answer is not None:
+        dtype, shape = dtype or _stored_type(answer, known), shape or answer.shape or (1,)
+    elif known:
+        dtype, shape = dtype or known[0].dtype, shape or known[0].shape
+    if dtype is None or shape is None:
+        raise UsageError(f"give {name}'s type and shape, as in {name}=z.npy:float16[8,2048]")
+    return Layout(dtype, shape)
+
+
+def _stored_type(answer: NDArray[Any], inputs: list[Layout]) -> DataType:
+    """References compute more widely than kernels store, so the inputs' type is the limit."""
+    own = data_type(np.float32 if answer.dtype == np.float64 else answer.dtype)
+    alike = [each.dtype for each in inputs if each.dtype.is_float() == own.is_float()]
+    widest = max(alike, key=lambda dtype: dtype.size, default=own)
+    # NumPy widens integers unasked only to 64 bits.
+    widened = own.size > widest.size and (own.is_float() or own.size == 8)
+    return widest if widened else own
+
+
+def _argument(parameter: Parameter, bindings: Bindings) -> Any:
+    """An argument that no option gives a tensor for."""
     name = parameter.name
-    if name in bindings.inputs:
-        return bindings.inputs[name].read(name, layouts[name], settings.seed)
-    if name in layouts:
-        return np.zeros(layouts[name].shape, layouts[name].dtype.numpy)
     if is_pointer(parameter):
         if "workspace" in name.lower():
             return np.zeros(SYSTEM_WORKSPACE + _USER_WORKSPACE, np.uint8)
         raise UsageError(
             f"nothing gives the tensor {name}; use --input {name}=float16[8,2048], "
-            f"--output {name}=FILE or --expect {name}=FILE"
+            f"--output {name}=FILE, --expect {name}=FILE or --reference"
         )
     if name not in bindings.params:
         raise UsageError(f"nothing gives the {parameter.type} {name}; use -p {name}=VALUE")

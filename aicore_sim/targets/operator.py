@@ -1,21 +1,22 @@
 """A custom-operator folder."""
 
+import ast
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from aicore_sim.cxx.build import Sources
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import data_type
-from aicore_sim.launch import Launch
+from aicore_sim.operators.definition import AttributeDef, Definition
 from aicore_sim.operators.host import HostError
 from aicore_sim.operators.operator import Operator
 from aicore_sim.operators.project import Project
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
+from aicore_sim.targets.launching import outcome_of, prepare_launch
 from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.reference import Tensors
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
 
@@ -31,12 +32,22 @@ class OperatorFolder:
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         if bindings.argv:
             raise UsageError(f"{self.name} takes no arguments after --; use --attr and -p")
+        bindings = bindings.resolved()
         given = {**bindings.attributes, **bindings.params}
         params = {name: guess_value(text) for name, text in given.items()}
         try:
             return self._run(bindings, params, settings)
         except HostError as error:
-            return Outcome([untimed_result(self.name, params, [error.finding], settings)])
+            return Outcome(
+                [untimed_result(self.name, params, [error.finding], settings)],
+                layouts=_input_layouts(bindings),
+                refused="returns a failure" in error.finding.summary,
+            )
+
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        if not bindings.inputs:
+            raise UsageError("--edge-shapes starts from an input, as in --input x=float16[8,2048]")
+        return bindings
 
     def _run(self, bindings: Bindings, params: dict[str, Any], settings: Settings) -> Outcome:
         sources = Sources((), bindings.includes, bindings.defines, bindings.params)
@@ -53,33 +64,51 @@ class OperatorFolder:
         }
         stated = {name: _stated(name, bindings) for name in results}
         types = {name: source.dtype.name for name, source in stated.items() if source.dtype}
-        node = operator.node(inputs, bindings.attributes, types, settings)
+        node = operator.node(_with_lists(inputs), bindings.attributes, types, settings)
         shapes = {name: source.shape for name, source in stated.items() if source.shape}
         if len(shapes) < len(results):
             shapes = operator.infer_shapes(node, settings) | shapes
         layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
-        outputs = {
-            name: np.zeros(layout.shape, layout.dtype.numpy)
-            for name, layout in layouts.items()
-            if name not in inputs
-        }
-        launch = Launch(
+        launch = prepare_launch(
             operator.run,
-            inputs | outputs,
             definition.name,
-            outputs=frozenset(outputs),
-            expected={
-                name: source.read(name, layouts[name], settings.seed)
-                for name, source in bindings.expected.items()
-            },
+            inputs=inputs,
+            layouts=layouts,
+            answers=_answers(definition, inputs, bindings),
+            others={},
             params=params,
-            rtol=bindings.rtol,
-            atol=bindings.atol,
+            bindings=bindings,
+            settings=settings,
         )
         result = operator.run(node, launch, settings)
-        return Outcome(
-            [result], tensors={name: launch.arguments[name] for name in bindings.outputs}
-        )
+        return outcome_of(result, launch, layouts | _input_layouts(bindings), bindings)
+
+
+def _input_layouts(bindings: Bindings) -> dict[str, Layout]:
+    return {name: source.own_layout(name, None) for name, source in bindings.inputs.items()}
+
+
+def _answers(definition: Definition, inputs: Tensors, bindings: Bindings) -> Tensors:
+    """The reference gets the OpDef's order and defaults, and None for an input left out."""
+    if bindings.reference is None:
+        return {}
+    values = definition.attribute_values(bindings.attributes)
+    scalars = {each.name: _typed(each, values[each.name]) for each in definition.attributes}
+    names = [each.name for each in definition.inputs]
+    return bindings.reference.answers(
+        {name: inputs[name] for name in names if name in inputs},
+        scalars | {name: None for name in names if name not in inputs},
+        [each.name for each in definition.outputs],
+    )
+
+
+def _typed(attribute: AttributeDef, value: Any) -> Any:
+    attribute.pack(value)  # refuses text of the wrong kind
+    if isinstance(value, str) and attribute.kind != "string":
+        value = ast.literal_eval(value.capitalize() if attribute.kind == "bool" else value)
+    if attribute.kind.startswith("list"):
+        return tuple(value) if isinstance(value, list | tuple) else (value,)
+    return {"float": float, "bool": bool}.get(attribute.kind, lambda same: same)(value)
 
 
 def _stated(name: str, bindings: Bindings) -> TensorSource:

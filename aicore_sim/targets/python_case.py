@@ -2,26 +2,25 @@
 
 import inspect
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from aicore_sim.case import Case, TensorSpec
+from aicore_sim.chip import load_chip
 from aicore_sim.errors import SimError, UsageError, unknown
 from aicore_sim.launch import Launch
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.simulation import DEFAULT_CHIP, run_launch
+from aicore_sim.targets.launching import outcome_of, prepare_launch
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
+from aicore_sim.targets.reference import Tensors, consult
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout, native_copy, random_tensor
-
-Tensors = dict[str, NDArray[Any]]
+from aicore_sim.targets.tensors import Layout, TensorSource, native_copy, random_tensor
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,12 @@ class PythonCase:
         return self.path.stem
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
+        bindings.refuse_attributes(self.name)
         if bindings.argv:
             raise UsageError(f"{self.name} takes no arguments after --; set its parameters with -p")
         if bindings.entry or bindings.includes or bindings.defines:
             raise UsageError("--entry, -I and -D are for C++ sources")
-        launch = None
+        launch, bindings = None, bindings.resolved()
         try:
             with aliased(settings) as host, loaded(self.path, "__kernel__") as module:
                 case, params = self._describe(module.case, bindings.params)
@@ -59,8 +59,51 @@ class PythonCase:
             if launch is None:
                 return Outcome(findings=[crash])
             return Outcome([untimed_result(self.name, launch.params, [crash], settings)])
-        tensors = {name: launch.arguments[name].reshape(shape) for name, shape in shapes.items()}
-        return Outcome([result], tensors=tensors)
+        outcome = outcome_of(result, launch, layouts, bindings)
+        outcome.tensors = {name: outcome.tensors[name].reshape(shapes[name]) for name in shapes}
+        return outcome
+
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        """Unless -p says which parameters follow the input, see which ones change its shape."""
+        if bindings.followers:
+            return bindings
+        settings = Settings(load_chip(DEFAULT_CHIP))
+        try:
+            with aliased(settings), loaded(self.path, "__kernel__") as module:
+                case, params = self._describe(module.case, bindings.params)
+                _require(bindings.inputs, case.inputs, "input")
+                name = next(iter(bindings.inputs or case.inputs), "")
+                followers = self._followers(module.case, bindings.params, params, name)
+        except UsageError as error:
+            if isinstance(error, RefusedError):
+                return bindings
+            raise
+        except (Exception, SystemExit):
+            return bindings  # the run itself reports why `case` fails
+        if not followers:
+            raise UsageError(
+                f"--edge-shapes finds no parameter of {self.name} that sets its first input's "
+                "shape; name one, as in --input x=float16[2048] -p length=x.size"
+            )
+        inputs = bindings.inputs or {name: TensorSource(None, *_layouts(case)[name])}
+        return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
+
+    def _followers(
+        self, function: Any, given: Mapping[str, str], params: Mapping[str, Any], name: str
+    ) -> dict[str, str]:
+        def shape(changes: Mapping[str, str]) -> tuple[int, ...]:
+            layouts = _layouts(self._describe(function, {**given, **changes})[0])
+            return layouts[name].shape if name in layouts else ()
+
+        followers, before = {}, shape({})
+        for key, value in params.items():
+            if type(value) is int and value in before:
+                with suppress(UsageError):
+                    pairs = zip(before, shape({key: str(2 * value)}), strict=False)
+                    for axis, pair in enumerate(pairs):
+                        if pair == (value, 2 * value):
+                            followers[key] = f"{name}.shape[{axis}]"
+        return followers if len(set(followers.values())) == len(before) else {}
 
     def _describe(self, function: Any, given: Mapping[str, str]) -> tuple[Case, dict[str, Any]]:
         """Call `case`; also give the parameters' values for the report."""
@@ -95,27 +138,27 @@ class PythonCase:
             else:
                 inputs[name] = native_copy(tensor)
 
-        expected = {
-            name: source.read(name, layouts[name], settings.seed)
-            for name, source in bindings.expected.items()
-        }
-        if settings.values and not (expected and expected.keys() >= case.outputs.keys()):
-            expected = _reference(case, inputs, layouts) | expected
-
-        outputs = {
-            name: np.zeros(layouts[name].shape, layouts[name].dtype.numpy)
-            for name in case.outputs
-            if name not in inputs
-        }
-        arguments = {**order, **inputs, **outputs, **case.scalars}
-        return Launch(
+        scalars, outputs = {**params, **case.scalars}, list(case.outputs)
+        answers: Tensors = {}
+        superseded = bindings.expected and bindings.expected.keys() >= case.outputs.keys()
+        if bindings.reference:
+            answers = bindings.reference.answers(inputs, scalars, outputs)
+        elif case.reference and settings.values and not superseded:
+            answers = consult(case.reference, inputs, scalars, outputs)
+        launch = prepare_launch(
             case.kernel,
-            arguments,
             self.name,
-            case.cores,
-            frozenset(outputs),
-            expected,
-            params,
+            inputs=inputs,
+            layouts=layouts,
+            answers=answers,
+            others={**order, **case.scalars},
+            params=params,
+            bindings=bindings,
+            settings=settings,
+        )
+        return replace(
+            launch,
+            cores=case.cores,
             rtol=case.rtol if bindings.rtol is None else bindings.rtol,
             atol=case.atol if bindings.atol is None else bindings.atol,
         )
@@ -144,29 +187,3 @@ def _argument_order(case: Case) -> dict[str, Any]:
         if name in case.scalars and given.count(name) > 1:
             raise UsageError(f"the Case gives {name} both as a tensor and as a scalar")
     return {name: parameter.default for name, parameter in parameters.items()}
-
-
-def _reference(case: Case, inputs: Tensors, layouts: Mapping[str, Layout]) -> Tensors:
-    if case.reference is None:
-        return {}
-    signature = inspect.signature(case.reference)
-    parameters = named_parameters(signature)
-    required = [name for name, each in parameters.items() if each.default is each.empty]
-    _require(required, inputs, "input of the reference")
-    takes_all = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
-    # Copies, because a reference may change its arguments or return one of them.
-    arguments = {name: inputs[name].copy() for name in inputs if takes_all or name in parameters}
-    with np.errstate(all="ignore"):
-        answer: object = case.reference(**arguments)
-    if not isinstance(answer, Mapping):
-        raise UsageError(
-            f"the reference must return a dict of arrays by name, not {type(answer).__name__}"
-        )
-    _require(answer, layouts, "output of the reference")
-    expected = {}
-    for name, value in answer.items():
-        array = np.asarray(value)
-        if array.size != layouts[name].size:
-            raise UsageError(f"{name} is {layouts[name]}, but its reference is {array.shape}")
-        expected[name] = array.reshape(layouts[name].shape)
-    return expected

@@ -1,13 +1,17 @@
 """A Python file without a `case` function: a program that launches its own kernels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from aicore_sim.errors import SimError, UsageError
 from aicore_sim.isa.finding import Finding
-from aicore_sim.result import KernelError
+from aicore_sim.launch import Launch
+from aicore_sim.result import KernelError, Result
 from aicore_sim.settings import Settings
 from aicore_sim.simulation import watch
+from aicore_sim.targets.launching import fitted
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome
@@ -22,16 +26,26 @@ class PythonProgram:
         return self.path.stem
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
-        if bindings != Bindings(argv=bindings.argv):
+        bindings.refuse_attributes(self.name)
+        own = Bindings(argv=bindings.argv, reference=bindings.reference)
+        if bindings.reference:
+            own = replace(own, rtol=bindings.rtol, atol=bindings.atol)
+        if bindings != own:
             raise UsageError(
                 f"{self.path.name} has no `case` function, so it runs as a program and takes no "
                 "parameters, tensors or tolerances; its own arguments follow --"
             )
         outcome = Outcome()
+
+        def note(result: Result) -> None:
+            if bindings.reference and result.ok and not result.comparisons:
+                raise UsageError(f"the reference could not be applied to {result.kernel}")
+            outcome.results.append(result)
+
         try:
             with (
                 aliased(settings) as host,
-                watch(lambda: host.settings, outcome.results.append),
+                watch(lambda: host.settings, note, lambda launch: _judged(launch, bindings)),
                 loaded(self.path, "__main__", bindings.argv),
             ):
                 pass
@@ -48,3 +62,23 @@ class PythonProgram:
         if not outcome.results and not outcome.findings:
             raise UsageError(f"{self.path.name} has no `case` function and launched no kernel")
         return outcome
+
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        raise UsageError(
+            f"--edge-shapes cannot change a program's tensors; give {self.path.name} a `case` "
+            "function, or loop over aicore_sim.edge_shapes() in it"
+        )
+
+
+def _judged(launch: Launch, bindings: Bindings) -> Launch:
+    """The launch, with what the reference says of its arguments as they are now."""
+    if bindings.reference is None:
+        return launch
+    scalars = {k: v for k, v in launch.arguments.items() if not isinstance(v, np.ndarray)}
+    tensors = {
+        name: array
+        for name, array in launch.arguments.items()
+        if name not in scalars and "workspace" not in name.lower()
+    }
+    expected = fitted(bindings.reference.answers(tensors, scalars, None), tensors)
+    return replace(launch, expected=expected, rtol=bindings.rtol, atol=bindings.atol)

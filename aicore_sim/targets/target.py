@@ -1,9 +1,10 @@
 """What every kind of target takes and gives."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from numpy.typing import NDArray
 
@@ -11,7 +12,10 @@ from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import Result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.tensors import Layout, TensorSource
+
+_FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,36 @@ class Bindings:
     """These three are for C++."""
     attributes: Mapping[str, str] = field(default_factory=dict)
     """An operator's, as typed."""
+    reference: Reference | None = None
+
+    @property
+    def followers(self) -> dict[str, re.Match[str]]:
+        """The parameters that are given as `x.size`, `x.shape[1]` or `x.dtype`."""
+        matches = {name: _FOLLOWER.fullmatch(text) for name, text in self.params.items()}
+        return {name: match for name, match in matches.items() if match}
+
+    def resolved(self) -> Self:
+        """With the value of each parameter that follows an input."""
+        values = {name: self._follow(match) for name, match in self.followers.items()}
+        return replace(self, params={**self.params, **values})
+
+    def _follow(self, match: re.Match[str]) -> str:
+        name, source = match["input"], self.inputs.get(match["input"], TensorSource())
+        if not source.dtype and not (source.path and source.path.suffix.lower() == ".npy"):
+            raise UsageError(
+                f"{match[0]} needs {name}'s type and shape, as in --input {name}=float16[8,2048]"
+            )
+        layout = source.own_layout(name, None)
+        if match["axis"] is None:
+            return str(layout.size) if match["what"] == "size" else layout.dtype.name
+        try:
+            return str(layout.shape[int(match["axis"])])
+        except IndexError:
+            raise UsageError(f"there is no {match[0]}: {name} is {layout}") from None
+
+    def refuse_attributes(self, target: str) -> None:
+        if self.attributes:
+            raise UsageError(f"--attr is for an operator's folder, which {target} is not")
 
 
 @dataclass
@@ -43,6 +77,10 @@ class Outcome:
     """Those outside any launch."""
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
     """What `Bindings.outputs` asked for."""
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    """The types and shapes of the tensors."""
+    refused: bool = False
+    """An operator's host side declined these inputs, so nothing was launched."""
 
     @property
     def ok(self) -> bool:
@@ -59,6 +97,9 @@ class Target(Protocol):
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome: ...
 
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        """These bindings, such that the kernel's size follows the shape of their first input."""
+
 
 class RefusedError(UsageError):
     """The target understands its parameters, but does not take these values."""
@@ -67,6 +108,10 @@ class RefusedError(UsageError):
         super().__init__(message, params)
         self.message = message
         self.params = params
+
+    @property
+    def finding(self) -> Finding:
+        return Finding("invalid-argument", "error", self.message)
 
     def __str__(self) -> str:
         return self.message

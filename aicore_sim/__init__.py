@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from aicore_sim import asc
 from aicore_sim.case import Case, TensorSpec
+from aicore_sim.edges import edge_shapes
 from aicore_sim.errors import CompileError, NotSimulatedError, UsageError
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import KernelError, Result
@@ -22,6 +23,7 @@ __all__ = [
     "TensorSpec",
     "UsageError",
     "asc",
+    "edge_shapes",
     "load",
     "simulate",
 ]

@@ -28,8 +28,8 @@ class Case:
     outputs: Mapping[str, TensorSpec | NDArray[Any]] = field(default_factory=dict)
     """The kernel must write all of each, unless it is an input too and so updated in place."""
     scalars: Mapping[str, Any] = field(default_factory=dict)
-    reference: Callable[..., Mapping[str, Any]] | None = None
-    """Takes the inputs by name, and returns what the outputs must hold, by name."""
+    reference: Callable[..., object] | None = None
+    """Takes the inputs by name, and returns the outputs: an array, a tuple in order, or a dict."""
     cores: int = 1
     """Blocks to launch, unless the user asks for another number."""
     rtol: float | None = None

@@ -2,15 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aicore_sim.chip import load_chip
 from aicore_sim.errors import UsageError
-from aicore_sim.isa.finding import Finding
 from aicore_sim.result import Result, untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.target import Bindings, RefusedError, Target
+from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.target import Bindings, Outcome, RefusedError, Target
+from aicore_sim.targets.tensors import TensorSource
 
 MAX_POINTS = 10_000
 
@@ -23,18 +24,24 @@ class Point:
     bindings: Bindings
     settings: Settings
 
-    def run(self) -> list[Result]:
-        """Its rows, one for each launch. A fault outside the launches counts against them all."""
-        outcome = self.target.run(self.bindings, self.settings)
-        if not outcome.results:
-            params = dict(self.bindings.params)
-            return [untimed_result(self.target.name, params, outcome.findings, self.settings)]
-        return [replace(row, findings=row.findings + outcome.findings) for row in outcome.results]
+    def run(self) -> Outcome:
+        return self.target.run(self.bindings, self.settings)
+
+    def rows(self, outcome: Outcome) -> list[Result]:
+        """One for each launch. A fault outside the launches counts against them all."""
+        results = outcome.results or [
+            untimed_result(self.target.name, dict(self.bindings.params), [], self.settings)
+        ]
+        inputs = {name: str(source) for name, source in self.bindings.inputs.items()}
+        return [
+            replace(row, params=inputs | row.params, findings=row.findings + outcome.findings)
+            for row in results
+        ]
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Every combination of its chips, core counts, parameter values and variants."""
+    """Every combination of its chips, core counts, inputs, attributes, parameters and variants."""
 
     target: Target
     params: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -42,6 +49,10 @@ class Sweep:
     """Parameters that change together."""
     chips: Sequence[str] = ()
     cores: Sequence[int] = ()
+    inputs: Mapping[str, Sequence[TensorSource]] = field(default_factory=dict)
+    """Their lists advance together, and a single value goes with all."""
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    reference: Reference | None = None
 
     def points(self, bindings: Bindings, settings: Settings) -> list[Point]:
         """The grid. What the sweep does not vary comes from `bindings` and `settings`."""
@@ -55,25 +66,46 @@ class Sweep:
         if self.chips:
             settings = replace(settings, chip_given=True)
         cores: Sequence[int | None] = self.cores or [settings.cores]
-        size = math.prod(map(len, (chips, cores, variants, *self.params.values())))
+        inputs = self._input_sets()
+        lists = (*self.params.values(), *self.attributes.values())
+        size = math.prod(map(len, (chips, cores, variants, inputs, *lists)))
         if size > MAX_POINTS:
             raise UsageError(f"the sweep has {size} configurations; the limit is {MAX_POINTS}")
-        grid = [
-            dict(zip(self.params, values, strict=True))
-            for values in itertools.product(*self.params.values())
-        ]
+        axes = chips, cores, inputs, _grid(self.attributes), _grid(self.params), variants
         return [
             Point(
                 self.target,
-                replace(bindings, params={**bindings.params, **params, **variant}),
+                replace(
+                    bindings,
+                    params={**bindings.params, **params, **variant},
+                    inputs={**bindings.inputs, **tensors},
+                    attributes={**bindings.attributes, **attributes},
+                    reference=bindings.reference or (self.reference if settings.values else None),
+                ),
                 replace(settings, chip=chip, cores=count),
             )
-            for chip, count, params, variant in itertools.product(chips, cores, grid, variants)
+            for chip, count, tensors, attributes, params, variant in itertools.product(*axes)
+        ]
+
+    def _input_sets(self) -> list[dict[str, TensorSource]]:
+        counts = {name: len(each) for name, each in self.inputs.items() if len(each) > 1}
+        if len(set(counts.values())) > 1:
+            lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
+            raise UsageError(f"the inputs' lists advance together, but {lengths}")
+        return [
+            {name: each[index % len(each)] for name, each in self.inputs.items()}
+            for index in range(max(counts.values(), default=1))
         ]
 
 
-def run_points(points: Sequence[Point]) -> list[Result]:
-    """Run each in turn.
+def _grid(lists: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
+    return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def run_points(
+    points: Sequence[Point], after: Callable[[Point, Outcome, int], None] | None = None
+) -> list[Result]:
+    """Run each in turn. `after` hears of each outcome, and of the index of its first row.
 
     A grid often has corners that the kernel refuses. Each is a row that says so, unless the kernel
     refuses them all: then the input is wrong.
@@ -82,13 +114,16 @@ def run_points(points: Sequence[Point]) -> list[Result]:
     refusals = []
     for point in points:
         try:
-            rows += point.run()
+            outcome = point.run()
         except RefusedError as refusal:
             refusals.append(refusal)
-            finding = Finding("invalid-argument", "error", refusal.message)
-            rows.append(
-                untimed_result(point.target.name, refusal.params, [finding], point.settings)
+            row = untimed_result(
+                point.target.name, refusal.params, [refusal.finding], point.settings
             )
+            outcome = Outcome([row])
+        if after:
+            after(point, outcome, len(rows))
+        rows += point.rows(outcome)
     if refusals and len(refusals) == len(points):
         raise refusals[0]
     return rows

@@ -9,9 +9,21 @@ from aicore_sim import bundled
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.sweep import Sweep
 from aicore_sim.targets import find_target
+from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.tensors import TensorSource
 
 FORMAT = 1
-_KEYS = ("format", "target", "chip", "cores", "params", "variants")
+_KEYS = (
+    "format",
+    "target",
+    "chip",
+    "cores",
+    "params",
+    "variants",
+    "inputs",
+    "attributes",
+    "reference",
+)
 
 
 def bundled_sweeps() -> dict[str, Path]:
@@ -55,12 +67,10 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
         raise UsageError(f"this release reads format {FORMAT}, not {table['format']!r}")
     if "target" not in table:
         raise UsageError('the file names no kernel; add a line such as `target = "add"`')
-    params = table.get("params", {})
-    if not isinstance(params, dict):
-        raise UsageError("params must be a table: write [params], and its values below")
+    reference = table.get("reference")
     return Sweep(
         find_target(_values(table, "target", str, "a name or path"), folder),
-        params={name: [_text(value) for value in _values(params, name)] for name in params},
+        params=_lists(table, "params"),
         variants=[
             {name: _text(value) for name, value in variant.items()}
             for variant in _values(table, "variants", dict, "a table")
@@ -70,7 +80,20 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
             for chip in _values(table, "chip", str, "a name or path")
         ],
         cores=_values(table, "cores", int, "a whole number"),
+        inputs={
+            name: [TensorSource.parse(text, folder) for text in texts]
+            for name, texts in _lists(table, "inputs").items()
+        },
+        attributes=_lists(table, "attributes"),
+        reference=None if reference is None else Reference.parse(_text(reference), folder),
     )
+
+
+def _lists(table: Mapping[str, Any], key: str) -> dict[str, list[str]]:
+    section = table.get(key, {})
+    if not isinstance(section, dict):
+        raise UsageError(f"{key} must be a table: write [{key}], and its values below")
+    return {name: [_text(value) for value in _values(section, name)] for name in section}
 
 
 def _values(

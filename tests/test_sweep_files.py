@@ -65,7 +65,7 @@ def test_a_point_pickles_without_its_tensors():
     [point] = points(Sweep(find_target(["add"]), {"length": ["65536"]}))
     packed = pickle.dumps(point)
     assert len(packed) < 10_000
-    assert pickle.loads(packed).run()[0].to_dict() == point.run()[0].to_dict()
+    assert pickle.loads(packed).run().results[0].to_dict() == point.run().results[0].to_dict()
 
 
 def test_a_huge_grid_is_refused():

@@ -8,10 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from aicore_sim.chip import bundled_chips, load_chip
-from aicore_sim.cli import files, options, report
+from aicore_sim.cli import edges, files, options, report
 from aicore_sim.errors import UsageError
+from aicore_sim.probe import Trial, probe, smallest_failure
 from aicore_sim.result import Result
+from aicore_sim.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
+from aicore_sim.targets.tensors import TensorSource
 
 
 @options.with_common
@@ -19,6 +22,7 @@ def run(
     common: options.Common,
     targets: options.Targets,
     outputs: options.Outputs = None,
+    edge_shapes: options.EdgeShapes = False,
 ) -> int:
     """Simulate, check and summarise a kernel.
 
@@ -28,11 +32,21 @@ def run(
     files.check_destinations(targets, bindings, common.trace, common.save)
     files.check_folder(common.msprof)
     with report.stdout_reserved(common.as_json):
-        outcome = find_target(targets).run(bindings, settings)
+        point = Point(find_target(targets), bindings, settings)
+        if edge_shapes:
+            point.target.following_shape(bindings)  # refuses now what it would after the run
+        outcome = point.run()
+        trials = probe(point, outcome) if edge_shapes else []
+    ok = outcome.ok and smallest_failure(trials) is None
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
-    report.print_outcome(outcome, common.as_json)
-    return 0 if outcome.ok else 1
+    if common.as_json:
+        more = edges.json_keys(trials) if edge_shapes else {}
+        print(report.json_report(ok, outcome.results, outcome.findings, **more))
+    else:
+        report.print_outcome(outcome, as_json=False)
+        edges.print_trials(trials, outcome.results)
+    return 0 if ok else 1
 
 
 @options.with_common
@@ -120,16 +134,17 @@ def compare(
             "-o", "--out", metavar="FILE", help="A .csv, .json, .png, .svg or .pdf; repeatable."
         ),
     ] = None,
+    edge_shapes: options.EdgeShapes = False,
 ) -> int:
     """Run a grid of configurations and mark the best.
 
-    -p, --chip and --cores take lists, as in -p buffers=1,2,3, and override a sweep file's.
+    -p, --input, --attr, --chip and --cores take lists, as in -p buffers=1,2,3, and override a
+    sweep file's.
     """
-    from aicore_sim.sweep import Sweep, best_row, run_points
     from aicore_sim.sweep_file import find_sweep, load_sweep
     from aicore_sim.views.comparison import comparison_csv
 
-    fixed = replace(common, chip=None, cores=None, params=None)
+    fixed = replace(common, chip=None, cores=None, params=None, inputs=None, attributes=None)
     settings, bindings = fixed.settings(), fixed.bindings()
     formats = {
         path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
@@ -139,23 +154,32 @@ def compare(
 
     sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
     sweep = load_sweep(sweep_file) if sweep_file else Sweep(find_target(targets))
-    lists = {
-        name: options.split_list(f"-p {name}", text)
-        for name, text in options.assignments("-p", common.params).items()
+    inputs = {
+        name: [TensorSource.parse(text) for text in texts]
+        for name, texts in options.lists("--input", common.inputs).items()
     }
     counts = [
         options.whole_number("--cores", n) for n in options.split_list("--cores", common.cores)
     ]
     sweep = replace(
         sweep,
-        params={**sweep.params, **lists},
+        params={**sweep.params, **options.lists("-p", common.params)},
+        inputs={**sweep.inputs, **inputs},
+        attributes={**sweep.attributes, **options.lists("--attr", common.attributes)},
         chips=options.split_list("--chip", common.chip) or sweep.chips,
         cores=counts or sweep.cores,
     )
+    points = sweep.points(bindings, settings)
+    trials: list[Trial] = []
     with report.stdout_reserved(common.as_json):
-        rows = run_points(sweep.points(bindings, settings))
+        if edge_shapes:
+            sweep.target.following_shape(points[0].bindings)  # as in `run`
+        rows = run_points(
+            points, (lambda *ran: trials.extend(probe(*ran))) if edge_shapes else None
+        )
     best = best_row(rows)
-    ok = best is not None
+    ok = best is not None and smallest_failure(trials) is None
+    more = edges.json_keys(trials) if edge_shapes else {}
 
     files.write_timelines(rows, common.trace, common.save, common.msprof)
     for path, kind in formats.items():
@@ -164,15 +188,16 @@ def compare(
                 file.write(comparison_csv(rows, best))
         elif kind == "json":
             with files.replacing(path, "w") as file:
-                print(report.json_report(ok, rows, best=best), file=file)
+                print(report.json_report(ok, rows, best=best, **more), file=file)
         else:
             from aicore_sim.views.comparison_plot import plot_comparison
 
             files.write_figure(plot_comparison(rows, best), path)
     if common.as_json:
-        print(report.json_report(ok, rows, best=best))
+        print(report.json_report(ok, rows, best=best, **more))
     else:
         report.print_rows(rows, best)
+        edges.print_trials(trials, rows)
     return 0 if ok else 1
 
 

@@ -29,11 +29,14 @@ def format_of(path: Path, formats: Collection[str]) -> str:
 def check_destinations(targets: Sequence[str], bindings: Bindings, *paths: Path | None) -> None:
     """Refuse now what could not be written after a long run, or would destroy what it reads."""
     sources = {Path(name).resolve() for name in targets if Path(name).is_file()}
+    reference = bindings.reference and bindings.reference.path.resolve()
     taken = set()
     for path in filter(None, (*paths, *(sink.path for sink in bindings.outputs.values()))):
         real = path.resolve()
         if real in sources:
             raise UsageError(f"cannot write {path}: it is the target")
+        if real == reference:
+            raise UsageError(f"cannot write {path}: it is the reference")
         if real in taken:
             raise UsageError(f"cannot write two outputs to {path}")
         if real.is_dir():

@@ -15,6 +15,7 @@ from aicore_sim.errors import UsageError
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.simulation import DEFAULT_CHIP
 from aicore_sim.targets import Bindings
+from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource
 
 
@@ -30,6 +31,9 @@ Targets = Annotated[
     ),
 ]
 Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
+EdgeShapes = Annotated[
+    bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")
+]
 Outputs = Annotated[
     list[str] | None,
     _option("--output", metavar="NAME=FILE", help="Write a tensor as .npy or raw .bin."),
@@ -60,6 +64,14 @@ class Common:
     expected: Annotated[
         list[str] | None,
         _option("--expect", metavar="NAME=FILE", help="What a tensor must hold afterwards."),
+    ] = None
+    reference: Annotated[
+        str | None,
+        _option(
+            "--reference",
+            metavar="FILE.py:FUNCTION",
+            help="A NumPy function of the inputs that gives the outputs.",
+        ),
     ] = None
     rtol: Annotated[float | None, _option("--rtol", metavar="X", help="Relative tolerance.")] = None
     atol: Annotated[float | None, _option("--atol", metavar="X", help="Absolute tolerance.")] = None
@@ -126,6 +138,8 @@ class Common:
             raise UsageError(
                 "--timing-only computes no values, so --output and --expect cannot work"
             )
+        if self.timing_only and self.reference:
+            raise UsageError("--timing-only computes no values, so --reference cannot work")
         for option, tolerance in (("--rtol", self.rtol), ("--atol", self.atol)):
             if tolerance is not None and not tolerance >= 0:
                 raise UsageError(f"{option} must be 0 or more, not {tolerance}")
@@ -143,6 +157,7 @@ class Common:
                 "-D", (each if "=" in each else f"{each}=1" for each in self.defines or ())
             ),
             assignments("--attr", self.attributes),
+            None if self.reference is None else Reference.parse(self.reference),
         )
 
 
@@ -190,6 +205,16 @@ def split_list(option: str, text: str | None) -> list[str]:
     return items
 
 
+def lists(option: str, items: Iterable[str] | None) -> dict[str, list[str]]:
+    """Each name's values. A comma in the name of an existing file separates nothing."""
+    return {
+        name: [text]
+        if text.lower().endswith((".npy", ".bin")) and Path(text).is_file()
+        else split_list(f"{option} {name}", text)
+        for name, text in assignments(option, items).items()
+    }
+
+
 def whole_number(option: str, text: str) -> int:
     try:
         return int(text)
@@ -221,7 +246,13 @@ def cycle_window(text: str) -> tuple[int | None, int | None]:
 
 
 def _tensors(option: str, items: list[str] | None) -> dict[str, TensorSource]:
-    sources = {name: TensorSource.parse(text) for name, text in assignments(option, items).items()}
+    texts = assignments(option, items)
+    for name, text in texts.items():
+        if re.search(r"\]\s*,", text):
+            raise UsageError(
+                f"{option} {name} takes one tensor; only compare takes lists of inputs"
+            )
+    sources = {name: TensorSource.parse(text) for name, text in texts.items()}
     for name, source in sources.items():
         if source.path is None and option != "--input":
             raise UsageError(f"{option} {name} needs a .npy or .bin file")

@@ -153,11 +153,13 @@ def _output_layout(
 
 def _stored_type(answer: NDArray[Any], inputs: list[Layout]) -> DataType:
     """References compute more widely than kernels store, so the inputs' type is the limit."""
-    own = data_type(np.float32 if answer.dtype == np.float64 else answer.dtype)
+    own = data_type(
+        {"float64": "float32", "complex128": "complex64"}.get(answer.dtype.name, answer.dtype)
+    )
     alike = [each.dtype for each in inputs if each.dtype.is_float() == own.is_float()]
     widest = max(alike, key=lambda dtype: dtype.size, default=own)
     # NumPy widens integers unasked only to 64 bits.
-    widened = own.size > widest.size and (own.is_float() or own.size == 8)
+    widened = own.size > widest.size and (own.is_float() or "int64" in own.name)
     return widest if widened else own
 
 

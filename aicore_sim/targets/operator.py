@@ -1,6 +1,7 @@
 """A custom-operator folder."""
 
 import ast
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ class OperatorFolder:
             definition.name,
             inputs=inputs,
             layouts=layouts,
-            answers=_answers(definition, inputs, bindings),
+            answers=_answers(definition, _with_lists(inputs), bindings),
             others={},
             params=params,
             bindings=bindings,
@@ -82,6 +83,22 @@ class OperatorFolder:
         )
         result = operator.run(node, launch, settings)
         return outcome_of(result, launch, layouts | _input_layouts(bindings), bindings)
+
+
+def _with_lists(inputs: Tensors) -> dict[str, Any]:
+    """Gather `x[0]`, `x[1]` and so on into the list `x`, for a DYNAMIC input."""
+    gathered: dict[str, Any] = {}
+    lists: dict[str, dict[int, Any]] = {}
+    for name, array in inputs.items():
+        if match := re.fullmatch(r"(\w+)\[(\d+)\]", name):
+            lists.setdefault(match[1], {})[int(match[2])] = array
+        else:
+            gathered[name] = array
+    for name, members in lists.items():
+        if name in gathered or sorted(members) != list(range(len(members))):
+            raise UsageError(f"give the list {name} as {name}[0], {name}[1] and so on, with no gap")
+        gathered[name] = [members[index] for index in sorted(members)]
+    return gathered
 
 
 def _input_layouts(bindings: Bindings) -> dict[str, Layout]:

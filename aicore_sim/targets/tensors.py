@@ -61,7 +61,7 @@ class TensorSource:
     shape: tuple[int, ...] | None = None
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path = Path()) -> Self:
         match = _FILE.fullmatch(text) or _RANDOM.fullmatch(text)
         if not match or not text:
             raise UsageError(
@@ -75,7 +75,16 @@ class TensorSource:
                 raise UsageError(f"{text!r}: a shape is whole numbers, as in [8,2048]")
             shape = tuple(map(int, extents))
         dtype = data_type(match["dtype"]) if match["dtype"] else None
-        return cls(Path(path).expanduser().absolute() if path else None, dtype, shape)
+        return cls((folder / Path(path).expanduser()).absolute() if path else None, dtype, shape)
+
+    def __str__(self) -> str:
+        """As it would be typed in the current folder."""
+        dtype = self.dtype.name if self.dtype else ""
+        stated = dtype if self.shape is None else _spell(dtype, self.shape)
+        if self.path is None:
+            return stated
+        near = self.path.is_relative_to(Path.cwd())
+        return f"{self.path.relative_to(Path.cwd()) if near else self.path}:{stated}".rstrip(":")
 
     def layout(self, name: str, declared: Layout) -> Layout:
         """This source's type and shape, which must hold just what the kernel declares."""
@@ -121,10 +130,11 @@ def random_tensor(name: str, layout: Layout, seed: int) -> NDArray[Any]:
     generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
     dtype = layout.dtype
     tensor = np.empty(layout.size, dtype.numpy)
-    if dtype.is_float() and dtype.bits > 16:
-        generator.random(dtype=dtype.numpy, out=tensor)
-        tensor *= 2
-        tensor -= 1
+    if not dtype.is_int() and dtype.bits > 16:
+        floats = tensor.view(tensor.real.dtype)  # a complex number is two
+        generator.random(dtype=floats.dtype, out=floats)
+        floats *= 2
+        floats -= 1
         return tensor.reshape(layout.shape)
     # Drawing from a table avoids rounding each element to 16 bits, which NumPy does slowly.
     if dtype.is_float():

@@ -78,7 +78,7 @@ def test_a_syntax_error_does_not_compile(cli):
     [
         ('"count"', '"cuont"', "did you mean 'count'"),
         ('{"count": 64}', "{}", "takes count"),
-        ('{"z": x * factor}', "x", "must return a dict"),
+        ('{"z": x * factor}', "(x, x)", "returns 2 values, but the outputs are: z"),
         ("x * factor", "x[:3]", "its reference is (3,)"),
         ("return ", "", "must return an aicore_sim.Case"),
         ("factor=2.0", "factor", "-p factor=VALUE"),

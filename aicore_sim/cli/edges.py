@@ -1,0 +1,61 @@
+"""What --edge-shapes adds to the report."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from aicore_sim.cli.report import console
+from aicore_sim.probe import Trial, smallest_failure
+from aicore_sim.result import Result
+
+
+def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:
+    smallest = smallest_failure(trials)
+    shapes = [_entry(trial) for trial in trials]
+    return {"edge_shapes": {"shapes": shapes, "smallest_failure": smallest and _entry(smallest)}}
+
+
+def print_trials(trials: Sequence[Trial], runs: Sequence[Result]) -> None:
+    if not trials:
+        return
+    from aicore_sim.views.text import print_findings, say
+    from aicore_sim.views.wording import assignments, configurations
+
+    screen = console()
+    names = [f" ({assignments(each)})" if each else "" for each in configurations(runs)[1]]
+    shape_width = max(len(_spell(trial)) for trial in trials)
+    reason_width = max(len(trial.reason) for trial in trials)
+    for run, group in groupby(trials, lambda trial: trial.run):
+        screen.line()
+        say(screen, (f"Edge shapes{names[run]}", "bold"))
+        for trial in group:
+            start = f"  {_spell(trial):>{shape_width}}  {trial.reason:{reason_width}}  "
+            say(screen, start, _verdict(trial))
+    screen.line()
+    if smallest := smallest_failure(trials):
+        title = f"The smallest shape that fails is {_spell(smallest)}{names[smallest.run]}:"
+        say(screen, (title, "bold red"))
+        print_findings(smallest.findings, screen)
+    else:
+        refused = sum(trial.verdict == "refused" for trial in trials)
+        rest = f"; {refused} of {len(trials)} are refused" if refused else ""
+        say(screen, (f"No edge shape fails{rest}.", "green"))
+
+
+def _entry(trial: Trial) -> dict[str, Any]:
+    from aicore_sim.views.json import finding_entry
+
+    return trial._asdict() | {"findings": [finding_entry(each) for each in trial.findings]}
+
+
+def _spell(trial: Trial) -> str:
+    return f"[{','.join(map(str, trial.shape))}]"
+
+
+def _verdict(trial: Trial) -> tuple[str, str]:
+    if trial.verdict == "refused":
+        return f"refused: {trial.findings[0].summary}", "yellow"
+    if trial.verdict == "ok":
+        return "ok", "green"
+    rules = dict.fromkeys(each.rule for each in trial.findings if each.severity == "error")
+    return f"fails: {', '.join(rules)}", "red"

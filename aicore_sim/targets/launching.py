@@ -1,0 +1,72 @@
+"""The steps from tensors to an Outcome that every kind of target shares."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.errors import UsageError
+from aicore_sim.launch import Launch
+from aicore_sim.result import Result
+from aicore_sim.settings import Settings
+from aicore_sim.targets.reference import Tensors
+from aicore_sim.targets.target import Bindings, Outcome
+from aicore_sim.targets.tensors import Layout
+
+
+def prepare_launch(
+    kernel: Callable[..., object],
+    name: str,
+    *,
+    inputs: Tensors,
+    layouts: Mapping[str, Layout],
+    answers: Tensors,
+    others: Mapping[str, Any],
+    params: dict[str, Any],
+    bindings: Bindings,
+    settings: Settings,
+) -> Launch:
+    """Make the outputs, which are the `layouts` that are not inputs, and what they must hold.
+
+    `answers` are a reference's, which --expect overrides. `others` has the remaining arguments,
+    and the kernel's order if that matters.
+    """
+    outputs = {
+        each: np.zeros(layout.shape, layout.dtype.numpy)
+        for each, layout in layouts.items()
+        if each not in inputs
+    }
+    tensors = inputs | outputs
+    files = {
+        each: source.read(each, layouts[each], settings.seed)
+        for each, source in bindings.expected.items()
+    }
+    return Launch(
+        kernel,
+        {**others, **tensors},
+        name,
+        outputs=frozenset(outputs),
+        expected=fitted(answers, tensors) | files,
+        params=params,
+        rtol=bindings.rtol,
+        atol=bindings.atol,
+    )
+
+
+def fitted(answers: Tensors, tensors: Tensors) -> Tensors:
+    """A reference's answers, each in the shape of its tensor."""
+    for name, answer in answers.items():
+        tensor = tensors[name]
+        if answer.size != tensor.size:
+            raise UsageError(
+                f"{name} is {tensor.dtype}[{','.join(map(str, tensor.shape))}], "
+                f"but its reference is {answer.shape}"
+            )
+    return {name: answer.reshape(tensors[name].shape) for name, answer in answers.items()}
+
+
+def outcome_of(
+    result: Result, launch: Launch, layouts: Mapping[str, Layout], bindings: Bindings
+) -> Outcome:
+    tensors = {name: launch.arguments[name] for name in bindings.outputs}
+    return Outcome([result], tensors=tensors, layouts=dict(layouts))

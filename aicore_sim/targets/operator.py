@@ -2,7 +2,8 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,11 @@ from aicore_sim.targets.tensors import Layout, TensorSource
 @dataclass(frozen=True)
 class OperatorFolder:
     folder: Path
+    _built: dict[str, Operator] = field(default_factory=dict, compare=False, repr=False)
+    """A sweep over shapes builds the project once."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OperatorFolder, (self.folder,)
 
     @property
     def name(self) -> str:
@@ -52,7 +58,10 @@ class OperatorFolder:
 
     def _run(self, bindings: Bindings, params: dict[str, Any], settings: Settings) -> Outcome:
         sources = Sources((), bindings.includes, bindings.defines, bindings.params)
-        operator = Operator(Project(self.folder), sources, bindings.entry, settings)
+        key = repr((sources, bindings.entry))
+        if key not in self._built:
+            self._built[key] = Operator(Project(self.folder), sources, bindings.entry, settings)
+        operator = self._built[key]
         definition = operator.definition
         results = [each.name for each in definition.outputs]
         for name in (*bindings.outputs, *bindings.expected):
@@ -70,17 +79,23 @@ class OperatorFolder:
         if len(shapes) < len(results):
             shapes = operator.infer_shapes(node, settings) | shapes
         layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
-        launch = prepare_launch(
+        prepare = partial(
+            prepare_launch,
             operator.run,
             definition.name,
             inputs=inputs,
             layouts=layouts,
-            answers=_answers(definition, _with_lists(inputs), bindings),
             others={},
             params=params,
             bindings=bindings,
             settings=settings,
         )
+        try:
+            launch = prepare(answers=_answers(definition, _with_lists(inputs), bindings))
+        except UsageError:
+            # A reference need not cope with inputs that the host refuses, so let it speak first.
+            operator.run(node, prepare(answers={}), settings)
+            raise
         result = operator.run(node, launch, settings)
         return outcome_of(result, launch, layouts | _input_layouts(bindings), bindings)
 

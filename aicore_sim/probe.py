@@ -61,7 +61,8 @@ def _resized(point: Point, bindings: Bindings, first: Outcome, shape: Shape) -> 
     # A `case`, a host side or a reference works an output's shape out again. A bare entry cannot.
     kept = isinstance(point.target, CxxFiles) and not bindings.reference
     old = first.layouts[next(iter(bindings.inputs))].shape
-    inputs, outputs = dict(bindings.inputs), {}
+    inputs = dict(bindings.inputs)
+    outputs: dict[str, TensorSource] = {}
     for name in (*bindings.expected, *bindings.outputs, *bindings.inputs):
         layout = first.layouts.get(name)
         if layout is None:

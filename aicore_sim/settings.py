@@ -27,7 +27,8 @@ class Settings:
     """Model the barriers and flags that the compiler inserts by default."""
     hosted: bool = False
     """A C++ `main` makes the launches. It checks its own results, and the vendor's examples often
-    have every block store the same values, so there that is only a warning."""
+    have every block store the same values, so there that is only a warning. So it is for an
+    operator whose blocks all do the whole job."""
     ignore: frozenset[str] = frozenset()
     """Rules whose findings are left out."""
     chip_given: bool = False

@@ -145,6 +145,9 @@ def _compute(
 ) -> None:
     values, marks = zip(*[source.load(core) for source in sources], strict=True)
     inputs, tags = (*values, *scalars), worst(*marks)
+    if tags is not None and function is np.bitwise_and:
+        for value, mark in zip(values, marks, strict=True):  # a true 0 masks junk away
+            tags = np.where((value == 0) & (mark is None or mark == 0), 0, tags)
     if reads_dst:
         old, old_tags = dst.load(core)
         inputs, tags = (*inputs, old), worst(tags, old_tags)

@@ -20,7 +20,7 @@ from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.tensor import LocalTensor, Tensor, whole
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
-from aicore_sim.isa.dtypes import int32, uint8, uint16, uint32, uint64
+from aicore_sim.isa.dtypes import int8, int32, uint8, uint16, uint32, uint64
 from aicore_sim.isa.instruction import Barrier, Cost, Pipe
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
@@ -209,7 +209,8 @@ def _select(
         f"cannot take a {'tensor' if is_tensor else 'scalar'} as src1 in this mode",
         "a scalar goes with VSEL_TENSOR_SCALAR_MODE, and a tensor with the other two",
     )
-    require_type(core, sel_mask.dtype, (uint8, uint16, uint32, uint64))
+    # The vendor lists only unsigned masks, but its own operators pass the int8 that Compare gives.
+    require_type(core, sel_mask.dtype, (uint8, int8, uint16, uint32, uint64))
     form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
     lanes, operands = _address(core, [dst, src0, src1][: 2 + is_tensor], *form)
     if sel_mode != _SAME_BITS:

@@ -9,6 +9,7 @@ from aicore_sim.launch import Launch
 from aicore_sim.result import Comparison
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
+_TOLERANCES["complex64"] = _TOLERANCES["float32"]
 """Relative and absolute alike. Integers must be equal."""
 
 _CHUNK = 1 << 20
@@ -30,7 +31,8 @@ def compare(name: str, launch: Launch, output: Output, journal: Journal) -> Comp
         if ours.dtype == theirs.dtype and ours.tobytes() == theirs.tobytes():
             continue
         with np.errstate(all="ignore"):
-            a, b = ours.astype(np.float64), theirs.astype(np.float64)
+            wide = np.complex128 if np.iscomplexobj(ours) else np.float64
+            a, b = ours.astype(wide), theirs.astype(wide)
             equal = (ours == theirs) | (np.isnan(a) & np.isnan(b))
             error = np.abs(a - b)
             finite = np.isfinite(error)

@@ -61,6 +61,7 @@ class Host:
         self.params: dict[str, Any] = {}
         self._status, self._send = status, send
         self._names: dict[int, str] = {}
+        self._constants: dict[tuple[int, int], Allocation] = {}
         try:
             # PyDLL keeps the GIL, and raises what a call back into Python left pending.
             self._native = ctypes.PyDLL(str(library.path))
@@ -108,7 +109,7 @@ class Host:
                 if not left:
                     self._status.allow()  # checking and timing take as long as they take
 
-        self._names = dict(addresses)
+        self._names, self._constants = dict(addresses), {}
         self._send(Started(launch.name, blocks))
         flush_output()
         launch = replace(launch, kernel=kernel, source=CxxSource(self._status))
@@ -164,8 +165,23 @@ class Host:
     ) -> GlobalTensor:
         tensor = GlobalTensor()
         tensor._bypass_l2 = old._bypass_l2 if old else 0
-        tensor.set_global_buffer(self.address(pointer, dtype), size)
+        # With a `main`, static storage is far more likely the host's, passed by mistake.
+        if not self.library.has_main and self.arena.origin(pointer) is None and _is_static(pointer):
+            tensor.set_global_buffer(self._constant(pointer, dtype, size), size)
+        else:
+            tensor.set_global_buffer(self.address(pointer, dtype), size)
         return tensor
+
+    def _constant(self, pointer: int, dtype: DataType, size: int) -> GlobalAddress:
+        """A table that the kernel's source defines as `const __gm__`."""
+        name, nbytes = "a __gm__ table", size * dtype.size
+        if not size:
+            self.not_simulated(f"{name} whose size SetGlobalBuffer is not given")
+        if (pointer, nbytes) not in self._constants:
+            data = np.frombuffer(bytearray(ctypes.string_at(pointer, nbytes)), np.uint8)
+            memory = current().device.gm.allocate(name, data, dtype.size, fresh=False)
+            self._constants[pointer, nbytes] = Allocation(memory, name, 0, nbytes)
+        return GlobalAddress(self._constants[pointer, nbytes], 0, dtype)
 
     def pointer(self, target: Tensor | GlobalAddress | None, offset: int = 0) -> int:
         """The real address of a tensor. What is done through it cannot be followed."""
@@ -250,6 +266,11 @@ class Host:
 
 def _nowhere(name: str) -> Memory:
     return current().device.gm.allocate(name, np.empty(0, np.uint8), 1, fresh=False)
+
+
+def _is_static(pointer: int) -> bool:
+    found = (ctypes.c_void_p * 4)()  # a Dl_info
+    return bool(ctypes.CDLL(None).dladdr(ctypes.c_void_p(pointer), found))
 
 
 def _readable(symbol: str) -> str:

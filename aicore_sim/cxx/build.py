@@ -18,7 +18,7 @@ from pathlib import Path
 from aicore_sim.cxx import dialect
 from aicore_sim.cxx.diagnostics import explain
 from aicore_sim.cxx.dialect import Entry, Parameter
-from aicore_sim.cxx.headers import INCLUDE, included_by, stand_in
+from aicore_sim.cxx.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
 from aicore_sim.cxx.overrides import apply_overrides
 from aicore_sim.cxx.toolchain import Compiler, find_compiler
 from aicore_sim.errors import UsageError, unknown
@@ -41,6 +41,8 @@ class Sources:
     """New values for constants and macros that the sources define."""
     instance: str | None = None
     """A template entry to make callable, with its arguments: `add<half>`."""
+    fallbacks: tuple[Path, ...] = ()
+    """Folders that are searched only for a header that is nowhere else."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class Library:
 def build(sources: Sources) -> Library:
     compiler = find_compiler()
     with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
-        units, constants = _Preprocessor(compiler, Path(scratch)).run(sources)
+        units, constants = _Preprocessor(compiler, Path(scratch), sources.fallbacks).run(sources)
         key = hashlib.sha256(repr((compiler, _flags(compiler), sources.instance)).encode())
         for part in (Path(dialect.__file__).read_bytes(), *units):
             key.update(hashlib.sha256(part).digest())
@@ -95,13 +97,13 @@ def _flags(compiler: Compiler) -> tuple[str, ...]:
 class _Preprocessor:
     """Works in a scratch folder, whose name is kept out of the text so that the cache can hit."""
 
-    def __init__(self, compiler: Compiler, scratch: Path) -> None:
-        self._compiler = compiler
+    def __init__(self, compiler: Compiler, scratch: Path, fallbacks: tuple[Path, ...]) -> None:
+        self._compiler, self._fallbacks = compiler, fallbacks
         self._generated = scratch / "generated"
         self._copies = scratch / "copies"
 
     def run(self, sources: Sources) -> tuple[list[bytes], frozenset[str]]:
-        self._generate(included_by(sources.files))
+        self._generate(included_by(sources.files) | LOG_HEADERS)
         units = [self._unit(file, sources.includes, sources.defines) for file in sources.files]
         if not sources.overrides:
             return units, frozenset()
@@ -122,6 +124,7 @@ class _Preprocessor:
             *_flags(self._compiler),
             *(f"-D{name}={value}" for name, value in defines.items()),
             *(f"-I{folder}" for folder in (*includes, INCLUDE, self._generated)),
+            *(f"-idirafter{folder}" for folder in self._fallbacks),
             *("-include", str(INCLUDE / "aicore_sim" / "dialect.h"), "-E", "-x", "c++", str(file)),
         ]
         while (done := self._compiler.run(arguments)).returncode:

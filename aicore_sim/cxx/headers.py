@@ -12,13 +12,18 @@ _ALIASES = {
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
     "register/op_def_registry.h": r"register/(op_def|op_impl_registry|register)\.h|graph/\S+"
     r"|exe_graph/\S+|platform/platform_info(s_def)?\.h|(error/ops_error|log/ops_log|op_log)\.h"
-    r"|tiling_base/error_log\.h",
+    r"|(tiling_base/)?error_log\.h",
+    "util/math_util.h": r"(op_common/)?(op_host/)?util/(math|platform|shape)_util\.h",
+    "aicore_sim/repository_tiling.h": r"(tiling_base|op_host)/tiling_(util|templates_registry)\.h",
     "aicore_sim/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
     "tiling/tiling_api.h": r"tiling_api\.h",
 }
 """The vendor splits its API over many files. Here each of them gives the whole of its part."""
+
+LOG_HEADERS = frozenset({"log/ops_log.h", "error/ops_error.h"})
+"""A repository's own copies of these lead on to the toolkit's logging library."""
 
 _VENDOR = re.compile(
     r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"

@@ -36,6 +36,8 @@ class Structs:
         self.fields: dict[str, dict[str, Field]] = {}
         self.registered: dict[str, str] = {}
         """The struct of each operator, or of `Operator_key` for one tiling key."""
+        self.library: set[str] = set()
+        """The library's structs, which a kernel has from its headers."""
         self.templates: list[tuple[int, ...]] = []
         """The arguments of a kernel template that each tiling key stands for."""
 
@@ -47,11 +49,15 @@ class Structs:
         fields.setdefault(name, new)
 
     def register(self, operator: str, struct: str) -> None:
+        self.fields.setdefault(struct, {})  # it may have no fields
         self.registered[operator] = struct
 
     def template_key(self, *arguments: int) -> int:
         self.templates.append(tuple(map(int, arguments)))
         return len(self.templates) - 1
+
+    def of_project(self) -> list[str]:
+        return [name for name in self.fields if name not in self.library]
 
     def nbytes(self, struct: str) -> int:
         return round_up(max((each.end for each in self.fields[struct].values()), default=0), 8)

@@ -32,7 +32,7 @@ class DataType:
         return "float" in self.name
 
     def is_int(self) -> bool:
-        return not self.is_float()
+        return "int" in self.name
 
     def is_signed(self) -> bool:
         return self.name.startswith("int")
@@ -60,11 +60,13 @@ float16 = DataType("float16", 16)
 bfloat16 = DataType("bfloat16", 16)
 float32 = DataType("float32", 32)
 float64 = DataType("float64", 64)
+complex64 = DataType("complex64", 64)
+"""Only tensors in GM have it. A kernel works on their floats."""
 
 _BY_NAME = {
     dtype.name: dtype
     for dtype in (
-        *(float16, float32, bfloat16, float64),
+        *(float16, float32, bfloat16, float64, complex64),
         *(int4, int8, int16, int32, int64),
         *(uint8, uint16, uint32, uint64),
     )

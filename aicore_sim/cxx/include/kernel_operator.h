@@ -12,6 +12,7 @@
 #include "aicore_sim/scalars.h"
 #include "aicore_sim/selection.h"
 #include "aicore_sim/sorting.h"
+#include "aicore_sim/symbols.h"
 #include "aicore_sim/sync.h"
 #include "aicore_sim/system.h"
 #include "aicore_sim/tensor_lists.h"

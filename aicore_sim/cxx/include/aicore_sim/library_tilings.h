@@ -39,10 +39,10 @@
     DEFINE(PadTiling, AICORE_SIM_PAD_FIELDS)             \
     DEFINE(UnPadTiling, AICORE_SIM_UNPAD_FIELDS)
 
-#define AICORE_SIM_FIELD(type, name) type name = 0;
+#define AICORE_SIM_ZEROED(type, name) type name = 0;
 #define AICORE_SIM_KERNELS(name, FIELDS) \
     struct name {                      \
-        FIELDS(AICORE_SIM_FIELD)       \
+        FIELDS(AICORE_SIM_ZEROED)       \
     };
 
 namespace AscendC {
@@ -63,7 +63,7 @@ struct SortConfig {
 }  // namespace AscendC
 
 #undef AICORE_SIM_KERNELS
-#undef AICORE_SIM_FIELD
+#undef AICORE_SIM_ZEROED
 
 namespace aicore_sim {
 

@@ -61,6 +61,14 @@ struct Element {
     Object aicore_sim_object() const { return to_python(T(*this)); }
 };
 
+// What `a + b` gives: a call that is made once it is assigned to its destination.
+template <class Call>
+struct Pending {
+    Call into;
+};
+template <class Call>
+Pending(Call) -> Pending<Call>;
+
 template <template <class> class Kind, class T>
 class Tensor {
 public:
@@ -159,6 +167,9 @@ public:
         using namespace aicore_sim;
         this->handle = call<Object>(here, "LocalTensor", type<T>(), pos, addr, tileSize);
     }
+
+    template <class Call>
+    const LocalTensor &operator=(const aicore_sim::Pending<Call> &call) const { return call.into(*this), *this; }
 
     uint32_t GetSize(AICORE_SIM_HERE) const
     {

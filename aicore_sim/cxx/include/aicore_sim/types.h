@@ -3,6 +3,9 @@
 
 #include "aicore_sim/dialect.h"
 
+using float16_t = half;
+using float32_t = float;
+
 AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3,
                 PIPE_ALL, PIPE_FIX)
 

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include <string>
 #include <vector>
 
 namespace ge {
@@ -46,11 +47,16 @@ inline int GetSizeByDataType(DataType type)
     }
 }
 
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+
 struct TypeUtils {
     static bool GetDataTypeLength(DataType type, uint32_t &length)
     {
         return GetSizeByDataType(type) > 0 && (length = GetSizeByDataType(type));
     }
+    // These end up only in messages.
+    static std::string DataTypeToSerialString(DataType type) { return "data type " + std::to_string(type); }
+    static std::string FormatToSerialString(Format format) { return "format " + std::to_string(format); }
 };
 
 }  // namespace ge

@@ -5,13 +5,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <iostream>
+#include <limits>
 #include <map>
+#include <memory>
+#include <numeric>
+#include <set>
+#include <sstream>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "exe_graph/runtime/context.h"
 #include "graph/tensor.h"
 #include "log/log.h"
+#include "securec.h"
 
 namespace aicore_sim {
 
@@ -41,6 +49,9 @@ struct Implementation {
     {
         return functions.parse = f, functions.compileInfo = new CompileInfo(), *this;
     }
+    template <class F>
+    Implementation &InferShapeRange(F) { return *this; }
+    Implementation &OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
     Implementation &InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
     Implementation &TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
 };

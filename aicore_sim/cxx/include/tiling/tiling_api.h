@@ -8,8 +8,9 @@
 #include "tiling/platform/platform_ascendc.h"
 
 namespace optiling {
-#define AICORE_SIM_HOSTS(name, FIELDS) \
-    BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
+#define AICORE_SIM_HOSTS(name, FIELDS)                                            \
+    BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF \
+    inline const bool aicore_sim_own_##name = (aicore_sim::call({}, "host.structs.library.add", #name), true);
 AICORE_SIM_TILINGS(AICORE_SIM_HOSTS)
 #undef AICORE_SIM_HOSTS
 }  // namespace optiling

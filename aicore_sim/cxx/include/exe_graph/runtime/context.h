@@ -26,6 +26,14 @@ private:
     alignas(8) char bytes[64 * 1024] = {};
 };
 
+// Which of the tensors belong to one input of the OpDef.
+struct AnchorInstanceInfo {
+    const size_t *aicore_sim_bounds;
+
+    size_t GetInstanceStart() const { return aicore_sim_bounds[0]; }
+    size_t GetInstanceNum() const { return aicore_sim_bounds[1] - aicore_sim_bounds[0]; }
+};
+
 }  // namespace gert
 
 namespace aicore_sim {
@@ -47,6 +55,16 @@ struct Node {
 class NodeContext {
 public:
     explicit NodeContext(Node &node) : node(node) {}
+
+    const NodeContext *GetComputeNodeInfo() const { return this; }
+    size_t GetInputsNum() const { return node.inputs.size(); }
+    size_t GetOutputsNum() const { return node.outputs.size(); }
+    size_t GetIrInputsNum() const { return node.firsts.size() - 1; }
+    const gert::AnchorInstanceInfo *GetIrInputInstanceInfo(size_t input) const
+    {
+        return input < GetIrInputsNum() ? new gert::AnchorInstanceInfo{&node.firsts[input]} : nullptr;
+    }
+    auto GetInputInstanceInfo(size_t input) const { return GetIrInputInstanceInfo(input); }
 
     const char *GetNodeName() const { return node.type.c_str(); }
     const char *GetNodeType() const { return node.type.c_str(); }
@@ -149,6 +167,8 @@ struct TilingContext : aicore_sim::ShapeContext<StorageShape> {
     uint32_t GetBlockDim() const { return node.blocks; }
     ge::graphStatus SetTilingKey(uint64_t key) { return node.tilingKey = key, ge::GRAPH_SUCCESS; }
     uint64_t GetTilingKey() const { return node.tilingKey; }
+    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    int32_t GetDeterministic() const { return 0; }
     ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
     size_t *GetWorkspaceSizes(size_t count) { return count <= 16 ? node.workspaces : nullptr; }
     TilingData *GetRawTilingData() { return &node.tiling; }

@@ -73,3 +73,19 @@ public:
 };
 
 }  // namespace platform_ascendc
+
+namespace fe {
+
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
+
+// The older way to ask the same things.
+class PlatFormInfos {
+public:
+    uint32_t GetCoreNum() const { return platform_ascendc::PlatformAscendC(nullptr).GetCoreNum(); }
+    void GetLocalMemSize(LocalMemType type, uint64_t &size) const
+    {
+        platform_ascendc::PlatformAscendC(nullptr).GetCoreMemSize(platform_ascendc::CoreMemType(type), size);
+    }
+};
+
+}  // namespace fe

@@ -114,10 +114,11 @@ def test_bad_input_names_its_cause(cli, line, cause):
     assert not list(Path().iterdir())
 
 
-def test_other_kinds_of_target_are_not_simulated(cli):
-    Path("add.asc").touch()
+def test_an_empty_operator_folder_is_bad_input(cli):
     Path("MyOp/op_kernel").mkdir(parents=True)
-    assert cli("run add.asc").status == cli("run MyOp").status == 4
+    reply = cli("run MyOp")
+    assert reply.status == 2
+    assert "no sources in op_host" in reply.err
 
 
 def test_a_saved_run_plots_as_the_run_did(cli):

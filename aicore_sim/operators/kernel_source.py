@@ -74,7 +74,7 @@ def wrap_kernel(
 def describing(header: Path, struct: str, members: Iterable[str]) -> Path:
     """A source that tells of the host's own copy of a plain struct."""
     lines = [
-        '#include "register/op_def_registry.h"',
+        '#include "register/tilingdata_base.h"',
         f'#include "{header}"',
         "namespace optiling {} using namespace optiling;",
         *_description(struct, members),

@@ -96,14 +96,18 @@ class Tensor:
     def get_shape_info(self) -> ShapeInfo:
         return getattr(self, "_shape_info", ShapeInfo())
 
+    def _element_address(self, element: int) -> int:
+        """An index made of junk can be any size, but an address wraps at 64 bits."""
+        return (self._address + index(element) * self.dtype.size + 2**63) % 2**64 - 2**63
+
     def _get(self, element: int) -> Any:
         core, dtype = enter("GetValue"), self.dtype
-        address = self._address + index(element) * dtype.size
+        address = self._element_address(element)
         return from_bytes(core.scalar.read(self._allocation, address, dtype.size), dtype)
 
     def _set(self, element: int, value: Any) -> None:
         core, dtype = enter("SetValue"), self.dtype
-        address = self._address + index(element) * dtype.size
+        address = self._element_address(element)
         core.scalar.write(self._allocation, address, to_bytes(value, dtype))
 
     def __call__(self, index: int) -> Any:

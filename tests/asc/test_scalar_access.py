@@ -116,3 +116,11 @@ def test_timing_only_starts_again_when_it_needs_a_skipped_value():
 def test_timing_only_reads_untouched_gm_without_starting_again():
     result = aicore_sim.simulate(lambda x: gm(x).get_value(0), np.ones(1, "i4"), values=False)
     assert not result.values
+
+
+@pytest.mark.parametrize("element", [2**61 + 2**60 + 5, 2**63 + 2**50, -(2**62) - 2**40])
+def test_an_index_beyond_any_address_is_out_of_bounds(element):
+    def kernel(z):
+        gm(z).set_value(element, gm(z).get_value(element))
+
+    assert "out-of-bounds" in rules(aicore_sim.simulate(kernel, np.zeros(8, np.int32)))

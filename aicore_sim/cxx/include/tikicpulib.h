@@ -3,6 +3,7 @@
 
 #include "acl/acl.h"
 #include "kernel_operator.h"
+#include "securec.h"
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 

@@ -12,9 +12,12 @@ _ALIASES = {
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
     "register/op_def_registry.h": r"register/(op_def|op_impl_registry|register)\.h|graph/\S+"
     r"|exe_graph/\S+|platform/platform_info(s_def)?\.h|(error/ops_error|log/ops_log|op_log)\.h"
-    r"|(tiling_base/)?error_log\.h",
+    r"|(tiling_base/)?error_log\.h|op_common/log/log\.h",
     "util/math_util.h": r"(op_common/)?(op_host/)?util/(math|platform|shape)_util\.h",
-    "aicore_sim/repository_tiling.h": r"(tiling_base|op_host)/tiling_(util|templates_registry)\.h",
+    "aicore_sim/repository_tiling.h": r"(tiling_base|op_host)/tiling_(base_)?util\.h"
+    r"|(tiling_base|op_host)/\w*tiling_templates_registry\.h",
+    "aicore_sim/shape_inference.h": r"(op_common/)?(op_host/)?"
+    r"infershape_(elewise|broadcast)_util\.h",
     "aicore_sim/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
@@ -28,6 +31,7 @@ LOG_HEADERS = frozenset({"log/ops_log.h", "error/ops_error.h"})
 _VENDOR = re.compile(
     r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"
     r"|simt_api|tensor_api|tiling|torch\w*|utils)/\S+|(kernel|aclnn|asc)_\w+\.h"
+    r"|(op_common|atvoss|util)/\S+|(op_host/)?infershape_\w+_util\.h"
 )
 _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 

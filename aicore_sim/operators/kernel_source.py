@@ -63,7 +63,7 @@ def wrap_kernel(
     lines += [
         f"__global__ void {ENTRY}({', '.join(f'GM_ADDR {each}' for each in parameters)}) {{",
         f"AscendC::SetSysWorkspace({workspace});",
-        f"{safe_name(function.name)}{_template_arguments(template, tiling.template)}"
+        f"{safe_name(function.name)}{_template_arguments(template, tiling)}"
         f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
     ]
     if plain:
@@ -90,9 +90,12 @@ def stored(text: str) -> Path:
     return path
 
 
-def _template_arguments(parameters: str, values: tuple[int, ...]) -> str:
+def _template_arguments(parameters: str, tiling: Answer) -> str:
     if not parameters:
         return ""
+    values = tiling.template
+    if not values and re.fullmatch(r"\s*(u?int\w*|bool)\s+\w+\s*", parameters):
+        values = (tiling.key,)  # a lone mode is its own key, so hosts often set it directly
     arguments = [
         BY_CODE[value].cxx
         if re.match(r"\s*(typename|class)\b", parameter) and value in BY_CODE

@@ -98,6 +98,9 @@ class Operator:
         node = Node(definition, groups, choices[0], definition.attribute_values(attributes))
         if len(choices) > 1 and self._host is not None:
             inferred = [code for code, _ in consult(self._host, "type", node, settings).outputs]
+            # Operators that convert often have no type inference, but name the type.
+            asked = str(node.attributes.get("dst_type", node.attributes.get("dtype")))
+            inferred = inferred or ([int(asked)] if asked.isdecimal() else [])
             for choice in choices:
                 if [choice[each.name].code for each in definition.outputs] == inferred:
                     return replace(node, types=choice)

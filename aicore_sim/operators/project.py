@@ -14,6 +14,8 @@ _VALUES = ("true", "false", "nullptr", "default", "delete", "const")
 _TILING_CAST = re.compile(
     r"[(<]\s*(?:(?:const|__gm__)\s+)+([\w:]+)\s*\*\s*[)>]\s*\(?\s*\w*tiling\w*\s*[);]", re.I
 )
+_NOT_OURS = {"op_api", "arch35"}
+"""Folders for the layer that calls an operator, and for the 950."""
 _CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
 """The aclnn functions that call an operator from a host program. The simulator does that itself."""
 
@@ -30,7 +32,9 @@ class Project:
         found = (
             path for path in (self.folder / part).rglob("*") if path.suffix.lower() in suffixes
         )
-        return sorted(path for path in found if "op_api" not in path.relative_to(self.folder).parts)
+        return sorted(
+            path for path in found if _NOT_OURS.isdisjoint(path.relative_to(self.folder).parts)
+        )
 
     @property
     def includes(self) -> tuple[Path, ...]:
@@ -45,9 +49,13 @@ class Project:
 
     @property
     def host_sources(self) -> list[Path]:
+        """Where the project's CMakeLists.txt lists them, it leaves out stale ones."""
+        found, script = self.files("op_host", _SOURCES), self.folder / "CMakeLists.txt"
+        text = script.read_bytes() if script.is_file() else b""
+        listed = [path for path in found if bytes(path.relative_to(self.folder)) in text]
         return [
             path
-            for path in self.files("op_host", _SOURCES)
+            for path in (listed if any("OP_ADD" in code_of(each) for each in listed) else found)
             if not path.name.startswith("aclnn_")
             and not _CALLING_LAYER.search(path.read_bytes().decode("latin-1"))
         ]
@@ -93,9 +101,7 @@ class Project:
     def tiling_fields(self) -> list[str]:
         """The fields' names as the text gives them, for use before anything is built."""
         if own := self.registered_struct() or self.cast_struct:
-            return [
-                name for name in self.members(own) if name.isidentifier() and name not in _VALUES
-            ]
+            return self.members(own)
         code = "\n".join(map(code_of, self.tiling_headers))
         return re.findall(
             r"\bTILING_DATA_FIELD_DEF(?:_ARR)?\s*\([^;]*?(\w+)\s*\)\s*;?\s*(?=TILING|END_)", code
@@ -104,7 +110,8 @@ class Project:
     def members(self, struct: str) -> list[str]:
         """The names that a plain struct's definition seems to declare."""
         code = "\n".join([self.kernel_code, *map(code_of, self.files("op_host", _HEADERS))])
-        return list(dict.fromkeys(re.findall(r"(\w+)\s*(?=[\[=;,{])", _body(struct, code))))
+        words = dict.fromkeys(re.findall(r"(?<![\w.])(\w+)\s*(?=[\[=;,{])", _body(struct, code)))
+        return [word for word in words if word.isidentifier() and word not in _VALUES]
 
     def entry(self, wanted: str | None, operator: str | None = None) -> tuple[Path, Entry, str]:
         """The kernel's file, its entry, and the entry's template parameters."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import aicore_sim
+from aicore_sim.operators.project import Project
 
 SHARED = """
 #include "log/ops_log.h"
@@ -16,6 +17,7 @@ HOST = r"""
 #include "tiling/tiling_api.h"
 #include "tiling_base/tiling_util.h"
 #include "util/math_util.h"
+#include "infershape_broadcast_util.h"
 #include "tiling/shared.h"
 
 namespace optiling {
@@ -54,6 +56,11 @@ ge::graphStatus Tile(gert::TilingContext *context)
 }
 
 IMPL_OP_OPTILING(Scale).Tiling(Tile).TilingParse<Chip>(Parse);
+IMPL_OP_INFERSHAPE(Scale).InferShape([](gert::InferShapeContext *context) {
+    gert::Shape row{1, 1};
+    auto *y = context->GetOutputShape(0);
+    return ge::graphStatus(!Ops::Base::BroadcastShape(context->GetInputShape(0), &row, y));
+});
 }
 
 namespace ops {
@@ -117,6 +124,8 @@ def scale(tmp_path_factory):
         "common/inc/tiling/shared.h": SHARED,
         "common/inc/log/ops_log.h": "#include <base/only_in_the_toolkit.h>\n",
         "math/scale/op_host/scale.cpp": HOST,
+        "math/scale/op_host/stale.cpp": "#error not in the build\n",
+        "math/scale/CMakeLists.txt": "target_sources(optiling PRIVATE op_host/scale.cpp)\n",
         "math/scale/op_kernel/scale.cpp": KERNEL,
     }.items():
         (repository / name).parent.mkdir(parents=True, exist_ok=True)
@@ -130,7 +139,7 @@ def result(scale):
 
 
 def test_a_complex_tensor_is_masked_by_a_table_and_scaled_with_symbols(result):
-    expected = np.r_[3 * X[:4], np.zeros_like(X[4:])]
+    expected = np.r_[3 * X[:4], np.zeros_like(X[4:])].reshape(1, 16)
     np.testing.assert_array_equal(result.outputs["y"], expected, strict=True)
 
 
@@ -145,3 +154,10 @@ def test_blocks_that_all_do_the_whole_job_get_only_a_warning(result):
 def test_a_check_macro_gives_its_reason(scale):
     (finding,) = aicore_sim.simulate(scale, np.zeros((256, 128), np.complex64)).findings
     assert "[256, 128] is too large" in finding.message
+
+
+def test_a_default_value_is_not_taken_for_a_field(tmp_path):
+    (tmp_path / "op_kernel").mkdir()
+    text = "struct Data { int rows = 0; float scale = 1.f; bool last = true; };"
+    (tmp_path / "op_kernel" / "data.h").write_text(text, encoding="utf-8")
+    assert Project(tmp_path).members("Data") == ["rows", "scale", "last"]

@@ -1,4 +1,4 @@
-// The shape that the library's host functions take.
+// The graph engine's own classes. The library's host functions take its Shape.
 #pragma once
 
 #include <vector>
@@ -26,6 +26,27 @@ public:
 
 private:
     std::vector<int64_t> dims;
+};
+
+class AscendString {
+public:
+    AscendString(const char *text = "") : text(text) {}
+
+    const char *GetString() const { return text.c_str(); }
+
+private:
+    std::string text;
+};
+
+// Only a graph hands these out. Projects keep helpers that take them, which must still compile.
+struct Tensor {
+    Tensor() = delete;
+    const uint8_t *GetData() const { return nullptr; }
+    size_t GetSize() const { return 0; }
+};
+struct Operator {
+    Operator() = delete;
+    graphStatus GetName(AscendString &) const { return GRAPH_FAILED; }
 };
 
 }  // namespace ge

@@ -1,6 +1,6 @@
 """When everything happened. Times are whole cycles, counted from the start of the launch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -44,12 +44,34 @@ SPAN = np.dtype(
         ("latency", "i8"),
         ("contention", "i8"),
         ("conflict", "i8"),
+        ("lead", "i8"),  # how long before `start` a copy was issued, behind one still under way
     ]
 )
 STALL = np.dtype([("pipe", "u1"), ("start", "i8"), ("end", "i8"), ("cause", "u1"), ("site", "i4")])
 HANDOFF = np.dtype(
-    [("source", "u1"), ("set", "i8"), ("target", "u1"), ("passed", "i8"), ("site", "i4")]
+    [
+        ("source", "u1"),
+        ("set", "i8"),
+        ("target", "u1"),
+        ("passed", "i8"),
+        ("site", "i4"),  # of the wait
+        ("set_site", "i4"),
+    ]
 )
+LINK = np.dtype(
+    [
+        # `pipe` could not go on before `time`,
+        ("pipe", "u1"),
+        ("time", "i8"),
+        ("cause", "u1"),
+        ("site", "i4"),
+        # because of what `source` on `core` did at `since`.
+        ("core", "i4"),
+        ("source", "u1"),
+        ("since", "i8"),
+    ]
+)
+CALL = np.dtype([("end", "i8"), ("site", "i4")])
 LEASE = np.dtype(
     [
         ("queue", "i4"),  # an index into Timeline.queues
@@ -80,6 +102,12 @@ class CoreTimeline:
     """Each flag's set and the wait that took it."""
     leases: NDArray[np.void]
     """Each round of each buffer through its queue."""
+    links: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, LINK))
+    """What ended each wait, even one that a copy under way hides. By pipe, then by time."""
+    calls: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, CALL))
+    """Scalar's spans in detail: when it finished its work on each instruction."""
+    follows: int = -1
+    """The block that had the core before this one, when there are more blocks than cores."""
 
     @property
     def cycles(self) -> int:

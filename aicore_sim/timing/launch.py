@@ -26,10 +26,11 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
     blocks: dict[int, CoreTimeline] = {}
 
     def run_core() -> Process:
-        free = 0.0
+        free, previous = 0.0, -1
         for block, stream in waiting:  # all cores draw from the one iterator
             scalar = Scalar(shared, block, free)
             blocks[block] = yield from scalar.run(stream.instructions, first=block < cores)
+            blocks[block].follows, previous = previous, block
             free = max(scalar.clock, env.now)
             yield env.timeout(free - env.now)
 

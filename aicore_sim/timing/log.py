@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Action, Location, Pipe
-from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Site, Stall
+from aicore_sim.isa.timeline import (
+    CALL,
+    HANDOFF,
+    LEASE,
+    LINK,
+    SPAN,
+    STALL,
+    CoreTimeline,
+    Site,
+    Stall,
+)
 
 BUSY = 255
 """In place of a stall's cause."""
@@ -37,9 +47,13 @@ class Log:
         self.periods: list[list[float]] = [[] for _ in Pipe]
         """By pipe: end, cause, site. Each starts where the last ended, so they cannot overlap."""
         self.work: list[list[float]] = [[] for _ in Pipe]
-        """By pipe but for S, for each BUSY period: tile, nbytes, latency, contention, conflict."""
+        """By pipe but for S, for each BUSY period: tile, nbytes, the three losses, time of issue."""
         self.handoffs: list[float] = []
         """The fields of HANDOFF."""
+        self.links: list[list[float]] = [[] for _ in Pipe]
+        """By pipe: the other fields of LINK."""
+        self.calls: list[float] = []
+        """The fields of CALL."""
         self.leases: list[float] = []
         """The time of each step, then tile, queue and buffer."""
 
@@ -48,8 +62,11 @@ class Log:
             periods += end, Stall.FINISHED, NO_SITE
         first, last = int(_whole(self.start)), int(_whole(end))
         spans, stalls = self._spans_and_stalls(first)
-        handoffs = _table(HANDOFF, *_whole(_columns(self.handoffs, 5)))
-        return CoreTimeline(first, last, spans, stalls, handoffs, self._leases(end))
+        handoffs = _table(HANDOFF, *_whole(_columns(self.handoffs, 6)))
+        pipe = np.repeat(np.arange(len(Pipe)), [len(links) // 6 for links in self.links])
+        links = _table(LINK, pipe, *_whole(np.hstack([_columns(own, 6) for own in self.links])))
+        calls = _table(CALL, *_whole(_columns(self.calls, 2)))
+        return CoreTimeline(first, last, spans, stalls, handoffs, self._leases(end), links, calls)
 
     def _spans_and_stalls(self, first: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
         pipe = np.repeat(np.arange(len(Pipe), dtype="u1"), [len(p) // 3 for p in self.periods])
@@ -73,10 +90,11 @@ class Log:
 
         busy = cause == BUSY
         stalls = _table(STALL, *(column[~busy] for column in (pipe, start, end, cause, site)))
-        spans = _table(SPAN, pipe[busy], start[busy], end[busy], site[busy], -1, 0, 0, 0, 0)
-        tile, nbytes, *losses = np.hstack([_whole(_columns(work, 5)) for work in self.work])
+        spans = _table(SPAN, pipe[busy], start[busy], end[busy], site[busy], -1, 0, 0, 0, 0, 0)
+        tile, nbytes, *losses, issued = _whole(np.hstack([_columns(work, 6) for work in self.work]))
         worked = spans[len(spans) - len(tile) :]  # Scalar's rows come first
         worked["tile"], worked["nbytes"] = tile, nbytes
+        worked["lead"] = worked["start"] - issued
         room = worked["end"] - worked["start"]
         for name, loss in zip(("latency", "contention", "conflict"), losses, strict=True):
             worked[name] = np.minimum(loss, room)

@@ -13,7 +13,7 @@ from aicore_sim.isa.timeline import Stall
 from aicore_sim.timing.banks import blocked_share, tiers, vector_cycles
 from aicore_sim.timing.log import BUSY, Log, Sites
 from aicore_sim.timing.memory import Memory
-from aicore_sim.timing.sync import Mailbox, Process, Signals
+from aicore_sim.timing.sync import NOBODY, Arrival, Mailbox, Process, Signals
 
 # What a pipe can be told to do. These are plain numbers because enum members are slow to look up.
 SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, PASS, NOTE, DRAIN = range(10)
@@ -25,7 +25,7 @@ Order = tuple[int, Any, int, float, int]
 """Kind, operand, site, time of dispatch, and where in Log.leases to note the time."""
 
 _DISPATCH, _BARRIER, _OTHER_CORES = map(int, (Stall.DISPATCH, Stall.BARRIER, Stall.OTHER_CORES))
-_DATA = int(Stall.DATA)
+_DATA, _SCALAR = int(Stall.DATA), int(Pipe.S)
 
 
 @dataclass
@@ -81,6 +81,7 @@ def run_pipe(
     inbox, orders = queue.orders, queue.orders.items
     slots, free_slots = queue.slots, queue.slots.items
     periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
+    links = log.links[pipe]
     count_form_cycles = chip.vector.count_form_cycles
     copy_conflict = chip.vector.conflict_weight * chip.vector.copy_conflict_cycles / REPEAT
     number, loads = int(pipe), pipe is Pipe.MTE2
@@ -93,12 +94,13 @@ def run_pipe(
         kind, operand, site, dispatched, lease = orders.popleft()
         if dispatched > clock:
             clock = dispatched
+            links += clock, _DISPATCH, site, block, _SCALAR, clock
             if clock > done:
                 done = clock
                 periods += done, _DISPATCH, site
 
         if kind == SET:
-            operand.items.append(done)
+            operand.items.append((done, site))
             if operand.reader is not None:
                 operand.wake()
             if lease >= 0:
@@ -108,13 +110,14 @@ def run_pipe(
             flag, source, cause = operand
             if not flag.items:
                 yield flag.arrival()
-            raised = flag.items.popleft()
+            raised, set_site = flag.items.popleft()
             if raised + flag_cycles > clock:
                 clock = raised + flag_cycles
+                links += clock, cause, site, block, source, raised
                 if clock > done:
                     done = clock
                     periods += done, cause, site
-            handoffs += source, raised, number, clock, site
+            handoffs += source, raised, number, clock, site, set_site
             if lease >= 0:
                 leases[lease] = clock
                 if cause == _DATA:
@@ -127,6 +130,7 @@ def run_pipe(
             if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
                 yield Timeout(env, clock - env.now)
             cycles, contention, latency = transfer(operand, block, clock, loads * inflow.blocked)
+            issued = clock
             clock += cycles + contention
             # Data comes back in order, so a quick copy cannot overtake a slow one.
             lost = clock + latency - done - cycles
@@ -138,7 +142,7 @@ def run_pipe(
             periods += done, BUSY, site
             gm = operand.gm
             nbytes = gm.length * gm.count
-            work += operand.tile, nbytes, lost - contention, contention, 0
+            work += operand.tile, nbytes, lost - contention, contention, 0, issued
             if loads:
                 inflow.rate, inflow.end = nbytes / (clock - inflow.start or 1), done
                 inflow.blocked = 0.0
@@ -157,6 +161,7 @@ def run_pipe(
                 cost = shared.vector_costs[pattern] = vector_cycles(operand, chip.vector)
             cycles, conflict = cost
             if operand.counted:
+                links += done + count_form_cycles, _DISPATCH, site, block, number, done
                 done += count_form_cycles
                 periods += done, _DISPATCH, site
             if inflow.start <= done < inflow.end:
@@ -165,10 +170,10 @@ def run_pipe(
                 if tiers(operand.reads) & tiers((inflow.target,)):
                     lost = operand.repeats * inflow.rate * copy_conflict
                     cycles, conflict = cycles + lost, conflict + lost
+            work += operand.tile, 0, 0, 0, conflict, done
             clock = done = done + restart + cycles
             restart = 0.0
             periods += done, BUSY, site
-            work += operand.tile, 0, 0, 0, conflict
             continue
 
         elif kind == BARRIER:
@@ -177,16 +182,19 @@ def run_pipe(
                 periods += done, _BARRIER, site
 
         elif kind == SIGNAL:
-            shared.signals.send(operand.token, done + flag_cycles)
+            shared.signals.send(operand.token, Arrival(done + flag_cycles, block, number, done))
 
         elif kind == AWAIT:
-            clock = max(clock, (yield from shared.signals.receive(operand.tokens)))
+            time, *sender = yield from shared.signals.receive(operand.tokens)
+            if time > clock and sender[0] != NOBODY:
+                links += time, _OTHER_CORES, site, *sender
+            clock = max(clock, time)
             if clock > done:
                 done = clock
                 periods += done, _OTHER_CORES, site
 
         elif kind == DRAIN:
-            operand.put(done)
+            operand.put((done, number))
             continue
 
         else:

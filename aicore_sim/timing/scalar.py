@@ -40,15 +40,15 @@ from aicore_sim.timing.pipe import (
     Shared,
     run_pipe,
 )
-from aicore_sim.timing.sync import Mailbox, Process
+from aicore_sim.timing.sync import NOBODY, Arrival, Mailbox, Process
 
 _ALLOC, _ENQUE, _FREE = map(int, (Action.ALLOC, Action.ENQUE, Action.FREE))
 _QUEUE_FULL = int(Stall.QUEUE_FULL)
 _WAIT_CAUSES = {Action.DEQUE: Stall.DATA, Action.ALLOC: Stall.BUFFER, Action.SETTLE: Stall.BUFFER}
 
 
-class FlagState(Mailbox[float]):
-    """The times of a flag's sets."""
+class FlagState(Mailbox[tuple[float, int]]):
+    """The times and sites of a flag's sets."""
 
     unclaimed = 0
     """Sets that Scalar has dispatched, less the waits."""
@@ -72,7 +72,7 @@ A plain tuple, because it unpacks several times faster than a named one.
 
 class Scalar:
     def __init__(self, shared: Shared, block: int, start: float) -> None:
-        self._shared = shared
+        self._shared, self._block = shared, block
         self._log = Log(start)
         self._flags: dict[Flag, FlagState] = {}
         self._buffers: dict[tuple[str, int], BufferState] = {}
@@ -89,11 +89,13 @@ class Scalar:
         shared = self._shared
         timing, sites, names = shared.chip.scalar, shared.sites, shared.region_names
         queues, periods, leases = self._queues, self._log.periods[Pipe.S], self._log.leases
+        calls, links, block = self._log.calls, self._log.links[Pipe.S], self._block
         decoded: dict[int, Decoded] = {}  # a loop's flags are the same few objects over and over
         blocked: dict[int, int] = {}
         clock = self.clock + timing.start_cycles
         if first and shared.fetch_cycles:
             clock += shared.fetch_cycles * len({each.call for each in instructions})
+        calls += clock, NO_SITE
         queue: InstructionQueue | None
 
         for instruction in instructions:
@@ -111,6 +113,7 @@ class Scalar:
             elif form is ScalarAccess:
                 clock += len(instruction.offsets) * timing.access_cycles
                 clock += instruction.misses * timing.miss_cycles
+                calls += clock, sites[instruction.call, instruction.where, ""]
                 continue
             else:
                 try:
@@ -138,6 +141,7 @@ class Scalar:
                         if action == _FREE:
                             buffer.lease = NO_LEASE
 
+            calls += clock, site
             if queue is None:
                 self.clock = clock
                 yield from self._execute(kind, operand, site)
@@ -156,6 +160,7 @@ class Scalar:
                         place = instruction.call, instruction.where, instruction.pipe.name
                         full = blocked[key] = sites[place]
                     periods += clock, BUSY, NO_SITE, room, _QUEUE_FULL, full
+                    links += room, _QUEUE_FULL, full, block, instruction.pipe, room
                     clock = room
             inbox = queue.orders
             inbox.items.append((kind, operand, site, clock, lease))
@@ -171,31 +176,38 @@ class Scalar:
         """Carry out an instruction whose pipe is Scalar itself."""
         timing, signals = self._shared.chip.pipes, self._shared.signals
         if kind == SET:
-            operand.put(self.clock)
+            operand.put((self.clock, site))
         elif kind == WAIT:
             flag, source, cause = operand
             if not flag.items:
                 yield flag.arrival()
-            raised = flag.items.popleft()
-            self._stall(raised + timing.flag_cycles, cause, site)
-            self._log.handoffs += source, raised, Pipe.S, self.clock, site
+            raised, set_site = flag.items.popleft()
+            self._stall(
+                Arrival(raised + timing.flag_cycles, self._block, source, raised), cause, site
+            )
+            self._log.handoffs += source, raised, Pipe.S, self.clock, site, set_site
         elif kind == BARRIER:
             yield from self._drain(site, timing.barrier_cycles)
         elif kind == SIGNAL:
-            signals.send(operand.token, self.clock + timing.flag_cycles)
+            seen = self.clock + timing.flag_cycles
+            signals.send(operand.token, Arrival(seen, self._block, Pipe.S, self.clock))
         elif kind == AWAIT:
             self._stall((yield from signals.receive(operand.tokens)), Stall.OTHER_CORES, site)
 
     def _drain(self, site: int, extra: float = 0.0) -> Process:
-        answers: Mailbox[float] = Mailbox(self._shared.env)
+        answers: Mailbox[tuple[float, int]] = Mailbox(self._shared.env)
         for queue in self._queues.values():
             queue.orders.put((DRAIN, answers, site, 0.0, NO_LEASE))
         while len(answers.items) < len(self._queues):
             yield answers.arrival()
-        self._stall(max(self.clock, *answers.items) + extra, Stall.BARRIER, site)
+        done, pipe = max((self.clock, int(Pipe.S)), *answers.items)
+        self._stall(Arrival(done + extra, self._block, pipe, done), Stall.BARRIER, site)
 
-    def _stall(self, until: float, cause: int, site: int) -> None:
+    def _stall(self, arrival: Arrival, cause: int, site: int) -> None:
+        until, *sender = arrival
         if until > self.clock:
+            if arrival.block != NOBODY:
+                self._log.links[Pipe.S] += until, cause, site, *sender
             self._log.periods[Pipe.S] += self.clock, BUSY, NO_SITE, until, cause, site
             self.clock = until
 

@@ -7,7 +7,7 @@ an event only when that time is not known yet.
 
 from collections import deque
 from collections.abc import Generator
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from simpy import Environment, Event
 
@@ -41,22 +41,35 @@ class Mailbox(Generic[T]):
         return event
 
 
+class Arrival(NamedTuple):
+    """When a token can be seen, and the block and pipe that sent it, and when."""
+
+    time: float
+    block: int
+    pipe: int
+    sent: float
+
+
+NOBODY = -1
+"""In place of the block, for a token that was never sent."""
+
+
 class Signals:
     """The tokens that cores send each other."""
 
     def __init__(self, env: Environment) -> None:
         self._env = env
-        self._sent: dict[int, float] = {}
+        self._sent: dict[int, Arrival] = {}
         self._awaited: dict[int, Event] = {}
 
-    def send(self, token: int, time: float) -> None:
-        self._sent[token] = time
+    def send(self, token: int, arrival: Arrival) -> None:
+        self._sent[token] = arrival
         if (event := self._awaited.pop(token, None)) is not None:
             event.succeed()
 
-    def receive(self, tokens: tuple[int, ...]) -> Generator[Event, None, float]:
-        """Wait for all of `tokens`, and return the time of the last."""
-        latest = 0.0
+    def receive(self, tokens: tuple[int, ...]) -> Generator[Event, None, Arrival]:
+        """Wait for all of `tokens`, and return the last."""
+        latest = Arrival(0.0, NOBODY, 0, 0.0)
         for token in tokens:
             if token not in self._sent:
                 yield self._awaited.setdefault(token, Event(self._env))
@@ -70,5 +83,5 @@ class Signals:
         """
         if not self._awaited:
             return False
-        self.send(next(iter(self._awaited)), self._env.now)
+        self.send(next(iter(self._awaited)), Arrival(self._env.now, NOBODY, 0, 0.0))
         return True

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, Stall
+from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
 from aicore_sim.result import Result
 from aicore_sim.views.json import plain
 
@@ -29,7 +29,14 @@ __all__ = ["is_saved_run", "read_runs", "write_runs"]
 VERSION = 1
 DESCRIPTION = "aicore-sim-runs.json"
 _NEVER_SAVED = {"program"}
-TABLES = {"spans": SPAN, "stalls": STALL, "handoffs": HANDOFF, "leases": LEASE}
+TABLES = {
+    "spans": SPAN,
+    "stalls": STALL,
+    "handoffs": HANDOFF,
+    "leases": LEASE,
+    "links": LINK,
+    "calls": CALL,
+}
 _NAME_OFFSET = 30  # where a zip archive has the name of its first member
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
@@ -154,10 +161,17 @@ def _check(result: Result) -> None:
     timeline = result.timeline
     if not (timeline.cores and timeline.clock_mhz > 0 and result.ub_capacity > 0):
         raise ValueError("a run has no cores, no clock or no UB")
-    for core in timeline.cores:
-        sites = core.spans["site"]
+    for block, core in enumerate(timeline.cores):
+        tables = core.spans, core.stalls, core.handoffs, core.links, core.calls
+        sites = np.concatenate([core.handoffs["set_site"], *(table["site"] for table in tables)])
+        pipes = [table["pipe"] for table in (core.spans, core.stalls, core.links)]
+        pipes += core.links["source"], core.handoffs["source"], core.handoffs["target"]
+        if not -1 <= core.follows < block or (core.links["since"] > core.links["time"]).any():
+            raise ValueError("a timeline runs backwards")
         for indices, count in (
-            (core.spans["pipe"], len(Pipe)),
+            (np.concatenate(pipes), len(Pipe)),
+            (core.links["core"], len(timeline.cores)),
+            (core.links["cause"], len(Stall)),
             (sites[sites != -1], len(timeline.sites)),  # Scalar's spans have none
             (core.stalls["cause"], len(Stall)),
             (core.leases["queue"], len(timeline.queues)),

@@ -23,7 +23,7 @@ def serial_core(tiles, scale=1):
         for pipe, (start, end) in steps.items():
             nbytes = 4096 if pipe in (Pipe.MTE2, Pipe.MTE3) else 0
             site_and_tile = (pipe, tile) if pipe else (-1, -1)
-            spans.append((pipe, at[start], at[end], *site_and_tile, nbytes, 0, 0, 0))
+            spans.append((pipe, at[start], at[end], *site_and_tile, nbytes, 0, 0, 0, 0))
             for first, last in ((0, start), (end, 100)):
                 if first < last:
                     stalls.append((pipe, at[first], at[last], causes.get(pipe, Stall.DATA), pipe))

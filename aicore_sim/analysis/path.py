@@ -100,7 +100,7 @@ class _Graph:
         sources = np.r_[self.nodes[0, : self._first_link], links["source"]]
         before = self._find(sources, self.nodes[1], onward)
         before[self._first_link :][links["core"] != block] = -1
-        self._before = memoryview(before)
+        self._before = before.data
 
     def walk(self, pipe: int, time: int, instant: bool) -> list[int]:
         """The nodes from `time` back to the block's start, or to a wait for another core."""

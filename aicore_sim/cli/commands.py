@@ -19,6 +19,7 @@ def run(
     common: options.Common,
     targets: options.Targets,
     outputs: options.Outputs = None,
+    explain: options.Explain = False,
 ) -> int:
     """Simulate, check and summarise a kernel.
 
@@ -31,7 +32,7 @@ def run(
         outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
-    report.print_outcome(outcome, common.as_json)
+    report.print_outcome(outcome, common.as_json, explain)
     return 0 if outcome.ok else 1
 
 
@@ -52,6 +53,7 @@ def plot(
         int | None, Option("--run", metavar="N", help="Which of several runs to draw, from 0.")
     ] = None,
     outputs: options.Outputs = None,
+    explain: options.Explain = False,
 ) -> int:
     """Draw the timeline of a kernel or a saved run."""
     from aicore_sim.views.saved import is_saved_run, read_runs
@@ -85,7 +87,7 @@ def plot(
         files.write_figure(figure, out)
     else:
         report.print_note(f"{out} is not written, because nothing was timed")
-    report.print_outcome(outcome, common.as_json)
+    report.print_outcome(outcome, common.as_json, explain)
     return 0 if outcome.ok else 1
 
 

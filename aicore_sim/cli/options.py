@@ -26,6 +26,9 @@ Targets = Annotated[
     list[str], Argument(metavar="TARGET", help="A bundled kernel's name, or a .py file.")
 ]
 Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
+Explain = Annotated[
+    bool, _option("--explain", help="Account for every cycle, and list the critical path.")
+]
 Outputs = Annotated[
     list[str] | None,
     _option("--output", metavar="NAME=FILE", help="Write a tensor as .npy or raw .bin."),

@@ -38,7 +38,7 @@ def console() -> "Console":
     return Console(markup=False, emoji=False, highlight=False)
 
 
-def print_outcome(outcome: Outcome, as_json: bool) -> None:
+def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> None:
     if as_json:
         print(json_report(outcome.ok, outcome.results, outcome.findings))
         return
@@ -49,7 +49,7 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
         if index:
             screen.line()
         if result.ok or result.cycles:
-            print_run(result, screen)
+            print_run(result, screen, explain=explain)
         else:
             print_findings(result.findings, screen)
     if outcome.findings:

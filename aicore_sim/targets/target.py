@@ -71,7 +71,8 @@ def untimed_result(
     kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
 ) -> Result:
     """Stand in for a launch that `findings` kept from being timed."""
-    idle = CoreTimeline(0, 0, *(np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE)))
+    spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
+    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
     chip = settings.chip
     timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
     return Result(

@@ -47,7 +47,7 @@ class Log:
         self.periods: list[list[float]] = [[] for _ in Pipe]
         """By pipe: end, cause, site. Each starts where the last ended, so they cannot overlap."""
         self.work: list[list[float]] = [[] for _ in Pipe]
-        """By pipe but for S, for each BUSY period: tile, nbytes, the three losses, time of issue."""
+        """By pipe but for S, for each BUSY period: tile, nbytes, three losses, time of issue."""
         self.handoffs: list[float] = []
         """The fields of HANDOFF."""
         self.links: list[list[float]] = [[] for _ in Pipe]

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.isa.finding import Finding
+from aicore_sim.isa.advice import Advice
+from aicore_sim.isa.finding import Finding, Mark
 from aicore_sim.result import Result
+from aicore_sim.views.explanation import account_entries, explanation_entries
 from aicore_sim.views.usage import busiest, slowest_usage
 
 __all__ = ["finding_entry", "run_entry"]
@@ -15,7 +17,7 @@ __all__ = ["finding_entry", "run_entry"]
 
 def run_entry(result: Result) -> dict[str, Any]:
     """One entry of "runs"."""
-    usage = slowest_usage(result)
+    usage, slowest = slowest_usage(result), result.timeline.slowest
     return {
         "kernel": result.kernel,
         "chip": result.chip,
@@ -36,11 +38,13 @@ def run_entry(result: Result) -> dict[str, Any]:
                 "stall_cycles": {
                     cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
                 },
+                **account_entries(result.timeline, slowest, pipe),
             }
             for pipe, used in usage.items()
         },
+        **explanation_entries(result.timeline),
         "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
-        "advice": [],
+        "advice": [_advice_entry(advice) for advice in result.advice],
         "findings": [finding_entry(finding) for finding in result.findings],
     }
 
@@ -52,11 +56,24 @@ def finding_entry(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "fix": finding.fix,
         "cores": plain(finding.cores),
-        "locations": [
-            {"file": mark.file, "line": int(mark.line), "note": mark.note}
-            for mark in finding.locations
-        ],
+        "locations": _locations(finding.locations),
     }
+
+
+def _advice_entry(advice: Advice) -> dict[str, Any]:
+    return {
+        "kind": advice.kind,
+        "message": advice.message,
+        "fix": advice.fix,
+        "locations": _locations(advice.locations),
+        "gain": advice.gain,
+        "gain_us": advice.gain_us,
+        "estimate": advice.estimate,
+    }
+
+
+def _locations(marks: tuple[Mark, ...]) -> list[dict[str, Any]]:
+    return [{"file": mark.file, "line": int(mark.line), "note": mark.note} for mark in marks]
 
 
 def plain(value: Any) -> Any:

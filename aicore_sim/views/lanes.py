@@ -22,6 +22,7 @@ from aicore_sim.isa.timeline import CoreTimeline, Timeline
 from aicore_sim.views.style import (
     AXIS_POINTS,
     INK,
+    PATH,
     PHASES,
     PIPE_COLOURS,
     TRACK,
@@ -39,6 +40,7 @@ WORKERS = (Pipe.MTE2, Pipe.V, Pipe.MTE3)
 TILE_POINTS = 3  # the least width at which tiles are drawn one by one
 SLICE_POINTS = 3
 MOST_BARS = 800  # in one lane
+MOST_TURNS = 40  # of the critical path's line
 LETTER_POINTS = 4.6
 
 
@@ -74,6 +76,8 @@ class Legend:
         handles += [
             Patch(color=fill, label=name) for *_, name, fill in PHASES if fill in self.colours
         ]
+        if PATH in self.colours:
+            handles.append(Line2D([], [], color=PATH, linewidth=1.2, label="critical path"))
         if TRACK in self.colours:
             handles.append(Patch(color=TRACK, label="idle share, where tiles are averaged"))
         if handles := [*handles, *others]:
@@ -115,7 +119,7 @@ class Lanes:
         unit: float = 1.0,
     ) -> None:
         self.axes, self.legend, self.window, self.unit = axes, legend, window, unit
-        self.core, self.sites = timeline.cores[block], timeline.sites
+        self.block, self.core, self.sites = block, timeline.cores[block], timeline.sites
         self.cycle_points = AXIS_POINTS / (window[1] - window[0])
         tiles = tile_starts(self.core, window)
         pace = np.diff(tiles).mean() * self.cycle_points if len(tiles) > 8 else np.inf
@@ -149,6 +153,32 @@ class Lanes:
             else:
                 self._work(spans, pipe, lane)
 
+    def path(self, path: Rows, band: Band, pipes: dict[Pipe, Band]) -> None:
+        """A lane in the colour of the pipe that the critical path is on.
+
+        While its turns can be told apart, a line also follows it along the floors of `pipes`.
+        """
+        steps = self._steps(path)
+        layers = [(on_pipe(steps, pipe), PIPE_COLOURS[pipe]) for pipe in Pipe]
+        turns = np.count_nonzero(np.diff(steps["pipe"]))
+        if self.crowded or turns > MOST_BARS:
+            self._shares([(rows["start"], rows["end"], fill) for rows, fill in layers], band)
+            return
+        for rows, colour in layers:
+            self._bars(rows["start"], rows["end"], band, colour)
+        if len(steps) and turns <= MOST_TURNS:
+            floors = np.array([pipes[pipe].top + pipes[pipe].height * 1.08 for pipe in Pipe])
+            for leg in np.split(steps, np.flatnonzero(steps["start"][1:] > steps["end"][:-1]) + 1):
+                x = np.c_[leg["start"], leg["end"]].ravel().clip(*self.window) / self.unit
+                corners = _corners(x, np.repeat(floors[leg["pipe"]], 2))
+                self.axes.plot(*corners.T, color=PATH, linewidth=0.9, scalex=False, scaley=False)
+            self.legend.colours.add(PATH)
+
+    def underline_path(self, path: Rows, band: Band) -> None:
+        """Mark the stretches for which the critical path is on this core."""
+        steps = self._steps(path)
+        self._bars(steps["start"], steps["end"], Band(band.top + band.height, 0.025), PATH)
+
     def queue(self, queue: int, band: Band) -> None:
         """One row for each buffer, which is blank while the buffer is free."""
         leases = self.core.leases[self.core.leases["queue"] == queue]
@@ -168,6 +198,11 @@ class Lanes:
             if len(buffers) <= 4:
                 for start, end, tile in rounds[["alloc", "free", "tile"]].tolist():
                     self._name(start, end, row, str(tile) if tile >= 0 else "", INK)
+
+    def _steps(self, path: Rows) -> Rows:
+        return within(
+            path[(path["core"] == self.block) & (path["end"] > path["start"])], self.window
+        )
 
     def _slices(self, tiles: NDArray[np.int64]) -> NDArray[np.float64]:
         """Edges about evenly spaced, but moved to where a tile begins.

@@ -11,11 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from aicore_sim.analysis.path import critical_path
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import CoreTimeline, Timeline
 from aicore_sim.result import Result
-from aicore_sim.views.lanes import Band, Lanes, Legend, Window, tile_starts
+from aicore_sim.views.lanes import Band, Lanes, Legend, Rows, Window, tile_starts
 from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
 from aicore_sim.views.usage import pipe_usage
 from aicore_sim.views.wording import assignments, counted, failure, headline
@@ -27,6 +28,7 @@ MOST_CORES = 256
 DETAIL_TILES = 6
 # Heights in inches, which are also the unit of the y axis.
 LANE, LANE_GAP, BUFFER_ROW, CORE_ROW, AXIS, MARGINS = 0.3, 0.09, 0.125, 0.24, 0.85, 0.95
+PATH_LANE = 0.16
 # Dates are left out, so that the same run gives the same file.
 METADATA: dict[str, dict[str, Any]] = {
     "png": {},
@@ -114,11 +116,11 @@ def _draw_cores(
     if close_up:
         panels.append((blocks[0], close_up))
     grid = figure.add_gridspec(len(panels), 1)
-    heights = []
+    heights, path = [], critical_path(timeline)
     for index, (block, shown) in enumerate(panels):
         axes = figure.add_subplot(grid[index])
         lanes = Lanes(axes, legend, timeline, block, shown)
-        heights.append(_draw_core(lanes, timeline.queues))
+        heights.append(_draw_core(lanes, timeline.queues, path))
         _time_axes(axes, shown, timeline.clock_mhz)
         notes = [f"Core {block}"] if len(timeline.cores) > 1 else []
         if shown is close_up:
@@ -143,17 +145,21 @@ def _close_up(timeline: Timeline, block: int, window: Window) -> Window | None:
     return (start, end) if start < end else None
 
 
-def _draw_core(lanes: Lanes, queues: list[str]) -> float:
-    """The pipes, and below them the queues. Returns their height."""
+def _draw_core(lanes: Lanes, queues: list[str], path: Rows) -> float:
+    """The pipes, and below them the critical path and the queues. Returns their height."""
     axes, core = lanes.axes, lanes.core
     rows: list[tuple[Band, str, str]] = []
-    top = LANE_GAP
+    top, bands = LANE_GAP, {}
     for pipe in Pipe:
-        band = Band(top, LANE)
+        band = bands[pipe] = Band(top, LANE)
         lanes.pipe(pipe, band)
         busy = f"{pipe_usage(core, pipe).busy_ratio:.0%} busy"
         rows.append((band, f"{pipe.stage} ({pipe.name})", busy))
         top += LANE + LANE_GAP
+    band = Band(top, PATH_LANE)
+    lanes.path(path, band, bands)
+    rows.append((band, "Critical path", "by pipe"))
+    top += PATH_LANE + LANE_GAP
     if len(core.leases):
         axes.axhline(top, color="#BBBBBB", linewidth=0.6)
         top += LANE_GAP
@@ -173,10 +179,12 @@ def _draw_core(lanes: Lanes, queues: list[str]) -> float:
 def _draw_overview(
     axes: Axes, legend: Legend, timeline: Timeline, blocks: list[int], window: Window
 ) -> float:
-    rows = []
+    rows, path = [], critical_path(timeline)
     for index, block in enumerate(blocks):
         band = Band(index * CORE_ROW, CORE_ROW).narrowed(0.8)
-        Lanes(axes, legend, timeline, block, window).summary(band)
+        lanes = Lanes(axes, legend, timeline, block, window)
+        lanes.summary(band)
+        lanes.underline_path(path, band)
         slowest = ", slowest" if block == timeline.slowest else ""
         rows.append((band, f"core {block}", f"{timeline.cores[block].cycles:,} cycles{slowest}"))
     height = len(blocks) * CORE_ROW

@@ -8,9 +8,12 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from aicore_sim.analysis.limit import find_limit
+from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.finding import Finding
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.result import Comparison, Result
+from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
 from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
 
@@ -25,12 +28,12 @@ SHADE_LIMITS = (0, 0.35, 0.65, 0.95)  # work never rounds down to idle, however 
 WIDEST_TIMELINE = 100
 
 
-def print_run(result: Result, console: Console) -> None:
+def print_run(result: Result, console: Console, *, explain: bool = False) -> None:
     """The verdict on the values, the time, the pipes of the slowest core, and the findings."""
     params = f" ({assignments(result.params)})" if result.params else ""
     say(console, (headline(result), "bold"), params)
-    for index, verdict in enumerate(_verdicts(result)):
-        say(console, "          " if index else "  values  ", verdict)
+    for index, values in enumerate(_verdicts(result)):
+        say(console, "          " if index else "  values  ", values)
     if result.cycles:
         say(
             console,
@@ -47,6 +50,10 @@ def print_run(result: Result, console: Console) -> None:
     if result.cycles:
         console.print()
         _print_timeline(result, console)
+        _print_limit(result, console, explain)
+    for advice in result.advice:
+        console.print()
+        _print_advice(advice, console)
     if result.findings:
         console.print()
         print_findings(result.findings, console)
@@ -133,6 +140,16 @@ def _print_timeline(result: Result, console: Console) -> None:
         )
 
 
+def _print_limit(result: Result, console: Console, explain: bool) -> None:
+    limit = find_limit(result.timeline)
+    console.print()
+    for index, sentence in enumerate(verdict(result.timeline, limit)):
+        say(console, "          " if index else "  verdict ", sentence)
+    if explain:
+        for line in explanation(result.timeline, limit, console.encoding):
+            say(console, line)
+
+
 def _on_cores(cores: tuple[int, ...]) -> str:
     if not cores:
         return ""
@@ -140,7 +157,15 @@ def _on_cores(cores: tuple[int, ...]) -> str:
     return f" (core {cores[0]}{others})"
 
 
-def _print_marks(finding: Finding, console: Console) -> None:
+def _print_advice(advice: Advice, console: Console) -> None:
+    say(console, (f"advice[{advice.kind}]", "bold cyan"), (f": {advice.summary}", "bold"))
+    _print_marks(advice, console)
+    say(console, ("  fix: ", "green"), advice.fix)
+    amount = f"{advice.gain_us:,.2f} {microseconds(console)}"
+    say(console, ("  gain: ", "green"), f"{advice.saving} of the task time ({amount})")
+
+
+def _print_marks(finding: Finding | Advice, console: Console) -> None:
     """Place, code and note, in columns. A file goes by its name unless another shares it."""
     files = {mark.file for mark in finding.locations}
     names = {file: PurePath(file).name for file in files}

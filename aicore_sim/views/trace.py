@@ -1,12 +1,20 @@
 """A Chrome trace, laid out like the vendor profiler's trace.json.
 
 A process is a core and a thread is a pipe. Times are microseconds.
+
+Events are put together as text, because json.dumps of each takes several times as long. Their
+times are whole nanoseconds, as Perfetto's are, so that neighbours meet there without overlapping.
 """
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TextIO
+from itertools import count, islice
+from typing import Any, TextIO
 
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.analysis.accounting import scalar_work
 from aicore_sim.isa.instruction import Location, Pipe
 from aicore_sim.isa.timeline import CoreTimeline, Site
 from aicore_sim.result import Result
@@ -16,17 +24,17 @@ __all__ = ["write_trace"]
 
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
 DISPATCH = Site("Dispatch", Location("", 0))
-"""Stands last among the sites, for site -1: a span of Scalar's, which covers many lines."""
-PICOSECONDS = 1_000_000  # in a microsecond
+"""Stands last among the sites, for site -1: work of Scalar's that belongs to no line."""
 CHUNK = 20_000  # events formatted at a time, which bounds the memory
 
 
 def write_trace(results: Sequence[Result], file: TextIO) -> None:
     """Write the launches one after another on one time axis, as they would run on a card."""
-    file.write('{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":1,"traceEvents":[\n')
-    for index, events in enumerate(_events(results)):
-        file.write(",\n" if index else "")
-        file.write(events)
+    file.write('{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":1,"traceEvents":[')
+    events, separator = _events(results), "\n"
+    while chunk := ",\n".join(islice(events, CHUNK)):
+        file.write(separator + chunk)
+        separator = ",\n"
     file.write("\n]}\n")
 
 
@@ -37,12 +45,15 @@ def _events(results: Sequence[Result]) -> Iterator[str]:
         for pipe, thread in THREADS.items():
             yield _metadata("thread_name", block, pipe, name=thread)
             yield _metadata("thread_sort_index", block, pipe, sort_index=pipe)
-    launch_us = 0.0
+    launch_us, flow_ids = 0.0, count(1)
     for result in results:
-        timeline = result.timeline
-        openings = [_opening(site, result.kernel) for site in (*timeline.sites, DISPATCH)]
+        timeline, launch = result.timeline, _Launch(result, launch_us)
         for block, core in enumerate(timeline.cores):
-            yield from _instructions(core, block, openings, timeline.clock_mhz, launch_us)
+            # Of events at one time, a flow binds to the slice that was written just before it.
+            yield from launch.flags(core, block, flow_ids)
+            yield from launch.instructions(core, block)
+            yield from launch.occupancy(core, block)
+            yield from launch.bandwidth(core, block)
         last_us = max(core.end for core in timeline.cores) / timeline.clock_mhz
         launch_us += max(result.task_us, last_us)
 
@@ -61,26 +72,85 @@ def _opening(site: Site, kernel: str) -> str:
     return json.dumps(event, separators=(",", ":")).removesuffix('"}}')
 
 
-def _instructions(
-    core: CoreTimeline, block: int, openings: list[str], clock_mhz: float, launch_us: float
-) -> Iterator[str]:
-    # Events are put together as text, because json.dumps of each takes several times as long.
-    # Whole picoseconds print faster than floats, and let neighbours meet without overlapping.
-    for pipe in Pipe:
-        spans = on_pipe(core.spans, pipe)
-        closing = f'e-6,"pid":{block},"tid":{pipe.value}}}'
-        for first in range(0, len(spans), CHUNK):
-            chunk = spans[first : first + CHUNK]
-            starts, ends = (
-                ((launch_us + chunk[edge] / clock_mhz) * PICOSECONDS).round().astype("i8")
-                for edge in ("start", "end")
-            )
-            columns = chunk["site"], chunk["tile"], chunk["nbytes"], starts, ends - starts
-            yield ",\n".join(
-                f"{openings[site]}{f', tile {tile}' if tile >= 0 else ''}"
-                f"{f', {nbytes} bytes' if nbytes else ''}"
-                f'"}},"ts":{start}e-6,"dur":{duration}{closing}'
-                for site, tile, nbytes, start, duration in zip(
-                    *(column.tolist() for column in columns), strict=True
+def _rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    for first in range(0, len(columns[0]), CHUNK):
+        yield from zip(*(each[first : first + CHUNK].tolist() for each in columns), strict=True)
+
+
+class _Launch:
+    def __init__(self, result: Result, start_us: float) -> None:
+        self._timeline, self._start_us = result.timeline, start_us
+        sites = *result.timeline.sites, DISPATCH
+        self._openings = [_opening(site, result.kernel) for site in sites]
+
+    def instructions(self, core: CoreTimeline, block: int) -> Iterator[str]:
+        openings = self._openings
+        closing = f'e-3,"pid":{block},"tid":{Pipe.S.value}}}'
+        starts, ends, sites = scalar_work(core)
+        for site, start, end in _rows(sites, self._ns(starts), self._ns(ends)):
+            yield f'{openings[site]}"}},"ts":{start}e-3,"dur":{end - start}{closing}'
+        for pipe in (Pipe.MTE2, Pipe.V, Pipe.MTE3):
+            spans = on_pipe(core.spans, pipe)
+            closing = f'e-3,"pid":{block},"tid":{pipe.value}}}'
+            times = self._ns(spans["start"]), self._ns(spans["end"])
+            for site, tile, nbytes, start, end in _rows(
+                spans["site"], spans["tile"], spans["nbytes"], *times
+            ):
+                yield (
+                    f"{openings[site]}{f', tile {tile}' if tile >= 0 else ''}"
+                    f"{f', {nbytes} bytes' if nbytes else ''}"
+                    f'"}},"ts":{start}e-3,"dur":{end - start}{closing}'
                 )
+
+    def flags(self, core: CoreTimeline, block: int, ids: Iterator[int]) -> Iterator[str]:
+        """A slice of no length for each set and each wait, and the arrow that joins them."""
+        openings, flags = self._openings, core.handoffs
+        # A run that was saved without Scalar's calls lacks the sets' sites too.
+        set_sites = flags["set_site" if len(core.calls) else "site"]
+        sets = flags["source"], self._ns(flags["set"]), set_sites
+        waits = flags["target"], self._ns(flags["passed"]), flags["site"]
+        for source, raised, set_site, target, passed, site in _rows(*sets, *waits):
+            flow = f'"name":"flag","cat":"flag","id":{next(ids)}'
+            tail = f'"ts":{raised}e-3,"pid":{block},"tid":{source}}}'
+            head = f'"ts":{passed}e-3,"pid":{block},"tid":{target}}}'
+            yield (
+                f'{openings[set_site]}, set"}},"dur":0,{tail},\n{{"ph":"s",{flow},{tail},\n'
+                f'{openings[site]}, wait"}},"dur":0,{head},\n{{"ph":"f","bp":"e",{flow},{head}'
             )
+
+    def occupancy(self, core: CoreTimeline, block: int) -> Iterator[str]:
+        """For each queue, its buffers that are allocated, and those between EnQue and DeQue."""
+        for queue in np.unique(core.leases["queue"]).tolist():
+            leases = core.leases[core.leases["queue"] == queue]
+            name, ones = self._timeline.queues[queue], np.ones(len(leases), np.int64)
+            for series, first, last in (("in use", "alloc", "free"), ("queued", "enque", "deque")):
+                yield from self._counter(name, series, block, leases[first], leases[last], ones)
+
+    def bandwidth(self, core: CoreTimeline, block: int) -> Iterator[str]:
+        """Each copy's bytes, spread evenly from its issue to its completion."""
+        for pipe, name in ((Pipe.MTE2, "GM read"), (Pipe.MTE3, "GM write")):
+            spans = on_pipe(core.spans, pipe)
+            starts, ends = spans["start"] - spans["lead"], spans["end"]
+            rates = spans["nbytes"] / np.maximum(ends - starts, 1) * self._timeline.clock_mhz / 1000
+            yield from self._counter(name, "GB/s", block, starts, ends, rates)
+
+    def _counter(
+        self,
+        name: str,
+        series: str,
+        block: int,
+        starts: NDArray[Any],
+        ends: NDArray[Any],
+        amounts: NDArray[Any],
+    ) -> Iterator[str]:
+        """The sum of the amounts whose intervals are open, wherever it changes."""
+        times, moment = np.unique(self._ns(np.r_[starts, ends]), return_inverse=True)
+        levels = np.abs(np.bincount(moment, np.r_[amounts, -amounts]).cumsum().round(3))
+        changed = np.diff(levels, prepend=-1) != 0
+        opening = f'{{"ph":"C","name":{json.dumps(name)},"pid":{block},"args":{{"{series}":'
+        for level, time in _rows(levels[changed], times[changed]):
+            yield f'{opening}{level}}},"ts":{time}e-3}}'
+
+    def _ns(self, cycles: NDArray[Any]) -> NDArray[np.int64]:
+        microseconds = self._start_us + cycles / self._timeline.clock_mhz
+        return np.asarray((microseconds * 1000).round(), np.int64)

@@ -1,0 +1,77 @@
+"""What limits a run, and how much perfect overlap could gain."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.analysis.accounting import Line, lengths, path_lines
+from aicore_sim.analysis.path import critical_path
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import Stall, Timeline
+
+SERIAL_GAP = 1.2
+"""Lone buffers are blamed only in a run that takes this many times its bound."""
+
+
+class Limit(NamedTuple):
+    resource: str
+    """`single-buffer`, or else the largest of `shares`."""
+    cycles: int
+    """The length of the critical path."""
+    shares: dict[str, int]
+    """The path's cycles, the most first: each pipe's name for its own work (V's with its bank
+    conflicts), `gm-latency`, `gm-bandwidth` and `synchronisation`."""
+    lines: list[Line]
+    lone_queues: list[str]
+    """The queues that use one buffer over and over, if the path waits for any of them."""
+    bound: int
+    """The cycles if no pipe ever waited, for another or for GM's answer."""
+    bound_pipe: Pipe
+    """The pipe that would then never rest."""
+
+
+def find_limit(timeline: Timeline) -> Limit:
+    path = critical_path(timeline)
+    lines = path_lines(timeline, path)
+    shares: Counter[str] = Counter()
+    for line in lines:
+        shares[line.pipe.name] += line.work + line.conflict
+        shares["gm-latency"] += line.latency
+        shares["gm-bandwidth"] += line.contention
+        shares["synchronisation"] += line.waiting
+    ranked = dict((+shares).most_common())
+    cycles, lone = shares.total(), _lone_queues(timeline, path)
+    bound, bound_pipe = overlap_bound(timeline)
+    resource = next(iter(ranked), Pipe.S.name)
+    # A second buffer would not relieve Scalar, nor make room on a crowded bus.
+    if lone and cycles > SERIAL_GAP * bound and resource not in (Pipe.S.name, "gm-bandwidth"):
+        resource = "single-buffer"
+    return Limit(resource, cycles, ranked, lines, lone, bound, bound_pipe)
+
+
+def overlap_bound(timeline: Timeline) -> tuple[int, Pipe]:
+    """The busiest pipe's cycles less GM latency, on the core where its blocks' sum is largest."""
+    totals: list[NDArray[Any]] = []
+    for core in timeline.cores:
+        spans = core.spans
+        busy = np.bincount(spans["pipe"], lengths(spans) - spans["latency"], len(Pipe))
+        totals.append(busy + totals[core.follows] if core.follows >= 0 else busy)
+    most = np.max(totals, axis=0)
+    return int(most.max()), Pipe(int(most.argmax()))
+
+
+def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:
+    waits = path[path["kind"] == Stall.BUFFER.value]
+    if not len(waits):
+        return []
+    # Blocks run the same code, so one of them shows how many buffers each queue has.
+    leases = timeline.cores[waits["core"][-1]].leases
+    awaited = {timeline.sites[site].subject for site in np.unique(waits["site"]).tolist()}
+    lone = []
+    for queue, name in enumerate(timeline.queues):
+        buffers = leases["buffer"][leases["queue"] == queue]
+        if len(buffers) > 1 and buffers.min() == buffers.max():
+            lone.append(name)
+    return lone if awaited.intersection(lone) else []

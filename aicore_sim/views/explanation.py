@@ -1,0 +1,194 @@
+"""Why a run took its time: the verdict, and the figures behind it as JSON and as rows of text."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from rich.cells import cell_len
+
+from aicore_sim.analysis.accounting import Line, Wait, account, core_lines
+from aicore_sim.analysis.limit import Limit, find_limit
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import Stall, Timeline
+from aicore_sim.views.wording import counted, printable
+
+MOST_LINES = 12
+NEAR_BOUND = 1.05
+RESOURCES = {
+    "S": "Scalar",
+    "MTE2": "copying in (MTE2)",
+    "V": "computing (V)",
+    "MTE3": "copying out (MTE3)",
+    "gm-latency": "GM latency",
+    "gm-bandwidth": "contention for GM bandwidth",
+    "synchronisation": "synchronisation",
+}
+BUSY_PARTS = {
+    "work": "working",
+    "latency": "busy with GM latency",
+    "contention": "busy with contention for GM",
+    "conflict": "busy with bank conflicts",
+}
+WAITS = {
+    Stall.DATA: "waiting for data in {}",
+    Stall.BUFFER: "waiting for a free buffer of {}",
+    Stall.FLAG: "waiting for flag {}",
+    Stall.DISPATCH: "waiting for dispatch",
+    Stall.QUEUE_FULL: "waiting for room in the instruction queue of {}",
+    Stall.BARRIER: "at a barrier",
+    Stall.OTHER_CORES: "waiting for other cores",
+    Stall.FINISHED: "finished",
+}
+
+
+def verdict(timeline: Timeline, limit: Limit) -> list[str]:
+    """Two or three sentences: what limits the run, and how far it is from perfect overlap."""
+    if not limit.cycles:
+        return []
+    (first, most), *others = limit.shares.items()
+    share = f"{most / limit.cycles:.0%} of the critical path"
+    if limit.resource == "single-buffer":
+        *names, last = limit.lone_queues
+        queues = f"{', '.join(names)} and {last}" if names else last
+        have = "have one buffer each" if names else "has one buffer"
+        sentences = [
+            f"The stages take turns, because {queues} {have}.",
+            f"{_capital(RESOURCES[first])} is {share}{_runner_up(others, limit)}.",
+        ]
+    elif most < limit.cycles / 2:
+        sentences = [
+            f"No one resource limits the run: {RESOURCES[first]} is {share}"
+            f"{_runner_up(others, limit)}."
+        ]
+    else:
+        sentences = [
+            f"{_capital(RESOURCES[first])} limits the run, with {share}"
+            f"{_detail(first, limit) or _runner_up(others, limit)}."
+        ]
+    waves = any(core.follows >= 0 for core in timeline.cores)
+    taken = f"all the waves of blocks take {limit.cycles:,}," if waves else "the run takes"
+    ratio = limit.cycles / max(limit.bound, 1)
+    gap = "about as long" if ratio < NEAR_BOUND else f"{ratio:,.1f} times as long"
+    pipe = "Scalar" if limit.bound_pipe is Pipe.S else limit.bound_pipe.name
+    return [
+        *sentences,
+        f"With perfect overlap {pipe} would need {limit.bound:,} cycles; {taken} {gap}.",
+    ]
+
+
+def explanation_entries(timeline: Timeline) -> dict[str, Any]:
+    """The keys that this adds to a run in the JSON report."""
+    limit = find_limit(timeline)
+    return {
+        "verdict": " ".join(verdict(timeline, limit)),
+        "limit": limit.resource if limit.cycles else None,
+        "overlap_bound_cycles": limit.bound,
+        "critical_path": {
+            "cycles": limit.cycles,
+            "shares": limit.shares,
+            "lines": [_line_entry(line) for line in limit.lines],
+        },
+        "lines": [_line_entry(line) for line in core_lines(timeline, timeline.slowest)],
+    }
+
+
+def account_entries(timeline: Timeline, block: int, pipe: Pipe) -> dict[str, Any]:
+    """The keys that this adds to a pipe."""
+    busy, waits = account(timeline, block, pipe)
+    return {
+        "busy_parts": busy,
+        "waits": [wait._asdict() | {"cause": wait.cause.name.lower()} for wait in waits],
+    }
+
+
+def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tuple[str, str]]:
+    """The lines of `--explain`, each with its style."""
+    block = timeline.slowest
+    cycles = timeline.cores[block].cycles
+    of_core = f" of core {block}" if len(timeline.cores) > 1 else ""
+    rows = []
+    for pipe in Pipe:
+        busy, waits = account(timeline, block, pipe)
+        parts = [(BUSY_PARTS[name], part) for name, part in busy.items() if part]
+        for index, (what, part) in enumerate([*parts, *map(_wait, waits)]):
+            name = "" if index else f"{pipe.stage:<8}{pipe.name}"
+            rows.append([name, what, f"{part:,}", f"{part / cycles:.0%}"])
+    tables = [
+        (f"Every cycle{of_core}, by pipe", ["pipe", "state", "cycles", "share"], rows, 2),
+        ("The critical path, by source line", *_line_table(limit.lines, limit.cycles), 3),
+        (
+            f"The pipes{of_core}, by source line",
+            *_line_table(core_lines(timeline, block), cycles),
+            3,
+        ),
+    ]
+    for title, heading, rows, words in tables:
+        first, *rest = _aligned([heading, *rows], words, encoding)
+        yield from (("", ""), (f"  {title}", "bold"), (first, "dim"))
+        yield from ((row, "") for row in rest)
+
+
+def _capital(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
+def _runner_up(others: list[tuple[str, int]], limit: Limit) -> str:
+    if not others or others[0][1] < limit.cycles / 10:
+        return ""
+    return f"; {RESOURCES[others[0][0]]} is {others[0][1] / limit.cycles:.0%}"
+
+
+def _detail(resource: str, limit: Limit) -> str:
+    """What most of Scalar's or V's share is, where one thing stands out."""
+    lines = [line for line in limit.lines if line.pipe.name == resource]
+    conflict = sum(line.conflict for line in lines)
+    if conflict > limit.cycles / 10:
+        return f"; bank conflicts alone are {conflict / limit.cycles:.0%}"
+    calls = dict.fromkeys(line.call for line in lines if resource in ("S", "V"))
+    for call in calls:
+        if sum(line.work for line in lines if line.call == call) > limit.shares[resource] / 2:
+            return f", mostly in {call or 'starting up'}"
+    return ""
+
+
+def _wait(wait: Wait) -> tuple[str, int]:
+    return WAITS[wait.cause].format(wait.subject), wait.cycles
+
+
+def _line_entry(line: Line) -> dict[str, Any]:
+    _, call, pipe, *_ = line
+    parts = dict(zip(Line._fields[3:], line[3:], strict=True))
+    return {**line.where._asdict(), "call": call, "pipe": pipe.name, "cycles": line.cycles, **parts}
+
+
+def _line_table(lines: list[Line], total: int) -> tuple[list[str], list[list[str]]]:
+    """The longest lines, and the others in one row. Columns of nothing but zeros are left out."""
+    parts = [name for name in Line._fields[3:] if any(getattr(line, name) for line in lines)]
+    files = {line.where.file for line in lines}
+    ambiguous = len({PurePath(file).name for file in files}) < len(files)
+
+    def figures(group: list[Line]) -> list[str]:
+        cycles, *sums = (sum(getattr(line, name) for line in group) for name in ("cycles", *parts))
+        return [f"{cycles:,}", f"{cycles / total:.0%}", *(f"{n:,}" if n else "" for n in sums)]
+
+    rows = []
+    for line in lines[:MOST_LINES]:
+        file, number = line.where
+        place = f"{file if ambiguous else PurePath(file).name}:{number}" if file else "start/end"
+        rows.append([place, line.call, line.pipe.name, *figures([line])])
+    if rest := lines[MOST_LINES:]:
+        rows.append([counted(len(rest), "other"), "", "", *figures(rest)])
+        rows[-1][4] = rows[-1][4] if sum(line.cycles for line in lines) == total else ""
+    return ["line", "call", "pipe", "cycles", "share", *parts], rows
+
+
+def _aligned(rows: list[list[str]], words: int, encoding: str) -> Iterator[str]:
+    """The first `words` columns are set to the left, and the figures after them to the right."""
+    rows = [[printable(cell, encoding) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        yield "  " + "  ".join(
+            cell + gap if index < words else gap + cell
+            for index, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )

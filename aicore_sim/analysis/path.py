@@ -36,8 +36,12 @@ def critical_path(timeline: Timeline) -> NDArray[np.void]:
     So they add up to the run's cycles, or with more blocks than cores to those of all the waves.
     A wait's step is only the hand-over, which may take no time: before it, the path is on the pipe
     that was awaited. A copy's step starts at its issue, which may be before its span does.
+
+    There are no steps for a launch that was not timed, or was saved without its links and calls.
     """
     cores = timeline.cores
+    if not len(cores[0].calls):
+        return np.zeros(0, STEP)
     block = max(range(len(cores)), key=lambda block: cores[block].end)
     pipe, time, instant = int(Pipe.S), cores[block].end, True
     graphs: dict[int, _Graph] = {}

@@ -142,6 +142,8 @@ def _print_timeline(result: Result, console: Console) -> None:
 
 def _print_limit(result: Result, console: Console, explain: bool) -> None:
     limit = find_limit(result.timeline)
+    if not limit.cycles:
+        return
     console.print()
     for index, sentence in enumerate(verdict(result.timeline, limit)):
         say(console, "          " if index else "  verdict ", sentence)

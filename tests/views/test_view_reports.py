@@ -57,9 +57,6 @@ def test_a_whole_report(make_run, printed):
         "  CopyIn  MTE2  50% ··██████████········",
         "  Compute V     15% ············███·····",
         "  CopyOut MTE3  25% ···············█████",
-        "",
-        "  verdict Synchronisation limits the run, with 90% of the critical path; Scalar is 10%.",
-        "          With perfect overlap MTE2 would need 50 cycles; the run takes 2.0 times as long.",
     ]
 
 

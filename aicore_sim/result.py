@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aicore_sim.errors import SimError
+from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.finding import Finding
 from aicore_sim.isa.program import Buffer, Program
 from aicore_sim.isa.timeline import Timeline
@@ -40,6 +41,8 @@ class Result:
     comparisons: list[Comparison] = field(default_factory=list)
     program: Program | None = None
     """Only with `Settings.keep_program`. It is never saved or shown."""
+    advice: list[Advice] = field(default_factory=list)
+    """What would make the kernel faster, the largest gain first."""
 
     @property
     def ok(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from aicore_sim.analysis.advice import advise
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
 from aicore_sim.chip import Chip, load_chip
@@ -101,7 +102,7 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):
         comparisons = judge_outputs(launch, device, program)
-    return Result(
+    result = Result(
         kernel=launch.name,
         chip=settings.chip.name,
         params=launch.params,
@@ -113,6 +114,9 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
         comparisons=comparisons,
         program=program if settings.keep_program else None,
     )
+    if result.ok:
+        result.advice = advise(program, result.timeline, settings.chip, settings.l2)
+    return result
 
 
 def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:

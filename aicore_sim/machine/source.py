@@ -1,5 +1,6 @@
 """The kernel's own lines and variable names, found from inside a call that it made."""
 
+import contextlib
 import linecache
 import os
 import re
@@ -12,7 +13,8 @@ from types import FrameType
 from aicore_sim.isa.instruction import Location
 
 _PACKAGE = Path(__file__).parent.parent
-_OURS = (f"{_PACKAGE / 'asc'}{os.sep}", f"{_PACKAGE / 'machine'}{os.sep}")
+# A library call enters through a context manager, whose frame is not the kernel's either.
+_OURS = (f"{_PACKAGE / 'asc'}{os.sep}", f"{_PACKAGE / 'machine'}{os.sep}", contextlib.__file__)
 _ASSIGNMENT = re.compile(r"\s*(?:self\.)?([\w\[\]]+)\s*(?::[^=]+)?=[^=]")
 
 

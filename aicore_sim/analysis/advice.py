@@ -1,0 +1,35 @@
+"""What to change next, and what each change would gain."""
+
+from typing import Literal
+
+from aicore_sim.analysis.remedies.alignment import misaligned_gm
+from aicore_sim.analysis.remedies.banks import bank_conflict
+from aicore_sim.analysis.remedies.buffering import double_buffer
+from aicore_sim.analysis.remedies.cores import bandwidth_bound, core_imbalance
+from aicore_sim.analysis.remedies.evidence import Evidence
+from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
+from aicore_sim.chip import Chip
+from aicore_sim.isa.advice import Advice
+from aicore_sim.isa.program import Program
+from aicore_sim.isa.timeline import Timeline
+
+_REMEDIES = (
+    double_buffer,
+    bank_conflict,
+    small_transfers,
+    misaligned_gm,
+    scalar_bound,
+    core_imbalance,
+    bandwidth_bound,
+)
+
+
+def advise(
+    program: Program, timeline: Timeline, chip: Chip, l2: Literal["cold", "warm"]
+) -> list[Advice]:
+    """At most one piece of advice of each kind, the largest gain first."""
+    if not all(stream.finished for stream in program.streams):
+        return []
+    run = Evidence(program, timeline, chip, l2)
+    found = (advice for remedy in _REMEDIES if (advice := remedy(run)))
+    return sorted(found, key=lambda advice: -advice.gain)

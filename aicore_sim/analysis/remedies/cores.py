@@ -1,0 +1,102 @@
+"""`core-imbalance` and `bandwidth-bound`: how the cores share the work, and the memory."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, duration, moved, size
+from aicore_sim.isa.advice import Advice
+from aicore_sim.isa.instruction import Location, Pipe
+from aicore_sim.isa.timeline import CoreTimeline, Stall
+
+UNEVEN = 1.1
+"""The heaviest core's work against the mean, from which it counts as an imbalance."""
+SATURATED = 0.8
+"""The share of the time after the set-up for which a busy path to memory is the limit."""
+
+
+def core_imbalance(run: Evidence) -> Advice | None:
+    blocks = run.timeline.cores
+    if len(blocks) == 1:
+        return None
+    # Cycles would not do as the measure: cores that share bandwidth end apart with equal work.
+    work = np.array([_work(run, block) for block in blocks])
+    mean, heaviest = work.sum() / run.cores, int(work.argmax())
+    last_wave = len(blocks) % run.cores
+    if work[heaviest] > UNEVEN * mean:
+        nbytes = [moved(block.spans) for block in blocks]
+        summary = f"core {heaviest} has {work[heaviest] / mean:.1f} times the mean work"
+        if max(nbytes) > min(nbytes):
+            summary += f"; cores move from {size(min(nbytes))} to {size(max(nbytes))}"
+        fix = f"give each of the {run.cores} cores an equal share"
+        if nbytes[heaviest] > UNEVEN * np.mean(nbytes):
+            fix += f", about {size(sum(nbytes) / run.cores)} of copies, in smaller tiles if need be"
+    elif last_wave and run.launch_wide(work.mean()) > UNEVEN * mean:
+        summary = (
+            f"{len(blocks)} blocks take turns on {run.cores} cores, "
+            f"and the last turn leaves {run.cores - last_wave} of them idle"
+        )
+        fix = f"launch {run.cores} blocks"
+    else:
+        return None
+    # Fewer blocks would also set up less often.
+    spared = max(len(blocks) - run.cores, 0) * run.set_up
+    even = (sum(map(_unhindered, blocks)) - spared) / run.cores
+    marks = _busiest_lines(run, blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != Pipe.S])
+    saved = run.end - max(even, run.shared_floor)
+    return run.advice("core-imbalance", summary, fix, marks or _first_line(run, heaviest), saved)
+
+
+def _work(run: Evidence, block: CoreTimeline) -> float:
+    spans = block.spans
+    busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(Pipe))
+    copying = moved(spans) / run.chip.copy.read_bytes_per_cycle
+    return float(max(busy[Pipe.S] - run.set_up, 0) + busy[Pipe.V] + copying)
+
+
+def _unhindered(block: CoreTimeline) -> int:
+    """A block's cycles without those that it loses to other cores."""
+    stalls = block.stalls[block.stalls["cause"] == Stall.OTHER_CORES]
+    waits = np.bincount(stalls["pipe"], stalls["end"] - stalls["start"], len(Pipe)).max()
+    contention = np.bincount(block.spans["pipe"], block.spans["contention"], len(Pipe)).max()
+    return max(block.cycles - int(waits) - int(contention), 0)
+
+
+def bandwidth_bound(run: Evidence) -> Advice | None:
+    memory = max(run.shared_cycles, key=run.shared_cycles.__getitem__)
+    ports = {pipe: run.streaming(pipe, moved(run.spans[pipe])) for pipe in COPY_PIPES}
+    pipe = max(ports, key=ports.__getitem__)
+    shared = run.shared_cycles[memory] / max(run.end - run.lead_in, 1)
+    own = ports[pipe] / max(run.core.cycles - run.lead_in, 1)
+    fewer_bytes = "move fewer bytes, with a narrower type or by fusing this kernel with the next"
+    saved = run.launch_wide(run.core.cycles - min(run.lead_in, run.set_up))
+    if shared >= SATURATED:
+        summary = f"the copies use {min(shared, 1):.0%} of the bandwidth that {memory} can give"
+        fix = fewer_bytes
+    elif own >= SATURATED:
+        summary = f"{pipe.name} uses {min(own, 1):.0%} of the bandwidth that one core can draw"
+        fix = fewer_bytes
+        if run.cores < run.chip.cores:
+            fix = f"share the work among more of the {run.chip.cores} cores; it has {run.cores}"
+            saved = run.end - run.shared_floor
+    else:
+        return None
+    return run.advice("bandwidth-bound", summary, fix, _busiest_lines(run, run.spans[pipe]), saved)
+
+
+def _busiest_lines(run: Evidence, spans: NDArray[np.void]) -> list[tuple[Location, str]]:
+    cycles = np.bincount(spans["site"], spans["end"] - spans["start"])
+    marks = []
+    for number in np.argsort(-cycles, kind="stable")[: min(np.count_nonzero(cycles), 2)]:
+        site, rows = run.timeline.sites[number], spans[spans["site"] == number]
+        note = (
+            f"{size(moved(rows))} of {site.subject}"
+            if moved(rows)
+            else f"{duration(rows):,} cycles"
+        )
+        marks.append((site.where, note))
+    return marks
+
+
+def _first_line(run: Evidence, block: int) -> list[tuple[Location, str]]:
+    """For a block in which only Scalar works."""
+    return [(each.where, "") for each in run.program.streams[block].instructions[:1]]

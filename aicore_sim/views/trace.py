@@ -23,6 +23,8 @@ from aicore_sim.views.usage import on_pipe
 __all__ = ["write_trace"]
 
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
+FIRST_THREAD = 1
+"""Perfetto takes thread 0 for the one numbered like its process, which would merge two pipes."""
 DISPATCH = Site("Dispatch", Location("", 0))
 """Stands last among the sites, for site -1: work of Scalar's that belongs to no line."""
 CHUNK = 20_000  # events formatted at a time, which bounds the memory
@@ -43,8 +45,8 @@ def _events(results: Sequence[Result]) -> Iterator[str]:
         yield _metadata("process_name", block, 0, name=f"core{block}")
         yield _metadata("process_sort_index", block, 0, sort_index=block)
         for pipe, thread in THREADS.items():
-            yield _metadata("thread_name", block, pipe, name=thread)
-            yield _metadata("thread_sort_index", block, pipe, sort_index=pipe)
+            yield _metadata("thread_name", block, FIRST_THREAD + pipe, name=thread)
+            yield _metadata("thread_sort_index", block, FIRST_THREAD + pipe, sort_index=pipe)
     launch_us, flow_ids = 0.0, count(1)
     for result in results:
         timeline, launch = result.timeline, _Launch(result, launch_us)
@@ -85,13 +87,13 @@ class _Launch:
 
     def instructions(self, core: CoreTimeline, block: int) -> Iterator[str]:
         openings = self._openings
-        closing = f'e-3,"pid":{block},"tid":{Pipe.S.value}}}'
+        closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + Pipe.S}}}'
         starts, ends, sites = scalar_work(core)
         for site, start, end in _rows(sites, self._ns(starts), self._ns(ends)):
             yield f'{openings[site]}"}},"ts":{start}e-3,"dur":{end - start}{closing}'
         for pipe in (Pipe.MTE2, Pipe.V, Pipe.MTE3):
             spans = on_pipe(core.spans, pipe)
-            closing = f'e-3,"pid":{block},"tid":{pipe.value}}}'
+            closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + pipe}}}'
             times = self._ns(spans["start"]), self._ns(spans["end"])
             for site, tile, nbytes, start, end in _rows(
                 spans["site"], spans["tile"], spans["nbytes"], *times
@@ -107,8 +109,8 @@ class _Launch:
         openings, flags = self._openings, core.handoffs
         # A run that was saved without Scalar's calls lacks the sets' sites too.
         set_sites = flags["set_site" if len(core.calls) else "site"]
-        sets = flags["source"], self._ns(flags["set"]), set_sites
-        waits = flags["target"], self._ns(flags["passed"]), flags["site"]
+        sets = FIRST_THREAD + flags["source"], self._ns(flags["set"]), set_sites
+        waits = FIRST_THREAD + flags["target"], self._ns(flags["passed"]), flags["site"]
         for source, raised, set_site, target, passed, site in _rows(*sets, *waits):
             flow = f'"name":"flag","cat":"flag","id":{next(ids)}'
             tail = f'"ts":{raised}e-3,"pid":{block},"tid":{source}}}'

@@ -1,13 +1,17 @@
 """All that one launch gives. Every report is a function of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from aicore_sim.errors import SimError
 from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.finding import Finding
 from aicore_sim.isa.program import Buffer, Program
-from aicore_sim.isa.timeline import Timeline
+from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
+from aicore_sim.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,6 +47,12 @@ class Result:
     """Only with `Settings.keep_program`. It is never saved or shown."""
     advice: list[Advice] = field(default_factory=list)
     """What would make the kernel faster, the largest gain first."""
+    tiling: dict[str, Any] = field(default_factory=dict)
+    """For a custom operator: its tiling key, its workspace's size and its tiling data's fields."""
+
+    def __post_init__(self) -> None:
+        self.outputs: dict[str, Any] = {}
+        """The arrays that an operator launched from Python has written. They are never saved."""
 
     @property
     def ok(self) -> bool:
@@ -100,3 +110,16 @@ class KernelError(SimError):
             for finding in self.result.findings
             if finding.severity == "error"
         )
+
+
+def untimed_result(
+    kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
+) -> Result:
+    """Stand in for a launch that `findings` kept from being timed."""
+    spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
+    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
+    chip = settings.chip
+    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
+    return Result(
+        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
+    )

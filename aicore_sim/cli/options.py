@@ -15,6 +15,7 @@ from aicore_sim.errors import UsageError
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.simulation import DEFAULT_CHIP
 from aicore_sim.targets import Bindings
+from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource
 
 
@@ -23,11 +24,18 @@ def _option(*names: str, metavar: str | None = None, help: str) -> Any:
 
 
 Targets = Annotated[
-    list[str], Argument(metavar="TARGET", help="A bundled kernel's name, or a .py file.")
+    list[str],
+    Argument(
+        metavar="TARGET",
+        help="A bundled kernel's name, a .py file, C++ sources, or an operator's folder.",
+    ),
 ]
 Json = Annotated[bool, _option("--json", help="Print the report as JSON, and nothing else.")]
 Explain = Annotated[
     bool, _option("--explain", help="Account for every cycle, and list the critical path.")
+]
+EdgeShapes = Annotated[
+    bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")
 ]
 Outputs = Annotated[
     list[str] | None,
@@ -59,6 +67,14 @@ class Common:
     expected: Annotated[
         list[str] | None,
         _option("--expect", metavar="NAME=FILE", help="What a tensor must hold afterwards."),
+    ] = None
+    reference: Annotated[
+        str | None,
+        _option(
+            "--reference",
+            metavar="FILE.py:FUNCTION",
+            help="A NumPy function of the inputs that gives the outputs.",
+        ),
     ] = None
     rtol: Annotated[float | None, _option("--rtol", metavar="X", help="Relative tolerance.")] = None
     atol: Annotated[float | None, _option("--atol", metavar="X", help="Absolute tolerance.")] = None
@@ -92,6 +108,20 @@ class Common:
         list[str] | None, _option("--ignore", metavar="RULE", help="Silence a rule; repeatable.")
     ] = None
 
+    entry: Annotated[
+        str | None, _option("--entry", metavar="NAME", help="C++: the __global__ function to run.")
+    ] = None
+    includes: Annotated[
+        list[Path] | None, _option("-I", metavar="FOLDER", help="C++: a folder of headers.")
+    ] = None
+    defines: Annotated[
+        list[str] | None, _option("-D", metavar="NAME[=VALUE]", help="C++: a macro.")
+    ] = None
+
+    attributes: Annotated[
+        list[str] | None, _option("--attr", metavar="NAME=VALUE", help="An operator's attribute.")
+    ] = None
+
     def settings(self) -> Settings:
         rules = (rule for text in self.ignore or () for rule in split_list("--ignore", text))
         return Settings(
@@ -111,6 +141,8 @@ class Common:
             raise UsageError(
                 "--timing-only computes no values, so --output and --expect cannot work"
             )
+        if self.timing_only and self.reference:
+            raise UsageError("--timing-only computes no values, so --reference cannot work")
         for option, tolerance in (("--rtol", self.rtol), ("--atol", self.atol)):
             if tolerance is not None and not tolerance >= 0:
                 raise UsageError(f"{option} must be 0 or more, not {tolerance}")
@@ -122,6 +154,13 @@ class Common:
             self.rtol,
             self.atol,
             self.context.obj,
+            self.entry,
+            tuple(folder.absolute() for folder in self.includes or ()),
+            assignments(
+                "-D", (each if "=" in each else f"{each}=1" for each in self.defines or ())
+            ),
+            assignments("--attr", self.attributes),
+            None if self.reference is None else Reference.parse(self.reference),
         )
 
 
@@ -169,6 +208,16 @@ def split_list(option: str, text: str | None) -> list[str]:
     return items
 
 
+def lists(option: str, items: Iterable[str] | None) -> dict[str, list[str]]:
+    """Each name's values. A comma in the name of an existing file separates nothing."""
+    return {
+        name: [text]
+        if text.lower().endswith((".npy", ".bin")) and Path(text).is_file()
+        else split_list(f"{option} {name}", text)
+        for name, text in assignments(option, items).items()
+    }
+
+
 def whole_number(option: str, text: str) -> int:
     try:
         return int(text)
@@ -200,7 +249,13 @@ def cycle_window(text: str) -> tuple[int | None, int | None]:
 
 
 def _tensors(option: str, items: list[str] | None) -> dict[str, TensorSource]:
-    sources = {name: TensorSource.parse(text) for name, text in assignments(option, items).items()}
+    texts = assignments(option, items)
+    for name, text in texts.items():
+        if re.search(r"\]\s*,", text):
+            raise UsageError(
+                f"{option} {name} takes one tensor; only compare takes lists of inputs"
+            )
+    sources = {name: TensorSource.parse(text) for name, text in texts.items()}
     for name, source in sources.items():
         if source.path is None and option != "--input":
             raise UsageError(f"{option} {name} needs a .npy or .bin file")

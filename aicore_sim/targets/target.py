@@ -1,18 +1,21 @@
 """What every kind of target takes and gives."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Finding
-from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
 from aicore_sim.result import Result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.tensors import Layout, TensorSource
+
+_FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,42 @@ class Bindings:
     atol: float | None = None
     argv: tuple[str, ...] = ()
     """A program's arguments."""
+    entry: str | None = None
+    includes: tuple[Path, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    """These three are for C++."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """An operator's, as typed."""
+    reference: Reference | None = None
+
+    @property
+    def followers(self) -> dict[str, re.Match[str]]:
+        """The parameters that are given as `x.size`, `x.shape[1]` or `x.dtype`."""
+        matches = {name: _FOLLOWER.fullmatch(text) for name, text in self.params.items()}
+        return {name: match for name, match in matches.items() if match}
+
+    def resolved(self) -> Self:
+        """With the value of each parameter that follows an input."""
+        values = {name: self._follow(match) for name, match in self.followers.items()}
+        return replace(self, params={**self.params, **values})
+
+    def _follow(self, match: re.Match[str]) -> str:
+        name, source = match["input"], self.inputs.get(match["input"], TensorSource())
+        if not source.dtype and not (source.path and source.path.suffix.lower() == ".npy"):
+            raise UsageError(
+                f"{match[0]} needs {name}'s type and shape, as in --input {name}=float16[8,2048]"
+            )
+        layout = source.own_layout(name, None)
+        if match["axis"] is None:
+            return str(layout.size) if match["what"] == "size" else layout.dtype.name
+        try:
+            return str(layout.shape[int(match["axis"])])
+        except IndexError:
+            raise UsageError(f"there is no {match[0]}: {name} is {layout}") from None
+
+    def refuse_attributes(self, target: str) -> None:
+        if self.attributes:
+            raise UsageError(f"--attr is for an operator's folder, which {target} is not")
 
 
 @dataclass
@@ -38,6 +77,10 @@ class Outcome:
     """Those outside any launch."""
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
     """What `Bindings.outputs` asked for."""
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    """The types and shapes of the tensors."""
+    refused: bool = False
+    """An operator's host side declined these inputs, so nothing was launched."""
 
     @property
     def ok(self) -> bool:
@@ -54,6 +97,9 @@ class Target(Protocol):
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome: ...
 
+    def following_shape(self, bindings: Bindings) -> Bindings:
+        """These bindings, such that the kernel's size follows the shape of their first input."""
+
 
 class RefusedError(UsageError):
     """The target understands its parameters, but does not take these values."""
@@ -63,18 +109,9 @@ class RefusedError(UsageError):
         self.message = message
         self.params = params
 
+    @property
+    def finding(self) -> Finding:
+        return Finding("invalid-argument", "error", self.message)
+
     def __str__(self) -> str:
         return self.message
-
-
-def untimed_result(
-    kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
-) -> Result:
-    """Stand in for a launch that `findings` kept from being timed."""
-    spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
-    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
-    chip = settings.chip
-    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
-    return Result(
-        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
-    )

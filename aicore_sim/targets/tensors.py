@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.case import TensorSpec
 from aicore_sim.errors import UsageError
-from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.isa.dtypes import DataType, bfloat16, data_type, uint8
 
 MAX_TENSOR_BYTES = 1 << 34
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
@@ -61,7 +61,7 @@ class TensorSource:
     shape: tuple[int, ...] | None = None
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path = Path()) -> Self:
         match = _FILE.fullmatch(text) or _RANDOM.fullmatch(text)
         if not match or not text:
             raise UsageError(
@@ -75,7 +75,16 @@ class TensorSource:
                 raise UsageError(f"{text!r}: a shape is whole numbers, as in [8,2048]")
             shape = tuple(map(int, extents))
         dtype = data_type(match["dtype"]) if match["dtype"] else None
-        return cls(Path(path).expanduser().absolute() if path else None, dtype, shape)
+        return cls((folder / Path(path).expanduser()).absolute() if path else None, dtype, shape)
+
+    def __str__(self) -> str:
+        """As it would be typed in the current folder."""
+        dtype = self.dtype.name if self.dtype else ""
+        stated = dtype if self.shape is None else _spell(dtype, self.shape)
+        if self.path is None:
+            return stated
+        near = self.path.is_relative_to(Path.cwd())
+        return f"{self.path.relative_to(Path.cwd()) if near else self.path}:{stated}".rstrip(":")
 
     def layout(self, name: str, declared: Layout) -> Layout:
         """This source's type and shape, which must hold just what the kernel declares."""
@@ -83,6 +92,23 @@ class TensorSource:
         if (stated.dtype, stated.size) != (declared.dtype, declared.size):
             raise _misfit(name, declared, f"it is given as {stated}")
         return stated
+
+    def own_layout(self, name: str, dtype: DataType | None) -> Layout:
+        """Its type and shape, for a kernel that declares no shape and at most a type."""
+        dtype, shape = self.dtype or dtype, self.shape
+        try:
+            if self.path is not None and _is_npy(self.path):
+                array = _open_npy(self.path)
+                dtype = dtype or (bfloat16 if array.dtype.kind == "V" else data_type(array.dtype))
+                shape = shape or array.shape
+            elif self.path is not None and shape is None:
+                dtype = dtype or uint8
+                shape = (self.path.stat().st_size // dtype.size,)
+        except OSError as error:
+            raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
+        if dtype is None or shape is None:
+            raise UsageError(f"give {name}'s type and shape, as in {name}=float16[8,2048]")
+        return Layout.of(name, TensorSpec(shape, dtype))
 
     def read(self, name: str, declared: Layout, seed: int) -> NDArray[Any]:
         """A new array in the declared layout."""
@@ -104,10 +130,11 @@ def random_tensor(name: str, layout: Layout, seed: int) -> NDArray[Any]:
     generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
     dtype = layout.dtype
     tensor = np.empty(layout.size, dtype.numpy)
-    if dtype.is_float() and dtype.bits > 16:
-        generator.random(dtype=dtype.numpy, out=tensor)
-        tensor *= 2
-        tensor -= 1
+    if not dtype.is_int() and dtype.bits > 16:
+        floats = tensor.view(tensor.real.dtype)  # a complex number is two
+        generator.random(dtype=floats.dtype, out=floats)
+        floats *= 2
+        floats -= 1
         return tensor.reshape(layout.shape)
     # Drawing from a table avoids rounding each element to 16 bits, which NumPy does slowly.
     if dtype.is_float():
@@ -138,13 +165,16 @@ def _is_npy(path: Path) -> bool:
     return path.suffix.lower() == ".npy"
 
 
-def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+def _open_npy(path: Path) -> NDArray[Any]:
     try:
         # A memory map cannot hold a pickle, and lets us check the size before reading any data.
-        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except ValueError as error:
         raise UsageError(f"{path} is not a whole .npy file of numbers: {error}") from None
-    wanted = declared.dtype.numpy
+
+
+def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
+    array, wanted = _open_npy(path), declared.dtype.numpy
     if wanted.kind == "V" and array.dtype == np.dtype((np.void, wanted.itemsize)):
         array = array.view(wanted)  # .npy has no name for bfloat16, and stores it as plain bytes
     elif array.dtype == np.bool_ and wanted == np.uint8:

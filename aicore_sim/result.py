@@ -89,6 +89,11 @@ class Result:
 
         return plot_timeline(self, **options)
 
+    def _repr_html_(self) -> str:
+        from aicore_sim.views.notebook import run_html
+
+        return run_html(self)
+
     def __repr__(self) -> str:
         verdict = "ok" if self.ok else "wrong"
         return f"<Result of {self.kernel} on {self.chip}: {verdict}, {self.cycles} cycles>"

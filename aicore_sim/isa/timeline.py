@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Location
 
+MEAN_ERROR = 0.016
+"""The model's mean error in `task_us` on the fitted runs, as a fraction; see docs/accuracy.md."""
+
 
 class Stall(IntEnum):
     """Why a pipe is not working."""

@@ -2,14 +2,17 @@
 
 import csv
 import io
+import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
 
 from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import MEAN_ERROR
 from aicore_sim.result import Result
 from aicore_sim.views.json import plain
+from aicore_sim.views.standings import Standing, standings
 from aicore_sim.views.text import microseconds, say
 from aicore_sim.views.usage import slowest_usage
 from aicore_sim.views.wording import (
@@ -23,6 +26,8 @@ from aicore_sim.views.wording import (
 
 __all__ = ["comparison_csv", "print_comparison"]
 
+TIES = f"within the model's error ({MEAN_ERROR:.1%}) of the best"
+
 
 def speedups(results: Sequence[Result]) -> list[float | None]:
     """Each run's task time against the first ok run's. A run that is not ok has none."""
@@ -35,17 +40,18 @@ def speedups(results: Sequence[Result]) -> list[float | None]:
 def print_comparison(results: Sequence[Result], best: int | None, console: Console) -> None:
     shared, varying = configurations(results)
     names = list(varying[0]) if varying else []
-    figures = ["cycles", f"task {microseconds(console)}", "speed-up", "UB"]
-    table = [[*names, *figures, *(pipe.name for pipe in Pipe)]]
+    titles = ["cycles", f"task {microseconds(console)}", "speed-up", "UB"]
+    table = [[*names, *titles, *(pipe.name for pipe in Pipe)]]
     for result, settings, speedup in zip(results, varying, speedups(results), strict=True):
-        table.append([*map(str, settings.values()), *_figures(result, speedup)])
+        table.append([*map(str, settings.values()), *figures(result, speedup)])
     header, *lines = _lay_out(table, console)
     # With many settings in a narrow terminal, Scalar's share gives way, and then the cycles.
-    for spare in (len(names) + len(figures), len(names)):
+    for spare in (len(names) + len(titles), len(names)):
         if cell_len(header) + 2 > console.width:
             table = [row[:spare] + row[spare + 1 :] for row in table]
             header, *lines = _lay_out(table, console)
 
+    places = standings(results, best)
     if shared:
         say(console, (assignments(shared), "bold"))
         console.print()
@@ -53,16 +59,23 @@ def print_comparison(results: Sequence[Result], best: int | None, console: Conso
     for index, (result, line) in enumerate(zip(results, lines, strict=True)):
         if index == best:
             say(console, (f"* {line}", "bold green"))
+        elif places[index].tie:
+            say(console, (f"= {line}", "green"))
         elif result.ok:
             say(console, f"  {line}")
         else:
-            say(console, f"  {line}  ", (_excuse(result), "red"))
+            say(console, f"  {line}  ", (excuse(result), "red"))
     console.print()
+    _print_reasons(varying, places, console)
     if best is None:
         say(console, ("No configuration ran without errors.", "red"))
     else:
         say(console, (f"* best: {assignments(varying[best]) or 'the first run'}", "green"))
-        say(console, ("Speed-up is in task time, against the first row that is ok.", "dim"))
+        if any(place.tie for place in places):
+            say(console, (f"= tie: {TIES}", "green"))
+        say(
+            console, ("Speed-up and why are in task time, against the first row that is ok.", "dim")
+        )
         say(console, ("Percentages are the busy shares of the slowest core's pipes.", "dim"))
 
 
@@ -71,7 +84,8 @@ def comparison_csv(results: Sequence[Result], best: int | None) -> str:
     shared, varying = configurations(results)
     names = [*shared, *(varying[0] if varying else ())]
     timing = ["cycles", "task_us", "speedup", *(f"{pipe.name}_busy_ratio" for pipe in Pipe)]
-    outcome = ["ok", "best", "ub_bytes", *timing, "error"]
+    outcome = ["ok", "best", "ub_bytes", *timing, "error", *Standing._fields]
+    places = standings(results, best)
     rows: list[list[object]] = [
         [*(f"param.{name}" if name in outcome else name for name in names), *outcome]
     ]
@@ -85,13 +99,33 @@ def comparison_csv(results: Sequence[Result], best: int | None) -> str:
         else:
             error = next(finding for finding in result.findings if finding.severity == "error")
             row += [*(None for _ in timing), f"{error.rule}: {error.summary}"]
-        rows.append(row)
+        rows.append([*row, *places[index]])
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 
-def _figures(result: Result, speedup: float | None) -> list[str]:
+def _print_reasons(
+    varying: list[dict[str, object]], places: list[Standing], console: Console
+) -> None:
+    """A table of its own, since the figures leave no room for words in 80 columns."""
+    rows = [(row, place) for row, place in zip(varying, places, strict=True) if place.why]
+    if not rows:
+        return
+    table = [list(varying[0]), *([*map(str, row.values())] for row, _ in rows)]
+    header, *lines = _lay_out(table, console)
+    say(console, (f"  {header}  why", "bold"))
+    margin = cell_len(header)
+    room = max(console.width - margin - 4, 30)
+    for line, (_, place) in zip(lines, rows, strict=True):
+        for note, style in ((place.why, ""), (place.no_effect, "yellow")):
+            for part in textwrap.wrap(note or "", room, subsequent_indent="  "):
+                say(console, f"  {line}  ", (part, style))
+                line = " " * margin
+    console.print()
+
+
+def figures(result: Result, speedup: float | None) -> list[str]:
     if not result.ok:
         return []
     return [
@@ -103,7 +137,7 @@ def _figures(result: Result, speedup: float | None) -> list[str]:
     ]
 
 
-def _excuse(result: Result) -> str:
+def excuse(result: Result) -> str:
     if result.ub_bytes > result.ub_capacity:
         sizes = f"{kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)}"
         return f"{failure(result)} (needs at least {sizes})"

@@ -1,37 +1,86 @@
-"""Several configurations' timelines on one time axis."""
+"""Several configurations' timelines on one time axis, and the charts that go with them."""
 
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from aicore_sim.errors import UsageError
 from aicore_sim.result import Result
 from aicore_sim.views.comparison import speedups
+from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
 from aicore_sim.views.lanes import Band, Lanes, Legend
 from aicore_sim.views.plot import label_rows
-from aicore_sim.views.style import ALARM, FAINT, font, label, new_figure
+from aicore_sim.views.standings import ties
+from aicore_sim.views.style import ALARM, FAINT, WIDTH, font, label, new_figure
 from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
 
 __all__ = ["plot_comparison"]
 
 # Heights in inches: rows get thinner as they get more, down to what two lines of text need.
 TALLEST_ROW, THINNEST_ROW, ALL_ROWS, MARGINS = 0.6, 0.34, 4.5, 1.1
-MOST_ROWS = 1000
+CHART, TALL_CHART = 3.3, 5.0
+MOST_ROWS, MOST_ROWS_WITH_CHARTS = 1000, 24
+PANELS = ("timelines", "heatmap", "pareto")
 LAUNCH: dict[str, Any] = {"color": FAINT, "lw": 0.8, "ls": ":", "marker": "|", "markevery": [-1]}
 
 
-def plot_comparison(results: Sequence[Result], best: int | None) -> Figure:
-    """One row for each run's slowest core. Microseconds let chips of different clocks compare."""
-    if not 1 <= len(results) <= MOST_ROWS:
-        raise UsageError(f"a figure shows 1 to {MOST_ROWS} configurations, not {len(results)}")
-    shared, varying = configurations(results)
+def plot_comparison(
+    results: Sequence[Result], best: int | None, panel: str | None = None
+) -> Figure:
+    """The panels that apply, or the one of PANELS that is named."""
+    grid = find_grid(results)
+    panels = _panels(results, grid, panel)
+    charts = [name for name in panels if name != "timelines"]
     pitch = min(max(ALL_ROWS / len(results), THINNEST_ROW), TALLEST_ROW)
-    height = pitch * len(results)
-    figure, legend = new_figure(height + MARGINS, label(assignments(shared), 115)), Legend()
-    axes = figure.add_subplot()
+    heights = [pitch * len(results) + MARGINS] * ("timelines" in panels)
+    if charts:
+        heights.append(CHART if heights else TALL_CHART)
+    figure = new_figure(sum(heights), label(assignments(configurations(results)[0]), 115))
+    parts = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    if "timelines" in panels:
+        _draw_timelines(parts[0], results, best, pitch)
+    for column, name in enumerate(charts, 1):
+        axes = parts[-1].add_subplot(1, len(charts), column)
+        if grid and name == "heatmap":
+            draw_heat_map(axes, results, best, grid, (WIDTH / len(charts) - 0.8, heights[-1] - 1))
+        else:
+            draw_pareto(axes, results, best)
+    return figure
+
+
+def _panels(results: Sequence[Result], grid: Grid | None, panel: str | None) -> list[str]:
+    sizes = [result.ub_bytes for result in results if result.ok]
+    if panel is None:
+        panels = ["heatmap"] if grid and sizes else []
+        if len(sizes) > 2 and (len(set(sizes)) > 1 or len(results) > MOST_ROWS):
+            panels.append("pareto")
+        if len(results) <= MOST_ROWS_WITH_CHARTS or not panels:
+            panels.insert(0, "timelines")
+    elif panel not in PANELS:
+        raise UsageError(f"the panels are {', '.join(PANELS)}, not {panel!r}")
+    elif panel == "heatmap" and not grid:
+        raise UsageError(
+            "a heat map needs exactly two settings that vary, and one row for each pair"
+        )
+    elif panel == "pareto" and not sizes:
+        raise UsageError("a Pareto front needs a configuration that runs without errors")
+    else:
+        panels = [panel]
+    if "timelines" in panels and not 1 <= len(results) <= MOST_ROWS:
+        raise UsageError(f"timelines show 1 to {MOST_ROWS} configurations, not {len(results)}")
+    return panels
+
+
+def _draw_timelines(
+    figure: SubFigure, results: Sequence[Result], best: int | None, pitch: float
+) -> None:
+    """One row for each run's slowest core. Microseconds let chips of different clocks compare."""
+    _, varying = configurations(results)
+    height, legend, axes = pitch * len(results), Legend(), figure.add_subplot()
+    marks = {best: ", best"} | dict.fromkeys(ties(results, best), ", tie")
     limit_us = 1.01 * max((result.task_us for result in results if result.ok), default=0) or 1.0
 
     rows = []
@@ -45,7 +94,7 @@ def plot_comparison(results: Sequence[Result], best: int | None) -> Figure:
             end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
             note = f"{result.task_us:,.2f} µs, {speedup or 1:.2f}x"
-            note += f"{', best' if index == best else ''}\n{kibibytes(result.ub_bytes)} of UB"
+            note += f"{marks.get(index, '')}\n{kibibytes(result.ub_bytes)} of UB"
         else:
             why = failure(result)
             axes.text(limit_us / 200, band.middle, why, va="center_baseline", **font(8.5, ALARM))
@@ -59,7 +108,6 @@ def plot_comparison(results: Sequence[Result], best: int | None) -> Figure:
     axes.set_xlabel("time (µs)", labelpad=2, **font(8, FAINT))
     axes.tick_params(axis="x", top=len(results) > 12, labeltop=len(results) > 12)
     legend.draw(figure, Line2D([], [], label="launch overhead", **LAUNCH))
-    return figure
 
 
 def _name(settings: dict[str, object]) -> str:

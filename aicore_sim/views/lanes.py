@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
@@ -64,7 +64,7 @@ class Legend:
     def __init__(self) -> None:
         self.colours: set[str] = set()
 
-    def draw(self, figure: Figure, *others: Artist) -> None:
+    def draw(self, figure: Figure | SubFigure, *others: Artist) -> None:
         handles: list[Artist] = [
             Patch(color=colour, label=pipe.stage)
             for pipe, colour in PIPE_COLOURS.items()

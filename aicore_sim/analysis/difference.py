@@ -1,0 +1,58 @@
+"""What to hold against another run's, to see why one of the two is faster."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aicore_sim.analysis.accounting import account
+from aicore_sim.analysis.limit import find_limit
+from aicore_sim.analysis.path import critical_path
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import Stall, Timeline
+
+
+class Profile(NamedTuple):
+    """A run in a few figures. Times are in microseconds, so that different clocks compare."""
+
+    task_us: float
+    shares: dict[str, float]
+    """The critical path's shares, V's bank `conflict` apart, and the `launch`: all of the task."""
+    blocked: list[int]
+    """For each pipe, how often the critical path waits there for a free buffer."""
+    starved: list[float]
+    """For each pipe of the slowest core, how long it stands still for a free buffer."""
+    buffers: int
+    """How many buffers the slowest core's queues use."""
+    copies: int
+    nbytes: int
+    """What those copies, the slowest core's, move to and from GM."""
+    clock_mhz: float
+
+
+def profile(timeline: Timeline) -> Profile:
+    limit, path, clock = find_limit(timeline), critical_path(timeline), timeline.clock_mhz
+    conflict = sum(line.conflict for line in limit.lines)
+    cycles = limit.shares | {"V": limit.shares.get("V", 0) - conflict, "conflict": conflict}
+    shares = {name: part / clock for name, part in cycles.items()}
+    shares["launch"] = timeline.task_us - max(core.end for core in timeline.cores) / clock
+
+    block = timeline.slowest
+    core = timeline.cores[block]
+    blocked = np.bincount(path["pipe"][path["kind"] == Stall.BUFFER.value], minlength=len(Pipe))
+    waits = (account(timeline, block, pipe).waits for pipe in Pipe)
+    starved = [sum(w.cycles for w in each if w.cause is Stall.BUFFER) / clock for each in waits]
+    buffers = len(set(core.leases[["queue", "buffer"]].tolist()))
+    moved = core.spans["nbytes"]
+    copies, nbytes = int(np.count_nonzero(moved)), int(moved.sum())
+    return Profile(
+        timeline.task_us, shares, blocked.tolist(), starved, buffers, copies, nbytes, clock
+    )
+
+
+def shifts(before: Profile, after: Profile) -> dict[str, float]:
+    """How each share changes, from the largest saving to the largest loss."""
+    changes = {
+        name: after.shares.get(name, 0) - before.shares.get(name, 0)
+        for name in before.shares | after.shares
+    }
+    return dict(sorted(changes.items(), key=lambda change: change[1]))

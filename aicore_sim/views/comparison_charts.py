@@ -1,0 +1,142 @@
+"""A comparison's task times: over a grid of two settings, and against UB use."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from aicore_sim.result import Result
+from aicore_sim.views.standings import dimensions, pareto_front, ties
+from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
+from aicore_sim.views.wording import assignments, configurations, failure
+
+BEST, FRONT, OTHER = "#D55E00", "#0072B2", "#AAAAAA"
+MOST_TICKS = 24
+MOST_NAMES = 8
+WIDE_RANGE = 8
+"""Values that span this factor get a logarithmic axis."""
+
+
+class Grid(NamedTuple):
+    """Each pair has the horizontal axis first."""
+
+    titles: list[str]
+    ticks: list[list[str]]
+    cells: list[tuple[int, int]]
+    """Where each result lies."""
+
+
+def find_grid(results: Sequence[Result]) -> Grid | None:
+    """None unless exactly two settings vary, and tell all the rows apart."""
+    _, varying = configurations(results)
+    groups = dimensions(varying)
+    if len(groups) != 2:
+        return None
+    values = [[", ".join(str(row[name]) for name in names) for row in varying] for names in groups]
+    ticks = [list(dict.fromkeys(column)) for column in values]
+    cells = [(ticks[0].index(x), ticks[1].index(y)) for x, y in zip(*values, strict=True)]
+    titles = [", ".join(names) for names in groups]
+    return Grid(titles, ticks, cells) if len(set(cells)) == len(cells) else None
+
+
+def draw_heat_map(
+    axes: Axes, results: Sequence[Result], best: int | None, grid: Grid, inches: tuple[float, float]
+) -> None:
+    """`inches` is about the size of the axes, which decides how much a cell can say."""
+    columns, rows = map(len, grid.ticks)
+    times = np.full((rows, columns), np.nan)
+    for (x, y), result in zip(grid.cells, results, strict=True):
+        if result.ok and result.task_us:
+            times[y, x] = result.task_us
+    known = times[np.isfinite(times)] if np.isfinite(times).any() else np.ones(1)
+    # A scale of some width keeps differences within the model's error from looking large.
+    scale = LogNorm(known.min(), max(known.max(), 1.5 * known.min()))
+    edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
+    mesh = axes.pcolormesh(*edges, times, cmap=colormaps["YlGnBu"], norm=scale, ec="white", lw=0.5)
+    width, height = inches[0] / columns, inches[1] / rows
+    legible, roomy = width > 0.33 and height > 0.15, width > 0.8 and height > 0.35
+    size, tied = 8.5 if roomy else 7, ties(results, best)
+
+    for index, ((x, y), result) in enumerate(zip(grid.cells, results, strict=True)):
+        corner = x - 0.5, y - 0.5
+        if result.ok:
+            colour = "white" if result.task_us and scale(result.task_us) > 0.55 else INK
+            words = f"{result.task_us:,.{2 if roomy else 1 if result.task_us < 100 else 0}f}"
+            if index == best or index in tied:
+                line = {"lw": 2, "ls": "-"} if index == best else {"lw": 1, "ls": "--"}
+                axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=BEST, zorder=3, **line))  # type: ignore[arg-type]
+                axes.patches[-1].set_clip_on(False)
+                words += f"\n{'best' if index == best else 'tie'}" if roomy else ""
+        else:
+            axes.add_patch(Rectangle(corner, 1, 1, fc=TRACK, ec="white", lw=0.5))
+            colour, words = ALARM, failure(result).replace(" fit", "\nfit") if roomy else "✕"
+        if legible or not result.ok:
+            axes.text(x, y, words, ha="center", va="center", **font(size, colour))
+
+    for axis, title, ticks in zip((axes.xaxis, axes.yaxis), grid.titles, grid.ticks, strict=True):
+        step = math.ceil(len(ticks) / MOST_TICKS)
+        names = [label(tick, 20) for tick in ticks[::step]]
+        axis.set_ticks(range(0, len(ticks), step), names, **font(8))
+        axis.set_label_text(label(title, 50), **font(8.5, FAINT))
+    if max(map(len, grid.ticks[0])) * 0.075 > width:
+        for tick in axes.get_xticklabels():
+            tick.set(rotation=40, ha="right", rotation_mode="anchor")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    key = "" if roomy else ". Box: best; dashed: tie; ✕: failed"
+    axes.set_title(f"Task time (µs){key}", loc="left", **font(9))
+    if not legible:
+        bar = axes.figure.colorbar(mesh, ax=axes, format="{x:,.4g}")
+        bar.ax.yaxis.set_minor_formatter("{x:,.4g}" if scale(WIDE_RANGE * known.min()) > 1 else "")
+        bar.ax.tick_params(which="both", labelsize=8)
+
+
+def draw_pareto(axes: Axes, results: Sequence[Result], best: int | None) -> None:
+    _, varying = configurations(results)
+    points = {i: (row.ub_bytes / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
+    front = pareto_front(results)
+
+    def mark(rows: Sequence[int], name: str, **style: object) -> None:
+        if rows:
+            axes.plot(*zip(*(points[row] for row in rows), strict=True), label=name, **style)  # type: ignore[arg-type]
+
+    mark(sorted(points.keys() - set(front)), "other", ls="", marker="o", ms=4, color=OTHER)
+    mark(front, "Pareto front", drawstyle="steps-post", marker="o", ms=5, lw=1.2, color=FRONT)
+    mark(sorted(ties(results, best)), "tie", ls="", marker="o", ms=9, mfc="none", color=BEST)
+    mark([] if best is None else [best], "best", ls="", marker="*", ms=12, color=BEST)
+
+    style_axes(axes)
+    axes.grid(axis="y", color="#EBEBEB", linewidth=0.6)
+    axes.tick_params(which="both", labelsize=8, colors=FAINT)
+    sizes, times = zip(*points.values(), strict=True)
+    if max(sizes) > WIDE_RANGE * min(sizes) > 0:
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter("{x:,g}")
+    axes.margins(0.08, 0.1)
+    if max(times) > WIDE_RANGE * min(times) > 0:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_ylim(0, 1.15 * max(times))
+    axes.set_xlabel("UB use (KiB)", **font(8.5, FAINT))
+    axes.set_ylabel("task time (µs)", **font(8.5, FAINT))
+    axes.set_title("Time against UB use", loc="left", **font(9))
+
+    # Names would collide where the front flattens, so its points are numbered in a key.
+    distinct = list({points[row]: row for row in reversed(front)}.values())[::-1]
+    named = distinct[:: -math.ceil(len(distinct) / MOST_NAMES) or -1][::-1]
+    for number, row in enumerate(named, 1):
+        place = {"xytext": (-6, -11), "textcoords": "offset points", "ha": "right"}
+        axes.annotate(str(number), points[row], **place, **font(8, FRONT))  # type: ignore[arg-type]
+        axes.plot([], [], ls="", label=f"{number}: {label(assignments(varying[row]), 44)}")
+    legend = axes.legend(frameon=True, edgecolor="none", fontsize=7, labelspacing=0.35)
+    for text in legend.get_texts():
+        text.set(**font(7))

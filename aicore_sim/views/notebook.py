@@ -1,0 +1,60 @@
+"""Results as HTML, which a notebook shows. It sets no text colour, so that dark themes work."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from io import StringIO
+
+from rich.console import Console
+
+from aicore_sim.result import Result
+from aicore_sim.views.comparison import TIES, excuse, figures, speedups
+from aicore_sim.views.standings import standings
+from aicore_sim.views.text import print_run
+from aicore_sim.views.wording import assignments, configurations, printable
+
+__all__ = ["comparison_html", "run_html"]
+
+# These classes keep MathJax from reading dollar signs in a name as a formula.
+LITERAL = 'class="tex2jax_ignore mathjax_ignore"'
+LEFT = ' style="text-align:left"'
+
+
+def run_html(result: Result) -> str:
+    """The report of `aicore-sim run`."""
+    text = StringIO()
+    print_run(result, Console(file=text, width=100, color_system=None, force_jupyter=False))
+    style = "white-space:pre-wrap;line-height:1.25"
+    return f'<pre {LITERAL} style="{style}">{escape(text.getvalue())}</pre>'
+
+
+def comparison_html(results: Sequence[Result], best: int | None) -> str:
+    """The table of `aicore-sim compare`."""
+    shared, varying = configurations(results)
+    titles = ["cycles", "task µs", "speed-up", "UB", "S", "MTE2", "V", "MTE3"]
+    head = _cells("th", ["", *(varying[0] if varying else ()), *titles]) + f"<th{LEFT}>why</th>"
+    rows = []
+    table = zip(results, varying, speedups(results), standings(results, best), strict=True)
+    for index, (result, settings, speedup, standing) in enumerate(table):
+        mark = "best" if index == best else "tie" if standing.tie else ""
+        cells = _cells("td", [mark, *settings.values(), *figures(result, speedup)])
+        if result.ok:
+            notes = (_text(note) for note in (standing.why, standing.no_effect) if note)
+            cells += f"<td{LEFT}>{'<br>'.join(notes)}</td>"
+        else:
+            cells += f'<td colspan="{len(titles) + 1}"{LEFT}><i>{_text(excuse(result))}</i></td>'
+        style = ' style="background:rgba(0,158,115,0.18)"' if mark else ""
+        rows.append(f"<tr{style}>{cells}</tr>")
+    note = f"Speed-up and why are against the first row that is ok. A tie is {TIES}."
+    return (
+        f"<div {LITERAL}><p><b>{_text(assignments(shared))}</b></p>"
+        f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+        f"<p>{'No configuration ran without errors.' if best is None else note}</p></div>"
+    )
+
+
+def _cells(tag: str, values: Iterable[object]) -> str:
+    return "".join(f"<{tag}>{_text(value)}</{tag}>" for value in values)
+
+
+def _text(value: object) -> str:
+    return escape(printable(value))

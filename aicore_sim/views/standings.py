@@ -1,0 +1,149 @@
+"""How each row of a comparison stands among the others, and why."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aicore_sim.analysis.difference import Profile, profile, shifts
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import MEAN_ERROR
+from aicore_sim.result import Result
+from aicore_sim.views.wording import assignments, configurations
+
+SHARES = {
+    "S": "Scalar work",
+    "MTE2": "copying in",
+    "V": "computing",
+    "MTE3": "copying out",
+    "conflict": "bank conflict",
+    "gm-latency": "GM latency",
+    "gm-bandwidth": "GM contention",
+    "synchronisation": "synchronisation",
+    "launch": "launch overhead",
+}
+NOTABLE = 1.2
+"""Data or copies must change by this factor to be named as a cause."""
+
+
+class Standing(NamedTuple):
+    """The fields are keys in the JSON and columns in the CSV."""
+
+    tie: bool = False
+    pareto: bool = False
+    why: str | None = None
+    """Why it differs from the first row that is ok, which itself has none."""
+    no_effect: str | None = None
+    """Set when an earlier row differs in one setting, but not in time."""
+
+
+def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
+    profiles = {index: profile(row.timeline) for index, row in enumerate(results) if _timed(row)}
+    rows = [Standing() for _ in results]
+    tied, front, idle = ties(results, best), pareto_front(results), _no_effects(results, profiles)
+    first = min(profiles, default=0)
+    for index, own in profiles.items():
+        why = None if index == first else _why(profiles[first], own)
+        rows[index] = Standing(index in tied, index in front, why, idle.get(index))
+    return rows
+
+
+def ties(results: Sequence[Result], best: int | None) -> set[int]:
+    """The other rows that the model cannot tell from the best."""
+    if best is None:
+        return set()
+    least = results[best].task_us
+    return {i for i, row in enumerate(results) if _timed(row) and _alike(least, row.task_us)} - {
+        best
+    }
+
+
+def pareto_front(results: Sequence[Result]) -> list[int]:
+    """The rows that no other beats in time or UB without losing in the other, by rising UB."""
+    points = sorted((row.ub_bytes, row.task_us, i) for i, row in enumerate(results) if _timed(row))
+    front = points[:1]
+    for point in points[1:]:
+        if point[1] < front[-1][1] or point[:2] == front[-1][:2]:
+            front.append(point)
+    return [index for *_, index in front]
+
+
+def dimensions(varying: Sequence[dict[str, object]]) -> list[list[str]]:
+    """The settings that vary. Those that only ever change together are one dimension."""
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for name in varying[0] if varying else ():
+        seen: dict[str, int] = {}
+        pattern = tuple(seen.setdefault(str(row[name]), len(seen)) for row in varying)
+        groups.setdefault(pattern, []).append(name)
+    return list(groups.values())
+
+
+def _timed(result: Result) -> bool:
+    return result.ok and result.task_us > 0
+
+
+def _alike(reference_us: float, other_us: float) -> bool:
+    return abs(other_us - reference_us) <= MEAN_ERROR * reference_us
+
+
+def _why(before: Profile, after: Profile) -> str:
+    if _alike(before.task_us, after.task_us):
+        return f"no real change: {_why_not(before, after)}"
+    change = after.task_us / before.task_us - 1
+    faster = change < 0
+    quick, slow = (after, before) if faster else (before, after)
+    # Only what explains the change's direction is named.
+    causes = []
+    if slow.nbytes > NOTABLE * quick.nbytes:
+        causes.append(f"{'less' if faster else 'more'} data per core")
+    elif slow.copies > NOTABLE * quick.copies:
+        causes.append("fewer copies" if faster else "more copies")
+    elif quick.clock_mhz > slow.clock_mhz:
+        causes.append("a faster clock" if faster else "a slower clock")
+    name, saved = next(iter(shifts(slow, quick).items()))
+    if quick.buffers > slow.buffers and (waits := _buffer_waits(quick, slow, faster)):
+        causes.append(waits)
+    elif saved < 0:
+        path = "" if causes or name == "launch" else " on the critical path"
+        causes.append(f"{'less' if faster else 'more'} {SHARES[name]}{path}")
+    return f"{', '.join(causes) or ('faster' if faster else 'slower')}: {change:+.0%}"
+
+
+def _buffer_waits(quick: Profile, slow: Profile, faster: bool) -> str:
+    pipe = max(Pipe, key=lambda pipe: slow.blocked[pipe] - quick.blocked[pipe])
+    if slow.blocked[pipe] <= quick.blocked[pipe]:
+        return ""
+    # A pipe that waits off the critical path still waits.
+    if quick.blocked[pipe] or quick.starved[pipe] > MEAN_ERROR * quick.task_us:
+        return f"{pipe.stage} waits {'less' if faster else 'more'} for a free buffer"
+    return f"{pipe.stage} {'no longer' if faster else 'now'} waits for a free buffer"
+
+
+def _why_not(before: Profile, after: Profile) -> str:
+    """Why two runs take the same time."""
+    pipe = max(Pipe, key=lambda pipe: min(before.blocked[pipe], after.blocked[pipe]))
+    limit, other = (max(run.shares, key=run.shares.__getitem__) for run in (before, after))
+    same_work = (before.buffers, before.copies) == (after.buffers, after.copies)
+    if limit == other and before.shares[limit] > before.task_us / 2 and limit != "gm-latency":
+        return f"{SHARES[limit]} limits both"
+    if same_work and before.blocked[pipe] and after.blocked[pipe]:
+        return f"{pipe.stage} waits for the same buffers"
+    changes = shifts(before, after)
+    saving, *_, loss = changes
+    if min(-changes[saving], changes[loss]) > MEAN_ERROR * before.task_us:
+        return f"less {SHARES[saving]}, but more {SHARES[loss]}"
+    return "the critical path is much the same"
+
+
+def _no_effects(results: Sequence[Result], profiles: dict[int, Profile]) -> dict[int, str]:
+    """Each row is held against the last one before it that differs in one dimension alone."""
+    _, varying = configurations(results)
+    notes: dict[int, str] = {}
+    for names in dimensions(varying):
+        latest: dict[tuple[str, ...], int] = {}
+        for index, own in profiles.items():
+            rest = tuple(str(value) for name, value in varying[index].items() if name not in names)
+            twin, latest[rest] = latest.get(rest, index), index
+            old, new = (assignments({n: varying[i][n] for n in names}) for i in (twin, index))
+            if old != new and _alike(profiles[twin].task_us, own.task_us):
+                reason = _why_not(profiles[twin], own)
+                notes.setdefault(index, f"{new} changes nothing from {old}: {reason}")
+    return notes

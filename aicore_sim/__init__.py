@@ -12,6 +12,7 @@ from aicore_sim.simulation import simulate
 
 if TYPE_CHECKING:
     from aicore_sim.cxx.kernel import load
+    from aicore_sim.sweep.api import compare
 
 __all__ = [
     "Case",
@@ -23,6 +24,7 @@ __all__ = [
     "TensorSpec",
     "UsageError",
     "asc",
+    "compare",
     "edge_shapes",
     "load",
     "simulate",
@@ -30,6 +32,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "compare":
+        from aicore_sim.sweep.api import compare
+
+        return compare
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from aicore_sim.cxx.kernel import load  # only C++ users pay for importing its machinery

@@ -18,14 +18,14 @@ class Trial(NamedTuple):
     """What one shape gave."""
 
     run: int
-    """The index of the run that it varies."""
+    """The index of the run that it varies. A sweep fills it in."""
     shape: Shape
     reason: str
     verdict: Literal["ok", "refused", "failed"]
     findings: list[Finding]
 
 
-def probe(point: Point, first: Outcome, run: int = 0) -> list[Trial]:
+def probe(point: Point, first: Outcome) -> list[Trial]:
     """Try the edge shapes that suit `first`, which is what `point` itself gave."""
     if not first.layouts:  # it failed before it had tensors, and says so itself
         return []
@@ -37,12 +37,12 @@ def probe(point: Point, first: Outcome, run: int = 0) -> list[Trial]:
         try:
             outcome = point.target.run(_resized(point, bindings, first, shape), point.settings)
         except RefusedError as refusal:
-            trials.append(Trial(run, shape, reason, "refused", [refusal.finding]))
+            trials.append(Trial(0, shape, reason, "refused", [refusal.finding]))
             continue
         except UsageError as error:
             raise UsageError(f"with the edge shape {list(shape)}, {error}") from None
         findings = [each for result in outcome.results for each in result.findings]
-        trial = Trial(run, shape, reason, "ok", findings + outcome.findings)
+        trial = Trial(0, shape, reason, "ok", findings + outcome.findings)
         if not outcome.ok:
             trial = trial._replace(verdict="refused" if outcome.refused else "failed")
         trials.append(trial)

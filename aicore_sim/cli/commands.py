@@ -10,11 +10,13 @@ from typer import Argument, Option
 from aicore_sim.chip import bundled_chips, load_chip
 from aicore_sim.cli import edges, files, options, report
 from aicore_sim.errors import UsageError
-from aicore_sim.probe import Trial, probe, smallest_failure
+from aicore_sim.probe import probe, smallest_failure
 from aicore_sim.result import Result
 from aicore_sim.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
+
+_INTERRUPTED = 130
 
 
 @options.with_common
@@ -136,7 +138,15 @@ def compare(
             "-o", "--out", metavar="FILE", help="A .csv, .json, .png, .svg or .pdf; repeatable."
         ),
     ] = None,
+    panel: options.Panel = None,
     edge_shapes: options.EdgeShapes = False,
+    jobs: Annotated[
+        int | None,
+        Option("-j", "--jobs", metavar="N", help="Processes to use (one for each core)."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    ] = None,
 ) -> int:
     """Run a grid of configurations and mark the best.
 
@@ -151,6 +161,8 @@ def compare(
     formats = {
         path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
     }
+    if panel and set(formats.values()).isdisjoint(files.FIGURE_FORMATS):
+        raise UsageError("--panel needs a figure to draw, as in -o rows.png")
     files.check_destinations(targets, bindings, *formats, common.trace, common.save)
     files.check_folder(common.msprof)
 
@@ -172,16 +184,23 @@ def compare(
         cores=counts or sweep.cores,
     )
     points = sweep.points(bindings, settings)
-    trials: list[Trial] = []
     with report.stdout_reserved(common.as_json):
         if edge_shapes:
             sweep.target.following_shape(points[0].bindings)  # as in `run`
-        rows = run_points(
-            points, (lambda *ran: trials.extend(probe(*ran))) if edge_shapes else None
+        rows, probed, interruption = run_points(
+            points, probe if edge_shapes else None, jobs=jobs, scheduler=scheduler
         )
+    trials = [trial._replace(run=row) for row, trial in probed]
     best = best_row(rows)
-    ok = best is not None and smallest_failure(trials) is None
+    ok = best is not None and smallest_failure(trials) is None and not interruption
     more = edges.json_keys(trials) if edge_shapes else {}
+    if interruption:
+        report.print_note(interruption)
+        more["interrupted"] = True
+        if not rows:  # leave the files of an earlier sweep as they are
+            if common.as_json:
+                print(report.json_report(ok, best=None, **more))
+            return _INTERRUPTED
 
     files.write_timelines(rows, common.trace, common.save, common.msprof)
     for path, kind in formats.items():
@@ -190,16 +209,16 @@ def compare(
                 file.write(comparison_csv(rows, best))
         elif kind == "json":
             with files.replacing(path, "w") as file:
-                print(report.json_report(ok, rows, best=best, **more), file=file)
+                print(report.comparison_report(ok, rows, best, **more), file=file)
         else:
-            from aicore_sim.views.comparison_plot import plot_comparison
-
-            files.write_figure(plot_comparison(rows, best), path)
+            files.write_figure(report.comparison_figure(rows, best, panel), path)
     if common.as_json:
-        print(report.json_report(ok, rows, best=best, **more))
+        print(report.comparison_report(ok, rows, best, **more))
     else:
         report.print_rows(rows, best)
         edges.print_trials(trials, rows)
+    if interruption:
+        return _INTERRUPTED
     return 0 if ok else 1
 
 

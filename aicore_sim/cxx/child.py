@@ -114,13 +114,17 @@ def flush_output() -> None:
     sys.stdout.flush()
 
 
+def die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
+
+
 def _live(work: Callable[[Status, Send], int], status: Status, writer: Connection) -> NoReturn:
     code = 1
     try:
         faulthandler.disable()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG: never outlive the parent
+        die_with_parent()
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
         code = work(status, writer.send)
     except Exception as error:

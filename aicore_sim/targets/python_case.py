@@ -1,11 +1,11 @@
 """A Python file that describes its kernel with a `case` function."""
 
 import inspect
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from aicore_sim.case import Case, TensorSpec
 from aicore_sim.chip import load_chip
@@ -39,8 +39,8 @@ class PythonCase:
             raise UsageError("--entry, -I and -D are for C++ sources")
         launch, bindings = None, bindings.resolved()
         try:
-            with aliased(settings) as host, loaded(self.path, "__kernel__") as module:
-                case, params = self._describe(module.case, bindings.params)
+            with aliased(settings) as host, self._loaded() as function:
+                case, params = self._describe(function, bindings.params)
                 layouts = _layouts(case)
                 _require(bindings.outputs, layouts, "tensor")
                 shapes = {
@@ -69,11 +69,11 @@ class PythonCase:
             return bindings
         settings = Settings(load_chip(DEFAULT_CHIP))
         try:
-            with aliased(settings), loaded(self.path, "__kernel__") as module:
-                case, params = self._describe(module.case, bindings.params)
+            with aliased(settings), self._loaded() as function:
+                case, params = self._describe(function, bindings.params)
                 _require(bindings.inputs, case.inputs, "input")
                 name = next(iter(bindings.inputs or case.inputs), "")
-                followers = self._followers(module.case, bindings.params, params, name)
+                followers = self._followers(function, bindings.params, params, name)
         except UsageError as error:
             if isinstance(error, RefusedError):
                 return bindings
@@ -87,6 +87,11 @@ class PythonCase:
             )
         inputs = bindings.inputs or {name: TensorSource(None, *_layouts(case)[name])}
         return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
+
+    @contextmanager
+    def _loaded(self) -> Iterator[Callable[..., Case]]:
+        with loaded(self.path, "__kernel__") as module:
+            yield module.case
 
     def _followers(
         self, function: Any, given: Mapping[str, str], params: Mapping[str, Any], name: str
@@ -162,6 +167,26 @@ class PythonCase:
             rtol=case.rtol if bindings.rtol is None else bindings.rtol,
             atol=case.atol if bindings.atol is None else bindings.atol,
         )
+
+
+@dataclass(frozen=True)
+class CaseFunction(PythonCase):
+    """A `case` function that is loaded already. Its `path` may be a notebook's cell."""
+
+    function: Callable[..., Case]
+
+    @classmethod
+    def of(cls, function: Callable[..., Case]) -> Self:
+        code = getattr(getattr(function, "func", function), "__code__", None)
+        return cls(Path(code.co_filename if code else "case"), function)
+
+    @property
+    def name(self) -> str:
+        return getattr(self.function, "__name__", "case")
+
+    @contextmanager
+    def _loaded(self) -> Iterator[Callable[..., Case]]:
+        yield self.function
 
 
 def _require(names: Iterable[str], known: Mapping[str, object], what: str) -> None:

@@ -1,16 +1,18 @@
-"""One target under many configurations."""
+"""The configurations of a sweep, and the best of their rows."""
 
 import itertools
+import linecache
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aicore_sim.chip import load_chip
 from aicore_sim.errors import UsageError
 from aicore_sim.result import Result, untimed_result
 from aicore_sim.settings import Settings
+from aicore_sim.targets.python_case import CaseFunction
 from aicore_sim.targets.reference import Reference
-from aicore_sim.targets.target import Bindings, Outcome, RefusedError, Target
+from aicore_sim.targets.target import Bindings, Outcome, Target
 from aicore_sim.targets.tensors import TensorSource
 
 MAX_POINTS = 10_000
@@ -26,6 +28,13 @@ class Point:
 
     def run(self) -> Outcome:
         return self.target.run(self.bindings, self.settings)
+
+    def source_lines(self) -> dict[str, list[str]]:
+        """The text of code that travels as functions, such as a notebook's cells, by file name."""
+        if not isinstance(self.target, CaseFunction):
+            return {}
+        cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
+        return {name: linecache.getlines(name) for name in (*cells, str(self.target.path))}
 
     def rows(self, outcome: Outcome) -> list[Result]:
         """One for each launch. A fault outside the launches counts against them all."""
@@ -100,33 +109,6 @@ class Sweep:
 
 def _grid(lists: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
-
-
-def run_points(
-    points: Sequence[Point], after: Callable[[Point, Outcome, int], None] | None = None
-) -> list[Result]:
-    """Run each in turn. `after` hears of each outcome, and of the index of its first row.
-
-    A grid often has corners that the kernel refuses. Each is a row that says so, unless the kernel
-    refuses them all: then the input is wrong.
-    """
-    rows: list[Result] = []
-    refusals = []
-    for point in points:
-        try:
-            outcome = point.run()
-        except RefusedError as refusal:
-            refusals.append(refusal)
-            row = untimed_result(
-                point.target.name, refusal.params, [refusal.finding], point.settings
-            )
-            outcome = Outcome([row])
-        if after:
-            after(point, outcome, len(rows))
-        rows += point.rows(outcome)
-    if refusals and len(refusals) == len(points):
-        raise refusals[0]
-    return rows
 
 
 def best_row(rows: Sequence[Result]) -> int | None:

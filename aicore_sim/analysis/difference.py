@@ -23,13 +23,16 @@ class Profile(NamedTuple):
     """For each pipe of the slowest core, how long it stands still for a free buffer."""
     buffers: int
     """How many buffers the slowest core's queues use."""
+    reused: bool
+    """Whether any of them goes round more than once."""
+    ub_bytes: int
     copies: int
     nbytes: int
     """What those copies, the slowest core's, move to and from GM."""
     clock_mhz: float
 
 
-def profile(timeline: Timeline) -> Profile:
+def profile(timeline: Timeline, ub_bytes: int) -> Profile:
     limit, path, clock = find_limit(timeline), critical_path(timeline), timeline.clock_mhz
     conflict = sum(line.conflict for line in limit.lines)
     cycles = limit.shares | {"V": limit.shares.get("V", 0) - conflict, "conflict": conflict}
@@ -44,8 +47,9 @@ def profile(timeline: Timeline) -> Profile:
     buffers = len(set(core.leases[["queue", "buffer"]].tolist()))
     moved = core.spans["nbytes"]
     copies, nbytes = int(np.count_nonzero(moved)), int(moved.sum())
+    storage = buffers, len(core.leases) > buffers, ub_bytes
     return Profile(
-        timeline.task_us, shares, blocked.tolist(), starved, buffers, copies, nbytes, clock
+        timeline.task_us, shares, blocked.tolist(), starved, *storage, copies, nbytes, clock
     )
 
 

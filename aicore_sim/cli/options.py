@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Context, Option
 
@@ -36,6 +36,10 @@ Explain = Annotated[
 ]
 EdgeShapes = Annotated[
     bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")
+]
+Panel = Annotated[
+    Literal["timelines", "heatmap", "pareto"] | None,
+    _option("--panel", help="Draw this panel alone, not all that apply."),
 ]
 Outputs = Annotated[
     list[str] | None,

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
-from aicore_sim.errors import SimError
+from aicore_sim.errors import SimError, UsageError
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import Result
 from aicore_sim.targets import Outcome
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from rich.console import Console
 
 JSON_FORMAT = 1
@@ -30,6 +31,26 @@ def json_report(
         "runs": [run_entry(result) for result in results],
     }
     return json.dumps(report | more, indent=2)
+
+
+def comparison_report(ok: bool, rows: Sequence[Result], best: int | None, **more: Any) -> str:
+    from aicore_sim.views.json import run_entry
+    from aicore_sim.views.standings import standings
+
+    places = zip(rows, standings(rows, best), strict=True)
+    runs = [run_entry(row) | place._asdict() for row, place in places]
+    return json_report(ok, runs=runs, best=best, **more)
+
+
+def comparison_figure(rows: Sequence[Result], best: int | None, panel: str | None) -> "Figure":
+    from aicore_sim.views.comparison_plot import plot_comparison
+
+    if panel:
+        try:
+            return plot_comparison(rows, best, panel)
+        except UsageError as error:  # Only the rows show this, and they must not be lost to it.
+            print_note(f"{error}; drawing the panels that apply")
+    return plot_comparison(rows, best)
 
 
 def console() -> "Console":

@@ -118,8 +118,9 @@ def _print_reasons(
     margin = cell_len(header)
     room = max(console.width - margin - 4, 30)
     for line, (_, place) in zip(lines, rows, strict=True):
-        for note, style in ((place.why, ""), (place.no_effect, "yellow")):
-            for part in textwrap.wrap(note or "", room, subsequent_indent="  "):
+        for note in place.notes:
+            style = "yellow" if note == place.no_effect else ""
+            for part in textwrap.wrap(note, room, subsequent_indent="  "):
                 say(console, f"  {line}  ", (part, style))
                 line = " " * margin
     console.print()

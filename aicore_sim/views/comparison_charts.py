@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,10 @@ class Grid(NamedTuple):
 def find_grid(results: Sequence[Result]) -> Grid | None:
     """None unless exactly two settings vary, and tell all the rows apart."""
     _, varying = configurations(results)
-    groups = dimensions(varying)
+    # A refused row lacks the settings that the kernel derives from others, so those are no axes.
+    refused = [row for row, result in zip(varying, results, strict=True) if not result.cycles]
+    derived = {name for row in refused for name, value in row.items() if str(value) in ("None", "")}
+    groups = dimensions([{n: v for n, v in row.items() if n not in derived} for row in varying])
     if len(groups) != 2:
         return None
     values = [[", ".join(str(row[name]) for name in names) for row in varying] for names in groups]
@@ -121,7 +125,7 @@ def draw_pareto(axes: Axes, results: Sequence[Result], best: int | None) -> None
     axes.margins(0.08, 0.1)
     if max(times) > WIDE_RANGE * min(times) > 0:
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
         axes.yaxis.set_major_formatter("{x:,g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
     else:
@@ -131,8 +135,13 @@ def draw_pareto(axes: Axes, results: Sequence[Result], best: int | None) -> None
     axes.set_title("Time against UB use", loc="left", **font(9))
 
     # Names would collide where the front flattens, so its points are numbered in a key.
-    distinct = list({points[row]: row for row in reversed(front)}.values())[::-1]
-    named = distinct[:: -math.ceil(len(distinct) / MOST_NAMES) or -1][::-1]
+    # Those are its two ends, and the points that gain most on the one before.
+    gains = {row: points[last][1] / points[row][1] for last, row in pairwise(front)}
+    ends = {*front[:1], *({best} & set(front))}
+    steps = sorted(
+        (row for row in gains.keys() - ends if gains[row] > 1), key=lambda row: -gains[row]
+    )
+    named = [row for row in front if row in ends or row in steps[: MOST_NAMES - len(ends)]]
     for number, row in enumerate(named, 1):
         place = {"xytext": (-6, -11), "textcoords": "offset points", "ha": "right"}
         axes.annotate(str(number), points[row], **place, **font(8, FRONT))  # type: ignore[arg-type]

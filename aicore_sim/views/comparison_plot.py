@@ -31,6 +31,8 @@ def plot_comparison(
     results: Sequence[Result], best: int | None, panel: str | None = None
 ) -> Figure:
     """The panels that apply, or the one of PANELS that is named."""
+    if not results:
+        raise UsageError("there are no configurations to draw")
     grid = find_grid(results)
     panels = _panels(results, grid, panel)
     charts = [name for name in panels if name != "timelines"]
@@ -69,8 +71,8 @@ def _panels(results: Sequence[Result], grid: Grid | None, panel: str | None) -> 
         raise UsageError("a Pareto front needs a configuration that runs without errors")
     else:
         panels = [panel]
-    if "timelines" in panels and not 1 <= len(results) <= MOST_ROWS:
-        raise UsageError(f"timelines show 1 to {MOST_ROWS} configurations, not {len(results)}")
+    if "timelines" in panels and len(results) > MOST_ROWS:
+        raise UsageError(f"timelines show up to {MOST_ROWS} configurations, not {len(results)}")
     return panels
 
 

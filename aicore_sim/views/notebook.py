@@ -38,8 +38,7 @@ def comparison_html(results: Sequence[Result], best: int | None) -> str:
         mark = "best" if index == best else "tie" if standing.tie else ""
         cells = _cells("td", [mark, *settings.values(), *figures(result, speedup)])
         if result.ok:
-            notes = (_text(note) for note in (standing.why, standing.no_effect) if note)
-            cells += f"<td{LEFT}>{'<br>'.join(notes)}</td>"
+            cells += f"<td{LEFT}>{'<br>'.join(map(_text, standing.notes))}</td>"
         else:
             cells += f'<td colspan="{len(titles) + 1}"{LEFT}><i>{_text(excuse(result))}</i></td>'
         style = ' style="background:rgba(0,158,115,0.18)"' if mark else ""

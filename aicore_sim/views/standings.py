@@ -34,9 +34,19 @@ class Standing(NamedTuple):
     no_effect: str | None = None
     """Set when an earlier row differs in one setting, but not in time."""
 
+    @property
+    def notes(self) -> list[str]:
+        """Both phrases, or the second alone where it gives the first one's reason."""
+        notes = [note for note in (self.why, self.no_effect) if note]
+        return notes[-1:] if len({note.rpartition(": ")[2] for note in notes}) == 1 else notes
+
 
 def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
-    profiles = {index: profile(row.timeline) for index, row in enumerate(results) if _timed(row)}
+    profiles = {
+        index: profile(row.timeline, row.ub_bytes)
+        for index, row in enumerate(results)
+        if _timed(row)
+    }
     rows = [Standing() for _ in results]
     tied, front, idle = ties(results, best), pareto_front(results), _no_effects(results, profiles)
     first = min(profiles, default=0)
@@ -91,17 +101,18 @@ def _why(before: Profile, after: Profile) -> str:
     faster = change < 0
     quick, slow = (after, before) if faster else (before, after)
     # Only what explains the change's direction is named.
-    causes = []
+    causes, by_clock = [], False
     if slow.nbytes > NOTABLE * quick.nbytes:
         causes.append(f"{'less' if faster else 'more'} data per core")
     elif slow.copies > NOTABLE * quick.copies:
         causes.append("fewer copies" if faster else "more copies")
     elif quick.clock_mhz > slow.clock_mhz:
         causes.append("a faster clock" if faster else "a slower clock")
+        by_clock = quick.clock_mhz / slow.clock_mhz >= slow.task_us / quick.task_us
     name, saved = next(iter(shifts(slow, quick).items()))
     if quick.buffers > slow.buffers and (waits := _buffer_waits(quick, slow, faster)):
-        causes.append(waits)
-    elif saved < 0:
+        causes.append(waits.replace("free ", "") if causes else waits)
+    elif saved < 0 and not by_clock:
         path = "" if causes or name == "launch" else " on the critical path"
         causes.append(f"{'less' if faster else 'more'} {SHARES[name]}{path}")
     return f"{', '.join(causes) or ('faster' if faster else 'slower')}: {change:+.0%}"
@@ -122,6 +133,8 @@ def _why_not(before: Profile, after: Profile) -> str:
     pipe = max(Pipe, key=lambda pipe: min(before.blocked[pipe], after.blocked[pipe]))
     limit, other = (max(run.shares, key=run.shares.__getitem__) for run in (before, after))
     same_work = (before.buffers, before.copies) == (after.buffers, after.copies)
+    if same_work and before.buffers and not before.reused and before.ub_bytes != after.ub_bytes:
+        return "no buffer is used twice"
     if limit == other and before.shares[limit] > before.task_us / 2 and limit != "gm-latency":
         return f"{SHARES[limit]} limits both"
     if same_work and before.blocked[pipe] and after.blocked[pipe]:
@@ -137,7 +150,7 @@ def _no_effects(results: Sequence[Result], profiles: dict[int, Profile]) -> dict
     """Each row is held against the last one before it that differs in one dimension alone."""
     _, varying = configurations(results)
     notes: dict[int, str] = {}
-    for names in dimensions(varying):
+    for names in dimensions([varying[index] for index in profiles]):
         latest: dict[tuple[str, ...], int] = {}
         for index, own in profiles.items():
             rest = tuple(str(value) for name, value in varying[index].items() if name not in names)

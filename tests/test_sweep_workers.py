@@ -114,14 +114,18 @@ def test_bad_input_does_not_wait_for_other_points(cli, project):
     assert (reply.status, "whole number" in reply.err) == (2, True)
 
 
-def test_ctrl_c_keeps_the_finished_rows_and_no_process(project):
-    line = "-m aicore_sim compare moody.py -j 2 --json -o rows.csv -p"
+@pytest.mark.parametrize(("jobs", "gates"), [("-j 2", 2), ("", 1)])
+def test_ctrl_c_keeps_the_finished_rows_and_no_process(project, jobs, gates):
+    line = f"-m aicore_sim compare moody.py {jobs} --json -o rows.csv -p"
     moods = f"mood=calm,glad,{project}/gate1,{project}/gate2,late"
     with subprocess.Popen(
-        [sys.executable, *line.split(), moods], stdout=subprocess.PIPE, start_new_session=True
+        [sys.executable, *line.split(), moods],
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"},
     ) as command:
         try:
-            wait_for(lambda: len(list(project.glob("gate*"))) == 2)
+            wait_for(lambda: len(list(project.glob("gate*"))) >= gates)
             children = psutil.Process(command.pid).children(recursive=True)
             os.killpg(command.pid, signal.SIGINT)
             report = json.loads(command.communicate(timeout=60)[0])

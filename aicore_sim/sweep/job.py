@@ -11,6 +11,9 @@ from aicore_sim.sweep.grid import Point
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Outcome, RefusedError
 
+PATIENCE_SECONDS = 1.0
+"""How long a sweep runs in one process before it is worth starting more."""
+
 Probe = Callable[[Point, Outcome], Sequence[Any]]
 """Further runs of a point, which depend on what it gave."""
 

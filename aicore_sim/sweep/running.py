@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 from aicore_sim.errors import UsageError
 from aicore_sim.result import Result
 from aicore_sim.sweep.grid import Point
-from aicore_sim.sweep.job import Answer, Job, Probe
-
-_PATIENCE_SECONDS = 1.0
-"""How long a sweep runs in this process before it is worth starting new interpreters."""
+from aicore_sim.sweep.job import PATIENCE_SECONDS, Answer, Job, Probe
 
 
 class Finished(NamedTuple):
@@ -75,7 +72,7 @@ def _answers(
         return
     # A fork is ready in milliseconds, but torch's thread pool hangs in one.
     fork = sys.platform == "linux" and "torch" not in sys.modules
-    patience = 0 if fork or jobs else _PATIENCE_SECONDS
+    patience = 0 if fork or jobs else PATIENCE_SECONDS
     started = time.monotonic()
     for index, job in enumerate(work):
         if jobs != 1 and len(work) - index > 1 and time.monotonic() - started >= patience:

@@ -1,5 +1,6 @@
 """One launch from start to end: record it, check it, time it."""
 
+import gc
 import inspect
 import io
 import os
@@ -34,6 +35,17 @@ DEFAULT_CHIP = "910B2"
 _watcher: ContextVar[tuple[Callable[[], Settings], Callable[[Result], None]] | None] = ContextVar(
     "watcher", default=None
 )
+
+
+@contextmanager
+def _with_rare_collections() -> Iterator[None]:
+    """A launch makes many objects and almost no garbage, so most would only cost time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and 500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def simulate(
@@ -89,6 +101,7 @@ def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None])
         _watcher.reset(token)
 
 
+@_with_rare_collections()
 def run_launch(launch: Launch, settings: Settings) -> Result:
     if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
         return cast(Result, run_elsewhere(launch, settings))

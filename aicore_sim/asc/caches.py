@@ -3,9 +3,9 @@
 from typing import Any
 
 from aicore_sim.asc.enums import CacheLine, DcciDst, MemDsbT
-from aicore_sim.asc.scalars import from_bytes, to_bytes
 from aicore_sim.asc.tensor import GlobalTensor, Tensor
 from aicore_sim.isa.instruction import Bookkeeping, Pipe
+from aicore_sim.isa.scalars import from_bytes, to_bytes
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.gm import GlobalAddress
 

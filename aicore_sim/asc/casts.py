@@ -13,7 +13,6 @@ from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address,
 from aicore_sim.asc.lanes import Lanes, Mask, issue, worst
 from aicore_sim.asc.masks import enter_setter, saturates
 from aicore_sim.asc.rounding import convert, to_whole
-from aicore_sim.asc.scalars import from_bytes, to_element
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.dtypes import (
     DataType,
@@ -30,6 +29,7 @@ from aicore_sim.isa.dtypes import (
     uint64,
 )
 from aicore_sim.isa.instruction import Cost, Pipe
+from aicore_sim.isa.scalars import from_bytes, to_element
 from aicore_sim.machine.core import Core, enter
 
 Pair = tuple[DataType, DataType]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import index
 
 import numpy as np
@@ -9,17 +10,20 @@ import numpy as np
 from aicore_sim.asc.arguments import narrow, require, require_same_type
 from aicore_sim.asc.atomic import combine
 from aicore_sim.asc.enums import CacheRwMode, TPosition
-from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.slices import SliceInfo, slice_rows
 from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import Bookkeeping, Copy, Cost, Pipe, Vector
+from aicore_sim.isa.scalars import to_element
+from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory import FRESH, Bytes, offsets
 from aicore_sim.machine.polling import Post, undo
 
 _MTE2, _MTE3 = Pipe.MTE2, Pipe.MTE3
+_LONGEST = BLOCK << 16
+_access = partial(tuple.__new__, Access)  # a third of the time that calling the class takes
 _READ, _WRITE = int(CacheRwMode.READ), int(CacheRwMode.WRITE)
 
 
@@ -79,12 +83,17 @@ def data_copy(
     """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice."""
     core = enter("DataCopy")
     form = repeat_params or intri_params or slice_list1 or count
-    if type(form) is int:
-        rows, length, src_gap, dst_gap = 1, _whole_blocks(core, form, dst.dtype), 0, 0
-    elif isinstance(form, Sequence):
+    if type(form) is int and dst.dtype is src.dtype:
+        length = form * dst.dtype.bits >> 3
+        if not length % BLOCK and 0 < length < _LONGEST:  # the usual copy
+            target = _access((dst._allocation.memory.space, dst._address, length, 0, 1, ()))
+            source = _access((src._allocation.memory.space, src._address, length, 0, 1, ()))
+            _move(core, dst, target, src, source)
+            return
+    if isinstance(form, Sequence):
         _copy_slice(core, dst, src, form[:dim_value], (slice_list2 or ())[:dim_value])
         return
-    elif isinstance(form, DataCopyParams):
+    if isinstance(form, DataCopyParams):
         rows, length, src_gap, dst_gap = (
             narrow(core, "block_count", form.block_count, 12),
             BLOCK * narrow(core, "block_len", form.block_len, 16),
@@ -201,7 +210,7 @@ def _copy_slice(
 
 def _whole_blocks(core: Core, count: int, dtype: DataType) -> int:
     asked = count * dtype.bits // 8
-    if not 0 <= asked < BLOCK << 16:
+    if not 0 <= asked < _LONGEST:
         require(core, count >= 0, f"is given a negative count, {count}")
         return BLOCK * narrow(core, "the length in blocks", asked // BLOCK, 16)
     moved = asked - asked % BLOCK
@@ -233,30 +242,39 @@ def _move(
 ) -> None:
     """Check a copy, add it to the stream, and move its bytes."""
     to, from_ = dst._allocation, src._allocation
-    if target.space != UB and source.space != UB:
-        require(core, False, "cannot copy from GM to GM", "copy through a LocalTensor")
-    from_.check_alignment(core, source.base)
-    to.check_alignment(core, target.base)
-    from_.check(core, source, write=False, hint=hint if source.space == UB else "")
-    to.check(core, target, write=True, hint=hint if target.space == UB else "")
-    if (target if target.space == UB else source).nbytes > 64 * core.ub.size:
-        raise core.halt("out-of-bounds", f"{core.call} moves far more bytes than UB holds")
+    to_space, to_base, to_length, to_stride, rows, _ = target
+    from_space, from_base, from_length, from_stride, _, _ = source
+    if (
+        (to_space != UB and from_space != UB)
+        or (to_space == UB and to_base % BLOCK)
+        or (from_space == UB and from_base % BLOCK)
+        or to.freed_at
+        or from_.freed_at
+        or not to.start <= to_base <= to.end - to_length - (rows - 1) * to_stride
+        or not from_.start <= from_base <= from_.end - from_length - (rows - 1) * from_stride
+    ):
+        _report_faults(core, to, target, from_, source, hint)
     atomic = None
-    hidden: list[Post] = []
-    if isinstance(src, GlobalTensor):
-        bypass = bool(src._bypass_l2 & _READ)
-        load = Copy(_MTE2, core.call, core.where, source, target, core.tile(to), False, bypass)
-        hidden = core.device.polling.before_read(core, load, source)
+    hidden: Sequence[Post] = ()
+    device = core.device
+    if from_space != UB:
+        assert isinstance(src, GlobalTensor)
+        tile = core.tile(to)
+        load = Copy(
+            _MTE2, core.call, core.where, source, target, tile, False, src._bypass_l2 & _READ > 0
+        )
+        hidden = device.polling.before_read(core, load, source)
         core.sync.emit_copy(load)
-        core.device.coherence.before_read(core, source, hidden)
-    elif isinstance(dst, GlobalTensor):
-        atomic, bypass = core.atomic, bool(dst._bypass_l2 & _WRITE)
-        tile = core.tile(from_)
+        if hidden or device.coherence.dirty:
+            device.coherence.before_read(core, source, hidden)
+    elif to_space != UB:
+        assert isinstance(dst, GlobalTensor)
+        atomic, bypass, tile = core.atomic, dst._bypass_l2 & _WRITE > 0, core.tile(from_)
         store = Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
-        if core.device.settings.hosted and core.values and to.memory.stored and atomic is None:
+        if device.settings.hosted and core.values and to.memory.stored and atomic is None:
             store.redundant = np.array_equal(to.memory.load(target)[0], core.ub.load(source)[0])
         core.sync.emit_copy(store)
-        core.device.polling.before_write(core, _MTE3, to.memory, target)
+        device.polling.before_write(core, _MTE3, to.memory, target)
     else:
         assert isinstance(dst, LocalTensor)
         repeats = source.count * -(-source.length // REPEAT)
@@ -278,3 +296,16 @@ def _move(
     if padding is not None:
         data, tags = padding.apply(core.device.junk, data, tags)
     to.memory.store(target, data, tags)
+
+
+def _report_faults(
+    core: Core, to: Allocation, target: Access, from_: Allocation, source: Access, hint: str
+) -> None:
+    in_ub = [access for access in (target, source) if access.space == UB]
+    require(core, bool(in_ub), "cannot copy from GM to GM", "copy through a LocalTensor")
+    from_.check_alignment(core, source.base)
+    to.check_alignment(core, target.base)
+    from_.check(core, source, write=False, hint=hint if source.space == UB else "")
+    to.check(core, target, write=True, hint=hint if target.space == UB else "")
+    if in_ub[0].nbytes > 64 * core.ub.size:
+        raise core.halt("out-of-bounds", f"{core.call} moves far more bytes than UB holds")

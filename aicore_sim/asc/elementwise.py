@@ -15,10 +15,10 @@ from aicore_sim.asc.arguments import require, require_same_type, require_type, t
 from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address, apply
 from aicore_sim.asc.lanes import Mask, issue
 from aicore_sim.asc.rounding import coarsen
-from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.isa.instruction import Cost
+from aicore_sim.isa.scalars import to_element
 from aicore_sim.machine.core import Core, enter
 
 Array = NDArray[Any]

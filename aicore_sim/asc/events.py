@@ -21,40 +21,46 @@ def pipes_of(event: HardEvent) -> tuple[Pipe, Pipe]:
     return Pipe[source], Pipe[target]
 
 
+class EventId:
+    """One ID of one kind of flag, and who last took it."""
+
+    __slots__ = ("flag", "holder", "pool", "taken", "taken_at")
+
+    holder: str
+    taken_at: Location
+
+    def __init__(self, pool: "EventPool", id: int) -> None:
+        self.pool = pool
+        self.flag = Flag(pool.source, pool.target, id)
+        self.taken = False
+
+
 class EventPool:
-    """The IDs of one kind of flag, and who holds each."""
+    """The IDs of one kind of flag."""
 
     def __init__(self, event: HardEvent) -> None:
         self.source, self.target = pipes_of(event)
-        self._holders: dict[int, tuple[str, Location]] = {}
+        self.ids = [EventId(self, id) for id in range(EVENT_IDS)]
 
-    def flag(self, id: int) -> Flag:
-        return Flag(self.source, self.target, id)
-
-    def lowest_free(self, core: Core) -> int:
-        id = 0
-        while id in self._holders:
-            id += 1
-        if id >= EVENT_IDS:
+    def take(self, core: Core, holder: str) -> EventId:
+        """The lowest free ID. It is given back by clearing its `taken`."""
+        for event in self.ids:
+            if not event.taken:
+                break
+        else:
             self._report_exhausted(core)
-        return id
-
-    def take(self, core: Core, holder: str) -> int:
-        id = self.lowest_free(core)
-        self._holders[id] = holder, core.where
-        return id
-
-    def release(self, id: int) -> None:
-        self._holders.pop(id, None)
+            self.ids.append(event := EventId(self, len(self.ids)))
+        event.taken, event.holder, event.taken_at = True, holder, core.where
+        return event
 
     def _report_exhausted(self, core: Core) -> None:
-        holders = [self._holders[id] for id in range(EVENT_IDS)]
+        holders = [(event.holder, event.taken_at) for event in self.ids[:EVENT_IDS]]
         names_at: dict[Location, dict[str, None]] = {}
         for name, where in holders:
             names_at.setdefault(where, {})[name] = None
         core.report(
             "flag-misuse",
-            f"all {EVENT_IDS} {self.flag(0).event} event IDs are taken, "
+            f"all {EVENT_IDS} {self.ids[0].flag.event} event IDs are taken, "
             f"by {', '.join(name for name, _ in holders)}",
             (core.where, "needs one more, which hangs the card"),
             *((where, f"holds one for {', '.join(names)}") for where, names in names_at.items()),

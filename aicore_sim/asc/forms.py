@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ from aicore_sim.asc.enums import SaturationMode
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.isa.access import Access
 from aicore_sim.isa.dtypes import bfloat16, float16
 from aicore_sim.isa.instruction import Cost
-from aicore_sim.machine.core import Core
+from aicore_sim.machine.core import FULL_MASK, Core
 from aicore_sim.machine.memory import Bytes
 
 Function = Callable[..., NDArray[Any]]
 
+_MOST_KEPT = 4096
 _SATURATE = SaturationMode, SaturationMode.FLOAT
 
 
@@ -83,6 +86,8 @@ def address(
     kind: type[RepeatParams],
 ) -> tuple[Lanes, list[Operand]]:
     """The lanes and operands of either form, destination first. `extent` is its count or mask."""
+    if type(extent) is int and repeat_times is None and params is None and is_set_mask:
+        return _counted(core, width, tensors, extent)
     if params is None and extent is not None and not isinstance(extent, list | tuple):
         if isinstance(repeat_times, bool):  # the count form takes is_set_mask in this place
             is_set_mask = repeat_times
@@ -96,6 +101,23 @@ def address(
     lanes = Lanes.masked(core, width, extent, repeat_times, is_set_mask)
     strides = params._strides(core)
     return lanes, [lanes.operand(t, *pair) for t, pair in zip(tensors, strides, strict=False)]
+
+
+def _counted(
+    core: Core, width: int, tensors: Sequence[LocalTensor], count: int
+) -> tuple[Lanes, list[Operand]]:
+    """The count form. A loop comes back to the same few operands, so they are kept."""
+    key: tuple[object, ...] = width, count
+    for tensor in tensors:
+        key += tensor._allocation, tensor._address, tensor.dtype
+    addressed: tuple[Lanes, list[Operand]] | None = core.operands.get(key)
+    if addressed is None:
+        lanes = Lanes.counted(core, width, count)
+        if len(core.operands) > _MOST_KEPT:
+            core.operands.clear()
+        addressed = core.operands[key] = lanes, [lanes.operand(tensor) for tensor in tensors]
+    core.mask, core.mask_is_count, core.counted = FULL_MASK, False, True
+    return addressed
 
 
 def apply(
@@ -112,20 +134,24 @@ def apply(
 
     `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
     """
-    dst, *sources = operands
+    dst, sources = operands[0], operands[1:]
     if not issue(core, cost, lanes.width, lanes.repeats, dst, sources):
         return
-    if lanes.repeats > 1 and any(_feeds(dst, s) for s in (operands if reads_dst else sources)):
+    feeds = False
+    if lanes.repeats > 1:
+        for source in operands if reads_dst else sources:
+            feeds = feeds or _feeds(dst.accesses, source.accesses)
+    if feeds:
         steps = (lanes.one_by_one(t, o.walk) for t, o in zip(tensors, operands, strict=True))
-        for dst, *sources in zip(*steps, strict=True):
-            _compute(core, function, dst, sources, scalars, reads_dst)
+        for repeat in zip(*steps, strict=True):
+            _compute(core, function, repeat[0], repeat[1:], scalars, reads_dst)
     else:
         _compute(core, function, dst, sources, scalars, reads_dst)
 
 
-def _feeds(dst: Operand, source: Operand) -> bool:
+@lru_cache(maxsize=_MOST_KEPT)
+def _feeds(written: tuple[Access, ...], read: tuple[Access, ...]) -> bool:
     """Whether a repeat may read what an earlier one wrote."""
-    written, read = dst.accesses, source.accesses
     if written[0].base >= max(read[0].end, read[-1].end):
         return False
     if read[0].base >= max(written[0].end, written[-1].end):
@@ -143,11 +169,16 @@ def _compute(
     scalars: Sequence[NDArray[Any]],
     reads_dst: bool,
 ) -> None:
-    values, marks = zip(*[source.load(core) for source in sources], strict=True)
-    inputs, tags = (*values, *scalars), worst(*marks)
+    inputs, tags = [], None
+    for source in sources:
+        values, marks = source.load(core)
+        inputs.append(values)
+        if marks is not None:
+            tags = worst(tags, marks)
+    inputs += scalars
     if reads_dst:
         old, old_tags = dst.load(core)
-        inputs, tags = (*inputs, old), worst(tags, old_tags)
+        inputs, tags = [*inputs, old], worst(tags, old_tags)
     core.float_exception = False
     result = function(*inputs)
     if core.registers.get(_SATURATE) and dst.dtype in (float16, bfloat16):

@@ -24,19 +24,30 @@ Mask = int | Sequence[int]
 """The number of leading lanes, or two 64-bit words with one bit a lane, low word first."""
 
 _V = Pipe.V
+_BYTE = np.dtype(np.uint8)
 _MOST_REPEATS = 1 << 16
 
 
 class Operand:
     """The elements of one tensor that one instruction reads or writes."""
 
-    __slots__ = ("accesses", "allocation", "dtype", "walk")
+    __slots__ = ("accesses", "allocation", "dtype", "sound", "walk")
 
     def __init__(self, tensor: LocalTensor, accesses: tuple[Access, ...], walk: Walk) -> None:
         self.allocation = tensor._allocation
         self.dtype = tensor.dtype
         self.accesses = accesses
         self.walk = walk
+        self.sound = False
+        """Known to be aligned and in bounds, so that a loop is not checked again."""
+
+    def check(self, core: Core, *, write: bool, alignment: int = BLOCK) -> None:
+        allocation = self.allocation
+        self.sound = self.walk.address % BLOCK == 0
+        for access in self.accesses:
+            allocation.check(core, access, write=write)
+            self.sound &= allocation.start <= access.base and access.end <= allocation.end
+        allocation.check_alignment(core, self.walk.address, alignment)
 
     def load(self, core: Core) -> tuple[NDArray[Any], Bytes | None]:
         """The values, which may be a view of UB, and a tag for each unless all are clean."""
@@ -58,7 +69,7 @@ class Operand:
 
     def store(self, values: NDArray[Any], tags: Bytes | None = None) -> None:
         """`values` must be of this operand's type, one for each active lane."""
-        data = values.ravel().view(np.uint8)
+        data = values.ravel().view(_BYTE)
         if self.dtype.bits == 4:
             data = (data[::2] & 15 | data[1::2] << 4).astype(np.uint8)
             tags = None if tags is None else np.maximum(tags[::2], tags[1::2])
@@ -185,21 +196,21 @@ def issue(
 ) -> bool:
     """Check an instruction and add it to the stream. True if it has values to compute."""
     reads: tuple[Access, ...] = ()
+    walks: tuple[Walk, ...] = ()
+    allocations = []
     for source in sources:
         reads += source.accesses
-        for access in source.accesses:
-            source.allocation.check(core, access, write=False)
-        source.allocation.check_alignment(core, source.walk.address)
-    allocations = [source.allocation for source in sources]
+        walks += (source.walk,)
+        allocations.append(source.allocation)
+        if not source.sound or source.allocation.freed_at:
+            source.check(core, write=False)
     writes: tuple[Access, ...] = ()
     destination = None
     if dst is not None:
         writes, destination = dst.accesses, dst.walk
         allocations.append(dst.allocation)
-        for access in dst.accesses:
-            dst.allocation.check(core, access, write=True)
-        dst.allocation.check_alignment(core, dst.walk.address, dst_alignment)
-    walks = tuple([source.walk for source in sources])
+        if not dst.sound or dst.allocation.freed_at:
+            dst.check(core, write=True, alignment=dst_alignment)
     tile = core.tile(*allocations)
     vector = Vector(
         _V, core.call, core.where, cost, width, repeats, walks, destination, reads, writes, tile

@@ -151,14 +151,17 @@ class TPipe(_Allocator):
         core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
 
     def alloc_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
-        return self._pool(event).take(enter("AllocEventID"), "AllocEventID")
+        return self._pool(event).take(enter("AllocEventID"), "AllocEventID").flag.id
 
     def release_event_id(self, id: int, event: HardEvent = HardEvent.V_S) -> None:
-        self._pool(event).release(id)
+        for each in self._pool(event).ids:
+            each.taken &= each.flag.id != id
 
     def fetch_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
         """The lowest free ID. It stays free, so two fetches give the same one."""
-        return self._pool(event).lowest_free(enter("FetchEventID"))
+        lowest = self._pool(event).take(enter("FetchEventID"), "FetchEventID")
+        lowest.taken = False
+        return lowest.flag.id
 
     def reset(self) -> None:
         """Start again with empty UB and ID pools. Nothing makes the pipes wait for each other."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import HardEvent, TPosition
-from aicore_sim.asc.events import EventPool
+from aicore_sim.asc.events import EventId, pipes_of
 from aicore_sim.asc.tensor import LocalTensor, require_ub, whole
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.instruction import (
     Action,
     Bookkeeping,
-    Instruction,
+    Flag,
     Location,
     QueueStep,
     SetFlag,
@@ -42,33 +42,34 @@ def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
 class Slot(Allocation):
     """One buffer of a queue."""
 
-    __slots__ = ("_sent", "filled", "freed", "held_at", "index", "queue")
+    __slots__ = ("_latest", "_sent", "filled", "freed", "held_at", "index", "queue")
 
     def __init__(self, core: Core, queue: "TQueBind", index: int, start: int, nbytes: int) -> None:
         super().__init__(core.ub, queue.name, start, nbytes)
         self.queue = queue
         self.index = index
         self.held_at: Location | None = None
-        self.filled: tuple[EventPool, int] | None = None
-        self.freed: tuple[EventPool, int] | None = None
-        self._sent: dict[object, Instruction] = {}
+        self.filled: EventId | None = None
+        self.freed: EventId | None = None
+        self._sent: dict[object, SetFlag | WaitFlag] = {}
+        self._latest: list[SetFlag | WaitFlag | None] = [None] * len(Action)
 
-    def send(
-        self,
-        core: Core,
-        kind: type[SetFlag | WaitFlag],
-        action: Action,
-        flag: tuple[EventPool, int],
-    ) -> None:
+    def send(self, core: Core, kind: type[SetFlag | WaitFlag], action: Action, flag: Flag) -> None:
         """Emit a set or a wait. A loop emits the same few over and over, so they are kept."""
-        key = kind, action, flag, core.where
-        instruction = self._sent.get(key)
-        if instruction is None:
-            pool, id = flag
-            pipe = pool.source if kind is SetFlag else pool.target
-            step = QueueStep(self.name, self.index, action)
-            instruction = self._sent[key] = kind(pipe, core.call, core.where, pool.flag(id), step)
-        core.sync.emit(instruction)
+        step = self._latest[action]
+        if (
+            step is None
+            or step.flag is not flag
+            or step.where is not core.where
+            or action is _SETTLE
+        ):
+            key = kind, action, flag, core.where
+            if key not in self._sent:
+                pipe = flag.source if kind is SetFlag else flag.target
+                what = QueueStep(self.name, self.index, action)
+                self._sent[key] = kind(pipe, core.call, core.where, flag, what)
+            step = self._latest[action] = self._sent[key]
+        core.instructions.append(step)
 
 
 class TQueBind:
@@ -107,9 +108,9 @@ class TQueBind:
         self._cursor = 0
         if self._depth == 0:
             for slot in self._slots:
-                slot.filled = self._fill_ids, self._fill_ids.take(core, self.name)
-                slot.freed = self._free_ids, self._free_ids.take(core, self.name)
-                slot.send(core, SetFlag, _SETTLE, slot.freed)
+                slot.filled = self._fill_ids.take(core, self.name)
+                slot.freed = self._free_ids.take(core, self.name)
+                slot.send(core, SetFlag, _SETTLE, slot.freed.flag)
 
     def alloc_tensor(
         self, dtype: DataType | LocalTensor | None = None, tensor: LocalTensor | None = None
@@ -123,10 +124,12 @@ class TQueBind:
             step = QueueStep(self.name, slot.index, _ALLOC)
             core.sync.emit(Bookkeeping(self._fill_ids.source, core.call, core.where, step))
         else:
-            slot.send(core, WaitFlag, _ALLOC, slot.freed)
+            slot.send(core, WaitFlag, _ALLOC, slot.freed.flag)
             if self._depth:
-                slot.freed[0].release(slot.freed[1])
+                slot.freed.taken = False
                 slot.freed = None
+        if type(dtype) is DataType:
+            return whole(slot, dtype, self._position)
         return self._tensor(slot, tensor or dtype)
 
     def enque(
@@ -137,7 +140,9 @@ class TQueBind:
     ) -> bool:
         """Hand a buffer to the consumer. Positions, if given, choose the flag for this step."""
         core = enter("EnQue")
-        slot = self._slot_of(core, tensor)
+        slot = tensor._allocation
+        if type(slot) is not Slot or slot.queue is not self:
+            slot = self._slot_of(core, tensor)
         if slot.freed_at is not None:
             slot.report_use_after_free(core)
         if self._depth:
@@ -152,9 +157,9 @@ class TQueBind:
                     fix="DeQue first, or raise the queue's depth (not its number of buffers)",
                 )
             self._enqueued.append(slot)
-            slot.filled = pool, pool.take(core, self.name)
+            slot.filled = pool.take(core, self.name)
         assert slot.filled is not None
-        slot.send(core, SetFlag, _ENQUE, slot.filled)
+        slot.send(core, SetFlag, _ENQUE, slot.filled.flag)
         return True
 
     def deque(
@@ -186,18 +191,21 @@ class TQueBind:
                 fix="give every DeQue an EnQue before it, on every path through the kernel",
             )
         assert slot.filled is not None
-        pool, id = slot.filled
-        if self._depth:
-            pool.release(id)
+        flag = slot.filled.flag
+        slot.filled.taken = self._depth == 0
         if src_user_pos is not None and dst_user_pos is not None:
-            pool = self._pipe._pool(_events(src_user_pos, dst_user_pos)[0])
-        slot.send(core, WaitFlag, _DEQUE, (pool, id))
+            flag = Flag(*pipes_of(_events(src_user_pos, dst_user_pos)[0]), flag.id)
+        slot.send(core, WaitFlag, _DEQUE, flag)
+        if type(wanted) is DataType:
+            return whole(slot, wanted, self._position)
         return self._tensor(slot, wanted)
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Give a buffer back. Scalar may allocate it again at once; only the pipes wait."""
         core = enter("FreeTensor")
-        slot = self._slot_of(core, tensor)
+        slot = tensor._allocation
+        if type(slot) is not Slot or slot.queue is not self:
+            slot = self._slot_of(core, tensor)
         if slot.freed_at is not None:
             core.report(
                 "queue-misuse",
@@ -209,9 +217,9 @@ class TQueBind:
             return
         slot.held_at, slot.freed_at = None, core.where
         if self._depth:
-            slot.freed = self._free_ids, self._free_ids.take(core, slot.name)
+            slot.freed = self._free_ids.take(core, slot.name)
         assert slot.freed is not None
-        slot.send(core, SetFlag, _FREE, slot.freed)
+        slot.send(core, SetFlag, _FREE, slot.freed.flag)
 
     def free_all_event(self) -> None:
         """Await the flags of the freed buffers, so that their IDs can be used elsewhere."""
@@ -232,8 +240,8 @@ class TQueBind:
     def _settle(self, core: Core) -> None:
         for slot in self._slots:
             if slot.freed is not None and slot.held_at is None:
-                slot.send(core, WaitFlag, _SETTLE, slot.freed)
-                slot.freed[0].release(slot.freed[1])
+                slot.send(core, WaitFlag, _SETTLE, slot.freed.flag)
+                slot.freed.taken = False
                 slot.freed = None
 
     def _report_leaks(self, core: Core) -> None:
@@ -286,7 +294,9 @@ class TQueBind:
 
     def _tensor(self, slot: Slot, wanted: DataType | LocalTensor | None) -> LocalTensor:
         if isinstance(wanted, LocalTensor):
-            return wanted._bind(slot, wanted.dtype, self._position)
+            wanted._allocation, wanted._position = slot, self._position
+            wanted._address, wanted._nbytes = slot.start, slot.end - slot.start
+            return wanted
         if wanted is None:
             raise TypeError("the call needs the tensor's element type, such as asc.float16")
         return whole(slot, data_type(wanted), self._position)

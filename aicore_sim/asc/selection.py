@@ -17,11 +17,11 @@ from aicore_sim.asc.forms import (
     address,
 )
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
-from aicore_sim.asc.scalars import to_element
 from aicore_sim.asc.tensor import LocalTensor, Tensor, whole
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
 from aicore_sim.isa.dtypes import int32, uint8, uint16, uint32, uint64
 from aicore_sim.isa.instruction import Barrier, Cost, Pipe
+from aicore_sim.isa.scalars import to_element
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory import Bytes, ValuesNeeded

@@ -8,13 +8,13 @@ from typing import Any, Self
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
 from aicore_sim.asc.missing import no_such_name
-from aicore_sim.asc.scalars import from_bytes, to_bytes
 from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.gm import GlobalAddress
 
+_blank = object.__new__
 _IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
 
 
@@ -76,12 +76,13 @@ class Tensor:
 
     def __getitem__(self, start: int | slice) -> Self:
         """`tensor[n:]` and `tensor[n]` both give the view that begins n elements further on."""
-        if isinstance(start, slice):
+        if type(start) is slice:
             if start.stop is not None or start.step is not None:
                 raise TypeError("a tensor can be sliced only as tensor[start:]")
             start = start.start or 0
         skipped = index(start) * self.dtype.bits // 8
-        return self._view(self._address + skipped, max(self._nbytes - skipped, 0), self.dtype)
+        left = self._nbytes - skipped
+        return self._view(self._address + skipped, left if left > 0 else 0, self.dtype)
 
     def reinterpret_cast(self, dtype: DataType) -> Self:
         return self._view(self._address, self._nbytes, data_type(dtype))
@@ -96,18 +97,8 @@ class Tensor:
     def get_shape_info(self) -> ShapeInfo:
         return getattr(self, "_shape_info", ShapeInfo())
 
-    def _get(self, element: int) -> Any:
-        core, dtype = enter("GetValue"), self.dtype
-        address = self._address + index(element) * dtype.size
-        return from_bytes(core.scalar.read(self._allocation, address, dtype.size), dtype)
-
-    def _set(self, element: int, value: Any) -> None:
-        core, dtype = enter("SetValue"), self.dtype
-        address = self._address + index(element) * dtype.size
-        core.scalar.write(self._allocation, address, to_bytes(value, dtype))
-
     def __call__(self, index: int) -> Any:
-        return self._get(index)
+        return enter("GetValue").scalar.get(self._allocation, self._address, index, self.dtype)
 
     def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
         raise NotImplementedError
@@ -136,11 +127,11 @@ class GlobalTensor(Tensor):
 
     def get_value(self, offset: int) -> Any:
         """Read one element, through the core's scalar cache."""
-        return self._get(offset)
+        return enter("GetValue").scalar.get(self._allocation, self._address, offset, self.dtype)
 
     def set_value(self, offset: int, value: Any) -> None:
         """Write one element into the scalar cache. GM has it after a flush, or the kernel's end."""
-        self._set(offset, value)
+        enter("SetValue").scalar.set(self._allocation, self._address, offset, self.dtype, value)
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         return GlobalAddress(self._allocation, self._address, self.dtype) + offset
@@ -153,7 +144,7 @@ class GlobalTensor(Tensor):
             self._bypass_l2 |= rw_mode
 
     def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
-        view = object.__new__(type(self))
+        view = _blank(type(self))
         view._allocation, view._address, view._nbytes = self._allocation, address, nbytes
         view.dtype, view._bypass_l2 = dtype, self._bypass_l2
         return view
@@ -185,13 +176,14 @@ class LocalTensor(Tensor):
         )
         name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
         reserve(core, name, addr, nbytes)
-        self._bind(Allocation(core.ub, name, addr, nbytes), self.dtype, pos)
+        self._allocation, self._position = Allocation(core.ub, name, addr, nbytes), pos
+        self._address, self._nbytes = addr, nbytes
 
     def get_value(self, index: int) -> Any:
-        return self._get(index)
+        return enter("GetValue").scalar.get(self._allocation, self._address, index, self.dtype)
 
     def set_value(self, index: int, value: Any) -> None:
-        self._set(index, value)
+        enter("SetValue").scalar.set(self._allocation, self._address, index, self.dtype, value)
 
     def get_length(self) -> int:
         """Its length in bytes."""
@@ -220,14 +212,8 @@ class LocalTensor(Tensor):
         self._allocation, self._position = src._allocation, src._position
         self._address, self._nbytes = src.get_phy_addr(offset), src[offset]._nbytes
 
-    def _bind(self, allocation: Allocation, dtype: DataType, position: TPosition) -> Self:
-        self._allocation, self._address = allocation, allocation.start
-        self._nbytes = allocation.end - allocation.start
-        self.dtype, self._position = dtype, position
-        return self
-
     def _view(self, address: int, nbytes: int, dtype: DataType) -> Self:
-        view = object.__new__(type(self))
+        view = _blank(type(self))
         view._allocation, view._address, view._nbytes = self._allocation, address, nbytes
         view.dtype, view._position = dtype, self._position
         return view
@@ -235,7 +221,11 @@ class LocalTensor(Tensor):
 
 def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> LocalTensor:
     """The tensor that spans a buffer."""
-    return object.__new__(LocalTensor)._bind(allocation, dtype, position)
+    tensor = _blank(LocalTensor)
+    tensor._allocation, tensor.dtype, tensor._position = allocation, dtype, position
+    tensor._address = allocation.start
+    tensor._nbytes = allocation.end - allocation.start
+    return tensor
 
 
 def reserve(core: Core, name: str, address: int, nbytes: int) -> None:

@@ -35,8 +35,7 @@ _S = Pipe.S
 
 def check_program(program: Program, journal: Journal) -> None:
     """Walk each stream once. A core that waits for others is put aside until they signal."""
-    interleaved = any(type(step) is Await for s in program.streams for step in s.instructions)
-    uses = find_uses(program, per_core_ub=interleaved)
+    uses = find_uses(program)
     signals: dict[int, Remote] = {}
     races, start, walks = Races(program, journal), 0, []
     for core, stream in enumerate(program.streams):
@@ -79,7 +78,10 @@ class _CoreOrder:
                 if not sets:
                     self._faults.unmatched_wait(position - self._start, raised)
                     return
-                self._learn(pipe, sets.popleft()[0])
+                if pipe:
+                    clocks[pipe] = _latest(clocks[pipe], sets.popleft()[0])
+                else:
+                    self._learn(pipe, sets.popleft()[0])
             elif type(step) is Barrier:
                 if pipe is _S:
                     clocks[:] = [(position, position, position, position)] * len(Pipe)

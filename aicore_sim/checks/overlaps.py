@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.isa.access import BLOCK, UB, Access
-from aicore_sim.isa.instruction import Copy, Instruction, Pipe, ScalarAccess, Vector
+from aicore_sim.isa.instruction import Await, Copy, Instruction, Pipe, ScalarAccess, Vector
 from aicore_sim.isa.program import Program
 
 _MOST_PAIRS = 4_000_000
 """Beyond this many overlaps in one space, each access is paired only with those nearest to it."""
 
+_WORK = {Copy, Vector, ScalarAccess, Await}
 _MTE2 = Pipe.MTE2
 Index = NDArray[np.int64]
 
@@ -38,7 +39,7 @@ class Use:
         """The latest so far, and its position."""
 
 
-def find_uses(program: Program, *, per_core_ub: bool) -> list[list[tuple[Use, ...]]]:
+def find_uses(program: Program) -> list[list[tuple[Use, ...]]]:
     """For each stream, the uses of each copy, vector instruction and scalar access, in order."""
     known: dict[object, Use] = {}
     groups: dict[object, tuple[Use, ...]] = {}
@@ -47,12 +48,14 @@ def find_uses(program: Program, *, per_core_ub: bool) -> list[list[tuple[Use, ..
         key = access, pipe, write, core, atomic
         return known.get(key) or known.setdefault(key, Use(*key))
 
-    written = _written_regions(program)
+    work = [[step for step in each.instructions if type(step) in _WORK] for each in program.streams]
+    written = _written_regions(work)
+    per_core_ub = any(Await in map(type, steps) for steps in work)  # their checks interleave
     streams = []
-    for core, stream in enumerate(program.streams):
+    for core, steps in enumerate(work):
         owner = core if per_core_ub else -1
         found: list[tuple[Use, ...]] = []
-        for step in stream.instructions:
+        for step in steps:
             if type(step) is Copy:
                 inward = step.pipe is _MTE2
                 local = use(step.ub, step.pipe, inward, owner)
@@ -92,11 +95,11 @@ def shared_bytes(first: Access, second: Access) -> tuple[int, int]:
     return int(start), int(min(ends[tail], other_ends[high[tail] - 1]))
 
 
-def _written_regions(program: Program) -> set[int]:
+def _written_regions(work: list[list[Instruction]]) -> set[int]:
     return {
         step.gm.space if isinstance(step, Copy) else step.space
-        for stream in program.streams
-        for step in stream.instructions
+        for steps in work
+        for step in steps
         if (type(step) is Copy and step.pipe is not _MTE2)
         or (type(step) is ScalarAccess and step.write)
     }

@@ -41,7 +41,8 @@ class Allocation:
     def load(self, core: "Core", access: Access, itemsize: int) -> tuple[Bytes, Bytes | None]:
         """The bytes and their tags. Bytes never written or out of bounds get this line's tag."""
         data, tags = self.memory.load(access)
-        if access.base < self.start or access.end > self.end:
+        _, base, length, stride, count, _ = access
+        if base < self.start or base + (count - 1) * stride + length > self.end:
             tags = np.zeros(len(data), np.uint8) if tags is None else tags.copy()
             index = offsets(access)
             summary = self._describe_overrun(core, access, "reads")

@@ -14,6 +14,7 @@ from aicore_sim.isa.instruction import (
     Barrier,
     Copy,
     Flag,
+    Location,
     Pipe,
     SetFlag,
     Vector,
@@ -65,12 +66,15 @@ class AutoSync:
 
     def emit_vector(self, vector: Vector) -> None:
         if self._enabled:
-            reads, writes = _touched(vector)
+            reads, writes = _all_bits(vector.reads), _all_bits(vector.writes)
             if self._scalar_before:
                 self._follow_scalar(_V, reads, writes)
-            if self._since_barrier.conflicts(reads, writes):
-                self.emit_barrier(Barrier(_V, "PipeBarrier", vector.where, automatic=True))
-            self._since_barrier.add(reads, writes)
+            since = self._since_barrier
+            if since.conflicts(reads, writes):
+                self.emit(_vector_barrier(vector.where))
+                since.reads, since.writes = reads, writes
+            else:
+                since.add(reads, writes)
         self.emit(vector)
 
     def emit_barrier(self, barrier: Barrier) -> None:
@@ -116,6 +120,11 @@ class AutoSync:
                 footprint = self._before_scalar.setdefault(instruction.pipe, _Footprint())
                 footprint.add(*_touched(instruction))
         self._seen = len(instructions)
+
+
+@lru_cache(maxsize=4096)
+def _vector_barrier(where: Location) -> Barrier:
+    return Barrier(_V, "PipeBarrier", where, automatic=True)
 
 
 def _touched(instruction: Copy | Vector) -> tuple[int, int]:

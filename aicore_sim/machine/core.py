@@ -33,6 +33,7 @@ class Core:
         self.values = device.settings.values
         self.origins = device.origins
         self.source = device.source
+        self.locate = device.source.locate
         self.ub = Memory(UB, device.junk.copy(), fresh=self.values)
         self.stream = stream
         self.instructions: list[Instruction] = stream.instructions
@@ -60,6 +61,8 @@ class Core:
 
         self.float_exception = False
         """NumPy has met an overflow, a division by zero or an invalid operation."""
+        self.operands: dict[object, Any] = {}
+        """What vector calls have worked out about their addresses."""
         self._rounds: dict[Location, int] = {}
 
     def reset_registers(self) -> None:
@@ -133,5 +136,5 @@ def enter(call: str) -> Core:
     core = running.get(None) or current()
     if core.library_tile is None:
         core.call = call
-        core.where = core.source.locate()
+        core.where = core.locate()
     return core

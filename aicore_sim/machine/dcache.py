@@ -5,6 +5,7 @@ line's write-back can undo a neighbour's bytes. All three happen here as on a ca
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -113,15 +114,15 @@ class Coherence:
     """Watches the dirty lines of all cores, for the hazards that no one cache can see."""
 
     def __init__(self) -> None:
-        self._dirty: defaultdict[int, dict[tuple[int, int], Line]] = defaultdict(dict)
+        self.dirty: defaultdict[int, dict[tuple[int, int], Line]] = defaultdict(dict)
         """By GM region, then by block and address."""
 
     def note_dirty(self, core: "Core", line: Line) -> None:
-        self._dirty[line.memory.space][core.index, line.base] = line
+        self.dirty[line.memory.space][core.index, line.base] = line
 
     def note_clean(self, core: "Core", line: Line, access: Access) -> None:
         assert line.dirtied is not None
-        del self._dirty[access.space][core.index, line.base]
+        del self.dirty[access.space][core.index, line.base]
         where, name = line.dirtied[1], _name(core, line)
         if others := core.device.polling.unheard(core, access):
             other = others[0]
@@ -141,13 +142,13 @@ class Coherence:
                 fix=f"call {_FLUSH} after SetValue and before the other store",
             )
 
-    def before_read(self, core: "Core", access: Access, hidden: list[Post]) -> None:
+    def before_read(self, core: "Core", access: Access, hidden: Sequence[Post]) -> None:
         """Warn of a read from GM that comes after a SetValue, but before its write-back."""
-        if not hidden and not self._dirty.get(access.space):
+        if not hidden and not self.dirty.get(access.space):
             return
         missed = [(post.message.block, post.cached_since) for post in hidden] + [
             (line.block, line.dirtied)
-            for line in self._dirty[access.space].values()
+            for line in self.dirty[access.space].values()
             if line.base < access.end and access.base < line.base + LINE and _reads(access, line)
         ]
         for block, since in missed:

@@ -75,6 +75,7 @@ class Device:
             core.stream.finished = True
         except Halt:
             pass
+        core.ub.release()
 
     def _has_too_many_instructions(self) -> bool:
         started = self._streams[: self.scheduler.started]

@@ -27,19 +27,28 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("data", "size", "skipped", "space", "stored", "tags")
+    __slots__ = ("_tags", "data", "size", "skipped", "space", "stored", "tags")
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
         self.data = data
         self.size = len(data)
-        self.tags: Bytes | None = np.full(self.size, FRESH, np.uint8) if fresh else None
+        self.tags: Bytes | None = None
+        self._tags: bytearray | None = None
+        """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
+        if fresh:
+            self._start_tags(FRESH)
         self.stored = False
         self.skipped = False
         """A timing-only run left out a store to it, so its contents are not to be read."""
 
     def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
         """The bytes, and their tags unless all are clean."""
+        _, base, length, _, count, runs = access
+        if count == 1 and not runs and 0 <= base <= self.size - length:
+            data = self.data[base : base + length]
+            if self._tags is None or self._tags.startswith(_clean(length), base):
+                return data, None
         data = _take(self.data, access, _JUNK)
         if self.tags is None:
             return data, None
@@ -48,11 +57,29 @@ class Memory:
 
     def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
         if tags is not None and self.tags is None:
-            self.tags = np.zeros(self.size, np.uint8)
+            self._start_tags(CLEAN)
         self.stored = True
+        _, base, length, _, count, runs = access
+        if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
+            self.data[base : base + length] = data
+            if self._tags is not None:
+                self._tags[base : base + length] = _clean(length)
+            return
         _put(self.data, access, data)
         if self.tags is not None:
             _put(self.tags, access, CLEAN if tags is None else tags)
+
+    def release(self) -> None:
+        """Give up the bytes now. The rest of a finished core waits for the garbage collector."""
+        self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
+
+    def _start_tags(self, tag: int) -> None:
+        self._tags = bytearray([tag]) * self.size
+        self.tags = np.frombuffer(self._tags, np.uint8)
+
+
+_clean = lru_cache(maxsize=64)(bytearray)
+"""So many clean tags, which are never changed."""
 
 
 def offsets(access: Access) -> NDArray[np.intp]:

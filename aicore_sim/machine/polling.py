@@ -8,6 +8,7 @@ again is polling: it now sees the write, and is ordered after it.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
 LINE = 64
 _LARGEST_FLAG = 2 * LINE
-_LARGEST_POLL = 64 * LINE
+_LARGEST_POLL = 48 * LINE
+"""A line for each core."""
 _PATIENCE = 2000
 """How often a core may read the same bytes while GM is otherwise idle, before that is a hang."""
 
@@ -63,7 +65,9 @@ class Polling:
         cached_since: tuple[int, Location] | None = None,
     ) -> None:
         self.gm_traffic += 1
-        if access.end - access.base > _LARGEST_FLAG or core.device.blocks == 1 or access.base < 0:
+        if access.length > _LARGEST_FLAG or core.device.blocks == 1:
+            return
+        if access.end - access.base > _LARGEST_FLAG or access.base < 0:
             return
         before = memory.data[access.base : access.end].copy()
         post = Post(core.device.signals.message(core, pipe), access.base, before, cached_since)
@@ -72,7 +76,7 @@ class Polling:
 
     def before_read(self, core: "Core", read: Copy | ScalarAccess, access: Access) -> list[Post]:
         """Call this before `read` joins the stream. The result is the writes to hide from it."""
-        if access.end - access.base > _LARGEST_POLL:
+        if access.length > _LARGEST_POLL or access.end - access.base > _LARGEST_POLL:
             self.gm_traffic += 1
             return []
         key = core.index, core.where, access
@@ -115,7 +119,7 @@ class Polling:
         return [found[token] for token in sorted(found)]
 
 
-def undo(posts: list[Post], data: Bytes, offsets: NDArray[np.intp]) -> Bytes:
+def undo(posts: Sequence[Post], data: Bytes, offsets: NDArray[np.intp]) -> Bytes:
     """`data`, whose bytes lie at `offsets`, as it was before the posts."""
     data = data.copy()
     for post in reversed(posts):

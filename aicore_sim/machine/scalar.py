@@ -1,12 +1,15 @@
 """Scalar's own reads and writes of single elements."""
 
 from array import array
-from typing import TYPE_CHECKING
+from operator import index
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from aicore_sim.isa.access import UB, Access
+from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import Location, Pipe, ScalarAccess
+from aicore_sim.isa.scalars import from_bytes, to_bytes
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.dcache import DataCache
 from aicore_sim.machine.memory import CLEAN, FRESH, ValuesNeeded, offsets
@@ -19,6 +22,27 @@ _TURN = 1 << 15
 """After so many reads a core lets the others run, in case it is spinning on their work."""
 
 
+_WORTH_A_SHORT_CUT = 4
+_REALS = float, np.floating
+
+
+class _UbRun:
+    """One line's run of accesses to one buffer, with UB seen as its elements."""
+
+    __slots__ = ("allocation", "dtype", "least", "most", "note", "tags", "values")
+
+    def __init__(self, allocation: Allocation, dtype: DataType, run: ScalarAccess) -> None:
+        self.allocation, self.dtype, self.note = allocation, dtype, run.offsets.append
+        memory = allocation.memory
+        assert memory.tags is not None
+        self.tags = memory.tags[: allocation.end].view(f"u{dtype.size}").data
+        self.values: Any = memory.data[: allocation.end].view(dtype.numpy)
+        self.least = self.most = 0
+        if dtype.is_int():
+            limits = np.iinfo(dtype.numpy)
+            self.values, self.least, self.most = self.values.data, int(limits.min), int(limits.max)
+
+
 class ScalarUnit:
     """UB is reached directly, and GM through the data cache."""
 
@@ -28,8 +52,79 @@ class ScalarUnit:
         self.reads = 0
         self._runs: dict[tuple[Location, Allocation, int, bool], ScalarAccess] = {}
         """The accesses since the last instruction of another kind, packed by their line."""
+        self._ub_reads: dict[Location, _UbRun] = {}
+        self._ub_writes: dict[Location, _UbRun] = {}
         self._runs_end = 0
         self._length_at_turn = -1
+
+    def get(self, allocation: Allocation, base: int, element: int, dtype: DataType) -> Any:
+        """GetValue. Most are the next in their line's run through UB, and need no more checks."""
+        core, size = self._core, dtype.size
+        address = base + index(element) * size
+        run = self._ub_reads.get(core.where)
+        if (
+            run is not None
+            and run.allocation is allocation
+            and run.dtype is dtype
+            and allocation.start <= address < allocation.end
+            and self._runs_end == len(core.instructions)
+            and not (address % size or run.tags[address // size] or (self.reads + 1) % _TURN == 0)
+        ):
+            self.reads += 1
+            run.note(address)
+            return run.values[address // size]
+        value = from_bytes(self.read(allocation, address, size), dtype)
+        self._open(self._ub_reads, allocation, dtype, write=False)
+        return value
+
+    def set(
+        self, allocation: Allocation, base: int, element: int, dtype: DataType, value: Any
+    ) -> None:
+        """SetValue, with the same short cut."""
+        core, size = self._core, dtype.size
+        address = base + index(element) * size
+        run = self._ub_writes.get(core.where)
+        if (
+            run is not None
+            and run.allocation is allocation
+            and run.dtype is dtype
+            and allocation.start <= address < allocation.end
+            and self._runs_end == len(core.instructions)
+            and not address % size
+            and (
+                type(value) is int and run.least <= value <= run.most
+                if run.most
+                else isinstance(value, _REALS)
+            )
+        ):
+            run.note(address)
+            run.values[address // size], run.tags[address // size] = value, CLEAN
+            return
+        self.write(allocation, address, to_bytes(value, dtype))
+        self._open(self._ub_writes, allocation, dtype, write=True)
+
+    def _open(
+        self,
+        runs: dict[Location, "_UbRun"],
+        allocation: Allocation,
+        dtype: DataType,
+        *,
+        write: bool,
+    ) -> None:
+        """Prepare the short cut, once a line's accesses have begun to repeat."""
+        core = self._core
+        run = self._runs.get((core.where, allocation, dtype.size, write))
+        if (
+            run is not None
+            and len(run.offsets) % _WORTH_A_SHORT_CUT == 0
+            and allocation.memory is core.ub
+            and allocation.freed_at is None
+            and allocation.end % dtype.size == 0
+            and allocation.end <= core.ub.size
+            and core.values
+            and dtype.bits >= 8
+        ):
+            runs[core.where] = _UbRun(allocation, dtype, run)
 
     def read(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
@@ -159,7 +254,7 @@ class ScalarUnit:
         """Add an access to its line's run, or to `start` as a new one."""
         core, space = self._core, allocation.memory.space
         if self._runs_end != len(core.instructions):
-            self._runs.clear()
+            self.end_runs()
         key = core.where, allocation, size, write
         run = self._runs.get(key)
         if run is None or start is not None:
@@ -167,7 +262,7 @@ class ScalarUnit:
             before = len(core.instructions)
             core.sync.before_scalar_access(Access(space, low, high - low), write)
             if len(core.instructions) != before:
-                self._runs.clear()
+                self.end_runs()
             run = start or ScalarAccess(
                 Pipe.S, core.call, core.where, space, write, size, array("q")
             )
@@ -180,3 +275,5 @@ class ScalarUnit:
     def end_runs(self) -> None:
         """Keep later accesses apart from earlier ones, which another core may wait for."""
         self._runs.clear()
+        self._ub_reads.clear()
+        self._ub_writes.clear()

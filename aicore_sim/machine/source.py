@@ -3,11 +3,11 @@
 import linecache
 import os
 import re
-import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from types import FrameType
+from sys import _getframe
+from types import CodeType, FrameType
 
 from aicore_sim.isa.instruction import Location
 
@@ -21,19 +21,28 @@ class PythonSource:
 
     def __init__(self) -> None:
         self._locations: dict[tuple[str, int], Location] = {}
+        self._call_sites: dict[int, Location] = {}
+        """By the address of the calling bytecode, which is far quicker to get than its line."""
+        self._callers: list[CodeType] = []
+        """Kept alive, so that no other code takes their addresses."""
 
     def locate(self) -> Location:
         """The line of the kernel that is running."""
-        frame = _kernel_frame(sys._getframe(3))  # above `enter` and the call that entered
+        caller = _getframe(3)  # above `enter` and the call that entered
+        site = id(caller.f_code) + caller.f_lasti
+        if location := self._call_sites.get(site):
+            return location
+        frame = _kernel_frame(caller)
         key = frame.f_code.co_filename, frame.f_lineno
-        try:
-            return self._locations[key]
-        except KeyError:
-            return self._locations.setdefault(key, Location(*key))
+        location = self._locations.get(key) or self._locations.setdefault(key, Location(*key))
+        if frame is caller:
+            self._call_sites[site] = location
+            self._callers.append(caller.f_code)
+        return location
 
     def name(self, thing: object) -> str | None:
         """What the running function, or failing that one of its callers, calls `thing`."""
-        frame: FrameType | None = _kernel_frame(sys._getframe(1))
+        frame: FrameType | None = _kernel_frame(_getframe(1))
         found = None
         while frame is not None and not frame.f_code.co_filename.startswith(_OURS):
             # A loop variable or a helper's parameter is a second name. The first is in a caller,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from aicore_sim.errors import SimError
+from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.finding import Finding
 from aicore_sim.isa.program import Buffer, Program
 from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
@@ -44,6 +45,8 @@ class Result:
     comparisons: list[Comparison] = field(default_factory=list)
     program: Program | None = None
     """Only with `Settings.keep_program`. It is never saved or shown."""
+    advice: list[Advice] = field(default_factory=list)
+    """What would make the kernel faster, the largest gain first."""
     tiling: dict[str, Any] = field(default_factory=dict)
     """For a custom operator: its tiling key, its workspace's size and its tiling data's fields."""
 
@@ -113,7 +116,8 @@ def untimed_result(
     kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
 ) -> Result:
     """Stand in for a launch that `findings` kept from being timed."""
-    idle = CoreTimeline(0, 0, *(np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE)))
+    spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
+    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
     chip = settings.chip
     timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
     return Result(

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
+from aicore_sim.analysis.advice import advise
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
 from aicore_sim.chip import Chip, load_chip
@@ -32,9 +33,14 @@ from aicore_sim.verdict import judge_outputs
 
 DEFAULT_CHIP = "910B2"
 
-_watcher: ContextVar[tuple[Callable[[], Settings], Callable[[Result], None]] | None] = ContextVar(
-    "watcher", default=None
-)
+
+class _Watcher(NamedTuple):
+    settings: Callable[[], Settings]
+    on_result: Callable[[Result], None]
+    prepare: Callable[[Launch], Launch]
+
+
+_watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
@@ -92,9 +98,13 @@ def launch_strictly(
 
 
 @contextmanager
-def watch(settings: Callable[[], Settings], on_result: Callable[[Result], None]) -> Iterator[None]:
+def watch(
+    settings: Callable[[], Settings],
+    on_result: Callable[[Result], None],
+    prepare: Callable[[Launch], Launch] = lambda launch: launch,
+) -> Iterator[None]:
     """Give a program's launches their defaults from `settings`, and hear of each one's result."""
-    token = _watcher.set((settings, on_result))
+    token = _watcher.set(_Watcher(settings, on_result, prepare))
     try:
         yield
     finally:
@@ -117,7 +127,7 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):
         comparisons = judge_outputs(launch, device, program)
-    return Result(
+    result = Result(
         kernel=launch.name,
         chip=settings.chip.name,
         params=launch.params,
@@ -129,6 +139,9 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
         comparisons=comparisons,
         program=program if settings.keep_program else None,
     )
+    if result.ok:
+        result.advice = advise(program, result.timeline, settings.chip, settings.l2)
+    return result
 
 
 def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
@@ -172,17 +185,21 @@ def _simulate(
     except TypeError as error:
         raise UsageError(f"{name}: {error}") from None
     watcher = _watcher.get()
-    defaults = watcher[0]() if watcher else Settings(load_chip(DEFAULT_CHIP))
+    defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
-    result = run_launch(launch, replace(defaults, **options))
+    result = run_launch(
+        watcher.prepare(launch) if watcher else launch, replace(defaults, **options)
+    )
     if watcher:
-        watcher[1](result)
+        watcher.on_result(result)
     return result
 
 
 def _as_array(value: Any) -> Any:
     """A NumPy view of a torch tensor; anything else as it is."""
     torch = sys.modules.get("torch")
+    if torch and isinstance(value, list) and any(isinstance(v, torch.Tensor) for v in value):
+        return list(map(_as_array, value))
     if torch is None or not isinstance(value, torch.Tensor):
         return value
     if value.dtype == torch.bfloat16:

@@ -169,12 +169,16 @@ def _compute(
     scalars: Sequence[NDArray[Any]],
     reads_dst: bool,
 ) -> None:
-    inputs, tags = [], None
+    inputs, marks, tags = [], [], None
     for source in sources:
-        values, marks = source.load(core)
+        values, mark = source.load(core)
         inputs.append(values)
-        if marks is not None:
-            tags = worst(tags, marks)
+        marks.append(mark)
+        if mark is not None:
+            tags = worst(tags, mark)
+    if tags is not None and function is np.bitwise_and:
+        for values, mark in zip(inputs, marks, strict=True):  # a true 0 masks junk away
+            tags = np.where((values == 0) & (mark is None or mark == 0), 0, tags)
     inputs += scalars
     if reads_dst:
         old, old_tags = dst.load(core)

@@ -1,11 +1,13 @@
 """Outputs against their references."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.checks.outputs import Output
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Journal
-from aicore_sim.launch import Launch
 from aicore_sim.result import Comparison
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
@@ -15,14 +17,20 @@ _TOLERANCES["complex64"] = _TOLERANCES["float32"]
 _CHUNK = 1 << 20
 
 
-def compare(name: str, launch: Launch, output: Output, journal: Journal) -> Comparison:
-    actual, expected = launch.arguments[name], launch.expected[name]
+def compare(
+    name: str,
+    actual: NDArray[Any],
+    expected: NDArray[Any],
+    tolerances: tuple[float | None, float | None],
+    output: Output,
+    journal: Journal,
+) -> Comparison:
     if actual.size != expected.size:
         raise UsageError(
             f"{name} has {actual.size} elements, but its reference has {expected.size}"
         )
     default = _TOLERANCES.get(actual.dtype.name, 0.0)
-    rtol, atol = (default if given is None else given for given in (launch.rtol, launch.atol))
+    rtol, atol = (default if given is None else given for given in tolerances)
     got, wanted = actual.reshape(-1), expected.reshape(-1)
     exact, max_error = True, 0.0
     wrong = [np.empty(0, np.intp)]

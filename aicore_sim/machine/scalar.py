@@ -26,6 +26,11 @@ _WORTH_A_SHORT_CUT = 4
 _REALS = float, np.floating
 
 
+def _wrapped(address: int) -> int:
+    """An index made of junk can be any size, but an address wraps at 64 bits."""
+    return (address + 2**63) % 2**64 - 2**63
+
+
 class _UbRun:
     """One line's run of accesses to one buffer, with UB seen as its elements."""
 
@@ -73,7 +78,7 @@ class ScalarUnit:
             self.reads += 1
             run.note(address)
             return run.values[address // size]
-        value = from_bytes(self.read(allocation, address, size), dtype)
+        value = from_bytes(self.read(allocation, _wrapped(address), size), dtype)
         self._open(self._ub_reads, allocation, dtype, write=False)
         return value
 
@@ -100,7 +105,7 @@ class ScalarUnit:
             run.note(address)
             run.values[address // size], run.tags[address // size] = value, CLEAN
             return
-        self.write(allocation, address, to_bytes(value, dtype))
+        self.write(allocation, _wrapped(address), to_bytes(value, dtype))
         self._open(self._ub_writes, allocation, dtype, write=True)
 
     def _open(

@@ -24,9 +24,11 @@ _FUNCTIONS = {"shape": "shape inference", "type": "type inference", "tiling": "t
 class HostError(Exception):
     """One of the host's functions failed, crashed or hung."""
 
-    def __init__(self, finding: Finding) -> None:
-        super().__init__(finding)
+    def __init__(self, finding: Finding, refused: bool = False) -> None:
+        super().__init__(finding, refused)
         self.finding = finding
+        self.refused = refused
+        """The function itself said that it does not take these inputs."""
 
 
 class Output(NamedTuple):
@@ -131,7 +133,7 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Ans
             addresses,
         )
         if answer.failure:
-            raise HostError(_failure(definition.name, _FUNCTIONS[stage], host))
+            raise HostError(_failure(definition.name, _FUNCTIONS[stage], host), refused=True)
         if answer.key < len(host.structs.templates):
             answer.template = host.structs.templates[answer.key]
         return answer

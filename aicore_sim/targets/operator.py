@@ -48,7 +48,7 @@ class OperatorFolder:
             return Outcome(
                 [untimed_result(self.name, params, [error.finding], settings)],
                 layouts=_input_layouts(bindings),
-                refused="returns a failure" in error.finding.summary,
+                refused=error.refused,
             )
 
     def following_shape(self, bindings: Bindings) -> Bindings:

@@ -29,7 +29,11 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
                 padded = not declared and _only_ends_blocks(tags)
                 _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device, padded)
         if name in launch.expected:
-            comparisons.append(compare(name, launch, output, device.journal))
+            arrays, tolerances = (
+                (launch.arguments[name], launch.expected[name]),
+                (launch.rtol, launch.atol),
+            )
+            comparisons.append(compare(name, *arrays, tolerances, output, device.journal))
     return comparisons
 
 

@@ -68,7 +68,7 @@ def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:
         return []
     # Blocks run the same code, so one of them shows how many buffers each queue has.
     leases = timeline.cores[waits["core"][-1]].leases
-    awaited = {timeline.sites[site].subject for site in np.unique(waits["site"]).tolist()}
+    awaited = {timeline.sites[site].subject for site in set(waits["site"].tolist())}
     lone = []
     for queue, name in enumerate(timeline.queues):
         buffers = leases["buffer"][leases["queue"] == queue]

@@ -44,7 +44,7 @@ _watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def _with_rare_collections() -> Iterator[None]:
+def _rare_collections() -> Iterator[None]:
     """A launch makes many objects and almost no garbage, so most would only cost time."""
     thresholds = gc.get_threshold()
     gc.set_threshold(thresholds[0] and 500_000)
@@ -111,10 +111,14 @@ def watch(
         _watcher.reset(token)
 
 
-@_with_rare_collections()
 def run_launch(launch: Launch, settings: Settings) -> Result:
     if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
         return cast(Result, run_elsewhere(launch, settings))
+    with _rare_collections():
+        return _run_here(launch, settings)
+
+
+def _run_here(launch: Launch, settings: Settings) -> Result:
     if not getattr(launch.kernel, "auto_sync", True):
         settings = replace(settings, auto_sync=False)
     journal = Journal(settings.ignore)
@@ -122,7 +126,7 @@ def run_launch(launch: Launch, settings: Settings) -> Result:
         with nullcontext() if settings.values else _printing_once():
             device, program = record(launch, settings, journal)
     except ValuesNeeded:
-        return run_launch(launch, replace(settings, values=True))
+        return _run_here(launch, replace(settings, values=True))
     check_program(program, journal)
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):

@@ -11,7 +11,7 @@ _NOT_CODE = re.compile(
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _LINE_MARKER = re.compile(r'(\n# \d+ ".*)')
 _OURS = "/aicore_sim/cxx/include/"
-_ENTRY_MARK = "aicore_sim_global"
+ENTRY_MARK = "aicore_sim_global"
 """What `__global__` expands to."""
 
 _ENTRY_NAME = re.compile(r"\bvoid\b(?:\s|\w|__attribute__\s*\(\(.*?\)\))*?\b([\w:]+)\s*\((?!\()")
@@ -82,7 +82,7 @@ def _users_code(text: str) -> str:
 
 
 def _entries(code: str, instance: str | None, edits: list[Edit]) -> Iterator[Entry]:
-    for mark in re.finditer(_ENTRY_MARK, code):
+    for mark in re.finditer(ENTRY_MARK, code):
         edits.append((*mark.span(), ""))
         start = max(code.rfind(stop, 0, mark.start()) for stop in ";{}") + 1
         found = _ENTRY_NAME.search(code, start)

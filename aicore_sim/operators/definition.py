@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from aicore_sim.errors import NotSimulatedError, UsageError, unknown
 
-_OPTIONAL, _DYNAMIC = 1, 3
+OPTIONAL, REQUIRED, DYNAMIC = 1, 2, 3
+"""The values of ops::Option."""
+_EMPTY: dict[str, Any] = {"string": "", "list of int": (), "list of float": ()}
 
 
 class ElementType(NamedTuple):
@@ -50,11 +52,11 @@ class TensorDef(NamedTuple):
 
     @property
     def optional(self) -> bool:
-        return self.option == _OPTIONAL
+        return self.option == OPTIONAL
 
     @property
     def is_list(self) -> bool:
-        return self.option == _DYNAMIC
+        return self.option == DYNAMIC
 
 
 class AttributeDef(NamedTuple):
@@ -91,15 +93,13 @@ class Definition:
         for name in given.keys() - values.keys():
             raise UsageError(unknown(f"attribute of {self.name}", name, values))
         for each in self.attributes:
-            if values[each.name] is None and each.option != _OPTIONAL:
+            if values[each.name] is None and each.option != OPTIONAL:
                 raise UsageError(
                     f"{self.name} needs the {each.kind} attribute {each.name}; "
                     f"give --attr {each.name}=VALUE"
                 )
             if values[each.name] is None:
-                values[each.name] = {"string": "", "list of int": (), "list of float": ()}.get(
-                    each.kind, 0
-                )
+                values[each.name] = _EMPTY.get(each.kind, 0)
         return values
 
     def choose_types(self, given: Mapping[str, str]) -> list[dict[str, ElementType]]:

@@ -4,16 +4,15 @@ import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
-
-from numpy.typing import NDArray
+from typing import Any, TypeVar
 
 from aicore_sim.cxx.bridge import Host
 from aicore_sim.cxx.build import Library
 from aicore_sim.cxx.child import Send, Status, in_child
 from aicore_sim.cxx.structs import Structs
 from aicore_sim.isa.finding import Finding, Journal
-from aicore_sim.operators.definition import AttributeDef, Definition, ElementType, TensorDef
+from aicore_sim.operators.definition import AttributeDef, Definition, TensorDef
+from aicore_sim.operators.node import Node
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 
 T = TypeVar("T")
@@ -29,24 +28,6 @@ class HostError(Exception):
         self.finding = finding
         self.refused = refused
         """The function itself said that it does not take these inputs."""
-
-
-class Output(NamedTuple):
-    type: ElementType
-    shape: tuple[int, ...]
-
-
-@dataclass
-class Node:
-    """One use of an operator."""
-
-    definition: Definition
-    inputs: dict[str, list[NDArray[Any]]]
-    """An optional input that is left out has no arrays."""
-    types: dict[str, ElementType]
-    attributes: dict[str, Any]
-    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    """Those of the outputs, once they are known."""
 
 
 @dataclass
@@ -98,7 +79,7 @@ def describe(library: Library, symbol: str, settings: Settings) -> tuple[list[De
         definitions = _Definitions()
         if host.exports(symbol):
             host.call(symbol, definitions)
-        return list(definitions), host.structs
+        return list(definitions), host.services.structs
 
     return _in_child(library, settings, "definition", ask)
 
@@ -134,8 +115,8 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Ans
         )
         if answer.failure:
             raise HostError(_failure(definition.name, _FUNCTIONS[stage], host), refused=True)
-        if answer.key < len(host.structs.templates):
-            answer.template = host.structs.templates[answer.key]
+        if answer.key < len(host.services.structs.templates):
+            answer.template = host.services.structs.templates[answer.key]
         return answer
 
     return _in_child(library, settings, _FUNCTIONS[stage], ask)
@@ -143,11 +124,11 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Ans
 
 def _failure(operator: str, function: str, host: Host) -> Finding:
     journal = Journal()
-    reasons = "; ".join(text for _, text in host.logged[:3])
+    reasons = "; ".join(text for _, text in host.services.logged[:3])
     journal.add(
         "invalid-argument",
         f"the {function} function of {operator} returns a failure" + (reasons and f": {reasons}"),
-        *((where, "") for where, _ in host.logged[:3]),
+        *((where, "") for where, _ in host.services.logged[:3]),
     )
     return journal.findings[0]
 

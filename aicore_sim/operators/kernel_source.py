@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from aicore_sim.cxx.build import cache_folder
-from aicore_sim.cxx.dialect import Entry, safe_name
+from aicore_sim.cxx.dialect import safe_name
 from aicore_sim.cxx.structs import Structs
 from aicore_sim.errors import CompileError
 from aicore_sim.operators.definition import BY_CODE
-from aicore_sim.operators.host import Answer, Node
-from aicore_sim.operators.project import Project
+from aicore_sim.operators.host import Answer
+from aicore_sim.operators.node import Node
+from aicore_sim.operators.project import KernelEntry, Project
+from aicore_sim.operators.scanning import defines_struct
 
 ENTRY = "aicore_sim_operator"
 DESCRIBE = "aicore_sim_describe_tiling"
@@ -26,48 +28,27 @@ def tensor_names(node: Node) -> list[str]:
 
 def wrap_kernel(
     project: Project,
-    entry: tuple[Path, Entry, str],
+    entry: KernelEntry,
     node: Node,
     tiling: Answer,
     structs: Structs,
     host_struct: str | None,
 ) -> Path:
-    path, function, template = entry
-    own = project.registered_struct()
-    plain = own or project.cast_struct
+    """A source that defines what the kernel expects of the build, includes it, and calls it."""
+    own, named = project.own_struct, project.registered_struct or host_struct
     lines = ['#include "aicore_sim/operator_kernel.h"', f"#define TILING_KEY_VAR {tiling.key}ULL"]
-    for name in tensor_names(node):
-        element = node.types.get(name) or node.types[name.removesuffix("_ref")]
-        lines += [
-            f"#define DTYPE_{name.upper()} {element.cxx}",
-            f"#define ORIG_DTYPE_{name.upper()} {element.code}",
-            f"#define FORMAT_{name.upper()} FORMAT_ND",
-        ]
-    if own or host_struct:
-        lines.append(f"#define AICORE_SIM_TILING {own or host_struct}")
+    lines += _type_macros(node)
+    if named:
+        lines.append(f"#define AICORE_SIM_TILING {named}")
     lines += [
         structs.declaration(name)
         for name in structs.of_project()
-        if not (plain and re.search(rf"\b(?:struct|class)\s+{name}\s*\{{", project.kernel_code))
+        if not (own and defines_struct(name, project.kernel_code))
     ]
-    lines.append(f'#include "{path.name}"')
-
-    names = [*tensor_names(node), "workspace", "tiling"]
-    if len(function.parameters) != len(names):
-        raise CompileError(
-            f"{function.name} has {len(function.parameters)} parameters, but its OpDef makes "
-            f"{len(names)}: {', '.join(names)}"
-        )
-    *tensors, workspace, data = parameters = [f"aicore_sim_{name}" for name in names]
-    passed = (*tensors, f"AscendC::GetUserWorkspace({workspace})", data)
-    lines += [
-        f"__global__ void {ENTRY}({', '.join(f'GM_ADDR {each}' for each in parameters)}) {{",
-        f"AscendC::SetSysWorkspace({workspace});",
-        f"{safe_name(function.name)}{_template_arguments(template, tiling)}"
-        f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
-    ]
-    if plain:
-        lines += _description(plain, project.members(plain))
+    lines.append(f'#include "{entry.path.name}"')
+    lines += _caller(entry, node, tiling)
+    if own:
+        lines += _description(own, project.members(own))
     return stored("\n".join(lines) + "\n")
 
 
@@ -88,6 +69,36 @@ def stored(text: str) -> Path:
     if not path.exists() or path.read_bytes() != text.encode():
         path.write_bytes(text.encode())
     return path
+
+
+def _type_macros(node: Node) -> list[str]:
+    lines = []
+    for name in tensor_names(node):
+        element = node.types.get(name) or node.types[name.removesuffix("_ref")]
+        lines += [
+            f"#define DTYPE_{name.upper()} {element.cxx}",
+            f"#define ORIG_DTYPE_{name.upper()} {element.code}",
+            f"#define FORMAT_{name.upper()} FORMAT_ND",
+        ]
+    return lines
+
+
+def _caller(entry: KernelEntry, node: Node, tiling: Answer) -> list[str]:
+    """The entry that is really launched. It sets the system's part of the workspace aside."""
+    function, names = entry.function, [*tensor_names(node), "workspace", "tiling"]
+    if len(function.parameters) != len(names):
+        raise CompileError(
+            f"{function.name} has {len(function.parameters)} parameters, but its OpDef makes "
+            f"{len(names)}: {', '.join(names)}"
+        )
+    *tensors, workspace, data = parameters = [f"aicore_sim_{name}" for name in names]
+    passed = (*tensors, f"AscendC::GetUserWorkspace({workspace})", data)
+    return [
+        f"__global__ void {ENTRY}({', '.join(f'GM_ADDR {each}' for each in parameters)}) {{",
+        f"AscendC::SetSysWorkspace({workspace});",
+        f"{safe_name(function.name)}{_template_arguments(entry.template, tiling)}"
+        f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
+    ]
 
 
 def _template_arguments(parameters: str, tiling: Answer) -> str:

@@ -1,6 +1,7 @@
 """An operator as Python code uses it."""
 
 import inspect
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,8 +75,13 @@ class LoadedOperator(Kernel):
             made = [each.name for each in definition.outputs if each.name not in outputs]
             shapes = self._operator.infer_shapes(node, settings) if made else {}
             for name in made:
-                outputs[name] = np.zeros(shapes[name], numpy_type(node.types[name].name))
-            launch = Launch(self, inputs | outputs, self.__name__, outputs=frozenset(made))
+                outputs[name] = np.zeros(shapes[name], _numpy_type(node.types[name].name))
+            launch = replace(
+                launch,
+                arguments=inputs | outputs,
+                outputs=frozenset(made),
+                expected={self._names[name]: each for name, each in launch.expected.items()},
+            )
             result = self._operator.run(node, launch, settings)
         except HostError as error:
             return untimed_result(self.__name__, {}, [error.finding], settings)
@@ -91,5 +97,5 @@ def load_operator(sources: Sources, entry: str | None) -> LoadedOperator:
         raise CompileError(error.finding.message) from None
 
 
-def numpy_type(name: str) -> np.dtype[Any]:
+def _numpy_type(name: str) -> np.dtype[Any]:
     return np.dtype(bool) if name == "bool" else data_type(name).numpy

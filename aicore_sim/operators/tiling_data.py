@@ -7,6 +7,9 @@ from aicore_sim.isa.access import round_up
 from aicore_sim.isa.finding import Finding
 from aicore_sim.operators.host import Answer, HostError
 
+TILING_KEY = "tiling_key"
+"""The name under which the key is set and reported, beside the fields."""
+
 
 class Layout(NamedTuple):
     struct: str

@@ -35,7 +35,7 @@ inline aclError new_handle(void **handle)
 
 inline bool fits(Here here, const void *pointer, size_t count)
 {
-    return pointer && call<bool>(here, "host.fits", pointer, count);
+    return pointer && call<bool>(here, "services.fits", pointer, count);
 }
 
 }  // namespace aicore_sim
@@ -62,13 +62,13 @@ inline aclError aclrtMalloc(void **pointer, size_t size, aclrtMemMallocPolicy, A
     if (size == 0) {
         return ACL_ERROR_INVALID_PARAM;
     }
-    *pointer = aicore_sim::call<void *>(here, "host.malloc", size);
+    *pointer = aicore_sim::call<void *>(here, "services.malloc", size);
     return *pointer ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
 
 inline aclError aclrtFree(void *pointer, AICORE_SIM_HERE)
 {
-    return aicore_sim::call<bool>(here, "host.free", pointer) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+    return aicore_sim::call<bool>(here, "services.free", pointer) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
 inline aclError aclrtMallocHost(void **pointer, size_t size)

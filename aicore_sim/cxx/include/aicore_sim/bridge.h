@@ -271,7 +271,7 @@ Object to_python(const T &value)
         size_t index = static_cast<size_t>(value);
         if (index >= 64 || !members[index]) {
             Members all = aicore_sim_members(value);
-            members[index % 64] = call<Object>({}, "host.member", all.python, all.names, index);
+            members[index % 64] = call<Object>({}, "services.member", all.python, all.names, index);
         }
         return members[index % 64];
     } else if constexpr (std::is_same_v<T, bool>) {
@@ -391,12 +391,12 @@ const Object &type()
 {
     static Object dtype;
     if (!dtype) {
-        dtype = call<Object>({}, "host.data_type", type_name<std::remove_cv_t<T>>());
+        dtype = call<Object>({}, "services.data_type", type_name<std::remove_cv_t<T>>());
     }
     return dtype;
 }
 
 // Refuses a real feature when the kernel gets to it, with exit status 4.
-inline void not_simulated(Here here, const char *feature) { call(here, "host.not_simulated", feature); }
+inline void not_simulated(Here here, const char *feature) { call(here, "services.not_simulated", feature); }
 
 }  // namespace aicore_sim

@@ -31,7 +31,7 @@ T argument(const Object &value)
 {
     if constexpr (std::is_class_v<T> && !is_real<T>) {
         alignas(T) char bytes[sizeof(T)];
-        call({}, "host.fill_struct", static_cast<void *>(bytes), sizeof(T), value);
+        call({}, "services.fill_struct", static_cast<void *>(bytes), sizeof(T), value);
         return *reinterpret_cast<T *>(bytes);
     } else {
         return from_python<T>(value);

@@ -34,7 +34,7 @@
 
 #define GET_TILING_DATA_WITH_STRUCT(type, name, tiling) \
     type name;                                          \
-    ::aicore_sim::call(::aicore_sim::Here::now(), "host.read_tiling", &name, sizeof name, tiling, #type)
+    ::aicore_sim::call(::aicore_sim::Here::now(), "services.read_tiling", &name, sizeof name, tiling, #type)
 #define AICORE_SIM_GET_TILING_DATA(...) GET_TILING_DATA_WITH_STRUCT(__VA_ARGS__)
 #define GET_TILING_DATA(name, tiling) AICORE_SIM_GET_TILING_DATA(AICORE_SIM_TILING, name, tiling)
 #define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, tiling) auto name = (__gm__ type *)(tiling)

@@ -86,13 +86,13 @@ template <class T>
 T ReadGmByPassDCache(T *addr, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    return call<T>(here, "read_gm_by_pass_dcache", call<Object>(here, "host.address", addr, type<T>()));
+    return call<T>(here, "read_gm_by_pass_dcache", call<Object>(here, "services.address", addr, type<T>()));
 }
 template <class T>
 void WriteGmByPassDCache(T *addr, aicore_sim::Scalar<T> value, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    call(here, "write_gm_by_pass_dcache", call<Object>(here, "host.address", addr, type<T>()), value);
+    call(here, "write_gm_by_pass_dcache", call<Object>(here, "services.address", addr, type<T>()), value);
 }
 
 }  // namespace AscendC
@@ -103,13 +103,13 @@ inline void pipe_barrier(pipe_t pipe, AICORE_SIM_HERE) { aicore_sim::call(here, 
 inline void set_flag(pipe_t source, pipe_t target, int32_t id, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    call(here, "set_flag", call<Object>(here, "host.event", source, target), id);
+    call(here, "set_flag", call<Object>(here, "services.event", source, target), id);
 }
 
 inline void wait_flag(pipe_t source, pipe_t target, int32_t id, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    call(here, "wait_flag", call<Object>(here, "host.event", source, target), id);
+    call(here, "wait_flag", call<Object>(here, "services.event", source, target), id);
 }
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

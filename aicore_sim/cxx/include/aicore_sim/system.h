@@ -38,15 +38,15 @@ inline void Trap(AICORE_SIM_HERE) { aicore_sim::call(here, "trap"); }
 inline void SetSysWorkspace(GM_ADDR workspace, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    call(here, "set_sys_workspace", call<Object>(here, "host.address", workspace, type<uint8_t>()));
+    call(here, "set_sys_workspace", call<Object>(here, "services.address", workspace, type<uint8_t>()));
 }
 inline void SetSysWorkSpace(GM_ADDR workspace, AICORE_SIM_HERE) { SetSysWorkspace(workspace, here); }
 
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    Object given = call<Object>(here, "host.address", workspace, type<uint8_t>());
-    return workspace ? call<GM_ADDR>(here, "host.pointer", call<Object>(here, "get_user_workspace", given)) : nullptr;
+    Object given = call<Object>(here, "services.address", workspace, type<uint8_t>());
+    return workspace ? call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_user_workspace", given)) : nullptr;
 }
 
 // Host code that opens the namespace finds this one too.
@@ -82,7 +82,7 @@ void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, u
 inline GM_ADDR GetSysWorkSpacePtr(AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    return call<GM_ADDR>(here, "host.pointer", call<Object>(here, "get_sys_workspace"));
+    return call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_sys_workspace"));
 }
 
 #define ascendc_assert(condition, ...) ((condition) ? void() : AscendC::Trap())

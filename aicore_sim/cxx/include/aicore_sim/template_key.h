@@ -14,5 +14,5 @@
 enum { C_DT_FLOAT = 0, C_DT_FLOAT16 = 1, C_DT_INT8 = 2, C_DT_INT32 = 3, C_DT_UINT8 = 4, C_DT_INT16 = 6,
        C_DT_UINT16 = 7, C_DT_UINT32 = 8, C_DT_INT64 = 9, C_DT_UINT64 = 10, C_DT_BOOL = 12, C_DT_BF16 = 27 };
 
-#define GET_TPL_TILING_KEY(...) ::aicore_sim::call<uint64_t>({}, "host.structs.template_key", __VA_ARGS__)
+#define GET_TPL_TILING_KEY(...) ::aicore_sim::call<uint64_t>({}, "services.structs.template_key", __VA_ARGS__)
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

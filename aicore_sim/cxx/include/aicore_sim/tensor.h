@@ -80,7 +80,7 @@ public:
     }
     const Object &aicore_sim_changed()
     {
-        return handle = call<Object>({}, "host.clone", *this);
+        return handle = call<Object>({}, "services.clone", *this);
     }
 
     struct Index {
@@ -109,7 +109,7 @@ public:
     }
     T *GetPhyAddr(int64_t offset = 0, AICORE_SIM_HERE) const
     {
-        return handle ? call<T *>(here, "host.pointer", *this, offset) : nullptr;
+        return handle ? call<T *>(here, "services.pointer", *this, offset) : nullptr;
     }
     void SetShapeInfo(const AscendC::ShapeInfo &info, AICORE_SIM_HERE)
     {
@@ -141,7 +141,7 @@ public:
     {
         using namespace aicore_sim;
         auto address = reinterpret_cast<uintptr_t>(buffer);
-        this->handle = call<Object>(here, "host.global_tensor", this->handle, address, type<T>(), bufferSize);
+        this->handle = call<Object>(here, "services.global_tensor", this->handle, address, type<T>(), bufferSize);
     }
     uint64_t GetSize(AICORE_SIM_HERE) const
     {

@@ -13,7 +13,7 @@ void log(Here here, const char *format, const A &...values)
 {
     char text[1024];
     snprintf(text, sizeof text, format, values...);
-    call(here, "host.log", text);
+    call(here, "services.log", text);
 }
 
 }  // namespace aicore_sim

@@ -10,7 +10,7 @@
 namespace optiling {
 #define AICORE_SIM_HOSTS(name, FIELDS)                                            \
     BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF \
-    inline const bool aicore_sim_own_##name = (aicore_sim::call({}, "host.structs.library.add", #name), true);
+    inline const bool aicore_sim_own_##name = (aicore_sim::call({}, "services.structs.library.add", #name), true);
 AICORE_SIM_TILINGS(AICORE_SIM_HOSTS)
 #undef AICORE_SIM_HOSTS
 }  // namespace optiling
@@ -30,14 +30,14 @@ struct ScratchSizes {
 
 inline ScratchSizes scratch(const char *name, const std::vector<int64_t> &dims, uint32_t typeSize)
 {
-    Object both = call<Object>({}, "host.tiling.scratch", name, span(dims.data(), dims.size()), typeSize);
+    Object both = call<Object>({}, "services.tiling.scratch", name, span(dims.data(), dims.size()), typeSize);
     return {from_python<uint32_t>(both.item(0)), from_python<uint32_t>(both.item(1))};
 }
 
 // The most scratch space, in multiples of the source.
 inline void scratch_factor(const char *name, uint32_t typeSize, uint32_t &nodes, uint32_t &extra)
 {
-    nodes = call<uint32_t>({}, "host.tiling.scratch_factor", name, typeSize);
+    nodes = call<uint32_t>({}, "services.tiling.scratch_factor", name, typeSize);
     extra = 0;
 }
 

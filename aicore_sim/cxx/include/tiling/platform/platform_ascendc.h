@@ -30,21 +30,21 @@ public:
     PlatformAscendC(fe::PlatFormInfos *) {}
 
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
-    uint32_t GetCoreNumAiv() const { return aicore_sim::call<uint32_t>({}, "host.chip", "cores"); }
+    uint32_t GetCoreNumAiv() const { return aicore_sim::call<uint32_t>({}, "services.chip", "cores"); }
     uint32_t GetCoreNumAic() const { return (GetCoreNumAiv() + 1) / 2; }
     uint32_t GetCoreNumVector() const { return 0; }
     SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }  // A3 parts answer this too
     NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
     uint32_t GetLibApiWorkSpaceSize() const
     {
-        return aicore_sim::call<uint32_t>({}, "host.tiling.system_workspace");
+        return aicore_sim::call<uint32_t>({}, "services.tiling.system_workspace");
     }
 
     void ReserveLocalMemory(ReservedSize size) { reserved = 8192 << static_cast<int>(size); }
     void GetCoreMemSize(const CoreMemType &memType, uint64_t &size, AICORE_SIM_HERE) const
     {
         using namespace aicore_sim;
-        size = call<uint64_t>(here, "host.tiling.memory_size", memType, reserved);
+        size = call<uint64_t>(here, "services.tiling.memory_size", memType, reserved);
     }
 
     // A kernel that uses both kinds of core is launched in groups of one cube core and its vector cores.

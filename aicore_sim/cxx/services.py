@@ -1,0 +1,164 @@
+"""What C++ needs beside the facade: pointers, enumerators, and the state of its host code."""
+
+import ctypes
+import functools
+import sys
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from aicore_sim import asc
+from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
+from aicore_sim.chip import Chip
+from aicore_sim.cxx.arena import Arena
+from aicore_sim.cxx.child import Status
+from aicore_sim.cxx.structs import Structs
+from aicore_sim.cxx.tiling import Tiling
+from aicore_sim.errors import NotSimulatedError, UsageError
+from aicore_sim.isa.access import round_up
+from aicore_sim.isa.dtypes import DataType, data_type, uint8
+from aicore_sim.isa.instruction import Location
+from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.core import current, enter
+from aicore_sim.machine.gm import GlobalAddress
+from aicore_sim.machine.memory import Memory
+from aicore_sim.machine.raw import expose
+
+
+class Services:
+    """The headers call these methods by name, as in `"services.malloc"`."""
+
+    def __init__(self, chip: Chip, arena: Arena, status: Status, has_main: bool) -> None:
+        self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
+        self.tiling = Tiling(chip)
+        self.structs = Structs()
+        self.logged: list[tuple[Location, str]] = []
+        self._names: dict[int, str] = {}
+        self._constants: dict[tuple[int, int], Allocation] = {}
+
+    def begin_launch(self, addresses: Mapping[int, str]) -> None:
+        """Learn which of the launch's arguments lies at each address of the arena."""
+        self._names, self._constants = dict(addresses), {}
+
+    def address(self, pointer: int, dtype: DataType) -> GlobalAddress:
+        gm, base = current().device.gm, self._arena.origin(pointer)
+        if base is None or base not in self._names:
+            name = "a null pointer" if pointer < 1 << 32 else "host memory, which is not GM"
+            return GlobalAddress(Allocation(_nowhere(name), name, 0, 0), 0, dtype)
+        argument: GlobalAddress = gm.arguments[self._names[base]]
+        gm.learn_type(argument, dtype)
+        return GlobalAddress(argument._allocation, argument._offset + pointer - base, dtype)
+
+    def global_tensor(
+        self, old: GlobalTensor | None, pointer: int, dtype: DataType, size: int
+    ) -> GlobalTensor:
+        tensor = GlobalTensor()
+        tensor._bypass_l2 = old._bypass_l2 if old else 0
+        # With a `main`, static storage is far more likely the host's, passed by mistake.
+        if not self._has_main and self._arena.origin(pointer) is None and _is_static(pointer):
+            tensor.set_global_buffer(self._constant(pointer, dtype, size), size)
+        else:
+            tensor.set_global_buffer(self.address(pointer, dtype), size)
+        return tensor
+
+    def _constant(self, pointer: int, dtype: DataType, size: int) -> GlobalAddress:
+        """A table that the kernel's source defines as `const __gm__`."""
+        name, nbytes = "a __gm__ table", size * dtype.size
+        if not size:
+            self.not_simulated(f"{name} whose size SetGlobalBuffer is not given")
+        if (pointer, nbytes) not in self._constants:
+            data = np.frombuffer(bytearray(ctypes.string_at(pointer, nbytes)), np.uint8)
+            memory = current().device.gm.allocate(name, data, dtype.size, fresh=False)
+            self._constants[pointer, nbytes] = Allocation(memory, name, 0, nbytes)
+        return GlobalAddress(self._constants[pointer, nbytes], 0, dtype)
+
+    def pointer(self, target: Tensor | GlobalAddress | None, offset: int = 0) -> int:
+        """The real address of a tensor. What is done through it cannot be followed."""
+        if target is None:
+            return 0
+        allocation, memory = target._allocation, target._allocation.memory
+        start = target._offset if isinstance(target, GlobalAddress) else target._address
+        if isinstance(target, LocalTensor):
+            expose(enter("GetPhyAddr"), allocation)
+        return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
+
+    def clone(self, tensor: Tensor) -> Tensor:
+        """C++ tensors are values, so one is copied before it is changed."""
+        copy = tensor.reinterpret_cast(tensor.dtype)
+        copy.set_shape_info(tensor.get_shape_info())
+        return copy
+
+    def malloc(self, nbytes: int) -> int:
+        return self._arena.allocate(nbytes)
+
+    def free(self, pointer: int) -> bool:
+        return self._arena.free(pointer)
+
+    def fits(self, pointer: int, nbytes: int) -> bool:
+        """False if the bytes run out of the GM allocation that they start near."""
+        base = self._arena.origin(pointer)
+        return base is None or base <= pointer <= base + len(self._arena.blocks[base]) - nbytes
+
+    def fill_struct(self, address: int, nbytes: int, value: bytes | int) -> None:
+        """An entry's struct argument, from its bytes or from the address of the host's copy."""
+        if not isinstance(value, bytes) and not self._has_main:
+            raise UsageError(f"a struct argument takes its {nbytes} bytes, not {value!r}")
+        if isinstance(value, bytes) and len(value) != nbytes:
+            raise UsageError(f"a struct argument has {nbytes} bytes, but {len(value)} are given")
+        ctypes.memmove(address, value, nbytes)
+
+    def read_tiling(self, destination: int, nbytes: int, pointer: int, struct: str) -> None:
+        """GET_TILING_DATA. Scalar reads the struct through its cache, a word at a time."""
+        core, source = enter("GET_TILING_DATA"), self.address(pointer, uint8)
+        given = source._allocation.end - source._offset
+        if round_up(given, 8) != round_up(nbytes, 8) and not (nbytes == 1 and given == 0):
+            raise core.halt(
+                "invalid-argument",
+                f"the host gives {given} bytes of tiling data, "
+                f"but the kernel's {struct} has {nbytes}",
+                fix="give host and kernel the same struct"
+                if given
+                else "call SetDataSize in the tiling function",
+            )
+        for offset in range(0, given - 7, 8):
+            core.scalar.peek(source._allocation, source._offset + offset, 8)
+        ctypes.memmove(destination, pointer, min(nbytes, given))
+
+    def log(self, text: str) -> None:
+        self.logged.append((self._status.location(), text.strip()))
+        print(text.strip(), file=sys.stderr)
+
+    def event(self, source: asc.PipeID, target: asc.PipeID) -> IntEnum:
+        return self.member("HardEvent", f"{source.name}_{target.name}".replace("PIPE_", ""), 0)
+
+    def chip(self, field: str) -> Any:
+        return getattr(self._chip, field)
+
+    def not_simulated(self, feature: str) -> None:
+        where = self._status.location()
+        raise NotSimulatedError(
+            f"{where.file}:{where.line}: {feature} exists on a card, but is not simulated"
+        )
+
+    data_type = staticmethod(data_type)
+
+    @functools.cache  # noqa: B019
+    def member(self, enum: str, names: str, index: int) -> IntEnum:
+        """The facade's member for a C++ enumerator. `names` lists them as the header does."""
+        members, listed = getattr(asc, enum).__members__, names.replace(",", " ").split()
+        name = listed[index] if 0 <= index < len(listed) else str(index)
+        if name not in members:
+            self.not_simulated(f"{enum}::{name}")
+        found: IntEnum = members[name]
+        return found
+
+
+def _nowhere(name: str) -> Memory:
+    return current().device.gm.allocate(name, np.empty(0, np.uint8), 1, fresh=False)
+
+
+def _is_static(pointer: int) -> bool:
+    found = (ctypes.c_void_p * 4)()  # a Dl_info
+    return bool(ctypes.CDLL(None).dladdr(ctypes.c_void_p(pointer), found))

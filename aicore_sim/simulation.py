@@ -111,6 +111,12 @@ def watch(
         _watcher.reset(token)
 
 
+def prepared(launch: Launch) -> Launch:
+    """The launch as whoever watches the program wants it run."""
+    watcher = _watcher.get()
+    return watcher.prepare(launch) if watcher else launch
+
+
 def run_launch(launch: Launch, settings: Settings) -> Result:
     if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
         return cast(Result, run_elsewhere(launch, settings))
@@ -191,9 +197,9 @@ def _simulate(
     watcher = _watcher.get()
     defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
-    result = run_launch(
-        watcher.prepare(launch) if watcher else launch, replace(defaults, **options)
-    )
+    if not getattr(kernel, "_prepares_its_launch", False):
+        launch = prepared(launch)
+    result = run_launch(launch, replace(defaults, **options))
     if watcher:
         watcher.on_result(result)
     return result

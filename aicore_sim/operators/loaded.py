@@ -19,7 +19,7 @@ from aicore_sim.operators.operator import Operator
 from aicore_sim.operators.project import Project
 from aicore_sim.result import KernelError, Result, untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.simulation import DEFAULT_CHIP, simulate
+from aicore_sim.simulation import DEFAULT_CHIP, prepared, simulate
 
 
 class LoadedOperator(Kernel):
@@ -28,6 +28,9 @@ class LoadedOperator(Kernel):
     An output that is left out is made, with its inferred type and shape, and is in
     `result.outputs`. Called as a function it gives just those, and raises if it is wrong.
     """
+
+    _prepares_its_launch = True
+    """A reference cannot be asked until the outputs are made and the attributes' defaults known."""
 
     def __init__(self, operator: Operator) -> None:
         self._operator = operator
@@ -76,16 +79,14 @@ class LoadedOperator(Kernel):
             shapes = self._operator.infer_shapes(node, settings) if made else {}
             for name in made:
                 outputs[name] = np.zeros(shapes[name], _numpy_type(node.types[name].name))
-            launch = replace(
-                launch,
-                arguments=inputs | outputs,
-                outputs=frozenset(made),
-                expected={self._names[name]: each for name, each in launch.expected.items()},
-            )
+            outputs = {each.name: outputs[each.name] for each in definition.outputs}
+            absent = dict.fromkeys(each.name for each in definition.inputs)
+            arguments = node.attributes | absent | inputs | outputs
+            launch = prepared(replace(launch, arguments=arguments, outputs=frozenset(made)))
             result = self._operator.run(node, launch, settings)
         except HostError as error:
             return untimed_result(self.__name__, {}, [error.finding], settings)
-        result.outputs = {each.name: outputs[each.name] for each in definition.outputs}
+        result.outputs = outputs
         return result
 
 

@@ -167,6 +167,23 @@ def test_the_example_at_any_length(scaled_add, dtype, length):
     np.testing.assert_array_equal(scaled_add(x, y, alpha=0.5), x + y / 2, strict=True)
 
 
+@pytest.mark.parametrize(("formula", "status"), [("x + alpha * y", 0), ("x - y", 1)])
+def test_a_reference_judges_a_program_that_launches_an_operator(cli, formula, status):
+    Path("program.py").write_text(
+        "import numpy as np, aicore_sim\n"
+        f"operator = aicore_sim.load({str(ROOT / 'kernels' / 'ScaledAdd')!r})\n"
+        "x = np.arange(10, dtype=np.float32)\n"
+        "aicore_sim.simulate(operator, x, x + 1, np.zeros_like(x), alpha=2.0)\n"
+        "operator(x, x + 1)\n"
+    )
+    Path("reference.py").write_text(f"def z(x, y, alpha):\n    return {formula}\n")
+    reply = cli("run program.py --reference reference.py:z --json")
+    assert (reply.status, len(reply.json["runs"])) == (status, 2)
+    for run in reply.json["runs"]:
+        assert [each["name"] for each in run["comparisons"]] == ["z"]
+        assert [each["rule"] for each in run["findings"]] == ["mismatch"] * status
+
+
 def test_a_loaded_operator_does_not_call_the_compiler_again(scaled_add, monkeypatch):
     scaled_add(X, X)
     monkeypatch.delattr(subprocess, "Popen")

@@ -32,6 +32,11 @@ class Comparison(NamedTuple):
 
 @dataclass(repr=False)
 class Result:
+    """One launch's findings, time and advice.
+
+    `timeline`, `buffers`, `ub_capacity` and `program` serve the reports, and are not public.
+    """
+
     kernel: str
     chip: str
     params: dict[str, Any]

@@ -12,29 +12,20 @@ from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import MEAN_ERROR
 from aicore_sim.result import Result
 from aicore_sim.views.json import plain
-from aicore_sim.views.standings import Standing, standings
+from aicore_sim.views.standings import Standing, speedups, standings
 from aicore_sim.views.text import microseconds, say
 from aicore_sim.views.usage import slowest_usage
 from aicore_sim.views.wording import (
     assignments,
     configurations,
     failure,
+    first_error,
     kibibytes,
     printable,
     spreadsheet_text,
 )
 
-__all__ = ["comparison_csv", "print_comparison"]
-
 TIES = f"within the model's error ({MEAN_ERROR:.1%}) of the best"
-
-
-def speedups(results: Sequence[Result]) -> list[float | None]:
-    """Each run's task time against the first ok run's. A run that is not ok has none."""
-    baseline = next((result.task_us for result in results if result.ok), 0.0)
-    return [
-        baseline / result.task_us if result.ok and result.task_us else None for result in results
-    ]
 
 
 def print_comparison(results: Sequence[Result], best: int | None, console: Console) -> None:
@@ -97,7 +88,7 @@ def comparison_csv(results: Sequence[Result], best: int | None) -> str:
             row += [result.cycles, round(result.task_us, 4), speedup and round(speedup, 4)]
             row += [*busy, None]
         else:
-            error = next(finding for finding in result.findings if finding.severity == "error")
+            error = first_error(result)
             row += [*(None for _ in timing), f"{error.rule}: {error.summary}"]
         rows.append([*row, *places[index]])
     text = io.StringIO()

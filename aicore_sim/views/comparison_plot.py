@@ -9,15 +9,12 @@ from matplotlib.lines import Line2D
 
 from aicore_sim.errors import UsageError
 from aicore_sim.result import Result
-from aicore_sim.views.comparison import speedups
 from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
 from aicore_sim.views.lanes import Band, Lanes, Legend
 from aicore_sim.views.plot import label_rows
-from aicore_sim.views.standings import ties
+from aicore_sim.views.standings import speedups, ties
 from aicore_sim.views.style import ALARM, FAINT, WIDTH, font, label, new_figure
 from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
-
-__all__ = ["plot_comparison"]
 
 # Heights in inches: rows get thinner as they get more, down to what two lines of text need.
 TALLEST_ROW, THINNEST_ROW, ALL_ROWS, MARGINS = 0.6, 0.34, 4.5, 1.1

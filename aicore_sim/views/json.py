@@ -12,8 +12,6 @@ from aicore_sim.result import Result
 from aicore_sim.views.explanation import account_entries, explanation_entries
 from aicore_sim.views.usage import busiest, slowest_usage
 
-__all__ = ["finding_entry", "run_entry"]
-
 
 def run_entry(result: Result) -> dict[str, Any]:
     """One entry of "runs"."""

@@ -6,13 +6,12 @@ from io import StringIO
 
 from rich.console import Console
 
+from aicore_sim.isa.instruction import Pipe
 from aicore_sim.result import Result
-from aicore_sim.views.comparison import TIES, excuse, figures, speedups
-from aicore_sim.views.standings import standings
+from aicore_sim.views.comparison import TIES, excuse, figures
+from aicore_sim.views.standings import speedups, standings
 from aicore_sim.views.text import print_run
 from aicore_sim.views.wording import assignments, configurations, printable
-
-__all__ = ["comparison_html", "run_html"]
 
 # These classes keep MathJax from reading dollar signs in a name as a formula.
 LITERAL = 'class="tex2jax_ignore mathjax_ignore"'
@@ -30,7 +29,7 @@ def run_html(result: Result) -> str:
 def comparison_html(results: Sequence[Result], best: int | None) -> str:
     """The table of `aicore-sim compare`."""
     shared, varying = configurations(results)
-    titles = ["cycles", "task µs", "speed-up", "UB", "S", "MTE2", "V", "MTE3"]
+    titles = ["cycles", "task µs", "speed-up", "UB", *(pipe.name for pipe in Pipe)]
     head = _cells("th", ["", *(varying[0] if varying else ()), *titles]) + f"<th{LEFT}>why</th>"
     rows = []
     table = zip(results, varying, speedups(results), standings(results, best), strict=True)

@@ -21,8 +21,6 @@ from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, s
 from aicore_sim.views.usage import pipe_usage
 from aicore_sim.views.wording import assignments, counted, failure, headline
 
-__all__ = ["plot_timeline", "save_figure"]
-
 MOST_FULL_CORES = 4  # more than these get a thin row each
 MOST_CORES = 256
 DETAIL_TILES = 6

@@ -24,8 +24,6 @@ from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Sta
 from aicore_sim.result import Result
 from aicore_sim.views.json import plain
 
-__all__ = ["is_saved_run", "read_runs", "write_runs"]
-
 VERSION = 1
 DESCRIPTION = "aicore-sim-runs.json"
 _NEVER_SAVED = {"program"}

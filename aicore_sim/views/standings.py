@@ -56,14 +56,21 @@ def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
     return rows
 
 
+def speedups(results: Sequence[Result]) -> list[float | None]:
+    """Each run's task time against the first ok run's. A run that is not ok has none."""
+    baseline = next((result.task_us for result in results if result.ok), 0.0)
+    return [
+        baseline / result.task_us if result.ok and result.task_us else None for result in results
+    ]
+
+
 def ties(results: Sequence[Result], best: int | None) -> set[int]:
     """The other rows that the model cannot tell from the best."""
     if best is None:
         return set()
     least = results[best].task_us
-    return {i for i, row in enumerate(results) if _timed(row) and _alike(least, row.task_us)} - {
-        best
-    }
+    alike = {i for i, row in enumerate(results) if _timed(row) and _alike(least, row.task_us)}
+    return alike - {best}
 
 
 def pareto_front(results: Sequence[Result]) -> list[int]:

@@ -17,8 +17,6 @@ from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
 from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
 
-__all__ = ["print_findings", "print_run"]
-
 PIPE_STYLES = {Pipe.S: "white", Pipe.MTE2: "blue", Pipe.V: "yellow", Pipe.MTE3: "green"}
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 # From an idle slice of time to a busy one.

@@ -20,8 +20,6 @@ from aicore_sim.isa.timeline import CoreTimeline, Site
 from aicore_sim.result import Result
 from aicore_sim.views.usage import on_pipe
 
-__all__ = ["write_trace"]
-
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
 FIRST_THREAD = 1
 """Perfetto takes thread 0 for the one numbered like its process, which would merge two pipes."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from aicore_sim.isa.finding import Finding
 from aicore_sim.result import Result
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
@@ -43,9 +44,13 @@ def headline(result: Result) -> str:
     return f"{result.kernel} on {result.chip}, {counted(result.cores, 'core')}"
 
 
+def first_error(result: Result) -> Finding:
+    return next(finding for finding in result.findings if finding.severity == "error")
+
+
 def failure(result: Result) -> str:
     """In a few words, why a run is not ok."""
-    rule = next(finding.rule for finding in result.findings if finding.severity == "error")
+    rule = first_error(result).rule
     return {"ub-overflow": "does not fit UB", "mismatch": "wrong values"}.get(rule, rule)
 
 

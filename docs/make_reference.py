@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aicore_sim import asc
 from aicore_sim.asc.arguments import TYPES
-from aicore_sim.asc.casts import CASTS
+from aicore_sim.asc.vector.casts import CASTS
 
 PAGE = Path(__file__).with_name("reference.md")
 

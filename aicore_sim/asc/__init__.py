@@ -25,19 +25,6 @@ from aicore_sim.asc.caches import (
     read_gm_by_pass_dcache,
     write_gm_by_pass_dcache,
 )
-from aicore_sim.asc.casts import (
-    VdeqInfo,
-    add_deq_relu,
-    add_relu_cast,
-    cast,
-    cast_deq,
-    mul_cast,
-    scalar_cast,
-    set_deq_scale,
-    sub_relu_cast,
-    to_bfloat16,
-    to_float,
-)
 from aicore_sim.asc.copies import (
     DataCopyExtParams,
     DataCopyPadExtParams,
@@ -58,7 +45,73 @@ from aicore_sim.asc.cross_core import (
     wait_pre_block,
 )
 from aicore_sim.asc.debug import dump_acc_chk_point, dump_tensor, printf
-from aicore_sim.asc.elementwise import (
+from aicore_sim.asc.enums import (
+    CMPMODE,
+    CacheLine,
+    CacheMode,
+    CacheRwMode,
+    DataFormat,
+    DcciDst,
+    GatherMaskMode,
+    HardEvent,
+    Hardware,
+    MaskMode,
+    MemDsbT,
+    PipeID,
+    ReduceOrder,
+    ReduceType,
+    RoundMode,
+    SaturationMode,
+    SelMode,
+    TPosition,
+    TransposeType,
+)
+from aicore_sim.asc.fill import init_global_memory, init_output
+from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams
+from aicore_sim.asc.kernel import ConstExpr, jit
+from aicore_sim.asc.language import array, number, range, static_assert, static_range
+from aicore_sim.asc.pipe import (
+    LocalMemAllocator,
+    TBuf,
+    TBufPool,
+    TPipe,
+    get_tpipe_ptr,
+    pop_stack_buffer,
+)
+from aicore_sim.asc.queue import TQue, TQueBind
+from aicore_sim.asc.slices import SliceInfo
+from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
+from aicore_sim.asc.system import (
+    ascend_is_aic,
+    ascend_is_aiv,
+    get_block_idx,
+    get_block_num,
+    get_data_block_size_in_bytes,
+    get_sub_block_idx,
+    get_sub_block_num,
+    get_sys_workspace,
+    get_system_cycle,
+    get_task_ratio,
+    get_user_workspace,
+    init_soc_state,
+    set_sys_workspace,
+    trap,
+)
+from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, ShapeInfo, get_shape_size
+from aicore_sim.asc.vector.casts import (
+    VdeqInfo,
+    add_deq_relu,
+    add_relu_cast,
+    cast,
+    cast_deq,
+    mul_cast,
+    scalar_cast,
+    set_deq_scale,
+    sub_relu_cast,
+    to_bfloat16,
+    to_float,
+)
+from aicore_sim.asc.vector.elementwise import (
     abs,
     add,
     add_relu,
@@ -90,30 +143,7 @@ from aicore_sim.asc.elementwise import (
     sub,
     sub_relu,
 )
-from aicore_sim.asc.enums import (
-    CMPMODE,
-    CacheLine,
-    CacheMode,
-    CacheRwMode,
-    DataFormat,
-    DcciDst,
-    GatherMaskMode,
-    HardEvent,
-    Hardware,
-    MaskMode,
-    MemDsbT,
-    PipeID,
-    ReduceOrder,
-    ReduceType,
-    RoundMode,
-    SaturationMode,
-    SelMode,
-    TPosition,
-    TransposeType,
-)
-from aicore_sim.asc.fill import init_global_memory, init_output
-from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams
-from aicore_sim.asc.gathers import (
+from aicore_sim.asc.vector.gathers import (
     GatherMaskParams,
     GatherRepeatParams,
     create_vec_index,
@@ -123,9 +153,7 @@ from aicore_sim.asc.gathers import (
     get_gather_mask_remain_count,
     scatter,
 )
-from aicore_sim.asc.kernel import ConstExpr, jit
-from aicore_sim.asc.language import array, number, range, static_assert, static_range
-from aicore_sim.asc.masks import (
+from aicore_sim.asc.vector.masks import (
     get_saturation_flag,
     reset_mask,
     set_mask_count,
@@ -133,17 +161,8 @@ from aicore_sim.asc.masks import (
     set_saturation_flag,
     set_vector_mask,
 )
-from aicore_sim.asc.moves import BrcbRepeatParams, CopyRepeatParams, brcb, copy
-from aicore_sim.asc.pipe import (
-    LocalMemAllocator,
-    TBuf,
-    TBufPool,
-    TPipe,
-    get_tpipe_ptr,
-    pop_stack_buffer,
-)
-from aicore_sim.asc.queue import TQue, TQueBind
-from aicore_sim.asc.reductions import (
+from aicore_sim.asc.vector.moves import BrcbRepeatParams, CopyRepeatParams, brcb, copy
+from aicore_sim.asc.vector.reductions import (
     block_reduce_max,
     block_reduce_min,
     block_reduce_sum,
@@ -156,7 +175,7 @@ from aicore_sim.asc.reductions import (
     whole_reduce_min,
     whole_reduce_sum,
 )
-from aicore_sim.asc.selection import (
+from aicore_sim.asc.vector.selection import (
     compare,
     compare_scalar,
     compares,
@@ -164,8 +183,7 @@ from aicore_sim.asc.selection import (
     select,
     set_cmp_mask,
 )
-from aicore_sim.asc.slices import SliceInfo
-from aicore_sim.asc.sorting import (
+from aicore_sim.asc.vector.sorting import (
     MrgSort4Info,
     MrgSortSrcList,
     concat,
@@ -177,25 +195,7 @@ from aicore_sim.asc.sorting import (
     sort,
     sort32,
 )
-from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
-from aicore_sim.asc.system import (
-    ascend_is_aic,
-    ascend_is_aiv,
-    get_block_idx,
-    get_block_num,
-    get_data_block_size_in_bytes,
-    get_sub_block_idx,
-    get_sub_block_num,
-    get_sys_workspace,
-    get_system_cycle,
-    get_task_ratio,
-    get_user_workspace,
-    init_soc_state,
-    set_sys_workspace,
-    trap,
-)
-from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, ShapeInfo, get_shape_size
-from aicore_sim.asc.totals import (
+from aicore_sim.asc.vector.totals import (
     get_acc_val,
     get_reduce_max_min_count,
     get_reduce_repeat_max_min_spr,
@@ -204,7 +204,7 @@ from aicore_sim.asc.totals import (
     reduce_min,
     reduce_sum,
 )
-from aicore_sim.asc.transposes import (
+from aicore_sim.asc.vector.transposes import (
     TransDataTo5HDParams,
     TransposeParamsExt,
     trans_data_to_5hd,

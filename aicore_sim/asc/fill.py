@@ -2,11 +2,11 @@
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies import DataCopyExtParams, data_copy_pad
-from aicore_sim.asc.elementwise import duplicate
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.pipe import pop_stack_buffer
 from aicore_sim.asc.sync import pipe_barrier
 from aicore_sim.asc.tensor import GlobalTensor
+from aicore_sim.asc.vector.elementwise import duplicate
 from aicore_sim.isa.dtypes import uint8, uint32
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.scalars import to_bytes

@@ -5,7 +5,7 @@ import inspect
 from pathlib import Path
 
 from aicore_sim import asc
-from aicore_sim.asc import selection
+from aicore_sim.asc.vector import selection
 
 LINES = Path(__file__).with_name("pyasc_signatures.txt").read_text("utf-8").splitlines()
 

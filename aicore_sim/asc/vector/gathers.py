@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from aicore_sim.asc.arguments import narrow, require, require_type, takes
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
-from aicore_sim.asc.moves import MOVABLE, begin_move, long_repeats
-from aicore_sim.asc.regions import address_of, barrier, pieces, require_apart, rows, stretch
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.moves import MOVABLE, begin_move, long_repeats
+from aicore_sim.asc.vector.regions import address_of, barrier, pieces, require_apart, rows, stretch
 from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, Walk
 from aicore_sim.isa.dtypes import float16, float32, int16, int32, uint8, uint16, uint32
 from aicore_sim.isa.instruction import Cost, Pipe

@@ -12,10 +12,19 @@ from numpy.typing import NDArray
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import ReduceType
 from aicore_sim.asc.lanes import Lanes, Mask, issue
-from aicore_sim.asc.reductions import EXTREMES, FLOATS, MAX, MIN, SUM, clamps, fold, reduce_repeats
-from aicore_sim.asc.regions import address_of, barrier, within
 from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.reductions import (
+    EXTREMES,
+    FLOATS,
+    MAX,
+    MIN,
+    SUM,
+    clamps,
+    fold,
+    reduce_repeats,
+)
+from aicore_sim.asc.vector.regions import address_of, barrier, within
 from aicore_sim.isa.access import BLOCK, REPEAT, round_up
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.instruction import Cost, Pipe

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.elementwise import FLOATS, Array
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.forms import (
     BinaryRepeatParams,
@@ -18,6 +17,7 @@ from aicore_sim.asc.forms import (
 )
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.asc.tensor import LocalTensor, Tensor, whole
+from aicore_sim.asc.vector.elementwise import FLOATS, Array
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
 from aicore_sim.isa.dtypes import int8, int32, uint8, uint16, uint32, uint64
 from aicore_sim.isa.instruction import Barrier, Cost, Pipe

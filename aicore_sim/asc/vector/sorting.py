@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.gathers import GatherMaskParams, pack
 from aicore_sim.asc.lanes import issue
-from aicore_sim.asc.reductions import FLOATS
-from aicore_sim.asc.regions import barrier, load_tagged, require_apart, rows, stretch, within
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.gathers import GatherMaskParams, pack
+from aicore_sim.asc.vector.reductions import FLOATS
+from aicore_sim.asc.vector.regions import barrier, load_tagged, require_apart, rows, stretch, within
 from aicore_sim.isa.access import BLOCK, REPEAT, Walk
 from aicore_sim.isa.dtypes import DataType, data_type, float32, uint32
 from aicore_sim.isa.instruction import Cost, Pipe

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import ReduceOrder, ReduceType, SaturationMode
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue
-from aicore_sim.asc.masks import saturates
-from aicore_sim.asc.regions import address_of, pieces, rows, within
 from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.masks import saturates
+from aicore_sim.asc.vector.regions import address_of, pieces, rows, within
 from aicore_sim.isa.access import BLOCK, REPEAT, Access, Walk
 from aicore_sim.isa.dtypes import float16, float32, uint32
 from aicore_sim.isa.instruction import Cost

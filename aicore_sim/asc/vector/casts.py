@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.elementwise import Array, Call, publish, rectify
 from aicore_sim.asc.enums import RoundMode, SaturationMode
 from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address, apply
 from aicore_sim.asc.lanes import Lanes, Mask, issue, worst
-from aicore_sim.asc.masks import enter_setter, saturates
 from aicore_sim.asc.rounding import convert, to_whole
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.elementwise import Array, Call, publish, rectify
+from aicore_sim.asc.vector.masks import enter_setter, saturates
 from aicore_sim.isa.dtypes import (
     DataType,
     bfloat16,

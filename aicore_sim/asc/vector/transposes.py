@@ -7,8 +7,15 @@ from operator import index
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import TPosition, TransposeType
 from aicore_sim.asc.lanes import Operand, issue
-from aicore_sim.asc.regions import address_of, barrier, load_tagged, require_apart, stretch, within
 from aicore_sim.asc.tensor import LocalTensor, whole
+from aicore_sim.asc.vector.regions import (
+    address_of,
+    barrier,
+    load_tagged,
+    require_apart,
+    stretch,
+    within,
+)
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
 from aicore_sim.isa.dtypes import (
     DataType,

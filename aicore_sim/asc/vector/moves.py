@@ -6,8 +6,8 @@ import numpy as np
 
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
 from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue
-from aicore_sim.asc.regions import address_of, pieces, require_apart, rows, within
 from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.vector.regions import address_of, pieces, require_apart, rows, within
 from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, UB, Access, Walk
 from aicore_sim.isa.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.isa.instruction import Cost

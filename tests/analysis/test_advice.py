@@ -5,7 +5,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.analysis.remedies import evidence
+from aicore_sim.analysis.remedies import prediction
 from aicore_sim.views.saved import read_runs, write_runs
 
 HALF = asc.float16
@@ -248,7 +248,7 @@ def test_a_kernel_with_errors_gets_no_advice():
 
 
 def test_conflicts_that_cost_little_are_not_timed_again(monkeypatch):
-    monkeypatch.delattr(evidence, "time_program")
+    monkeypatch.delattr(prediction, "time_program")
     for result in add((64,), 2048, 1), add((8,) * 48):
         assert result.timeline.cores[0].spans["conflict"].any()
         assert of_kind(result, "bank-conflict") is None

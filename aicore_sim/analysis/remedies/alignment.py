@@ -3,15 +3,18 @@
 from dataclasses import replace
 
 from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, duration, listed
+from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.chip import Chip
 from aicore_sim.isa.access import round_up
 from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.instruction import Copy, Location, Pipe
+from aicore_sim.isa.program import Program
 from aicore_sim.timing.l2 import SECTOR
 from aicore_sim.timing.memory import LINE
 
 
 def misaligned_gm(run: Evidence) -> Advice | None:
-    crooked = [copy for copy in run.copies if copy.gm.base % SECTOR or _crooked_rows(copy)]
+    crooked = _crooked(run)
     if not crooked or not run.worth(_most_saved(run, crooked), "prediction"):
         return None
     lines: dict[tuple[Location, int], Copy] = {}
@@ -19,16 +22,27 @@ def misaligned_gm(run: Evidence) -> Advice | None:
         lines.setdefault((copy.where, copy.gm.space), copy)
     examples = sorted(lines.values(), key=lambda copy: -copy.gm.nbytes)
     names = listed(run.program.regions[copy.gm.space].name for copy in examples)
-    aligned = replace(run.chip, copy=replace(run.chip.copy, misaligned_cost=0))
     return run.advice(
         "misaligned-gm",
         f"{len(crooked):,} of {len(run.copies):,} copies, of {names}, "
         f"start off a {SECTOR}-byte boundary of GM",
         _fix(run, examples[0]),
         ((copy.where, _note(run, copy)) for copy in examples),
-        run.saved_by(run.program, aligned),
+        saved_by(run, _without_the_cost, _crooked_bytes_of_a_core),
         "prediction",
     )
+
+
+def _without_the_cost(program: Program, chip: Chip) -> tuple[Program, Chip]:
+    return program, replace(chip, copy=replace(chip.copy, misaligned_cost=0))
+
+
+def _crooked_bytes_of_a_core(run: Evidence) -> float:
+    return sum(copy.gm.length * copy.gm.count for copy in _crooked(run)) / run.cores
+
+
+def _crooked(run: Evidence) -> list[Copy]:
+    return [copy for copy in run.copies if copy.gm.base % SECTOR or _crooked_rows(copy)]
 
 
 def _crooked_rows(copy: Copy) -> bool:

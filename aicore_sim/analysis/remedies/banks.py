@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed
 from aicore_sim.analysis.remedies.layout import Move, folded, rearranged, search, walks
+from aicore_sim.analysis.remedies.prediction import is_long, saved_by
 from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.instruction import Bookkeeping, Instruction, Location, Pipe, Vector
 from aicore_sim.isa.program import Program
@@ -21,8 +22,8 @@ def bank_conflict(run: Evidence) -> Advice | None:
         return None
     if not run.worth(run.room(*map(run.floor, Pipe)), "prediction"):
         return None
-    if not run.worth(run.critical["conflict"].sum(), "prediction"):
-        return None
+    if not is_long(run) and not run.worth(run.critical["conflict"].sum(), "prediction"):
+        return None  # of a long run, the prediction itself is cheaper than the critical path
     patterns = _patterns(run)
     moves = search(run, _heaviest(patterns))
     if not moves:
@@ -50,9 +51,13 @@ def bank_conflict(run: Evidence) -> Advice | None:
             *((where, f"loses {cycles:,} cycles") for where, cycles in lines.most_common(2)),
             *((move.where, "laid out here") for move in moves if move.where not in lines),
         ],
-        run.saved_by(_changed(run.program, moves), run.chip),
+        saved_by(run, lambda program, chip: (_changed(program, moves), chip), _lost_by_a_core),
         "prediction",
     )
+
+
+def _lost_by_a_core(run: Evidence) -> float:
+    return sum(int(block.spans["conflict"].sum()) for block in run.timeline.cores) / run.cores
 
 
 def _patterns(run: Evidence) -> list[tuple[Vector, int]]:

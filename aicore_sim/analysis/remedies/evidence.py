@@ -21,7 +21,6 @@ from aicore_sim.isa.finding import Mark
 from aicore_sim.isa.instruction import Bookkeeping, Copy, Instruction, Location, Pipe, Vector
 from aicore_sim.isa.program import Buffer, Program
 from aicore_sim.isa.timeline import Stall, Timeline
-from aicore_sim.timing import time_program
 
 LEAST_GAIN = {"prediction": 0.03, "bound": 0.05}
 """The share of the task time below which a change is not worth the reader's attention."""
@@ -86,10 +85,6 @@ class Evidence:
         )
         gain, gain_us = float(cycles / self._task_cycles), float(cycles / self.chip.clock_mhz)
         return Advice(kind, summary, fix, locations, gain, gain_us, estimate)
-
-    def saved_by(self, program: Program, chip: Chip) -> float:
-        """Time the launch again after a change, and return the cycles that it saves."""
-        return self._task_cycles - time_program(program, chip, l2=self.l2).task_us * chip.clock_mhz
 
     def room(self, *floors: float) -> float:
         """The most that can be saved while the slowest block still takes each of `floors`."""

@@ -77,7 +77,8 @@ extern "C" __attribute__((weak)) void aicore_sim_consult_host(void *arguments)
     using namespace aicore_sim;
     Object given = borrowed(arguments), listener = given.item(0);
     std::string stage = PyUnicode_AsUTF8(given.item(1).pointer);
-    Node &node = *new Node{PyUnicode_AsUTF8(given.item(2).pointer), tensors(given.item(3)), tensors(given.item(5))};
+    Node &node =
+        *new Node{PyUnicode_AsUTF8(given.item(2).pointer), tensors(given.item(3)), tensors(given.item(5))};
     for (ptrdiff_t i = 0; i < given.item(4).size(); ++i) {
         node.firsts.push_back(from_python<size_t>(given.item(4).item(i)));
     }

@@ -104,7 +104,8 @@ public:
     void DeQue(LocalTensor<T> &tensor, AICORE_SIM_HERE)
     {
         using namespace aicore_sim;
-        tensor = method<LocalTensor<T>>(here, "deque", *this, depth ? type<T>() : tensor.aicore_sim_changed());
+        tensor =
+            method<LocalTensor<T>>(here, "deque", *this, depth ? type<T>() : tensor.aicore_sim_changed());
     }
     template <TPosition from, TPosition to, class T>
     LocalTensor<T> DeQue(AICORE_SIM_HERE)
@@ -118,7 +119,10 @@ public:
     }
     void FreeAllEvent(AICORE_SIM_HERE) { aicore_sim::method(here, "free_all_event", *this); }
     bool HasIdleBuffer(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "has_idle_buffer", *this); }
-    bool HasTensorInQue(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "has_tensor_in_que", *this); }
+    bool HasTensorInQue(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<bool>(here, "has_tensor_in_que", *this);
+    }
     bool VacantInQue(AICORE_SIM_HERE) { return aicore_sim::method<bool>(here, "vacant_in_que", *this); }
     int32_t GetTensorCountInQue(AICORE_SIM_HERE)
     {
@@ -235,10 +239,16 @@ public:
     template <TPosition pos, class T, uint32_t tileSize>
     LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<pos, T>(tileSize, here); }
     template <class T>
-    LocalTensor<T> Alloc(int64_t tileSize, AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
+    LocalTensor<T> Alloc(int64_t tileSize, AICORE_SIM_HERE)
+    {
+        return Alloc<TPosition::VECCALC, T>(tileSize, here);
+    }
     template <class T, uint32_t tileSize>
     LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
-    uint32_t GetCurAddr(AICORE_SIM_HERE) const { return aicore_sim::method<uint32_t>(here, "get_cur_addr", *this); }
+    uint32_t GetCurAddr(AICORE_SIM_HERE) const
+    {
+        return aicore_sim::method<uint32_t>(here, "get_cur_addr", *this);
+    }
 };
 
 template <class T, TPosition pos>

@@ -71,7 +71,8 @@ void CrossCoreWaitFlag(uint16_t flagId, AICORE_SIM_HERE)
     aicore_sim::call(here, "cross_core_wait_flag", flagId, modeId, pipe);
 }
 
-template <class T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL, template <class> class Kind>
+template <class T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_ALL,
+          template <class> class Kind>
 void DataCacheCleanAndInvalid(const Kind<T> &dst, AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "data_cache_clean_and_invalid", entireType, dcciDst, dst);

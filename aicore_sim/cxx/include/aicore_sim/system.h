@@ -46,7 +46,9 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR workspace, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
     Object given = call<Object>(here, "services.address", workspace, type<uint8_t>());
-    return workspace ? call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_user_workspace", given)) : nullptr;
+    return workspace
+               ? call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_user_workspace", given))
+               : nullptr;
 }
 
 // Host code that opens the namespace finds this one too.
@@ -67,12 +69,14 @@ void DumpTensor(const Kind<T> &tensor, uint32_t desc, uint32_t dumpSize, AICORE_
     aicore_sim::call(here, "dump_tensor", tensor, desc, dumpSize);
 }
 template <template <class> class Kind, class T>
-void DumpTensor(const Kind<T> &tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo &shape, AICORE_SIM_HERE)
+void DumpTensor(const Kind<T> &tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo &shape,
+                AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "dump_tensor", tensor, desc, dumpSize, shape);
 }
 template <template <class> class Kind, class T>
-void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, AICORE_SIM_HERE)
+void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize,
+                     AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "dump_acc_chk_point", tensor, index, countOff, dumpSize);
 }

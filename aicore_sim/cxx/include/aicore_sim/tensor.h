@@ -141,7 +141,8 @@ public:
     {
         using namespace aicore_sim;
         auto address = reinterpret_cast<uintptr_t>(buffer);
-        this->handle = call<Object>(here, "services.global_tensor", this->handle, address, type<T>(), bufferSize);
+        this->handle =
+            call<Object>(here, "services.global_tensor", this->handle, address, type<T>(), bufferSize);
     }
     uint64_t GetSize(AICORE_SIM_HERE) const
     {
@@ -169,15 +170,27 @@ public:
     }
 
     template <class Call>
-    const LocalTensor &operator=(const aicore_sim::Pending<Call> &call) const { return call.into(*this), *this; }
+    const LocalTensor &operator=(const aicore_sim::Pending<Call> &call) const
+    {
+        return call.into(*this), *this;
+    }
 
     uint32_t GetSize(AICORE_SIM_HERE) const
     {
         return this->handle ? aicore_sim::method<uint32_t>(here, "get_size", *this) : 0;
     }
-    uint32_t GetLength(AICORE_SIM_HERE) const { return aicore_sim::method<uint32_t>(here, "get_length", *this); }
-    int32_t GetPosition(AICORE_SIM_HERE) const { return aicore_sim::method<int32_t>(here, "get_position", *this); }
-    int32_t GetUserTag(AICORE_SIM_HERE) const { return aicore_sim::method<int32_t>(here, "get_user_tag", *this); }
+    uint32_t GetLength(AICORE_SIM_HERE) const
+    {
+        return aicore_sim::method<uint32_t>(here, "get_length", *this);
+    }
+    int32_t GetPosition(AICORE_SIM_HERE) const
+    {
+        return aicore_sim::method<int32_t>(here, "get_position", *this);
+    }
+    int32_t GetUserTag(AICORE_SIM_HERE) const
+    {
+        return aicore_sim::method<int32_t>(here, "get_user_tag", *this);
+    }
     void SetUserTag(int32_t tag, AICORE_SIM_HERE) { aicore_sim::method(here, "set_user_tag", *this, tag); }
     void SetSize(uint32_t size, AICORE_SIM_HERE)
     {

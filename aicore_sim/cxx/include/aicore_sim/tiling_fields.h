@@ -16,7 +16,8 @@ bool describe_field(const char *owner, const char *name, const char *spelling, s
         kind = std::is_same_v<Element, bool> ? "bool" : type_name<Element>();
     }
     count = std::is_array_v<T> ? sizeof(T) / sizeof(Element) : count;
-    call({}, "services.structs.field", owner, name, kind, spelling, sizeof(Element), alignof(Element), count, offset);
+    call({}, "services.structs.field", owner, name, kind, spelling, sizeof(Element), alignof(Element),
+         count, offset);
     return true;
 }
 

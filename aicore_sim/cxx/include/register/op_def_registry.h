@@ -117,8 +117,10 @@ struct OpAttrDef {
     AICORE_SIM_ATTRIBUTE(Float, "float", float, value)
     AICORE_SIM_ATTRIBUTE(Bool, "bool", bool, value)
     AICORE_SIM_ATTRIBUTE(String, "string", const char *, value)
-    AICORE_SIM_ATTRIBUTE(ListInt, "list of int", std::vector<int64_t>, aicore_sim::span(value.data(), value.size()))
-    AICORE_SIM_ATTRIBUTE(ListFloat, "list of float", std::vector<float>, aicore_sim::span(value.data(), value.size()))
+    AICORE_SIM_ATTRIBUTE(ListInt, "list of int", std::vector<int64_t>,
+                         aicore_sim::span(value.data(), value.size()))
+    AICORE_SIM_ATTRIBUTE(ListFloat, "list of float", std::vector<float>,
+                         aicore_sim::span(value.data(), value.size()))
 #undef AICORE_SIM_ATTRIBUTE
 };
 
@@ -167,7 +169,10 @@ struct OpAICoreDef {
     aicore_sim::HostFunctions &aicore_sim_functions;
     aicore_sim::Signature aicore_sim_on_a2;
 
-    OpAICoreDef &SetTiling(decltype(aicore_sim_functions.tile) f) { return aicore_sim_functions.tile = f, *this; }
+    OpAICoreDef &SetTiling(decltype(aicore_sim_functions.tile) f)
+    {
+        return aicore_sim_functions.tile = f, *this;
+    }
     OpAICoreDef &AddConfig(const char *soc, const OpAICoreConfig &config = {})
     {
         if (std::strcmp(soc, "ascend910b") == 0) {
@@ -187,7 +192,10 @@ public:
     aicore_sim::Named<OpAttrDef> aicore_sim_attrs;
     OpAICoreDef aicore_sim_core;
 
-    explicit OpDef(const char *type) : aicore_sim_name(type), aicore_sim_core{aicore_sim::functions_of(type)} {}
+    explicit OpDef(const char *type)
+        : aicore_sim_name(type), aicore_sim_core{aicore_sim::functions_of(type)}
+    {
+    }
 
     OpAttrDef &Attr(const char *name) { return aicore_sim_attrs.get(name); }
     OpAICoreDef &AICore() { return aicore_sim_core; }

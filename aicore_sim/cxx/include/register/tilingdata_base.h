@@ -48,4 +48,5 @@
 #define END_TILING_DATA_DEF };
 
 #define REGISTER_TILING_DATA_CLASS(op, name)  \
-    static const bool aicore_sim_tiling_of_##op = (::aicore_sim::call({}, "services.structs.register", #op, #name), true);
+    static const bool aicore_sim_tiling_of_##op = \
+        (::aicore_sim::call({}, "services.structs.register", #op, #name), true);

@@ -10,7 +10,8 @@
 namespace optiling {
 #define AICORE_SIM_HOSTS(name, FIELDS)                                            \
     BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF \
-    inline const bool aicore_sim_own_##name = (aicore_sim::call({}, "services.structs.library.add", #name), true);
+    inline const bool aicore_sim_own_##name =                                     \
+        (aicore_sim::call({}, "services.structs.library.add", #name), true);
 AICORE_SIM_TILINGS(AICORE_SIM_HOSTS)
 #undef AICORE_SIM_HOSTS
 }  // namespace optiling

@@ -88,7 +88,10 @@ public:
     Desc *GetOutputDesc(size_t index) const { return at(node.outputs, index); }
     Desc *GetOptionalInputDesc(size_t input) const { return GetOptionalInputTensor(input); }
     Desc *GetRequiredInputDesc(size_t input) const { return GetOptionalInputTensor(input); }
-    Desc *GetDynamicInputDesc(size_t input, size_t index) const { return GetDynamicInputTensor(input, index); }
+    Desc *GetDynamicInputDesc(size_t input, size_t index) const
+    {
+        return GetDynamicInputTensor(input, index);
+    }
 
 protected:
     static gert::Tensor *at(std::vector<gert::Tensor> &all, size_t index)

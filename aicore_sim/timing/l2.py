@@ -19,6 +19,7 @@ SECTOR = 128
 
 # A sector's state is one byte: its count of copies, and a bit for being dirty.
 _ABSENT, _COUNT, _DIRTY = 0, 0x7F, 0x80
+_PRESENT = bytearray([1])
 
 
 def _transition(change: Callable[[int], int]) -> bytes:
@@ -51,11 +52,19 @@ class L2:
     def touch(self, access: Access, write: bool) -> tuple[int, int, int]:
         """Bring `access` in. Count its sectors, those that were absent, and dirty ones evicted."""
         queue, transitions = self._queue, _REJOIN
+        space, base, length, _, count, _ = access
         if self._can_fill:
             if access in queue:
                 queue.move_to_end(access)
             else:
                 queue[access], transitions = None, _JOIN
+        elif count == 1 and base >= 0 and length > 0 and (states := self._states.get(space)):
+            # Nothing will ever leave, so the commonest copy need only mark its sectors.
+            first, last = base // SECTOR, -(-(base + length) // SECTOR)
+            if last <= len(states):
+                if absent := states.count(_ABSENT, first, last):
+                    states[first:last] = _PRESENT * (last - first)
+                return last - first, absent, 0
         before = self._change(access, transitions[write])
         absent, written_back = before.count(_ABSENT), 0
         self._room -= absent

@@ -119,7 +119,8 @@ class Memory:
             latency = self._hbm_latency if missed else self._l2_latency
         # A core has only so many requests under way, so quicker answers let it ask more often.
         burst_cycles = port.burst_cycles * (missed + (1 - missed) * self._hit_haste)
-        cycles = max(cycles, port.issue_cycles, bursts * burst_cycles)
+        if cycles < port.issue_cycles or cycles < bursts * burst_cycles:
+            cycles = max(port.issue_cycles, bursts * burst_cycles)
 
         line = space, base // LINE
         rival = self._in_flight.get(line)

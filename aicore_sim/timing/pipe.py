@@ -1,28 +1,40 @@
 """MTE2, V and MTE3: each works through the instructions that Scalar has put into its queue."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
-from simpy import Environment, Timeout
+from simpy import Environment
+from simpy.events import NORMAL
 
 from aicore_sim.chip import Chip
 from aicore_sim.isa.access import REPEAT, UB, Access
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
 from aicore_sim.timing.banks import blocked_share, tiers, vector_cycles
-from aicore_sim.timing.log import BUSY, Log, Sites
+from aicore_sim.timing.decode import (
+    AWAIT,
+    BARRIER,
+    COPY,
+    DRAIN,
+    NOTE,
+    SET,
+    SIGNAL,
+    VECTOR,
+    WAIT,
+    Decoder,
+    Op,
+)
+from aicore_sim.timing.log import BUSY, NOT_YET, Log
 from aicore_sim.timing.memory import Memory
-from aicore_sim.timing.sync import NOBODY, Arrival, Mailbox, Process, Signals
+from aicore_sim.timing.sync import NOBODY, Alarm, Arrival, Process, Signals
 
-# What a pipe can be told to do. These are plain numbers because enum members are slow to look up.
-SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, PASS, NOTE, DRAIN = range(10)
-"""PASS is a wait that no set will answer. NOTE and DRAIN take no room in the queue."""
+Order = tuple[Op, Any, int, float]
+"""Op, operand, position in the stream, and time of dispatch.
 
-NO_LEASE = -1
-
-Order = tuple[int, Any, int, float, int]
-"""Kind, operand, site, time of dispatch, and where in Log.leases to note the time."""
+The operand is the instruction; for a wait it is the position of its set, or None if it has none.
+"""
 
 _DISPATCH, _BARRIER, _OTHER_CORES = map(int, (Stall.DISPATCH, Stall.BARRIER, Stall.OTHER_CORES))
 _DATA, _SCALAR = int(Stall.DATA), int(Pipe.S)
@@ -36,22 +48,29 @@ class Shared:
     chip: Chip
     memory: Memory
     signals: Signals
-    region_names: dict[int, str]
+    decoder: Decoder
     fetch_cycles: float
     """What a core waits for the code of each kind of call."""
-    sites: Sites = field(default_factory=Sites)
-    queues: dict[str, int] = field(default_factory=dict)
-    vector_costs: dict[object, tuple[float, float]] = field(default_factory=dict)
+    vector_costs: dict[object, tuple[float, float, float]] = field(default_factory=dict)
+    """By pattern: cycles, those lost to conflicts, and the share of a load that it blocks."""
 
 
 class InstructionQueue:
-    def __init__(self, env: Environment, depth: int, start: float) -> None:
-        self.orders: Mailbox[Order] = Mailbox(env)
-        self.slots: Mailbox[float] = Mailbox(env)
+    __slots__ = ("orders", "reader", "slots", "writer")
+
+    def __init__(self, depth: int, start: float) -> None:
+        self.orders: deque[Order] = deque()
+        self.slots = deque([start] * depth)
         """When each empty place became so."""
-        self.slots.items.extend([start] * depth)
-        self.tile = -1
-        """That of the last work dispatched."""
+        self.reader: Alarm | None = None
+        self.writer: Alarm | None = None
+        """The pipe's alarm while it waits for an order, and Scalar's while it waits for a slot."""
+
+    def release(self, time: float) -> None:
+        self.slots.append(time)
+        if self.writer is not None:
+            self.writer.env.schedule(self.writer)
+            self.writer = None
 
 
 class Inflow:
@@ -69,7 +88,12 @@ class Inflow:
 
 
 def run_pipe(
-    shared: Shared, block: int, pipe: Pipe, queue: InstructionQueue, inflow: Inflow, log: Log
+    shared: Shared,
+    pipe: Pipe,
+    queue: InstructionQueue,
+    awaited: dict[int, Alarm],
+    inflow: Inflow,
+    log: Log,
 ) -> Process:
     """The process of one pipe. It is one loop over local names, as it runs for every instruction.
 
@@ -77,21 +101,23 @@ def run_pipe(
     complete; a copy's latency lies between the two. The log reaches up to the later of them.
     """
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
-    flag_cycles = chip.pipes.flag_cycles
-    inbox, orders = queue.orders, queue.orders.items
-    slots, free_slots = queue.slots, queue.slots.items
-    periods, work, handoffs, leases = log.periods[pipe], log.work[pipe], log.handoffs, log.leases
-    links = log.links[pipe]
+    alarm, wake, vector_costs = Alarm(env), env.schedule, shared.vector_costs
+    orders, slots = queue.orders, queue.slots
+    block, reached, handoffs = log.block, log.reached, log.handoffs
+    periods, work, links = log.periods[pipe], log.work[pipe], log.links[pipe]
+    flag_cycles, deque_cycles = float(chip.pipes.flag_cycles), float(chip.vector.deque_cycles)
     count_form_cycles = chip.vector.count_form_cycles
     copy_conflict = chip.vector.conflict_weight * chip.vector.copy_conflict_cycles / REPEAT
-    number, loads = int(pipe), pipe is Pipe.MTE2
+    number, loads, computes = int(pipe), pipe is Pipe.MTE2, pipe is Pipe.V
     clock = done = log.start
     restart = 0.0
 
     while True:
         if not orders:
-            yield inbox.arrival()
-        kind, operand, site, dispatched, lease = orders.popleft()
+            queue.reader = alarm
+            yield alarm.set()
+        op, operand, position, dispatched = orders.popleft()
+        kind, site = op.kind, op.site
         if dispatched > clock:
             clock = dispatched
             links += clock, _DISPATCH, site, block, _SCALAR, clock
@@ -100,41 +126,43 @@ def run_pipe(
                 periods += done, _DISPATCH, site
 
         if kind == SET:
-            operand.items.append((done, site))
-            if operand.reader is not None:
-                operand.wake()
-            if lease >= 0:
-                leases[lease] = done
+            reached[position] = done
+            if position in awaited:
+                wake(awaited.pop(position))
 
         elif kind == WAIT:
-            flag, source, cause = operand
-            if not flag.items:
-                yield flag.arrival()
-            raised, set_site = flag.items.popleft()
-            if raised + flag_cycles > clock:
-                clock = raised + flag_cycles
-                links += clock, cause, site, block, source, raised
-                if clock > done:
-                    done = clock
-                    periods += done, cause, site
-            handoffs += source, raised, number, clock, site, set_site
-            if lease >= 0:
-                leases[lease] = clock
-                if cause == _DATA:
-                    restart = chip.vector.deque_cycles
+            if operand is not None:
+                if (raised := reached[operand]) == NOT_YET:
+                    awaited[operand] = alarm
+                    yield alarm.set()
+                    raised = reached[operand]
+                if raised + flag_cycles > clock:
+                    clock = raised + flag_cycles
+                    links += clock, op.cause, site, block, op.source, raised
+                    if clock > done:
+                        done = clock
+                        periods += done, op.cause, site
+                handoffs.append(operand)
+                handoffs.append(position)
+                if op.cause == _DATA:
+                    restart = deque_cycles
+            reached[position] = clock
 
         elif kind == COPY:
-            slots.put(clock)
+            queue.release(clock)
             if loads:
                 inflow.start, inflow.end, inflow.target = clock, inf, operand.ub
             if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
-                yield Timeout(env, clock - env.now)
-            cycles, contention, latency = transfer(operand, block, clock, loads * inflow.blocked)
+                wake(alarm, NORMAL, clock - env.now)
+                yield alarm.set()
+            cycles, contention, latency = transfer(
+                operand, block, clock, inflow.blocked if loads else 0.0
+            )
             issued = clock
             clock += cycles + contention
             # Data comes back in order, so a quick copy cannot overtake a slow one.
             lost = clock + latency - done - cycles
-            if lost < 0:
+            if lost < 0.0:
                 lost = 0.0
             if contention > lost:
                 contention = lost
@@ -142,14 +170,14 @@ def run_pipe(
             periods += done, BUSY, site
             gm = operand.gm
             nbytes = gm.length * gm.count
-            work += operand.tile, nbytes, lost - contention, contention, 0, issued
+            work += operand.tile, nbytes, lost - contention, contention, 0.0, issued
             if loads:
                 inflow.rate, inflow.end = nbytes / (clock - inflow.start or 1), done
                 inflow.blocked = 0.0
             continue
 
         elif kind == VECTOR:
-            slots.put(clock)
+            queue.release(clock)
             pattern = (
                 operand.cost,
                 operand.width,
@@ -157,27 +185,28 @@ def run_pipe(
                 operand.sources,
                 operand.destination,
             )
-            if (cost := shared.vector_costs.get(pattern)) is None:
-                cost = shared.vector_costs[pattern] = vector_cycles(operand, chip.vector)
-            cycles, conflict = cost
+            if (cost := vector_costs.get(pattern)) is None:
+                share = blocked_share(operand.destination)
+                cost = vector_costs[pattern] = *vector_cycles(operand, chip.vector), share
+            cycles, conflict, share = cost
             if operand.counted:
                 links += done + count_form_cycles, _DISPATCH, site, block, number, done
                 done += count_form_cycles
                 periods += done, _DISPATCH, site
             if inflow.start <= done < inflow.end:
                 if conflict:
-                    inflow.blocked += conflict * inflow.rate * blocked_share(operand.destination)
+                    inflow.blocked += conflict * inflow.rate * share
                 if tiers(operand.reads) & tiers((inflow.target,)):
                     lost = operand.repeats * inflow.rate * copy_conflict
                     cycles, conflict = cycles + lost, conflict + lost
-            work += operand.tile, 0, 0, 0, conflict, done
+            work += operand.tile, 0.0, 0.0, 0.0, conflict, done
             clock = done = done + restart + cycles
             restart = 0.0
             periods += done, BUSY, site
             continue
 
         elif kind == BARRIER:
-            if pipe is not Pipe.V:  # a vector instruction's start-up includes its draining
+            if not computes:  # a vector instruction's start-up includes its draining
                 clock = done = done + chip.pipes.barrier_cycles
                 periods += done, _BARRIER, site
 
@@ -197,13 +226,12 @@ def run_pipe(
             operand.put((done, number))
             continue
 
-        else:
-            if lease >= 0:
-                leases[lease] = clock
-            if kind == NOTE:
-                continue
+        elif kind == NOTE:
+            reached[position] = clock
+            continue
 
         # Work left the queue when it started. Anything else leaves now that it is over.
-        free_slots.append(clock)
-        if slots.reader is not None:
-            slots.wake()
+        slots.append(clock)
+        if queue.writer is not None:
+            wake(queue.writer)
+            queue.writer = None

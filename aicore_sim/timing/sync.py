@@ -5,7 +5,6 @@ next. So what passes between pipes is the time at which something happens, and S
 an event only when that time is not known yet.
 """
 
-from collections import deque
 from collections.abc import Generator
 from typing import Generic, NamedTuple, TypeVar
 
@@ -15,29 +14,41 @@ T = TypeVar("T")
 Process = Generator[Event, None, None]
 
 
-class Mailbox(Generic[T]):
-    """A queue with one reader, who yields `arrival()` when there are no `items`."""
+class Alarm(Event):
+    """One process's event, used over and over, as a new one for each wait would cost more.
 
-    __slots__ = ("env", "items", "reader")
+    The process yields `set()`, and goes on once somebody has passed the alarm to `env.schedule`.
+    """
 
     def __init__(self, env: Environment) -> None:
-        self.env = env
-        self.items: deque[T] = deque()
-        self.reader: Event | None = None
+        super().__init__(env)
+        self._ok, self._value = True, None
+
+    def set(self) -> Event:
+        self.callbacks = []
+        return self
+
+    def cancel(self) -> None:
+        """Let go of the process, so that its memory is freed without a garbage collection."""
+        self.callbacks.clear()
+
+
+class Mailbox(Generic[T]):
+    """A list with one reader, who yields `arrival()` to wait for more `items`."""
+
+    def __init__(self, env: Environment) -> None:
+        self.items: list[T] = []
+        self._env = env
+        self._reader: Event | None = None
 
     def put(self, item: T) -> None:
         self.items.append(item)
-        if self.reader is not None:
-            self.wake()
-
-    def wake(self) -> None:
-        """The second half of `put`, for the loops that cannot afford a call for every item."""
-        assert self.reader is not None
-        self.reader.succeed()
-        self.reader = None
+        if self._reader is not None:
+            self._reader.succeed()
+            self._reader = None
 
     def arrival(self) -> Event:
-        self.reader = event = Event(self.env)
+        self._reader = event = Event(self._env)
         return event
 
 

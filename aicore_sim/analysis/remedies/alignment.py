@@ -42,7 +42,7 @@ def _crooked_bytes_of_a_core(run: Evidence) -> float:
 
 
 def _crooked(run: Evidence) -> list[Copy]:
-    return [copy for copy in run.copies if copy.gm.base % SECTOR or _crooked_rows(copy)]
+    return [c for c in run.copies if c.gm.base % SECTOR or (c.gm.stride and _crooked_rows(c))]
 
 
 def _crooked_rows(copy: Copy) -> bool:

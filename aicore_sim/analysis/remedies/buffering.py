@@ -41,6 +41,8 @@ def double_buffer(run: Evidence) -> Advice | None:
 def _single_queues(run: Evidence) -> list[Buffer]:
     """The buffer of each queue that has only one and reuses it, if pipes wait for them."""
     counts = Counter(buffer.name for buffer in run.stream.buffers)
+    if 1 not in counts.values():
+        return []
     rounds = np.bincount(run.core.leases["queue"], minlength=len(run.timeline.queues))
     names = {
         name

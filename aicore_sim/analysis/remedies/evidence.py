@@ -8,7 +8,7 @@ import linecache
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,13 +44,13 @@ class Evidence:
         """The slowest block, whose lines and names the advice quotes."""
         self.spans = [self.core.spans[self.core.spans["pipe"] == pipe] for pipe in range(len(Pipe))]
         self._task_cycles = timeline.task_us * chip.clock_mhz
-        self._by_type: dict[type, list[Instruction]] = defaultdict(list)
-        for instruction in self.stream.instructions:
-            self._by_type[type(instruction)].append(instruction)
+        self._by_type: dict[type, list[Any]] = {}
 
     def every(self, kind: type[Kind]) -> list[Kind]:
         """The slowest block's instructions of one type."""
-        return self._by_type[kind]  # type: ignore[return-value]
+        if kind not in self._by_type:
+            self._by_type[kind] = [each for each in self.stream.instructions if type(each) is kind]
+        return self._by_type[kind]
 
     def buffer_at(self, address: int) -> Buffer | None:
         buffers = reversed(self.stream.buffers)
@@ -156,6 +156,8 @@ class Evidence:
     def copies(self) -> list[Copy]:
         """Those of every block."""
         streams = self.program.streams
+        if len(streams) == 1:
+            return self.every(Copy)
         return [each for stream in streams for each in stream.instructions if type(each) is Copy]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What a change saves: the launch is timed again with it, or a scale model if the launch is long."""
+"""What a change saves: the launch, or a scale model of a long one, is timed again with it."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -10,10 +9,9 @@ from typing import Any
 
 from aicore_sim.bundled import CHIPS
 from aicore_sim.errors import NotSimulatedError, UsageError, unknown
+from aicore_sim.toml_file import read_table
 
 __all__ = ["Chip", "bundled_chips", "load_chip"]
-
-FORMAT = 1
 
 Table = dict[str, Any]
 
@@ -178,17 +176,8 @@ def _locate(spec: str, folder: Path) -> Path:
 
 def _read(path: Path, children: tuple[Path, ...] = ()) -> Table:
     """The file's table, laid over that of the chip it extends."""
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"cannot read the chip file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
-
-    if (version := table.pop("format", FORMAT)) != FORMAT:
-        raise UsageError(f"{path} has format {version!r}, but this release reads format {FORMAT}")
+    table = read_table(path, "chip", format_required=False)
+    table.pop("format", None)
     table.setdefault("name", path.stem)
     if (parent := table.pop("extends", None)) is None:
         return table

@@ -1,6 +1,7 @@
 """How to run a launch, apart from the kernel and its arguments."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
 
 from aicore_sim.chip import Chip
@@ -9,7 +10,12 @@ from aicore_sim.isa.finding import RULES
 
 MAX_BLOCKS = 65535
 MAX_INSTRUCTIONS = 10_000_000
+MAX_TENSOR_BYTES = 1 << 34
 DEFAULT_TIMEOUT = 60.0
+TIMEOUT_FIX = (
+    "look for a loop that never ends; if the run is only long, allow it more seconds "
+    "with --timeout (in Python, timeout=)"
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Settings:
     """Leave the Program in the Result, to be timed again."""
 
     def __post_init__(self) -> None:
+        if self.cores is not None and not isinstance(self.cores, Integral):
+            raise UsageError(f"cores must be a whole number, not {self.cores!r}")
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:
             raise UsageError(f"cores must be between 1 and {MAX_BLOCKS}, not {self.cores}")
         if self.l2 not in ("cold", "warm"):

@@ -6,28 +6,30 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
+from aicore_sim import progress
 from aicore_sim.analysis.advice import advise
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
 from aicore_sim.chip import Chip, load_chip
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.dtypes import bfloat16
-from aicore_sim.isa.finding import Journal
+from aicore_sim.isa.finding import Finding, Journal
 from aicore_sim.isa.program import Program
 from aicore_sim.launch import Launch
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.gm import GlobalMemory
 from aicore_sim.machine.memory import ValuesNeeded
+from aicore_sim.machine.pace import SAMPLE
 from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.result import KernelError, Result
-from aicore_sim.settings import Settings
+from aicore_sim.settings import MAX_INSTRUCTIONS, Settings
 from aicore_sim.timing import time_program
 from aicore_sim.verdict import judge_outputs
 
@@ -118,10 +120,11 @@ def prepared(launch: Launch) -> Launch:
 
 
 def run_launch(launch: Launch, settings: Settings) -> Result:
-    if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
-        return cast(Result, run_elsewhere(launch, settings))
-    with _rare_collections():
-        return _run_here(launch, settings)
+    with progress.busy("simulating"):
+        if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
+            return cast(Result, run_elsewhere(launch, settings))
+        with _rare_collections():
+            return _run_here(launch, settings)
 
 
 def _run_here(launch: Launch, settings: Settings) -> Result:
@@ -133,6 +136,7 @@ def _run_here(launch: Launch, settings: Settings) -> Result:
             device, program = record(launch, settings, journal)
     except ValuesNeeded:
         return _run_here(launch, replace(settings, values=True))
+    progress.tell("checking and timing")
     check_program(program, journal)
     comparisons = []
     if settings.values and all(stream.finished for stream in program.streams):
@@ -154,8 +158,21 @@ def _run_here(launch: Launch, settings: Settings) -> Result:
     return result
 
 
-def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
-    gm = GlobalMemory(launch.arguments, launch.outputs if settings.values else ())
+def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
+    """Try a launch's first instructions without values. Findings say that it is far too long."""
+    journal = Journal()
+    # Whatever else is wrong, the real run reports it.
+    with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()):
+        device, _ = record(launch, replace(settings, values=False, timeout=2), journal, SAMPLE)
+        if device.is_hopeless:
+            return [finding for finding in journal.findings if finding.rule == "timeout"]
+    return []
+
+
+def record(
+    launch: Launch, settings: Settings, journal: Journal, limit: int = MAX_INSTRUCTIONS
+) -> tuple[Device, Program]:
+    gm = GlobalMemory(launch.arguments, launch.outputs, values=settings.values)
     call = inspect.BoundArguments(inspect.signature(launch.kernel), gm.arguments)
 
     def kernel() -> None:
@@ -164,7 +181,7 @@ def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device
 
     device = Device(gm, settings.cores or launch.cores, settings, journal, launch.source)
     with raw_writes_noted(device) if launch.source else nullcontext():
-        program = device.record(kernel)
+        program = device.record(kernel, limit)
     gm.write_back()
     return device, program
 

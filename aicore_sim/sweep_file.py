@@ -1,6 +1,5 @@
 """Sweeps written down as TOML."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,8 @@ from aicore_sim.sweep import Sweep
 from aicore_sim.targets import find_target
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.toml_file import read_table
 
-FORMAT = 1
 _KEYS = (
     "format",
     "target",
@@ -46,14 +45,10 @@ def find_sweep(name: str) -> Path | None:
 
 
 def load_sweep(path: Path) -> Sweep:
+    table = read_table(path, "sweep")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         return _sweep(table, path.parent)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, UsageError) as error:
+    except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
@@ -61,10 +56,6 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
     for key in table:
         if key not in _KEYS:
             raise UsageError(unknown("key", key, _KEYS))
-    if "format" not in table:
-        raise UsageError(f"the file must start with `format = {FORMAT}`")
-    if table["format"] != FORMAT:
-        raise UsageError(f"this release reads format {FORMAT}, not {table['format']!r}")
     if "target" not in table:
         raise UsageError('the file names no kernel; add a line such as `target = "add"`')
     reference = table.get("reference")

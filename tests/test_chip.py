@@ -98,7 +98,7 @@ def test_a_file_extends_another_beside_it(load, tmp_path):
         (BASE + "hbm_gb_per_s = 0", "hbm_gb_per_s should be greater"),
         (BASE + "pipes.flag_cycles = -1", "pipes.flag_cycles should be greater"),
         (BASE + "scalar = 3", "scalar should be a table"),
-        (BASE + "format = 2", "has format 2"),
+        (BASE + "format = 2", "reads format 1, not 2"),
         (BASE + "cores = ", "not valid TOML"),
         ("cores = 8", "clock_mhz is missing"),
         ("extends = 910", "extends must be a name"),

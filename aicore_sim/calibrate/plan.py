@@ -1,6 +1,5 @@
 """What a user measured: the list of kernels with their times, and its TOML file."""
 
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +15,9 @@ from aicore_sim.result import Result
 from aicore_sim.settings import Settings
 from aicore_sim.targets import Bindings, Outcome, find_target
 from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.toml_file import read_table
 from aicore_sim.views.wording import assignments, counted
 
-FORMAT = 1
 WIDE_SPREAD = 1.5  # the slowest launch over the quickest; one configuration repeats far closer
 
 Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -69,20 +68,12 @@ class WrongKernelError(Exception):
 
 
 def load_plan(path: Path) -> Plan:
+    table = read_table(path, "calibration")
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if "format" not in table:
-            raise UsageError(f"the file must start with `format = {FORMAT}`")
-        if table["format"] != FORMAT:
-            raise UsageError(f"this release reads format {FORMAT}, not {table['format']!r}")
         if not isinstance(table.get("measurement", []), list):
             raise UsageError("each kernel starts with [[measurement]], in double brackets")
         return validated(Plan, table)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, UsageError) as error:
+    except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 

@@ -4,9 +4,9 @@ import json
 from statistics import fmean
 from typing import Any
 
-from aicore_sim import chip
 from aicore_sim.calibrate.fitting import Fit
 from aicore_sim.calibrate.measurement import Times
+from aicore_sim.toml_file import FORMAT
 from aicore_sim.version import __version__
 from aicore_sim.views.wording import counted, printable
 
@@ -18,7 +18,7 @@ def chip_file(fit: Fit, base: str) -> str:
         f"#   {printable(each.name)}, {each.l2} L2: {each.task_us:g} us, error {error:+.1%}"
         for each, error in zip(fit.measurements, fit.errors_after, strict=True)
     ]
-    lines += ["#", f"# {_verdict(fit)}", f"format = {chip.FORMAT}"]
+    lines += ["#", f"# {_verdict(fit)}", f"format = {FORMAT}"]
     lines += [f"extends = {json.dumps(base, ensure_ascii=False)}"]
     table = ""
     for name in sorted(fit.values, key=lambda name: ("." in name, name)):

@@ -17,11 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(commands.run)
-app.command()(commands.plot)
-app.command()(commands.compare)
-app.command()(calibration.calibrate)
-app.command("list")(commands.list_bundled)
+for _name, _command in {
+    "run": commands.run,
+    "plot": commands.plot,
+    "compare": commands.compare,
+    "calibrate": calibration.calibrate,
+    "list": commands.list_bundled,
+}.items():
+    app.command(_name)(report.quiet_on_closed_output(_command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -55,6 +58,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         failure = UsageError(error.format_message())
     except SimError as error:
         failure = error
+    except MemoryError:
+        failure = UsageError("this machine has too little memory; simulate a smaller size")
+    except KeyboardInterrupt:
+        return report.INTERRUPTED
     # Looked up here, because a command line that does not parse still gets its JSON.
-    report.print_failure(failure, as_json="--json" in ours)
-    return failure.status
+    tell = report.quiet_on_closed_output(report.print_failure)
+    return tell(error=failure, as_json="--json" in ours)

@@ -2,15 +2,16 @@
 
 import os
 import sys
-import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from aicore_sim import progress
 from aicore_sim.cli import files, options, report
 from aicore_sim.errors import UsageError
 from aicore_sim.simulation import DEFAULT_CHIP
+from aicore_sim.toml_file import read_table
 
 if TYPE_CHECKING:
     from aicore_sim.calibrate.plan import Plan
@@ -69,7 +70,7 @@ def calibrate(
     measurements = []
     for entry in plan.measurement:
         try:
-            with report.stdout_reserved(common.as_json):
+            with report.stdout_reserved(common.as_json), progress.shown():
                 measurements.append(measure(entry, folder, bindings, settings, report.print_note))
         except UsageError as error:
             raise UsageError(f"{entry.label}: {error}") from None
@@ -77,7 +78,8 @@ def calibrate(
             report.print_outcome(wrong.outcome, common.as_json)
             report.print_note(f"{out} is not written, because {entry.label} is wrong")
             return 1
-    fitted = fit(measurements, wanted or determined(measurements))
+    with progress.shown(), progress.busy("fitting"):
+        fitted = fit(measurements, wanted or determined(measurements))
 
     if _lineage(Path(base)):
         base = Path(os.path.relpath(Path(base).resolve(), out.absolute().parent)).as_posix()
@@ -115,7 +117,7 @@ def _lineage(chip: Path) -> list[Path]:
     """A user's chip file, known to load, and the files that it extends."""
     if chip.suffix.lower() != ".toml":
         return []
-    parent = tomllib.loads(chip.read_text(encoding="utf-8-sig")).get("extends", "")
+    parent = read_table(chip, "chip", format_required=False).get("extends", "")
     return [chip.resolve(), *(_lineage(chip.parent / parent) if parent else ())]
 
 

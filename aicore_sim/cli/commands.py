@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from aicore_sim import progress
 from aicore_sim.chip import bundled_chips, load_chip
 from aicore_sim.cli import edges, files, options, report
 from aicore_sim.errors import UsageError
@@ -15,8 +16,6 @@ from aicore_sim.result import Result
 from aicore_sim.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
-
-_INTERRUPTED = 130
 
 
 @options.with_common
@@ -34,12 +33,14 @@ def run(
     settings, bindings = common.settings(), common.bindings(outputs)
     files.check_destinations(targets, bindings, common.trace, common.save)
     files.check_folder(common.msprof)
-    with report.stdout_reserved(common.as_json):
+    with report.stdout_reserved(common.as_json), progress.shown():
         point = Point(find_target(targets), bindings, settings)
         if edge_shapes:
             point.target.following_shape(bindings)  # refuses now what it would after the run
         outcome = point.run()
         trials = probe(point, outcome) if edge_shapes else []
+    if not outcome.results and not outcome.findings:
+        report.print_note(f"{point.target.name} ran to its end, but launched no kernel")
     ok = outcome.ok and smallest_failure(trials) is None
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
@@ -90,7 +91,7 @@ def plot(
             )
         outcome = Outcome(list(read_runs(path)))
     else:
-        with report.stdout_reserved(common.as_json):
+        with report.stdout_reserved(common.as_json), progress.shown():
             outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
@@ -142,7 +143,7 @@ def compare(
     edge_shapes: options.EdgeShapes = False,
     jobs: Annotated[
         int | None,
-        Option("-j", "--jobs", metavar="N", help="Processes to use (one for each core)."),
+        Option("-j", "--jobs", metavar="N", help="Processes (one a core; 1 for a program)."),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
@@ -200,7 +201,7 @@ def compare(
         if not rows:  # leave the files of an earlier sweep as they are
             if common.as_json:
                 print(report.json_report(ok, best=None, **more))
-            return _INTERRUPTED
+            return report.INTERRUPTED
 
     files.write_timelines(rows, common.trace, common.save, common.msprof)
     for path, kind in formats.items():
@@ -218,7 +219,7 @@ def compare(
         report.print_rows(rows, best)
         edges.print_trials(trials, rows)
     if interruption:
-        return _INTERRUPTED
+        return report.INTERRUPTED
     return 0 if ok else 1
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -132,5 +133,10 @@ def _write_profile(results: Sequence[Result], folder: Path) -> None:
 def write_figure(figure: "Figure", path: Path) -> None:
     from aicore_sim.views.plot import save_figure
 
-    with replacing(path, "wb") as file:
+    with replacing(path, "wb") as file, warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
         save_figure(figure, file, format_of(path, FIGURE_FORMATS))
+    glyphs = f"the font lacks some characters in {path}, which may show as boxes"
+    texts = (str(each.message) for each in caught)
+    for text in dict.fromkeys(glyphs if text.startswith("Glyph") else text for text in texts):
+        print_note(text)

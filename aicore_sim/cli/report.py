@@ -3,8 +3,9 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim.errors import SimError, UsageError
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 JSON_FORMAT = 1
+# Exit statuses, as a shell reports SIGINT and SIGPIPE.
+INTERRUPTED = 130
+OUTPUT_CLOSED = 141
 
 
 def json_report(
@@ -56,7 +60,11 @@ def comparison_figure(rows: Sequence[Result], best: int | None, panel: str | Non
 def console() -> "Console":
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False)
+    class Screen(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError  # rich would exit with the status of a wrong kernel
+
+    return Screen(markup=False, emoji=False, highlight=False)
 
 
 def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> None:
@@ -87,14 +95,38 @@ def print_rows(rows: Sequence[Result], best: int | None) -> None:
         print_note(reason)
 
 
-def print_failure(error: SimError, as_json: bool) -> None:
-    print(f"error: {error}", file=sys.stderr)
+def print_failure(error: SimError, as_json: bool) -> int:
+    _print_aside(f"error: {error}")
     if as_json:
         print(json_report(False, error=str(error)))
+    return error.status
 
 
 def print_note(message: str) -> None:
-    print(f"note: {message}", file=sys.stderr)
+    _print_aside(f"note: {message}")
+
+
+def _print_aside(text: str) -> None:
+    """A message quotes users' names and files, which must not steer the terminal."""
+    from aicore_sim.views.wording import printable
+
+    print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr)
+
+
+def quiet_on_closed_output(command: Callable[..., int]) -> Callable[..., int]:
+    """As with `| head`, the reader has seen enough."""
+
+    @wraps(command)
+    def guarded(**given: Any) -> int:
+        try:
+            status = command(**given)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes again as it exits
+            return OUTPUT_CLOSED
+        return status
+
+    return guarded
 
 
 @contextmanager

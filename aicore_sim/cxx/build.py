@@ -11,16 +11,17 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aicore_sim import progress
 from aicore_sim.cxx import dialect
 from aicore_sim.cxx.diagnostics import explain
 from aicore_sim.cxx.dialect import Entry, Parameter
 from aicore_sim.cxx.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
 from aicore_sim.cxx.overrides import apply_overrides
-from aicore_sim.cxx.toolchain import Compiler, find_compiler
+from aicore_sim.cxx.text import hides_backslash, source_bytes, source_text
+from aicore_sim.cxx.toolchain import Answer, Compiler, find_compiler
 from aicore_sim.errors import UsageError, unknown
 
 # No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
@@ -59,6 +60,7 @@ class Library:
             raise UsageError(unknown("parameter, constant or macro", name, sorted(known)))
 
 
+@progress.busy("compiling")
 def build(sources: Sources) -> Library:
     compiler = find_compiler()
     with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
@@ -103,23 +105,31 @@ class _Preprocessor:
         self._copies = scratch / "copies"
 
     def run(self, sources: Sources) -> tuple[list[bytes], frozenset[str]]:
+        for file in sources.files:
+            source_text(file)  # refuses one that cannot be read
         self._generate(included_by(sources.files) | LOG_HEADERS)
-        units = [self._unit(file, sources.includes, sources.defines) for file in sources.files]
-        if not sources.overrides:
-            return units, frozenset()
-        headers = (_unescape(name) for unit in units for name in _ENTERED_FILE.findall(unit))
-        theirs = [path for path in headers if path.is_file() and not path.is_relative_to(INCLUDE)]
+        answers = [self._unit(file, sources.includes, sources.defines) for file in sources.files]
+        entered = (name for each in answers for name in _ENTERED_FILE.findall(each.stdout))
+        headers = map(_unescape, dict.fromkeys(entered))
+        ours = INCLUDE, self._generated
+        theirs = [
+            path for path in headers if not any(map(path.is_relative_to, ours)) and path.is_file()
+        ]
         files = dict.fromkeys(Path(os.path.normpath(path)) for path in (*sources.files, *theirs))
+        if not sources.overrides and not any(map(hides_backslash, files)):
+            return self._texts(answers), frozenset()
+        # Start again from copies, which have the new values and are UTF-8.
         texts, macros, names = apply_overrides(files, sources.overrides, sources.defines)
         for path, text in texts.items():
             self._copy_of(path).parent.mkdir(parents=True, exist_ok=True)
-            self._copy_of(path).write_bytes(text.encode("latin-1"))
+            self._copy_of(path).write_bytes(source_bytes(text))
         folders = (*sources.includes, *(path.parent for path in texts))
         includes = (*map(self._copy_of, sources.includes), *folders)
         defines = {**sources.defines, **macros}
-        return [self._unit(self._copy_of(file), includes, defines) for file in sources.files], names
+        answers = [self._unit(self._copy_of(file), includes, defines) for file in sources.files]
+        return self._texts(answers), names
 
-    def _unit(self, file: Path, includes: tuple[Path, ...], defines: Mapping[str, str]) -> bytes:
+    def _unit(self, file: Path, includes: tuple[Path, ...], defines: Mapping[str, str]) -> Answer:
         arguments = [
             *_flags(self._compiler),
             *(f"-D{name}={value}" for name, value in defines.items()),
@@ -130,8 +140,14 @@ class _Preprocessor:
         while (done := self._compiler.run(arguments)).returncode:
             wanted = re.findall(r"fatal error: '?([\w/.]+)", done.stderr.decode(errors="replace"))
             if not self._generate(set(wanted)):
+                break
+        return done
+
+    def _texts(self, answers: list[Answer]) -> list[bytes]:
+        for done in answers:
+            if done.returncode:
                 raise explain(self._as_users(done.stderr), (str(INCLUDE),))
-        return self._as_users(done.stdout)
+        return [self._as_users(done.stdout) for done in answers]
 
     def _generate(self, headers: set[str]) -> bool:
         """Write stand-ins for those that are the vendor's. True if any is new."""
@@ -148,9 +164,10 @@ class _Preprocessor:
         return self._copies / path.relative_to(path.anchor)
 
     def _as_users(self, text: bytes) -> bytes:
-        return text.replace(bytes(self._copies), b"").replace(
-            bytes(self._generated), bytes(INCLUDE)
-        )
+        for scratch, real in ((self._copies, b""), (self._generated, bytes(INCLUDE))):
+            for spelling in _spellings(scratch):
+                text = text.replace(spelling, real)
+        return text
 
 
 def _compile(
@@ -159,27 +176,33 @@ def _compile(
     texts = [unit.decode("latin-1") for unit in units]  # any encoding comes back byte for byte
     translated = [dialect.translate(text, instance) for text in texts]
 
-    def run(arguments: list[str], source: bytes = b"") -> None:
-        done = compiler.run(arguments, source)
-        if done.returncode:
-            raise explain(done.stderr, (str(INCLUDE),))
+    def run(*jobs: tuple[list[str], bytes]) -> None:
+        for done in compiler.run_all(jobs):
+            if done.returncode:
+                raise explain(done.stderr, (str(INCLUDE),))
 
-    def compile_unit(index: int) -> str:
-        target = str(scratch / f"{index}.o")
-        source = translated[index][0].encode("latin-1")
-        run([*_flags(compiler), "-c", "-o", target, "-x", "c++-cpp-output", "-"], source)
-        return target
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        objects = list(pool.map(compile_unit, range(len(units))))
+    objects = [str(scratch / f"{index}.o") for index in range(len(units))]
+    options = [*_flags(compiler), "-c", "-x", "c++-cpp-output", "-"]
+    run(
+        *(
+            ([*options, "-o", target], text.encode("latin-1"))
+            for target, (text, _) in zip(objects, translated, strict=True)
+        )
+    )
     entries = {entry.name: entry for _, found in translated for entry in found}
     described = {"entries": list(entries.values()), "main": any(map(dialect.defines_main, texts))}
     # Renamed into place, so that a build running beside this one sees whole files or none.
     with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        run(["-shared", *_LINK_FLAGS, "-o", f"{folder}/library", *objects])
+        run((["-shared", *_LINK_FLAGS, "-o", f"{folder}/library", *objects], b""))
         Path(folder, "manifest").write_text(json.dumps(described), encoding="utf-8")
         Path(folder, "library").replace(library)
         Path(folder, "manifest").replace(library.with_suffix(".json"))
+
+
+def _spellings(path: Path) -> set[bytes]:
+    """As messages have it, and as the line markers of g++ and of clang do."""
+    quoted = re.sub(rb'["\\]', rb"\\\g<0>", bytes(path))
+    return {bytes(path), quoted, re.sub(rb"[^ -~]", lambda odd: b"\\%03o" % ord(odd[0]), quoted)}
 
 
 def _unescape(name: bytes) -> Path:

@@ -16,9 +16,10 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from aicore_sim.errors import UsageError
+from aicore_sim.cxx.text import source_lines
 from aicore_sim.isa.finding import Finding, Journal
 from aicore_sim.isa.instruction import Location
+from aicore_sim.settings import TIMEOUT_FIX
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
@@ -46,8 +47,7 @@ class Status(ctypes.Structure):
     def location(self) -> Location:
         """The line of the latest call."""
         file = os.fsdecode(self.file)
-        if file not in linecache.cache and Path(file).is_file():
-            lines = Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        if file not in linecache.cache and (lines := source_lines(Path(file))):
             linecache.cache[file] = 0, None, lines, file
         return Location(file, self.site & 0xFFFF_FFFF)
 
@@ -67,8 +67,6 @@ Send = Callable[[Any], None]
 
 def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[Any]:
     """Yield all that `work` sends, and last an Exit. An exception in the child is raised here."""
-    if not hasattr(os, "fork"):
-        raise UsageError("C++ kernels need Linux, macOS or WSL")
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
     status.allow(seconds)
     reader, writer = Pipe(duplex=False)
@@ -99,8 +97,8 @@ def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[An
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         reader.close()
     if late:
-        fix = "look for a loop that never ends, or raise the timeout"
-        yield Exit(1, _death("timeout", f"still running after {seconds:g} seconds", status, fix))
+        what = f"still running after {seconds:g} seconds"
+        yield Exit(1, _death("timeout", what, status, TIMEOUT_FIX))
     elif code < 0:
         name = signal.Signals(-code).name
         yield Exit(1, _death("crash", f"ended by {name}: {_CAUSES.get(name, 'a signal')}", status))
@@ -131,8 +129,10 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: Connectio
         error.add_note(f"In the child process:\n{traceback.format_exc()}")
         writer.send(error)
     finally:
-        flush_output()
-        os._exit(code & 0xFF)
+        try:
+            flush_output()
+        finally:  # even with its output closed, a child must never return into its parent's code
+            os._exit(code & 0xFF)
 
 
 def _death(rule: str, what: str, status: Status, fix: str = "") -> Finding:

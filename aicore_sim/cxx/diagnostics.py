@@ -1,10 +1,12 @@
 """The compiler's complaints, cut down to the user's own lines."""
 
+import os
 import re
 from pathlib import Path
 
 from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.cxx.headers import is_vendor_header
+from aicore_sim.cxx.text import source_lines
 from aicore_sim.errors import CompileError, NotSimulatedError, SimError
 
 _MOST_ERRORS = 5
@@ -25,7 +27,7 @@ _REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
 
 def explain(output: bytes, ours: tuple[str, ...]) -> SimError:
     """`ours` are the folders whose lines mean nothing to the user."""
-    text = output.decode(errors="replace")
+    text = os.fsdecode(output)
     errors = _errors(text, ours)
     for place, message in errors:
         if feature := _real_feature(message):
@@ -80,8 +82,6 @@ def _brief(message: str) -> str:
 
 def _source(place: str) -> str:
     file, _, line = place.rpartition(":")
-    lines = Path(file).read_bytes().split(b"\n") if Path(file).is_file() else []
-    text = (
-        lines[int(line) - 1].decode(errors="replace").strip() if 0 < int(line) <= len(lines) else ""
-    )
+    lines = source_lines(Path(file))
+    text = lines[int(line) - 1].strip() if 0 < int(line) <= len(lines) else ""
     return f"\n    {''.join(filter(str.isprintable, text))[:160]}" if text else ""

@@ -19,10 +19,13 @@ from aicore_sim.cxx.dialect import Entry, Parameter
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.finding import Finding
 from aicore_sim.launch import Launch
+from aicore_sim.machine.gm import element_type, same_bytes, view_key, write_into
 from aicore_sim.result import Result, untimed_result
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 
 PathLike = str | os.PathLike[str]
+
+_FLOATS = {"half": "float16", "bfloat16_t": "bfloat16", "float": "float32"}
 
 
 def load(
@@ -107,11 +110,10 @@ class CxxKernel(Kernel):
             settings = replace(settings, cores=settings.cores or launch.cores)
             return untimed_result(launch.name, launch.params, [_fate(end)], settings)
         given = _with_members(launch.arguments)
+        for name in sent[-1].changed:
+            _require_apart(name, given)
         for name, data in sent[-1].changed.items():
-            array = given[name]
-            if not array.flags.writeable:
-                raise UsageError(f"the kernel writes {name}, but that array is read-only")
-            array[...] = data.view(array.dtype.newbyteorder("=")).reshape(array.shape)
+            write_into(name, given[name], data)
         return sent[-1].result
 
 
@@ -148,7 +150,7 @@ class _Placed:
             name: host.arena.blocks[address]
             for address, name in self._addresses.items()
             if isinstance(given[name], np.ndarray)
-            and not _same_bytes(self._arrays[name], given[name])
+            and not same_bytes(self._arrays[name], given[name])
         }
         return _Completed(result, changed)
 
@@ -166,16 +168,23 @@ class _Placed:
             value = self._tables[name] = _list_table(value, addresses)
         if not isinstance(value, np.ndarray):
             raise UsageError(f"{name} is a pointer, so it takes an array, not {value!r}")
-        key = value.ctypes.data, value.shape, value.strides, value.dtype
+        _require_type(name, parameter, value)
+        key = view_key(value)
         if key not in self._placed:
             address = self._placed[key] = self._host.arena.allocate(value.nbytes)
             if not address:
                 raise UsageError(f"there is not enough memory for {name}")
             self._addresses[address] = name
+        elif value.flags.writeable and not self._is_writable(self._placed[key]):
+            self._addresses[self._placed[key]] = name
         block = self._host.arena.blocks[self._placed[key]]
         self._arrays[name] = block.view(value.dtype.newbyteorder("=")).reshape(value.shape)
         self._arrays[name][...] = value
         return self._placed[key]
+
+    def _is_writable(self, address: int) -> bool:
+        array = _with_members(self._launch.arguments)[self._addresses[address]]
+        return bool(array.flags.writeable)
 
 
 def _members(name: str, arrays: list[Any]) -> dict[str, NDArray[Any]]:
@@ -200,13 +209,23 @@ def _list_table(arrays: list[NDArray[Any]], addresses: list[int]) -> NDArray[np.
     return np.array([8 * (1 + len(shapes)), *shapes, *addresses], np.uint64)
 
 
-def _same_bytes(native: NDArray[Any], original: NDArray[Any]) -> bool:
-    first, second = (
-        np.ascontiguousarray(each, native.dtype).reshape(-1).view(np.uint8)
-        for each in (native, original)
-    )
-    word = np.uint8 if len(first) % 8 else np.uint64
-    return np.array_equal(first.view(word), second.view(word))
+def _require_type(name: str, parameter: Parameter, array: NDArray[Any]) -> None:
+    """Bytes and integers may stand for anything, but one float is never meant as another."""
+    given = element_type(name, array)
+    declared = _FLOATS.get(parameter.type.removesuffix(" *"), given.name)
+    if given.is_float() and given.name != declared:
+        raise UsageError(f"{name} points to {declared}, but its tensor holds {given.name}")
+
+
+def _require_apart(name: str, given: Mapping[str, Any]) -> None:
+    """Each array has a copy in the child, so one would not see what is written to the other."""
+    dense = {k: v for k, v in given.items() if isinstance(v, np.ndarray) and v.flags.c_contiguous}
+    for other, array in dense.items() if name in dense else ():
+        if view_key(array) != view_key(dense[name]) and np.may_share_memory(array, dense[name]):
+            raise UsageError(
+                f"the kernel writes {name}, which overlaps {other}; a C++ kernel takes the same "
+                "array twice, or arrays that are apart"
+            )
 
 
 def _number(name: str, parameter: Parameter, value: Any) -> Any:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.cxx.dialect import without_comments_and_strings
+from aicore_sim.cxx.text import source_text
 from aicore_sim.errors import UsageError
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?![\w(])((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
@@ -33,7 +34,7 @@ def apply_overrides(
     declared: set[str] = set()
     outside = set(defined)
     for path in files:
-        text = path.read_bytes().decode("latin-1")  # any encoding comes back byte for byte
+        text = source_text(path)
         code = without_comments_and_strings(text)
         outside.update(name for test in _TESTED.findall(code) for name in re.findall(r"\w+", test))
         for name, start, end in sorted(_definitions(code), key=lambda each: -each[1]):

@@ -4,8 +4,11 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,6 +18,8 @@ _HOW_TO_GET_ONE = (
     "C++ kernels need g++ 12 or newer, or clang 15 or newer. Install one (apt install g++, "
     "dnf install gcc-c++ or xcode-select --install), or set CXX. Python kernels work without it"
 )
+
+Answer = subprocess.CompletedProcess[bytes]
 
 
 @dataclass(frozen=True)
@@ -26,16 +31,45 @@ class Compiler:
     def is_clang(self) -> bool:
         return "clang" in self.version
 
-    def run(
-        self, arguments: Sequence[str], source: bytes = b""
-    ) -> subprocess.CompletedProcess[bytes]:
+    def run(self, arguments: Sequence[str]) -> Answer:
+        return self.run_all([(arguments, b"")])[0]
+
+    def run_all(self, jobs: Sequence[tuple[Sequence[str], bytes]]) -> list[Answer]:
+        """Run each job's arguments on its input, side by side. Ctrl-C ends them all."""
         english = os.environ | {"LC_ALL": "C"}  # its messages are parsed
-        return subprocess.run(
-            [*self.command, *arguments], input=source, capture_output=True, env=english, check=False
-        )
+        started: list[subprocess.Popen[bytes]] = []
+        abandoned = False
+
+        def run(job: tuple[Sequence[str], bytes]) -> Answer:
+            command, pipe = [*self.command, *job[0]], subprocess.PIPE
+            with subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=english, process_group=0
+            ) as process:
+                started.append(process)
+                if abandoned:
+                    _terminate(process)
+                output, complaints = process.communicate(job[1])
+            return subprocess.CompletedProcess(command, process.returncode, output, complaints)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            try:
+                return list(pool.map(run, jobs))
+            finally:
+                abandoned = True
+                for process in started:
+                    _terminate(process)
+
+
+def _terminate(driver: "subprocess.Popen[bytes]") -> None:
+    """Its whole group, since the driver leaves the work to programs of its own."""
+    if driver.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(driver.pid, signal.SIGTERM)
 
 
 def find_compiler() -> Compiler:
+    if not hasattr(os, "fork"):
+        raise UsageError("C++ kernels need Linux, macOS or WSL")
     chosen = os.environ.get("CXX", "").strip()
     for candidate in [chosen] if chosen else ["g++", "clang++", "c++"]:
         program, *flags = [candidate] if shutil.which(candidate) else shlex.split(candidate)

@@ -7,6 +7,8 @@ from random import Random
 
 import numpy as np
 
+from aicore_sim import progress
+from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Journal, describe_cores
 from aicore_sim.isa.instruction import Await
 from aicore_sim.isa.program import Program, Stream
@@ -14,15 +16,18 @@ from aicore_sim.machine.core import Core, Halt, running
 from aicore_sim.machine.dcache import Coherence
 from aicore_sim.machine.gm import GlobalMemory
 from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.pace import SAMPLE, projected_instructions
 from aicore_sim.machine.polling import Polling
 from aicore_sim.machine.scheduler import Scheduler, Wait
 from aicore_sim.machine.signals import Signals
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.taint import Origins
 from aicore_sim.machine.watchdog import Runaway, watchdog
-from aicore_sim.settings import DEFAULT_TIMEOUT, MAX_INSTRUCTIONS, Settings
+from aicore_sim.settings import DEFAULT_TIMEOUT, MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
 
 _KEPT_OF_A_RUNAWAY = 10_000
+_PLAINLY_TOO_MANY = MAX_INSTRUCTIONS * 3 // 2
+"""A projection is rough, so one that is near the limit stops nothing."""
 
 
 class Device:
@@ -36,6 +41,8 @@ class Device:
         journal: Journal,
         source: PythonSource | None = None,
     ) -> None:
+        if not 1 <= blocks <= MAX_BLOCKS:
+            raise UsageError(f"a launch has between 1 and {MAX_BLOCKS} blocks, not {blocks}")
         self.gm = gm
         self.blocks = blocks
         self.settings = settings
@@ -48,8 +55,16 @@ class Device:
         self.polling = Polling()
         self.coherence = Coherence()
         self._streams = [Stream([], [], finished=False) for _ in range(blocks)]
+        self._limit = MAX_INSTRUCTIONS
+        self._projection: int | None = None
 
-    def record(self, kernel: Callable[[], object]) -> Program:
+    @property
+    def is_hopeless(self) -> bool:
+        """At the pace at which it began, the kernel would go far past the limit."""
+        return (self._projection or 0) > _PLAINLY_TOO_MANY
+
+    def record(self, kernel: Callable[[], object], limit: int = MAX_INSTRUCTIONS) -> Program:
+        self._limit = limit
         seconds = self.settings.timeout or DEFAULT_TIMEOUT
         try:
             with watchdog(seconds, self._has_too_many_instructions):
@@ -79,17 +94,29 @@ class Device:
 
     def _has_too_many_instructions(self) -> bool:
         started = self._streams[: self.scheduler.started]
-        return sum(len(stream.instructions) for stream in started) > MAX_INSTRUCTIONS
+        issued = sum(len(stream.instructions) for stream in started)
+        progress.tell(f"simulating: block {len(started)} of {self.blocks}, {issued:,} instructions")
+        if self._projection is None and issued >= SAMPLE:
+            partly = "unwritten-output" in self.settings.ignore
+            self._projection = 0 if partly else projected_instructions(started, self.gm.outputs)
+        return issued > self._limit or self.is_hopeless
 
     def _report_runaway(self, runaway: Runaway, seconds: float) -> None:
-        if self._has_too_many_instructions():
+        too_many = self._has_too_many_instructions()
+        if self.is_hopeless:
+            summary = (
+                f"at its pace the kernel needs about {(self._projection or 0) / 1e6:,.0f} million "
+                f"instructions to fill its output, and the limit is {MAX_INSTRUCTIONS:,}"
+            )
+            fix = "use larger tiles, or simulate a smaller size"
+        elif too_many:
             summary = (
                 f"the kernel has issued more than the limit of {MAX_INSTRUCTIONS:,} instructions"
             )
             fix = "look for a loop that never ends, or simulate a smaller size"
         else:
             summary = f"the kernel is still running after {seconds:g} seconds"
-            fix = "look for a loop that never ends, or raise the timeout"
+            fix = TIMEOUT_FIX
         where = self.source.reached(runaway)
         marks = [(where, "stopped here")] if where else []
         self.journal.add("timeout", summary, *marks, fix=fix)

@@ -14,6 +14,7 @@ from aicore_sim.isa.dtypes import DataType, data_type, uint8
 from aicore_sim.isa.program import Region
 from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.memory import Bytes, Memory
+from aicore_sim.settings import MAX_TENSOR_BYTES
 
 _ARGUMENT_ALIGNMENT = 512
 
@@ -47,6 +48,8 @@ class _Staged(NamedTuple):
     name: str
     original: NDArray[Any]
     copy: NDArray[Any]
+    before: NDArray[Any]
+    """What it held at the launch."""
 
 
 class GlobalMemory:
@@ -55,18 +58,25 @@ class GlobalMemory:
     `arguments` holds what the kernel is called with: a pointer for each array, the rest unchanged.
     """
 
-    def __init__(self, arguments: Mapping[str, Any], undefined: Collection[str] = ()) -> None:
+    def __init__(
+        self, arguments: Mapping[str, Any], outputs: Collection[str] = (), *, values: bool = True
+    ) -> None:
         self.regions: list[Region] = []
         self.memories: list[Memory] = []
+        self.outputs: dict[int, int] = {}
+        """The bytes that the kernel must write, by space."""
         self.arguments = dict(arguments)
-        self._staged: dict[int, _Staged] = {}
-        arrays = {
-            name: self._stage(name, value)
-            for name, value in arguments.items()
-            if isinstance(value, np.ndarray)
-        }
+        self._staged: dict[object, _Staged] = {}
+        given = {name: each for name, each in arguments.items() if isinstance(each, np.ndarray)}
+        types = {name: element_type(name, array) for name, array in given.items()}
+        arrays = {name: self._stage(name, given) for name in given}
         for group in _sharing_bytes(arrays):
-            self._place({name: arrays[name] for name in group}, set(group) <= set(undefined))
+            is_output = set(group) <= set(outputs)
+            memory = self._place(
+                {name: arrays[name] for name in group}, types, is_output and values
+            )
+            if is_output:
+                self.outputs[memory.space] = memory.size
 
     def allocate(self, name: str, data: Bytes, itemsize: int, *, fresh: bool) -> Memory:
         address = 0
@@ -86,21 +96,26 @@ class GlobalMemory:
 
     def write_back(self) -> None:
         """Bring the caller's arrays up to date where the kernel worked on a copy."""
-        for name, original, copy in self._staged.values():
-            if original.flags.writeable:
-                original[...] = copy
-            elif original.astype(copy.dtype).tobytes() != copy.tobytes():
-                raise UsageError(f"the kernel writes {name}, but that array is read-only")
+        changed = [each for each in self._staged.values() if not same_bytes(each.copy, each.before)]
+        for name, original, copy, _ in changed:
+            write_into(name, original, copy)
 
-    def _stage(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+    def _stage(self, name: str, given: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+        array = given[name]
         if array.flags.c_contiguous and array.flags.writeable and array.dtype.isnative:
             return array
-        if id(array) not in self._staged:
+        if (key := view_key(array)) not in self._staged:
             copy = np.array(array, array.dtype.newbyteorder("="), order="C")
-            self._staged[id(array)] = _Staged(name, array, copy)
-        return self._staged[id(array)].copy
+            # The kernel may change the original meanwhile, through another argument.
+            shared = any(np.may_share_memory(array, given[each]) for each in given if each != name)
+            self._staged[key] = _Staged(name, array, copy, copy.copy() if shared else array)
+        elif array.flags.writeable:
+            self._staged[key] = self._staged[key]._replace(name=name, original=array)
+        return self._staged[key].copy
 
-    def _place(self, arrays: dict[str, NDArray[Any]], fresh: bool) -> None:
+    def _place(
+        self, arrays: dict[str, NDArray[Any]], types: Mapping[str, DataType], fresh: bool
+    ) -> Memory:
         bounds = {name: byte_bounds(array) for name, array in arrays.items()}
         lowest = min(arrays, key=lambda name: bounds[name])
         base = bounds[lowest][0]
@@ -108,13 +123,45 @@ class GlobalMemory:
         data = as_strided(np.asarray(arrays[lowest]).reshape(-1).view(np.uint8), (size,), (1,))
         memory = self.allocate(" = ".join(arrays), data, arrays[lowest].itemsize, fresh=fresh)
         for name, array in arrays.items():
-            try:
-                dtype = data_type(array.dtype)
-            except UsageError:
-                raise UsageError(f"{name} holds {array.dtype}, which the card lacks") from None
             start = bounds[name][0] - base
             allocation = Allocation(memory, name, start, array.nbytes)
-            self.arguments[name] = GlobalAddress(allocation, start, dtype)
+            self.arguments[name] = GlobalAddress(allocation, start, types[name])
+        return memory
+
+
+def element_type(name: str, array: NDArray[Any]) -> DataType:
+    """The type of an array that GM can hold."""
+    if array.nbytes > MAX_TENSOR_BYTES:
+        raise UsageError(
+            f"{name} has {array.nbytes / 2**30:,.1f} GiB, "
+            f"over the limit of {MAX_TENSOR_BYTES >> 30} GiB"
+        )
+    try:
+        return data_type(array.dtype)
+    except UsageError:
+        raise UsageError(f"{name} holds {array.dtype}, which the card lacks") from None
+
+
+def view_key(array: NDArray[Any]) -> tuple[object, ...]:
+    """Equal for arrays that are the same elements in the same order."""
+    order = array.size if array.flags.c_contiguous else (array.shape, array.strides)
+    return array.ctypes.data, order, array.dtype
+
+
+def same_bytes(native: NDArray[Any], original: NDArray[Any]) -> bool:
+    first, second = (
+        np.ascontiguousarray(each, native.dtype).reshape(-1).view(np.uint8)
+        for each in (native, original)
+    )
+    word = np.uint8 if len(first) % 8 else np.uint64
+    return np.array_equal(first.view(word), second.view(word))
+
+
+def write_into(name: str, array: NDArray[Any], data: NDArray[Any]) -> None:
+    """Give the caller's array what the kernel left in the copy of it."""
+    if not array.flags.writeable:
+        raise UsageError(f"the kernel writes {name}, but that array is read-only")
+    array[...] = data.view(array.dtype.newbyteorder("=")).reshape(array.shape)
 
 
 def _sharing_bytes(arrays: Mapping[str, NDArray[Any]]) -> list[list[str]]:

@@ -13,6 +13,10 @@ OPTIONAL, REQUIRED, DYNAMIC = 1, 2, 3
 _EMPTY: dict[str, Any] = {"string": "", "list of int": (), "list of float": ()}
 
 
+class UnlistedTypeError(UsageError):
+    """The operator does not take its tensors in these types."""
+
+
 class ElementType(NamedTuple):
     code: int
     """Its value in ge::DataType."""
@@ -121,7 +125,7 @@ class Definition:
         else:
             rows = dict.fromkeys(", ".join(_name(column[t]) for t in given) for column in listed)
             asked = ", ".join(f"{tensor} as {name}" for tensor, name in given.items())
-            raise UsageError(
+            raise UnlistedTypeError(
                 f"the OpDef of {self.name} does not list {asked}; "
                 f"for {', '.join(given)} it lists: {'; '.join(rows)}"
             )

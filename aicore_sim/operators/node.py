@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.errors import UsageError, unknown
+from aicore_sim.machine.gm import element_type
 from aicore_sim.operators.definition import Definition, ElementType
 
 Arrays = NDArray[Any] | list[NDArray[Any]] | None
@@ -28,7 +29,7 @@ def checked_inputs(
     definition: Definition, inputs: Mapping[str, Arrays]
 ) -> dict[str, list[NDArray[Any]]]:
     """The inputs as `Node` holds them, if they are what the OpDef asks for."""
-    groups = {name: _as_list(value) for name, value in inputs.items() if value is not None}
+    groups = {name: _as_list(name, value) for name, value in inputs.items() if value is not None}
     for name in groups.keys() - {each.name for each in definition.inputs}:
         raise UsageError(
             unknown(f"input of {definition.name}", name, (t.name for t in definition.inputs))
@@ -47,10 +48,12 @@ def checked_inputs(
     return groups
 
 
-def _as_list(value: Arrays) -> list[NDArray[Any]]:
+def _as_list(name: str, value: Arrays) -> list[NDArray[Any]]:
     arrays: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
     if not arrays or not all(isinstance(each, np.ndarray) for each in arrays):
-        raise UsageError(f"an operator's inputs are arrays, not {value!r}")
+        raise UsageError(f"an operator's inputs are arrays, but {name} is {value!r:.80}")
+    for each in arrays:
+        element_type(name, each)  # refuses what GM cannot hold, before it is copied
     return [
         np.ascontiguousarray(each, each.dtype.newbyteorder("=")).reshape(each.shape)
         for each in arrays

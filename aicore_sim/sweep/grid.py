@@ -101,6 +101,9 @@ class Sweep:
         if len(set(counts.values())) > 1:
             lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
             raise UsageError(f"the inputs' lists advance together, but {lengths}")
+        for path in (source.path for each in self.inputs.values() for source in each):
+            if path and not path.exists():
+                raise UsageError(f"cannot read {path}: No such file or directory")
         return [
             {name: each[index % len(each)] for name, each in self.inputs.items()}
             for index in range(max(counts.values(), default=1))

@@ -9,6 +9,7 @@ from aicore_sim.isa.finding import Finding
 from aicore_sim.result import untimed_result
 from aicore_sim.sweep.grid import Point
 from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.python_case import PythonCase
 from aicore_sim.targets.target import Outcome, RefusedError
 
 PATIENCE_SECONDS = 1.0
@@ -27,9 +28,13 @@ class Answer(NamedTuple):
 class Job(NamedTuple):
     point: Point
     probe: Probe | None
+    later: Sequence[Mapping[str, str]] = ()
+    """Parameters of the points to come, so that a typing error ends a sweep at its start."""
 
     def run(self) -> Answer:
         point = self.point
+        if self.later and isinstance(point.target, PythonCase):
+            point.target.check_values(self.later, point.settings)
         try:
             outcome = point.run()
         except RefusedError as refusal:

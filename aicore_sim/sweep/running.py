@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -36,7 +36,8 @@ def run_points(
         raise UsageError(f"jobs must be 1 or more, not {jobs!r}")
     if jobs is not None and scheduler is not None:
         raise UsageError("give jobs or a scheduler, not both: a cluster has its own workers")
-    work = [Job(point, probe) for point in points]
+    first, *rest = points
+    work = [Job(first, probe, _new_values(points)), *(Job(point, probe) for point in rest)]
     answers: dict[int, Answer] = {}
     interruption = ""
     try:
@@ -59,6 +60,16 @@ def run_points(
     return finished
 
 
+def _new_values(points: Sequence[Point]) -> list[Mapping[str, str]]:
+    """The parameters of each point after the first that brings a value not seen before."""
+    seen, found = set(points[0].bindings.params.items()), []
+    for bindings in (point.bindings for point in points):
+        if not seen.issuperset(bindings.params.items()):
+            seen.update(bindings.params.items())
+            found.append(bindings.resolved().params)
+    return found
+
+
 def _answers(
     work: Sequence[Job], jobs: int | None, scheduler: str | None
 ) -> Generator[tuple[int, Answer], None, None]:
@@ -73,12 +84,15 @@ def _answers(
     # A fork is ready in milliseconds, but torch's thread pool hangs in one.
     fork = sys.platform == "linux" and "torch" not in sys.modules
     patience = 0 if fork or jobs else PATIENCE_SECONDS
+    # A program's runs share the current folder's files, so by default they take turns.
+    point = work[0].point
+    count = 1 if jobs is None and point.target.is_program(point.bindings) else jobs
     started = time.monotonic()
     for index, job in enumerate(work):
         if jobs != 1 and len(work) - index > 1 and time.monotonic() - started >= patience:
             from aicore_sim.sweep.workers import in_workers
 
-            yield from in_workers(work, index, jobs, fork)
+            yield from in_workers(work, index, count, fork)
             return
         yield index, job.run()
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,19 +14,21 @@ from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.cxx.bridge import Host, Started
 from aicore_sim.cxx.build import Library, Sources, build
 from aicore_sim.cxx.child import Exit, Send, Status, in_child
-from aicore_sim.cxx.dialect import Entry, Parameter
+from aicore_sim.cxx.dialect import Entry, Parameter, without_comments_and_strings
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
+from aicore_sim.cxx.text import source_text
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.simulation import run_launch
-from aicore_sim.targets.launching import outcome_of, prepare_launch
+from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
 
+_MAIN = re.compile(r"\bmain\s*\(")
 _USER_WORKSPACE = 16 << 20
 """Bytes of a `workspace` that no option gives, after the library's own."""
 
@@ -45,8 +48,7 @@ class CxxFiles:
         library = build(
             Sources(self.files, bindings.includes, bindings.defines, bindings.params, instance)
         )
-        direct = bindings.entry or bindings.inputs or bindings.outputs or bindings.expected
-        if library.has_main and not (direct or bindings.reference):
+        if library.has_main and not _names_a_launch(bindings):
             library.require_known(bindings.params)
             return self._run_main(library, bindings, settings)
         if bindings.argv:
@@ -55,6 +57,11 @@ class CxxFiles:
         scalars = (each.name for each in entry.parameters if not is_pointer(each))
         library.require_known(bindings.params, scalars)
         return _run_entry(library, entry, bindings, settings)
+
+    def is_program(self, bindings: Bindings) -> bool:
+        """Judged from the text, so that a sweep need not wait for a build to know."""
+        codes = (without_comments_and_strings(source_text(file)) for file in self.files)
+        return not _names_a_launch(bindings) and any(map(_MAIN.search, codes))
 
     def following_shape(self, bindings: Bindings) -> Bindings:
         if not bindings.followers:
@@ -93,6 +100,11 @@ class CxxFiles:
         return outcome
 
 
+def _names_a_launch(bindings: Bindings) -> bool:
+    tensors = bindings.inputs or bindings.outputs or bindings.expected
+    return bool(tensors or bindings.entry or bindings.reference)
+
+
 def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Settings) -> Outcome:
     parameters = {parameter.name: parameter for parameter in entry.parameters}
     for name in (*bindings.inputs, *bindings.outputs, *bindings.expected):
@@ -102,6 +114,7 @@ def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Set
     for sources in (bindings.inputs, bindings.expected):
         for name, source in sources.items():
             layouts[name] = layouts.get(name) or source.own_layout(name, _pointee(parameters[name]))
+    require_room(layouts, settings)
     inputs = {
         name: bindings.inputs[name].read(name, layouts[name], settings.seed)
         for name in parameters

@@ -1,10 +1,13 @@
 """The steps from tensors to an Outcome that every kind of target shares."""
 
+import math
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from aicore_sim.case import TensorSpec
 from aicore_sim.errors import UsageError
 from aicore_sim.launch import Launch
 from aicore_sim.result import Result
@@ -12,6 +15,27 @@ from aicore_sim.settings import Settings
 from aicore_sim.targets.reference import Tensors
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout
+
+
+def require_room(layouts: Mapping[str, Layout], settings: Settings) -> None:
+    """Refuse tensors before they are made, rather than have the system kill the process."""
+    nbytes = sum(
+        Layout.of(name, TensorSpec(shape, dtype)).nbytes for name, (dtype, shape) in layouts.items()
+    )
+    # With values there are also the reference's answers, and a tag for each byte of an output.
+    needed = nbytes * (2 if settings.values else 1)
+    if needed > (room := _machine_bytes()):
+        raise UsageError(
+            f"the tensors take {nbytes / 2**30:.1f} GiB and the run needs about "
+            f"{needed / 2**30:.1f}, but this machine has {room / 2**30:.1f}; "
+            "simulate a smaller size"
+        )
+
+
+def _machine_bytes() -> float:
+    if not hasattr(os, "sysconf"):
+        return math.inf  # Windows refuses an allocation that it cannot keep
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def prepare_launch(
@@ -31,6 +55,7 @@ def prepare_launch(
     `answers` are a reference's, which --expect overrides. `others` has the remaining arguments,
     and the kernel's order if that matters.
     """
+    require_room(layouts, settings)
     outputs = {
         each: np.zeros(layout.shape, layout.dtype.numpy)
         for each, layout in layouts.items()

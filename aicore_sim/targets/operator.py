@@ -10,16 +10,16 @@ from typing import Any
 from aicore_sim.cxx.build import Sources
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import data_type
-from aicore_sim.operators.definition import AttributeDef, Definition
+from aicore_sim.operators.definition import AttributeDef, Definition, UnlistedTypeError
 from aicore_sim.operators.host import HostError
 from aicore_sim.operators.operator import Operator
 from aicore_sim.operators.project import Project
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.launching import outcome_of, prepare_launch
+from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.reference import Tensors
-from aicore_sim.targets.target import Bindings, Outcome
+from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, TensorSource
 
 
@@ -44,12 +44,17 @@ class OperatorFolder:
         params = {name: guess_value(text) for name, text in given.items()}
         try:
             return self._run(bindings, params, settings)
+        except UnlistedTypeError as error:
+            raise RefusedError(str(error), params) from None
         except HostError as error:
             return Outcome(
                 [untimed_result(self.name, params, [error.finding], settings)],
                 layouts=_input_layouts(bindings),
                 refused=error.refused,
             )
+
+    def is_program(self, bindings: Bindings) -> bool:
+        return False
 
     def following_shape(self, bindings: Bindings) -> Bindings:
         if not bindings.inputs:
@@ -68,6 +73,7 @@ class OperatorFolder:
             if name not in results:
                 raise UsageError(unknown(f"output of {definition.name}", name, results))
 
+        require_room(_input_layouts(bindings), settings)
         inputs = {
             name: source.read(name, source.own_layout(name, None), settings.seed)
             for name, source in bindings.inputs.items()

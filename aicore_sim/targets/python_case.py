@@ -7,20 +7,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from aicore_sim.case import Case, TensorSpec
 from aicore_sim.chip import load_chip
 from aicore_sim.errors import SimError, UsageError, unknown
+from aicore_sim.isa.finding import Finding
 from aicore_sim.launch import Launch
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.simulation import DEFAULT_CHIP, run_launch
-from aicore_sim.targets.launching import outcome_of, prepare_launch
+from aicore_sim.simulation import DEFAULT_CHIP, rehearse, run_launch
+from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.reference import Tensors, consult
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, TensorSource, native_copy, random_tensor
+
+_WORTH_A_REHEARSAL = 64 << 20
+"""Bytes of output from which making the tensors takes longer than trying the kernel's pace."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,9 @@ class PythonCase:
                 settings = replace(
                     host.settings, cores=case.cores if settings.cores is None else settings.cores
                 )
+                if too_long := self._rehearse(case, settings):
+                    return Outcome([untimed_result(self.name, params, too_long, settings)])
+                require_room(layouts, settings)
                 launch = self._prepare(case, params, bindings, settings)
                 result = run_launch(launch, settings)
         except SimError:
@@ -62,6 +71,9 @@ class PythonCase:
         outcome = outcome_of(result, launch, layouts, bindings)
         outcome.tensors = {name: outcome.tensors[name].reshape(shapes[name]) for name in shapes}
         return outcome
+
+    def is_program(self, bindings: Bindings) -> bool:
+        return False
 
     def following_shape(self, bindings: Bindings) -> Bindings:
         """Unless -p says which parameters follow the input, see which ones change its shape."""
@@ -87,6 +99,17 @@ class PythonCase:
             )
         inputs = bindings.inputs or {name: TensorSource(None, *_layouts(case)[name])}
         return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
+
+    def check_values(self, values: Iterable[Mapping[str, str]], settings: Settings) -> None:
+        """Refuse any of these sets of parameters that has a wrong name or type. Nothing runs."""
+        try:
+            with aliased(settings), self._loaded() as function:
+                for params in values:
+                    bind_parameters(function, params)
+        except SimError:
+            raise
+        except (Exception, SystemExit):
+            return  # each run reports why the file fails
 
     @contextmanager
     def _loaded(self) -> Iterator[Callable[..., Case]]:
@@ -125,6 +148,17 @@ class PythonCase:
             if value is None:
                 params[name] = plain(case.scalars.get(name))
         return case, params
+
+    def _rehearse(self, case: Case, settings: Settings) -> list[Finding]:
+        layouts, outputs = _layouts(case), case.outputs.keys() - case.inputs.keys()
+        if sum(layouts[name].nbytes for name in outputs) < _WORTH_A_REHEARSAL:
+            return []
+        require_room(layouts, replace(settings, values=False))
+        # Zeros take no memory until they are touched, and without values they never are.
+        tensors = {name: np.zeros(shape, dtype.numpy) for name, (dtype, shape) in layouts.items()}
+        tensors |= {k: native_copy(v) for k, v in case.inputs.items() if isinstance(v, np.ndarray)}
+        arguments = {**_argument_order(case), **case.scalars, **tensors}
+        return rehearse(Launch(case.kernel, arguments, self.name, 1, frozenset(outputs)), settings)
 
     def _prepare(
         self, case: Case, params: dict[str, Any], bindings: Bindings, settings: Settings

@@ -63,6 +63,9 @@ class PythonProgram:
             raise UsageError(f"{self.path.name} has no `case` function and launched no kernel")
         return outcome
 
+    def is_program(self, bindings: Bindings) -> bool:
+        return True
+
     def following_shape(self, bindings: Bindings) -> Bindings:
         raise UsageError(
             f"--edge-shapes cannot change a program's tensors; give {self.path.name} a `case` "

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator, Sequence
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
@@ -56,6 +57,8 @@ def loaded(path: Path, name: str, argv: Sequence[str] = ()) -> Iterator[ModuleTy
 
 def report_crash(error: BaseException) -> Finding:
     """Print the user's part of the traceback to standard error, and make it a finding."""
+    if isinstance(error, BrokenPipeError | MemoryError):
+        raise error  # a closed output or a full machine is not the kernel's fault
     trace = traceback.TracebackException.from_exception(error)
     marks = tuple(
         Mark(frame.filename, frame.lineno or 0, code=frame.line or "")
@@ -74,11 +77,24 @@ def report_crash(error: BaseException) -> Finding:
 
 def _parse(path: Path) -> ast.Module:
     try:
-        return ast.parse(path.read_bytes(), path)
+        source = path.read_bytes()
+        _require_decodable(source, path)
+        return ast.parse(source, path)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except (SyntaxError, ValueError) as error:
         raise _compile_error(error, path) from None
+
+
+def _require_decodable(source: bytes, path: Path) -> None:
+    """The parser overlooks a comment's encoding, but Python does not run such a file."""
+    try:
+        decode_source(source)
+    except (SyntaxError, UnicodeDecodeError):
+        raise CompileError(
+            f"{path.name} is not UTF-8 text, and names no encoding that fits it; "
+            "save it as UTF-8, or start it with a line such as `# coding: gbk`"
+        ) from None
 
 
 def _compile_error(error: Exception, path: Path) -> CompileError:

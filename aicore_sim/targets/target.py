@@ -97,6 +97,9 @@ class Target(Protocol):
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome: ...
 
+    def is_program(self, bindings: Bindings) -> bool:
+        """It makes its own launches, and may read and write files in the current folder."""
+
     def following_shape(self, bindings: Bindings) -> Bindings:
         """These bindings, such that the kernel's size follows the shape of their first input."""
 

@@ -10,11 +10,12 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim import progress
 from aicore_sim.case import TensorSpec
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.dtypes import DataType, bfloat16, data_type, uint8
+from aicore_sim.settings import MAX_TENSOR_BYTES
 
-MAX_TENSOR_BYTES = 1 << 34
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
 
 _TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
@@ -122,6 +123,7 @@ class TensorSource:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
 
 
+@progress.busy("making random inputs")
 def random_tensor(name: str, layout: Layout, seed: int) -> NDArray[Any]:
     """Floats between -1 and 1, or integers small enough that two add without overflow.
 
@@ -169,7 +171,7 @@ def _open_npy(path: Path) -> NDArray[Any]:
     try:
         # A memory map cannot hold a pickle, and lets us check the size before reading any data.
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except ValueError as error:
+    except (ValueError, EOFError) as error:
         raise UsageError(f"{path} is not a whole .npy file of numbers: {error}") from None
 
 

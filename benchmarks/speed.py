@@ -71,10 +71,12 @@ def cxx():
 
 def scalar():
     x, y, z = tensors()
-    loop = aicore_sim.load(Path(__file__).with_name("scalar_loop.asc"))
-    data = np.ones(1000, np.float32)
-    times = ratio(checked(loop, data, 1000), partial(np.add, x, y, out=z), rounds=3)
-    yield "A million GetValue and SetValue pairs in C++", times, "B", "at most 25"
+    for place, elements in (("UB", 1000), ("GM", 1_000_000)):
+        source = Path(__file__).with_name("scalar_loop.asc")
+        loop = aicore_sim.load(source, entry=f"in_{place.lower()}")
+        work = checked(loop, np.ones(elements, np.float32), elements)
+        times = ratio(work, partial(np.add, x, y, out=z), rounds=2)
+        yield f"A million C++ GetValue and SetValue pairs, {place}", times, "B", "at most 25"
 
 
 def startup():

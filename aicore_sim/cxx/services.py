@@ -14,6 +14,7 @@ from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.chip import Chip
 from aicore_sim.cxx.arena import Arena
 from aicore_sim.cxx.child import Status
+from aicore_sim.cxx.loans import Loans
 from aicore_sim.cxx.structs import Structs
 from aicore_sim.cxx.tiling import Tiling
 from aicore_sim.errors import NotSimulatedError, UsageError
@@ -34,6 +35,7 @@ class Services:
         self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
         self.tiling = Tiling(chip)
         self.structs = Structs()
+        self.loans = Loans()
         self.logged: list[tuple[Location, str]] = []
         self._names: dict[int, str] = {}
         self._constants: dict[tuple[int, int], Allocation] = {}

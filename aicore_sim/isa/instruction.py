@@ -132,8 +132,9 @@ class ScalarAccess(Instruction):
 
     def access(self) -> Access:
         """All the bytes that the run touches."""
-        if len(self.offsets) == 1:
-            return Access(self.space, self.offsets[0], self.width)
+        first, nbytes = self.offsets[0], len(self.offsets) * self.width
+        if nbytes <= 256 and self.offsets.tolist() == [*range(first, first + nbytes, self.width)]:
+            return Access(self.space, first, nbytes)  # a walk through GM has many such short runs
         offsets = np.asarray(self.offsets)
         starts, ends = merge_intervals(offsets, offsets + self.width)
         base = int(starts[0])

@@ -14,6 +14,7 @@ from aicore_sim.isa.access import Access
 from aicore_sim.isa.instruction import Location, Pipe
 from aicore_sim.machine.memory import Memory, offsets
 from aicore_sim.machine.polling import LINE, Post, undo
+from aicore_sim.machine.window import Window
 
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
@@ -23,7 +24,18 @@ _FLUSH = "DataCacheCleanAndInvalid"
 
 
 class Line:
-    __slots__ = ("base", "block", "data", "dirtied", "dirty", "filled_at", "memory", "seen", "tags")
+    __slots__ = (
+        "base",
+        "block",
+        "data",
+        "dirtied",
+        "dirty",
+        "filled_at",
+        "memory",
+        "seen",
+        "tags",
+        "windows",
+    )
 
     def __init__(self, core: "Core", memory: Memory, base: int, hidden: list[Post]) -> None:
         self.memory, self.base, self.block, self.filled_at = memory, base, core.index, core.where
@@ -34,6 +46,7 @@ class Line:
         self.data = bytearray(undo(hidden, data, offsets(access)) if hidden else self.seen)
         self.tags = bytearray(access.length if tags is None else tags.tobytes())
         self.dirty = bytearray(access.length)
+        self.windows: list[Window] = []
         self.dirtied: tuple[int, Location] | None = None
         """The token and the source line of the first SetValue."""
 
@@ -52,6 +65,11 @@ class DataCache:
 
     def holds(self, memory: Memory, address: int) -> bool:
         return (memory.space, address // LINE) in self._lines
+
+    def fresh_line(self, memory: Memory, address: int) -> Line | None:
+        """The cached line of an address, unless any of it is stale."""
+        line = self._lines.get((memory.space, address // LINE))
+        return None if line is None or line.changed_in_gm(0, len(line.data)) else line
 
     def fill(self, memory: Memory, address: int, hidden: list[Post]) -> None:
         if len(self._lines) == _LINES:
@@ -87,7 +105,7 @@ class DataCache:
         )
         if line.dirtied is None:
             line.dirtied = next(core.device.signals.tokens), core.where
-            core.device.coherence.note_dirty(core, line)
+            core.device.coherence.note_dirty(line)
         return missed
 
     def flush(self, memory: Memory | None = None, address: int = 0) -> None:
@@ -100,6 +118,8 @@ class DataCache:
 
     def _evict(self, key: tuple[int, int]) -> None:
         core, line = self._core, self._lines.pop(key)
+        for window in line.windows:
+            window.close()
         if line.dirtied is None:
             return
         access = Access(line.memory.space, line.base, len(line.data))
@@ -114,15 +134,18 @@ class Coherence:
     """Watches the dirty lines of all cores, for the hazards that no one cache can see."""
 
     def __init__(self) -> None:
-        self.dirty: defaultdict[int, dict[tuple[int, int], Line]] = defaultdict(dict)
-        """By GM region, then by block and address."""
+        self.dirty: defaultdict[int, dict[int, list[Line]]] = defaultdict(dict)
+        """By GM region, then by address: the cores' copies of that line."""
 
-    def note_dirty(self, core: "Core", line: Line) -> None:
-        self.dirty[line.memory.space][core.index, line.base] = line
+    def note_dirty(self, line: Line) -> None:
+        self.dirty[line.memory.space].setdefault(line.base, []).append(line)
 
     def note_clean(self, core: "Core", line: Line, access: Access) -> None:
         assert line.dirtied is not None
-        del self.dirty[access.space][core.index, line.base]
+        dirty = self.dirty[access.space]
+        dirty[line.base].remove(line)
+        if not dirty[line.base]:
+            del dirty[line.base]
         where, name = line.dirtied[1], _name(core, line)
         if others := core.device.polling.unheard(core, access):
             other = others[0]
@@ -146,10 +169,14 @@ class Coherence:
         """Warn of a read from GM that comes after a SetValue, but before its write-back."""
         if not hidden and not self.dirty.get(access.space):
             return
+        dirty = self.dirty[access.space]
+        spanned = range(access.base - access.base % LINE, access.end, LINE)
+        bases = spanned if len(spanned) < len(dirty) else [b for b in dirty if b in spanned]
         missed = [(post.message.block, post.cached_since) for post in hidden] + [
             (line.block, line.dirtied)
-            for line in self.dirty[access.space].values()
-            if line.base < access.end and access.base < line.base + LINE and _reads(access, line)
+            for base in bases
+            for line in dirty.get(base, ())
+            if _reads(access, line)
         ]
         for block, since in missed:
             if since is not None and (block == core.index or core.heard.get(block, 0) > since[0]):

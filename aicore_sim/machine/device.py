@@ -90,6 +90,8 @@ class Device:
             core.stream.finished = True
         except Halt:
             pass
+        finally:
+            core.scalar.close_windows()
         core.ub.release()
 
     def _has_too_many_instructions(self) -> bool:

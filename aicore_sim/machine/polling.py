@@ -86,6 +86,7 @@ class Polling:
         if earlier is None or earlier.scalar_reads == core.scalar.reads:
             return self.unheard(core, access)
         if not self.unheard(core, access):
+            core.scalar.close_windows()
             core.device.scheduler.suspend()
         if news := self.unheard(core, access):
             core.device.signals.await_all(core, [post.message for post in news])

@@ -14,6 +14,7 @@ from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.dcache import DataCache
 from aicore_sim.machine.memory import CLEAN, FRESH, ValuesNeeded, offsets
 from aicore_sim.machine.polling import Post, undo
+from aicore_sim.machine.window import Window
 
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
@@ -22,30 +23,13 @@ _TURN = 1 << 15
 """After so many reads a core lets the others run, in case it is spinning on their work."""
 
 
-_WORTH_A_SHORT_CUT = 4
+_WORTH_A_WINDOW = 4
 _REALS = float, np.floating
 
 
 def _wrapped(address: int) -> int:
     """An index made of junk can be any size, but an address wraps at 64 bits."""
     return (address + 2**63) % 2**64 - 2**63
-
-
-class _UbRun:
-    """One line's run of accesses to one buffer, with UB seen as its elements."""
-
-    __slots__ = ("allocation", "dtype", "least", "most", "note", "tags", "values")
-
-    def __init__(self, allocation: Allocation, dtype: DataType, run: ScalarAccess) -> None:
-        self.allocation, self.dtype, self.note = allocation, dtype, run.offsets.append
-        memory = allocation.memory
-        assert memory.tags is not None
-        self.tags = memory.tags[: allocation.end].view(f"u{dtype.size}").data
-        self.values: Any = memory.data[: allocation.end].view(dtype.numpy)
-        self.least = self.most = 0
-        if dtype.is_int():
-            limits = np.iinfo(dtype.numpy)
-            self.values, self.least, self.most = self.values.data, int(limits.min), int(limits.max)
 
 
 class ScalarUnit:
@@ -57,79 +41,83 @@ class ScalarUnit:
         self.reads = 0
         self._runs: dict[tuple[Location, Allocation, int, bool], ScalarAccess] = {}
         """The accesses since the last instruction of another kind, packed by their line."""
-        self._ub_reads: dict[Location, _UbRun] = {}
-        self._ub_writes: dict[Location, _UbRun] = {}
+        self._windows: dict[tuple[Location, Allocation, bool], Window] = {}
+        self._turn_ends = _TURN
         self._runs_end = 0
         self._length_at_turn = -1
 
     def get(self, allocation: Allocation, base: int, element: int, dtype: DataType) -> Any:
-        """GetValue. Most are the next in their line's run through UB, and need no more checks."""
+        """GetValue. In a loop, most go through their line's window."""
         core, size = self._core, dtype.size
         address = base + index(element) * size
-        run = self._ub_reads.get(core.where)
-        if (
-            run is not None
-            and run.allocation is allocation
-            and run.dtype is dtype
-            and allocation.start <= address < allocation.end
-            and self._runs_end == len(core.instructions)
-            and not (address % size or run.tags[address // size] or (self.reads + 1) % _TURN == 0)
-        ):
-            self.reads += 1
-            run.note(address)
-            return run.values[address // size]
+        window = self._windows.get((core.where, allocation, False))
+        if window is not None and window.dtype is dtype and window.start <= address < window.end:
+            item, misaligned = divmod(address - window.start, size)
+            current = self._runs_end == len(core.instructions) and self.reads < self._turn_ends
+            if current and not misaligned and not window.tags[item]:
+                self.reads += 1
+                window.note(address)
+                return window.values[item]
         value = from_bytes(self.read(allocation, _wrapped(address), size), dtype)
-        self._open(self._ub_reads, allocation, dtype, write=False)
+        self._open(window, allocation, address, dtype, write=False)
         return value
 
     def set(
         self, allocation: Allocation, base: int, element: int, dtype: DataType, value: Any
     ) -> None:
-        """SetValue, with the same short cut."""
+        """SetValue, likewise."""
         core, size = self._core, dtype.size
         address = base + index(element) * size
-        run = self._ub_writes.get(core.where)
-        if (
-            run is not None
-            and run.allocation is allocation
-            and run.dtype is dtype
-            and allocation.start <= address < allocation.end
-            and self._runs_end == len(core.instructions)
-            and not address % size
-            and (
-                type(value) is int and run.least <= value <= run.most
-                if run.most
-                else isinstance(value, _REALS)
-            )
-        ):
-            run.note(address)
-            run.values[address // size], run.tags[address // size] = value, CLEAN
-            return
+        window = self._windows.get((core.where, allocation, True))
+        if window is not None and window.dtype is dtype and window.start <= address < window.end:
+            item, misaligned = divmod(address - window.start, size)
+            if window.most:
+                fits = type(value) is int and window.least <= value <= window.most
+            else:
+                fits = isinstance(value, _REALS)
+            if fits and not misaligned and self._runs_end == len(core.instructions):
+                window.note(address)
+                window.values[item], window.tags[item] = value, CLEAN
+                if window.dirty is not None:
+                    window.dirty[item] = window.all_dirty
+                return
         self.write(allocation, _wrapped(address), to_bytes(value, dtype))
-        self._open(self._ub_writes, allocation, dtype, write=True)
+        self._open(window, allocation, address, dtype, write=True)
+
+    def window(self, allocation: Allocation, dtype: DataType, *, write: bool) -> Window | None:
+        """The one that the current line has open."""
+        window = self._windows.get((self._core.where, allocation, write))
+        return window if window and window.dtype is dtype and window.start < window.end else None
 
     def _open(
         self,
-        runs: dict[Location, "_UbRun"],
+        old: Window | None,
         allocation: Allocation,
+        address: int,
         dtype: DataType,
         *,
         write: bool,
     ) -> None:
-        """Prepare the short cut, once a line's accesses have begun to repeat."""
-        core = self._core
+        """Open a window round an access, if its line's accesses have begun to repeat."""
+        core, memory = self._core, allocation.memory
         run = self._runs.get((core.where, allocation, dtype.size, write))
-        if (
-            run is not None
-            and len(run.offsets) % _WORTH_A_SHORT_CUT == 0
-            and allocation.memory is core.ub
-            and allocation.freed_at is None
-            and allocation.end % dtype.size == 0
-            and allocation.end <= core.ub.size
-            and core.values
-            and dtype.bits >= 8
-        ):
-            runs[core.where] = _UbRun(allocation, dtype, run)
+        if run is None or not core.values or allocation.freed_at or dtype.bits < 8:
+            return
+        if len(run.offsets) % _WORTH_A_WINDOW and not (old and old.end == address):
+            return
+        if not allocation.start <= address <= min(allocation.end, memory.size) - dtype.size:
+            return
+        if memory is core.ub:
+            assert memory.tags is not None
+            window = Window(allocation, dtype, run, 0, memory.data.data, memory.tags.data)
+        elif line := self.cache.fresh_line(memory, address):
+            window = Window(allocation, dtype, run, line.base, line.data, line.tags, line.dirty)
+            line.windows.append(window)
+        else:
+            return
+        if old is not None:
+            old.close()
+        self._windows[core.where, allocation, write] = window
 
     def read(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
@@ -140,13 +128,14 @@ class ScalarUnit:
             where = self._core.where
             self._core.origins.report(tag, "Scalar takes the value", (where, "Scalar reads it"))
         self.reads += 1
-        if self.reads % _TURN == 0:
+        if self.reads > self._turn_ends:
             self._end_turn(allocation)
         return data
 
     def _end_turn(self, allocation: Allocation) -> None:
         """A whole turn of nothing but the same reads is a spin on values that cannot change."""
-        core = self._core
+        core, self._turn_ends = self._core, self.reads + _TURN
+        self.close_windows()
         if self._length_at_turn == len(core.instructions) and all(
             not run.write and len(set(run.offsets[-_TURN:])) == 1 for run in self._runs.values()
         ):
@@ -206,6 +195,7 @@ class ScalarUnit:
             return
         access = Access(memory.space, address, size)
         if memory.space != UB:
+            self.close_windows()  # a cached line may now be stale
             run.misses += 1
             core.device.polling.before_write(core, Pipe.S, memory, access)
         if core.values:
@@ -280,5 +270,9 @@ class ScalarUnit:
     def end_runs(self) -> None:
         """Keep later accesses apart from earlier ones, which another core may wait for."""
         self._runs.clear()
-        self._ub_reads.clear()
-        self._ub_writes.clear()
+        self.close_windows()
+
+    def close_windows(self) -> None:
+        for window in self._windows.values():
+            window.close()
+        self._windows.clear()

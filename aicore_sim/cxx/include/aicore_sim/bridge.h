@@ -112,6 +112,7 @@ struct Context {
 
 inline Position *position;
 inline Context *context;
+inline uint64_t calls_made;
 
 inline bool in_kernel() { return context && context->block >= 0; }
 
@@ -230,6 +231,7 @@ inline Object dispatch(Here here, const char *name, bool method, const Object *a
     }
     void *callee = remembered(name, method ? nullptr : in_facade);
     Context *mine = context;
+    ++calls_made;
     mark(here);
     void *result = (method ? PyObject_VectorcallMethod : PyObject_Vectorcall)(
         callee, reinterpret_cast<void *const *>(arguments), positional, names.pointer);

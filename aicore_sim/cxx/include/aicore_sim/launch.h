@@ -11,6 +11,7 @@ extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *posit
     mine.block = block_idx = block;
     aicore_sim::position = position;
     aicore_sim::context = &mine;
+    ++aicore_sim::calls_made;
     if (_setjmp(mine.exit) == 0) {
         function(data);
     }

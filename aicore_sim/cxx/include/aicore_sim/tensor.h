@@ -1,6 +1,7 @@
 // GlobalTensor and LocalTensor: typed handles on the facade's tensors.
 #pragma once
 
+#include "aicore_sim/loans.h"
 #include "aicore_sim/types.h"
 
 namespace AscendC {
@@ -51,8 +52,8 @@ struct Element {
     int64_t index;
     Here here;
 
-    operator T() const { return method<T>(here, "get_value", tensor, index); }
-    const Element &operator=(T value) const { return method(here, "set_value", tensor, index, value), *this; }
+    operator T() const { return get_value<T>(tensor, index, here); }
+    const Element &operator=(T value) const { return set_value<T>(tensor, index, value, here), *this; }
     const Element &operator=(const Element &other) const { return *this = T(other); }
     const Element &operator+=(T value) const { return *this = T(T(*this) + value); }
     const Element &operator-=(T value) const { return *this = T(T(*this) - value); }
@@ -96,11 +97,14 @@ public:
         return method<Kind<T>>(offset.here, "__getitem__", *this, offset.value);
     }
     Element<T> operator()(int64_t index, AICORE_SIM_HERE) const { return {aicore_sim_object(), index, here}; }
-    T GetValue(int64_t index, AICORE_SIM_HERE) const { return method<T>(here, "get_value", *this, index); }
+    T GetValue(int64_t index, AICORE_SIM_HERE) const
+    {
+        return get_value<T>(handle ? handle : aicore_sim_object(), index, here);
+    }
     template <class U = T>
     void SetValue(int64_t index, const U &value, AICORE_SIM_HERE) const
     {
-        method(here, "set_value", *this, index, static_cast<T>(value));
+        set_value<T>(handle ? handle : aicore_sim_object(), index, static_cast<T>(value), here);
     }
     template <class U>
     Kind<U> ReinterpretCast(AICORE_SIM_HERE) const

@@ -30,7 +30,7 @@ Clock = tuple[int, int, int, int]
 Remote = dict[int, Clock]
 """The clocks of other cores, as far as this one has heard."""
 
-_S = Pipe.S
+_S, _MTE2, _V = Pipe.S, Pipe.MTE2, Pipe.V
 
 
 def check_program(program: Program, journal: Journal) -> None:
@@ -65,41 +65,41 @@ class _CoreOrder:
         clocks, core = self._clocks, self._core
         raised: dict[Flag, deque[tuple[Clock, SetFlag]]] = {}
         for position, step in enumerate(stream, self._start):
-            pipe = step.pipe
             if type(step) is SetFlag:
                 sets = raised.get(step.flag)
                 if sets is None:
                     sets = raised[step.flag] = deque()
                 elif sets:
                     self._faults.set_twice(sets[-1][1], step)
-                sets.append((self._complete(pipe, position), step))
+                sets.append((self._complete(step.pipe, position), step))
             elif type(step) is WaitFlag:
                 sets = raised.get(step.flag)
                 if not sets:
                     self._faults.unmatched_wait(position - self._start, raised)
                     return
-                if pipe:
+                if pipe := step.pipe:
                     clocks[pipe] = _latest(clocks[pipe], sets.popleft()[0])
                 else:
                     self._learn(pipe, sets.popleft()[0])
             elif type(step) is Barrier:
-                if pipe is _S:
+                if (pipe := step.pipe) is _S:
                     clocks[:] = [(position, position, position, position)] * len(Pipe)
                 else:
                     clocks[pipe] = self._complete(pipe, position)
             elif type(step) is Signal:
-                self._signals[step.token] = self._remote | {core: self._complete(pipe, position)}
+                done = self._complete(step.pipe, position)
+                self._signals[step.token] = self._remote | {core: done}
             elif type(step) is Await:
                 while not all(token in self._signals for token in step.tokens):
                     yield True
                 self._hear(step.tokens)
             elif type(step) is not Bookkeeping:
-                touched, clock = next(uses), clocks[pipe]
+                touched, clock = next(uses), clocks[step.pipe]
                 for use in touched:
                     for rival in use.rivals:
                         if rival.position >= clock[rival.pipe] or -1 != rival.core != core:
                             self._look_closer(touched, step, position)
-                            clock = clocks[pipe]
+                            clock = clocks[step.pipe]
                             break
                     if use.neighbours:
                         self._check_neighbours(use, step)
@@ -110,11 +110,11 @@ class _CoreOrder:
     def _complete(self, pipe: Pipe, position: int) -> Clock:
         """What is known once `pipe` has finished all that it was given before `position`."""
         s, mte2, v, mte3 = self._clocks[pipe]
-        if pipe == 2:
+        if pipe is _V:
             return s, mte2, position, mte3
-        if pipe == 1:
+        if pipe is _MTE2:
             return s, position, v, mte3
-        return (s, mte2, v, position) if pipe else (position, mte2, v, mte3)
+        return (position, mte2, v, mte3) if pipe is _S else (s, mte2, v, position)
 
     def _learn(self, pipe: Pipe, news: Clock) -> None:
         if pipe is _S:

@@ -65,12 +65,12 @@ def find_uses(program: Program) -> list[list[tuple[Use, ...]]]:
                     found.append((local,))
             elif type(step) is Vector:
                 key = step.reads, step.writes, owner
-                if key not in groups:
-                    groups[key] = (
+                if (group := groups.get(key)) is None:
+                    group = groups[key] = (
                         *(use(access, step.pipe, False, owner) for access in step.reads),
                         *(use(access, step.pipe, True, owner) for access in step.writes),
                     )
-                found.append(groups[key])
+                found.append(group)
             elif type(step) is ScalarAccess:
                 checked = step.space == UB or (step.space in written and not step.polled)
                 who = owner if step.space == UB else core

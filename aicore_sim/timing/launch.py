@@ -16,7 +16,7 @@ from aicore_sim.timing.sync import Process, Signals
 from aicore_sim.timing.tables import tabulate
 
 _BATCH = 10_000
-"""Logs are bulky, so they become tables as soon as finished blocks have this many instructions."""
+"""Logs become tables as soon as finished blocks have this many instructions."""
 
 
 def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = "cold") -> Timeline:
@@ -45,7 +45,7 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
             log = Log(block, previous, free, len(stream.instructions))
             yield from Scalar(shared, log).run(stream.instructions, first=block < cores)
             finished.append(log)
-            if (backlog := backlog + len(log.ops) + 1) >= _BATCH:
+            if (backlog := backlog + len(log.reached) + 1) >= _BATCH:
                 clear_backlog()
                 backlog = 0
             free, previous = max(log.end, env.now), block

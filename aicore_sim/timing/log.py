@@ -1,5 +1,9 @@
 """What a core notes while it runs: flat lists of numbers, which are cheap to append to."""
 
+import struct
+from array import array
+from typing import Any
+
 from aicore_sim.isa.instruction import Pipe
 
 BUSY = 255
@@ -8,25 +12,43 @@ NOT_YET = -1.0
 PIPES = len(Pipe)
 
 
+class Notes:
+    """Numbers gather in `fresh`, and are packed now and then into a quarter of the memory."""
+
+    __slots__ = ("code", "fresh", "packed")
+
+    def __init__(self, code: str = "d") -> None:
+        self.code = code
+        self.fresh: list[Any] = []
+        self.packed = bytearray()
+
+    def pack(self) -> None:
+        if self.fresh:  # this is quicker than any of NumPy's own ways to read a list
+            self.packed += struct.pack(f"{len(self.fresh)}{self.code}", *self.fresh)
+            self.fresh.clear()
+
+
 class Log:
     """One block's. A position is an index into its stream."""
 
     def __init__(self, block: int, follows: int, start: float, length: int) -> None:
         self.block, self.follows = block, follows
         self.start = self.end = start
-        self.begun = start
-        """When Scalar came to the first instruction."""
-        self.ops: list[int] = []
+        self.ops = Notes("q")
         """By position: the number of the Op."""
-        self.calls: list[float] = []
-        """By position: when Scalar finished its work on the instruction."""
-        self.reached = [NOT_YET] * length
+        self.calls = Notes()
+        """When Scalar finished its start-up, and then its work on each instruction."""
+        self.reached = array("d", [NOT_YET]) * length
         """By position, for flags and queue calls: when the instruction took effect on its pipe."""
-        self.handoffs: list[int] = []
+        self.handoffs = Notes("q")
         """The position of a set, and of the wait that took it."""
-        self.periods: list[list[float]] = [[] for _ in range(PIPES)]
+        self.periods = [Notes() for _ in range(PIPES)]
         """By pipe: end, cause, site. Each starts where the last ended, so they cannot overlap."""
-        self.work: list[list[float]] = [[] for _ in range(PIPES)]
+        self.work = [Notes() for _ in range(PIPES)]
         """By pipe but for S, for each BUSY period: tile, nbytes, three losses, time of issue."""
-        self.links: list[list[float]] = [[] for _ in range(PIPES)]
+        self.links = [Notes() for _ in range(PIPES)]
         """By pipe: the other fields of LINK."""
+
+    def pack(self) -> None:
+        for notes in (self.ops, self.calls, self.handoffs, *self.periods, *self.work, *self.links):
+            notes.pack()

@@ -103,8 +103,8 @@ def run_pipe(
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     alarm, wake, vector_costs = Alarm(env), env.schedule, shared.vector_costs
     orders, slots = queue.orders, queue.slots
-    block, reached, handoffs = log.block, log.reached, log.handoffs
-    periods, work, links = log.periods[pipe], log.work[pipe], log.links[pipe]
+    block, reached, handoffs = log.block, log.reached, log.handoffs.fresh
+    periods, work, links = log.periods[pipe].fresh, log.work[pipe].fresh, log.links[pipe].fresh
     flag_cycles, deque_cycles = float(chip.pipes.flag_cycles), float(chip.vector.deque_cycles)
     count_form_cycles = chip.vector.count_form_cycles
     copy_conflict = chip.vector.conflict_weight * chip.vector.copy_conflict_cycles / REPEAT

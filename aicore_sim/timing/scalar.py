@@ -26,6 +26,8 @@ from aicore_sim.timing.sync import NOBODY, Alarm, Arrival, Mailbox, Process
 
 _S, _QUEUE_FULL = int(Pipe.S), int(Stall.QUEUE_FULL)
 _DRAIN = Op(-1, DRAIN, _S, NO_SITE)
+_MOST_FRESH = 256
+"""The instructions after which a Log is packed."""
 
 
 class Scalar:
@@ -45,18 +47,20 @@ class Scalar:
         """Execute a block until every pipe has drained. A core's `first` also fetches the code."""
         shared, log, queues, alarm = self._shared, self._log, self._queues, self._alarm
         timing, decode, wake = shared.chip.scalar, shared.decoder.decode, shared.env.schedule
-        ops, calls, periods, links = log.ops, log.calls, log.periods[_S], log.links[_S]
+        ops, calls = log.ops.fresh, log.calls.fresh
+        periods, links = log.periods[_S].fresh, log.links[_S].fresh
         unclaimed: dict[int, deque[int]] = defaultdict(deque)  # by flag, the positions of its sets
         known: dict[int, Op] = {}  # a loop's flags are the same few objects over and over
         clock = log.start + timing.start_cycles
         if first and shared.fetch_cycles:
             clock += shared.fetch_cycles * len({each.call for each in instructions})
-        log.begun = clock
+        calls.append(clock)
+        seen = map(known.get, map(id, instructions))
 
-        for position, operand, op in zip(
-            count(), instructions, map(known.get, map(id, instructions))
-        ):
+        for position, operand, op in zip(count(), instructions, seen):
             if op is None:
+                if len(ops) > _MOST_FRESH:
+                    log.pack()
                 op = decode(operand)
                 if op.kind == ACCESS:
                     clock += len(operand.offsets) * timing.access_cycles
@@ -116,7 +120,7 @@ class Scalar:
             raised = log.reached[operand]
             arrival = Arrival(raised + timing.flag_cycles, log.block, op.source, raised)
             self._stall(arrival, op.cause, op.site)
-            log.handoffs += operand, position
+            log.handoffs.fresh += operand, position
         elif op.kind == BARRIER:
             yield from self._drain(op.site, timing.barrier_cycles)
         elif op.kind == SIGNAL:
@@ -142,16 +146,17 @@ class Scalar:
         until, *sender = arrival
         if until > self._clock:
             if arrival.block != NOBODY:
-                self._log.links[_S] += until, cause, site, *sender
-            self._log.periods[_S] += self._clock, BUSY, NO_SITE, until, cause, site
+                self._log.links[_S].fresh += until, cause, site, *sender
+            self._log.periods[_S].fresh += self._clock, BUSY, NO_SITE, until, cause, site
             self._clock = until
 
     def _finish(self) -> None:
         log = self._log
         log.end = self._clock
-        log.periods[_S] += log.end, BUSY, NO_SITE
+        log.periods[_S].fresh += log.end, BUSY, NO_SITE
         for periods in log.periods:
-            periods += log.end, Stall.FINISHED, NO_SITE
+            periods.fresh += log.end, Stall.FINISHED, NO_SITE
+        log.pack()
         for queue in self._queues.values():
             assert queue.reader is not None
             queue.reader.cancel()

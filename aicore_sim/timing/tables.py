@@ -4,7 +4,6 @@ Most blocks are too short to repay a NumPy call, so the tables of many are made 
 A lane is one pipe of one of these blocks.
 """
 
-import struct
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
 from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Op
-from aicore_sim.timing.log import BUSY, PIPES, Log
+from aicore_sim.timing.log import BUSY, PIPES, Log, Notes
 
 Numbers = NDArray[np.int64]
 Tables = list[NDArray[np.void]]
@@ -41,10 +40,12 @@ class _Batch:
         self.starts = _whole(np.array([log.start for log in logs]))
         self.ends = _whole(np.array([log.end for log in logs]))
         fields = np.array(list(map(attrgetter(*_OP_FIELDS), ops)), np.int64)
-        self._fields = dict(zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True))
-        self._block, (self._ops,) = _integers([log.ops for log in logs], 1)
+        self._fields: dict[str, Numbers] = dict(
+            zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True)
+        )
+        self._block, (self._ops,) = _rows([log.ops for log in logs], 1)
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
-        _, (self._reached,) = _times([log.reached for log in logs], 1)
+        self._reached = _whole(np.frombuffer(b"".join([log.reached for log in logs])))
         self._work_lane, self._work = _times([own for log in logs for own in log.work], 6)
 
     def spans_and_stalls(self) -> tuple[Tables, Tables]:
@@ -76,7 +77,7 @@ class _Batch:
         return self._cut(spans, block[busy]), self._cut(stalls, block[idle])
 
     def handoffs(self) -> Tables:
-        block, positions = _integers([log.handoffs for log in self._logs], 2)
+        block, positions = _rows([log.handoffs for log in self._logs], 2)
         sets, waits = positions + self._firsts[block]
         source, target, site = (self._at(waits, field) for field in ("source", "pipe", "site"))
         raised, passed, set_site = self._reached[sets], self._reached[waits], self._at(sets, "site")
@@ -87,9 +88,8 @@ class _Batch:
         return self._cut(_table(LINK, lane % PIPES, *columns), lane // PIPES)
 
     def calls(self) -> Tables:
-        """Each block's first row is its start-up."""
-        block, (end,) = _times([[log.begun, *log.calls] for log in self._logs], 1)
-        site = np.insert(self._fields["site"][self._ops], self._firsts, NO_SITE)
+        block, (end,) = _times([log.calls for log in self._logs], 1)
+        site = np.insert(self._fields["site"][self._ops], self._firsts, NO_SITE)  # start-ups
         return self._cut(_table(CALL, end, site), block)
 
     def leases(self) -> Tables:
@@ -134,33 +134,30 @@ class _Batch:
         return np.where(same_lane, np.append(self._work[0], -1)[last], -1)
 
     def _at(self, positions: Numbers, field: str) -> Numbers:
-        return self._fields[field][self._ops[positions]]
+        ops: Numbers = self._ops[positions]
+        return self._fields[field][ops]
 
     def _cut(self, table: NDArray[np.void], block: Numbers) -> Tables:
         edges = np.searchsorted(block, np.arange(len(self._logs) + 1)).tolist()
         return [table[first:last] for first, last in pairwise(edges)]
 
 
-def _integers(notes: Sequence[list[int]], width: int) -> tuple[Numbers, Numbers]:
-    """For each row of `width` numbers, which of the lists it is from; and the columns."""
-    return _rows(notes, width, "q")
+def _rows(notes: Sequence[Notes], width: int) -> tuple[Numbers, NDArray[Any]]:
+    """For each row of `width` numbers, which of the notes it is from; and the columns."""
+    numbers = np.frombuffer(b"".join([own.packed for own in notes]), notes[0].code)
+    counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
+    return np.repeat(np.arange(len(notes)), counts), numbers.reshape(-1, width).T
 
 
-def _times(notes: Sequence[list[float]], width: int) -> tuple[Numbers, Numbers]:
-    origins, columns = _rows(notes, width, "d")
+def _times(notes: Sequence[Notes], width: int) -> tuple[Numbers, Numbers]:
+    origins, columns = _rows(notes, width)
     return origins, _whole(columns)
-
-
-def _rows(notes: Sequence[list[Any]], width: int, code: str) -> tuple[Numbers, NDArray[Any]]:
-    # Packing is twice as quick as any of NumPy's own ways to read a list.
-    packed = b"".join([struct.pack(f"{len(own)}{code}", *own) for own in notes if own])
-    origins = np.repeat(np.arange(len(notes)), [len(own) // width for own in notes])
-    return origins, np.frombuffer(packed, code).reshape(-1, width).T
 
 
 def _whole(cycles: NDArray[np.float64]) -> Numbers:
     """Round halves up. Unlike rounding to even, that keeps a whole duration as it is."""
-    return np.floor(cycles + 0.5).astype(np.int64)
+    shifted = cycles + 0.5
+    return np.floor(shifted, out=shifted).astype(np.int64)
 
 
 def _changes(column: Numbers) -> NDArray[np.bool_]:

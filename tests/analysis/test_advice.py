@@ -6,6 +6,7 @@ import pytest
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.analysis.remedies import prediction
+from aicore_sim.timing import time_program
 from aicore_sim.views.saved import read_runs, write_runs
 
 HALF = asc.float16
@@ -252,6 +253,43 @@ def test_conflicts_that_cost_little_are_not_timed_again(monkeypatch):
     for result in add((64,), 2048, 1), add((8,) * 48):
         assert result.timeline.cores[0].spans["conflict"].any()
         assert of_kind(result, "bank-conflict") is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault", "cure"),
+    [
+        ("bank-conflict", {"tiles": (600,), "adds": 2}, {"pads": (128, 128, 128)}),
+        ("misaligned-gm", {"tiles": (600,), "tile": 4096, "offset": 16}, {"offset": 0}),
+        ("misaligned-gm", {"tiles": (20,) * 40, "offset": 16}, {"offset": 0}),
+    ],
+)
+def test_a_long_run_is_predicted_from_a_small_part_of_it(kind, fault, cure, monkeypatch):
+    timed = []
+
+    def counting(program, chip, l2):
+        timed.append(sum(len(stream.instructions) for stream in program.streams))
+        return time_program(program, chip, l2=l2)
+
+    monkeypatch.setattr(prediction, "time_program", counting)
+    before, after = add(**fault), add(**fault | cure)
+    gain = before.timeline.task_us - after.timeline.task_us
+    assert of_kind(before, kind).gain_us == pytest.approx(gain, rel=0.2)
+    assert max(timed) < 2000
+
+
+def test_a_long_run_whose_start_is_unlike_the_rest_is_predicted_as_well():
+    def phases(gap):
+        def work(t):
+            for _ in range(2000):
+                asc.add(t, t, t[8192 + gap // 2 :], 8192)
+            for _ in range(6000):
+                asc.abs(t, t, 8192)
+
+        return aicore_sim.simulate(scratch, *np.ones((2, 32768), np.float16), work, values=False)
+
+    before, after = phases(0), phases(256)
+    gain = before.timeline.task_us - after.timeline.task_us
+    assert of_kind(before, "bank-conflict").gain_us == pytest.approx(gain, rel=0.2)
 
 
 def test_advice_is_reported_largest_first_and_saved(tmp_path):

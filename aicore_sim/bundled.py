@@ -10,3 +10,11 @@ _ROOT = _PACKAGE if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent
 KERNELS = _ROOT / "kernels"
 CHIPS = _ROOT / "configs" / "chips"
 SWEEPS = _ROOT / "configs" / "sweeps"
+
+
+def or_example(path: Path) -> Path:
+    """`add.asc` and `kernels/add.asc` stand for the bundled file, where there is no such file."""
+    example = KERNELS / path.name
+    if not path.exists() and path.parent in (Path(), Path("kernels")) and example.exists():
+        return example
+    return path

@@ -6,8 +6,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-__all__ = ["Case", "TensorSpec"]
-
 
 @dataclass(frozen=True)
 class TensorSpec:

@@ -11,8 +11,6 @@ from aicore_sim.bundled import CHIPS
 from aicore_sim.errors import NotSimulatedError, UsageError, unknown
 from aicore_sim.toml_file import read_table
 
-__all__ = ["Chip", "bundled_chips", "load_chip"]
-
 Table = dict[str, Any]
 
 
@@ -167,9 +165,9 @@ def _locate(spec: str, folder: Path) -> Path:
         return CHIPS / f"{name}.toml"
     if name.endswith(".TOML") or (folder / spec).is_file():
         return folder / spec
-    if name.startswith(("310", "950")):
+    if name.startswith(("310", "950", "910A", "910a")):
         raise NotSimulatedError(
-            f"the {name[:3]} chips are not simulated; the choices are: {', '.join(bundled_chips())}"
+            f"the {name} is not simulated; the choices are: {', '.join(bundled_chips())}"
         )
     raise UsageError(unknown("chip", spec, bundled_chips()))
 

@@ -10,8 +10,6 @@ from aicore_sim.isa.dtypes import data_type
 from aicore_sim.result import Result
 from aicore_sim.simulation import DEFAULT_CHIP
 
-__all__ = ["edge_shapes"]
-
 Shape = tuple[int, ...]
 
 _USUAL_TILE_BYTES = 16 << 10

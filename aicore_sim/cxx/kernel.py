@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim import bundled
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.cxx.bridge import Host
 from aicore_sim.cxx.build import Library, Sources, build
@@ -41,7 +42,7 @@ def load(
     `params` overrides constants and macros that the sources define. Given a custom operator's
     folder, it builds the whole operator, and `params` can set tiling fields too.
     """
-    paths = tuple(Path(file).absolute() for file in files)
+    paths = tuple(bundled.or_example(Path(file)).absolute() for file in files)
     for path in paths:
         if not path.exists():
             raise UsageError(f"{path}: no such file")
@@ -86,7 +87,7 @@ class CxxKernel(Kernel):
     """
 
     def __init__(self, library: Library, entry: Entry) -> None:
-        self.library, self.entry = library, entry
+        self._library, self._entry = library, entry
         self.__name__, self.auto_sync = entry.name, True
         self.__signature__ = inspect.Signature(
             [
@@ -102,7 +103,7 @@ class CxxKernel(Kernel):
         """Run the launch in a child process. Arrays are copied back only if it completes."""
 
         def work(status: Status, send: Send) -> int:
-            send(_Placed(Host(self.library, settings, status, send), self.entry, launch).run())
+            send(_Placed(Host(self._library, settings, status, send), self._entry, launch).run())
             return 0
 
         *sent, end = in_child(work, settings.timeout or DEFAULT_TIMEOUT)

@@ -132,7 +132,8 @@ class Definition:
         usable = [column for column in fitting if all(code in BY_CODE for code in column.values())]
         if not usable:
             raise NotSimulatedError(
-                f"{self.name} needs a complex or packed tensor, which is not simulated"
+                f"{self.name} needs a tensor of a type that is not simulated: "
+                + ", ".join(f"ge::DataType {c}" for c in set(fitting[0].values()) - BY_CODE.keys())
             )
         return [{name: BY_CODE[code] for name, code in column.items()} for column in usable]
 

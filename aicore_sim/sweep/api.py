@@ -23,8 +23,6 @@ from aicore_sim.views.standings import standings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["SweepResult", "compare"]
-
 _Name = str | os.PathLike[str]
 
 

@@ -56,8 +56,8 @@ def _locate(name: str, folder: Path) -> Path:
             return kernel
     if path.exists():
         return path.absolute()
-    if Path(name).parent in (Path(), Path("kernels")) and (bundled.KERNELS / path.name).exists():
-        return bundled.KERNELS / path.name
+    if (example := bundled.or_example(Path(name))).is_absolute() and example.exists():
+        return example
     if path.suffix or len(Path(name).parts) > 1:
         raise UsageError(f"{path}: no such file")
     raise UsageError(unknown("kernel", name, kernels))

@@ -64,6 +64,7 @@ class Journal:
     def __init__(self, silenced: Collection[str] = ()) -> None:
         self._silenced = silenced
         self._findings: dict[object, Finding] = {}
+        self._cores: dict[object, dict[int, None]] = {}
 
     def add(
         self,
@@ -87,15 +88,19 @@ class Journal:
             locations = tuple(
                 Mark(*where, note, linecache.getline(*where).strip()) for where, note in marks
             )
-            finding = Finding(rule, severity, summary, locations, fix)
-        if core is not None and core not in finding.cores and severity == finding.severity:
-            finding = replace(finding, cores=(*finding.cores, core))
-        self._findings[rule, cause] = finding
+            finding = self._findings[rule, cause] = Finding(rule, severity, summary, locations, fix)
+            self._cores[rule, cause] = {}
+        if core is not None and severity == finding.severity:
+            self._cores[rule, cause][core] = None
 
     @property
     def findings(self) -> list[Finding]:
         """Errors first. A race at a line that is wrong for another reason is only its echo."""
-        found = [each for each in self._findings.values() if each.rule not in self._silenced]
+        found = [
+            replace(each, cores=tuple(self._cores[key]))
+            for key, each in self._findings.items()
+            if each.rule not in self._silenced
+        ]
         explained = {
             (mark.file, mark.line)
             for each in found

@@ -97,7 +97,7 @@ def build():
         with tempfile.TemporaryDirectory() as cache:
             run(env=os.environ | {"AICORE_SIM_CACHE": cache})
 
-    first = ratio(first_run, process(*compiler, input=headers.encode()), rounds=3)
+    first = ratio(first_run, process(*compiler, input=headers.encode()), rounds=7)
     yield f"First run of {source.name}", first, "of compiling its standard headers", "at most 3"
     cached = ratio(run, process(*COMMAND, "run", "add"))
     yield f"Cached run of {source.name}", cached, "of aicore-sim run add", "at most 2"

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -27,6 +28,7 @@ from aicore_sim.errors import UsageError, unknown
 # No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
 # behaviour, such as a missing return, that an optimiser turns into a crash.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off")
+_QUICK_FLAGS = ("-pipe", "-fvisibility-inlines-hidden", "-fno-asynchronous-unwind-tables")
 _GCC_FLAGS = ("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-fmax-errors=20")
 _CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
 _LINK_FLAGS = ("-undefined", "dynamic_lookup") if sys.platform == "darwin" else ("-Wl,-Bsymbolic",)
@@ -93,7 +95,7 @@ def cache_folder() -> Path:
 
 
 def _flags(compiler: Compiler) -> tuple[str, ...]:
-    return _FLAGS + (_CLANG_FLAGS if compiler.is_clang else _GCC_FLAGS)
+    return _FLAGS + _QUICK_FLAGS + (_CLANG_FLAGS if compiler.is_clang else _GCC_FLAGS)
 
 
 class _Preprocessor:
@@ -193,7 +195,8 @@ def _compile(
     described = {"entries": list(entries.values()), "main": any(map(dialect.defines_main, texts))}
     # Renamed into place, so that a build running beside this one sees whole files or none.
     with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        run((["-shared", *_LINK_FLAGS, "-o", f"{folder}/library", *objects], b""))
+        linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # thrice as fast, for these
+        run((["-shared", *linker, *_LINK_FLAGS, "-o", f"{folder}/library", *objects], b""))
         Path(folder, "manifest").write_text(json.dumps(described), encoding="utf-8")
         Path(folder, "library").replace(library)
         Path(folder, "manifest").replace(library.with_suffix(".json"))

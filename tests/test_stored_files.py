@@ -1,0 +1,30 @@
+"""Files as earlier releases wrote them. Add to these, and never change them."""
+
+from pathlib import Path
+
+from aicore_sim.chip import load_chip
+from aicore_sim.views.saved import read_runs
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_a_saved_run_of_format_1(cli):
+    clean, stuck = read_runs(STORED / "format-1.run")
+    assert (clean.kernel, clean.cycles, clean.ub_bytes) == ("add", 7685, 3 * 4096)
+    assert len(clean.timeline.cores[0].leases) == 3 * 8
+    assert "double-buffer" in [advice.kind for advice in clean.advice]
+    assert clean.to_dict()["critical_path"]["cycles"] == clean.cycles
+    assert [(each.rule, each.cores) for each in stuck.findings] == [("deadlock", (0, 1))]
+    cli("plot -o run.png", str(STORED / "format-1.run"))
+    assert Path("run.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_chip_file_of_format_1():
+    chip = load_chip(STORED / "chip-format-1.toml")
+    assert (chip.clock_mhz, chip.cores, chip.memory.hbm_latency_ns) == (1500, 40, 300)
+
+
+def test_a_sweep_file_of_format_1(cli):
+    runs = cli("compare --json --jobs 1", str(STORED / "sweep-format-1.toml")).json["runs"]
+    rows = [(run["chip"], run["cores"], run["params"]["depth"]) for run in runs]
+    assert rows == [("mine", 1, 2), ("mine", 2, 2)]

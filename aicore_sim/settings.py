@@ -55,3 +55,7 @@ class Settings:
             raise UsageError(f"the seed must not be negative, but is {self.seed}")
         if self.timeout is not None and not self.timeout > 0:
             raise UsageError(f"the timeout must be more than 0 seconds, not {self.timeout}")
+
+    @property
+    def seconds_allowed(self) -> float:
+        return self.timeout or DEFAULT_TIMEOUT

@@ -16,7 +16,7 @@ from aicore_sim.cxx.source import CxxSource
 from aicore_sim.errors import CompileError, UsageError, unknown
 from aicore_sim.launch import Launch
 from aicore_sim.result import Result
-from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+from aicore_sim.settings import Settings
 from aicore_sim.simulation import run_launch
 
 _host: "Host"
@@ -77,7 +77,7 @@ class Host:
         self, launch: Launch, addresses: Mapping[int, str], body: Callable[[int], None]
     ) -> Result:
         """Simulate `body(block)`. The launch's arguments lie in the arena, at `addresses`."""
-        seconds = self.settings.timeout or DEFAULT_TIMEOUT
+        seconds = self.settings.seconds_allowed
         blocks, left = self.settings.cores or launch.cores, 0
 
         def kernel() -> None:
@@ -132,7 +132,7 @@ class Host:
         arguments = {name: self.arena.blocks[address] for address, name in addresses.items()}
         launch = Launch(body, arguments, name, blocks, params=self.params)
         self._send(self.run(launch, addresses, body))
-        self._status.allow(self.settings.timeout or DEFAULT_TIMEOUT)
+        self._status.allow(self.settings.seconds_allowed)
 
 
 def _readable(symbol: str) -> str:

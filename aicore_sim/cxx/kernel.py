@@ -22,7 +22,7 @@ from aicore_sim.isa.finding import Finding
 from aicore_sim.launch import Launch
 from aicore_sim.machine.gm import element_type, same_bytes, view_key, write_into
 from aicore_sim.result import Result, untimed_result
-from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+from aicore_sim.settings import Settings
 
 PathLike = str | os.PathLike[str]
 
@@ -106,7 +106,7 @@ class CxxKernel(Kernel):
             send(_Placed(Host(self._library, settings, status, send), self._entry, launch).run())
             return 0
 
-        *sent, end = in_child(work, settings.timeout or DEFAULT_TIMEOUT)
+        *sent, end = in_child(work, settings.seconds_allowed)
         if not sent or not isinstance(sent[-1], _Completed):
             settings = replace(settings, cores=settings.cores or launch.cores)
             return untimed_result(launch.name, launch.params, [_fate(end)], settings)

@@ -15,8 +15,8 @@ REPEAT = BLOCK * BLOCKS_PER_REPEAT
 Runs = tuple[tuple[int, int], ...]
 
 
-def round_up(nbytes: int, unit: int = BLOCK) -> int:
-    return -(-nbytes // unit) * unit
+def round_up(number: int, unit: int = BLOCK) -> int:
+    return -(-number // unit) * unit
 
 
 class Access(NamedTuple):

@@ -23,7 +23,7 @@ from aicore_sim.machine.signals import Signals
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.taint import Origins
 from aicore_sim.machine.watchdog import Runaway, watchdog
-from aicore_sim.settings import DEFAULT_TIMEOUT, MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
+from aicore_sim.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
 
 _KEPT_OF_A_RUNAWAY = 10_000
 _PLAINLY_TOO_MANY = MAX_INSTRUCTIONS * 3 // 2
@@ -65,7 +65,7 @@ class Device:
 
     def record(self, kernel: Callable[[], object], limit: int = MAX_INSTRUCTIONS) -> Program:
         self._limit = limit
-        seconds = self.settings.timeout or DEFAULT_TIMEOUT
+        seconds = self.settings.seconds_allowed
         try:
             with watchdog(seconds, self._has_too_many_instructions):
                 stuck = self.scheduler.run(lambda index: self._run(kernel, index))

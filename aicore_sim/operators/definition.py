@@ -74,15 +74,31 @@ class AttributeDef(NamedTuple):
         if self.kind == "string":
             return str(value).encode() + b"\0"
         try:
-            if isinstance(value, str):
-                value = ast.literal_eval(value.capitalize() if self.kind == "bool" else value)
+            value = self._parsed(value)
             code = "f" if "float" in self.kind else "q"
             if not self.kind.startswith("list"):
                 return struct.pack(code, value).ljust(8, b"\0")
-            items = list(value) if isinstance(value, list | tuple) else [value]
+            items = _as_tuple(value)
             return struct.pack(f"Q{len(items)}{code}", len(items), *items)
         except (ValueError, SyntaxError, OverflowError, struct.error):
             raise UsageError(f"the attribute {self.name} is {self.kind}, not {value!r}") from None
+
+    def typed(self, value: Any) -> Any:
+        """As a Python reference gets it."""
+        self.pack(value)  # refuses text of the wrong kind
+        value = self._parsed(value)
+        if self.kind.startswith("list"):
+            return _as_tuple(value)
+        return {"float": float, "bool": bool}.get(self.kind, lambda same: same)(value)
+
+    def _parsed(self, value: Any) -> Any:
+        if not isinstance(value, str) or self.kind == "string":
+            return value
+        return ast.literal_eval(value.capitalize() if self.kind == "bool" else value)
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from aicore_sim.cxx.structs import Structs
 from aicore_sim.isa.finding import Finding, Journal
 from aicore_sim.operators.definition import AttributeDef, Definition, TensorDef
 from aicore_sim.operators.node import Node
-from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+from aicore_sim.settings import Settings
 
 T = TypeVar("T")
 _TILING_CAPACITY = 1 << 16  # of gert::TilingData
@@ -138,7 +138,7 @@ def _in_child(library: Library, settings: Settings, what: str, ask: Callable[[Ho
         send(ask(Host(library, settings, status, send)))
         return 0
 
-    *sent, end = in_child(work, settings.timeout or DEFAULT_TIMEOUT)
+    *sent, end = in_child(work, settings.seconds_allowed)
     if sent:
         answer: T = sent[-1]
         return answer

@@ -21,7 +21,7 @@ from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import untimed_result
-from aicore_sim.settings import DEFAULT_TIMEOUT, Settings
+from aicore_sim.settings import Settings
 from aicore_sim.simulation import run_launch
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
@@ -81,7 +81,7 @@ class CxxFiles:
             return host.main([os.fsencode(each) for each in (self.name, *bindings.argv)])
 
         outcome, running = Outcome(), None
-        for message in in_child(work, settings.timeout or DEFAULT_TIMEOUT):
+        for message in in_child(work, settings.seconds_allowed):
             if isinstance(message, Started):
                 running = message
             elif not isinstance(message, Exit):

@@ -1,6 +1,5 @@
 """A custom-operator folder."""
 
-import ast
 import re
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Any
 from aicore_sim.cxx.build import Sources
 from aicore_sim.errors import UsageError, unknown
 from aicore_sim.isa.dtypes import data_type
-from aicore_sim.operators.definition import AttributeDef, Definition, UnlistedTypeError
+from aicore_sim.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.operators.host import HostError
 from aicore_sim.operators.operator import Operator
 from aicore_sim.operators.project import Project
@@ -131,22 +130,13 @@ def _answers(definition: Definition, inputs: Tensors, bindings: Bindings) -> Ten
     if bindings.reference is None:
         return {}
     values = definition.attribute_values(bindings.attributes)
-    scalars = {each.name: _typed(each, values[each.name]) for each in definition.attributes}
+    scalars = {each.name: each.typed(values[each.name]) for each in definition.attributes}
     names = [each.name for each in definition.inputs]
     return bindings.reference.answers(
         {name: inputs[name] for name in names if name in inputs},
         scalars | {name: None for name in names if name not in inputs},
         [each.name for each in definition.outputs],
     )
-
-
-def _typed(attribute: AttributeDef, value: Any) -> Any:
-    attribute.pack(value)  # refuses text of the wrong kind
-    if isinstance(value, str) and attribute.kind != "string":
-        value = ast.literal_eval(value.capitalize() if attribute.kind == "bool" else value)
-    if attribute.kind.startswith("list"):
-        return tuple(value) if isinstance(value, list | tuple) else (value,)
-    return {"float": float, "bool": bool}.get(attribute.kind, lambda same: same)(value)
 
 
 def _stated(name: str, bindings: Bindings) -> TensorSource:

@@ -7,7 +7,7 @@ from aicore_sim import asc
 from aicore_sim.asc.arguments import require, require_type
 from aicore_sim.asc.pipe import pop_stack_buffer
 from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.access import round_up
 from aicore_sim.isa.dtypes import DataType, float16, float32, uint8
 from aicore_sim.isa.instruction import Barrier, Pipe
 from aicore_sim.machine.core import FULL_MASK, Core, enter
@@ -34,10 +34,6 @@ def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) 
 
 def barrier(core: Core) -> None:
     core.sync.emit_barrier(Barrier(Pipe.V, "PipeBarrier", core.where))
-
-
-def round_up(number: int, unit: int = BLOCK) -> int:
-    return -(-number // unit) * unit
 
 
 def overlap(first: Span, second: Span) -> bool:

@@ -8,9 +8,8 @@ from aicore_sim.asc.adv import axes, filters, matrices, quantization, softmaxes
 from aicore_sim.asc.adv.approximations import integer_power
 from aicore_sim.asc.adv.formula import plan
 from aicore_sim.asc.adv.functions import FUNCTIONS
-from aicore_sim.asc.adv.library import round_up
 from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.access import BLOCK, round_up
 from aicore_sim.isa.dtypes import float32, int32
 
 _BY_ROW: dict[str, Callable[[int, int, int], int]] = {

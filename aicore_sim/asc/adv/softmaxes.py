@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from aicore_sim import asc
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
-from aicore_sim.asc.adv.library import FLOATS, barrier, library_call, round_up
+from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
 from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, reduce, spread
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
 from aicore_sim.asc.arguments import require, require_same_type, takes
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK
+from aicore_sim.isa.access import BLOCK, round_up
 from aicore_sim.isa.dtypes import float16, float32, uint16, uint32
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.machine.core import Core

@@ -1,5 +1,6 @@
 """What the pipes need to know of an instruction. All its repeats, on any core, share one Op."""
 
+from array import array
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from aicore_sim.isa.instruction import (
     Flag,
     Instruction,
     Location,
+    Pipe,
     QueueStep,
     ScalarAccess,
     SetFlag,
@@ -24,8 +26,8 @@ from aicore_sim.isa.program import Region
 from aicore_sim.isa.timeline import Site, Stall
 
 # These are plain numbers because enum members are slow to look up.
-SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, NOTE, ACCESS, DRAIN = range(10)
-"""NOTE only marks how far a pipe has got. Neither it nor DRAIN takes room in a pipe's queue."""
+SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, NOTE, ACCESS = range(9)
+"""NOTE only marks how far a pipe has got. It takes no room in the pipe's queue."""
 
 NO_SITE = NO_STEP = -1
 
@@ -49,6 +51,7 @@ class Op:
     kind: int
     pipe: int
     site: int
+    call: str
     cycles: float = 0.0
     """Scalar's."""
     flag: int = 0
@@ -63,6 +66,10 @@ class Op:
     """The site of Scalar's waits for room to dispatch it, once there has been one."""
 
 
+END = Op(-1, BARRIER, int(Pipe.S), NO_SITE, "")
+"""What follows a block's last instruction."""
+
+
 class Decoder:
     """Numbers ops, sites, flags and queues in the order in which a launch meets them."""
 
@@ -70,28 +77,44 @@ class Decoder:
         self._timing = timing
         self._names = {space: region.name for space, region in enumerate(regions)}
         self._flags: dict[Flag, int] = {}
-        self.ops: dict[object, Op] = {}
+        self._numbers: dict[object, int] = {}
+        self._by_identity: dict[int, int] = {}
+        """A loop's flags are the same few objects over and over."""
+        self.ops: list[Op] = []
         self.sites: dict[Site, int] = {}
         self.queues: dict[str, int] = {}
 
-    def decode(self, instruction: Any) -> Op:
-        form = type(instruction)
-        if form is Copy:
-            detail = instruction.gm.space
-        elif form is SetFlag or form is WaitFlag:
-            detail = instruction.flag, instruction.step
-        else:
-            detail = instruction.step if form is Bookkeeping else None
-        key = form, instruction.pipe, instruction.call, instruction.where, detail
-        return self.ops.get(key) or self.ops.setdefault(key, self._new_op(instruction))
+    def decode(self, instructions: list[Instruction]) -> "array[int]":
+        """The number of each one's Op."""
+        seen = zip(map(self._by_identity.get, map(id, instructions)), instructions, strict=True)
+        return array("q", [self._number(each) if known is None else known for known, each in seen])
 
     def site(self, call: str, where: Location, subject: str) -> int:
         return self.sites.setdefault(Site(call, where, subject), len(self.sites))
 
+    def _number(self, instruction: Any) -> int:
+        form = type(instruction)
+        detail: object
+        is_flag = form is SetFlag or form is WaitFlag
+        if is_flag:
+            detail = instruction.flag, instruction.step
+        elif form is Copy:
+            detail = instruction.gm.space
+        else:
+            detail = instruction.step if form is Bookkeeping else None
+        key = form, instruction.pipe, instruction.call, instruction.where, detail
+        number = self._numbers.get(key)
+        if number is None:
+            number = self._numbers[key] = len(self.ops)
+            self.ops.append(self._new_op(instruction))
+        if is_flag and instruction.step is not None:
+            self._by_identity[id(instruction)] = number
+        return number
+
     def _new_op(self, instruction: Instruction) -> Op:
         timing, kind = self._timing, _KINDS[type(instruction)]
-        op = Op(len(self.ops), kind, int(instruction.pipe), NO_SITE, timing.dispatch_cycles)
-        subject = ""
+        op = Op(len(self.ops), kind, int(instruction.pipe), NO_SITE, instruction.call)
+        op.cycles, subject = timing.dispatch_cycles, ""
         match instruction:
             case Copy(gm=gm):
                 subject = self._names.get(gm.space, "")
@@ -102,6 +125,8 @@ class Decoder:
                 op.cycles = timing.init_buffer_cycles
             case Bookkeeping():
                 op.cycles = timing.bookkeeping_cycles
+            case ScalarAccess():
+                op.cycles = 0  # each run has its own length
 
         step: QueueStep | None = getattr(instruction, "step", None)
         if step is not None:

@@ -1,16 +1,20 @@
 """Times a whole launch: deals its blocks to the cores, and adds the overhead."""
 
+from functools import lru_cache
 from typing import Literal
 
+import numpy as np
 from simpy import Environment
 
 from aicore_sim.chip import Chip
 from aicore_sim.isa.program import Program
 from aicore_sim.isa.timeline import CoreTimeline, Timeline
 from aicore_sim.timing.decode import Decoder
+from aicore_sim.timing.dispatch import Dispatch
 from aicore_sim.timing.log import Log
 from aicore_sim.timing.memory import Memory
 from aicore_sim.timing.pipe import Shared
+from aicore_sim.timing.plan import Plan
 from aicore_sim.timing.scalar import Scalar
 from aicore_sim.timing.sync import Process, Signals
 from aicore_sim.timing.tables import tabulate
@@ -33,8 +37,12 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
     finished: list[Log] = []
     backlog = 0
 
+    @lru_cache(maxsize=8)
+    def plan_of(numbers: bytes) -> Plan:
+        return Plan(np.frombuffer(numbers, np.int64), decoder.ops, chip.pipes)
+
     def clear_backlog() -> None:
-        for log, timeline in zip(finished, tabulate(finished, decoder.ops.values()), strict=True):
+        for log, timeline in zip(finished, tabulate(finished, decoder.ops), strict=True):
             blocks[log.block] = timeline
         finished.clear()
 
@@ -42,8 +50,9 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
         nonlocal backlog
         free, previous = 0.0, -1
         for block, stream in waiting:  # all cores draw from the one iterator
-            log = Log(block, previous, free, len(stream.instructions))
-            yield from Scalar(shared, log).run(stream.instructions, first=block < cores)
+            log = Log(block, previous, free, decoder.decode(stream.instructions))
+            dispatch = Dispatch(env, plan_of(log.ops.tobytes()), stream.instructions)
+            yield from Scalar(shared, dispatch, log).run(first=block < cores)
             finished.append(log)
             if (backlog := backlog + len(log.reached) + 1) >= _BATCH:
                 clear_backlog()

@@ -2,13 +2,14 @@
 
 import struct
 from array import array
+from math import inf
 from typing import Any
 
 from aicore_sim.isa.instruction import Pipe
 
 BUSY = 255
 """In place of a stall's cause."""
-NOT_YET = -1.0
+NOT_YET = inf
 PIPES = len(Pipe)
 
 
@@ -31,14 +32,14 @@ class Notes:
 class Log:
     """One block's. A position is an index into its stream."""
 
-    def __init__(self, block: int, follows: int, start: float, length: int) -> None:
+    def __init__(self, block: int, follows: int, start: float, ops: "array[int]") -> None:
         self.block, self.follows = block, follows
         self.start = self.end = start
-        self.ops = Notes("q")
+        self.ops = ops
         """By position: the number of the Op."""
         self.calls = Notes()
         """When Scalar finished its start-up, and then its work on each instruction."""
-        self.reached = array("d", [NOT_YET]) * length
+        self.reached = array("d", [NOT_YET]) * len(ops)
         """By position, for flags and queue calls: when the instruction took effect on its pipe."""
         self.handoffs = Notes("q")
         """The position of a set, and of the wait that took it."""
@@ -50,5 +51,5 @@ class Log:
         """By pipe: the other fields of LINK."""
 
     def pack(self) -> None:
-        for notes in (self.ops, self.calls, self.handoffs, *self.periods, *self.work, *self.links):
+        for notes in (self.calls, self.handoffs, *self.periods, *self.work, *self.links):
             notes.pack()

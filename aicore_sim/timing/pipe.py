@@ -1,9 +1,7 @@
 """MTE2, V and MTE3: each works through the instructions that Scalar has put into its queue."""
 
-from collections import deque
 from dataclasses import dataclass, field
 from math import inf
-from typing import Any
 
 from simpy import Environment
 from simpy.events import NORMAL
@@ -17,24 +15,18 @@ from aicore_sim.timing.decode import (
     AWAIT,
     BARRIER,
     COPY,
-    DRAIN,
     NOTE,
     SET,
     SIGNAL,
     VECTOR,
     WAIT,
     Decoder,
-    Op,
 )
+from aicore_sim.timing.dispatch import Dispatch
 from aicore_sim.timing.log import BUSY, NOT_YET, Log
 from aicore_sim.timing.memory import Memory
+from aicore_sim.timing.plan import NONE
 from aicore_sim.timing.sync import NOBODY, Alarm, Arrival, Process, Signals
-
-Order = tuple[Op, Any, int, float]
-"""Op, operand, position in the stream, and time of dispatch.
-
-The operand is the instruction; for a wait it is the position of its set, or None if it has none.
-"""
 
 _DISPATCH, _BARRIER, _OTHER_CORES = map(int, (Stall.DISPATCH, Stall.BARRIER, Stall.OTHER_CORES))
 _DATA, _SCALAR = int(Stall.DATA), int(Pipe.S)
@@ -55,24 +47,6 @@ class Shared:
     """By pattern: cycles, those lost to conflicts, and the share of a load that it blocks."""
 
 
-class InstructionQueue:
-    __slots__ = ("orders", "reader", "slots", "writer")
-
-    def __init__(self, depth: int, start: float) -> None:
-        self.orders: deque[Order] = deque()
-        self.slots = deque([start] * depth)
-        """When each empty place became so."""
-        self.reader: Alarm | None = None
-        self.writer: Alarm | None = None
-        """The pipe's alarm while it waits for an order, and Scalar's while it waits for a slot."""
-
-    def release(self, time: float) -> None:
-        self.slots.append(time)
-        if self.writer is not None:
-            self.writer.env.schedule(self.writer)
-            self.writer = None
-
-
 class Inflow:
     """The load that MTE2 is writing into UB, which V may meet in the banks."""
 
@@ -87,14 +61,7 @@ class Inflow:
         """Bytes that could have arrived while V kept them out. The next transfer makes them up."""
 
 
-def run_pipe(
-    shared: Shared,
-    pipe: Pipe,
-    queue: InstructionQueue,
-    awaited: dict[int, Alarm],
-    inflow: Inflow,
-    log: Log,
-) -> Process:
+def run_pipe(shared: Shared, pipe: Pipe, dispatch: Dispatch, inflow: Inflow, log: Log) -> Process:
     """The process of one pipe. It is one loop over local names, as it runs for every instruction.
 
     `clock` is when the pipe can start its next instruction, and `done` when all earlier ones are
@@ -102,7 +69,18 @@ def run_pipe(
     """
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     alarm, wake, vector_costs = Alarm(env), env.schedule, shared.vector_costs
-    orders, slots = queue.orders, queue.slots
+    plan, instructions, sent, left = (
+        dispatch.plan,
+        dispatch.instructions,
+        dispatch.sent,
+        dispatch.left,
+    )
+    ops, sets, awaits_set, awaits_room = (
+        plan.ops,
+        plan.sets,
+        dispatch.awaits_set,
+        dispatch.awaits_room,
+    )
     block, reached, handoffs = log.block, log.reached, log.handoffs.fresh
     periods, work, links = log.periods[pipe].fresh, log.work[pipe].fresh, log.links[pipe].fresh
     flag_cycles, deque_cycles = float(chip.pipes.flag_cycles), float(chip.vector.deque_cycles)
@@ -112,44 +90,47 @@ def run_pipe(
     clock = done = log.start
     restart = 0.0
 
-    while True:
-        if not orders:
-            queue.reader = alarm
-            yield alarm.set()
-        op, operand, position, dispatched = orders.popleft()
+    for position in plan.lanes[pipe]:
+        op = ops[position]
         kind, site = op.kind, op.site
-        if dispatched > clock:
-            clock = dispatched
-            links += clock, _DISPATCH, site, block, _SCALAR, clock
-            if clock > done:
-                done = clock
-                periods += done, _DISPATCH, site
+        if (dispatched := sent[position]) > clock:
+            if dispatched == NOT_YET:
+                yield dispatch.await_order(position, number, alarm)
+                dispatched = sent[position]
+            if dispatched > clock:
+                clock = dispatched
+                links += clock, _DISPATCH, site, block, _SCALAR, clock
+                if clock > done:
+                    done = clock
+                    periods += done, _DISPATCH, site
 
         if kind == SET:
             reached[position] = done
-            if position in awaited:
-                wake(awaited.pop(position))
+            if position in awaits_set:
+                wake(awaits_set.pop(position))
 
         elif kind == WAIT:
-            if operand is not None:
-                if (raised := reached[operand]) == NOT_YET:
-                    awaited[operand] = alarm
+            if (its_set := sets[position]) != NONE:
+                if (raised := reached[its_set]) == NOT_YET:
+                    awaits_set[its_set] = alarm
                     yield alarm.set()
-                    raised = reached[operand]
+                    raised = reached[its_set]
                 if raised + flag_cycles > clock:
                     clock = raised + flag_cycles
                     links += clock, op.cause, site, block, op.source, raised
                     if clock > done:
                         done = clock
                         periods += done, op.cause, site
-                handoffs.append(operand)
+                handoffs.append(its_set)
                 handoffs.append(position)
                 if op.cause == _DATA:
                     restart = deque_cycles
             reached[position] = clock
 
         elif kind == COPY:
-            queue.release(clock)
+            operand, left[position] = instructions[position], clock
+            if position in awaits_room:
+                wake(awaits_room.pop(position))
             if loads:
                 inflow.start, inflow.end, inflow.target = clock, inf, operand.ub
             if env.peek() < clock:  # GM must see all copies in time order, so let others catch up
@@ -177,7 +158,9 @@ def run_pipe(
             continue
 
         elif kind == VECTOR:
-            queue.release(clock)
+            operand, left[position] = instructions[position], clock
+            if position in awaits_room:
+                wake(awaits_room.pop(position))
             pattern = (
                 operand.cost,
                 operand.width,
@@ -205,16 +188,21 @@ def run_pipe(
             periods += done, BUSY, site
             continue
 
+        elif op.pipe == _SCALAR:  # PIPE_ALL, or the block's end
+            dispatch.drained.put((done, number))
+            continue
+
         elif kind == BARRIER:
             if not computes:  # a vector instruction's start-up includes its draining
                 clock = done = done + chip.pipes.barrier_cycles
                 periods += done, _BARRIER, site
 
         elif kind == SIGNAL:
-            shared.signals.send(operand.token, Arrival(done + flag_cycles, block, number, done))
+            arrival = Arrival(done + flag_cycles, block, number, done)
+            shared.signals.send(instructions[position].token, arrival)
 
         elif kind == AWAIT:
-            time, *sender = yield from shared.signals.receive(operand.tokens)
+            time, *sender = yield from shared.signals.receive(instructions[position].tokens)
             if time > clock and sender[0] != NOBODY:
                 links += time, _OTHER_CORES, site, *sender
             clock = max(clock, time)
@@ -222,16 +210,11 @@ def run_pipe(
                 done = clock
                 periods += done, _OTHER_CORES, site
 
-        elif kind == DRAIN:
-            operand.put((done, number))
-            continue
-
         elif kind == NOTE:
             reached[position] = clock
             continue
 
         # Work left the queue when it started. Anything else leaves now that it is over.
-        slots.append(clock)
-        if queue.writer is not None:
-            wake(queue.writer)
-            queue.writer = None
+        left[position] = clock
+        if position in awaits_room:
+            wake(awaits_room.pop(position))

@@ -28,10 +28,6 @@ class Alarm(Event):
         self.callbacks = []
         return self
 
-    def cancel(self) -> None:
-        """Let go of the process, so that its memory is freed without a garbage collection."""
-        self.callbacks.clear()
-
 
 class Mailbox(Generic[T]):
     """A list with one reader, who yields `arrival()` to wait for more `items`."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
 from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Op
-from aicore_sim.timing.log import BUSY, PIPES, Log, Notes
+from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Notes
 
 Numbers = NDArray[np.int64]
 Tables = list[NDArray[np.void]]
@@ -43,9 +43,11 @@ class _Batch:
         self._fields: dict[str, Numbers] = dict(
             zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True)
         )
-        self._block, (self._ops,) = _rows([log.ops for log in logs], 1)
+        self._ops = np.frombuffer(b"".join([log.ops for log in logs]), np.int64)
+        self._block = np.repeat(np.arange(len(logs)), [len(log.ops) for log in logs])
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
-        self._reached = _whole(np.frombuffer(b"".join([log.reached for log in logs])))
+        reached = np.frombuffer(b"".join([log.reached for log in logs]))
+        self._reached = _whole(np.where(reached == NOT_YET, -1.0, reached))
         self._work_lane, self._work = _times([own for log in logs for own in log.work], 6)
 
     def spans_and_stalls(self) -> tuple[Tables, Tables]:

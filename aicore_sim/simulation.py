@@ -15,6 +15,7 @@ import numpy as np
 
 from aicore_sim import progress
 from aicore_sim.analysis.advice import advise
+from aicore_sim.asc.misuse import explained
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
 from aicore_sim.chip import Chip, load_chip
@@ -176,7 +177,10 @@ def record(
     call = inspect.BoundArguments(inspect.signature(launch.kernel), gm.arguments)
 
     def kernel() -> None:
-        launch.kernel(*call.args, **call.kwargs)
+        try:
+            launch.kernel(*call.args, **call.kwargs)
+        except AttributeError as error:
+            raise explained(error) from error.__cause__
         end_kernel()
 
     device = Device(gm, settings.cores or launch.cores, settings, journal, launch.source)

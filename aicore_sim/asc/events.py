@@ -9,6 +9,8 @@ from aicore_sim.machine.core import Core
 
 EVENT_IDS = 8
 
+_flag = cache(Flag)  # so that `is` can compare them
+
 
 @cache
 def pipes_of(event: HardEvent) -> tuple[Pipe, Pipe]:
@@ -24,14 +26,13 @@ def pipes_of(event: HardEvent) -> tuple[Pipe, Pipe]:
 class EventId:
     """One ID of one kind of flag, and who last took it."""
 
-    __slots__ = ("flag", "holder", "pool", "taken", "taken_at")
+    __slots__ = ("flag", "holder", "taken", "taken_at")
 
     holder: str
     taken_at: Location
 
-    def __init__(self, pool: "EventPool", id: int) -> None:
-        self.pool = pool
-        self.flag = Flag(pool.source, pool.target, id)
+    def __init__(self, flag: Flag) -> None:
+        self.flag = flag
         self.taken = False
 
 
@@ -40,7 +41,8 @@ class EventPool:
 
     def __init__(self, event: HardEvent) -> None:
         self.source, self.target = pipes_of(event)
-        self.ids = [EventId(self, id) for id in range(EVENT_IDS)]
+        self.ids: list[EventId] = []
+        """Those that have ever been taken."""
 
     def take(self, core: Core, holder: str) -> EventId:
         """The lowest free ID. It is given back by clearing its `taken`."""
@@ -48,8 +50,9 @@ class EventPool:
             if not event.taken:
                 break
         else:
-            self._report_exhausted(core)
-            self.ids.append(event := EventId(self, len(self.ids)))
+            if len(self.ids) >= EVENT_IDS:
+                self._report_exhausted(core)
+            self.ids.append(event := EventId(_flag(self.source, self.target, len(self.ids))))
         event.taken, event.holder, event.taken_at = True, holder, core.where
         return event
 

@@ -42,7 +42,7 @@ def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
 class Slot(Allocation):
     """One buffer of a queue."""
 
-    __slots__ = ("_latest", "_sent", "filled", "freed", "held_at", "index", "queue")
+    __slots__ = ("_latest", "filled", "freed", "held_at", "index", "queue")
 
     def __init__(self, core: Core, queue: "TQueBind", index: int, start: int, nbytes: int) -> None:
         super().__init__(core.ub, queue.name, start, nbytes)
@@ -51,11 +51,10 @@ class Slot(Allocation):
         self.held_at: Location | None = None
         self.filled: EventId | None = None
         self.freed: EventId | None = None
-        self._sent: dict[object, SetFlag | WaitFlag] = {}
         self._latest: list[SetFlag | WaitFlag | None] = [None] * len(Action)
 
     def send(self, core: Core, kind: type[SetFlag | WaitFlag], action: Action, flag: Flag) -> None:
-        """Emit a set or a wait. A loop emits the same few over and over, so they are kept."""
+        """Emit a set or a wait. It is most often the one that this action had last time."""
         step = self._latest[action]
         if (
             step is None
@@ -63,12 +62,12 @@ class Slot(Allocation):
             or step.where is not core.where
             or action is _SETTLE
         ):
-            key = kind, action, flag, core.where
-            if key not in self._sent:
+            key = kind, core.call, core.where, flag, self.name, self.index, action
+            if (step := core.device.queue_flags.get(key)) is None:
                 pipe = flag.source if kind is SetFlag else flag.target
                 what = QueueStep(self.name, self.index, action)
-                self._sent[key] = kind(pipe, core.call, core.where, flag, what)
-            step = self._latest[action] = self._sent[key]
+                step = core.device.queue_flags[key] = kind(pipe, core.call, core.where, flag, what)
+            self._latest[action] = step
         core.instructions.append(step)
 
 

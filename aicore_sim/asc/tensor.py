@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
-from aicore_sim.asc.missing import no_such_name
 from aicore_sim.errors import NotSimulatedError
 from aicore_sim.isa.dtypes import DataType, data_type
 from aicore_sim.machine.allocation import Allocation
@@ -52,7 +51,7 @@ def get_shape_size(shape_info: ShapeInfo) -> int:
 
 
 class Tensor:
-    """What both kinds share. A tensor is unbound until it is given memory."""
+    """What both kinds share. A tensor is unbound until it is given memory; see `misuse`."""
 
     __slots__ = ("_address", "_allocation", "_nbytes", "_shape_info", "dtype")
 
@@ -60,19 +59,6 @@ class Tensor:
     _address: int
     _nbytes: int
     dtype: DataType
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("_address", "_allocation", "_nbytes", "dtype"):
-            raise no_such_name(type(self).__name__, name, dir(type(self)))
-        core = enter("")
-        fix = (
-            "set_global_buffer" if isinstance(self, GlobalTensor) else "alloc_tensor, deque or get"
-        )
-        raise core.halt(
-            "invalid-argument",
-            f"a {type(self).__name__} is used before it has been given any memory",
-            fix=f"call {fix} first",
-        )
 
     def __getitem__(self, start: int | slice) -> Self:
         """`tensor[n:]` and `tensor[n]` both give the view that begins n elements further on."""

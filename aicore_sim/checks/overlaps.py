@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +51,7 @@ def find_uses(program: Program) -> list[list[tuple[Use, ...]]]:
         return known.get(key) or known.setdefault(key, Use(*key))
 
     work = [[step for step in each.instructions if type(step) in _WORK] for each in program.streams]
-    written = _written_regions(work)
+    contested = _contested_regions(work)
     per_core_ub = any(Await in map(type, steps) for steps in work)  # their checks interleave
     streams = []
     for core, steps in enumerate(work):
@@ -59,7 +61,7 @@ def find_uses(program: Program) -> list[list[tuple[Use, ...]]]:
             if type(step) is Copy:
                 inward = step.pipe is _MTE2
                 local = use(step.ub, step.pipe, inward, owner)
-                if step.gm.space in written and not step.polled:
+                if step.gm.space in contested and not step.polled:
                     found.append((local, use(step.gm, step.pipe, not inward, core, step.atomic)))
                 else:
                     found.append((local,))
@@ -72,7 +74,7 @@ def find_uses(program: Program) -> list[list[tuple[Use, ...]]]:
                     )
                 found.append(group)
             elif type(step) is ScalarAccess:
-                checked = step.space == UB or (step.space in written and not step.polled)
+                checked = step.space == UB or (step.space in contested and not step.polled)
                 who = owner if step.space == UB else core
                 found.append((use(step.access(), step.pipe, step.write, who),) if checked else ())
         streams.append(found)
@@ -95,14 +97,26 @@ def shared_bytes(first: Access, second: Access) -> tuple[int, int]:
     return int(start), int(min(ends[tail], other_ends[high[tail] - 1]))
 
 
-def _written_regions(work: list[list[Instruction]]) -> set[int]:
-    return {
-        step.gm.space if isinstance(step, Copy) else step.space
-        for steps in work
-        for step in steps
-        if (type(step) is Copy and step.pipe is not _MTE2)
-        or (type(step) is ScalarAccess and step.write)
-    }
+def _contested_regions(work: list[list[Instruction]]) -> set[int]:
+    """Those in which a write may meet another access. Most outputs are only stored, and once."""
+    stores: dict[int, list[Access]] = defaultdict(list)
+    read: set[int] = set()
+    contested: set[int] = set()
+    for step in chain.from_iterable(work):
+        if type(step) is Copy:
+            if step.pipe is _MTE2:
+                read.add(step.gm.space)
+            else:
+                stores[step.gm.space].append(step.gm)
+        elif type(step) is ScalarAccess:
+            (contested if step.write else read).add(step.space)
+    return contested | {space for space in stores if space in read or _meet(stores[space])}
+
+
+def _meet(accesses: list[Access]) -> bool:
+    """Whether the extents of any two share a block."""
+    pairs = pairwise(sorted(accesses, key=attrgetter("base")))
+    return any(second.base - second.base % BLOCK < first.end for first, second in pairs)
 
 
 def _link(uses: Sequence[Use], *, shared: bool) -> None:

@@ -65,6 +65,11 @@ class Core:
         """What vector calls have worked out about their addresses."""
         self._rounds: dict[Location, int] = {}
 
+    def release(self) -> None:
+        """Give up UB, and the cycles that would keep the streams for the garbage collector."""
+        self.ub.release()
+        del self.sync, self.scalar
+
     def reset_registers(self) -> None:
         self.mask, self.mask_is_count, self.atomic = FULL_MASK, False, None
 

@@ -10,7 +10,7 @@ import numpy as np
 from aicore_sim import progress
 from aicore_sim.errors import UsageError
 from aicore_sim.isa.finding import Journal, describe_cores
-from aicore_sim.isa.instruction import Await
+from aicore_sim.isa.instruction import Await, SetFlag, WaitFlag
 from aicore_sim.isa.program import Program, Stream
 from aicore_sim.machine.core import Core, Halt, running
 from aicore_sim.machine.dcache import Coherence
@@ -54,6 +54,8 @@ class Device:
         self.signals = Signals()
         self.polling = Polling()
         self.coherence = Coherence()
+        self.queue_flags: dict[object, SetFlag | WaitFlag] = {}
+        """Loops and cores emit the same few over and over, so each is made once."""
         self._streams = [Stream([], [], finished=False) for _ in range(blocks)]
         self._limit = MAX_INSTRUCTIONS
         self._projection: int | None = None
@@ -92,7 +94,7 @@ class Device:
             pass
         finally:
             core.scalar.close_windows()
-        core.ub.release()
+        core.release()
 
     def _has_too_many_instructions(self) -> bool:
         started = self._streams[: self.scheduler.started]

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.access import Access, Runs
+from aicore_sim.isa.access import UB, Access, Runs
 
 Bytes = NDArray[np.uint8]
 
@@ -14,6 +14,7 @@ FRESH = 255
 """The tag of a byte that nothing has written. The tags between name an origin; see `taint`."""
 
 _JUNK = 0xA5
+_MOST_KEPT = 4096
 
 
 class ValuesNeeded(BaseException):
@@ -27,7 +28,7 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("_tags", "data", "size", "skipped", "space", "stored", "tags")
+    __slots__ = ("_stretches", "_tags", "data", "size", "skipped", "space", "stored", "tags")
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
@@ -36,6 +37,8 @@ class Memory:
         self.tags: Bytes | None = None
         self._tags: bytearray | None = None
         """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
+        self._stretches: dict[Access, Bytes] = {}
+        """Stretches of UB that were stored whole and have stayed clean, and their bytes."""
         if fresh:
             self._start_tags(FRESH)
         self.stored = False
@@ -44,6 +47,8 @@ class Memory:
 
     def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
         """The bytes, and their tags unless all are clean."""
+        if self._stretches and (data := self._stretches.get(access)) is not None:
+            return data, None
         _, base, length, _, count, runs = access
         if count == 1 and not runs and 0 <= base <= self.size - length:
             data = self.data[base : base + length]
@@ -56,12 +61,20 @@ class Memory:
         return data, tags if np.count_nonzero(tags) else None
 
     def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
-        if tags is not None and self.tags is None:
-            self._start_tags(CLEAN)
+        if tags is not None:
+            self._stretches.clear()
+            if self.tags is None:
+                self._start_tags(CLEAN)
+        elif self._stretches and (target := self._stretches.get(access)) is not None:
+            target[...] = data
+            return
         self.stored = True
         _, base, length, _, count, runs = access
         if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
-            self.data[base : base + length] = data
+            target = self.data[base : base + length]
+            target[...] = data
+            if self.space == UB and len(self._stretches) < _MOST_KEPT:
+                self._stretches[access] = target
             if self._tags is not None:
                 self._tags[base : base + length] = _clean(length)
             return
@@ -70,7 +83,8 @@ class Memory:
             _put(self.tags, access, CLEAN if tags is None else tags)
 
     def release(self) -> None:
-        """Give up the bytes now. The rest of a finished core waits for the garbage collector."""
+        """Give up the bytes now, as its tensors may wait for the garbage collector."""
+        self._stretches.clear()
         self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
 
     def _start_tags(self, tag: int) -> None:

@@ -50,8 +50,9 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
         nonlocal backlog
         free, previous = 0.0, -1
         for block, stream in waiting:  # all cores draw from the one iterator
-            log = Log(block, previous, free, decoder.decode(stream.instructions))
-            dispatch = Dispatch(env, plan_of(log.ops.tobytes()), stream.instructions)
+            plan = plan_of(decoder.decode(stream.instructions).tobytes())
+            log = Log(block, previous, free, plan)
+            dispatch = Dispatch(env, plan, stream.instructions)
             yield from Scalar(shared, dispatch, log).run(first=block < cores)
             finished.append(log)
             if (backlog := backlog + len(log.reached) + 1) >= _BATCH:

@@ -6,6 +6,7 @@ from math import inf
 from typing import Any
 
 from aicore_sim.isa.instruction import Pipe
+from aicore_sim.timing.plan import Plan
 
 BUSY = 255
 """In place of a stall's cause."""
@@ -16,33 +17,29 @@ PIPES = len(Pipe)
 class Notes:
     """Numbers gather in `fresh`, and are packed now and then into a quarter of the memory."""
 
-    __slots__ = ("code", "fresh", "packed")
+    __slots__ = ("fresh", "packed")
 
-    def __init__(self, code: str = "d") -> None:
-        self.code = code
+    def __init__(self) -> None:
         self.fresh: list[Any] = []
         self.packed = bytearray()
 
     def pack(self) -> None:
         if self.fresh:  # this is quicker than any of NumPy's own ways to read a list
-            self.packed += struct.pack(f"{len(self.fresh)}{self.code}", *self.fresh)
+            self.packed += struct.pack(f"{len(self.fresh)}d", *self.fresh)
             self.fresh.clear()
 
 
 class Log:
     """One block's. A position is an index into its stream."""
 
-    def __init__(self, block: int, follows: int, start: float, ops: "array[int]") -> None:
+    def __init__(self, block: int, follows: int, start: float, plan: Plan) -> None:
         self.block, self.follows = block, follows
         self.start = self.end = start
-        self.ops = ops
-        """By position: the number of the Op."""
+        self.ops, self.sets = plan.numbers, plan.sets
         self.calls = Notes()
         """When Scalar finished its start-up, and then its work on each instruction."""
-        self.reached = array("d", [NOT_YET]) * len(ops)
+        self.reached = array("d", [NOT_YET]) * len(self.ops)
         """By position, for flags and queue calls: when the instruction took effect on its pipe."""
-        self.handoffs = Notes("q")
-        """The position of a set, and of the wait that took it."""
         self.periods = [Notes() for _ in range(PIPES)]
         """By pipe: end, cause, site. Each starts where the last ended, so they cannot overlap."""
         self.work = [Notes() for _ in range(PIPES)]
@@ -51,5 +48,5 @@ class Log:
         """By pipe: the other fields of LINK."""
 
     def pack(self) -> None:
-        for notes in (self.calls, self.handoffs, *self.periods, *self.work, *self.links):
+        for notes in (self.calls, *self.periods, *self.work, *self.links):
             notes.pack()

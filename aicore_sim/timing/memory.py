@@ -51,19 +51,72 @@ class Load:
         return before
 
 
-class Memory:
-    def __init__(self, chip: Chip, program: Program) -> None:
+class Port:
+    """What a copy costs with the chip to itself."""
+
+    def __init__(self, chip: Chip) -> None:
         self._copy, self._timing = copy, timing = chip.copy, chip.memory
         per_ns = chip.clock_mhz / 1000  # and a GB/s is a byte per nanosecond
         self._l2_latency = timing.l2_latency_ns * per_ns
         self._hbm_latency = timing.hbm_latency_ns * per_ns
-        self._loaded_latency = timing.loaded_latency_ns * per_ns
-        self._hbm_load = Load(LOAD_WINDOW_NS * per_ns)
         self._write_latency = timing.write_latency_ns * per_ns
         self._hit_haste = min(timing.l2_latency_ns / (timing.hbm_latency_ns or 1), 1)
         self._hit_cycles = 1 / copy.read_bytes_per_cycle
         self._miss_cycles = max(per_ns / copy.miss_gb_per_s, self._hit_cycles)
         self._write_cycles = 1 / copy.write_bytes_per_cycle
+
+    def demand(
+        self,
+        write: bool,
+        offset: int,
+        length: int,
+        stride: int,
+        bursts: int,
+        found: tuple[int, int, int] | None,
+        blocked: float,
+    ) -> tuple[float, float, float, float, float]:
+        """For a copy that starts `offset` bytes into a sector. `found` is L2's answer, if asked.
+
+        Return its cycles and latency, its bytes through L2 and HBM, and the share that misses.
+        """
+        port, timing = self._copy, self._timing
+        inflation = 1 + min(blocked / (bursts * length), 1)
+        if offset or stride % SECTOR:
+            inflation += port.misaligned_cost * _misaligned(offset, stride % SECTOR, bursts)
+        traffic = bursts * -(-length // SECTOR) * SECTOR * inflation
+
+        if found is None:
+            missed = 1.0
+            hbm_bytes = traffic + bursts * timing.bypass_burst_bytes
+        else:
+            sectors, absent, written_back = found
+            hbm_bytes = written_back * SECTOR * timing.write_back_cost
+            missed = 0.0
+            if absent and not write:  # a write takes its sectors without fetching them
+                missed = absent / sectors
+                hbm_bytes += absent * SECTOR * inflation
+
+        if write:
+            cycles = traffic * self._write_cycles
+            traffic *= timing.l2_write_cost
+            latency = self._hbm_latency if missed else self._write_latency
+        else:
+            cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
+            latency = self._hbm_latency if missed else self._l2_latency
+        # A core has only so many requests under way, so quicker answers let it ask more often.
+        burst_cycles = port.burst_cycles * (missed + (1 - missed) * self._hit_haste)
+        cycles = max(cycles, port.issue_cycles, bursts * burst_cycles)
+        return cycles, latency, traffic, hbm_bytes, missed
+
+
+class Memory:
+    def __init__(self, chip: Chip, program: Program) -> None:
+        self._timing = timing = chip.memory
+        per_ns = chip.clock_mhz / 1000
+        self._issue_cycles = chip.copy.issue_cycles
+        self._demand = lru_cache(maxsize=4096)(Port(chip).demand)  # a loop's copies are alike
+        self._loaded_latency = timing.loaded_latency_ns * per_ns
+        self._hbm_load = Load(LOAD_WINDOW_NS * per_ns)
         self._bus = Channel(per_ns / (chip.l2_gb_per_s * timing.l2_efficiency))
         self._hbm = Channel(per_ns / (chip.hbm_gb_per_s * timing.hbm_efficiency))
         self._l2 = L2(chip.l2_bytes, program.regions)
@@ -89,38 +142,13 @@ class Memory:
         other traffic makes it hold the pipe, and the latency after that until it is complete.
         """
         space, base, length, stride, bursts, _ = gm = copy.gm
-        port = self._copy
-        write = copy.pipe is _MTE3
         if length <= 0 or bursts <= 0:
-            return port.issue_cycles, 0.0, 0.0
-
-        inflation = 1 + min(blocked / (bursts * length), 1) if blocked else 1.0
-        if base % SECTOR or stride % SECTOR:
-            inflation += port.misaligned_cost * _misaligned(base % SECTOR, stride % SECTOR, bursts)
-        traffic = bursts * -(-length // SECTOR) * SECTOR * inflation
-
-        if copy.bypass_l2:
-            missed = 1.0
-            hbm_bytes = traffic + bursts * self._timing.bypass_burst_bytes
-        else:
-            sectors, absent, written_back = self._l2.touch(gm, write)
-            hbm_bytes = written_back * SECTOR * self._timing.write_back_cost
-            missed = 0.0
-            if absent and not write:  # a write takes its sectors without fetching them
-                missed = absent / sectors
-                hbm_bytes += absent * SECTOR * inflation
-
-        if write:
-            cycles = traffic * self._write_cycles
-            traffic *= self._timing.l2_write_cost
-            latency = self._hbm_latency if missed else self._write_latency
-        else:
-            cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
-            latency = self._hbm_latency if missed else self._l2_latency
-        # A core has only so many requests under way, so quicker answers let it ask more often.
-        burst_cycles = port.burst_cycles * (missed + (1 - missed) * self._hit_haste)
-        if cycles < port.issue_cycles or cycles < bursts * burst_cycles:
-            cycles = max(port.issue_cycles, bursts * burst_cycles)
+            return self._issue_cycles, 0.0, 0.0
+        write = copy.pipe is _MTE3
+        found = None if copy.bypass_l2 else self._l2.touch(gm, write)
+        cycles, latency, traffic, hbm_bytes, missed = self._demand(
+            write, base % SECTOR, length, stride, bursts, found, blocked
+        )
 
         line = space, base // LINE
         rival = self._in_flight.get(line)

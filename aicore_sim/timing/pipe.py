@@ -69,19 +69,10 @@ def run_pipe(shared: Shared, pipe: Pipe, dispatch: Dispatch, inflow: Inflow, log
     """
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     alarm, wake, vector_costs = Alarm(env), env.schedule, shared.vector_costs
-    plan, instructions, sent, left = (
-        dispatch.plan,
-        dispatch.instructions,
-        dispatch.sent,
-        dispatch.left,
-    )
-    ops, sets, awaits_set, awaits_room = (
-        plan.ops,
-        plan.sets,
-        dispatch.awaits_set,
-        dispatch.awaits_room,
-    )
-    block, reached, handoffs = log.block, log.reached, log.handoffs.fresh
+    ops, sets, instructions = dispatch.plan.ops, dispatch.plan.sets, dispatch.instructions
+    sent, left = dispatch.sent, dispatch.left
+    awaits_set, awaits_room = dispatch.awaits_set, dispatch.awaits_room
+    block, reached = log.block, log.reached
     periods, work, links = log.periods[pipe].fresh, log.work[pipe].fresh, log.links[pipe].fresh
     flag_cycles, deque_cycles = float(chip.pipes.flag_cycles), float(chip.vector.deque_cycles)
     count_form_cycles = chip.vector.count_form_cycles
@@ -90,7 +81,7 @@ def run_pipe(shared: Shared, pipe: Pipe, dispatch: Dispatch, inflow: Inflow, log
     clock = done = log.start
     restart = 0.0
 
-    for position in plan.lanes[pipe]:
+    for position in dispatch.plan.lanes[pipe]:
         op = ops[position]
         kind, site = op.kind, op.site
         if (dispatched := sent[position]) > clock:
@@ -121,8 +112,6 @@ def run_pipe(shared: Shared, pipe: Pipe, dispatch: Dispatch, inflow: Inflow, log
                     if clock > done:
                         done = clock
                         periods += done, op.cause, site
-                handoffs.append(its_set)
-                handoffs.append(position)
                 if op.cause == _DATA:
                     restart = deque_cycles
             reached[position] = clock

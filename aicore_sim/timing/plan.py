@@ -15,11 +15,12 @@ NONE, OWN = -1, -2
 
 
 class Plan:
-    """Its lists are by position, and have one more for the END, at which every pipe drains."""
+    """Its lists are by position. After the last comes the END, at which every pipe drains."""
 
     def __init__(self, numbers: NDArray[np.int64], known: list[Op], depths: PipeTiming) -> None:
+        self.numbers = numbers
         self.ops = [*map(known.__getitem__, numbers.tolist()), END]
-        self.sets = _pair_flags(self.ops)
+        self.sets = _pair_flags(self.ops[:-1])
         """For a wait, the set that it takes."""
 
         used = np.bincount(numbers).nonzero()[0].tolist()

@@ -12,7 +12,7 @@ from aicore_sim.timing.plan import NONE, OWN
 from aicore_sim.timing.sync import NOBODY, Alarm, Arrival, Process
 
 _S, _QUEUE_FULL = int(Pipe.S), int(Stall.QUEUE_FULL)
-_MOST_FRESH = 1024
+_MOST_FRESH = 512
 """The instructions after which a Log is packed."""
 
 
@@ -87,7 +87,6 @@ class Scalar:
             raised = log.reached[its_set]
             arrival = Arrival(raised + timing.flag_cycles, log.block, op.source, raised)
             self._stall(arrival, op.cause, op.site)
-            log.handoffs.fresh += its_set, position
         elif op.kind == BARRIER:
             yield from self._drain(position, op.site, timing.barrier_cycles)
         elif op.kind == SIGNAL:

@@ -16,6 +16,7 @@ from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
 from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Op
 from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Notes
+from aicore_sim.timing.plan import NONE
 
 Numbers = NDArray[np.int64]
 Tables = list[NDArray[np.void]]
@@ -43,7 +44,7 @@ class _Batch:
         self._fields: dict[str, Numbers] = dict(
             zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True)
         )
-        self._ops = np.frombuffer(b"".join([log.ops for log in logs]), np.int64)
+        self._ops = np.concatenate([log.ops for log in logs])
         self._block = np.repeat(np.arange(len(logs)), [len(log.ops) for log in logs])
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
         reached = np.frombuffer(b"".join([log.reached for log in logs]))
@@ -79,8 +80,10 @@ class _Batch:
         return self._cut(spans, block[busy]), self._cut(stalls, block[idle])
 
     def handoffs(self) -> Tables:
-        block, positions = _rows([log.handoffs for log in self._logs], 2)
-        sets, waits = positions + self._firsts[block]
+        taken = np.frombuffer(b"".join([log.sets for log in self._logs]), np.intc)
+        waits = np.flatnonzero(taken != NONE)
+        block = self._block[waits]
+        sets = taken[waits] + self._firsts[block]
         source, target, site = (self._at(waits, field) for field in ("source", "pipe", "site"))
         raised, passed, set_site = self._reached[sets], self._reached[waits], self._at(sets, "site")
         return self._cut(_table(HANDOFF, source, raised, target, passed, site, set_site), block)
@@ -144,16 +147,11 @@ class _Batch:
         return [table[first:last] for first, last in pairwise(edges)]
 
 
-def _rows(notes: Sequence[Notes], width: int) -> tuple[Numbers, NDArray[Any]]:
-    """For each row of `width` numbers, which of the notes it is from; and the columns."""
-    numbers = np.frombuffer(b"".join([own.packed for own in notes]), notes[0].code)
-    counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
-    return np.repeat(np.arange(len(notes)), counts), numbers.reshape(-1, width).T
-
-
 def _times(notes: Sequence[Notes], width: int) -> tuple[Numbers, Numbers]:
-    origins, columns = _rows(notes, width)
-    return origins, _whole(columns)
+    """For each row of `width` numbers, which of the notes it is from; and the columns."""
+    numbers = np.frombuffer(b"".join([own.packed for own in notes]))
+    counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
+    return np.repeat(np.arange(len(notes)), counts), _whole(numbers.reshape(-1, width).T)
 
 
 def _whole(cycles: NDArray[np.float64]) -> Numbers:

@@ -259,7 +259,7 @@ def _move(
     device = core.device
     if from_space != UB:
         assert isinstance(src, GlobalTensor)
-        tile = core.tile(to)
+        tile = core.tile((to,))
         load = Copy(
             _MTE2, core.call, core.where, source, target, tile, False, src._bypass_l2 & _READ > 0
         )
@@ -269,7 +269,7 @@ def _move(
             device.coherence.before_read(core, source, hidden)
     elif to_space != UB:
         assert isinstance(dst, GlobalTensor)
-        atomic, bypass, tile = core.atomic, dst._bypass_l2 & _WRITE > 0, core.tile(from_)
+        atomic, bypass, tile = core.atomic, dst._bypass_l2 & _WRITE > 0, core.tile((from_,))
         store = Copy(_MTE3, core.call, core.where, target, source, tile, atomic is not None, bypass)
         if device.settings.hosted and core.values and to.memory.stored and atomic is None:
             store.redundant = np.array_equal(to.memory.load(target)[0], core.ub.load(source)[0])
@@ -282,7 +282,7 @@ def _move(
         core.sync.emit_vector(
             Vector(
                 *(Pipe.V, core.call, core.where, Cost.SIMPLE, dst.dtype.size, repeats),
-                *(*walks, (source,), (target,), core.tile(to, from_)),
+                *(*walks, (source,), (target,), core.tile((to, from_))),
             )
         )
     if not core.values:

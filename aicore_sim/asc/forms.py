@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import narrow
 from aicore_sim.asc.enums import SaturationMode
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.lanes import Lanes, Mask, Operand, Operands, worst
 from aicore_sim.asc.rounding import saturate
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.access import Access
@@ -75,6 +75,41 @@ def _pair(core: Core, params: RepeatParams, operand: str, block_bits: int) -> tu
     )
 
 
+class Form(Operands):
+    """The lanes and the operands of a call in either form. The destination comes first."""
+
+    __slots__ = ("lanes", "operands")
+
+    def __init__(self, lanes: Lanes, operands: list[Operand]) -> None:
+        super().__init__(operands[0], operands[1:])
+        self.lanes, self.operands = lanes, operands
+
+    def apply(
+        self,
+        core: Core,
+        cost: Cost,
+        function: Function,
+        scalars: Sequence[NDArray[Any]] = (),
+        reads_dst: bool = False,
+    ) -> None:
+        """Issue one instruction and compute it.
+
+        `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
+        """
+        lanes, dst = self.lanes, self.operands[0]
+        if not self.issue(core, cost, lanes.width, lanes.repeats):
+            return
+        feeds = False
+        if lanes.repeats > 1:
+            for source in self.operands if reads_dst else self.sources:
+                feeds = feeds or _feeds(dst.accesses, source.accesses)
+        if feeds:
+            for repeat in zip(*map(lanes.one_by_one, self.operands), strict=True):
+                _compute(core, function, repeat[0], repeat[1:], scalars, reads_dst)
+        else:
+            _compute(core, function, dst, self.sources, scalars, reads_dst)
+
+
 def address(
     core: Core,
     width: int,
@@ -84,8 +119,8 @@ def address(
     params: RepeatParams | None,
     is_set_mask: bool,
     kind: type[RepeatParams],
-) -> tuple[Lanes, list[Operand]]:
-    """The lanes and operands of either form, destination first. `extent` is its count or mask."""
+) -> Form:
+    """`extent` is the call's count or its mask."""
     if type(extent) is int and repeat_times is None and params is None and is_set_mask:
         return _counted(core, width, tensors, extent)
     if params is None and extent is not None and not isinstance(extent, list | tuple):
@@ -93,60 +128,29 @@ def address(
             is_set_mask = repeat_times
         if repeat_times is None or isinstance(repeat_times, bool):
             lanes = Lanes.counted(core, width, extent, is_set_mask)  # type: ignore[arg-type]
-            return lanes, [lanes.operand(tensor) for tensor in tensors]
+            return Form(lanes, [lanes.operand(tensor) for tensor in tensors])
     if extent is None or repeat_times is None or not isinstance(params, kind):
         raise TypeError(
             f"{core.call} takes either a count, or a mask, repeat_times and {kind.__name__}"
         )
     lanes = Lanes.masked(core, width, extent, repeat_times, is_set_mask)
-    strides = params._strides(core)
-    return lanes, [lanes.operand(t, *pair) for t, pair in zip(tensors, strides, strict=False)]
+    strides = zip(tensors, params._strides(core), strict=False)
+    return Form(lanes, [lanes.operand(tensor, *pair) for tensor, pair in strides])
 
 
-def _counted(
-    core: Core, width: int, tensors: Sequence[LocalTensor], count: int
-) -> tuple[Lanes, list[Operand]]:
+def _counted(core: Core, width: int, tensors: Sequence[LocalTensor], count: int) -> Form:
     """The count form. A loop comes back to the same few operands, so they are kept."""
     key: tuple[object, ...] = width, count
     for tensor in tensors:
         key += tensor._allocation, tensor._address, tensor.dtype
-    addressed: tuple[Lanes, list[Operand]] | None = core.operands.get(key)
-    if addressed is None:
+    form: Form | None = core.forms.get(key)
+    if form is None:
         lanes = Lanes.counted(core, width, count)
-        if len(core.operands) > _MOST_KEPT:
-            core.operands.clear()
-        addressed = core.operands[key] = lanes, [lanes.operand(tensor) for tensor in tensors]
+        if len(core.forms) > _MOST_KEPT:
+            core.forms.clear()
+        form = core.forms[key] = Form(lanes, [lanes.operand(tensor) for tensor in tensors])
     core.mask, core.mask_is_count, core.counted = FULL_MASK, False, True
-    return addressed
-
-
-def apply(
-    core: Core,
-    cost: Cost,
-    lanes: Lanes,
-    function: Function,
-    tensors: Sequence[LocalTensor],
-    operands: Sequence[Operand],
-    scalars: Sequence[NDArray[Any]] = (),
-    reads_dst: bool = False,
-) -> None:
-    """Issue one instruction and compute it. The destination comes first.
-
-    `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
-    """
-    dst, sources = operands[0], operands[1:]
-    if not issue(core, cost, lanes.width, lanes.repeats, dst, sources):
-        return
-    feeds = False
-    if lanes.repeats > 1:
-        for source in operands if reads_dst else sources:
-            feeds = feeds or _feeds(dst.accesses, source.accesses)
-    if feeds:
-        steps = (lanes.one_by_one(t, o.walk) for t, o in zip(tensors, operands, strict=True))
-        for repeat in zip(*steps, strict=True):
-            _compute(core, function, repeat[0], repeat[1:], scalars, reads_dst)
-    else:
-        _compute(core, function, dst, sources, scalars, reads_dst)
+    return form
 
 
 @lru_cache(maxsize=_MOST_KEPT)

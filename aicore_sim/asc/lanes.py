@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import narrow, require
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.enums import TPosition
+from aicore_sim.asc.tensor import LocalTensor, whole
 from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Runs, Walk
 from aicore_sim.isa.instruction import Cost, Pipe, Vector
 from aicore_sim.machine.core import FULL_MASK, Core
@@ -31,7 +32,7 @@ _MOST_REPEATS = 1 << 16
 class Operand:
     """The elements of one tensor that one instruction reads or writes."""
 
-    __slots__ = ("accesses", "allocation", "dtype", "sound", "walk")
+    __slots__ = ("_values", "accesses", "allocation", "dtype", "sound", "walk")
 
     def __init__(self, tensor: LocalTensor, accesses: tuple[Access, ...], walk: Walk) -> None:
         self.allocation = tensor._allocation
@@ -40,6 +41,8 @@ class Operand:
         self.walk = walk
         self.sound = False
         """Known to be aligned and in bounds, so that a loop is not checked again."""
+        self._values: NDArray[Any] | None = None
+        """Its elements in UB itself, once they are known to be one sound stretch."""
 
     def check(self, core: Core, *, write: bool, alignment: int = BLOCK) -> None:
         allocation = self.allocation
@@ -51,6 +54,8 @@ class Operand:
 
     def load(self, core: Core) -> tuple[NDArray[Any], Bytes | None]:
         """The values, which may be a view of UB, and a tag for each unless all are clean."""
+        if (values := self._in_place()) is not None:
+            return values, None
         size = self.dtype.size
         if len(self.accesses) == 1:
             data, tags = self.allocation.load(core, self.accesses[0], size)
@@ -69,6 +74,9 @@ class Operand:
 
     def store(self, values: NDArray[Any], tags: Bytes | None = None) -> None:
         """`values` must be of this operand's type, one for each active lane."""
+        if tags is None and (target := self._in_place()) is not None:
+            target[...] = values.ravel().view(target.dtype)
+            return
         data = values.ravel().view(_BYTE)
         if self.dtype.bits == 4:
             data = (data[::2] & 15 | data[1::2] << 4).astype(np.uint8)
@@ -82,6 +90,17 @@ class Operand:
         for access in self.accesses:
             part = slice(start, start := start + access.nbytes)
             self.allocation.memory.store(access, data[part], None if tags is None else tags[part])
+
+    def _in_place(self) -> NDArray[Any] | None:
+        """A view of the elements, if they are one stretch that needs no check and no tags."""
+        if not self.sound or len(self.accesses) != 1:
+            return None
+        data = self.allocation.memory.clean_stretch(self.accesses[0])
+        if data is None or self.dtype.bits == 4:
+            return None
+        if self._values is None:
+            self._values = data.view(self.dtype.numpy)
+        return self._values
 
 
 class Lanes:
@@ -153,21 +172,22 @@ class Lanes:
         walk = Walk(base, block_stride, step // BLOCK, blocks)
         if not self.repeats:
             return Operand(tensor, (), walk)
-        whole = self.repeats - 1
+        full = self.repeats - 1
         last_offset, last_length, last_runs, _ = _row(self.last, bits, block_stride)
         accesses: tuple[Access, ...]
         if length == step and not runs:
-            accesses = (Access(UB, base + offset, whole * step + last_length),)
+            accesses = (Access(UB, base + offset, full * step + last_length),)
         elif self.last == self.mask:
             accesses = (Access(UB, base + offset, length, step, self.repeats, runs),)
         else:
-            tail = Access(UB, base + whole * step + last_offset, last_length, 0, 1, last_runs)
-            body = Access(UB, base + offset, length, step, whole, runs)
-            accesses = (body, tail) if whole else (tail,)
+            tail = Access(UB, base + full * step + last_offset, last_length, 0, 1, last_runs)
+            body = Access(UB, base + offset, length, step, full, runs)
+            accesses = (body, tail) if full else (tail,)
         return Operand(tensor, accesses, walk)
 
-    def one_by_one(self, tensor: LocalTensor, walk: Walk) -> Iterator[Operand]:
+    def one_by_one(self, operand: Operand) -> Iterator[Operand]:
         """An operand's repeats, each as an operand of its own."""
+        tensor, walk = whole(operand.allocation, operand.dtype, TPosition.VECCALC), operand.walk
         for repeat in range(self.repeats):
             lanes = Lanes(self.width, 1, self.last if repeat == self.repeats - 1 else self.mask)
             address = walk.address + repeat * walk.repeat_stride * BLOCK
@@ -184,6 +204,48 @@ def set_mask(core: Core, width: int, mask: Mask) -> None:
     core.mask = lanes if core.mask_is_count else (1 << min(lanes, REPEAT // width)) - 1
 
 
+class Operands:
+    """All that one instruction touches."""
+
+    __slots__ = ("_allocations", "_reads", "_walks", "_writes", "dst", "sources")
+
+    def __init__(self, dst: Operand | None, sources: Sequence[Operand]) -> None:
+        self.dst, self.sources = dst, sources
+        self._reads: tuple[Access, ...] = ()
+        self._walks: tuple[Walk, ...] = ()
+        self._allocations = []
+        for source in sources:
+            self._reads += source.accesses
+            self._walks += (source.walk,)
+            self._allocations.append(source.allocation)
+        self._writes = () if dst is None else dst.accesses
+        if dst is not None:
+            self._allocations.append(dst.allocation)
+
+    def issue(
+        self, core: Core, cost: Cost, width: int, repeats: int, dst_alignment: int = BLOCK
+    ) -> bool:
+        """Check the instruction and add it to the stream. True if it has values to compute."""
+        for source in self.sources:
+            if not source.sound or source.allocation.freed_at:
+                source.check(core, write=False)
+        walk = None
+        if (dst := self.dst) is not None:
+            walk = dst.walk
+            if not dst.sound or dst.allocation.freed_at:
+                dst.check(core, write=True, alignment=dst_alignment)
+        walks, reads, writes = self._walks, self._reads, self._writes
+        call, tile = core.call, core.tile(self._allocations)
+        vector = Vector(
+            _V, call, core.where, cost, width, repeats, walks, walk, reads, writes, tile
+        )
+        vector.counted, core.counted = core.counted, False
+        core.sync.emit_vector(vector)
+        if not core.values:
+            core.ub.skipped = True
+        return core.values and repeats > 0
+
+
 def issue(
     core: Core,
     cost: Cost,
@@ -194,32 +256,8 @@ def issue(
     *,
     dst_alignment: int = BLOCK,
 ) -> bool:
-    """Check an instruction and add it to the stream. True if it has values to compute."""
-    reads: tuple[Access, ...] = ()
-    walks: tuple[Walk, ...] = ()
-    allocations = []
-    for source in sources:
-        reads += source.accesses
-        walks += (source.walk,)
-        allocations.append(source.allocation)
-        if not source.sound or source.allocation.freed_at:
-            source.check(core, write=False)
-    writes: tuple[Access, ...] = ()
-    destination = None
-    if dst is not None:
-        writes, destination = dst.accesses, dst.walk
-        allocations.append(dst.allocation)
-        if not dst.sound or dst.allocation.freed_at:
-            dst.check(core, write=True, alignment=dst_alignment)
-    tile = core.tile(*allocations)
-    vector = Vector(
-        _V, core.call, core.where, cost, width, repeats, walks, destination, reads, writes, tile
-    )
-    vector.counted, core.counted = core.counted, False
-    core.sync.emit_vector(vector)
-    if not core.values:
-        core.ub.skipped = True
-    return core.values and repeats > 0
+    """For operands that are used only once."""
+    return Operands(dst, sources).issue(core, cost, width, repeats, dst_alignment)
 
 
 def worst(*tags: Bytes | None) -> Bytes | None:

@@ -24,29 +24,43 @@ from aicore_sim.isa.instruction import (
     Signal,
     WaitFlag,
 )
-from aicore_sim.isa.program import Program
+from aicore_sim.isa.program import Program, Stream
 
 Clock = tuple[int, int, int, int]
 Remote = dict[int, Clock]
 """The clocks of other cores, as far as this one has heard."""
 
 _S, _MTE2, _V = Pipe.S, Pipe.MTE2, Pipe.V
+_ORDERING = {SetFlag, WaitFlag, Barrier, Signal, Await}
 
 
 def check_program(program: Program, journal: Journal) -> None:
     """Walk each stream once. A core that waits for others is put aside until they signal."""
     uses = find_uses(program)
     signals: dict[int, Remote] = {}
-    races, start, walks = Races(program, journal), 0, []
+    races, start, waiting = Races(program, journal), 0, []
+    sound: object = None
     for core, stream in enumerate(program.streams):
+        # Most cores do in UB just what the one before did, and need no walk if it was sound.
+        outline = (stream.finished, uses[core], _syncs(stream)) if len(uses) > 1 else None
+        if outline and outline == sound:
+            continue
         order = _CoreOrder(core, start, signals, races, FlagFaults(core, stream, journal))
-        walks.append(order.walk(stream.instructions, iter(uses[core])))
+        walk, noted = order.walk(stream.instructions, iter(uses[core])), journal.noted
+        if next(walk, False):
+            waiting.append(walk)
+        elif journal.noted == noted:
+            sound = outline
         start += len(stream.instructions)
-    while walks:
-        before = len(signals)
-        walks = [walk for walk in walks if next(walk, False)]
-        if len(signals) == before:
-            break  # the cores that they wait for have hung, which is reported
+    heard = 0
+    while waiting and len(signals) > heard:  # or the cores that they wait for have hung
+        heard = len(signals)
+        waiting = [walk for walk in waiting if next(walk, False)]
+
+
+def _syncs(stream: Stream) -> list[Instruction | type]:
+    """The stream, with just its kind in the place of each instruction that orders nothing."""
+    return [step if type(step) in _ORDERING else type(step) for step in stream.instructions]
 
 
 class _CoreOrder:

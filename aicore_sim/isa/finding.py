@@ -65,6 +65,8 @@ class Journal:
         self._silenced = silenced
         self._findings: dict[object, Finding] = {}
         self._cores: dict[object, dict[int, None]] = {}
+        self.noted = 0
+        """How often `add` has been called."""
 
     def add(
         self,
@@ -80,6 +82,7 @@ class Journal:
 
         An error replaces a warning with the same cause.
         """
+        self.noted += 1
         if cause is None:
             cause = frozenset(where for where, _ in marks) or summary
         severity = severity or RULES[rule]

@@ -1,6 +1,6 @@
 """One AI Core, as the facade sees it while a kernel runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
@@ -61,7 +61,7 @@ class Core:
 
         self.float_exception = False
         """NumPy has met an overflow, a division by zero or an invalid operation."""
-        self.operands: dict[object, Any] = {}
+        self.forms: dict[object, Any] = {}
         """What vector calls have worked out about their addresses."""
         self._rounds: dict[Location, int] = {}
 
@@ -82,7 +82,7 @@ class Core:
         if buffer not in self.stream.buffers:
             self.stream.buffers.append(buffer)
 
-    def tile(self, *allocations: Allocation) -> int:
+    def tile(self, allocations: Iterable[Allocation]) -> int:
         """The round of the kernel's loop: that of a queue's buffer, or else of the current line."""
         if self.library_tile is not None:
             return self.library_tile
@@ -95,7 +95,7 @@ class Core:
     @contextmanager
     def one_call(self, *allocations: Allocation) -> Iterator[None]:
         """The calls made inside are steps of the current one, and take its name, line and tile."""
-        self.library_tile = self.tile(*allocations)
+        self.library_tile = self.tile(allocations)
         try:
             yield
         finally:

@@ -28,7 +28,17 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("_stretches", "_tags", "data", "size", "skipped", "space", "stored", "tags")
+    __slots__ = (
+        "_stretches",
+        "_tags",
+        "clean_stretch",
+        "data",
+        "size",
+        "skipped",
+        "space",
+        "stored",
+        "tags",
+    )
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
@@ -39,6 +49,7 @@ class Memory:
         """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
         self._stretches: dict[Access, Bytes] = {}
         """Stretches of UB that were stored whole and have stayed clean, and their bytes."""
+        self.clean_stretch = self._stretches.get
         if fresh:
             self._start_tags(FRESH)
         self.stored = False

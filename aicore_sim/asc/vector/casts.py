@@ -8,7 +8,7 @@ import numpy as np
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import RoundMode, SaturationMode
-from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address, apply
+from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address
 from aicore_sim.asc.lanes import Lanes, Mask, issue, worst
 from aicore_sim.asc.rounding import convert, to_whole
 from aicore_sim.asc.tensor import LocalTensor
@@ -79,11 +79,13 @@ def cast(
     core, tensors, pair = enter("Cast"), (dst, src), (src.dtype, dst.dtype)
     _require_pair(core, pair, CASTS)
     _require_mode(core, pair, round_mode, CASTS[pair])
-    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-    lanes, operands = address(core, _width(pair), tensors, *form, UnaryRepeatParams)
+    given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    form = address(core, _width(pair), tensors, *given, UnaryRepeatParams)
     if int4 in pair:
         evens = (1 << 128) // 3
-        paired = all(bits & evens == bits >> 1 & evens for bits in (lanes.mask, lanes.last))
+        paired = all(
+            bits & evens == bits >> 1 & evens for bits in (form.lanes.mask, form.lanes.last)
+        )
         require(core, paired, "moves int4 in pairs, so its count or mask must be even")
     scale = _half_scale(core) if pair == (int32, float16) else None
 
@@ -94,7 +96,7 @@ def cast(
             return to_whole(x, round_mode).astype(np.float32)
         return convert(x, dst.dtype, round_mode, saturates(core, SaturationMode.CAST))
 
-    apply(core, Cost.CAST, lanes, function, tensors, operands)
+    form.apply(core, Cost.CAST, function)
 
 
 def _fused(
@@ -114,15 +116,15 @@ def _fused(
         core, tensors, pair = enter(name), (dst, src0, src1), (src0.dtype, dst.dtype)
         require_same_type(core, src0.dtype, src1.dtype)
         _require_pair(core, pair, pairs)
-        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-        lanes, operands = address(core, _width(pair), tensors, *form, BinaryRepeatParams)
+        given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        form = address(core, _width(pair), tensors, *given, BinaryRepeatParams)
         scale = _half_scale(core) if pair == (int32, float16) else 1.0
 
         def compute(a: Array, b: Array) -> Array:
             exact = function(a.astype(np.float64) * scale, b.astype(np.float64) * scale)
             return convert(exact, dst.dtype, _RINT, saturates(core, SaturationMode.CAST))
 
-        apply(core, cost, lanes, compute, tensors, operands)
+        form.apply(core, cost, compute)
 
     return publish(call, name, tuple(dict.fromkeys(source for source, _ in pairs)), formula)
 
@@ -213,11 +215,11 @@ def _cast_deq(
     is_vec_deq: bool = True,
     half_block: bool = True,
 ) -> None:
-    form = extent, repeat_times, repeat_params, is_set_mask
+    given = extent, repeat_times, repeat_params, is_set_mask
     if src.dtype is int32:
-        lanes, operands = address(core, 4, (dst, src), *form, UnaryRepeatParams)
+        form = address(core, 4, (dst, src), *given, UnaryRepeatParams)
         scale = _half_scale(core)
-        apply(core, Cost.CAST, lanes, lambda x: convert(x * scale, float16), (dst, src), operands)
+        form.apply(core, Cost.CAST, lambda x: convert(x * scale, float16))
         return
     setting = core.registers.get(set_deq_scale)
     needed = "vdeq, vdeq_info" if is_vec_deq else "scale, offset, sign_mode"
@@ -227,7 +229,8 @@ def _cast_deq(
         f"with is_vec_deq={is_vec_deq} needs set_deq_scale({needed}) first",
     )
     wide = dst.reinterpret_cast(int16)
-    lanes, (blocks, source) = address(core, 2, (wide, src), *form, UnaryRepeatParams)
+    form = address(core, 2, (wide, src), *given, UnaryRepeatParams)
+    lanes, (blocks, source) = form.lanes, form.operands
 
     def spread(bits: int) -> int:
         return sum((bits >> 16 * b & 0xFFFF) << 32 * b + 16 * half_block for b in range(8))

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address, apply
-from aicore_sim.asc.lanes import Mask, issue
+from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
+from aicore_sim.asc.lanes import Mask
 from aicore_sim.asc.rounding import coarsen
 from aicore_sim.asc.tensor import LocalTensor
 from aicore_sim.isa.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16, uint32
@@ -60,9 +60,9 @@ def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str
     ) -> None:
         core, tensors = enter(name), (dst, src)
         _check(core, types, False, dst, src)
-        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
-        apply(core, cost, lanes, function, tensors, operands)
+        given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
+        form.apply(core, cost, function)
 
     return publish(call, name, types, formula)
 
@@ -91,9 +91,9 @@ def _binary(
         core, tensors, dtype = enter(name), (dst, src0, src1), dst.dtype
         if not (dtype is src0.dtype is src1.dtype and dtype in types):
             _check(core, types, widens, *tensors)
-        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-        lanes, operands = address(core, dtype.size, tensors, *form, BinaryRepeatParams)
-        apply(core, cost, lanes, function, tensors, operands, (), reads_dst)
+        given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
+        form.apply(core, cost, function, (), reads_dst)
 
     return publish(call, name, types, formula)
 
@@ -120,10 +120,10 @@ def _scalar(
     ) -> None:
         core, tensors = enter(name), (dst, src)
         _check(core, types, accumulates, dst, src)
-        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
+        given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
         scalars = [to_element(scalar, src.dtype)]
-        apply(core, cost, lanes, function, tensors, operands, scalars, accumulates)
+        form.apply(core, cost, function, scalars, accumulates)
 
     return publish(call, name, types, formula)
 
@@ -144,10 +144,10 @@ def _shift(name: str, function: Function, formula: str, rounded: Function | None
         core, tensors, bits = enter(name), (dst, src), dst.dtype.bits
         _check(core, INTEGERS, False, dst, src)
         require(core, 0 <= index(scalar) <= bits, f"shifts {dst.dtype} by 0-{bits}, not {scalar}")
-        form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-        lanes, operands = address(core, dst.dtype.size, tensors, *form, UnaryRepeatParams)
+        given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+        form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
         shift = rounded if rounded and round_en and dst.dtype.is_signed() else function
-        apply(core, Cost.SIMPLE, lanes, shift, tensors, operands, [to_element(scalar, src.dtype)])
+        form.apply(core, Cost.SIMPLE, shift, [to_element(scalar, src.dtype)])
 
     return publish(call, name, INTEGERS, formula)
 
@@ -267,8 +267,9 @@ def duplicate(
     require_type(core, dtype, (*FLOATS, bfloat16, *INTEGERS))
     params = UnaryRepeatParams(dst_block_stride, 1, dst_repeat_stride)
     masked = repeat_times is not None and type(repeat_times) is not bool
-    form = count if mask is None else mask, repeat_times, params if masked else None, is_set_mask
-    lanes, (target,) = address(core, dtype.size, [dst], *form, UnaryRepeatParams)
-    if issue(core, Cost.SIMPLE, lanes.width, lanes.repeats, target, ()):
+    given = count if mask is None else mask, repeat_times, params if masked else None, is_set_mask
+    form = address(core, dtype.size, [dst], *given, UnaryRepeatParams)
+    if form.issue(core, Cost.SIMPLE, dtype.size, form.lanes.repeats):
+        (target,) = form.operands
         elements = sum(access.nbytes for access in target.accesses) // dtype.size
         target.store(np.full(elements, to_element(scalar, dtype)))

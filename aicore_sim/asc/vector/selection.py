@@ -10,6 +10,7 @@ from aicore_sim.asc.arguments import require, require_same_type, require_type, t
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.forms import (
     BinaryRepeatParams,
+    Form,
     Function,
     RepeatParams,
     UnaryRepeatParams,
@@ -105,9 +106,9 @@ def _compare(
     kind: type[RepeatParams],
 ) -> None:
     relation, width = _relation(core, mode, *tensors), tensors[0].dtype.size
-    form = extent, repeat_times, params, is_set_mask
-    asked, (_, *operands) = address(core, width, [tensors[0], *tensors], *form, kind)
-    repeats = asked.repeats
+    given = extent, repeat_times, params, is_set_mask
+    form = address(core, width, [tensors[0], *tensors], *given, kind)
+    asked, repeats = form.lanes, form.lanes.repeats
     if params is None and repeats and asked.last != asked.mask:
         repeats -= 1
         done = repeats * asked.per_repeat
@@ -122,7 +123,7 @@ def _compare(
     lanes = Lanes(width, repeats, -1)
     sources = [
         lanes.operand(tensor, operand.walk.block_stride, operand.walk.repeat_stride)
-        for tensor, operand in zip(tensors, operands, strict=True)
+        for tensor, operand in zip(tensors, form.sources, strict=True)
     ]
     target = _bytes(dst, repeats * lanes.per_repeat // 8)
     if issue(core, Cost.SIMPLE, width, repeats, target, sources):
@@ -141,8 +142,9 @@ def _compare_to_register(
     core = enter("Compare")
     relation, width = _relation(core, cmp_mode, src0, src1), src0.dtype.size
     require(core, not core.mask_is_count, "into the register needs normal mode", "set_mask_norm()")
-    form = mask, 1, repeat_params, is_set_mask
-    lanes, (_, *sources) = address(core, width, (src0, src0, src1), *form, BinaryRepeatParams)
+    given = mask, 1, repeat_params, is_set_mask
+    form = address(core, width, (src0, src0, src1), *given, BinaryRepeatParams)
+    lanes, sources = form.lanes, form.sources
     bits, marks = np.zeros(8 * _REGISTER_BYTES, np.bool_), np.zeros(8 * _REGISTER_BYTES, np.uint8)
     if issue(core, Cost.SIMPLE, width, lanes.repeats, None, sources):
         values, tags = zip(*[source.load(core) for source in sources], strict=True)
@@ -211,12 +213,12 @@ def _select(
     )
     # The vendor lists only unsigned masks, but its own operators pass the int8 that Compare gives.
     require_type(core, sel_mask.dtype, (uint8, int8, uint16, uint32, uint64))
-    form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-    lanes, operands = _address(core, [dst, src0, src1][: 2 + is_tensor], *form)
+    given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
         _stage(core, dst)
     scalar = None if is_tensor else (to_element(src1, dst.dtype), None)
-    _choose(core, lanes, operands, sel_mask, sel_mode, scalar)
+    _choose(core, form, sel_mask, sel_mode, scalar)
 
 
 def _select_register_scalar(
@@ -227,10 +229,10 @@ def _select_register_scalar(
     repeat_params: BinaryRepeatParams,
 ) -> None:
     core, size = enter("Select"), dst.dtype.size
-    lanes, operands = _address(core, [dst, src0], 0, repeat_times, repeat_params, False)
+    form = _address(core, [dst, src0], 0, repeat_times, repeat_params, False)
     data, tags = _register(core)
     scalar = data[:size].view(dst.dtype.numpy), None if tags is None else tags[:1]
-    _choose(core, lanes, operands, sel_mask, _WITH_SCALAR, scalar)
+    _choose(core, form, sel_mask, _WITH_SCALAR, scalar)
 
 
 def _select_by_register(
@@ -243,20 +245,20 @@ def _select_by_register(
 ) -> None:
     core = enter("Select")
     require(core, sel_mode in (_SAME_BITS, _WITH_TENSOR), "cannot take two tensors in this mode")
-    lanes, operands = _address(core, [dst, src0, src1], 0, repeat_times, repeat_params, False)
+    form = _address(core, [dst, src0, src1], 0, repeat_times, repeat_params, False)
     selector: LocalTensor | Tagged = _register(core)
     if sel_mode == _WITH_TENSOR:
         if not core.values:
             raise ValuesNeeded
         ub = whole(Allocation(core.ub, "UB", 0, core.ub.size), uint8, TPosition.VECCALC)
         selector = ub[ub_offset(core, int(_register(core)[0].view(np.uint32)[0]))]
-    _choose(core, lanes, operands, selector, sel_mode, None)
+    _choose(core, form, selector, sel_mode, None)
 
 
-def _address(core: Core, tensors: list[LocalTensor], *form: Any) -> tuple[Lanes, list[Operand]]:
+def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
     require_same_type(core, *[tensor.dtype for tensor in tensors])
     require_type(core, tensors[0].dtype, FLOATS)
-    return address(core, tensors[0].dtype.size, tensors, *form, kind=BinaryRepeatParams)  # type: ignore[misc]
+    return address(core, tensors[0].dtype.size, tensors, *given, kind=BinaryRepeatParams)  # type: ignore[misc]
 
 
 def _stage(core: Core, dst: LocalTensor) -> None:
@@ -277,13 +279,12 @@ def _stage(core: Core, dst: LocalTensor) -> None:
 
 def _choose(
     core: Core,
-    lanes: Lanes,
-    operands: Sequence[Operand],
+    form: Form,
     selector: LocalTensor | Tagged,
     mode: SelMode,
     scalar: Tagged | None,
 ) -> None:
-    target, *sources = operands
+    lanes, (target, *sources) = form.lanes, form.operands
     repeat, lane = lanes.active().nonzero()
     place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
     if isinstance(selector, LocalTensor):

@@ -1,6 +1,6 @@
 """The count and mask forms of a call whose every result depends on the same lane of each source."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass
 from functools import lru_cache
 from typing import Any
@@ -78,11 +78,12 @@ def _pair(core: Core, params: RepeatParams, operand: str, block_bits: int) -> tu
 class Form(Operands):
     """The lanes and the operands of a call in either form. The destination comes first."""
 
-    __slots__ = ("lanes", "operands")
+    __slots__ = ("_steps", "lanes", "operands")
 
     def __init__(self, lanes: Lanes, operands: list[Operand]) -> None:
         super().__init__(operands[0], operands[1:])
         self.lanes, self.operands = lanes, operands
+        self._steps: dict[bool, list[Sequence[Operand]]] = {}
 
     def apply(
         self,
@@ -96,18 +97,17 @@ class Form(Operands):
 
         `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
         """
-        lanes, dst = self.lanes, self.operands[0]
-        if not self.issue(core, cost, lanes.width, lanes.repeats):
-            return
-        feeds = False
-        if lanes.repeats > 1:
+        if self.issue(core, cost, self.lanes.width, self.lanes.repeats):
+            for operands in self._steps.get(reads_dst) or self._split(reads_dst):
+                _compute(core, function, operands[0], operands[1:], scalars, reads_dst)
+
+    def _split(self, reads_dst: bool) -> Iterable[Sequence[Operand]]:
+        """All repeats are computed at once, unless one may read what an earlier one wrote."""
+        if self.lanes.repeats > 1:
             for source in self.operands if reads_dst else self.sources:
-                feeds = feeds or _feeds(dst.accesses, source.accesses)
-        if feeds:
-            for repeat in zip(*map(lanes.one_by_one, self.operands), strict=True):
-                _compute(core, function, repeat[0], repeat[1:], scalars, reads_dst)
-        else:
-            _compute(core, function, dst, self.sources, scalars, reads_dst)
+                if _feeds(self.operands[0].accesses, source.accesses):
+                    return zip(*map(self.lanes.one_by_one, self.operands), strict=True)
+        return self._steps.setdefault(reads_dst, [self.operands])
 
 
 def address(

@@ -52,6 +52,7 @@ class Op:
     pipe: int
     site: int
     call: str
+    where: Location
     cycles: float = 0.0
     """Scalar's."""
     flag: int = 0
@@ -62,11 +63,9 @@ class Op:
     queue: int = 0
     buffer: int = 0
     """The step of a buffer's round that it takes."""
-    queue_full: int = NO_SITE
-    """The site of Scalar's waits for room to dispatch it, once there has been one."""
 
 
-END = Op(-1, BARRIER, int(Pipe.S), NO_SITE, "")
+END = Op(-1, BARRIER, int(Pipe.S), NO_SITE, "", Location("", 0), cause=int(Stall.BARRIER))
 """What follows a block's last instruction."""
 
 
@@ -89,7 +88,11 @@ class Decoder:
         seen = zip(map(self._by_identity.get, map(id, instructions)), instructions, strict=True)
         return array("q", [self._number(each) if known is None else known for known, each in seen])
 
-    def site(self, call: str, where: Location, subject: str) -> int:
+    def site_of_full_queue(self, op: Op) -> int:
+        """That of Scalar's waits for room to dispatch the op."""
+        return self._site(op.call, op.where, Pipe(op.pipe).name)
+
+    def _site(self, call: str, where: Location, subject: str) -> int:
         return self.sites.setdefault(Site(call, where, subject), len(self.sites))
 
     def _number(self, instruction: Any) -> int:
@@ -113,7 +116,9 @@ class Decoder:
 
     def _new_op(self, instruction: Instruction) -> Op:
         timing, kind = self._timing, _KINDS[type(instruction)]
-        op = Op(len(self.ops), kind, int(instruction.pipe), NO_SITE, instruction.call)
+        op = Op(
+            len(self.ops), kind, int(instruction.pipe), NO_SITE, instruction.call, instruction.where
+        )
         op.cycles, subject = timing.dispatch_cycles, ""
         match instruction:
             case Copy(gm=gm):
@@ -125,6 +130,10 @@ class Decoder:
                 op.cycles = timing.init_buffer_cycles
             case Bookkeeping():
                 op.cycles = timing.bookkeeping_cycles
+            case Barrier():
+                op.cause = int(Stall.BARRIER)
+            case Await():
+                op.cause = int(Stall.OTHER_CORES)
             case ScalarAccess():
                 op.cycles = 0  # each run has its own length
 
@@ -136,5 +145,5 @@ class Decoder:
                 op.action, op.buffer = int(step.action), step.buffer
                 op.queue = self.queues.setdefault(step.queue, len(self.queues))
         op.cycles = float(op.cycles)  # Python adds numbers of one type faster
-        op.site = self.site(instruction.call, instruction.where, subject)
+        op.site = self._site(instruction.call, instruction.where, subject)
         return op

@@ -14,10 +14,8 @@ from aicore_sim.timing.sync import Alarm, Mailbox
 class Dispatch:
     def __init__(self, env: Environment, plan: Plan, instructions: list[Any]) -> None:
         self.plan, self.instructions = plan, instructions
-        self.sent = array("d", [NOT_YET]) * len(plan.ops)
-        """By position: when the instruction joined its pipe's queue."""
         self.left = array("d", [NOT_YET]) * (len(plan.ops) + 2)
-        """And when it left. Scalar never waits for NONE, and always stops at its OWN."""
+        """By position, when it left its queue. Scalar passes NONE, and always stops at its OWN."""
         self.left[NONE], self.left[OWN] = -inf, inf
         self.awaits_set: dict[int, Alarm] = {}
         self.awaits_room: dict[int, Alarm] = {}

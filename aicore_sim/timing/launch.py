@@ -42,7 +42,7 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
         return Plan(np.frombuffer(numbers, np.int64), decoder.ops, chip.pipes)
 
     def clear_backlog() -> None:
-        for log, timeline in zip(finished, tabulate(finished, decoder.ops), strict=True):
+        for log, timeline in zip(finished, tabulate(finished, decoder), strict=True):
             blocks[log.block] = timeline
         finished.clear()
 

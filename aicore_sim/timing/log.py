@@ -2,8 +2,12 @@
 
 import struct
 from array import array
+from collections.abc import Sequence
 from math import inf
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.timing.plan import Plan
@@ -12,6 +16,9 @@ BUSY = 255
 """In place of a stall's cause."""
 NOT_YET = inf
 PIPES = len(Pipe)
+
+Rows = tuple[NDArray[np.int64], NDArray[np.float64]]
+"""Which of several notes each row is from, and the columns."""
 
 
 class Notes:
@@ -36,17 +43,28 @@ class Log:
         self.block, self.follows = block, follows
         self.start = self.end = start
         self.ops, self.sets = plan.numbers, plan.sets
-        self.calls = Notes()
-        """When Scalar finished its start-up, and then its work on each instruction."""
+        self.ready = start
+        """When Scalar finished its start-up."""
+        self.sent = array("d", [NOT_YET]) * len(plan.ops)
+        """By position, and then for the END: when Scalar was done with it, waits included."""
+        self.senders = Notes()
+        """For each of Scalar's waits but those for room: who ended it, as in an Arrival."""
         self.reached = array("d", [NOT_YET]) * len(self.ops)
         """By position, for flags and queue calls: when the instruction took effect on its pipe."""
         self.periods = [Notes() for _ in range(PIPES)]
-        """By pipe: end, cause, site. Each starts where the last ended, so they cannot overlap."""
+        """By pipe: end, cause, site. Each starts where the last ended. See `history` for S."""
         self.work = [Notes() for _ in range(PIPES)]
         """By pipe but for S, for each BUSY period: tile, nbytes, three losses, time of issue."""
         self.links = [Notes() for _ in range(PIPES)]
-        """By pipe: the other fields of LINK."""
+        """By pipe but for S: the other fields of LINK."""
 
     def pack(self) -> None:
-        for notes in (self.calls, *self.periods, *self.work, *self.links):
+        for notes in (self.senders, *self.periods, *self.work, *self.links):
             notes.pack()
+
+
+def rows(notes: Sequence[Notes], width: int) -> Rows:
+    """All of the notes, as rows of `width` numbers."""
+    numbers = np.frombuffer(b"".join([own.packed for own in notes]))
+    counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
+    return np.repeat(np.arange(len(notes)), counts), numbers.reshape(-1, width).T

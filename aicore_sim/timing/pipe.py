@@ -70,7 +70,7 @@ def run_pipe(shared: Shared, pipe: Pipe, dispatch: Dispatch, inflow: Inflow, log
     env, chip, transfer = shared.env, shared.chip, shared.memory.transfer
     alarm, wake, vector_costs = Alarm(env), env.schedule, shared.vector_costs
     ops, sets, instructions = dispatch.plan.ops, dispatch.plan.sets, dispatch.instructions
-    sent, left = dispatch.sent, dispatch.left
+    sent, left = log.sent, dispatch.left
     awaits_set, awaits_room = dispatch.awaits_set, dispatch.awaits_room
     block, reached = log.block, log.reached
     periods, work, links = log.periods[pipe].fresh, log.work[pipe].fresh, log.links[pipe].fresh

@@ -1,24 +1,30 @@
 """Scalar: it walks a block's stream, does its own work, and dispatches the rest to the pipes."""
 
+from collections.abc import Generator
 from itertools import count
+
+from simpy import Event
 
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
-from aicore_sim.timing.decode import ACCESS, AWAIT, BARRIER, NO_SITE, NOTE, SET, SIGNAL, WAIT, Op
+from aicore_sim.timing.decode import ACCESS, AWAIT, BARRIER, NO_SITE, SET, SIGNAL, WAIT
 from aicore_sim.timing.dispatch import Dispatch
 from aicore_sim.timing.log import BUSY, NOT_YET, Log
 from aicore_sim.timing.pipe import Inflow, Shared, run_pipe
 from aicore_sim.timing.plan import NONE, OWN
-from aicore_sim.timing.sync import NOBODY, Alarm, Arrival, Process
+from aicore_sim.timing.sync import Alarm, Arrival, Process
 
-_S, _QUEUE_FULL = int(Pipe.S), int(Stall.QUEUE_FULL)
+Task = Generator[Event, None, float]
+"""Something that Scalar may have to wait for. Its result is Scalar's clock afterwards."""
+
+_S = int(Pipe.S)
 _MOST_FRESH = 512
 """The instructions after which a Log is packed."""
 
 
 class Scalar:
     def __init__(self, shared: Shared, dispatch: Dispatch, log: Log) -> None:
-        self._shared, self._dispatch, self._log, self._clock = shared, dispatch, log, log.start
+        self._shared, self._dispatch, self._log = shared, dispatch, log
         self._alarm = Alarm(shared.env)
         inflow = Inflow()
         for pipe in dispatch.plan.lanes:
@@ -27,97 +33,76 @@ class Scalar:
     def run(self, *, first: bool) -> Process:
         """Execute a block until every pipe has drained. A core's `first` also fetches the code."""
         shared, dispatch, log, alarm = self._shared, self._dispatch, self._log, self._alarm
-        timing, plan, sent, left = shared.chip.scalar, dispatch.plan, dispatch.sent, dispatch.left
-        ops, calls, block = plan.ops, log.calls.fresh, log.block
-        periods, links = log.periods[_S].fresh, log.links[_S].fresh
+        timing, plan, sent, left = shared.chip.scalar, dispatch.plan, log.sent, dispatch.left
         clock = log.start + timing.start_cycles
         if first:
             clock += shared.fetch_cycles * plan.kinds_of_call
-        calls.append(clock)
+        log.ready, packed = clock, 0
 
         for position, cycles, ahead in zip(count(), plan.cycles, plan.ahead):
             clock += cycles
-            calls.append(clock)
-            if (room := left[ahead]) <= clock:
-                sent[position] = clock
-                continue
-
-            op = ops[position]
-            if ahead != OWN:
-                if room == NOT_YET:
-                    yield dispatch.await_room(position, ahead, alarm)
-                    room = left[ahead]
-                if room > clock:
-                    if op.queue_full == NO_SITE:
-                        full = dispatch.instructions[position]
-                        op.queue_full = shared.decoder.site(full.call, full.where, full.pipe.name)
-                    periods += clock, BUSY, NO_SITE, room, _QUEUE_FULL, op.queue_full
-                    links += room, _QUEUE_FULL, op.queue_full, block, op.pipe, room
+            if (room := left[ahead]) > clock:
+                if ahead == OWN:
+                    clock = yield from self._execute(position, clock)
+                elif room != NOT_YET:
                     clock = room
-                sent[position] = clock
-            elif op.kind == ACCESS:
-                run = dispatch.instructions[position]
-                clock += len(run.offsets) * timing.access_cycles
-                clock = calls[-1] = clock + run.misses * timing.miss_cycles
-            elif op.kind == NOTE:
-                log.reached[position] = clock
-            else:
-                self._clock = clock
-                yield from self._execute(op, position)
-                clock = log.reached[position] = self._clock
-            if len(calls) > _MOST_FRESH:
-                log.pack()
+                else:
+                    yield dispatch.await_room(position, ahead, alarm)
+                    if (room := left[ahead]) > clock:
+                        clock = room
+                if position > packed + _MOST_FRESH:
+                    log.pack()
+                    packed = position
+            sent[position] = clock
 
-        self._clock = clock
-        yield from self._drain(len(log.ops), NO_SITE)
-        self._finish()
+        log.end = sent[-1] = yield from self._drain(len(log.ops), clock)
+        log.periods[_S].fresh += log.end, BUSY, NO_SITE
+        for periods in log.periods:
+            periods.fresh += log.end, Stall.FINISHED, NO_SITE
+        log.pack()
 
-    def _execute(self, op: Op, position: int) -> Process:
-        """Carry out a flag or a barrier whose pipe is Scalar itself."""
-        log, timing, signals = self._log, self._shared.chip.pipes, self._shared.signals
-        dispatch, instruction = self._dispatch, self._dispatch.instructions[position]
+    def _execute(self, position: int, clock: float) -> Task:
+        """Carry out an instruction whose pipe is Scalar itself."""
+        shared, dispatch, log = self._shared, self._dispatch, self._log
+        op, instruction = dispatch.plan.ops[position], dispatch.instructions[position]
+        if op.kind == ACCESS:
+            clock += len(instruction.offsets) * shared.chip.scalar.access_cycles
+            return float(clock + instruction.misses * shared.chip.scalar.miss_cycles)
+
         dispatch.wake_pipes(position)
+        timing = shared.chip.pipes
         if op.kind == SET:
             if position in dispatch.awaits_set:
-                self._shared.env.schedule(dispatch.awaits_set.pop(position))
+                shared.env.schedule(dispatch.awaits_set.pop(position))
         elif op.kind == WAIT and (its_set := dispatch.plan.sets[position]) != NONE:
             if log.reached[its_set] == NOT_YET:
                 dispatch.awaits_set[its_set] = self._alarm
                 yield self._alarm.set()
             raised = log.reached[its_set]
             arrival = Arrival(raised + timing.flag_cycles, log.block, op.source, raised)
-            self._stall(arrival, op.cause, op.site)
+            clock = self._wait(clock, arrival)
         elif op.kind == BARRIER:
-            yield from self._drain(position, op.site, timing.barrier_cycles)
+            clock = yield from self._drain(position, clock, timing.barrier_cycles)
         elif op.kind == SIGNAL:
-            seen = self._clock + timing.flag_cycles
-            signals.send(instruction.token, Arrival(seen, log.block, _S, self._clock))
+            arrival = Arrival(clock + timing.flag_cycles, log.block, _S, clock)
+            shared.signals.send(instruction.token, arrival)
         elif op.kind == AWAIT:
-            arrival = yield from signals.receive(instruction.tokens)
-            self._stall(arrival, Stall.OTHER_CORES, op.site)
+            clock = self._wait(clock, (yield from shared.signals.receive(instruction.tokens)))
+        log.reached[position] = clock
+        return clock
 
-    def _drain(self, position: int, site: int, extra: float = 0.0) -> Process:
+    def _drain(self, position: int, clock: float, extra: float = 0.0) -> Task:
         dispatch, answers = self._dispatch, self._dispatch.drained
-        dispatch.sent[position] = 0.0  # no pipe counts the wait for this as one for Scalar
+        self._log.sent[position] = 0.0  # so that no pipe counts this as a wait for Scalar
         dispatch.wake_pipes(position + 1)
         while len(answers.items) < len(dispatch.plan.lanes):
             yield answers.arrival()
-        done, pipe = max((self._clock, _S), *answers.items)
+        done, pipe = max((clock, _S), *answers.items)
         answers.items.clear()
-        self._stall(Arrival(done + extra, self._log.block, pipe, done), Stall.BARRIER, site)
+        return self._wait(clock, Arrival(done + extra, self._log.block, pipe, done))
 
-    def _stall(self, arrival: Arrival, cause: int, site: int) -> None:
-        until, *sender = arrival
-        if until > self._clock:
-            if arrival.block != NOBODY:
-                self._log.links[_S].fresh += until, cause, site, *sender
-            self._log.periods[_S].fresh += self._clock, BUSY, NO_SITE, until, cause, site
-            self._clock = until
-
-    def _finish(self) -> None:
-        log = self._log
-        log.end = self._clock
-        log.periods[_S].fresh += log.end, BUSY, NO_SITE
-        for periods in log.periods:
-            periods.fresh += log.end, Stall.FINISHED, NO_SITE
-        log.pack()
+    def _wait(self, clock: float, arrival: Arrival) -> float:
+        if arrival.time <= clock:
+            return clock
+        self._log.senders.fresh += arrival[1:]
+        return arrival.time

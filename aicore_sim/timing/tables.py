@@ -4,7 +4,7 @@ Most blocks are too short to repay a NumPy call, so the tables of many are made 
 A lane is one pipe of one of these blocks.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
-from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Op
-from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Notes
+from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder
+from aicore_sim.timing.history import ScalarHistory
+from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, rows
 from aicore_sim.timing.plan import NONE
 
 Numbers = NDArray[np.int64]
@@ -26,8 +27,8 @@ _OP_FIELDS = ("kind", "pipe", "site", "source", "action", "queue", "buffer")
 _STEPS = (Action.ALLOC, Action.ENQUE, Action.DEQUE, Action.FREE)
 
 
-def tabulate(logs: Sequence[Log], ops: Iterable[Op]) -> list[CoreTimeline]:
-    batch = _Batch(logs, ops)
+def tabulate(logs: Sequence[Log], decoder: Decoder) -> list[CoreTimeline]:
+    batch = _Batch(logs, decoder)
     tables = *batch.spans_and_stalls(), batch.handoffs(), batch.leases(), batch.links()
     columns = batch.starts.tolist(), batch.ends.tolist(), *tables, batch.calls()
     return list(map(CoreTimeline, *columns, [log.follows for log in logs]))
@@ -36,11 +37,11 @@ def tabulate(logs: Sequence[Log], ops: Iterable[Op]) -> list[CoreTimeline]:
 class _Batch:
     """Its positions run on from each block to the next."""
 
-    def __init__(self, logs: Sequence[Log], ops: Iterable[Op]) -> None:
-        self._logs = logs
+    def __init__(self, logs: Sequence[Log], decoder: Decoder) -> None:
+        self._logs, self._scalar = logs, ScalarHistory(logs, decoder)
         self.starts = _whole(np.array([log.start for log in logs]))
         self.ends = _whole(np.array([log.end for log in logs]))
-        fields = np.array(list(map(attrgetter(*_OP_FIELDS), ops)), np.int64)
+        fields = np.array(list(map(attrgetter(*_OP_FIELDS), decoder.ops)), np.int64)
         self._fields: dict[str, Numbers] = dict(
             zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True)
         )
@@ -49,10 +50,12 @@ class _Batch:
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
         reached = np.frombuffer(b"".join([log.reached for log in logs]))
         self._reached = _whole(np.where(reached == NOT_YET, -1.0, reached))
-        self._work_lane, self._work = _times([own for log in logs for own in log.work], 6)
+        self._work_lane, work = rows([own for log in logs for own in log.work], 6)
+        self._work = _whole(work)
 
     def spans_and_stalls(self) -> tuple[Tables, Tables]:
-        lane, (end, cause, site) = _times([own for log in self._logs for own in log.periods], 3)
+        notes = [own for log in self._logs for own in log.periods]
+        lane, (end, cause, site) = _by_lane(self._scalar.periods(), rows(notes, 3))
         start = np.where(_changes(lane), self.starts[lane // PIPES], np.roll(end, 1))
         scalar = lane % PIPES == Pipe.S.value
 
@@ -89,11 +92,12 @@ class _Batch:
         return self._cut(_table(HANDOFF, source, raised, target, passed, site, set_site), block)
 
     def links(self) -> Tables:
-        lane, columns = _times([own for log in self._logs for own in log.links], 6)
+        notes = [own for log in self._logs for own in log.links]
+        lane, columns = _by_lane(self._scalar.links(), rows(notes, 6))
         return self._cut(_table(LINK, lane % PIPES, *columns), lane // PIPES)
 
     def calls(self) -> Tables:
-        block, (end,) = _times([log.calls for log in self._logs], 1)
+        block, end = self._scalar.block, _whole(self._scalar.calls())
         site = np.insert(self._fields["site"][self._ops], self._firsts, NO_SITE)  # start-ups
         return self._cut(_table(CALL, end, site), block)
 
@@ -147,11 +151,10 @@ class _Batch:
         return [table[first:last] for first, last in pairwise(edges)]
 
 
-def _times(notes: Sequence[Notes], width: int) -> tuple[Numbers, Numbers]:
-    """For each row of `width` numbers, which of the notes it is from; and the columns."""
-    numbers = np.frombuffer(b"".join([own.packed for own in notes]))
-    counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
-    return np.repeat(np.arange(len(notes)), counts), _whole(numbers.reshape(-1, width).T)
+def _by_lane(first: Rows, then: Rows) -> tuple[Numbers, Numbers]:
+    lane = np.concatenate((first[0], then[0]))
+    order = np.argsort(lane, kind="stable")
+    return lane[order], _whole(np.hstack((first[1], then[1])).take(order, axis=1))
 
 
 def _whole(cycles: NDArray[np.float64]) -> Numbers:

@@ -1,0 +1,61 @@
+"""What Scalar did. It notes one time for each instruction, and the rest follows from those."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.isa.instruction import Pipe
+from aicore_sim.isa.timeline import Stall
+from aicore_sim.timing.decode import ACCESS, END, NO_SITE, Decoder
+from aicore_sim.timing.log import BUSY, PIPES, Log, Rows, rows
+from aicore_sim.timing.sync import NOBODY
+
+
+class ScalarHistory:
+    """For several blocks. Each has a step for every instruction, and then one for its END."""
+
+    def __init__(self, logs: Sequence[Log], decoder: Decoder) -> None:
+        ops = [*decoder.ops, END]
+        fields = [(op.kind, op.cycles, op.pipe, op.cause, op.site) for op in ops]
+        kinds, cycles, pipes, causes, sites = np.array(fields).T
+        numbers = np.concatenate([part for log in logs for part in (log.ops, [END.number])])
+        self.block = np.repeat(np.arange(len(logs)), [len(log.sent) for log in logs])
+        self._firsts = np.searchsorted(self.block, np.arange(len(logs)))
+        self._ready = [log.ready for log in logs]
+
+        sent = np.frombuffer(b"".join([log.sent for log in logs]))
+        before = np.roll(sent, 1)
+        before[self._firsts] = self._ready
+        self._worked = np.where((kinds == ACCESS)[numbers], sent, before + cycles[numbers])
+
+        # A step that took longer than its work ended in a wait.
+        waits = np.flatnonzero(sent > self._worked)
+        numbers, batch = numbers[waits], self.block[waits]
+        self._lane = batch * PIPES + Pipe.S.value
+        self._since, self._until = self._worked[waits], sent[waits]
+        for number in np.flatnonzero(np.bincount(numbers[pipes[numbers] != Pipe.S.value])):
+            causes[number] = Stall.QUEUE_FULL.value
+            sites[number] = decoder.site_of_full_queue(ops[number])
+        self._cause, self._site = causes[numbers], sites[numbers]
+        blocks = np.array([log.block for log in logs])
+        self._sender = np.stack([blocks[batch], pipes[numbers], self._until])
+        self._sender[:, pipes[numbers] == Pipe.S.value] = rows([log.senders for log in logs], 3)[1]
+
+    def calls(self) -> NDArray[np.float64]:
+        """When each block's start-up was over, and then the work on each of its instructions."""
+        ends = np.roll(self._worked, 1)
+        ends[self._firsts] = self._ready
+        return ends
+
+    def periods(self) -> Rows:
+        """Up to each block's last wait: one of work and one of waiting, in turn."""
+        columns = np.empty((3, len(self._lane), 2))
+        columns[0, :, 0], columns[1, :, 0], columns[2, :, 0] = self._since, BUSY, NO_SITE
+        columns[:, :, 1] = self._until, self._cause, self._site
+        return self._lane.repeat(2), columns.reshape(3, -1)
+
+    def links(self) -> Rows:
+        known = self._sender[0] != NOBODY
+        columns = np.vstack([self._until, self._cause, self._site, self._sender])
+        return self._lane[known], columns[:, known]

@@ -65,7 +65,8 @@ def cxx():
     twin = aicore_sim.load(bundled.KERNELS / "add.asc", params={"TILE": 8192, "BUFFER_NUM": 2})
     for cores in (1, 48):
         ours = checked(twin, x, y, z, LENGTH, cores=cores)
-        python = checked(ADD, x, y, z, LENGTH, 8192, 1, 2, cores=cores)
+        # Another sum, so that z changes each time and has to come back from the C++ process.
+        python = checked(ADD, x, np.roll(y, 1), z, LENGTH, 8192, 1, 2, cores=cores)
         yield f"Add from C++ on {cores} cores", ratio(ours, python), "of Python's", "at most 1.3"
 
 

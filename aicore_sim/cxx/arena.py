@@ -7,6 +7,7 @@ argument it came from, and going through it crashes instead of touching somethin
 
 import ctypes
 import mmap
+import sys
 from bisect import bisect, insort
 
 import numpy as np
@@ -18,11 +19,12 @@ _REACH = 1 << 34
 """How far a 32-bit offset in 4-byte elements can go."""
 _SLACK = 1 << 16
 """A card does not fault just past the end, and tiling structs are often read that way."""
+_HUGE = 4 << 20
 
 _libc = ctypes.CDLL(None)
 _libc.mmap.restype = ctypes.c_ssize_t
 _libc.mmap.argtypes = [ctypes.c_size_t] * 2 + [ctypes.c_int] * 3 + [ctypes.c_long]
-_libc.mprotect.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
+_libc.mprotect.argtypes = _libc.madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
 _libc.munmap.argtypes = [ctypes.c_size_t, ctypes.c_size_t]
 
 
@@ -39,6 +41,8 @@ class Arena:
         address = start + _REACH
         if start == -1 or _libc.mprotect(address, usable, mmap.PROT_READ | mmap.PROT_WRITE):
             return 0
+        if nbytes >= _HUGE and sys.platform == "linux":  # as NumPy does, for far fewer page faults
+            _libc.madvise(address, usable, mmap.MADV_HUGEPAGE)
         self.blocks[address] = np.asarray((ctypes.c_uint8 * nbytes).from_address(address))
         insort(self._addresses, address)
         return address

@@ -6,22 +6,25 @@ import linecache
 import math
 import mmap
 import os
+import select
 import signal
+import socket
 import sys
 import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection, Pipe
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from aicore_sim.cxx.channel import receive, send
 from aicore_sim.cxx.text import source_lines
 from aicore_sim.isa.finding import Finding, Journal
 from aicore_sim.isa.instruction import Location
 from aicore_sim.settings import TIMEOUT_FIX
 
-_POLL_SECONDS = 0.05
+_POLL_MILLISECONDS = 50
 _GRACE_SECONDS = 0.5
 """A loop that makes calls is stopped from inside the child, which keeps what it has recorded."""
 
@@ -69,7 +72,7 @@ def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[An
     """Yield all that `work` sends, and last an Exit. An exception in the child is raised here."""
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
     status.allow(seconds)
-    reader, writer = Pipe(duplex=False)
+    reader, writer = socket.socketpair()
     sys.stdout.flush()
     sys.stderr.flush()
     with warnings.catch_warnings():
@@ -79,12 +82,14 @@ def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[An
         reader.close()
         _live(work, status, writer)
     writer.close()
+    watched = select.poll()
+    watched.register(reader, select.POLLIN)
     late = ended = False
     try:
         while not ended and not (late := time.monotonic() > status.deadline):
-            if reader.poll(_POLL_SECONDS):
+            if watched.poll(_POLL_MILLISECONDS):
                 try:
-                    message = reader.recv()
+                    message = receive(reader)
                 except (EOFError, OSError):
                     ended = True
                 else:
@@ -117,17 +122,17 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
 
 
-def _live(work: Callable[[Status, Send], int], status: Status, writer: Connection) -> NoReturn:
+def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.socket) -> NoReturn:
     code = 1
     try:
         faulthandler.disable()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         die_with_parent()
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
-        code = work(status, writer.send)
+        code = work(status, partial(send, writer))
     except Exception as error:
         error.add_note(f"In the child process:\n{traceback.format_exc()}")
-        writer.send(error)
+        send(writer, error)
     finally:
         try:
             flush_output()

@@ -1,6 +1,5 @@
 """Where a block's Scalar and its pipes meet: the times that they pass on, and who waits for one."""
 
-from array import array
 from math import inf
 from typing import Any
 
@@ -14,7 +13,7 @@ from aicore_sim.timing.sync import Alarm, Mailbox
 class Dispatch:
     def __init__(self, env: Environment, plan: Plan, instructions: list[Any]) -> None:
         self.plan, self.instructions = plan, instructions
-        self.left = array("d", [NOT_YET]) * (len(plan.ops) + 2)
+        self.left = [NOT_YET] * (len(plan.ops) + 2)
         """By position, when it left its queue. Scalar passes NONE, and always stops at its OWN."""
         self.left[NONE], self.left[OWN] = -inf, inf
         self.awaits_set: dict[int, Alarm] = {}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
 from aicore_sim.timing.decode import ACCESS, END, NO_SITE, Decoder
-from aicore_sim.timing.log import BUSY, PIPES, Log, Rows, rows
+from aicore_sim.timing.log import BUSY, PIPES, Log, Rows, joined, rows
 from aicore_sim.timing.sync import NOBODY
 
 
@@ -24,7 +24,7 @@ class ScalarHistory:
         self._firsts = np.searchsorted(self.block, np.arange(len(logs)))
         self._ready = [log.ready for log in logs]
 
-        sent = np.frombuffer(b"".join([log.sent for log in logs]))
+        sent = joined(log.sent for log in logs)
         before = np.roll(sent, 1)
         before[self._firsts] = self._ready
         self._worked = np.where((kinds == ACCESS)[numbers], sent, before + cycles[numbers])

@@ -1,8 +1,7 @@
 """What a core notes while it runs: flat lists of numbers, which are cheap to append to."""
 
 import struct
-from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
@@ -31,8 +30,8 @@ class Notes:
         self.packed = bytearray()
 
     def pack(self) -> None:
-        if self.fresh:  # this is quicker than any of NumPy's own ways to read a list
-            self.packed += struct.pack(f"{len(self.fresh)}d", *self.fresh)
+        if self.fresh:
+            self.packed += _packed(self.fresh)
             self.fresh.clear()
 
 
@@ -45,11 +44,11 @@ class Log:
         self.ops, self.sets = plan.numbers, plan.sets
         self.ready = start
         """When Scalar finished its start-up."""
-        self.sent = array("d", [NOT_YET]) * len(plan.ops)
+        self.sent = [NOT_YET] * len(plan.ops)
         """By position, and then for the END: when Scalar was done with it, waits included."""
         self.senders = Notes()
         """For each of Scalar's waits but those for room: who ended it, as in an Arrival."""
-        self.reached = array("d", [NOT_YET]) * len(self.ops)
+        self.reached = [NOT_YET] * len(self.ops)
         """By position, for flags and queue calls: when the instruction took effect on its pipe."""
         self.periods = [Notes() for _ in range(PIPES)]
         """By pipe: end, cause, site. Each starts where the last ended. See `history` for S."""
@@ -63,8 +62,17 @@ class Log:
             notes.pack()
 
 
+def joined(times: Iterable[list[float]]) -> NDArray[np.float64]:
+    return np.frombuffer(b"".join(map(_packed, times)))
+
+
 def rows(notes: Sequence[Notes], width: int) -> Rows:
     """All of the notes, as rows of `width` numbers."""
     numbers = np.frombuffer(b"".join([own.packed for own in notes]))
     counts = np.array([len(own.packed) for own in notes]) // (width * numbers.itemsize)
     return np.repeat(np.arange(len(notes)), counts), numbers.reshape(-1, width).T
+
+
+def _packed(numbers: list[float]) -> bytes:
+    """This is quicker than any of NumPy's own ways to read a list."""
+    return struct.pack(f"{len(numbers)}d", *numbers)

@@ -16,7 +16,7 @@ from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
 from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder
 from aicore_sim.timing.history import ScalarHistory
-from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, rows
+from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, joined, rows
 from aicore_sim.timing.plan import NONE
 
 Numbers = NDArray[np.int64]
@@ -48,7 +48,7 @@ class _Batch:
         self._ops = np.concatenate([log.ops for log in logs])
         self._block = np.repeat(np.arange(len(logs)), [len(log.ops) for log in logs])
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
-        reached = np.frombuffer(b"".join([log.reached for log in logs]))
+        reached = joined(log.reached for log in logs)
         self._reached = _whole(np.where(reached == NOT_YET, -1.0, reached))
         self._work_lane, work = rows([own for log in logs for own in log.work], 6)
         self._work = _whole(work)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from operator import index
 
 import numpy as np
@@ -12,7 +11,7 @@ from aicore_sim.asc.atomic import combine
 from aicore_sim.asc.enums import CacheRwMode, TPosition
 from aicore_sim.asc.slices import SliceInfo, slice_rows
 from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
-from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up
+from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk, round_up, stretch
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import Bookkeeping, Copy, Cost, Pipe, Vector
 from aicore_sim.isa.scalars import to_element
@@ -23,7 +22,6 @@ from aicore_sim.machine.polling import Post, undo
 
 _MTE2, _MTE3 = Pipe.MTE2, Pipe.MTE3
 _LONGEST = BLOCK << 16
-_access = partial(tuple.__new__, Access)  # a third of the time that calling the class takes
 _READ, _WRITE = int(CacheRwMode.READ), int(CacheRwMode.WRITE)
 
 
@@ -86,8 +84,8 @@ def data_copy(
     if type(form) is int and dst.dtype is src.dtype:
         length = form * dst.dtype.bits >> 3
         if not length % BLOCK and 0 < length < _LONGEST:  # the usual copy
-            target = _access((dst._allocation.memory.space, dst._address, length, 0, 1, ()))
-            source = _access((src._allocation.memory.space, src._address, length, 0, 1, ()))
+            target = stretch(dst._allocation.memory.space, dst._address, length)
+            source = stretch(src._allocation.memory.space, src._address, length)
             _move(core, dst, target, src, source)
             return
     if isinstance(form, Sequence):
@@ -227,7 +225,7 @@ def _whole_blocks(core: Core, count: int, dtype: DataType) -> int:
 def _rows(tensor: Tensor, rows: int, length: int, gap: int) -> Access:
     space = tensor._allocation.memory.space
     if rows == 1:
-        return Access(space, tensor._address, length)
+        return stretch(space, tensor._address, length)
     return Access(space, tensor._address, length, length + gap, rows)
 
 

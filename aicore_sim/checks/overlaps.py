@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -98,19 +98,25 @@ def shared_bytes(first: Access, second: Access) -> tuple[int, int]:
 
 
 def _contested_regions(work: list[list[Instruction]]) -> set[int]:
-    """Those in which a write may meet another access. Most outputs are only stored, and once."""
+    """Those in which a write may race. Most outputs are only stored, and each block only once."""
     stores: dict[int, list[Access]] = defaultdict(list)
-    read: set[int] = set()
-    contested: set[int] = set()
-    for step in chain.from_iterable(work):
-        if type(step) is Copy:
-            if step.pipe is _MTE2:
-                read.add(step.gm.space)
-            else:
-                stores[step.gm.space].append(step.gm)
-        elif type(step) is ScalarAccess:
-            (contested if step.write else read).add(step.space)
-    return contested | {space for space in stores if space in read or _meet(stores[space])}
+    scalars: dict[int, set[int]] = defaultdict(set)
+    loaded, set_by_scalar = set(), set()
+    for core, steps in enumerate(work):
+        for step in steps:
+            if type(step) is Copy:
+                if step.pipe is _MTE2:
+                    loaded.add(step.gm.space)
+                else:
+                    stores[step.gm.space].append(step.gm)
+            elif type(step) is ScalarAccess:
+                scalars[step.space].add(core)
+                if step.write:
+                    set_by_scalar.add(step.space)
+    return {
+        *(space for space in stores if space in loaded or space in scalars or _meet(stores[space])),
+        *(space for space in set_by_scalar if space in loaded or len(scalars[space]) > 1),
+    }
 
 
 def _meet(accesses: list[Access]) -> bool:

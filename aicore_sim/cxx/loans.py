@@ -1,96 +1,74 @@
 """Lends Scalar's windows to C++, so that a loop of GetValue and SetValue need not call Python."""
 
 import ctypes
+import struct
 from typing import Any
 
-import numpy as np
-
-from aicore_sim.asc.tensor import GlobalTensor, LocalTensor
-from aicore_sim.machine.core import current
+from aicore_sim.asc.tensor import Tensor
+from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.scalar import ScalarUnit
 from aicore_sim.machine.window import Window
 
-
-class _Loan(ctypes.Structure):
-    """`Lent` of loans.h. Its pointers and indices count from the tensor's start."""
-
-    _fields_ = (
-        ("values", ctypes.c_int64),
-        ("tags", ctypes.c_int64),
-        ("dirty", ctypes.c_int64),
-        ("first", ctypes.c_int64),
-        ("end", ctypes.c_int64),
-        ("count", ctypes.c_int64),
-        ("log", ctypes.c_int64 * 512),
-    )
+# `Lent` of loans.h is these terms, and then the log. They count from the tensor's start.
+_TERMS = struct.Struct("7q")
+_FIRST, _END, _COUNT, _LOG = range(4, 8)
+_LOG_LENGTH = 512
 
 
 class _Borrower:
     """One of C++'s few places for a loan."""
 
-    def __init__(self, address: int) -> None:
-        self._loan = _Loan.from_address(address)
-        self._log = np.asarray(self._loan.log)
-        self._lent: tuple[ScalarUnit, Window, GlobalTensor | LocalTensor] | None = None
+    def __init__(self, place: int) -> None:
+        lent = (ctypes.c_int64 * (_LOG + _LOG_LENGTH)).from_address(place)
+        self._bytes = memoryview(lent).cast("B")
+        self._words = self._bytes.cast("q")
+        self.lent: tuple[ScalarUnit, Window] | None = None
 
-    def lend(self, scalar: ScalarUnit, window: Window, tensor: GlobalTensor | LocalTensor) -> None:
-        loan, size, skipped = self._loan, window.dtype.size, window.start - tensor._address
-        if skipped % size:
+    def offer(self, core: Core, tensor: Tensor, *, write: bool) -> None:
+        """Lend the window that the current line has open, if it has one."""
+        window = core.scalar.window(tensor._allocation, tensor.dtype, write=write)
+        address, size = tensor._address, tensor.dtype.size
+        if window is None or address % size:
             return
+        if self.lent is not None:  # another core has used the place in the meantime
+            self.take_back()
         if window.on_close is not None:
             window.on_close()
-        loan.values = _address(window.values) - skipped
-        loan.tags = _address(window.tags) - skipped
-        loan.dirty = 0 if window.dirty is None else _address(window.dirty) - skipped
-        loan.first, loan.end = skipped // size, (window.end - tensor._address) // size
-        self._lent, window.on_close = (scalar, window, tensor), self.take_back
+        (values, tags, dirty), shift = window.elements.pointers, address - window.base
+        first, end = (window.start - address) // size, (window.end - address) // size
+        dirty = dirty and dirty + shift
+        _TERMS.pack_into(
+            self._bytes, 0, values + shift, tags + shift, dirty, address, first, end, 0
+        )
+        self.lent, window.on_close = (core.scalar, window), self.take_back
 
     def take_back(self) -> None:
         """End the loan, and add what was done with it to its line's run."""
-        if self._lent is None:
+        if self.lent is None:
             return
-        (scalar, window, tensor), loan = self._lent, self._loan
-        addresses = self._log[: loan.count] * window.dtype.size + tensor._address
-        window.run.offsets.frombytes(addresses.tobytes())
-        scalar.reads += 0 if window.run.write else loan.count
-        loan.first = loan.end = loan.count = 0
-        self._lent = window.on_close = None
+        (scalar, window), words = self.lent, self._words
+        count = words[_COUNT]
+        window.run.offsets.frombytes(self._bytes[8 * _LOG : 8 * (_LOG + count)])
+        scalar.reads += 0 if window.run.write else count
+        words[_FIRST] = words[_END] = words[_COUNT] = 0
+        self.lent = window.on_close = None
 
 
-class Loans:
+class Loans(dict[int, _Borrower]):
     """C++ calls these in place of a tensor's own methods, with the place for a loan."""
 
-    def __init__(self) -> None:
-        self._borrowers: dict[int, _Borrower] = {}
-
-    def get_value(self, tensor: GlobalTensor | LocalTensor, index: int, place: int) -> Any:
-        borrower = self._emptied(place)
-        value = tensor.get_value(index)
-        self._offer(borrower, tensor, write=False)
+    def get_value(self, tensor: Tensor, index: int, place: int) -> Any:
+        core, borrower = enter("GetValue"), self[place]
+        borrower.take_back()
+        value = core.scalar.get(tensor._allocation, tensor._address, index, tensor.dtype)
+        borrower.offer(core, tensor, write=False)
         return value
 
-    def set_value(
-        self, tensor: GlobalTensor | LocalTensor, index: int, value: Any, place: int
-    ) -> None:
-        borrower = self._emptied(place)
-        tensor.set_value(index, value)
-        self._offer(borrower, tensor, write=True)
+    def set_value(self, tensor: Tensor, index: int, value: Any, place: int) -> None:
+        core, borrower = enter("SetValue"), self[place]
+        borrower.take_back()
+        core.scalar.set(tensor._allocation, tensor._address, index, tensor.dtype, value)
+        borrower.offer(core, tensor, write=True)
 
-    def _emptied(self, place: int) -> _Borrower:
-        if place not in self._borrowers:
-            self._borrowers[place] = _Borrower(place)
-        self._borrowers[place].take_back()
-        return self._borrowers[place]
-
-    def _offer(
-        self, borrower: _Borrower, tensor: GlobalTensor | LocalTensor, *, write: bool
-    ) -> None:
-        scalar = current().scalar
-        if window := scalar.window(tensor._allocation, tensor.dtype, write=write):
-            borrower.take_back()  # another core may have used the place in the meantime
-            borrower.lend(scalar, window, tensor)
-
-
-def _address(view: Any) -> int:
-    buffer = view.base if isinstance(view, np.ndarray) else view  # bfloat16 gives no buffer
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))  # type: ignore[arg-type]
+    def __missing__(self, place: int) -> _Borrower:
+        return self.setdefault(place, _Borrower(place))

@@ -14,6 +14,8 @@ REPEAT = BLOCK * BLOCKS_PER_REPEAT
 
 Runs = tuple[tuple[int, int], ...]
 
+_new = tuple.__new__
+
 
 def round_up(number: int, unit: int = BLOCK) -> int:
     return -(-number // unit) * unit
@@ -48,6 +50,11 @@ class Access(NamedTuple):
         offsets, sizes = np.array(self.runs or ((0, self.length),), np.int64).T
         starts = (self.base + self.stride * np.arange(self.count))[:, None] + offsets
         return merge_intervals(starts.ravel(), (starts + sizes).ravel())
+
+
+def stretch(space: int, base: int, length: int) -> Access:
+    """One whole row, in half the time that calling the class takes."""
+    return _new(Access, (space, base, length, 0, 1, ()))
 
 
 def merge_intervals(

@@ -7,12 +7,17 @@ from numpy.typing import NDArray
 
 from aicore_sim.isa.dtypes import DataType
 
+_FITS_ALL = 65504.0
+"""Nothing smaller overflows any type, and silencing NumPy costs more than the conversion."""
+
 
 def to_element(value: Any, dtype: DataType) -> NDArray[Any]:
     """A 0-d array that holds `value` as C++ would convert it: integers wrap, floats round."""
     if not hasattr(type(value), "__float__") or isinstance(value, str):
         raise TypeError(f"a {dtype} scalar must be a number, not a {type(value).__name__}")
     if dtype.is_float():
+        if type(value) is float and abs(value) < _FITS_ALL:
+            return np.array(value, dtype.numpy)
         with np.errstate(over="ignore"):
             return np.array(float(value), dtype.numpy)
     bits = int(value) % (1 << 64) if np.isfinite(float(value)) else 0

@@ -4,83 +4,104 @@ Not even the same core's copies see it. So a SetValue can be missed, a GetValue 
 line's write-back can undo a neighbour's bytes. All three happen here as on a card, with a warning.
 """
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from aicore_sim.isa.access import Access
+from aicore_sim.isa.access import Access, stretch
 from aicore_sim.isa.instruction import Location, Pipe
 from aicore_sim.machine.memory import Memory, offsets
 from aicore_sim.machine.polling import LINE, Post, undo
-from aicore_sim.machine.window import Window
+from aicore_sim.machine.window import Pane
 
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
 
 _LINES = 32 * 1024 // LINE
+_S = Pipe.S
+_ZEROS = bytes(LINE)
 _FLUSH = "DataCacheCleanAndInvalid"
 
 
+class Storage:
+    """The bytes of all of a cache's lines, their tags, and which of them SetValue has written."""
+
+    def __init__(self) -> None:
+        self.data, self.tags, self.dirty = planes = [bytearray(_LINES * LINE) for _ in range(3)]
+        self.arrays = [np.frombuffer(plane, np.uint8) for plane in planes]
+        self.pane = Pane(*self.arrays)
+        self.vacant = list(range(0, _LINES * LINE, LINE))
+
+
 class Line:
+    """A line of GM, which lies in the storage from `place` on."""
+
     __slots__ = (
-        "base",
-        "block",
-        "data",
-        "dirtied",
-        "dirty",
-        "filled_at",
-        "memory",
-        "seen",
-        "tags",
-        "windows",
+        *("access", "base", "block", "dirtied", "filled_at"),
+        *("in_gm", "memory", "place", "seen", "storage"),
     )
 
-    def __init__(self, core: "Core", memory: Memory, base: int, hidden: list[Post]) -> None:
+    def __init__(
+        self, core: "Core", storage: Storage, memory: Memory, base: int, hidden: list[Post]
+    ) -> None:
         self.memory, self.base, self.block, self.filled_at = memory, base, core.index, core.where
-        access = Access(memory.space, base, min(LINE, memory.size - base))
-        data, tags = memory.load(access)
-        self.seen = data.tobytes()
+        self.storage, self.place = storage, (place := storage.vacant.pop())
+        length = LINE if base + LINE <= memory.size else memory.size - base
+        self.access = stretch(memory.space, base, length)
+        self.in_gm, tags = memory.load(self.access)
+        self.seen = self.in_gm.tobytes()
         """What GM held when the line was filled."""
-        self.data = bytearray(undo(hidden, data, offsets(access)) if hidden else self.seen)
-        self.tags = bytearray(access.length if tags is None else tags.tobytes())
-        self.dirty = bytearray(access.length)
-        self.windows: list[Window] = []
+        part, zeros = slice(place, place + length), _ZEROS[:length]
+        storage.data[part] = (
+            undo(hidden, self.in_gm, offsets(self.access)).data if hidden else self.seen
+        )
+        storage.tags[part], storage.dirty[part] = zeros if tags is None else tags.data, zeros
         self.dirtied: tuple[int, Location] | None = None
         """The token and the source line of the first SetValue."""
 
-    def changed_in_gm(self, start: int, end: int) -> bool:
-        """Whether GM has changed under any of these bytes that the core has not written itself."""
-        now = self.memory.data[self.base + start : self.base + end].tobytes()
-        return now != self.seen[start:end] and any(
-            byte != self.seen[i] and not self.dirty[i] for i, byte in enumerate(now, start)
+    def dirty_bytes(self) -> NDArray[np.intp]:
+        return self.base + np.flatnonzero(
+            self.storage.dirty[self.place : self.place + len(self.seen)]
         )
+
+    def changed_in_gm(self, start: int = 0, end: int = LINE) -> bool:
+        """Whether GM has changed under any of these bytes that the core has not written itself."""
+        now = self.in_gm.tobytes()
+        return now != self.seen and any(
+            byte != self.seen[i] and not self.storage.dirty[self.place + i]
+            for i, byte in enumerate(now[start:end], start)
+        )
+
+    def write_back(self) -> None:
+        (data, tags, _), length = self.storage.arrays, len(self.seen)
+        part = slice(self.place, self.place + length)
+        clean = self.storage.tags.startswith(_ZEROS[:length], self.place)
+        self.memory.store(self.access, data[part], None if clean else tags[part])
 
 
 class DataCache:
     def __init__(self, core: "Core") -> None:
         self._core = core
-        self._lines: dict[tuple[int, int], Line] = {}
+        self._lines: OrderedDict[tuple[int, int], Line] = OrderedDict()
+        self._storage: Storage | None = None
 
-    def holds(self, memory: Memory, address: int) -> bool:
-        return (memory.space, address // LINE) in self._lines
+    def line(self, memory: Memory, address: int) -> Line | None:
+        return self._lines.get((memory.space, address // LINE))
 
-    def fresh_line(self, memory: Memory, address: int) -> Line | None:
-        """The cached line of an address, unless any of it is stale."""
-        line = self._lines.get((memory.space, address // LINE))
-        return None if line is None or line.changed_in_gm(0, len(line.data)) else line
-
-    def fill(self, memory: Memory, address: int, hidden: list[Post]) -> None:
-        if len(self._lines) == _LINES:
-            self._evict(next(iter(self._lines)))
-        line = Line(self._core, memory, address - address % LINE, hidden)
+    def fill(self, memory: Memory, address: int, hidden: list[Post]) -> Line:
+        storage = self._storage = self._storage or Storage()
+        if not storage.vacant:
+            self._evict(self._lines.popitem(last=False)[1])
+        line = Line(self._core, storage, memory, address - address % LINE, hidden)
         self._lines[memory.space, address // LINE] = line
+        return line
 
-    def read(self, memory: Memory, address: int, size: int) -> tuple[bytes, int]:
-        line = self._lines[memory.space, address // LINE]
-        start, end = address % LINE, address % LINE + size
-        if line.changed_in_gm(start, end):
+    def read(self, line: Line, address: int, size: int) -> tuple[bytes, int]:
+        start = address % LINE
+        if line.changed_in_gm(start, start + size):
             self._core.report(
                 "scalar-cache",
                 f"GetValue returns a stale element of {_name(self._core, line)}: "
@@ -89,45 +110,41 @@ class DataCache:
                 *([(line.filled_at, "cached here")] if line.filled_at != self._core.where else []),
                 fix=f"call {_FLUSH} before the read; flags and barriers invalidate nothing",
             )
-        return bytes(line.data[start:end]), max(line.tags[start:end])
+        part = slice(line.place + start, line.place + start + size)
+        return bytes(line.storage.data[part]), max(line.storage.tags[part])
 
     def write(self, memory: Memory, address: int, data: bytes) -> bool:
         """True if it missed."""
-        missed = not self.holds(memory, address)
-        if missed:
-            self.fill(memory, address, [])
-        core, line = self._core, self._lines[memory.space, address // LINE]
-        part = slice(address % LINE, address % LINE + len(data))
-        line.data[part], line.tags[part], line.dirty[part] = (
-            data,
-            bytes(len(data)),
-            b"\1" * len(data),
-        )
+        held, size = self.line(memory, address), len(data)
+        line = held or self.fill(memory, address, [])
+        storage, start = line.storage, line.place + address % LINE
+        part = slice(start, start + size)
+        storage.data[part], storage.tags[part] = data, _ZEROS[:size]
+        storage.dirty[part] = b"\1" * size
+        self.dirty(line)
+        return held is None
+
+    def dirty(self, line: Line) -> None:
         if line.dirtied is None:
-            line.dirtied = next(core.device.signals.tokens), core.where
-            core.device.coherence.note_dirty(line)
-        return missed
+            device = self._core.device
+            line.dirtied = next(device.signals.tokens), self._core.where
+            device.coherence.note_dirty(line)
 
     def flush(self, memory: Memory | None = None, address: int = 0) -> None:
         """Write back and drop the line that holds an address or, with none, every line."""
-        if memory is None:
-            for key in list(self._lines):
-                self._evict(key)
-        elif self.holds(memory, address):
-            self._evict((memory.space, address // LINE))
+        for key in list(self._lines) if memory is None else [(memory.space, address // LINE)]:
+            if line := self._lines.pop(key, None):
+                self._evict(line)
 
-    def _evict(self, key: tuple[int, int]) -> None:
-        core, line = self._core, self._lines.pop(key)
-        for window in line.windows:
-            window.close()
-        if line.dirtied is None:
-            return
-        access = Access(line.memory.space, line.base, len(line.data))
-        core.device.coherence.note_clean(core, line, access)
-        core.device.polling.before_write(core, Pipe.S, line.memory, access, line.dirtied)
-        if core.values:
-            tags = np.frombuffer(line.tags, np.uint8) if any(line.tags) else None
-            line.memory.store(access, np.frombuffer(line.data, np.uint8), tags)
+    def _evict(self, line: Line) -> None:
+        core = self._core
+        core.scalar.close_windows_on(line)
+        if line.dirtied is not None:
+            core.device.coherence.note_clean(core, line)
+            core.device.polling.before_write(core, _S, line.memory, line.access, line.dirtied)
+            if core.values:
+                line.write_back()
+        line.storage.vacant.append(line.place)
 
 
 class Coherence:
@@ -140,15 +157,15 @@ class Coherence:
     def note_dirty(self, line: Line) -> None:
         self.dirty[line.memory.space].setdefault(line.base, []).append(line)
 
-    def note_clean(self, core: "Core", line: Line, access: Access) -> None:
+    def note_clean(self, core: "Core", line: Line) -> None:
         assert line.dirtied is not None
-        dirty = self.dirty[access.space]
+        dirty = self.dirty[line.memory.space]
         dirty[line.base].remove(line)
         if not dirty[line.base]:
             del dirty[line.base]
-        where, name = line.dirtied[1], _name(core, line)
-        if others := core.device.polling.unheard(core, access):
-            other = others[0]
+        where = line.dirtied[1]
+        if others := core.device.polling.unheard(core, line.access):
+            other, name = others[0], _name(core, line)
             core.report(
                 "scalar-cache",
                 f"cores {other.message.block} and {core.index} write one 64-byte line of {name}, "
@@ -156,10 +173,10 @@ class Coherence:
                 (where, "dirties the line"),
                 fix="give each core whole 64-byte lines, or store through UB with DataCopyPad",
             )
-        elif line.changed_in_gm(0, access.length):
+        elif line.changed_in_gm():
             core.report(
                 "scalar-cache",
-                f"the write-back of a 64-byte line of {name}, at byte {line.base}, "
+                f"the write-back of a 64-byte line of {_name(core, line)}, at byte {line.base}, "
                 "undoes what was stored beside SetValue's element in the meantime",
                 (where, "dirties the line"),
                 fix=f"call {_FLUSH} after SetValue and before the other store",
@@ -167,10 +184,10 @@ class Coherence:
 
     def before_read(self, core: "Core", access: Access, hidden: Sequence[Post]) -> None:
         """Warn of a read from GM that comes after a SetValue, but before its write-back."""
-        if not hidden and not self.dirty.get(access.space):
+        dirty, first = self.dirty[access.space], access.base - access.base % LINE
+        if not hidden and (not dirty or (first not in dirty and access.end <= first + LINE)):
             return
-        dirty = self.dirty[access.space]
-        spanned = range(access.base - access.base % LINE, access.end, LINE)
+        spanned = range(first, access.end, LINE)
         bases = spanned if len(spanned) < len(dirty) else [b for b in dirty if b in spanned]
         missed = [(post.message.block, post.cached_since) for post in hidden] + [
             (line.block, line.dirtied)
@@ -192,7 +209,7 @@ class Coherence:
 
 def _reads(access: Access, line: Line) -> bool:
     """Whether the access takes in any of the line's dirty bytes."""
-    dirty = line.base + np.flatnonzero(np.frombuffer(line.dirty, np.uint8))
+    dirty = line.dirty_bytes()
     starts, ends = access.intervals()
     return bool(
         (np.searchsorted(starts, dirty, "right") > np.searchsorted(ends, dirty, "right")).any()

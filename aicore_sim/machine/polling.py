@@ -41,7 +41,7 @@ class Post(NamedTuple):
     """For a line of the scalar cache: the token and the line of the SetValue that dirtied it."""
 
 
-@dataclass
+@dataclass(slots=True)
 class _Read:
     instruction: Copy | ScalarAccess
     scalar_reads: int

@@ -1,20 +1,21 @@
 """Scalar's own reads and writes of single elements."""
 
 from array import array
+from functools import cached_property
 from operator import index
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from aicore_sim.isa.access import UB, Access
+from aicore_sim.isa.access import UB, Access, stretch
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import Location, Pipe, ScalarAccess
 from aicore_sim.isa.scalars import from_bytes, to_bytes
 from aicore_sim.machine.allocation import Allocation
-from aicore_sim.machine.dcache import DataCache
+from aicore_sim.machine.dcache import DataCache, Line
 from aicore_sim.machine.memory import CLEAN, FRESH, ValuesNeeded, offsets
-from aicore_sim.machine.polling import Post, undo
-from aicore_sim.machine.window import Window
+from aicore_sim.machine.polling import LINE, Post, undo
+from aicore_sim.machine.window import Pane, Window
 
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
@@ -24,6 +25,7 @@ _TURN = 1 << 15
 
 
 _WORTH_A_WINDOW = 4
+_S = Pipe.S
 _REALS = float, np.floating
 
 
@@ -46,20 +48,56 @@ class ScalarUnit:
         self._runs_end = 0
         self._length_at_turn = -1
 
+    @cached_property
+    def _ub(self) -> Pane:
+        assert self._core.ub.tags is not None
+        return Pane(self._core.ub.data, self._core.ub.tags)
+
     def get(self, allocation: Allocation, base: int, element: int, dtype: DataType) -> Any:
         """GetValue. In a loop, most go through their line's window."""
         core, size = self._core, dtype.size
         address = base + index(element) * size
         window = self._windows.get((core.where, allocation, False))
-        if window is not None and window.dtype is dtype and window.start <= address < window.end:
-            item, misaligned = divmod(address - window.start, size)
-            current = self._runs_end == len(core.instructions) and self.reads < self._turn_ends
-            if current and not misaligned and not window.tags[item]:
-                self.reads += 1
-                window.note(address)
-                return window.values[item]
+        if (
+            window is not None
+            and window.dtype is dtype
+            and window.start <= address <= window.end
+            and not address % size
+            and self._runs_end == len(core.instructions)
+            and self.reads < self._turn_ends
+        ):
+            if address < window.end:
+                item, elements = (address - window.base) // size, window.elements
+                if not elements.tags[item]:
+                    self.reads += 1
+                    window.note(address)
+                    return elements.values[item]
+            elif self._walks_into_a_miss(allocation, address, size):
+                return self._get_from_gm(window, allocation, address)
         value = from_bytes(self.read(allocation, _wrapped(address), size), dtype)
         self._open(window, allocation, address, dtype, write=False)
+        return value
+
+    def _walks_into_a_miss(self, allocation: Allocation, address: int, size: int) -> bool:
+        memory = allocation.memory
+        return (
+            memory.space != UB
+            and address + size <= allocation.end
+            and self.cache.line(memory, address) is None
+        )
+
+    def _get_from_gm(self, old: Window, allocation: Allocation, address: int) -> Any:
+        """The first element of a walk's next line. It is in bounds, and cannot be stale."""
+        dtype = old.dtype
+        hidden = self._note_miss(allocation, address, dtype.size)
+        line = self.cache.fill(allocation.memory, address, hidden)
+        elements, item = line.storage.pane[dtype], (line.place + address % LINE) // dtype.size
+        value, tag = elements.values[item], CLEAN
+        if elements.tags[item]:
+            _, tag = self.cache.read(line, address, dtype.size)
+            tag = self._named(tag, allocation, address, dtype.size)
+        self._take(allocation, tag)
+        self._open(old, allocation, address, dtype, write=False)
         return value
 
     def set(
@@ -69,17 +107,24 @@ class ScalarUnit:
         core, size = self._core, dtype.size
         address = base + index(element) * size
         window = self._windows.get((core.where, allocation, True))
-        if window is not None and window.dtype is dtype and window.start <= address < window.end:
-            item, misaligned = divmod(address - window.start, size)
-            if window.most:
-                fits = type(value) is int and window.least <= value <= window.most
+        if (
+            window is not None
+            and window.dtype is dtype
+            and not address % size
+            and self._runs_end == len(core.instructions)
+        ):
+            if address == window.end:  # a GetValue may just have brought the next line in
+                window = self._open(window, allocation, address, dtype, write=True) or window
+            item, elements = (address - window.base) // size, window.elements
+            if elements.most:
+                fits = type(value) is int and elements.least <= value <= elements.most
             else:
                 fits = isinstance(value, _REALS)
-            if fits and not misaligned and self._runs_end == len(core.instructions):
+            if fits and window.start <= address < window.end:
                 window.note(address)
-                window.values[item], window.tags[item] = value, CLEAN
-                if window.dirty is not None:
-                    window.dirty[item] = window.all_dirty
+                elements.values[item], elements.tags[item] = value, CLEAN
+                if elements.dirty is not None:
+                    elements.dirty[item] = elements.all_dirty
                 return
         self.write(allocation, _wrapped(address), to_bytes(value, dtype))
         self._open(window, allocation, address, dtype, write=True)
@@ -97,40 +142,44 @@ class ScalarUnit:
         dtype: DataType,
         *,
         write: bool,
-    ) -> None:
+    ) -> Window | None:
         """Open a window round an access, if its line's accesses have begun to repeat."""
         core, memory = self._core, allocation.memory
         run = self._runs.get((core.where, allocation, dtype.size, write))
         if run is None or not core.values or allocation.freed_at or dtype.bits < 8:
-            return
-        if len(run.offsets) % _WORTH_A_WINDOW and not (old and old.end == address):
-            return
-        if not allocation.start <= address <= min(allocation.end, memory.size) - dtype.size:
-            return
+            return None
+        if not (old and old.end == address) and len(run.offsets) % _WORTH_A_WINDOW:
+            return None
+        if not allocation.start <= address <= allocation.end - dtype.size:
+            return None
         if memory is core.ub:
-            assert memory.tags is not None
-            window = Window(allocation, dtype, run, 0, memory.data.data, memory.tags.data)
-        elif line := self.cache.fresh_line(memory, address):
-            window = Window(allocation, dtype, run, line.base, line.data, line.tags, line.dirty)
-            line.windows.append(window)
+            window = Window(self._ub[dtype], run, allocation, None)
+        elif (line := self.cache.line(memory, address)) and not line.changed_in_gm():
+            window = Window(line.storage.pane[dtype], run, allocation, line)
+            if write:
+                self.cache.dirty(line)
         else:
-            return
+            return None
         if old is not None:
             old.close()
         self._windows[core.where, allocation, write] = window
+        return window
 
     def read(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
     ) -> bytes:
         """An element that the kernel will act on, so junk in it is an error."""
         data, tag = self.peek(allocation, address, size, bypass=bypass)
+        self._take(allocation, tag)
+        return data
+
+    def _take(self, allocation: Allocation, tag: int) -> None:
         if tag:
             where = self._core.where
             self._core.origins.report(tag, "Scalar takes the value", (where, "Scalar reads it"))
         self.reads += 1
         if self.reads > self._turn_ends:
             self._end_turn(allocation)
-        return data
 
     def _end_turn(self, allocation: Allocation) -> None:
         """A whole turn of nothing but the same reads is a spin on values that cannot change."""
@@ -171,10 +220,13 @@ class ScalarUnit:
             data, tag = self._read_cached(allocation, address, size)
         else:
             data, tag = self._read_uncached(allocation, address, size)
-        if tag == FRESH:
-            element = (address - allocation.start) // size
-            tag = allocation.fresh_tag(core, element, element)
-        return data, tag
+        return data, self._named(tag, allocation, address, size)
+
+    def _named(self, tag: int, allocation: Allocation, address: int, size: int) -> int:
+        if tag != FRESH:
+            return tag
+        element = (address - allocation.start) // size
+        return allocation.fresh_tag(self._core, element, element)
 
     def write(
         self,
@@ -211,12 +263,12 @@ class ScalarUnit:
         return inside and address % size == 0
 
     def _read_cached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:
-        memory = allocation.memory
-        if self.cache.holds(memory, address):
+        if line := self.cache.line(allocation.memory, address):
             self._note(allocation, address, size, write=False)
         else:
-            self.cache.fill(memory, address, self._note_miss(allocation, address, size))
-        return self.cache.read(memory, address, size)
+            hidden = self._note_miss(allocation, address, size)
+            line = self.cache.fill(allocation.memory, address, hidden)
+        return self.cache.read(line, address, size)
 
     def _read_uncached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:
         access = Access(allocation.memory.space, address, size)
@@ -230,8 +282,8 @@ class ScalarUnit:
 
     def _note_miss(self, allocation: Allocation, address: int, size: int) -> list[Post]:
         """Record a read that goes out to GM. The result is the writes that it must not see yet."""
-        core, access = self._core, Access(allocation.memory.space, address, size)
-        read = ScalarAccess(Pipe.S, core.call, core.where, access.space, False, size, array("q"))
+        core, access = self._core, stretch(allocation.memory.space, address, size)
+        read = ScalarAccess(_S, core.call, core.where, access.space, False, size, array("q"))
         hidden = core.device.polling.before_read(core, read, access)
         core.device.coherence.before_read(core, access, hidden)
         self._note(allocation, address, size, write=False, start=read).misses += 1
@@ -252,12 +304,13 @@ class ScalarUnit:
             self.end_runs()
         key = core.where, allocation, size, write
         run = self._runs.get(key)
-        if run is None or start is not None:
+        if run is None:
             low, high = min(allocation.start, address), max(allocation.end, address + size)
             before = len(core.instructions)
             core.sync.before_scalar_access(Access(space, low, high - low), write)
             if len(core.instructions) != before:
                 self.end_runs()
+        if run is None or start is not None:
             run = start or ScalarAccess(
                 Pipe.S, core.call, core.where, space, write, size, array("q")
             )
@@ -271,6 +324,11 @@ class ScalarUnit:
         """Keep later accesses apart from earlier ones, which another core may wait for."""
         self._runs.clear()
         self.close_windows()
+
+    def close_windows_on(self, line: Line) -> None:
+        for window in self._windows.values():
+            if window.line is line:
+                window.close()
 
     def close_windows(self) -> None:
         for window in self._windows.values():

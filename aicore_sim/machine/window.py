@@ -6,66 +6,75 @@ read, or write, with no more than a note of each address. In GM a window is one 
 """
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from aicore_sim.isa.access import round_up
 from aicore_sim.isa.dtypes import DataType
 from aicore_sim.isa.instruction import ScalarAccess
 from aicore_sim.machine.allocation import Allocation
+from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.polling import LINE
 
-Bytes = bytearray | memoryview
+if TYPE_CHECKING:
+    from aicore_sim.machine.dcache import Line
+
+_UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
+
+
+class Elements:
+    """Bytes, their tags and in the cache their dirty marks, with one item for each element."""
+
+    def __init__(self, dtype: DataType, data: Bytes, tags: Bytes, dirty: Bytes | None) -> None:
+        self.dtype, self._arrays = dtype, (data, tags, dirty)
+        whole = slice(len(data) - len(data) % dtype.size)
+        unsigned: Any = _UNSIGNED[dtype.size]
+        self.tags = tags.data[whole].cast(unsigned)
+        self.dirty = None if dirty is None else dirty.data[whole].cast(unsigned)
+        self.all_dirty = int.from_bytes(b"\1" * dtype.size)
+        self.values: Any = data[whole].view(dtype.numpy)
+        self.least = self.most = 0
+        if dtype.is_int():  # a memoryview gives plain ints, and NumPy its own floats
+            self.values = self.values.data
+            self.least = -(1 << dtype.bits - 1) if dtype.is_signed() else 0
+            self.most = self.least + (1 << dtype.bits) - 1
+
+    @cached_property
+    def pointers(self) -> list[int]:
+        """To the values, tags and dirty marks, for native code."""
+        return [0 if array is None else array.ctypes.data for array in self._arrays]
+
+
+class Pane(dict[DataType, Elements]):
+    """What windows look onto, as each type: UB, or the cache's storage."""
+
+    def __init__(self, data: Bytes, tags: Bytes, dirty: Bytes | None = None) -> None:
+        self._arrays = data, tags, dirty
+
+    def __missing__(self, dtype: DataType) -> Elements:
+        return self.setdefault(dtype, Elements(dtype, *self._arrays))
 
 
 class Window:
-    """It spans the addresses from `start` to `end`. Its views hold one item for each element."""
+    """It spans the addresses from `start` to `end`. Item 0 of its elements would lie at `base`."""
 
-    __slots__ = (
-        *("allocation", "dtype", "end", "note", "on_close", "run", "start"),
-        *("all_dirty", "dirty", "least", "most", "tags", "values"),
-    )
+    __slots__ = ("base", "dtype", "elements", "end", "line", "note", "on_close", "run", "start")
 
     def __init__(
-        self,
-        allocation: Allocation,
-        dtype: DataType,
-        run: ScalarAccess,
-        base: int,
-        data: Bytes,
-        tags: Bytes,
-        dirty: Bytes | None = None,
+        self, elements: Elements, run: ScalarAccess, within: Allocation, line: "Line | None"
     ) -> None:
-        """`data`, `tags` and `dirty` are the bytes from the address `base` on."""
-        self.allocation, self.dtype, self.run, self.note = (
-            allocation,
-            dtype,
-            run,
-            run.offsets.append,
-        )
-        size = dtype.size
-        self.start = -(-max(base, allocation.start) // size) * size
-        self.end = min(base + len(data), allocation.end) // size * size
-        part = slice(self.start - base, self.end - base)
-        unsigned: Any = _UNSIGNED[size]
-        self.tags = memoryview(tags)[part].cast(unsigned)
-        self.dirty = None if dirty is None else memoryview(dirty)[part].cast(unsigned)
-        self.all_dirty = int.from_bytes(b"\1" * size)
-        self.values: Any
-        if dtype.is_int():  # a memoryview gives plain ints, and NumPy its own floats
-            self.values = memoryview(data)[part].cast(
-                unsigned.lower() if dtype.is_signed() else unsigned
-            )
-            self.least = -(1 << dtype.bits - 1) if dtype.is_signed() else 0
-            self.most = self.least + (1 << dtype.bits) - 1
+        self.elements, self.dtype, self.line = elements, elements.dtype, line
+        self.run, self.note = run, run.offsets.append
+        if line is None:
+            self.base, start, end = 0, 0, within.memory.size
         else:
-            self.values = np.frombuffer(memoryview(data)[part], dtype.numpy)
-            self.least = self.most = 0
+            self.base, start, end = line.base - line.place, line.base, line.base + LINE
+        self.start = start if start >= within.start else round_up(within.start, run.width)
+        end = end if end <= within.end else within.end
+        self.end = end - end % run.width
         self.on_close: Callable[[], None] | None = None
 
     def close(self) -> None:
         self.start = self.end
         if self.on_close is not None:
             self.on_close()
-
-
-_UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}

@@ -1,5 +1,5 @@
 // Loops of GetValue and SetValue. The facade decides that a line may touch some elements directly,
-// and lends them until the next call of any other kind. All that happens here is a note of each index.
+// and lends them until the next call of any other kind. All that happens here is a note of each address.
 #pragma once
 
 #include "aicore_sim/bridge.h"
@@ -7,9 +7,9 @@
 namespace aicore_sim {
 
 struct Lent {
-    // Shared with Python. The pointers are to where the tensor's element 0 would be.
+    // Shared with Python. The pointers, and the address, are those of the tensor's element 0.
     char *values, *tags, *dirty;
-    int64_t first, end, count, log[512];
+    int64_t address, first, end, count, log[512];
 };
 
 struct Use {
@@ -21,7 +21,7 @@ struct Use {
 struct Loan : Lent, Use {
     uint64_t calls;
 
-    bool covers(int64_t index) const
+    [[gnu::always_inline]] bool covers(int64_t index) const
     {
         return calls == calls_made && first <= index && index < end && count < 512;
     }
@@ -62,7 +62,7 @@ T get_value(const Object &tensor, int64_t index, Here here)
     Loan &loan = loan_for(tensor.pointer, here, false);
     uint64_t tags = 0;
     if (loan.covers(index) && (__builtin_memcpy(&tags, loan.tags + index * sizeof(T), sizeof(T)), !tags)) {
-        loan.log[loan.count++] = index;
+        loan.log[loan.count++] = loan.address + index * sizeof(T);
         return reinterpret_cast<T *>(loan.values)[index];
     }
     return loan.ask<T>("services.loans.get_value", tensor, index);
@@ -75,7 +75,7 @@ void set_value(const Object &tensor, int64_t index, T value, Here here)
     if (!loan.covers(index)) {
         return loan.ask<void>("services.loans.set_value", tensor, index, value);
     }
-    loan.log[loan.count++] = index;
+    loan.log[loan.count++] = loan.address + index * sizeof(T);
     reinterpret_cast<T *>(loan.values)[index] = value;
     __builtin_memset(loan.tags + index * sizeof(T), 0, sizeof(T));
     if (loan.dirty) {

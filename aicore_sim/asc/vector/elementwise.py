@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
+from aicore_sim.asc.halves import quick_on_halves
 from aicore_sim.asc.lanes import Mask
 from aicore_sim.asc.rounding import coarsen
 from aicore_sim.asc.tensor import LocalTensor
@@ -203,8 +204,8 @@ _reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
 _rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
 
 # fmt: off
-add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
-sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
+add = _binary("Add", NUMBERS, quick_on_halves(np.add), Cost.ADD, "dst = src0 + src1")
+sub = _binary("Sub", NUMBERS, quick_on_halves(np.subtract), Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
 div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
 max = _binary("Max", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src0, src1)")

@@ -24,7 +24,7 @@ ADD = runpy.run_path(str(bundled.KERNELS / "add.py"))["add"]
 COMMAND = (sys.executable, "-m", "aicore_sim")
 
 
-def ratio(work, baseline, rounds=5):
+def ratio(work, baseline, rounds=15):
     def seconds(function):
         start = time.perf_counter()
         function()
@@ -76,7 +76,7 @@ def scalar():
         source = Path(__file__).with_name("scalar_loop.asc")
         loop = aicore_sim.load(source, entry=f"in_{place.lower()}")
         work = checked(loop, np.ones(elements, np.float32), elements)
-        times = ratio(work, partial(np.add, x, y, out=z), rounds=2)
+        times = ratio(work, partial(np.add, x, y, out=z), rounds=5)
         yield f"A million C++ GetValue and SetValue pairs, {place}", times, "B", "at most 25"
 
 
@@ -100,7 +100,7 @@ def build():
 
     first = ratio(first_run, process(*compiler, input=headers.encode()), rounds=7)
     yield f"First run of {source.name}", first, "of compiling its standard headers", "at most 3"
-    cached = ratio(run, process(*COMMAND, "run", "add"))
+    cached = ratio(run, process(*COMMAND, "run", "add"), rounds=5)
     yield f"Cached run of {source.name}", cached, "of aicore-sim run add", "at most 2"
 
 

@@ -17,6 +17,8 @@ from aicore_sim.machine.memory import Bytes, Memory
 from aicore_sim.settings import MAX_TENSOR_BYTES
 
 _ARGUMENT_ALIGNMENT = 512
+_PIECE = 1 << 20
+"""Bytes compared at a time, so that the first difference ends a comparison."""
 
 
 class GlobalAddress:
@@ -154,7 +156,8 @@ def same_bytes(native: NDArray[Any], original: NDArray[Any]) -> bool:
         for each in (native, original)
     )
     word = np.uint8 if len(first) % 8 else np.uint64
-    return np.array_equal(first.view(word), second.view(word))
+    pieces = (slice(start, start + _PIECE) for start in range(0, len(first), _PIECE))
+    return all(np.array_equal(first[at].view(word), second[at].view(word)) for at in pieces)
 
 
 def write_into(name: str, array: NDArray[Any], data: NDArray[Any]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 
 from aicore_sim import progress
 from aicore_sim.analysis.advice import advise
-from aicore_sim.asc.misuse import explained
+from aicore_sim.asc.misuse import explain
 from aicore_sim.asc.pipe import end_kernel
 from aicore_sim.checks import check_program
 from aicore_sim.chip import Chip, load_chip
@@ -180,7 +180,8 @@ def record(
         try:
             launch.kernel(*call.args, **call.kwargs)
         except AttributeError as error:
-            raise explained(error) from error.__cause__
+            explain(error)
+            raise
         end_kernel()
 
     device = Device(gm, settings.cores or launch.cores, settings, journal, launch.source)

@@ -4,6 +4,7 @@ B is the time of NumPy's own float16 add of 2^24 elements. The two sides of a ra
 turn, several times over, and the best of each is taken.
 """
 
+import compileall
 import os
 import runpy
 import subprocess
@@ -81,6 +82,7 @@ def scalar():
 
 
 def startup():
+    compileall.compile_dir(Path(aicore_sim.__file__).parent, quiet=1)  # as pip does
     imports = process(sys.executable, "-c", "import numpy, simpy")
     times = ratio(process(*COMMAND, "run", "add"), imports, rounds=9)
     yield "aicore-sim run add", times, "of importing NumPy and SimPy", "at most 3"

@@ -123,6 +123,7 @@ def test_ctrl_c_keeps_the_finished_rows_and_no_process(project, jobs, gates):
         stdout=subprocess.PIPE,
         start_new_session=True,
         env=os.environ | {"LOKY_MAX_CPU_COUNT": "1"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's & ignores it
     ) as command:
         try:
             wait_for(lambda: len(list(project.glob("gate*"))) >= gates)

@@ -10,17 +10,17 @@ from aicore_sim.machine.core import current
 _GIVEN_WITH_MEMORY = ("_address", "_allocation", "_nbytes", "_position", "dtype")
 
 
-def explained(error: AttributeError) -> BaseException:
-    """What to raise in the place of an error that has ended the running core."""
+def explain(error: AttributeError) -> None:
+    """If this error, which has ended the running core, is a tensor's, raise what it means."""
     if not isinstance(error.obj, Tensor) or error.name is None:
-        return error
+        return
     kind = type(error.obj)
     if error.name not in _GIVEN_WITH_MEMORY:
         missing = no_such_name(kind.__name__, error.name, dir(kind))
-        return missing.with_traceback(error.__traceback__)
+        raise missing.with_traceback(error.__traceback__) from None
     core = current()
-    fix = "set_global_buffer" if kind is GlobalTensor else "alloc_tensor, deque or get"
-    return core.halt(
+    fix = "set_global_buffer" if issubclass(kind, GlobalTensor) else "alloc_tensor, deque or get"
+    raise core.halt(
         "invalid-argument",
         f"a {kind.__name__} is used before it has been given any memory",
         (core.source.reached(error) or core.where, ""),

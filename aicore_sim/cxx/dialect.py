@@ -64,7 +64,8 @@ def translate(text: str, instance: str | None = None) -> tuple[str, list[Entry]]
 
 
 def defines_main(text: str) -> bool:
-    main = re.compile(r"\bmain\s*\([^;{}()]*\)\s*(?:->\s*\w+\s*)?(?:try\s*)?\{")
+    # With \b before the word, the search would stop at every character of the headers.
+    main = re.compile(r"main(?<!\wmain)\s*\([^;{}()]*\)\s*(?:->\s*\w+\s*)?(?:try\s*)?\{")
     return bool(main.search(_users_code(text)))
 
 

@@ -85,3 +85,30 @@ def test_an_invented_call_is_a_plain_mistake():
     with pytest.raises(AttributeError, match="did you mean 'data_copy'") as raised:
         asc.data_cpy  # noqa: B018
     assert not isinstance(raised.value, aicore_sim.NotSimulatedError)
+
+
+@pytest.mark.parametrize(
+    ("use", "fix"),
+    [
+        (lambda: asc.GlobalTensor()[3:], "set_global_buffer"),
+        (lambda: asc.GlobalTensor().get_value(0), "set_global_buffer"),
+        (lambda: asc.duplicate(asc.LocalTensor(asc.float16), 1, 16), "alloc_tensor"),
+    ],
+)
+def test_a_tensor_without_memory_is_a_finding_at_its_use(use, fix):
+    (finding,) = aicore_sim.simulate(use).findings
+    assert (finding.rule, fix in finding.fix) == ("invalid-argument", True)
+    assert finding.locations[0][:2] == (__file__, use.__code__.co_firstlineno)
+
+
+@pytest.mark.parametrize(
+    ("use", "error", "words"),
+    [
+        (lambda: asc.LocalTensor().get_vaule, AttributeError, "did you mean 'get_value'"),
+        (lambda: asc.LocalTensor().to_file, aicore_sim.NotSimulatedError, "not simulated"),
+        (lambda: None.dtype, AttributeError, "NoneType"),
+    ],
+)
+def test_a_missing_method_is_explained(use, error, words):
+    with pytest.raises(error, match=words):
+        aicore_sim.simulate(use)

@@ -535,3 +535,22 @@ def shared_block(x, z, bad):
 def test_habits_of_working_kernels_are_warnings_at_most(kernel, cores, warnings):
     result = run(kernel, False, cores=cores)
     assert (result.ok, [each.rule for each in result.findings]) == (True, warnings)
+
+
+@pytest.mark.parametrize("guilty", [(0,), (2,), (1, 3), (0, 1, 2, 3)])
+@pytest.mark.parametrize("fault", ["order", "address"])
+def test_a_race_is_found_on_just_those_of_several_like_cores_that_have_it(fault, guilty):
+    def kernel(x):
+        wrong = asc.get_block_idx() in guilty
+        local = asc.LocalTensor(asc.float32, VECIN, 0, 128)
+        asc.data_copy(local, gm(x), 64)
+        asc.set_flag(asc.HardEvent.MTE2_V, 0)
+        asc.data_copy(local[64:], gm(x), 64)
+        for early in (True, False):
+            if early == (wrong and fault == "order"):
+                asc.abs(local, local[64 if wrong and fault == "address" else 0 :], 64)
+            if early:
+                asc.wait_flag(asc.HardEvent.MTE2_V, 0)
+
+    (finding,) = aicore_sim.simulate(kernel, np.ones(64, np.float32), cores=4).findings
+    assert (finding.rule, finding.cores) == ("race", guilty)

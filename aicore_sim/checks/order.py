@@ -41,7 +41,8 @@ def check_program(program: Program, journal: Journal) -> None:
     races, start, waiting = Races(program, journal), 0, []
     sound: object = None
     for core, stream in enumerate(program.streams):
-        # Most cores do in UB just what the one before did, and need no walk if it was sound.
+        # A core needs no walk if it does just what the last sound one did. Uses are equal only if
+        # they are the same object, which those in GM never are for two cores.
         outline = (stream.finished, uses[core], _syncs(stream)) if len(uses) > 1 else None
         if outline and outline == sound:
             continue

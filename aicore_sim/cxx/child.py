@@ -73,6 +73,8 @@ def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[An
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
     status.allow(seconds)
     reader, writer = socket.socketpair()
+    for end in (reader, writer):
+        end.setblocking(True)  # whatever the process's default timeout
     sys.stdout.flush()
     sys.stderr.flush()
     with warnings.catch_warnings():

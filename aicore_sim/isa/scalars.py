@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aicore_sim.isa.dtypes import DataType
 
 _FITS_ALL = 65504.0
-"""Nothing smaller overflows any type, and silencing NumPy costs more than the conversion."""
+"""Nothing smaller overflows any float, and silencing NumPy costs more than the conversion."""
 
 
 def to_element(value: Any, dtype: DataType) -> NDArray[Any]:

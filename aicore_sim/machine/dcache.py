@@ -6,6 +6,7 @@ line's write-back can undo a neighbour's bytes. All three happen here as on a ca
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,19 +22,20 @@ if TYPE_CHECKING:
     from aicore_sim.machine.core import Core
 
 _LINES = 32 * 1024 // LINE
+_STORAGE_BYTES = 32 * LINE
+"""A cache grows by so much at a time, since most blocks touch only a few lines."""
 _S = Pipe.S
 _ZEROS = bytes(LINE)
 _FLUSH = "DataCacheCleanAndInvalid"
 
 
 class Storage:
-    """The bytes of all of a cache's lines, their tags, and which of them SetValue has written."""
+    """The bytes of some of a cache's lines, their tags, and which of them SetValue has written."""
 
     def __init__(self) -> None:
-        self.data, self.tags, self.dirty = planes = [bytearray(_LINES * LINE) for _ in range(3)]
+        self.data, self.tags, self.dirty = planes = [bytearray(_STORAGE_BYTES) for _ in range(3)]
         self.arrays = [np.frombuffer(plane, np.uint8) for plane in planes]
         self.pane = Pane(*self.arrays)
-        self.vacant = list(range(0, _LINES * LINE, LINE))
 
 
 class Line:
@@ -45,10 +47,10 @@ class Line:
     )
 
     def __init__(
-        self, core: "Core", storage: Storage, memory: Memory, base: int, hidden: list[Post]
+        self, core: "Core", room: tuple[Storage, int], memory: Memory, base: int, hidden: list[Post]
     ) -> None:
         self.memory, self.base, self.block, self.filled_at = memory, base, core.index, core.where
-        self.storage, self.place = storage, (place := storage.vacant.pop())
+        self.storage, self.place = storage, place = room
         length = LINE if base + LINE <= memory.size else memory.size - base
         self.access = stretch(memory.space, base, length)
         self.in_gm, tags = memory.load(self.access)
@@ -86,16 +88,17 @@ class DataCache:
     def __init__(self, core: "Core") -> None:
         self._core = core
         self._lines: OrderedDict[tuple[int, int], Line] = OrderedDict()
-        self._storage: Storage | None = None
+        self._vacant: list[tuple[Storage, int]] = []
 
     def line(self, memory: Memory, address: int) -> Line | None:
         return self._lines.get((memory.space, address // LINE))
 
     def fill(self, memory: Memory, address: int, hidden: list[Post]) -> Line:
-        storage = self._storage = self._storage or Storage()
-        if not storage.vacant:
+        if len(self._lines) == _LINES:
             self._evict(self._lines.popitem(last=False)[1])
-        line = Line(self._core, storage, memory, address - address % LINE, hidden)
+        elif not self._vacant:
+            self._vacant += zip(repeat(Storage()), range(0, _STORAGE_BYTES, LINE))
+        line = Line(self._core, self._vacant.pop(), memory, address - address % LINE, hidden)
         self._lines[memory.space, address // LINE] = line
         return line
 
@@ -144,7 +147,7 @@ class DataCache:
             core.device.polling.before_write(core, _S, line.memory, line.access, line.dirtied)
             if core.values:
                 line.write_back()
-        line.storage.vacant.append(line.place)
+        self._vacant.append((line.storage, line.place))
 
 
 class Coherence:

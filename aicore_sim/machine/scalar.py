@@ -61,7 +61,7 @@ class ScalarUnit:
         if (
             window is not None
             and window.dtype is dtype
-            and window.start <= address <= window.end
+            and window.start <= address <= window.end  # inside, or walking out of its end
             and not address % size
             and self._runs_end == len(core.instructions)
             and self.reads < self._turn_ends
@@ -113,7 +113,7 @@ class ScalarUnit:
             and not address % size
             and self._runs_end == len(core.instructions)
         ):
-            if address == window.end:  # a GetValue may just have brought the next line in
+            if address == window.end:  # the next line, which a GetValue may just have fetched
                 window = self._open(window, allocation, address, dtype, write=True) or window
             item, elements = (address - window.base) // size, window.elements
             if elements.most:
@@ -143,14 +143,17 @@ class ScalarUnit:
         *,
         write: bool,
     ) -> Window | None:
-        """Open a window round an access, if its line's accesses have begun to repeat."""
+        """Open a window round an access, if its line's accesses have begun to repeat.
+
+        One for writing dirties its line of the cache at once, since its writes do not.
+        """
         core, memory = self._core, allocation.memory
         run = self._runs.get((core.where, allocation, dtype.size, write))
         if run is None or not core.values or allocation.freed_at or dtype.bits < 8:
             return None
         if not (old and old.end == address) and len(run.offsets) % _WORTH_A_WINDOW:
             return None
-        if not allocation.start <= address <= allocation.end - dtype.size:
+        if address % dtype.size or not allocation.start <= address <= allocation.end - dtype.size:
             return None
         if memory is core.ub:
             window = Window(self._ub[dtype], run, allocation, None)

@@ -14,7 +14,11 @@ class Dispatch:
     def __init__(self, env: Environment, plan: Plan, instructions: list[Any]) -> None:
         self.plan, self.instructions = plan, instructions
         self.left = [NOT_YET] * (len(plan.ops) + 2)
-        """By position, when it left its queue. Scalar passes NONE, and always stops at its OWN."""
+        """By position, when it left its queue.
+
+        NONE and OWN index the two places at the end. So one comparison tells Scalar that it can
+        go straight on: always with nothing ahead, and never with work of its own.
+        """
         self.left[NONE], self.left[OWN] = -inf, inf
         self.awaits_set: dict[int, Alarm] = {}
         self.awaits_room: dict[int, Alarm] = {}

@@ -19,28 +19,31 @@ class ScalarHistory:
         ops = [*decoder.ops, END]
         fields = [(op.kind, op.cycles, op.pipe, op.cause, op.site) for op in ops]
         kinds, cycles, pipes, causes, sites = np.array(fields).T
-        numbers = np.concatenate([part for log in logs for part in (log.ops, [END.number])])
+        steps = np.concatenate([part for log in logs for part in (log.ops, [len(ops) - 1])])
         self.block = np.repeat(np.arange(len(logs)), [len(log.sent) for log in logs])
+        """For each step, an index into `logs`."""
         self._firsts = np.searchsorted(self.block, np.arange(len(logs)))
         self._ready = [log.ready for log in logs]
 
         sent = joined(log.sent for log in logs)
         before = np.roll(sent, 1)
         before[self._firsts] = self._ready
-        self._worked = np.where((kinds == ACCESS)[numbers], sent, before + cycles[numbers])
+        self._worked = np.where((kinds == ACCESS)[steps], sent, before + cycles[steps])
 
-        # A step that took longer than its work ended in a wait.
+        # A step that took longer than its work ended in a wait: for room in the queue of its
+        # pipe or, if that is Scalar itself, for a sender that the log names.
         waits = np.flatnonzero(sent > self._worked)
-        numbers, batch = numbers[waits], self.block[waits]
-        self._lane = batch * PIPES + Pipe.S.value
-        self._since, self._until = self._worked[waits], sent[waits]
-        for number in np.flatnonzero(np.bincount(numbers[pipes[numbers] != Pipe.S.value])):
+        held, block = steps[waits], self.block[waits]
+        own = pipes[held] == Pipe.S.value
+        for number in np.flatnonzero(np.bincount(held[~own])):
             causes[number] = Stall.QUEUE_FULL.value
             sites[number] = decoder.site_of_full_queue(ops[number])
-        self._cause, self._site = causes[numbers], sites[numbers]
-        blocks = np.array([log.block for log in logs])
-        self._sender = np.stack([blocks[batch], pipes[numbers], self._until])
-        self._sender[:, pipes[numbers] == Pipe.S.value] = rows([log.senders for log in logs], 3)[1]
+        self._lane = block * PIPES + Pipe.S.value
+        self._since, self._until = self._worked[waits], sent[waits]
+        self._cause, self._site = causes[held], sites[held]
+        cores = np.array([log.block for log in logs])
+        self._sender = np.stack([cores[block], pipes[held], self._until])
+        self._sender[:, own] = rows([log.senders for log in logs], 3)[1]
 
     def calls(self) -> NDArray[np.float64]:
         """When each block's start-up was over, and then the work on each of its instructions."""

@@ -49,3 +49,15 @@ def test_values_findings_and_times_are_those_of_the_plain_way(seed, lines, monke
     quick = outcome(seed)
     monkeypatch.setattr(ScalarUnit, "_open", lambda *args, **kwargs: None)
     assert quick == outcome(seed)
+
+
+def test_misaligned_writes_go_round_a_cached_line_and_are_not_undone():
+    def kernel(x):
+        gm(x).get_value(0)
+        words = gm(x)[1:].reinterpret_cast(asc.int32)
+        for i in range(9):
+            words.set_value(i, 7 * (i == 8))
+
+    x = np.zeros(64, np.uint8)
+    assert aicore_sim.simulate(kernel, x).findings == []
+    assert np.flatnonzero(x).tolist() == [33]

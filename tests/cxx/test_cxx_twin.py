@@ -1,5 +1,6 @@
 """add.asc and add.py are one kernel in two languages."""
 
+import socket
 from dataclasses import replace
 
 import numpy as np
@@ -58,3 +59,13 @@ def test_spans_point_to_the_cxx_lines(twin):
     (site,) = {site.where for site in result.timeline.sites if site.call == "Add"}
     assert "AscendC::Add(" in (bundled.KERNELS / "add.asc").read_text().splitlines()[site.line - 1]
     assert [buffer.name for buffer in result.buffers[::3]] == ["inX", "inY", "outZ"]
+
+
+def test_a_large_output_comes_back_whatever_the_default_timeout_of_sockets(twin):
+    x, z = np.ones(1 << 19, np.float16), np.zeros(1 << 19, np.float16)
+    socket.setdefaulttimeout(0)
+    try:
+        assert aicore_sim.simulate(twin, x, x, z, x.size).ok
+    finally:
+        socket.setdefaulttimeout(None)
+    assert (z == 2).all()

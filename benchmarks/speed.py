@@ -130,7 +130,7 @@ def sweep():
         "buffers=1,2,3,4",
     ]
     serial, parallel = (process(*COMMAND, "compare", "add", *grid, "--jobs", n) for n in "12")
-    yield "A 24-point sweep on two cores", ratio(serial, parallel, 2), "as fast", "at least 1.6"
+    yield "A 24-point sweep on two cores", ratio(serial, parallel, 4), "as fast", "at least 1.6"
 
 
 BENCHMARKS = {each.__name__: each for each in (add, cxx, scalar, startup, build, scaling, sweep)}

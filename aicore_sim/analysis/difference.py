@@ -6,7 +6,6 @@ import numpy as np
 
 from aicore_sim.analysis.accounting import account
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.analysis.path import critical_path
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall, Timeline
 
@@ -33,7 +32,7 @@ class Profile(NamedTuple):
 
 
 def profile(timeline: Timeline, ub_bytes: int) -> Profile:
-    limit, path, clock = find_limit(timeline), critical_path(timeline), timeline.clock_mhz
+    limit, clock = find_limit(timeline), timeline.clock_mhz
     conflict = sum(line.conflict for line in limit.lines)
     cycles = limit.shares | {"V": limit.shares.get("V", 0) - conflict, "conflict": conflict}
     shares = {name: part / clock for name, part in cycles.items()}
@@ -41,7 +40,8 @@ def profile(timeline: Timeline, ub_bytes: int) -> Profile:
 
     block = timeline.slowest
     core = timeline.cores[block]
-    blocked = np.bincount(path["pipe"][path["kind"] == Stall.BUFFER.value], minlength=len(Pipe))
+    for_buffers = limit.path[limit.path["kind"] == Stall.BUFFER.value]
+    blocked = np.bincount(for_buffers["pipe"], minlength=len(Pipe))
     waits = (account(timeline, block, pipe).waits for pipe in Pipe)
     starved = [sum(w.cycles for w in each if w.cause is Stall.BUFFER) / clock for each in waits]
     buffers = len(set(core.leases[["queue", "buffer"]].tolist()))

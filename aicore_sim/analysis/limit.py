@@ -30,6 +30,7 @@ class Limit(NamedTuple):
     """The cycles if no pipe ever waited, for another or for GM's answer."""
     bound_pipe: Pipe
     """The pipe that would then never rest."""
+    path: NDArray[np.void]
 
 
 def find_limit(timeline: Timeline) -> Limit:
@@ -48,7 +49,7 @@ def find_limit(timeline: Timeline) -> Limit:
     # A second buffer would not relieve Scalar, nor make room on a crowded bus.
     if lone and cycles > SERIAL_GAP * bound and resource not in (Pipe.S.name, "gm-bandwidth"):
         resource = "single-buffer"
-    return Limit(resource, cycles, ranked, lines, lone, bound, bound_pipe)
+    return Limit(resource, cycles, ranked, lines, lone, bound, bound_pipe, path)
 
 
 def overlap_bound(timeline: Timeline) -> tuple[int, Pipe]:

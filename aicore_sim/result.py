@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from aicore_sim.analysis.difference import Profile
 from aicore_sim.errors import SimError
 from aicore_sim.isa.advice import Advice
 from aicore_sim.isa.finding import Finding
@@ -54,6 +55,8 @@ class Result:
     """What would make the kernel faster, the largest gain first."""
     tiling: dict[str, Any] = field(default_factory=dict)
     """For a custom operator: its tiling key, its workspace's size and its tiling data's fields."""
+    _profile: Profile | None = None
+    """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}

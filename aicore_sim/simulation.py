@@ -163,7 +163,7 @@ def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
     """Try a launch's first instructions without values. Findings say that it is far too long."""
     journal = Journal()
     # Whatever else is wrong, the real run reports it.
-    with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()):
+    with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()), _rare_collections():
         device, _ = record(launch, replace(settings, values=False, timeout=2), journal, SAMPLE)
         if device.is_hopeless:
             return [finding for finding in journal.findings if finding.rule == "timeout"]

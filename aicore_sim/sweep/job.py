@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from aicore_sim.analysis.difference import profile
 from aicore_sim.isa.finding import Finding
 from aicore_sim.result import untimed_result
 from aicore_sim.sweep.grid import Point
@@ -42,6 +43,8 @@ class Job(NamedTuple):
         trials = self.probe(point, outcome) if self.probe else ()
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
+            if result.ok and result.task_us > 0:
+                result._profile = profile(result.timeline, result.ub_bytes)
         return Answer(Outcome(outcome.results, outcome.findings), trials)
 
     def lost(self, how: str) -> Answer:

@@ -26,7 +26,7 @@ from aicore_sim.views.json import plain
 
 VERSION = 1
 DESCRIPTION = "aicore-sim-runs.json"
-_NEVER_SAVED = {"program"}
+_NEVER_SAVED = {"program", "_profile"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,

@@ -43,7 +43,7 @@ class Standing(NamedTuple):
 
 def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
     profiles = {
-        index: profile(row.timeline, row.ub_bytes)
+        index: row._profile or profile(row.timeline, row.ub_bytes)
         for index, row in enumerate(results)
         if _timed(row)
     }

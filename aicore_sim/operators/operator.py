@@ -21,7 +21,7 @@ from aicore_sim.operators.node import Arrays, Node, checked_inputs
 from aicore_sim.operators.project import Project
 from aicore_sim.operators.tiling_data import TILING_KEY
 from aicore_sim.result import Result
-from aicore_sim.settings import Settings
+from aicore_sim.settings import MAX_BLOCKS, Settings
 from aicore_sim.simulation import run_launch
 
 
@@ -147,10 +147,10 @@ class Operator:
                     f"{TILING_KEY} must be a whole number, not {self._overrides[TILING_KEY]!r}"
                 )
             tiling.key = int(self._overrides[TILING_KEY])
-        if not 0 < (settings.cores or tiling.blocks) <= 65535:
+        if not 0 < (settings.cores or tiling.blocks) <= MAX_BLOCKS:
             problem = f"sets {tiling.blocks} blocks" if tiling.data is not None else "is missing"
             summary = f"the tiling function of {self.__name__} {problem}"
-            fix = "register it with SetTiling, and have it call SetBlockDim with 1 or more"
+            fix = f"register it with SetTiling, and have it call SetBlockDim with 1 to {MAX_BLOCKS}"
             raise HostError(Finding("invalid-argument", "error", summary, fix=fix))
         return tiling
 

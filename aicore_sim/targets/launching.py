@@ -78,14 +78,23 @@ def prepare_launch(
     )
 
 
+class ShapeError(UsageError):
+    """A reference's answer does not fit the tensor `name`."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
 def fitted(answers: Tensors, tensors: Tensors) -> Tensors:
     """A reference's answers, each in the shape of its tensor."""
     for name, answer in answers.items():
         tensor = tensors[name]
         if answer.size != tensor.size:
-            raise UsageError(
+            raise ShapeError(
                 f"{name} is {tensor.dtype}[{','.join(map(str, tensor.shape))}], "
-                f"but its reference is {answer.shape}"
+                f"but its reference is {answer.shape}",
+                name,
             )
     return {name: answer.reshape(tensors[name].shape) for name, answer in answers.items()}
 

@@ -15,7 +15,7 @@ from aicore_sim.operators.operator import Operator
 from aicore_sim.operators.project import Project
 from aicore_sim.result import untimed_result
 from aicore_sim.settings import Settings
-from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
+from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.reference import Tensors
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
@@ -68,9 +68,13 @@ class OperatorFolder:
         operator = self._built[key]
         definition = operator.definition
         results = [each.name for each in definition.outputs]
+        # An operator may also work in place, on an input.
+        tensors = results + [
+            each.name for each in definition.inputs if each.name in bindings.inputs
+        ]
         for name in (*bindings.outputs, *bindings.expected):
-            if name not in results:
-                raise UsageError(unknown(f"output of {definition.name}", name, results))
+            if name not in tensors:
+                raise UsageError(unknown(f"output of {definition.name}", name, tensors))
 
         require_room(_input_layouts(bindings), settings)
         inputs = {
@@ -84,6 +88,7 @@ class OperatorFolder:
         if len(shapes) < len(results):
             shapes = operator.infer_shapes(node, settings) | shapes
         layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
+        layouts |= _input_layouts(bindings)
         prepare = partial(
             prepare_launch,
             operator.run,
@@ -97,12 +102,20 @@ class OperatorFolder:
         )
         try:
             launch = prepare(answers=_answers(definition, _with_lists(inputs), bindings))
-        except UsageError:
+        except UsageError as error:
             # A reference need not cope with inputs that the host refuses, so let it speak first.
             operator.run(node, prepare(answers={}), settings)
+            if (
+                isinstance(error, ShapeError)
+                and error.name in results
+                and not stated[error.name].shape
+            ):
+                raise UsageError(
+                    f"{error}; the shape is the host's inference, and --output can state another"
+                ) from None
             raise
         result = operator.run(node, launch, settings)
-        return outcome_of(result, launch, layouts | _input_layouts(bindings), bindings)
+        return outcome_of(result, launch, layouts, bindings)
 
 
 def _with_lists(inputs: Tensors) -> dict[str, Any]:

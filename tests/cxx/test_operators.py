@@ -156,6 +156,24 @@ def test_the_example_from_the_command_line(cli):
     assert "ScaledAdd" in cli("list --json").json["kernels"]
 
 
+def test_an_input_can_be_written_out_and_checked_as_for_work_in_place(cli):
+    np.save("x.npy", np.arange(64, dtype=np.float32))
+    np.save("y.npy", np.ones(64, np.float32))
+    run = "run ScaledAdd --input x=x.npy --input y=y.npy --output x=after.npy --json"
+    assert cli(f"{run} --expect x=x.npy").status == 0
+    assert np.load("after.npy").tolist() == list(range(64))
+    [finding] = cli(f"{run} --expect x=y.npy").json["runs"][0]["findings"]
+    assert finding["rule"] == "mismatch"
+
+
+def test_a_reference_of_another_shape_points_to_the_hosts_inference(cli):
+    Path("ref.py").write_text("def total(x, y):\n    return (x + y).sum()\n")
+    reply = cli(
+        "run ScaledAdd --input x=float32[64] --input y=float32[64] --reference ref.py:total"
+    )
+    assert (reply.status, "the host's inference, and --output" in reply.err) == (2, True)
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32])
 @pytest.mark.parametrize("length", [0, 1, 15, 17, 2049, 100_003, 1_000_001])
 def test_the_example_at_any_length(scaled_add, dtype, length):

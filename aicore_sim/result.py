@@ -125,6 +125,11 @@ class KernelError(SimError):
         )
 
 
+def is_timed(result: Result) -> bool:
+    """Whether it has a time that can be trusted."""
+    return result.ok and result.task_us > 0
+
+
 def untimed_result(
     kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
 ) -> Result:

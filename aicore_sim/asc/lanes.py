@@ -95,7 +95,7 @@ class Operand:
         """A view of the elements, if they are one stretch that needs no check and no tags."""
         if not self.sound or len(self.accesses) != 1:
             return None
-        data = self.allocation.memory.clean_stretch(self.accesses[0])
+        data = self.allocation.memory.clean_stretches.get(self.accesses[0])
         if data is None or self.dtype.bits == 4:
             return None
         if self._values is None:

@@ -35,7 +35,7 @@ _ORDERING = {SetFlag, WaitFlag, Barrier, Signal, Await}
 
 
 def check_program(program: Program, journal: Journal) -> None:
-    """Walk each stream once. A core that waits for others is put aside until they signal."""
+    """Walk each stream at most once. A core that waits for others is put aside till they signal."""
     uses = find_uses(program)
     signals: dict[int, Remote] = {}
     races, start, waiting = Races(program, journal), 0, []

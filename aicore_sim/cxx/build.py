@@ -187,12 +187,15 @@ def _compile(
     options = [*_flags(compiler), "-c", "-x", "c++-cpp-output", "-"]
     run(
         *(
-            ([*options, "-o", target], text.encode("latin-1"))
-            for target, (text, _) in zip(objects, translated, strict=True)
+            ([*options, "-o", target], each.text.encode("latin-1"))
+            for target, each in zip(objects, translated, strict=True)
         )
     )
-    entries = {entry.name: entry for _, found in translated for entry in found}
-    described = {"entries": list(entries.values()), "main": any(map(dialect.defines_main, texts))}
+    entries = {entry.name: entry for each in translated for entry in each.entries}
+    described = {
+        "entries": list(entries.values()),
+        "main": any(each.has_main for each in translated),
+    }
     # Renamed into place, so that a build running beside this one sees whole files or none.
     with tempfile.TemporaryDirectory(dir=library.parent) as folder:
         linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # thrice as fast, for these

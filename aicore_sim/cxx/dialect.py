@@ -15,6 +15,8 @@ ENTRY_MARK = "aicore_sim_global"
 """What `__global__` expands to."""
 
 _ENTRY_NAME = re.compile(r"\bvoid\b(?:\s|\w|__attribute__\s*\(\(.*?\)\))*?\b([\w:]+)\s*\((?!\()")
+# With \b before the word, the search would stop at every character of the headers.
+_MAIN = re.compile(r"main(?<!\wmain)\s*\([^;{}()]*\)\s*(?:->\s*\w+\s*)?(?:try\s*)?\{")
 _CLOSER = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 _LIBC = frozenset(
@@ -39,6 +41,12 @@ class Entry(NamedTuple):
     """The exported function that calls it with a tuple of arguments; empty for a template."""
 
 
+class Translation(NamedTuple):
+    text: str
+    entries: list[Entry]
+    has_main: bool
+
+
 Edit = tuple[int, int, str]
 
 
@@ -47,8 +55,8 @@ def without_comments_and_strings(text: str) -> str:
     return _NOT_CODE.sub(lambda match: re.sub(r"[^\r\n]", " ", match[0]), text)
 
 
-def translate(text: str, instance: str | None = None) -> tuple[str, list[Entry]]:
-    """The C++, and the entries that it defines. `instance` names a template's, as `add<half>`."""
+def translate(text: str, instance: str | None = None) -> Translation:
+    """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
     code = _users_code(text)
     edits: list[Edit] = []
     entries = list(_entries(code, instance, edits))
@@ -60,13 +68,7 @@ def translate(text: str, instance: str | None = None) -> tuple[str, list[Entry]]
     for start, end, replacement in sorted(edits):
         pieces += text[position:start], replacement
         position = end
-    return "".join(pieces) + text[position:], entries
-
-
-def defines_main(text: str) -> bool:
-    # With \b before the word, the search would stop at every character of the headers.
-    main = re.compile(r"main(?<!\wmain)\s*\([^;{}()]*\)\s*(?:->\s*\w+\s*)?(?:try\s*)?\{")
-    return bool(main.search(_users_code(text)))
+    return Translation("".join(pieces) + text[position:], entries, bool(_MAIN.search(code)))
 
 
 def _users_code(text: str) -> str:

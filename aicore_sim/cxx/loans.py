@@ -22,7 +22,7 @@ class _Borrower:
         lent = (ctypes.c_int64 * (_LOG + _LOG_LENGTH)).from_address(place)
         self._bytes = memoryview(lent).cast("B")
         self._words = self._bytes.cast("q")
-        self.lent: tuple[ScalarUnit, Window] | None = None
+        self._lent: tuple[ScalarUnit, Window] | None = None
 
     def offer(self, core: Core, tensor: Tensor, *, write: bool) -> None:
         """Lend the window that the current line has open, if it has one."""
@@ -30,8 +30,7 @@ class _Borrower:
         address, size = tensor._address, tensor.dtype.size
         if window is None or address % size:
             return
-        if self.lent is not None:  # another core has used the place in the meantime
-            self.take_back()
+        self.take_back()  # another core may have used the place in the meantime
         if window.on_close is not None:
             window.on_close()
         (values, tags, dirty), shift = window.elements.pointers, address - window.base
@@ -40,18 +39,18 @@ class _Borrower:
         _TERMS.pack_into(
             self._bytes, 0, values + shift, tags + shift, dirty, address, first, end, 0
         )
-        self.lent, window.on_close = (core.scalar, window), self.take_back
+        self._lent, window.on_close = (core.scalar, window), self.take_back
 
     def take_back(self) -> None:
         """End the loan, and add what was done with it to its line's run."""
-        if self.lent is None:
+        if self._lent is None:
             return
-        (scalar, window), words = self.lent, self._words
+        (scalar, window), words = self._lent, self._words
         count = words[_COUNT]
         window.run.offsets.frombytes(self._bytes[8 * _LOG : 8 * (_LOG + count)])
         scalar.reads += 0 if window.run.write else count
         words[_FIRST] = words[_END] = words[_COUNT] = 0
-        self.lent = window.on_close = None
+        self._lent = window.on_close = None
 
 
 class Loans(dict[int, _Borrower]):

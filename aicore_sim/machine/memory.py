@@ -28,17 +28,7 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = (
-        "_stretches",
-        "_tags",
-        "clean_stretch",
-        "data",
-        "size",
-        "skipped",
-        "space",
-        "stored",
-        "tags",
-    )
+    __slots__ = ("_tags", "clean_stretches", "data", "size", "skipped", "space", "stored", "tags")
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
@@ -47,9 +37,8 @@ class Memory:
         self.tags: Bytes | None = None
         self._tags: bytearray | None = None
         """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
-        self._stretches: dict[Access, Bytes] = {}
+        self.clean_stretches: dict[Access, Bytes] = {}
         """Stretches of UB that were stored whole and have stayed clean, and their bytes."""
-        self.clean_stretch = self._stretches.get
         if fresh:
             self._start_tags(FRESH)
         self.stored = False
@@ -58,7 +47,7 @@ class Memory:
 
     def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
         """The bytes, and their tags unless all are clean."""
-        if self._stretches and (data := self._stretches.get(access)) is not None:
+        if self.clean_stretches and (data := self.clean_stretches.get(access)) is not None:
             return data, None
         _, base, length, _, count, runs = access
         if count == 1 and not runs and 0 <= base <= self.size - length:
@@ -73,10 +62,10 @@ class Memory:
 
     def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
         if tags is not None:
-            self._stretches.clear()
+            self.clean_stretches.clear()
             if self.tags is None:
                 self._start_tags(CLEAN)
-        elif self._stretches and (target := self._stretches.get(access)) is not None:
+        elif self.clean_stretches and (target := self.clean_stretches.get(access)) is not None:
             target[...] = data
             return
         self.stored = True
@@ -84,8 +73,8 @@ class Memory:
         if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
             target = self.data[base : base + length]
             target[...] = data
-            if self.space == UB and len(self._stretches) < _MOST_KEPT:
-                self._stretches[access] = target
+            if self.space == UB and len(self.clean_stretches) < _MOST_KEPT:
+                self.clean_stretches[access] = target
             if self._tags is not None:
                 self._tags[base : base + length] = _clean(length)
             return
@@ -95,7 +84,7 @@ class Memory:
 
     def release(self) -> None:
         """Give up the bytes now, as its tensors may wait for the garbage collector."""
-        self._stretches.clear()
+        self.clean_stretches.clear()
         self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
 
     def _start_tags(self, tag: int) -> None:

@@ -314,9 +314,7 @@ class ScalarUnit:
             if len(core.instructions) != before:
                 self.end_runs()
         if run is None or start is not None:
-            run = start or ScalarAccess(
-                Pipe.S, core.call, core.where, space, write, size, array("q")
-            )
+            run = start or ScalarAccess(_S, core.call, core.where, space, write, size, array("q"))
             core.sync.emit(run)
             self._runs[key] = run
             self._runs_end = len(core.instructions)

@@ -79,7 +79,7 @@ def members(struct: str, code: str) -> list[str]:
 
 
 def entries(code: str) -> list[Entry]:
-    return translate(code.replace("__global__", ENTRY_MARK))[1]
+    return translate(code.replace("__global__", ENTRY_MARK)).entries
 
 
 def template_parameters(function: str, code: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aicore_sim.analysis.difference import profile
 from aicore_sim.isa.finding import Finding
-from aicore_sim.result import untimed_result
+from aicore_sim.result import is_timed, untimed_result
 from aicore_sim.sweep.grid import Point
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.python_case import PythonCase
@@ -43,7 +43,7 @@ class Job(NamedTuple):
         trials = self.probe(point, outcome) if self.probe else ()
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
-            if result.ok and result.task_us > 0:
+            if is_timed(result):
                 result._profile = profile(result.timeline, result.ub_bytes)
         return Answer(Outcome(outcome.results, outcome.findings), trials)
 

@@ -76,9 +76,10 @@ class OperatorFolder:
             if name not in tensors:
                 raise UsageError(unknown(f"output of {definition.name}", name, tensors))
 
-        require_room(_input_layouts(bindings), settings)
+        given = _input_layouts(bindings)
+        require_room(given, settings)
         inputs = {
-            name: source.read(name, source.own_layout(name, None), settings.seed)
+            name: source.read(name, given[name], settings.seed)
             for name, source in bindings.inputs.items()
         }
         stated = {name: _stated(name, bindings) for name in results}
@@ -88,7 +89,7 @@ class OperatorFolder:
         if len(shapes) < len(results):
             shapes = operator.infer_shapes(node, settings) | shapes
         layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
-        layouts |= _input_layouts(bindings)
+        layouts |= given
         prepare = partial(
             prepare_launch,
             operator.run,

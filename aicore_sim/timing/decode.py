@@ -2,7 +2,11 @@
 
 from array import array
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.chip import ScalarTiming
 from aicore_sim.isa.instruction import (
@@ -47,7 +51,6 @@ _WAIT_CAUSES = {Action.DEQUE: Stall.DATA, Action.ALLOC: Stall.BUFFER, Action.SET
 
 @dataclass(slots=True)
 class Op:
-    number: int
     kind: int
     pipe: int
     site: int
@@ -65,8 +68,13 @@ class Op:
     """The step of a buffer's round that it takes."""
 
 
-END = Op(-1, BARRIER, int(Pipe.S), NO_SITE, "", Location("", 0), cause=int(Stall.BARRIER))
+END = Op(BARRIER, int(Pipe.S), NO_SITE, "", Location("", 0), cause=int(Stall.BARRIER))
 """What follows a block's last instruction."""
+
+
+def op_columns(ops: list[Op], *fields: str) -> NDArray[np.float64]:
+    """For each of two or more fields, its value in every op."""
+    return np.array(list(map(attrgetter(*fields), ops)), np.float64).reshape(-1, len(fields)).T
 
 
 class Decoder:
@@ -116,9 +124,7 @@ class Decoder:
 
     def _new_op(self, instruction: Instruction) -> Op:
         timing, kind = self._timing, _KINDS[type(instruction)]
-        op = Op(
-            len(self.ops), kind, int(instruction.pipe), NO_SITE, instruction.call, instruction.where
-        )
+        op = Op(kind, int(instruction.pipe), NO_SITE, instruction.call, instruction.where)
         op.cycles, subject = timing.dispatch_cycles, ""
         match instruction:
             case Copy(gm=gm):

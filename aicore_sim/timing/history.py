@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import Stall
-from aicore_sim.timing.decode import ACCESS, END, NO_SITE, Decoder
+from aicore_sim.timing.decode import ACCESS, END, NO_SITE, Decoder, op_columns
 from aicore_sim.timing.log import BUSY, PIPES, Log, Rows, joined, rows
 from aicore_sim.timing.sync import NOBODY
 
@@ -17,8 +17,9 @@ class ScalarHistory:
 
     def __init__(self, logs: Sequence[Log], decoder: Decoder) -> None:
         ops = [*decoder.ops, END]
-        fields = [(op.kind, op.cycles, op.pipe, op.cause, op.site) for op in ops]
-        kinds, cycles, pipes, causes, sites = np.array(fields).T
+        kinds, cycles, pipes, causes, sites = op_columns(
+            ops, "kind", "cycles", "pipe", "cause", "site"
+        )
         steps = np.concatenate([part for log in logs for part in (log.ops, [len(ops) - 1])])
         self.block = np.repeat(np.arange(len(logs)), [len(log.sent) for log in logs])
         """For each step, an index into `logs`."""
@@ -53,12 +54,12 @@ class ScalarHistory:
 
     def periods(self) -> Rows:
         """Up to each block's last wait: one of work and one of waiting, in turn."""
-        columns = np.empty((3, len(self._lane), 2))
-        columns[0, :, 0], columns[1, :, 0], columns[2, :, 0] = self._since, BUSY, NO_SITE
-        columns[:, :, 1] = self._until, self._cause, self._site
-        return self._lane.repeat(2), columns.reshape(3, -1)
+        pairs = np.empty((3, len(self._lane), 2))
+        pairs[0, :, 0], pairs[1, :, 0], pairs[2, :, 0] = self._since, BUSY, NO_SITE
+        pairs[:, :, 1] = self._until, self._cause, self._site
+        return self._lane.repeat(2), pairs.reshape(3, -1)
 
     def links(self) -> Rows:
         known = self._sender[0] != NOBODY
-        columns = np.vstack([self._until, self._cause, self._site, self._sender])
-        return self._lane[known], columns[:, known]
+        links = np.vstack([self._until, self._cause, self._site, self._sender])
+        return self._lane[known], links[:, known]

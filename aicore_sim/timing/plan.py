@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.chip import PipeTiming
 from aicore_sim.isa.instruction import Pipe
-from aicore_sim.timing.decode import BARRIER, END, NOTE, SET, WAIT, Op
+from aicore_sim.timing.decode import BARRIER, END, NOTE, SET, WAIT, Op, op_columns
 
 NONE, OWN = -1, -2
 """In place of a position: there is no such instruction; Scalar carries this one out itself."""
@@ -26,10 +26,7 @@ class Plan:
         used = np.bincount(numbers).nonzero()[0].tolist()
         self.kinds_of_call = len({known[number].call for number in used})
 
-        fields = np.zeros((max(used, default=0) + 1, 3))
-        for number in used:
-            fields[number] = known[number].pipe, known[number].kind, known[number].cycles
-        pipes, kinds, cycles = fields.T.take(numbers, axis=1)
+        pipes, kinds, cycles = op_columns(known, "pipe", "kind", "cycles").take(numbers, axis=1)
         self.cycles = array("d", cycles.tobytes())
         """Scalar's."""
 

@@ -6,7 +6,6 @@ A lane is one pipe of one of these blocks.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.isa.instruction import Action, Pipe
 from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
-from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder
+from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder, op_columns
 from aicore_sim.timing.history import ScalarHistory
 from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, joined, rows
 from aicore_sim.timing.plan import NONE
@@ -41,10 +40,8 @@ class _Batch:
         self._logs, self._scalar = logs, ScalarHistory(logs, decoder)
         self.starts = _whole(np.array([log.start for log in logs]))
         self.ends = _whole(np.array([log.end for log in logs]))
-        fields = np.array(list(map(attrgetter(*_OP_FIELDS), decoder.ops)), np.int64)
-        self._fields: dict[str, Numbers] = dict(
-            zip(_OP_FIELDS, fields.reshape(-1, len(_OP_FIELDS)).T, strict=True)
-        )
+        fields = op_columns(decoder.ops, *_OP_FIELDS).astype(np.int64)
+        self._fields: dict[str, Numbers] = dict(zip(_OP_FIELDS, fields, strict=True))
         self._ops = np.concatenate([log.ops for log in logs])
         self._block = np.repeat(np.arange(len(logs)), [len(log.ops) for log in logs])
         self._firsts = np.searchsorted(self._block, np.arange(len(logs)))

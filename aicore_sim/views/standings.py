@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aicore_sim.analysis.difference import Profile, profile, shifts
 from aicore_sim.isa.instruction import Pipe
 from aicore_sim.isa.timeline import MEAN_ERROR
-from aicore_sim.result import Result
+from aicore_sim.result import Result, is_timed
 from aicore_sim.views.wording import assignments, configurations
 
 SHARES = {
@@ -45,7 +45,7 @@ def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
     profiles = {
         index: row._profile or profile(row.timeline, row.ub_bytes)
         for index, row in enumerate(results)
-        if _timed(row)
+        if is_timed(row)
     }
     rows = [Standing() for _ in results]
     tied, front, idle = ties(results, best), pareto_front(results), _no_effects(results, profiles)
@@ -69,13 +69,15 @@ def ties(results: Sequence[Result], best: int | None) -> set[int]:
     if best is None:
         return set()
     least = results[best].task_us
-    alike = {i for i, row in enumerate(results) if _timed(row) and _alike(least, row.task_us)}
+    alike = {i for i, row in enumerate(results) if is_timed(row) and _alike(least, row.task_us)}
     return alike - {best}
 
 
 def pareto_front(results: Sequence[Result]) -> list[int]:
     """The rows that no other beats in time or UB without losing in the other, by rising UB."""
-    points = sorted((row.ub_bytes, row.task_us, i) for i, row in enumerate(results) if _timed(row))
+    points = sorted(
+        (row.ub_bytes, row.task_us, i) for i, row in enumerate(results) if is_timed(row)
+    )
     front = points[:1]
     for point in points[1:]:
         if point[1] < front[-1][1] or point[:2] == front[-1][:2]:
@@ -91,10 +93,6 @@ def dimensions(varying: Sequence[dict[str, object]]) -> list[list[str]]:
         pattern = tuple(seen.setdefault(str(row[name]), len(seen)) for row in varying)
         groups.setdefault(pattern, []).append(name)
     return list(groups.values())
-
-
-def _timed(result: Result) -> bool:
-    return result.ok and result.task_us > 0
 
 
 def _alike(reference_us: float, other_us: float) -> bool:

@@ -33,7 +33,7 @@ def test_a_value_cannot_bring_code_of_its_own():
 
 
 def test_a_launch_keeps_its_lines_and_its_template_arguments():
-    text, _ = translate('puts("<<<a>>>(");\nops::k<A<B>, 2>\n  <<<n >> 1, 0, s>>>(x);\nend')
+    text, *_ = translate('puts("<<<a>>>(");\nops::k<A<B>, 2>\n  <<<n >> 1, 0, s>>>(x);\nend')
     assert text.splitlines()[0] == 'puts("<<<a>>>(");'
     assert "{ ops::k<A<B>, 2>" in text.splitlines()[1]
     assert text.splitlines()[2:] == ["  (aicore_sim_a...); }, n >> 1, 0, s)(x);", "end"]

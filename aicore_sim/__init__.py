@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim import asc
-from aicore_sim.case import Case, TensorSpec
-from aicore_sim.edges import edge_shapes
-from aicore_sim.errors import CompileError, NotSimulatedError, UsageError
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import KernelError, Result
-from aicore_sim.simulation import simulate
+from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import KernelError, Result
+from aicore_sim.run.simulation import simulate
+from aicore_sim.studies.edges import edge_shapes
+from aicore_sim.targets.case import Case, TensorSpec
 
 if TYPE_CHECKING:
     from aicore_sim.cxx.kernel import load
-    from aicore_sim.sweep.api import compare
+    from aicore_sim.studies.sweep.api import compare
 
 __all__ = [
     "Case",
@@ -33,7 +33,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "compare":
-        from aicore_sim.sweep.api import compare
+        from aicore_sim.studies.sweep.api import compare
 
         return compare
     if name != "load":

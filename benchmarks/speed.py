@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import aicore_sim
-from aicore_sim import bundled
+from aicore_sim.base import bundled
 from aicore_sim.cxx.toolchain import find_compiler
 
 LENGTH = 1 << 24

@@ -5,12 +5,13 @@ import runpy
 import numpy as np
 
 import aicore_sim
-from aicore_sim import asc, bundled
-from aicore_sim.chip import load_chip
-from aicore_sim.isa.finding import Journal
-from aicore_sim.launch import Launch
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import record
+from aicore_sim import asc
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.base import bundled
+from aicore_sim.report.finding import Journal
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.recording import record
+from aicore_sim.run.settings import Settings
 
 VECIN, VECOUT, VECCALC = asc.TPosition.VECIN, asc.TPosition.VECOUT, asc.TPosition.VECCALC
 

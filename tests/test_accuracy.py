@@ -6,9 +6,9 @@ from statistics import mean
 
 import pytest
 
-from aicore_sim.bundled import CHIPS
-from aicore_sim.calibrate import predict
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.base.bundled import CHIPS
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.studies.calibrate import predict
 from benchmarks.accuracy.fitting import FITTED, READ_OFF
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
 

@@ -5,7 +5,7 @@ import pytest
 from harness import example, rules, same_bits
 
 import aicore_sim
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.program.instruction import Pipe
 
 add = example("add")["add"]
 

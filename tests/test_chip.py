@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from aicore_sim.bundled import CHIPS
-from aicore_sim.chip import bundled_chips, load_chip
-from aicore_sim.errors import NotSimulatedError, UsageError
-from aicore_sim.isa.instruction import Cost
+from aicore_sim.arch.chip import bundled_chips, load_chip
+from aicore_sim.base.bundled import CHIPS
+from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.program.op import Cost
 
 BASE = 'extends = "910B2"\n'
 
@@ -65,9 +65,7 @@ def test_a_chip_is_plain_data():
 
 
 def test_a_bundled_chip_does_not_import_pydantic():
-    code = (
-        "import sys, aicore_sim.chip as c; c.load_chip('910B2'); print('pydantic' in sys.modules)"
-    )
+    code = "import sys, aicore_sim.arch.chip as c; c.load_chip('910B2'); print('pydantic' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from harness import example, program_of
 
+from aicore_sim.arch.dtypes import bfloat16, float32
 from aicore_sim.checks import check_program
-from aicore_sim.isa.dtypes import bfloat16, float32
-from aicore_sim.isa.finding import Journal
-from aicore_sim.isa.instruction import SetFlag, WaitFlag
+from aicore_sim.program.instruction import SetFlag, WaitFlag
+from aicore_sim.report.finding import Journal
 
 VECTOR, MATRIX = {"length": 640, "tile": 128}, {"rows": 2, "columns": 320, "tile": 64}
 KERNELS = {

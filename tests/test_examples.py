@@ -5,8 +5,8 @@ import pytest
 from harness import example
 
 import aicore_sim
-from aicore_sim.chip import load_chip
-from aicore_sim.settings import Settings
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets import Bindings, find_target
 
 VECTORS = ["add_flags", "add_banks", "bf16_cast", "gelu", "sum_cores"]

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from aicore_sim.calibrate import Measurement, determined, fit, predict
-from aicore_sim.chip import load_chip
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.settings import Settings
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.run.settings import Settings
+from aicore_sim.studies.calibrate import Measurement, determined, fit, predict
 from aicore_sim.targets import Bindings, find_target
 from aicore_sim.views.saved import write_runs
 

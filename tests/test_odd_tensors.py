@@ -7,7 +7,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim import UsageError, simulate
-from aicore_sim.bundled import KERNELS
+from aicore_sim.base.bundled import KERNELS
 
 ADD = runpy.run_path(str(KERNELS / "add.py"))["add"]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aicore_sim.chip import load_chip
+from aicore_sim.arch.chip import load_chip
 from aicore_sim.views.saved import read_runs
 
 STORED = Path(__file__).with_name("stored")

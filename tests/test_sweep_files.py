@@ -2,11 +2,11 @@ import pickle
 
 import pytest
 
-from aicore_sim.chip import load_chip
-from aicore_sim.errors import UsageError
-from aicore_sim.settings import Settings
-from aicore_sim.sweep import Sweep
-from aicore_sim.sweep_file import load_sweep
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.base.errors import UsageError
+from aicore_sim.run.settings import Settings
+from aicore_sim.studies.sweep import Sweep
+from aicore_sim.studies.sweep.file import load_sweep
 from aicore_sim.targets import Bindings, find_target
 
 SWEEP = """\

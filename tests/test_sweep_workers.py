@@ -19,8 +19,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import aicore_sim
-from aicore_sim import bundled
-from aicore_sim.sweep import cluster as cluster_module
+from aicore_sim.base import bundled
+from aicore_sim.studies.sweep import cluster as cluster_module
 
 ADD = (bundled.KERNELS / "add.py").read_text("utf-8")
 GRID = "-p length=8192 -p tile=0,512,131072 -p buffers=1,2"

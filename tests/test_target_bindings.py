@@ -3,8 +3,8 @@ from typing import Literal
 import numpy as np
 import pytest
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.dtypes import bfloat16, data_type, float16
+from aicore_sim.arch.dtypes import bfloat16, data_type, float16
+from aicore_sim.base.errors import UsageError
 from aicore_sim.targets.parameters import bind_parameters
 from aicore_sim.targets.tensors import Layout, TensorSource, random_tensor, write_tensor
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.path import LOSSES, WORK
-from aicore_sim.isa.instruction import Location, Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Site, Stall, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Location
+from aicore_sim.program.timeline import CoreTimeline, Site, Stall, Timeline
 
 NOWHERE = Site("", Location("", 0))
 """Stands for site -1: a block's start-up, and the waits at its end."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from aicore_sim.analysis.accounting import account
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall, Timeline
 
 
 class Profile(NamedTuple):

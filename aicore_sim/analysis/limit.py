@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from aicore_sim.analysis.accounting import Line, lengths, path_lines
 from aicore_sim.analysis.path import critical_path
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall, Timeline
 
 SERIAL_GAP = 1.2
 """Lone buffers are blamed only in a run that takes this many times its bound."""

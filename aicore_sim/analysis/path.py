@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Stall, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CoreTimeline, Stall, Timeline
 
 WORK = len(Stall)
 """The kind of a step in which a pipe works. Any other kind is the Stall that the step ends."""

@@ -3,12 +3,21 @@
 from importlib import import_module
 from typing import Any
 
-from aicore_sim.asc.atomic import (
-    set_atomic_add,
-    set_atomic_max,
-    set_atomic_min,
-    set_atomic_none,
-    set_atomic_type,
+from aicore_sim.arch.dtypes import (
+    DataType,
+    bfloat16,
+    float16,
+    float32,
+    float64,
+    int4,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
 )
 from aicore_sim.asc.bits import (
     align_up,
@@ -18,14 +27,14 @@ from aicore_sim.asc.bits import (
     scalar_get_count_of_value,
     scalar_get_sff_value,
 )
-from aicore_sim.asc.caches import (
-    data_cache_clean_and_invalid,
-    data_cache_preload,
-    data_sync_barrier,
-    read_gm_by_pass_dcache,
-    write_gm_by_pass_dcache,
+from aicore_sim.asc.copies.atomic import (
+    set_atomic_add,
+    set_atomic_max,
+    set_atomic_min,
+    set_atomic_none,
+    set_atomic_type,
 )
-from aicore_sim.asc.copies import (
+from aicore_sim.asc.copies.data_copy import (
     DataCopyExtParams,
     DataCopyPadExtParams,
     DataCopyPadParams,
@@ -34,16 +43,8 @@ from aicore_sim.asc.copies import (
     data_copy_pad,
     set_pad_value,
 )
-from aicore_sim.asc.cross_core import (
-    cross_core_set_flag,
-    cross_core_wait_flag,
-    ib_set,
-    ib_wait,
-    init_determine_compute_workspace,
-    notify_next_block,
-    sync_all,
-    wait_pre_block,
-)
+from aicore_sim.asc.copies.fill import init_global_memory, init_output
+from aicore_sim.asc.copies.slices import SliceInfo
 from aicore_sim.asc.debug import dump_acc_chk_point, dump_tensor, printf
 from aicore_sim.asc.enums import (
     CMPMODE,
@@ -66,11 +67,16 @@ from aicore_sim.asc.enums import (
     TPosition,
     TransposeType,
 )
-from aicore_sim.asc.fill import init_global_memory, init_output
-from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams
 from aicore_sim.asc.kernel import ConstExpr, jit
 from aicore_sim.asc.language import array, number, range, static_assert, static_range
-from aicore_sim.asc.pipe import (
+from aicore_sim.asc.memory.caches import (
+    data_cache_clean_and_invalid,
+    data_cache_preload,
+    data_sync_barrier,
+    read_gm_by_pass_dcache,
+    write_gm_by_pass_dcache,
+)
+from aicore_sim.asc.memory.pipe import (
     LocalMemAllocator,
     TBuf,
     TBufPool,
@@ -78,9 +84,19 @@ from aicore_sim.asc.pipe import (
     get_tpipe_ptr,
     pop_stack_buffer,
 )
-from aicore_sim.asc.queue import TQue, TQueBind
-from aicore_sim.asc.slices import SliceInfo
-from aicore_sim.asc.sync import pipe_barrier, set_flag, wait_flag
+from aicore_sim.asc.memory.queue import TQue, TQueBind
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, ShapeInfo, get_shape_size
+from aicore_sim.asc.sync.cross_core import (
+    cross_core_set_flag,
+    cross_core_wait_flag,
+    ib_set,
+    ib_wait,
+    init_determine_compute_workspace,
+    notify_next_block,
+    sync_all,
+    wait_pre_block,
+)
+from aicore_sim.asc.sync.flags import pipe_barrier, set_flag, wait_flag
 from aicore_sim.asc.system import (
     ascend_is_aic,
     ascend_is_aiv,
@@ -97,7 +113,6 @@ from aicore_sim.asc.system import (
     set_sys_workspace,
     trap,
 )
-from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, ShapeInfo, get_shape_size
 from aicore_sim.asc.vector.casts import (
     VdeqInfo,
     add_deq_relu,
@@ -143,6 +158,7 @@ from aicore_sim.asc.vector.elementwise import (
     sub,
     sub_relu,
 )
+from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams
 from aicore_sim.asc.vector.gathers import (
     GatherMaskParams,
     GatherRepeatParams,
@@ -210,23 +226,7 @@ from aicore_sim.asc.vector.transposes import (
     trans_data_to_5hd,
     transpose,
 )
-from aicore_sim.isa.dtypes import (
-    DataType,
-    bfloat16,
-    float16,
-    float32,
-    float64,
-    int4,
-    int8,
-    int16,
-    int32,
-    int64,
-    uint8,
-    uint16,
-    uint32,
-    uint64,
-)
-from aicore_sim.machine.gm import GlobalAddress
+from aicore_sim.machine.memory.gm import GlobalAddress
 
 half = float16
 float_ = float32

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any, SupportsIndex, TypeVar
 
-from aicore_sim.isa.dtypes import DataType
+from aicore_sim.arch.dtypes import DataType
 from aicore_sim.machine.core import Core
 
 Call = TypeVar("Call", bound=Callable[..., Any])

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.tensor import GlobalTensor, ShapeInfo, Tensor
-from aicore_sim.isa.access import Access
-from aicore_sim.isa.instruction import Barrier, Bookkeeping, Pipe
+from aicore_sim.asc.memory.tensor import GlobalTensor, ShapeInfo, Tensor
 from aicore_sim.machine.core import enter
-from aicore_sim.machine.memory import ValuesNeeded
+from aicore_sim.machine.memory.storage import ValuesNeeded
+from aicore_sim.program.access import Access
+from aicore_sim.program.instruction import Barrier, Bookkeeping, Pipe
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
 
@@ -42,11 +42,9 @@ def dump_tensor(
     if not core.values:
         raise ValuesNeeded
     core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
-    memory = tensor._allocation.memory
-    nbytes = max(min(dump_size * tensor.dtype.size, memory.size - tensor._address), 0)
-    data, _ = memory.load(
-        Access(memory.space, tensor._address, nbytes - nbytes % tensor.dtype.size)
-    )
+    memory = tensor.allocation.memory
+    nbytes = max(min(dump_size * tensor.dtype.size, memory.size - tensor.address), 0)
+    data, _ = memory.load(Access(memory.space, tensor.address, nbytes - nbytes % tensor.dtype.size))
     values = data.view(tensor.dtype.numpy)
     if shape_info is not None and np.prod(shape_info.dims) == values.size:
         values = values.reshape(shape_info.dims)

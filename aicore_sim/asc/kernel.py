@@ -30,7 +30,7 @@ class Kernel:
 
     def __getitem__(self, configuration: int | tuple[Any, ...]) -> Callable[..., Any]:
         """`kernel[cores]` or `kernel[cores, stream]`: a launch that raises on any error."""
-        from aicore_sim.simulation import launch_strictly
+        from aicore_sim.run.simulation import launch_strictly
 
         cores = configuration[0] if isinstance(configuration, tuple) else configuration
         return functools.partial(launch_strictly, self, cores)

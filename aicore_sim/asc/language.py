@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.errors import CompileError
-from aicore_sim.isa.dtypes import DataType, data_type
-from aicore_sim.isa.scalars import from_bytes, to_bytes
+from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.arch.scalars import from_bytes, to_bytes
+from aicore_sim.base.errors import CompileError
 
 range = static_range = builtins.range
 

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from aicore_sim.errors import NotSimulatedError
+from aicore_sim.base.errors import NotSimulatedError
 
 METHODS = frozenset(
     {

@@ -1,9 +1,9 @@
 """What a kernel can ask about its launch and its core."""
 
-from aicore_sim.isa.access import BLOCK
-from aicore_sim.isa.dtypes import uint8
+from aicore_sim.arch.dtypes import uint8
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.machine.core import current, enter
-from aicore_sim.machine.gm import GlobalAddress
+from aicore_sim.machine.memory.gm import GlobalAddress
 
 SYSTEM_WORKSPACE = 16 << 20
 """Bytes at the start of a workspace that the library keeps for itself."""
@@ -80,7 +80,7 @@ def get_sys_workspace() -> GlobalAddress | None:
 
 def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
     """The workspace after the library's 16 MiB; all of it, if it has no room for those."""
-    allocation = workspace._allocation
+    allocation = workspace.allocation
     if allocation.end - allocation.start < SYSTEM_WORKSPACE:
         return workspace
     return GlobalAddress(allocation, allocation.start + SYSTEM_WORKSPACE, uint8)

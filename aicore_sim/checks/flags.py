@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sized
 from pathlib import PurePath
 
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.finding import Journal
-from aicore_sim.isa.instruction import Barrier, Flag, Instruction, Pipe, SetFlag, WaitFlag
-from aicore_sim.isa.program import Stream
+from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.program.instruction import Barrier, Flag, Instruction, Pipe, SetFlag, WaitFlag
+from aicore_sim.program.legacy import Stream
+from aicore_sim.report.finding import Journal
 
 
 class FlagFaults:

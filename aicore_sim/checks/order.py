@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from aicore_sim.checks.flags import FlagFaults
 from aicore_sim.checks.overlaps import Use, find_uses
 from aicore_sim.checks.races import Races
-from aicore_sim.isa.finding import Journal
-from aicore_sim.isa.instruction import (
+from aicore_sim.program.instruction import (
     Await,
     Barrier,
     Bookkeeping,
@@ -24,7 +23,8 @@ from aicore_sim.isa.instruction import (
     Signal,
     WaitFlag,
 )
-from aicore_sim.isa.program import Program, Stream
+from aicore_sim.program.legacy import Program, Stream, as_old
+from aicore_sim.report.finding import Journal
 
 Clock = tuple[int, int, int, int]
 Remote = dict[int, Clock]
@@ -36,6 +36,7 @@ _ORDERING = {SetFlag, WaitFlag, Barrier, Signal, Await}
 
 def check_program(program: Program, journal: Journal) -> None:
     """Walk each stream at most once. A core that waits for others is put aside till they signal."""
+    program = as_old(program)
     uses = find_uses(program)
     signals: dict[int, Remote] = {}
     races, start, waiting = Races(program, journal), 0, []

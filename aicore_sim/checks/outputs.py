@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.access import Access
-from aicore_sim.isa.finding import describe_cores, describe_elements
-from aicore_sim.isa.instruction import Copy, Location, Pipe, ScalarAccess
-from aicore_sim.isa.program import Program
+from aicore_sim.program.access import Access
+from aicore_sim.program.instruction import Copy, Pipe, ScalarAccess
+from aicore_sim.program.legacy import Program, as_old
+from aicore_sim.program.op import Location
+from aicore_sim.report.finding import describe_cores, describe_elements
 
 
 class Output:
     """An argument's elements, which begin `start` bytes into a GM region."""
 
     def __init__(self, program: Program, space: int, start: int, itemsize: int, size: int) -> None:
-        self._program, self._space = program, space
+        self._program, self._space = as_old(program), space
         self._start, self._itemsize, self._size = start, itemsize, size
 
     def writer(self, element: int) -> list[tuple[Location, str]]:

@@ -8,9 +8,10 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.access import BLOCK, UB, Access
-from aicore_sim.isa.instruction import Await, Copy, Instruction, Pipe, ScalarAccess, Vector
-from aicore_sim.isa.program import Program
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.program.access import UB, Access
+from aicore_sim.program.instruction import Await, Copy, Instruction, Pipe, ScalarAccess, Vector
+from aicore_sim.program.legacy import Program
 
 _MOST_PAIRS = 4_000_000
 """Beyond this many overlaps in one space, each access is paired only with those nearest to it."""

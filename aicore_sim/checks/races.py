@@ -1,10 +1,11 @@
 """Races, in the words of the kernel that has them."""
 
 from aicore_sim.checks.overlaps import Use, shared_bytes
-from aicore_sim.isa.access import UB
-from aicore_sim.isa.finding import Journal, describe_elements
-from aicore_sim.isa.instruction import Copy, Instruction, Location, Pipe, SetFlag
-from aicore_sim.isa.program import Program, Stream
+from aicore_sim.program.access import UB
+from aicore_sim.program.instruction import Copy, Instruction, Pipe, SetFlag
+from aicore_sim.program.legacy import Program, Stream
+from aicore_sim.program.op import Location
+from aicore_sim.report.finding import Journal, describe_elements
 
 _PIPE_NAMES = {Pipe.S: "Scalar", Pipe.MTE2: "MTE2", Pipe.V: "Vector", Pipe.MTE3: "MTE3"}
 _QUEUE_FOR = {"MTE2_V": "VECIN", "V_MTE2": "VECIN", "V_MTE3": "VECOUT", "MTE3_V": "VECOUT"}

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.base.errors import UsageError
 from aicore_sim.checks.outputs import Output
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.finding import Journal
-from aicore_sim.result import Comparison
+from aicore_sim.report.finding import Journal
+from aicore_sim.report.result import Comparison
 
 _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e-9}
 _TOLERANCES["complex64"] = _TOLERANCES["float32"]

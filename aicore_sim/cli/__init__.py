@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from aicore_sim.base.errors import SimError, UsageError
+from aicore_sim.base.version import __version__
 from aicore_sim.cli import calibration, commands, report
-from aicore_sim.errors import SimError, UsageError
-from aicore_sim.version import __version__
 
 __all__ = ["main"]
 

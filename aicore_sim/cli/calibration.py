@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from aicore_sim import progress
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
+from aicore_sim.base.toml_file import read_table
 from aicore_sim.cli import files, options, report
-from aicore_sim.errors import UsageError
-from aicore_sim.simulation import DEFAULT_CHIP
-from aicore_sim.toml_file import read_table
+from aicore_sim.run.simulation import DEFAULT_CHIP
 
 if TYPE_CHECKING:
-    from aicore_sim.calibrate.plan import Plan
+    from aicore_sim.studies.calibrate.plan import Plan
 
 
 @options.with_common_except("trace", "save", "msprof")
@@ -48,10 +48,10 @@ def calibrate(
 
     It starts from --chip, and by default fits the numbers that the measurements determine.
     """
-    from aicore_sim.calibrate import determined, fit
-    from aicore_sim.calibrate.parameters import require_fittable
-    from aicore_sim.calibrate.plan import WrongKernelError, measure
-    from aicore_sim.calibrate.report import chip_file, json_entry, summary
+    from aicore_sim.studies.calibrate import determined, fit
+    from aicore_sim.studies.calibrate.parameters import require_fittable
+    from aicore_sim.studies.calibrate.plan import WrongKernelError, measure
+    from aicore_sim.studies.calibrate.report import chip_file, json_entry, summary
     from aicore_sim.views.wording import printable
 
     figures = {"profile": profile, "op": op, "task_us": task_us, "run": index}
@@ -97,7 +97,7 @@ def _plan(
     common: options.Common, targets: list[str], figures: dict[str, object]
 ) -> tuple["Plan", Path]:
     """The measurements, from a file or the command line, and where their paths start."""
-    from aicore_sim.calibrate.plan import Entry, Plan, load_plan, validated
+    from aicore_sim.studies.calibrate.plan import Entry, Plan, load_plan, validated
 
     given = {key: value for key, value in figures.items() if value is not None}
     path = Path(targets[0])

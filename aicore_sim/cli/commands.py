@@ -7,13 +7,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from aicore_sim import progress
-from aicore_sim.chip import bundled_chips, load_chip
+from aicore_sim.arch.chip import bundled_chips, load_chip
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
 from aicore_sim.cli import edges, files, options, report
-from aicore_sim.errors import UsageError
-from aicore_sim.probe import probe, smallest_failure
-from aicore_sim.result import Result
-from aicore_sim.sweep import Point, Sweep, best_row, run_points
+from aicore_sim.report.result import Result
+from aicore_sim.studies.probe import probe, smallest_failure
+from aicore_sim.studies.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
 
@@ -154,7 +154,7 @@ def compare(
     -p, --input, --attr, --chip and --cores take lists, as in -p buffers=1,2,3, and override a
     sweep file's.
     """
-    from aicore_sim.sweep_file import find_sweep, load_sweep
+    from aicore_sim.studies.sweep.file import find_sweep, load_sweep
     from aicore_sim.views.comparison import comparison_csv
 
     fixed = replace(common, chip=None, cores=None, params=None, inputs=None, attributes=None)
@@ -225,7 +225,7 @@ def compare(
 
 def list_bundled(as_json: options.Json = False) -> int:
     """List the bundled kernels, chips and sweeps."""
-    from aicore_sim.sweep_file import bundled_sweeps
+    from aicore_sim.studies.sweep.file import bundled_sweeps
 
     chips = [load_chip(name) for name in bundled_chips()]
     sections = {

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from aicore_sim.base.errors import UsageError
 from aicore_sim.cli.report import print_note
-from aicore_sim.errors import UsageError
-from aicore_sim.result import Result
+from aicore_sim.report.result import Result
 from aicore_sim.targets import Bindings, Outcome
 from aicore_sim.targets.tensors import write_tensor
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
-from aicore_sim.errors import SimError, UsageError
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import Result
+from aicore_sim.base.errors import SimError, UsageError
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Result
 from aicore_sim.targets import Outcome
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from bisect import bisect, insort
 
 import numpy as np
 
-from aicore_sim.isa.access import round_up
-from aicore_sim.machine.memory import Bytes
+from aicore_sim.arch.language import round_up
+from aicore_sim.machine.memory.storage import Bytes
 
 _REACH = 1 << 34
 """How far a 32-bit offset in 4-byte elements can go."""

@@ -8,16 +8,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from aicore_sim import asc
+from aicore_sim.base.errors import CompileError, UsageError, unknown
 from aicore_sim.cxx.arena import Arena
 from aicore_sim.cxx.build import Library
 from aicore_sim.cxx.child import Send, Status, flush_output
 from aicore_sim.cxx.services import Services
 from aicore_sim.cxx.source import CxxSource
-from aicore_sim.errors import CompileError, UsageError, unknown
-from aicore_sim.launch import Launch
-from aicore_sim.result import Result
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.report.result import Result
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 
 _host: "Host"
 

@@ -20,9 +20,9 @@ from typing import Any, NamedTuple, NoReturn
 
 from aicore_sim.cxx.channel import receive, send
 from aicore_sim.cxx.text import source_lines
-from aicore_sim.isa.finding import Finding, Journal
-from aicore_sim.isa.instruction import Location
-from aicore_sim.settings import TIMEOUT_FIX
+from aicore_sim.program.op import Location
+from aicore_sim.report.finding import Finding, Journal
+from aicore_sim.run.settings import TIMEOUT_FIX
 
 _POLL_MILLISECONDS = 50
 _GRACE_SECONDS = 0.5

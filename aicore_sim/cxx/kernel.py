@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim import bundled
 from aicore_sim.asc.kernel import Kernel
+from aicore_sim.base import bundled
+from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.bridge import Host
 from aicore_sim.cxx.build import Library, Sources, build
 from aicore_sim.cxx.child import Exit, Send, Status, in_child
 from aicore_sim.cxx.dialect import Entry, Parameter
-from aicore_sim.errors import UsageError, unknown
-from aicore_sim.isa.finding import Finding
-from aicore_sim.launch import Launch
-from aicore_sim.machine.gm import element_type, same_bytes, view_key, write_into
-from aicore_sim.result import Result, untimed_result
-from aicore_sim.settings import Settings
+from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Result, untimed_result
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
 
 PathLike = str | os.PathLike[str]
 
@@ -54,7 +54,7 @@ def load(
         entry if entry and "<" in entry else None,
     )
     if len(paths) == 1 and paths[0].is_dir():
-        from aicore_sim.operators.loaded import load_operator
+        from aicore_sim.targets.operators.loaded import load_operator
 
         return load_operator(sources, entry)
     library = build(sources)

@@ -4,10 +4,10 @@ import ctypes
 import struct
 from typing import Any
 
-from aicore_sim.asc.tensor import Tensor
+from aicore_sim.asc.memory.tensor import Tensor
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.scalar import ScalarUnit
-from aicore_sim.machine.window import Window
+from aicore_sim.machine.scalar.unit import ScalarUnit
+from aicore_sim.machine.scalar.window import Window
 
 # `Lent` of loans.h is these terms, and then the log. They count from the tensor's start.
 _TERMS = struct.Struct("7q")
@@ -26,8 +26,8 @@ class _Borrower:
 
     def offer(self, core: Core, tensor: Tensor, *, write: bool) -> None:
         """Lend the window that the current line has open, if it has one."""
-        window = core.scalar.window(tensor._allocation, tensor.dtype, write=write)
-        address, size = tensor._address, tensor.dtype.size
+        window = core.scalar.window(tensor.allocation, tensor.dtype, write=write)
+        address, size = tensor.address, tensor.dtype.size
         if window is None or address % size:
             return
         self.take_back()  # another core may have used the place in the meantime
@@ -59,14 +59,14 @@ class Loans(dict[int, _Borrower]):
     def get_value(self, tensor: Tensor, index: int, place: int) -> Any:
         core, borrower = enter("GetValue"), self[place]
         borrower.take_back()
-        value = core.scalar.get(tensor._allocation, tensor._address, index, tensor.dtype)
+        value = core.scalar.get(tensor.allocation, tensor.address, index, tensor.dtype)
         borrower.offer(core, tensor, write=False)
         return value
 
     def set_value(self, tensor: Tensor, index: int, value: Any, place: int) -> None:
         core, borrower = enter("SetValue"), self[place]
         borrower.take_back()
-        core.scalar.set(tensor._allocation, tensor._address, index, tensor.dtype, value)
+        core.scalar.set(tensor.allocation, tensor.address, index, tensor.dtype, value)
         borrower.offer(core, tensor, write=True)
 
     def __missing__(self, place: int) -> _Borrower:

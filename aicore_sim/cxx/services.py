@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 
 from aicore_sim import asc
-from aicore_sim.asc.tensor import GlobalTensor, LocalTensor, Tensor
-from aicore_sim.chip import Chip
+from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.dtypes import DataType, data_type, uint8
+from aicore_sim.arch.language import round_up
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
+from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.cxx.arena import Arena
 from aicore_sim.cxx.child import Status
 from aicore_sim.cxx.loans import Loans
 from aicore_sim.cxx.structs import Structs
 from aicore_sim.cxx.tiling import Tiling
-from aicore_sim.errors import NotSimulatedError, UsageError
-from aicore_sim.isa.access import round_up
-from aicore_sim.isa.dtypes import DataType, data_type, uint8
-from aicore_sim.isa.instruction import Location
-from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import current, enter
-from aicore_sim.machine.gm import GlobalAddress
-from aicore_sim.machine.memory import Memory
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.machine.memory.storage import Memory
 from aicore_sim.machine.raw import expose
+from aicore_sim.program.op import Location
 
 
 class Services:
@@ -51,13 +51,13 @@ class Services:
             return GlobalAddress(Allocation(_nowhere(name), name, 0, 0), 0, dtype)
         argument: GlobalAddress = gm.arguments[self._names[base]]
         gm.learn_type(argument, dtype)
-        return GlobalAddress(argument._allocation, argument._offset + pointer - base, dtype)
+        return GlobalAddress(argument.allocation, argument.address + pointer - base, dtype)
 
     def global_tensor(
         self, old: GlobalTensor | None, pointer: int, dtype: DataType, size: int
     ) -> GlobalTensor:
         tensor = GlobalTensor()
-        tensor._bypass_l2 = old._bypass_l2 if old else 0
+        tensor.bypass_l2 = old.bypass_l2 if old else 0
         # With a `main`, static storage is far more likely the host's, passed by mistake.
         if not self._has_main and self._arena.origin(pointer) is None and _is_static(pointer):
             tensor.set_global_buffer(self._constant(pointer, dtype, size), size)
@@ -80,8 +80,8 @@ class Services:
         """The real address of a tensor. What is done through it cannot be followed."""
         if target is None:
             return 0
-        allocation, memory = target._allocation, target._allocation.memory
-        start = target._offset if isinstance(target, GlobalAddress) else target._address
+        allocation, memory = target.allocation, target.allocation.memory
+        start = target.address if isinstance(target, GlobalAddress) else target.address
         if isinstance(target, LocalTensor):
             expose(enter("GetPhyAddr"), allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
@@ -114,7 +114,7 @@ class Services:
     def read_tiling(self, destination: int, nbytes: int, pointer: int, struct: str) -> None:
         """GET_TILING_DATA. Scalar reads the struct through its cache, a word at a time."""
         core, source = enter("GET_TILING_DATA"), self.address(pointer, uint8)
-        given = source._allocation.end - source._offset
+        given = source.allocation.end - source.address
         if round_up(given, 8) != round_up(nbytes, 8) and not (nbytes == 1 and given == 0):
             raise core.halt(
                 "invalid-argument",
@@ -125,7 +125,7 @@ class Services:
                 else "call SetDataSize in the tiling function",
             )
         for offset in range(0, given - 7, 8):
-            core.scalar.peek(source._allocation, source._offset + offset, 8)
+            core.scalar.peek(source.allocation, source.address + offset, 8)
         ctypes.memmove(destination, pointer, min(nbytes, given))
 
     def log(self, text: str) -> None:

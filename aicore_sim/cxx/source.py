@@ -5,8 +5,8 @@ import linecache
 import re
 
 from aicore_sim.cxx.child import Status
-from aicore_sim.isa.instruction import Location
 from aicore_sim.machine.source import PythonSource
+from aicore_sim.program.op import Location
 
 _FIRST_ARGUMENT = re.compile(r"\bInitBuf(?:fer|Pool)\s*\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
 _DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)?=[^=]|LocalTensor\s*<[^()]*>\s*(\w+)\s*[({]")

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.access import round_up
-from aicore_sim.isa.dtypes import data_type
+from aicore_sim.arch.dtypes import data_type
+from aicore_sim.arch.language import round_up
+from aicore_sim.base.errors import UsageError
 
 _CXX = {"float16": "half", "float32": "float", "float64": "double", "bool": "bool"}
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import Path
 
-from aicore_sim.errors import UsageError
+from aicore_sim.base.errors import UsageError
 
 _BACKSLASH_AFTER_HIGH_BYTE = re.compile(rb"[\x81-\xfe]\\")
 

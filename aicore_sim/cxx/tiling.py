@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from aicore_sim.arch.chip import Chip
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
-from aicore_sim.chip import Chip
-from aicore_sim.errors import UsageError
+from aicore_sim.base.errors import UsageError
 
 _WITHHELD = 256
 """The bytes of UB that a card's platform leaves out of its answer."""

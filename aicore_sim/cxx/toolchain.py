@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from aicore_sim.errors import UsageError
+from aicore_sim.base.errors import UsageError
 
 _HOW_TO_GET_ONE = (
     "C++ kernels need g++ 12 or newer, or clang 15 or newer. Install one (apt install g++, "

@@ -9,17 +9,10 @@ from its first block to its last, a scalar access as its whole buffer, and GM by
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from aicore_sim.isa.access import BLOCK, UB, Access
-from aicore_sim.isa.instruction import (
-    Barrier,
-    Copy,
-    Flag,
-    Location,
-    Pipe,
-    SetFlag,
-    Vector,
-    WaitFlag,
-)
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.program.access import UB, Access
+from aicore_sim.program.instruction import Barrier, Copy, Flag, Pipe, SetFlag, Vector, WaitFlag
+from aicore_sim.program.op import Location
 
 if TYPE_CHECKING:
     from aicore_sim.machine.core import Core

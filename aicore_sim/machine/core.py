@@ -5,16 +5,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.access import UB
-from aicore_sim.isa.dtypes import DataType
-from aicore_sim.isa.finding import Severity
-from aicore_sim.isa.instruction import Instruction, Location
-from aicore_sim.isa.program import Buffer, Stream
-from aicore_sim.machine.allocation import Allocation
+from aicore_sim.arch.dtypes import DataType
+from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.autosync import AutoSync
-from aicore_sim.machine.memory import Memory
-from aicore_sim.machine.scalar import ScalarUnit
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.storage import Memory
+from aicore_sim.machine.scalar.unit import ScalarUnit
+from aicore_sim.program.access import UB
+from aicore_sim.program.instruction import Instruction
+from aicore_sim.program.legacy import Stream
+from aicore_sim.program.op import Location
+from aicore_sim.program.stream import Buffer
+from aicore_sim.report.finding import Severity
 
 if TYPE_CHECKING:
     from aicore_sim.machine.device import Device

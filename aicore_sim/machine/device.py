@@ -7,23 +7,23 @@ from random import Random
 
 import numpy as np
 
-from aicore_sim import progress
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.finding import Journal, describe_cores
-from aicore_sim.isa.instruction import Await, SetFlag, WaitFlag
-from aicore_sim.isa.program import Program, Stream
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.core import Core, Halt, running
-from aicore_sim.machine.dcache import Coherence
-from aicore_sim.machine.gm import GlobalMemory
-from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.cores.polling import Polling
+from aicore_sim.machine.cores.scheduler import Scheduler, Wait
+from aicore_sim.machine.cores.signals import Signals
+from aicore_sim.machine.memory.gm import GlobalMemory
+from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.machine.memory.taint import Origins
 from aicore_sim.machine.pace import SAMPLE, projected_instructions
-from aicore_sim.machine.polling import Polling
-from aicore_sim.machine.scheduler import Scheduler, Wait
-from aicore_sim.machine.signals import Signals
+from aicore_sim.machine.scalar.dcache import Coherence
 from aicore_sim.machine.source import PythonSource
-from aicore_sim.machine.taint import Origins
 from aicore_sim.machine.watchdog import Runaway, watchdog
-from aicore_sim.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
+from aicore_sim.program.instruction import Await, SetFlag, WaitFlag
+from aicore_sim.program.legacy import Program, Stream
+from aicore_sim.report.finding import Journal, describe_cores
+from aicore_sim.run.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
 
 _KEPT_OF_A_RUNAWAY = 10_000
 _PLAINLY_TOO_MANY = MAX_INSTRUCTIONS * 3 // 2

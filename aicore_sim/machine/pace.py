@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 
-from aicore_sim.isa.instruction import Copy, Pipe
-from aicore_sim.isa.program import Stream
+from aicore_sim.program.instruction import Copy, Pipe
+from aicore_sim.program.legacy import Stream
 
 SAMPLE = 20_000
 """The first instructions of a launch, from which its pace is judged."""

@@ -4,11 +4,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from aicore_sim.isa.access import UB, Access
-from aicore_sim.machine.allocation import Allocation
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.device import Device
-from aicore_sim.machine.memory import CLEAN, FRESH, ValuesNeeded
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.storage import CLEAN, FRESH, ValuesNeeded
+from aicore_sim.program.access import UB, Access
 
 _LARGEST_WATCHED = 4 << 20
 """Bytes. Raw access is for small things, and a checksum of a large argument would cost time."""

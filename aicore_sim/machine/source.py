@@ -10,7 +10,7 @@ from pathlib import Path
 from sys import _getframe
 from types import CodeType, FrameType
 
-from aicore_sim.isa.instruction import Location
+from aicore_sim.program.op import Location
 
 _PACKAGE = Path(__file__).parent.parent
 # A library call enters through a context manager, whose frame is not the kernel's either.
@@ -58,7 +58,7 @@ class PythonSource:
         reached = None
         for frame, line in traceback.walk_tb(interruption.__traceback__):
             file = frame.f_code.co_filename
-            if not file.startswith((*_OURS, str(_PACKAGE / "simulation.py"))):
+            if not file.startswith((*_OURS, str(_PACKAGE / "run" / "simulation.py"))):
                 reached = Location(file, line or frame.f_code.co_firstlineno)
             elif reached is not None and frame.f_code.co_name != "__call__":
                 break  # inside a call, which may have gone on into a library

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from aicore_sim import bundled
-from aicore_sim.errors import UsageError, unknown
+from aicore_sim.base import bundled
+from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.targets.python_case import PythonCase
 from aicore_sim.targets.python_program import PythonProgram
 from aicore_sim.targets.python_source import defines_case

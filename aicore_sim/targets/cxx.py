@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
+from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.bridge import Host, Started
 from aicore_sim.cxx.build import Library, Sources, build
 from aicore_sim.cxx.child import Exit, Send, Status, in_child
 from aicore_sim.cxx.dialect import Entry, Parameter, without_comments_and_strings
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.cxx.text import source_text
-from aicore_sim.errors import UsageError, unknown
-from aicore_sim.isa.dtypes import DataType, data_type
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import untimed_result
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import untimed_result
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Bindings, Outcome

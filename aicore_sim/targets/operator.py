@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from aicore_sim.arch.dtypes import data_type
+from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build import Sources
-from aicore_sim.errors import UsageError, unknown
-from aicore_sim.isa.dtypes import data_type
-from aicore_sim.operators.definition import Definition, UnlistedTypeError
-from aicore_sim.operators.host import HostError
-from aicore_sim.operators.operator import Operator
-from aicore_sim.operators.project import Project
-from aicore_sim.result import untimed_result
-from aicore_sim.settings import Settings
+from aicore_sim.report.result import untimed_result
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
+from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
+from aicore_sim.targets.operators.host import HostError
+from aicore_sim.targets.operators.operator import Operator
+from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.reference import Tensors
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError

@@ -10,8 +10,8 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import numpy as np
 
-from aicore_sim.errors import UsageError, unknown
-from aicore_sim.isa.dtypes import DataType, data_type
+from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.base.errors import UsageError, unknown
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WORDS = {int: "a whole number", float: "a number", bool: "true or false", NoneType: "none"}

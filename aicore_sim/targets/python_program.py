@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aicore_sim.errors import SimError, UsageError
-from aicore_sim.isa.finding import Finding
-from aicore_sim.launch import Launch
-from aicore_sim.result import KernelError, Result
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import watch
+from aicore_sim.base.errors import SimError, UsageError
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import KernelError, Result
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import watch
 from aicore_sim.targets.launching import fitted
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash

@@ -10,11 +10,11 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from aicore_sim import bundled
-from aicore_sim.errors import CompileError, UsageError
-from aicore_sim.isa.finding import Finding, Mark
+from aicore_sim.base import bundled
+from aicore_sim.base.errors import CompileError, UsageError
+from aicore_sim.report.finding import Finding, Mark
 
-_PACKAGE = Path(bundled.__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 
 
 def defines_case(path: Path) -> bool:

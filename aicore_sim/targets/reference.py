@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.errors import CompileError, UsageError, unknown
+from aicore_sim.base.errors import CompileError, UsageError, unknown
 from aicore_sim.targets.parameters import named_parameters
 from aicore_sim.targets.python_source import loaded
 

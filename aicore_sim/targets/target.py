@@ -8,10 +8,10 @@ from typing import Any, Protocol, Self
 
 from numpy.typing import NDArray
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import Result
-from aicore_sim.settings import Settings
+from aicore_sim.base.errors import UsageError
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Result
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import Layout, TensorSource
 

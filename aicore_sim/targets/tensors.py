@@ -10,11 +10,11 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim import progress
-from aicore_sim.case import TensorSpec
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.dtypes import DataType, bfloat16, data_type, uint8
-from aicore_sim.settings import MAX_TENSOR_BYTES
+from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, uint8
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
+from aicore_sim.run.settings import MAX_TENSOR_BYTES
+from aicore_sim.targets.case import TensorSpec
 
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
 

@@ -10,9 +10,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.chip import OperationTiming, VectorTiming
-from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, Access, Walk
-from aicore_sim.isa.instruction import Vector
+from aicore_sim.arch.chip import OperationTiming, VectorTiming
+from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT
+from aicore_sim.program.access import Access, Walk
+from aicore_sim.program.instruction import Vector
 
 GROUPS = 16
 TIER = 65536

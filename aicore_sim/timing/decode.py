@@ -8,26 +8,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.chip import ScalarTiming
-from aicore_sim.isa.instruction import (
-    Action,
+from aicore_sim.arch.chip import ScalarTiming
+from aicore_sim.program.instruction import (
     Await,
     Barrier,
     Bookkeeping,
     Copy,
     Flag,
     Instruction,
-    Location,
     Pipe,
-    QueueStep,
     ScalarAccess,
     SetFlag,
     Signal,
     Vector,
     WaitFlag,
 )
-from aicore_sim.isa.program import Region
-from aicore_sim.isa.timeline import Site, Stall
+from aicore_sim.program.op import Action, Location, QueueStep
+from aicore_sim.program.stream import Region
+from aicore_sim.program.timeline import Site, Stall
 
 # These are plain numbers because enum members are slow to look up.
 SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, NOTE, ACCESS = range(9)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall
 from aicore_sim.timing.decode import ACCESS, END, NO_SITE, Decoder, op_columns
 from aicore_sim.timing.log import BUSY, PIPES, Log, Rows, joined, rows
 from aicore_sim.timing.sync import NOBODY

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.access import Access
-from aicore_sim.isa.program import Region
+from aicore_sim.program.access import Access
+from aicore_sim.program.stream import Region
 
 SECTOR = 128
 """The smallest piece that moves between a core, L2 and HBM."""

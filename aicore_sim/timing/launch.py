@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from simpy import Environment
 
-from aicore_sim.chip import Chip
-from aicore_sim.isa.program import Program
-from aicore_sim.isa.timeline import CoreTimeline, Timeline
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.legacy import Program, as_old
+from aicore_sim.program.timeline import CoreTimeline, Timeline
 from aicore_sim.timing.decode import Decoder
 from aicore_sim.timing.dispatch import Dispatch
 from aicore_sim.timing.log import Log
@@ -25,6 +25,7 @@ _BATCH = 10_000
 
 def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = "cold") -> Timeline:
     """Replay `program` on `chip`. A warm L2 is as an earlier launch of the program left it."""
+    program = as_old(program)
     env = Environment()
     decoder = Decoder(chip.scalar, program.regions)
     fetch_cycles = chip.scalar.fetch_ns * chip.clock_mhz / 1000 if l2 == "cold" else 0.0

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.program.instruction import Pipe
 from aicore_sim.timing.plan import Plan
 
 BUSY = 255

@@ -4,9 +4,9 @@ from functools import lru_cache
 from itertools import chain, zip_longest
 from math import exp, gcd
 
-from aicore_sim.chip import Chip
-from aicore_sim.isa.instruction import Copy, Pipe
-from aicore_sim.isa.program import Program
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.instruction import Copy, Pipe
+from aicore_sim.program.legacy import Program
 from aicore_sim.timing.l2 import L2, SECTOR
 
 LINE = 512

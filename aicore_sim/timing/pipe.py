@@ -6,10 +6,11 @@ from math import inf
 from simpy import Environment
 from simpy.events import NORMAL
 
-from aicore_sim.chip import Chip
-from aicore_sim.isa.access import REPEAT, UB, Access
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.language import REPEAT
+from aicore_sim.program.access import UB, Access
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall
 from aicore_sim.timing.banks import blocked_share, tiers, vector_cycles
 from aicore_sim.timing.decode import (
     AWAIT,

@@ -6,8 +6,8 @@ from collections import defaultdict, deque
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.chip import PipeTiming
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.arch.chip import PipeTiming
+from aicore_sim.program.instruction import Pipe
 from aicore_sim.timing.decode import BARRIER, END, NOTE, SET, WAIT, Op, op_columns
 
 NONE, OWN = -1, -2

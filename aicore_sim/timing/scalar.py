@@ -5,8 +5,8 @@ from itertools import count
 
 from simpy import Event
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall
 from aicore_sim.timing.decode import ACCESS, AWAIT, BARRIER, NO_SITE, SET, SIGNAL, WAIT
 from aicore_sim.timing.dispatch import Dispatch
 from aicore_sim.timing.log import BUSY, NOT_YET, Log

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.instruction import Action, Pipe
-from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Action
+from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
 from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder, op_columns
 from aicore_sim.timing.history import ScalarHistory
 from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, joined, rows

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.console import Console
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import MEAN_ERROR
-from aicore_sim.result import Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import MEAN_ERROR
+from aicore_sim.report.result import Result
 from aicore_sim.views.json import plain
 from aicore_sim.views.standings import Standing, speedups, standings
 from aicore_sim.views.text import microseconds, say

@@ -12,7 +12,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from aicore_sim.result import Result
+from aicore_sim.report.result import Result
 from aicore_sim.views.standings import dimensions, pareto_front, ties
 from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
 from aicore_sim.views.wording import assignments, configurations, failure

@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
-from aicore_sim.errors import UsageError
-from aicore_sim.result import Result
+from aicore_sim.base.errors import UsageError
+from aicore_sim.report.result import Result
 from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
 from aicore_sim.views.lanes import Band, Lanes, Legend
 from aicore_sim.views.plot import label_rows

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 
 from aicore_sim.analysis.accounting import Line, Wait, account, core_lines
 from aicore_sim.analysis.limit import Limit, find_limit
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall, Timeline
 from aicore_sim.views.wording import counted, printable
 
 MOST_LINES = 12

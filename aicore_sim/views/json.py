@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.finding import Finding, Mark
-from aicore_sim.result import Result
+from aicore_sim.report.advice import Advice
+from aicore_sim.report.finding import Finding, Mark
+from aicore_sim.report.result import Result
 from aicore_sim.views.explanation import account_entries, explanation_entries
 from aicore_sim.views.usage import busiest, slowest_usage
 

@@ -17,8 +17,8 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Timeline
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CoreTimeline, Timeline
 from aicore_sim.views.style import (
     AXIS_POINTS,
     INK,

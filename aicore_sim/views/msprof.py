@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CoreTimeline
-from aicore_sim.result import Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CoreTimeline
+from aicore_sim.report.result import Result
 from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 

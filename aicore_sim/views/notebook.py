@@ -6,8 +6,8 @@ from io import StringIO
 
 from rich.console import Console
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.result import Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.report.result import Result
 from aicore_sim.views.comparison import TIES, excuse, figures
 from aicore_sim.views.standings import speedups, standings
 from aicore_sim.views.text import print_run

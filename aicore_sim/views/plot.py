@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from aicore_sim.analysis.path import critical_path
-from aicore_sim.errors import UsageError, unknown
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Timeline
-from aicore_sim.result import Result
+from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CoreTimeline, Timeline
+from aicore_sim.report.result import Result
 from aicore_sim.views.lanes import Band, Lanes, Legend, Rows, Window, tile_starts
 from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
 from aicore_sim.views.usage import pipe_usage

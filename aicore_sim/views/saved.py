@@ -18,10 +18,10 @@ from typing import Any, BinaryIO, Literal, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
-from aicore_sim.result import Result
+from aicore_sim.base.errors import UsageError
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
+from aicore_sim.report.result import Result
 from aicore_sim.views.json import plain
 
 VERSION = 1

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aicore_sim.analysis.difference import Profile, profile, shifts
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import MEAN_ERROR
-from aicore_sim.result import Result, is_timed
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import MEAN_ERROR
+from aicore_sim.report.result import Result, is_timed
 from aicore_sim.views.wording import assignments, configurations
 
 SHARES = {

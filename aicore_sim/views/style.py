@@ -8,8 +8,8 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import Stall
 from aicore_sim.views.wording import printable
 
 WIDTH = 10.0  # inches

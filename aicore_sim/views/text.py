@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.text import Text
 
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.finding import Finding
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.result import Comparison, Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.report.advice import Advice
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Comparison, Result
 from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
 from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable

@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.accounting import scalar_work
-from aicore_sim.isa.instruction import Location, Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Site
-from aicore_sim.result import Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Location
+from aicore_sim.program.timeline import CoreTimeline, Site
+from aicore_sim.report.result import Result
 from aicore_sim.views.usage import on_pipe
 
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}

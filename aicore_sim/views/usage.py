@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Stall
-from aicore_sim.result import Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.timeline import CoreTimeline, Stall
+from aicore_sim.report.result import Result
 
 
 class Usage(NamedTuple):

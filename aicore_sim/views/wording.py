@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import Result
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Result
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
 _UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}

@@ -6,8 +6,8 @@ from statistics import mean
 
 from joblib import Parallel, delayed
 
-from aicore_sim.calibrate import predict
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.studies.calibrate import predict
 from benchmarks.accuracy.fitting import left_out_errors, refit
 from benchmarks.accuracy.plot import correlation
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings

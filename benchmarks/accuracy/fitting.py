@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from aicore_sim.calibrate import fit, predict, with_values
+from aicore_sim.studies.calibrate import fit, predict, with_values
 from benchmarks.accuracy.suite import ROWS
 
 # Each with a round guess. When the only measurement that bears on a number is left out, the number

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from aicore_sim.calibrate import predict
+from aicore_sim.studies.calibrate import predict
 from benchmarks.accuracy.suite import ROWS
 
 FAMILIES = {

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from aicore_sim.calibrate import Measurement, predict
-from aicore_sim.chip import load_chip
-from aicore_sim.isa.finding import Journal
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.launch import Launch
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import record
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.report.finding import Journal
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.recording import record
+from aicore_sim.run.settings import Settings
+from aicore_sim.studies.calibrate import Measurement, predict
 from aicore_sim.timing import time_program
 from benchmarks.accuracy import kernels
 

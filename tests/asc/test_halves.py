@@ -5,7 +5,7 @@ import pytest
 from harness import in_ub, rules, same_bits
 
 from aicore_sim import asc
-from aicore_sim.asc import halves
+from aicore_sim.asc.vector import halves
 
 EVERY = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
 SMALL = EVERY[np.abs(EVERY) < 32768]

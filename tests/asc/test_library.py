@@ -7,11 +7,11 @@ import pytest
 from harness import in_ub, rules
 
 from aicore_sim import asc
+from aicore_sim.arch.chip import load_chip
 from aicore_sim.asc import adv
 from aicore_sim.asc.adv.sizes import scratch_bytes
-from aicore_sim.chip import load_chip
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import watch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import watch
 
 FLOATS = [np.float32, np.float16]
 UNTOUCHED = 77

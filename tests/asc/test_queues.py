@@ -6,7 +6,7 @@ from harness import VECIN, VECOUT, gm, program_of, rules
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.isa.instruction import SetFlag, WaitFlag
+from aicore_sim.program.instruction import SetFlag, WaitFlag
 
 
 def flags(kernel):

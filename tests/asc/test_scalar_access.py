@@ -6,7 +6,7 @@ from harness import VECIN, drain, gm, in_ub, program_of, rules
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.isa.instruction import ScalarAccess
+from aicore_sim.program.instruction import ScalarAccess
 
 
 def flush(tensor):

@@ -8,8 +8,8 @@ from harness import VECCALC, gm
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.machine import dcache
-from aicore_sim.machine.scalar import ScalarUnit
+from aicore_sim.machine.scalar import dcache
+from aicore_sim.machine.scalar.unit import ScalarUnit
 
 LENGTH = 333
 

@@ -12,12 +12,12 @@ from harness import drain, gm
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.chip import load_chip
+from aicore_sim.arch.chip import load_chip
 from aicore_sim.cli import main
-from aicore_sim.isa.finding import RULES
-from aicore_sim.launch import Launch
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.report.finding import RULES
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 
 PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
 EXAMPLES = dict(re.findall(r"### (\S+)\n.*?```python\n(.*?)```", PAGE, re.S))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aicore_sim.chip import load_chip
+from aicore_sim.arch.chip import load_chip
 
 CARD = """\
 format = 1

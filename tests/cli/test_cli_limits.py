@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from aicore_sim import progress
+from aicore_sim.base import progress
 from aicore_sim.targets import launching
 
 COMMAND = [sys.executable, "-m", "aicore_sim"]

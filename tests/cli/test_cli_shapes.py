@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import aicore_sim
-from aicore_sim import bundled
+from aicore_sim.base import bundled
 
 REFERENCES = """\
 import numpy as np

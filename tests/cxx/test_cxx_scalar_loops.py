@@ -8,11 +8,11 @@ from harness import VECCALC, gm, rules
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.chip import load_chip
-from aicore_sim.isa.instruction import ScalarAccess
-from aicore_sim.launch import Launch
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.program.instruction import ScalarAccess
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 
 SHARE = 9008  # more than the scalar cache holds
 SOURCE = """\

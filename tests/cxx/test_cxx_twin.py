@@ -8,11 +8,11 @@ import pytest
 from harness import example, same_bits
 
 import aicore_sim
-from aicore_sim import bundled
-from aicore_sim.chip import load_chip
-from aicore_sim.launch import Launch
-from aicore_sim.settings import Settings
-from aicore_sim.simulation import run_launch
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.base import bundled
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 
 LENGTH = 10_003
 

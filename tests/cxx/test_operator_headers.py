@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import aicore_sim
-from aicore_sim.operators.project import Project
+from aicore_sim.targets.operators.project import Project
 
 SHARED = """
 #include "log/ops_log.h"

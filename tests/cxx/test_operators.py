@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import aicore_sim
-from aicore_sim.errors import UsageError
-from aicore_sim.result import KernelError
+from aicore_sim.base.errors import UsageError
+from aicore_sim.report.result import KernelError
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "operators.md").read_text("utf-8")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from timing_programs import REAL, vector
 
-from aicore_sim.isa.access import Walk
-from aicore_sim.isa.instruction import Cost
+from aicore_sim.program.access import Walk
+from aicore_sim.program.op import Cost
 from aicore_sim.timing.banks import bank, vector_cycles
 
 

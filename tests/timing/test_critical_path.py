@@ -22,8 +22,8 @@ from timing_programs import (
 from aicore_sim.analysis.accounting import core_lines
 from aicore_sim.analysis.limit import overlap_bound
 from aicore_sim.analysis.path import WORK, critical_path
-from aicore_sim.isa.instruction import Await, Signal
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Await, Signal
+from aicore_sim.program.timeline import Stall
 
 instant = replace(
     ROUND,

@@ -28,8 +28,9 @@ from timing_programs import (
     wait_flag,
 )
 
-from aicore_sim.isa.access import UB, Access, Walk
-from aicore_sim.isa.instruction import Await, Barrier, Bookkeeping, Cost, ScalarAccess, Signal
+from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.instruction import Await, Barrier, Bookkeeping, ScalarAccess, Signal
+from aicore_sim.program.op import Cost
 
 ROOMY = replace(ROUND, pipes=replace(ROUND.pipes, vector_queue=64))
 

@@ -25,8 +25,9 @@ from timing_programs import (
     wait_flag,
 )
 
-from aicore_sim.isa.access import Walk
-from aicore_sim.isa.instruction import Await, Barrier, Cost, Pipe, Signal
+from aicore_sim.program.access import Walk
+from aicore_sim.program.instruction import Await, Barrier, Pipe, Signal
+from aicore_sim.program.op import Cost
 
 pipes = st.sampled_from(Pipe)
 addresses = st.integers(-5000, 5000) | st.integers(2**26 - 5000, 2**26 + 5000)

@@ -2,23 +2,13 @@
 
 from dataclasses import replace
 
-from aicore_sim import chip as chips
-from aicore_sim.isa.access import UB, Access, Walk
-from aicore_sim.isa.instruction import (
-    Action,
-    Bookkeeping,
-    Copy,
-    Cost,
-    Flag,
-    Location,
-    Pipe,
-    QueueStep,
-    SetFlag,
-    Vector,
-    WaitFlag,
-)
-from aicore_sim.isa.program import Program, Region, Stream
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.arch import chip as chips
+from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.instruction import Bookkeeping, Copy, Flag, Pipe, SetFlag, Vector, WaitFlag
+from aicore_sim.program.legacy import Program, Stream
+from aicore_sim.program.op import Action, Cost, Location, QueueStep
+from aicore_sim.program.stream import Region
+from aicore_sim.program.timeline import Stall
 from aicore_sim.timing import time_program
 
 S, MTE2, V, MTE3 = Pipe

@@ -4,11 +4,21 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from aicore_sim.isa.finding import Finding, Mark
-from aicore_sim.isa.instruction import Location, Pipe
-from aicore_sim.isa.program import Buffer
-from aicore_sim.isa.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Site, Stall, Timeline
-from aicore_sim.result import Comparison, Result
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Location
+from aicore_sim.program.stream import Buffer
+from aicore_sim.program.timeline import (
+    HANDOFF,
+    LEASE,
+    SPAN,
+    STALL,
+    CoreTimeline,
+    Site,
+    Stall,
+    Timeline,
+)
+from aicore_sim.report.finding import Finding, Mark
+from aicore_sim.report.result import Comparison, Result
 
 WHERE = Location("/kernels/scale.py", 18)
 

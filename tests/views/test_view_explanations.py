@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.analysis.path import WORK, critical_path
-from aicore_sim.chip import load_chip
-from aicore_sim.isa.instruction import Pipe
-from aicore_sim.settings import Settings
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets import Bindings, find_target
 from aicore_sim.views.saved import read_runs, write_runs
 from aicore_sim.views.text import print_run

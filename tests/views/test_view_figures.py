@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 
-from aicore_sim.errors import UsageError
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.base.errors import UsageError
+from aicore_sim.program.instruction import Pipe
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.plot import plot_timeline, save_figure
 from aicore_sim.views.style import PIPE_COLOURS

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from aicore_sim.isa.finding import Finding
-from aicore_sim.result import Comparison
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import Comparison
 from aicore_sim.views.comparison import comparison_csv, print_comparison
 from aicore_sim.views.json import run_entry
 from aicore_sim.views.text import print_findings, print_run

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from aicore_sim.errors import UsageError
+from aicore_sim.base.errors import UsageError
 from aicore_sim.views.saved import is_saved_run, read_runs, write_runs
 
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.text import Text
 
-from aicore_sim.isa.program import Buffer
+from aicore_sim.program.stream import Buffer
 from aicore_sim.views.comparison import comparison_csv, print_comparison
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.notebook import comparison_html

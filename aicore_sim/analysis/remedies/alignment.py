@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, duration, listed
 from aicore_sim.analysis.remedies.prediction import saved_by
-from aicore_sim.chip import Chip
-from aicore_sim.isa.access import round_up
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.instruction import Copy, Location, Pipe
-from aicore_sim.isa.program import Program
+from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.language import round_up
+from aicore_sim.program.instruction import Copy, Pipe
+from aicore_sim.program.legacy import Program
+from aicore_sim.program.op import Location
+from aicore_sim.report.advice import Advice
 from aicore_sim.timing.l2 import SECTOR
 from aicore_sim.timing.memory import LINE
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed
 from aicore_sim.analysis.remedies.layout import Move, folded, rearranged, search, walks
 from aicore_sim.analysis.remedies.prediction import is_long, saved_by
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.instruction import Bookkeeping, Instruction, Location, Pipe, Vector
-from aicore_sim.isa.program import Program
+from aicore_sim.program.instruction import Bookkeeping, Instruction, Pipe, Vector
+from aicore_sim.program.legacy import Program
+from aicore_sim.program.op import Location
+from aicore_sim.report.advice import Advice
 from aicore_sim.timing.banks import vector_cycles
 
 _MOST_PATTERNS = 16

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, listed, size
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.instruction import Barrier, Copy, Pipe, WaitFlag
-from aicore_sim.isa.program import Buffer
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Barrier, Copy, Pipe, WaitFlag
+from aicore_sim.program.stream import Buffer
+from aicore_sim.program.timeline import Stall
+from aicore_sim.report.advice import Advice
 
 
 def double_buffer(run: Evidence) -> Advice | None:

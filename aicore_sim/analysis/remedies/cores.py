@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, duration, moved, size
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.instruction import Location, Pipe
-from aicore_sim.isa.timeline import CoreTimeline, Stall
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Location
+from aicore_sim.program.timeline import CoreTimeline, Stall
+from aicore_sim.report.advice import Advice
 
 UNEVEN = 1.1
 """The heaviest core's work against the mean, from which it counts as an imbalance."""

@@ -14,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.path import WORK, critical_path
-from aicore_sim.chip import Chip
-from aicore_sim.isa.access import Access, merge_intervals
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.finding import Mark
-from aicore_sim.isa.instruction import Bookkeeping, Copy, Instruction, Location, Pipe, Vector
-from aicore_sim.isa.program import Buffer, Program
-from aicore_sim.isa.timeline import Stall, Timeline
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.access import Access, merge_intervals
+from aicore_sim.program.instruction import Bookkeeping, Copy, Instruction, Pipe, Vector
+from aicore_sim.program.legacy import Program
+from aicore_sim.program.op import Location
+from aicore_sim.program.stream import Buffer
+from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.report.advice import Advice
+from aicore_sim.report.finding import Mark
 
 LEAST_GAIN = {"prediction": 0.03, "bound": 0.05}
 """The share of the task time below which a change is not worth the reader's attention."""

@@ -7,9 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from aicore_sim.analysis.remedies.evidence import Evidence, listed
-from aicore_sim.isa.access import BLOCK, Walk
-from aicore_sim.isa.instruction import Location, Vector
-from aicore_sim.isa.program import Buffer
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.program.access import Walk
+from aicore_sim.program.instruction import Vector
+from aicore_sim.program.op import Location
+from aicore_sim.program.stream import Buffer
 from aicore_sim.timing.banks import GROUPS, TIER, vector_cycles
 
 ROUND = GROUPS * BLOCK

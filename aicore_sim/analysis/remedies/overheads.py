@@ -12,9 +12,10 @@ from aicore_sim.analysis.remedies.evidence import (
     moved,
     size,
 )
-from aicore_sim.isa.advice import Advice
-from aicore_sim.isa.instruction import Action, Copy, Location, Pipe, ScalarAccess, Vector
-from aicore_sim.isa.timeline import Stall
+from aicore_sim.program.instruction import Copy, Pipe, ScalarAccess, Vector
+from aicore_sim.program.op import Action, Location
+from aicore_sim.program.timeline import Stall
+from aicore_sim.report.advice import Advice
 
 FULL_COPY = 16 * 1024
 """The bytes at which a copy nears the peak bandwidth, by the vendor's guide."""

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from aicore_sim.analysis.remedies.evidence import Evidence
-from aicore_sim.chip import Chip
-from aicore_sim.isa.program import Program
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.legacy import Program
 from aicore_sim.timing import time_program
 
 MODEL_INSTRUCTIONS = 1600

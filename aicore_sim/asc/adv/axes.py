@@ -5,15 +5,15 @@ from functools import partial
 from typing import Protocol
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import DataType, float16, float32, int32
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
 from aicore_sim.asc.adv.matrices import sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy, reduce
 from aicore_sim.asc.adv.shapes import CumSumInfo
 from aicore_sim.asc.arguments import require, require_same_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK, round_up
-from aicore_sim.isa.dtypes import DataType, float16, float32, int32
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
 

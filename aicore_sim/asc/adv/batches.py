@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
 from aicore_sim import asc
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.adv.library import Scratch, Span, barrier
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
 _MOST_ROWS = 224

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import float16, int16, int32, uint8, uint16, uint32
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
 from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy
 from aicore_sim.asc.adv.shapes import MaskShapeInfo, PadParams, PadTiling
 from aicore_sim.asc.arguments import require, require_same_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK, round_up
-from aicore_sim.isa.dtypes import float16, int16, int32, uint8, uint16, uint32
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
 
 _MOVABLE = (*FLOATS, int16, uint16, int32, uint32)

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import DataType
+from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.adv.library import Scratch, barrier, overlap
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.forms import report_non_finite
-from aicore_sim.asc.lanes import Lanes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK, REPEAT, round_up
-from aicore_sim.isa.dtypes import DataType
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.forms import report_non_finite
+from aicore_sim.asc.vector.lanes import Lanes
 from aicore_sim.machine.core import Core
-from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.memory.storage import Bytes
 
 
 class Term:

@@ -4,12 +4,12 @@ from operator import index
 from typing import Any, NamedTuple, Protocol
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uint16
 from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate
 from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
 from aicore_sim.asc.arguments import require, require_same_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.dtypes import DataType, float16, float32, int16, int32, uint16
+from aicore_sim.asc.memory.tensor import LocalTensor
 
 Count = int | LocalTensor | None
 Temp = LocalTensor | int | None

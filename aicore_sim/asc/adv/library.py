@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import DataType, float16, float32, uint8
+from aicore_sim.arch.language import round_up
 from aicore_sim.asc.arguments import require, require_type
-from aicore_sim.asc.pipe import pop_stack_buffer
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import round_up
-from aicore_sim.isa.dtypes import DataType, float16, float32, uint8
-from aicore_sim.isa.instruction import Barrier, Pipe
+from aicore_sim.asc.memory.pipe import pop_stack_buffer
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import FULL_MASK, Core, enter
+from aicore_sim.program.instruction import Barrier, Pipe
 
 FLOATS = (float16, float32)
 
@@ -25,7 +25,7 @@ def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) 
         if not isinstance(tensor, LocalTensor):
             raise TypeError(f"{name} works on LocalTensors, not on {type(tensor).__name__}")
         require_type(core, tensor.dtype, types)
-    with core.one_call(*(tensor._allocation for tensor in tensors)):
+    with core.one_call(*(tensor.allocation for tensor in tensors)):
         if core.mask_is_count:
             asc.set_mask_norm()
         yield core

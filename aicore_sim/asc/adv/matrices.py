@@ -5,14 +5,14 @@ from functools import partial
 from math import prod
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import float16, float32, int8, uint8
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
 from aicore_sim.asc.adv.library import FLOATS, Scratch, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
 from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
 from aicore_sim.asc.arguments import require, require_same_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK, round_up
-from aicore_sim.isa.dtypes import float16, float32, int8, uint8
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import DataType, float16, float32, int8, int32
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.formula import Term, evaluate
 from aicore_sim.asc.adv.library import FLOATS, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine
 from aicore_sim.asc.adv.shapes import DequantParams
 from aicore_sim.asc.arguments import require, require_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK
-from aicore_sim.isa.dtypes import DataType, float16, float32, int8, int32
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
 
 Factor = LocalTensor | float

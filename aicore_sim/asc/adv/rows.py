@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from aicore_sim import asc
+from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.adv.library import barrier
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK, REPEAT, round_up
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
 _MOST_REPEATS = 248

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import prod
 
+from aicore_sim.arch.dtypes import float32, int32
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc.adv import axes, filters, matrices, quantization, softmaxes
 from aicore_sim.asc.adv.approximations import integer_power
 from aicore_sim.asc.adv.formula import plan
 from aicore_sim.asc.adv.functions import FUNCTIONS
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK, round_up
-from aicore_sim.isa.dtypes import float32, int32
+from aicore_sim.base.errors import NotSimulatedError
 
 _BY_ROW: dict[str, Callable[[int, int, int], int]] = {
     "Broadcast": matrices.broadcast_bytes,

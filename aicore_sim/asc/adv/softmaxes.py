@@ -7,18 +7,18 @@ from math import log, prod
 from typing import NamedTuple
 
 from aicore_sim import asc
+from aicore_sim.arch.dtypes import float16, float32, uint16, uint32
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
 from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, reduce, spread
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
 from aicore_sim.asc.arguments import require, require_same_type, takes
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.isa.access import BLOCK, round_up
-from aicore_sim.isa.dtypes import float16, float32, uint16, uint32
-from aicore_sim.isa.instruction import Pipe
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
+from aicore_sim.program.instruction import Pipe
 
 _SPARE = {"SoftmaxFlashV2": (0, BLOCK), "SoftmaxGrad": (2, 0), "SoftmaxGradFront": (2, 0)}
 """What a call needs for each row beyond SoftMax's scratch space: rows of float, and bytes."""

@@ -6,15 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.enums import RoundMode, SaturationMode
-from aicore_sim.asc.forms import BinaryRepeatParams, UnaryRepeatParams, address
-from aicore_sim.asc.lanes import Lanes, Mask, issue, worst
-from aicore_sim.asc.rounding import convert, to_whole
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.asc.vector.elementwise import Array, Call, publish, rectify
-from aicore_sim.asc.vector.masks import enter_setter, saturates
-from aicore_sim.isa.dtypes import (
+from aicore_sim.arch.dtypes import (
     DataType,
     bfloat16,
     data_type,
@@ -28,9 +20,18 @@ from aicore_sim.isa.dtypes import (
     uint8,
     uint64,
 )
-from aicore_sim.isa.instruction import Cost, Pipe
-from aicore_sim.isa.scalars import from_bytes, to_element
+from aicore_sim.arch.scalars import from_bytes, to_element
+from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.enums import RoundMode, SaturationMode
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.elementwise import Array, Call, publish, rectify
+from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams, address
+from aicore_sim.asc.vector.lanes import Lanes, Mask, issue, worst
+from aicore_sim.asc.vector.masks import enter_setter, saturates
+from aicore_sim.asc.vector.rounding import convert, to_whole
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Cost
 
 Pair = tuple[DataType, DataType]
 
@@ -173,7 +174,7 @@ def set_deq_scale(
         require(core, all(len(each) == _DEQ_LANES for each in columns), "needs 16 of each value")
         for lane, entry in enumerate(zip(*columns, strict=True)):
             word = _deq_word(*entry).to_bytes(8, "little")
-            core.scalar.write(vdeq._allocation, vdeq._address + 8 * lane, word)
+            core.scalar.write(vdeq.allocation, vdeq.address + 8 * lane, word)
         core.sync.handshake(Pipe.S, Pipe.V)
         core.registers[set_deq_scale] = vdeq
     elif offset is not None:

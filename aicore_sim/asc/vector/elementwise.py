@@ -11,16 +11,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import (
+    DataType,
+    bfloat16,
+    float16,
+    float32,
+    int16,
+    int32,
+    uint16,
+    uint32,
+)
+from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
-from aicore_sim.asc.halves import quick_on_halves
-from aicore_sim.asc.lanes import Mask
-from aicore_sim.asc.rounding import coarsen
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16, uint32
-from aicore_sim.isa.instruction import Cost
-from aicore_sim.isa.scalars import to_element
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
+from aicore_sim.asc.vector.halves import quick_on_halves
+from aicore_sim.asc.vector.lanes import Mask
+from aicore_sim.asc.vector.rounding import coarsen
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.program.op import Cost
 
 Array = NDArray[Any]
 Call = Callable[..., None]

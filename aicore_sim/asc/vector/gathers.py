@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import float16, float32, int16, int32, uint8, uint16, uint32
+from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
+from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow, require, require_type, takes
 from aicore_sim.asc.enums import GatherMaskMode
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.asc.vector.moves import MOVABLE, begin_move, long_repeats
 from aicore_sim.asc.vector.regions import address_of, barrier, pieces, require_apart, rows, stretch
-from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, Walk
-from aicore_sim.isa.dtypes import float16, float32, int16, int32, uint8, uint16, uint32
-from aicore_sim.isa.instruction import Cost, Pipe
-from aicore_sim.isa.scalars import to_element
 from aicore_sim.machine.core import FULL_MASK, Core, enter
-from aicore_sim.machine.memory import ValuesNeeded
+from aicore_sim.machine.memory.storage import ValuesNeeded
+from aicore_sim.program.access import Walk
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Cost
 
 _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
 """The first lane that each built-in pattern keeps, and the step to the next."""
@@ -272,11 +274,11 @@ def create_vec_index(
     blocks = (opening & ((1 << per_block) - 1) << b * per_block for b in range(BLOCKS_PER_REPEAT))
     seed, *others = (Lanes(width, 1, bits) for bits in blocks if bits)
     base, seeded = address_of(dst), np.flatnonzero(seed.active())
-    dst._allocation.check_alignment(core, base)
+    dst.allocation.check_alignment(core, base)
     core.sync.handshake(Pipe.V, Pipe.S)
     for lane, value in zip(seeded.tolist(), ramp(seeded), strict=True):
         address = base + lane // per_block * block_stride * BLOCK + lane % per_block * width
-        core.scalar.write(dst._allocation, address, value.tobytes())
+        core.scalar.write(dst.allocation, address, value.tobytes())
     core.sync.handshake(Pipe.S, Pipe.V)
     for block in others:
         add(block, dst, seed.operand(dst, block_stride), 0)

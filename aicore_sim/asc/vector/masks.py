@@ -3,12 +3,12 @@
 from operator import index
 from typing import Any
 
+from aicore_sim.arch.dtypes import DataType, data_type, float16
+from aicore_sim.arch.language import REPEAT
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import MaskMode, SaturationMode
-from aicore_sim.isa.access import REPEAT
-from aicore_sim.isa.dtypes import DataType, data_type, float16
-from aicore_sim.isa.instruction import Bookkeeping, Pipe
 from aicore_sim.machine.core import FULL_MASK, Core, enter
+from aicore_sim.program.instruction import Bookkeeping, Pipe
 
 
 def enter_setter(call: str) -> Core:

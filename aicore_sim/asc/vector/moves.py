@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
+from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue
 from aicore_sim.asc.vector.regions import address_of, pieces, require_apart, rows, within
-from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, UB, Access, Walk
-from aicore_sim.isa.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
-from aicore_sim.isa.instruction import Cost
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.op import Cost
 
 MOVABLE = float16, bfloat16, float32, int16, uint16, int32, uint32
 

@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import float16, float32, uint32
+from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import ReduceOrder, ReduceType, SaturationMode
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue
-from aicore_sim.asc.rounding import saturate
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue
 from aicore_sim.asc.vector.masks import saturates
 from aicore_sim.asc.vector.regions import address_of, pieces, rows, within
-from aicore_sim.isa.access import BLOCK, REPEAT, Access, Walk
-from aicore_sim.isa.dtypes import float16, float32, uint32
-from aicore_sim.isa.instruction import Cost
+from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.program.access import Access, Walk
+from aicore_sim.program.op import Cost
 
 FLOATS = float16, float32
 SUM, MAX, MIN = ReduceType.SUM, ReduceType.MAX, ReduceType.MIN

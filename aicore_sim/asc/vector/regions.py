@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.lanes import Operand
-from aicore_sim.asc.tensor import LocalTensor
-from aicore_sim.isa.access import BLOCK, BLOCKS_PER_REPEAT, REPEAT, UB, Access, Runs, Walk
-from aicore_sim.isa.instruction import Barrier, Pipe
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Operand
 from aicore_sim.machine.core import Core
-from aicore_sim.machine.memory import Bytes
+from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.program.access import UB, Access, Runs, Walk
+from aicore_sim.program.instruction import Barrier, Pipe
 
 
 def rows(
@@ -45,7 +46,7 @@ def pieces(base: int, starts: NDArray[Any], size: int, stride: int = 0, count: i
 def address_of(tensor: LocalTensor) -> int:
     if not isinstance(tensor, LocalTensor):
         raise TypeError(f"vector calls work on LocalTensors, not on {type(tensor).__name__}")
-    return tensor._address
+    return tensor.address
 
 
 def load_tagged(core: Core, operand: Operand) -> tuple[NDArray[Any], Bytes]:

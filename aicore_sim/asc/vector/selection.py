@@ -6,9 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from aicore_sim.arch.dtypes import int8, int32, uint8, uint16, uint32, uint64
+from aicore_sim.arch.language import BLOCK, REPEAT
+from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
-from aicore_sim.asc.forms import (
+from aicore_sim.asc.memory.tensor import LocalTensor, Tensor, whole
+from aicore_sim.asc.vector.elementwise import FLOATS, Array
+from aicore_sim.asc.vector.forms import (
     BinaryRepeatParams,
     Form,
     Function,
@@ -16,18 +21,15 @@ from aicore_sim.asc.forms import (
     UnaryRepeatParams,
     address,
 )
-from aicore_sim.asc.lanes import Lanes, Mask, Operand, issue, worst
-from aicore_sim.asc.tensor import LocalTensor, Tensor, whole
-from aicore_sim.asc.vector.elementwise import FLOATS, Array
-from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
-from aicore_sim.isa.dtypes import int8, int32, uint8, uint16, uint32, uint64
-from aicore_sim.isa.instruction import Barrier, Cost, Pipe
-from aicore_sim.isa.scalars import to_element
-from aicore_sim.machine.allocation import Allocation
+from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue, worst
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory import Bytes, ValuesNeeded
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.storage import Bytes, ValuesNeeded
+from aicore_sim.machine.memory.taint import Origin
 from aicore_sim.machine.raw import ub_offset
-from aicore_sim.machine.taint import Origin
+from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.instruction import Barrier, Pipe
+from aicore_sim.program.op import Cost
 
 Tagged = tuple[Array, Bytes | None]
 
@@ -264,7 +266,7 @@ def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
 def _stage(core: Core, dst: LocalTensor) -> None:
     """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
     scratch = Allocation(core.ub, "Select's scratch", min(_SCRATCH, core.ub.size - BLOCK), BLOCK)
-    scratch.tile = dst._allocation.tile or 0
+    scratch.tile = dst.allocation.tile or 0
     block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
     if issue(core, Cost.SIMPLE, 4, 1, block, ()):
         summary = f"Select overwrites UB at {scratch.start:#x}, which is its scratch space"
@@ -319,8 +321,8 @@ def _pack(bits: Array, tags: Bytes | None) -> Tagged:
 
 
 def _bytes(tensor: LocalTensor, nbytes: int) -> Operand:
-    accesses = (Access(UB, tensor._address, nbytes),) if nbytes else ()
-    return Operand(tensor.reinterpret_cast(uint8), accesses, Walk(tensor._address, 1, 0, 1))
+    accesses = (Access(UB, tensor.address, nbytes),) if nbytes else ()
+    return Operand(tensor.reinterpret_cast(uint8), accesses, Walk(tensor.address, 1, 0, 1))
 
 
 def _register(core: Core) -> Tagged:

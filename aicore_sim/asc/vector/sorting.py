@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import DataType, data_type, float32, uint32
+from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.lanes import issue
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.gathers import GatherMaskParams, pack
+from aicore_sim.asc.vector.lanes import issue
 from aicore_sim.asc.vector.reductions import FLOATS
 from aicore_sim.asc.vector.regions import barrier, load_tagged, require_apart, rows, stretch, within
-from aicore_sim.isa.access import BLOCK, REPEAT, Walk
-from aicore_sim.isa.dtypes import DataType, data_type, float32, uint32
-from aicore_sim.isa.instruction import Cost, Pipe
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory import ValuesNeeded
+from aicore_sim.machine.memory.storage import ValuesNeeded
+from aicore_sim.program.access import Walk
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Cost
 
 _RECORD = 8
 _GROUP = 32
@@ -90,8 +92,8 @@ def mrg_sort(
     require_same_type(core, dst.dtype, *(each.dtype for each in lists))
     require_type(core, dst.dtype, FLOATS)
     times = within(core, "repeat_times", params.repeat_times, 255)
-    packed = [lists[0]._address + way * lengths[0] * _RECORD for way in range(_WAYS)]
-    if stop or len(set(lengths)) > 1 or [each._address for each in lists] != packed:
+    packed = [lists[0].address + way * lengths[0] * _RECORD for way in range(_WAYS)]
+    if stop or len(set(lengths)) > 1 or [each.address for each in lists] != packed:
         times = min(times, 1)
     taken = _merge(core, dst, lists, lengths, times, stop)
     core.registers[_TAKEN] = taken = (*taken, 0, 0)[:_WAYS]
@@ -240,10 +242,10 @@ def _merge(
     sources = []
     for tensor, length in zip(lists, lengths, strict=True):
         if length and times:
-            tensor._allocation.check_alignment(core, tensor._address, _RECORD)
+            tensor.allocation.check_alignment(core, tensor.address, _RECORD)
             source = rows(tensor, length * _RECORD, total * _RECORD, times)
             # A list may start inside a block, and gives about a quarter of each repeat.
-            source.walk = Walk(tensor._address // BLOCK * BLOCK, 1, 2, 0b11)
+            source.walk = Walk(tensor.address // BLOCK * BLOCK, 1, 2, 0b11)
             sources.append(source)
     if stop and not core.values:
         raise ValuesNeeded

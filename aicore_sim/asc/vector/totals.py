@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
 from aicore_sim.asc.enums import ReduceType
-from aicore_sim.asc.lanes import Lanes, Mask, issue
-from aicore_sim.asc.rounding import saturate
-from aicore_sim.asc.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Lanes, Mask, issue
 from aicore_sim.asc.vector.reductions import (
     EXTREMES,
     FLOATS,
@@ -25,11 +26,11 @@ from aicore_sim.asc.vector.reductions import (
     reduce_repeats,
 )
 from aicore_sim.asc.vector.regions import address_of, barrier, within
-from aicore_sim.isa.access import BLOCK, REPEAT, round_up
-from aicore_sim.isa.dtypes import DataType, data_type
-from aicore_sim.isa.instruction import Cost, Pipe
+from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory import CLEAN, Bytes, ValuesNeeded
+from aicore_sim.machine.memory.storage import CLEAN, Bytes, ValuesNeeded
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.op import Cost
 
 _ACCUMULATOR = "accumulator"
 _EVEN_LANES = int("01" * 64, 2)
@@ -244,10 +245,10 @@ def _in_passes(
 
 def _finish(core: Core, dst: LocalTensor, result: NDArray[Any], tag: int) -> None:
     base, width = address_of(dst), result.itemsize
-    dst._allocation.check_alignment(core, base, result.nbytes)
+    dst.allocation.check_alignment(core, base, result.nbytes)
     core.sync.handshake(Pipe.V, Pipe.S)
     for slot, element in enumerate(result):
-        core.scalar.write(dst._allocation, base + slot * width, element.tobytes(), tag)
+        core.scalar.write(dst.allocation, base + slot * width, element.tobytes(), tag)
     core.sync.handshake(Pipe.S, Pipe.V)
     core.sync.handshake(Pipe.S, Pipe.MTE3)
     if not core.device.settings.auto_sync:

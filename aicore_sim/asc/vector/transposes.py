@@ -4,20 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import index
 
-from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
-from aicore_sim.asc.enums import TPosition, TransposeType
-from aicore_sim.asc.lanes import Operand, issue
-from aicore_sim.asc.tensor import LocalTensor, whole
-from aicore_sim.asc.vector.regions import (
-    address_of,
-    barrier,
-    load_tagged,
-    require_apart,
-    stretch,
-    within,
-)
-from aicore_sim.isa.access import BLOCK, REPEAT, UB, Access, Walk
-from aicore_sim.isa.dtypes import (
+from aicore_sim.arch.dtypes import (
     DataType,
     data_type,
     float16,
@@ -30,10 +17,24 @@ from aicore_sim.isa.dtypes import (
     uint32,
     uint64,
 )
-from aicore_sim.isa.instruction import Cost
-from aicore_sim.machine.allocation import Allocation
+from aicore_sim.arch.language import BLOCK, REPEAT
+from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.enums import TPosition, TransposeType
+from aicore_sim.asc.memory.tensor import LocalTensor, whole
+from aicore_sim.asc.vector.lanes import Operand, issue
+from aicore_sim.asc.vector.regions import (
+    address_of,
+    barrier,
+    load_tagged,
+    require_apart,
+    stretch,
+    within,
+)
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.raw import ub_offset
+from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.op import Cost
 
 _SIDE = 16
 _TILE_TYPES = float16, int16, uint16
@@ -161,7 +162,7 @@ def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:
     if isinstance(blocks, LocalTensor):
         require_type(core, blocks.dtype, (uint64,))
         reads = (
-            core.scalar.read(blocks._allocation, blocks._address + 8 * i, 8) for i in range(_SIDE)
+            core.scalar.read(blocks.allocation, blocks.address + 8 * i, 8) for i in range(_SIDE)
         )
         blocks = [int.from_bytes(data, "little") for data in reads]
     require(core, len(blocks) == _SIDE, f"needs lists of {_SIDE} blocks, not of {len(blocks)}")
@@ -169,7 +170,7 @@ def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:
     return [
         each
         if isinstance(each, LocalTensor)
-        else ub._view(ub_offset(core, index(each)), BLOCK, dtype)
+        else ub.view(ub_offset(core, index(each)), BLOCK, dtype)
         for each in blocks
     ]
 
@@ -183,10 +184,10 @@ def _blocks(core: Core, tensors: list[LocalTensor], times: int, stride: int, hig
         Access(UB, address_of(tensor) + start, length, step, times) for tensor in tensors if times
     )
     for tensor in tensors:
-        tensor._allocation.check_alignment(core, tensor._address)
-    spacing = abs(tensors[1]._address - first._address) // BLOCK
-    walk = Walk(first._address + start // BLOCK * BLOCK, spacing, stride or 8 * spacing)
-    if any(tensor._allocation is not first._allocation for tensor in tensors):
+        tensor.allocation.check_alignment(core, tensor.address)
+    spacing = abs(tensors[1].address - first.address) // BLOCK
+    walk = Walk(first.address + start // BLOCK * BLOCK, spacing, stride or 8 * spacing)
+    if any(tensor.allocation is not first.allocation for tensor in tensors):
         first = _all_of_ub(core, first.dtype)
     return Operand(first, accesses, walk)
 

@@ -8,8 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from aicore_sim import asc
-from aicore_sim.errors import NotSimulatedError
-from aicore_sim.settings import Settings
+from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets.pyasc import config, runtime
 from aicore_sim.targets.pyasc.host import Host, hosting
 

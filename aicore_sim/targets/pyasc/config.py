@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import Enum
 
-from aicore_sim.chip import load_chip
+from aicore_sim.arch.chip import load_chip
 from aicore_sim.targets.pyasc import host
 
 __all__ = ["Backend", "KernelType", "Platform", "set_platform"]

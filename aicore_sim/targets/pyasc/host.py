@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from aicore_sim.settings import Settings
+from aicore_sim.run.settings import Settings
 
 
 @dataclass

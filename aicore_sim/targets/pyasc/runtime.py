@@ -3,7 +3,7 @@
 from ctypes import c_void_p
 from typing import Any
 
-from aicore_sim.errors import NotSimulatedError
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.targets.pyasc import host
 from aicore_sim.targets.pyasc.config import Platform, set_soc_version
 

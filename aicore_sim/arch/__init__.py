@@ -1,0 +1,1 @@
+"""The hardware as data: architectures, chips and element types."""

@@ -1,0 +1,183 @@
+"""The structure of an AI Core, as a file in `configs/archs` describes it.
+
+Everything else refers to a pipe by its number, and to a memory by its space. A core's own memories
+have the spaces -1, -2 and so on, in the file's order. The regions of GM have those from 0 up.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from aicore_sim.base.bundled import ARCHS
+from aicore_sim.base.errors import UsageError
+from aicore_sim.base.toml_file import Table, read_extended
+
+DEFAULT_ARCH = "2201"
+
+SCALAR = 0
+"""The pipe that runs the kernel's own code, and dispatches to all the others."""
+
+GM = 0
+"""In a route, any region of GM."""
+
+
+class Pipe(NamedTuple):
+    number: int
+    name: str
+    unit: Literal["scalar", "copy", "vector"]
+    """Which sort of process times it."""
+    title: str
+    """What a sentence calls it."""
+    stage: str
+    """The part of a kernel's loop that it carries out."""
+    activity: str
+    queue: int | str = 0
+
+
+class Banks(NamedTuple):
+    groups: int
+    tier_bytes: int
+    load_blocks: int
+
+
+class LocalMemory(NamedTuple):
+    space: int
+    name: str
+    bytes: int | str
+    alignment: int
+    withheld_bytes: int = 0
+    message_bytes: int = 0
+    scratch_start: int = 0
+    banks: Banks | None = None
+
+
+class GmLayout(NamedTuple):
+    alignment: int
+    sector_bytes: int
+    row_bytes: int
+    system_workspace_bytes: int
+
+
+class Position(NamedTuple):
+    space: int
+    queue: tuple[str, str]
+    """The source and target positions of a TQue at this one."""
+
+
+class Route(NamedTuple):
+    pipe: int
+    producer: int
+    consumer: int
+    bytes_per_cycle: float = 0
+    latency_cycles: float = 0
+
+
+class Cache(NamedTuple):
+    bytes: int
+    line_bytes: int
+
+
+@dataclass(frozen=True)
+class CoreKind:
+    name: str
+    macros: dict[str, int]
+    pipes: tuple[int, ...]
+    memories: tuple[int, ...]
+    routes: dict[tuple[int, int], Route]
+    auto_sync: bool
+    event_ids: int
+    compiler_event_id: int
+    cross_core_flags: int
+    buffers: int
+    pool_buffers: int
+    scalar_cache: Cache
+
+    def route(self, source: int, target: int) -> Route | None:
+        """The way from one space to another, if this kind of core has one."""
+        return self.routes.get((min(source, GM), min(target, GM)))
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    macros: dict[str, int]
+    gm: GmLayout
+    pipes: tuple[Pipe, ...]
+    memories: dict[int, LocalMemory]
+    """By space."""
+    positions: dict[str, Position]
+    kinds: dict[str, CoreKind]
+    """A launch runs on the first, unless its kernel says otherwise."""
+    cube_memories: dict[str, int]
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def pipe_named(self, name: str) -> int | None:
+        return next((pipe.number for pipe in self.pipes if pipe.name == name), None)
+
+    def memory_name(self, space: int) -> str:
+        return "GM" if space >= GM else self.memories[space].name
+
+    def event(self, source: int, target: int) -> str:
+        """The name of the flags between two pipes, such as "MTE2_V"."""
+        return f"{self.pipes[source].name}_{self.pipes[target].name}"
+
+
+def load_architecture(spec: str = DEFAULT_ARCH, folder: Path = Path()) -> Architecture:
+    """A bundled architecture by its name, or a file by its path from `folder`."""
+    path = _locate(spec, folder)
+    return _bundled(path) if path.parent == ARCHS else _read(path)
+
+
+def _locate(spec: str, folder: Path) -> Path:
+    return folder / spec if spec.endswith(".toml") else ARCHS / f"{spec}.toml"
+
+
+def _read(path: Path) -> Architecture:
+    table = read_extended(path, "architecture", _locate)
+    try:
+        return _build(table)
+    except KeyError as error:
+        raise UsageError(f"{path}: {error} is used but not defined") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise UsageError(f"{path} does not describe an architecture: {error}") from None
+
+
+_bundled = cache(_read)
+
+
+def _build(table: Table) -> Architecture:
+    """Turn the file's names of pipes and memories into their numbers."""
+    pipes = {name: number for number, name in enumerate(table["pipes"])}
+    spaces = {"GM": GM} | {name: ~number for number, name in enumerate(table["memories"])}
+
+    def memory(name: str, banks: Table | None = None, **fields: Any) -> LocalMemory:
+        return LocalMemory(spaces[name], name, banks=Banks(**banks) if banks else None, **fields)
+
+    def route(ends: str, fields: Table) -> tuple[tuple[int, int], Route]:
+        source, target = (spaces[name.strip()] for name in ends.split("->"))
+        numbers = {role: pipes[fields[role]] for role in ("pipe", "producer", "consumer")}
+        return (source, target), Route(**fields | numbers)
+
+    def kind(name: str, fields: Table) -> CoreKind:
+        parts = {
+            "pipes": tuple(pipes[each] for each in fields["pipes"]),
+            "memories": tuple(spaces[each] for each in fields["memories"]),
+            "routes": dict(route(*each) for each in fields["routes"].items()),
+            "scalar_cache": Cache(**fields["scalar_cache"]),
+        }
+        return CoreKind(name, **fields | parts)
+
+    parts = {
+        "gm": GmLayout(**table["gm"]),
+        "pipes": tuple(Pipe(pipes[name], name, **row) for name, row in table["pipes"].items()),
+        "memories": {spaces[name]: memory(name, **row) for name, row in table["memories"].items()},
+        "positions": {
+            name: Position(spaces[row["memory"]], tuple(row["queue"]))
+            for name, row in table["positions"].items()
+        },
+        "kinds": {name: kind(name, fields) for name, fields in table["kinds"].items()},
+    }
+    return Architecture(**table | parts)

@@ -1,0 +1,37 @@
+"""Python numbers as the card's elements."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.dtypes import DataType
+
+_FITS_ALL = 65504.0
+"""Nothing smaller overflows any float, and silencing NumPy costs more than the conversion."""
+
+
+def to_element(value: Any, dtype: DataType) -> NDArray[Any]:
+    """A 0-d array that holds `value` as C++ would convert it: integers wrap, floats round."""
+    if not hasattr(type(value), "__float__") or isinstance(value, str):
+        raise TypeError(f"a {dtype} scalar must be a number, not a {type(value).__name__}")
+    if dtype.is_float():
+        if type(value) is float and abs(value) < _FITS_ALL:
+            return np.array(value, dtype.numpy)
+        with np.errstate(over="ignore"):
+            return np.array(float(value), dtype.numpy)
+    bits = int(value) % (1 << 64) if np.isfinite(float(value)) else 0
+    return np.array(bits, np.uint64).astype(dtype.numpy)
+
+
+def to_bytes(value: Any, dtype: DataType) -> bytes:
+    if type(value) is int and dtype.is_int():
+        return (value % (1 << 8 * dtype.size)).to_bytes(dtype.size, "little")
+    return to_element(value, dtype).tobytes()
+
+
+def from_bytes(data: bytes, dtype: DataType) -> Any:
+    """An int, or a NumPy scalar, whose arithmetic rounds and overflows as the card's does."""
+    if dtype.is_int():
+        return int.from_bytes(data, "little", signed=dtype.is_signed())
+    return np.frombuffer(data, dtype.numpy)[0]

@@ -1,0 +1,1 @@
+"""The calls that move bytes between memories."""

@@ -1,0 +1,78 @@
+"""Atomic modes, which change what every later copy to GM does."""
+
+import numpy as np
+
+from aicore_sim.arch.dtypes import (
+    DataType,
+    bfloat16,
+    data_type,
+    float16,
+    float32,
+    int8,
+    int16,
+    int32,
+)
+from aicore_sim.asc.arguments import require_type, takes
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.program.access import Access
+
+_TYPES = (int8, int16, int32, float16, bfloat16, float32)
+_OPERATIONS = {"add": np.add, "max": np.maximum, "min": np.minimum}
+
+
+@takes(*_TYPES)
+def set_atomic_add(dtype: DataType) -> None:
+    """Make copies to GM add to what is there, as `dtype`. Nothing clears GM first."""
+    _set_mode(enter("SetAtomicAdd"), "add", dtype)
+
+
+@takes(*_TYPES)
+def set_atomic_max(dtype: DataType) -> None:
+    """Make copies to GM keep the larger value."""
+    _set_mode(enter("SetAtomicMax"), "max", dtype)
+
+
+@takes(*_TYPES)
+def set_atomic_min(dtype: DataType) -> None:
+    """Make copies to GM keep the smaller value."""
+    _set_mode(enter("SetAtomicMin"), "min", dtype)
+
+
+@takes(*_TYPES)
+def set_atomic_type(dtype: DataType) -> None:
+    """Keep the atomic operation, and change its type."""
+    core = enter("SetAtomicType")
+    if core.atomic is not None:
+        _set_mode(core, core.atomic[0], dtype)
+
+
+def set_atomic_none() -> None:
+    """Make copies to GM plain again."""
+    enter("SetAtomicNone").atomic = None
+
+
+def combine(
+    core: Core,
+    mode: tuple[str, DataType],
+    allocation: Allocation,
+    target: Access,
+    data: Bytes,
+    tags: Bytes | None,
+) -> tuple[Bytes, Bytes | None]:
+    """What an atomic copy of `data` leaves in GM."""
+    operation, dtype = mode
+    old, old_tags = allocation.load(core, target, dtype.size)
+    whole = len(data) - len(data) % dtype.size
+    new = data.copy()
+    operands = old[:whole].view(dtype.numpy), data[:whole].view(dtype.numpy)
+    new[:whole] = _OPERATIONS[operation](*operands).view(np.uint8)
+    if tags is None or old_tags is None:
+        return new, old_tags if tags is None else tags
+    return new, np.maximum(tags, old_tags)
+
+
+def _set_mode(core: Core, operation: str, dtype: DataType) -> None:
+    require_type(core, data_type(dtype), _TYPES)
+    core.atomic = operation, data_type(dtype)

@@ -1,0 +1,1 @@
+"""Tensors, and the pipes, queues and buffers that give them memory."""

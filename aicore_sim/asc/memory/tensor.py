@@ -1,0 +1,232 @@
+"""GlobalTensor and LocalTensor: typed views of GM and UB."""
+
+from collections.abc import Sequence
+from math import prod
+from operator import index
+from typing import Any, Self
+
+from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
+from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.memory.gm import GlobalAddress
+
+_blank = object.__new__
+_IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
+
+
+def require_ub(core: Core, position: TPosition) -> None:
+    require(core, position not in (TPosition.GM, TPosition.MAX), "needs a position in UB")
+    if position not in _IN_UB:
+        raise NotSimulatedError(
+            f"TPosition.{TPosition(position).name} belongs to the Cube unit, which is not simulated"
+        )
+
+
+class ShapeInfo:
+    """A shape that a tensor carries for the library's sake. No basic call reads it."""
+
+    def __init__(
+        self,
+        shape: Sequence[int] = (),
+        original_shape: Sequence[int] | None = None,
+        data_format: DataFormat = DataFormat.ND,
+    ) -> None:
+        self.dims = tuple(map(int, shape))
+        self.original_dims = self.dims if original_shape is None else tuple(original_shape)
+        self.data_format = data_format
+
+    def shape(self, dim: int) -> int:
+        return self.dims[dim]
+
+    def original_shape(self, dim: int) -> int:
+        return self.original_dims[dim]
+
+
+def get_shape_size(shape_info: ShapeInfo) -> int:
+    """The number of elements in a shape."""
+    return prod(shape_info.dims)
+
+
+class Tensor:
+    """What both kinds share. A tensor is unbound until it is given memory; see `misuse`."""
+
+    __slots__ = ("_shape_info", "address", "allocation", "dtype", "nbytes")
+
+    allocation: Allocation
+    address: int
+    nbytes: int
+    dtype: DataType
+
+    def __getitem__(self, start: int | slice) -> Self:
+        """`tensor[n:]` and `tensor[n]` both give the view that begins n elements further on."""
+        if type(start) is slice:
+            if start.stop is not None or start.step is not None:
+                raise TypeError("a tensor can be sliced only as tensor[start:]")
+            start = start.start or 0
+        skipped = index(start) * self.dtype.bits // 8
+        left = self.nbytes - skipped
+        return self.view(self.address + skipped, left if left > 0 else 0, self.dtype)
+
+    def reinterpret_cast(self, dtype: DataType) -> Self:
+        return self.view(self.address, self.nbytes, data_type(dtype))
+
+    def get_size(self) -> int:
+        """Its length in elements."""
+        return self.nbytes * 8 // self.dtype.bits
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        self._shape_info = shape_info
+
+    def get_shape_info(self) -> ShapeInfo:
+        return getattr(self, "_shape_info", ShapeInfo())
+
+    def __call__(self, index: int) -> Any:
+        return enter("GetValue").scalar.get(self.allocation, self.address, index, self.dtype)
+
+    def view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        raise NotImplementedError
+
+    __iter__ = None  # indexing never ends, so iteration would not either
+
+
+class GlobalTensor(Tensor):
+    """A view of GM."""
+
+    __slots__ = ("bypass_l2",)
+
+    def __init__(self) -> None:
+        self.bypass_l2 = 0
+
+    def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
+        """Point at GM. The size is in elements; as on the card, nothing is checked against it."""
+        if not isinstance(buffer, GlobalAddress):
+            raise TypeError(
+                f"set_global_buffer takes one of the kernel's array arguments, "
+                f"plus an offset if need be, not {type(buffer).__name__}"
+            )
+        self.allocation, self.address = buffer.allocation, buffer.address
+        self.dtype = buffer.dtype
+        self.nbytes = index(buffer_size or 0) * self.dtype.bits // 8
+
+    def get_value(self, offset: int) -> Any:
+        """Read one element, through the core's scalar cache."""
+        return enter("GetValue").scalar.get(self.allocation, self.address, offset, self.dtype)
+
+    def set_value(self, offset: int, value: Any) -> None:
+        """Write one element into the scalar cache. GM has it after a flush, or the kernel's end."""
+        enter("SetValue").scalar.set(self.allocation, self.address, offset, self.dtype, value)
+
+    def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
+        return GlobalAddress(self.allocation, self.address, self.dtype) + offset
+
+    def set_l2_cache_hint(
+        self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
+    ) -> None:
+        self.bypass_l2 &= ~rw_mode
+        if mode == CacheMode.CACHE_MODE_DISABLE:
+            self.bypass_l2 |= rw_mode
+
+    def view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        view = _blank(type(self))
+        view.allocation, view.address, view.nbytes = self.allocation, address, nbytes
+        view.dtype, view.bypass_l2 = dtype, self.bypass_l2
+        return view
+
+
+class LocalTensor(Tensor):
+    """A view of UB. Given a position, it is a static tensor at a byte address of your choice."""
+
+    __slots__ = ("position",)
+
+    position: TPosition
+
+    def __init__(
+        self,
+        dtype: DataType | None = None,
+        pos: TPosition | None = None,
+        addr: int = 0,
+        tile_size: int = 0,
+    ) -> None:
+        if dtype is not None:
+            self.dtype = data_type(dtype)
+        if pos is None:
+            return
+        core = enter("LocalTensor")
+        require_ub(core, pos)
+        addr, nbytes = index(addr), index(tile_size) * self.dtype.bits // 8
+        require(
+            core, addr >= 0 and nbytes >= 0, "needs an address and a size that are not negative"
+        )
+        name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
+        reserve(core, name, addr, nbytes)
+        self.allocation, self.position = Allocation(core.ub, name, addr, nbytes), pos
+        self.address, self.nbytes = addr, nbytes
+
+    def get_value(self, index: int) -> Any:
+        return enter("GetValue").scalar.get(self.allocation, self.address, index, self.dtype)
+
+    def set_value(self, index: int, value: Any) -> None:
+        enter("SetValue").scalar.set(self.allocation, self.address, index, self.dtype, value)
+
+    def get_length(self) -> int:
+        """Its length in bytes."""
+        return self.nbytes
+
+    def get_phy_addr(self, offset: int = 0) -> int:
+        return self.address + index(offset) * self.dtype.bits // 8
+
+    def get_position(self) -> TPosition:
+        return self.position
+
+    def set_user_tag(self, tag: int = 0) -> None:
+        """The tag belongs to the buffer, so it passes through a queue."""
+        self.allocation.user_tag = tag
+
+    def get_user_tag(self) -> int:
+        return self.allocation.user_tag
+
+    def set_size(self, size: int = 0) -> None:
+        self.nbytes = index(size) * self.dtype.bits // 8
+
+    def set_buffer_len(self, data_len: int) -> None:
+        self.nbytes = index(data_len)
+
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        self.allocation, self.position = src.allocation, src.position
+        self.address, self.nbytes = src.get_phy_addr(offset), src[offset].nbytes
+
+    def view(self, address: int, nbytes: int, dtype: DataType) -> Self:
+        view = _blank(type(self))
+        view.allocation, view.address, view.nbytes = self.allocation, address, nbytes
+        view.dtype, view.position = dtype, self.position
+        return view
+
+
+def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> LocalTensor:
+    """The tensor that spans a buffer."""
+    tensor = _blank(LocalTensor)
+    tensor.allocation, tensor.dtype, tensor.position = allocation, dtype, position
+    tensor.address = allocation.start
+    tensor.nbytes = allocation.end - allocation.start
+    return tensor
+
+
+def reserve(core: Core, name: str, address: int, nbytes: int) -> None:
+    """Add a buffer to the core's layout. One that does not fit ends the core, with the layout."""
+    core.reserve(name, address, nbytes)
+    if address + nbytes <= core.ub.size:
+        return
+    layout = "".join(
+        f"\n    {buffer.address:#07x}  {buffer.nbytes:>7} bytes  {buffer.name}"
+        for buffer in core.live_buffers
+    )
+    raise core.halt(
+        "ub-overflow",
+        f"{name} does not fit UB: the buffers so far need {address + nbytes} bytes "
+        f"of {core.ub.size}{layout}",
+        (core.where, "this one crosses the limit"),
+        fix="use smaller tiles or fewer buffers",
+    )

@@ -1,0 +1,148 @@
+"""Synchronisation between cores.
+
+The forms with workspaces poll GM on a card. Here they are waits like the others: their workspaces
+are checked, but the flags are not written into them.
+"""
+
+from operator import index
+
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.asc.arguments import require
+from aicore_sim.asc.enums import PipeID
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
+from aicore_sim.asc.sync.flags import pipe_of
+from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.machine.core import Core, enter
+from aicore_sim.program.access import UB, Access
+from aicore_sim.program.instruction import Barrier, Bookkeeping, Pipe
+
+
+def sync_all(
+    gm_workspace: GlobalTensor | bool | None = None,
+    ub_workspace: LocalTensor | None = None,
+    used_cores: int = 0,
+    is_aiv_only: bool = True,
+) -> None:
+    """Drain every pipe, then wait for all cores, or the first `used_cores`. No cache is flushed."""
+    core = enter("SyncAll")
+    cores = range(index(used_cores) or core.device.blocks)
+    channel: object = "SyncAll"
+    if isinstance(gm_workspace, GlobalTensor):
+        channel = _channel(core, gm_workspace, 0, BLOCK * len(cores), ub_workspace)
+    _drain_and_send(core, channel)
+    core.device.signals.receive(core, channel, cores)
+
+
+def ib_set(
+    gm_workspace: GlobalTensor,
+    ub_workspace: LocalTensor,
+    block_idx: int,
+    event_id: int,
+    is_aiv_only: bool = True,
+) -> None:
+    """Say that this core's work so far is complete, to an `ib_wait` with the same two numbers."""
+    core = enter("IBSet")
+    _drain_and_send(core, _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id), True)
+
+
+def ib_wait(
+    gm_workspace: GlobalTensor,
+    ub_workspace: LocalTensor,
+    block_idx: int,
+    event_id: int,
+    is_aiv_only: bool = True,
+) -> None:
+    """Wait for the `ib_set` with the same two numbers."""
+    core = enter("IBWait")
+    channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
+    _drain(core)
+    core.device.signals.take(core, channel, index(block_idx))
+
+
+def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
+    """Prepare for `wait_pre_block` and `notify_next_block`, which run the cores in index order."""
+    _drain(enter("InitDetermineComputeWorkspace"))
+
+
+def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
+    """Wait until the core before this one has called `notify_next_block`."""
+    core = enter("WaitPreBlock")
+    _drain(core)
+    rounds = core.registers["turns"] = core.registers.get("turns", 0) + 1
+    if core.index or rounds > 1:
+        core.device.signals.receive(core, "turn", [(core.index - 1) % core.device.blocks])
+
+
+def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
+    """Let the next core pass its `wait_pre_block`."""
+    _drain_and_send(enter("NotifyNextBlock"), "turn")
+
+
+def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
+    """Count this core in, once `pipe` has done its earlier work."""
+    core = enter("CrossCoreSetFlag")
+    _partners(core, flag_id, mode_id)
+    require(core, pipe not in (PipeID.PIPE_S, PipeID.PIPE_ALL), "takes PIPE_V, MTE2 or MTE3")
+    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.device.signals.send(core, pipe_of(pipe), ("flag", index(flag_id)))
+    core.registers["flag_mode", index(flag_id)] = mode_id
+
+
+def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
+    """Hold Scalar until the flag is set by all cores (mode 0) or by this one's pair (mode 1).
+
+    On this chip the mode is the one that the flag was set with.
+    """
+    core = enter("CrossCoreWaitFlag")
+    mode = core.registers.get(("flag_mode", index(flag_id)), mode_id)
+    core.device.signals.receive(core, ("flag", index(flag_id)), _partners(core, flag_id, mode))
+
+
+def _partners(core: Core, flag_id: int, mode: int) -> range:
+    require(core, 0 <= flag_id <= 15, f"takes flags 0-15, not {flag_id}")
+    require(core, mode in (0, 1, 2), f"takes modes 0, 1 and 2, not {mode}")
+    if mode == 2:
+        raise NotSimulatedError(
+            f"{core.call} in mode 2 needs the Cube unit, which is not simulated"
+        )
+    if mode == 0:
+        return range(core.device.blocks)
+    first = core.index - core.index % 2
+    return range(first, min(first + 2, core.device.blocks))
+
+
+def _ib_channel(
+    core: Core, gm: GlobalTensor, ub: LocalTensor, block_idx: int, event_id: int
+) -> object:
+    blocks = core.device.blocks
+    require(core, 0 <= block_idx < blocks, f"names core {block_idx}, but there are {blocks}")
+    return _channel(core, gm, BLOCK * index(blocks * event_id + block_idx), BLOCK, ub)
+
+
+def _channel(
+    core: Core, gm: GlobalTensor, offset: int, nbytes: int, ub: LocalTensor | None
+) -> object:
+    """The flags' place in GM, which must be in bounds and start zeroed."""
+    require(core, ub is not None, "needs a workspace in UB as well")
+    assert ub is not None
+    memory = gm.allocation.memory
+    access = Access(memory.space, gm.address + offset, nbytes)
+    gm.allocation.check(core, access, write=True)
+    ub.allocation.check(core, Access(UB, ub.address, nbytes), write=True)
+    own = access.base + (BLOCK * core.index if nbytes > BLOCK else 0)
+    if not memory.skipped and 0 <= own < access.end and memory.data[own : own + 4].any():
+        core.report(
+            "invalid-argument",
+            f"{core.call} needs its workspace in {gm.allocation.name} to start as zeros",
+            fix="clear it on the host, before the launch",
+        )
+    return access.space, access.base
+
+
+def _drain(core: Core) -> None:
+    core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
+
+
+def _drain_and_send(core: Core, channel: object, to_one: bool = False) -> None:
+    _drain(core)
+    core.device.signals.send(core, Pipe.S, channel, to_one=to_one)

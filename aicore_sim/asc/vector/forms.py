@@ -1,0 +1,224 @@
+"""The count and mask forms of a call whose every result depends on the same lane of each source."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, InitVar, dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.dtypes import bfloat16, float16
+from aicore_sim.asc.arguments import narrow
+from aicore_sim.asc.enums import SaturationMode
+from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, Operands, worst
+from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.machine.core import FULL_MASK, Core
+from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.program.access import Access
+from aicore_sim.program.op import Cost
+
+Function = Callable[..., NDArray[Any]]
+
+_MOST_KEPT = 4096
+_SATURATE = SaturationMode, SaturationMode.FLOAT
+
+
+@dataclass
+class UnaryRepeatParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    dst_blk_stride: int = 1
+    src_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src_rep_stride: int = 8
+    _: KW_ONLY
+    # pyasc's published signature gives the same four fields these names.
+    block_count: InitVar[int | None] = None
+    block_len: InitVar[int | None] = None
+    src_stride: InitVar[int | None] = None
+    dst_stride: InitVar[int | None] = None
+
+    def __post_init__(self, *aliases: int | None) -> None:
+        for field, value in zip(list(vars(self)), aliases, strict=True):
+            if value is not None:
+                setattr(self, field, value)
+
+    def _strides(self, core: Core) -> list[tuple[int, int]]:
+        return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
+
+
+@dataclass
+class BinaryRepeatParams:
+    """Strides in 32-byte blocks, from start to start."""
+
+    dst_blk_stride: int = 1
+    src0_blk_stride: int = 1
+    src1_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src0_rep_stride: int = 8
+    src1_rep_stride: int = 8
+
+    def _strides(self, core: Core) -> list[tuple[int, int]]:
+        return [_pair(core, self, operand, 8) for operand in ("dst", "src0", "src1")]
+
+
+RepeatParams = UnaryRepeatParams | BinaryRepeatParams
+
+
+def _pair(core: Core, params: RepeatParams, operand: str, block_bits: int) -> tuple[int, int]:
+    block, repeat = f"{operand}_blk_stride", f"{operand}_rep_stride"
+    return (
+        narrow(core, block, getattr(params, block), block_bits),
+        narrow(core, repeat, getattr(params, repeat), 8),
+    )
+
+
+class Form(Operands):
+    """The lanes and the operands of a call in either form. The destination comes first."""
+
+    __slots__ = ("_steps", "lanes", "operands")
+
+    def __init__(self, lanes: Lanes, operands: list[Operand]) -> None:
+        super().__init__(operands[0], operands[1:])
+        self.lanes, self.operands = lanes, operands
+        self._steps: dict[bool, list[Sequence[Operand]]] = {}
+
+    def apply(
+        self,
+        core: Core,
+        cost: Cost,
+        function: Function,
+        scalars: Sequence[NDArray[Any]] = (),
+        reads_dst: bool = False,
+    ) -> None:
+        """Issue one instruction and compute it.
+
+        `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
+        """
+        if self.issue(core, cost, self.lanes.width, self.lanes.repeats):
+            for operands in self._steps.get(reads_dst) or self._split(reads_dst):
+                _compute(core, function, operands[0], operands[1:], scalars, reads_dst)
+
+    def _split(self, reads_dst: bool) -> Iterable[Sequence[Operand]]:
+        """All repeats are computed at once, unless one may read what an earlier one wrote."""
+        if self.lanes.repeats > 1:
+            for source in self.operands if reads_dst else self.sources:
+                if _feeds(self.operands[0].accesses, source.accesses):
+                    return zip(*map(self.lanes.one_by_one, self.operands), strict=True)
+        return self._steps.setdefault(reads_dst, [self.operands])
+
+
+def address(
+    core: Core,
+    width: int,
+    tensors: Sequence[LocalTensor],
+    extent: Mask | None,
+    repeat_times: int | None,
+    params: RepeatParams | None,
+    is_set_mask: bool,
+    kind: type[RepeatParams],
+) -> Form:
+    """`extent` is the call's count or its mask."""
+    if type(extent) is int and repeat_times is None and params is None and is_set_mask:
+        return _counted(core, width, tensors, extent)
+    if params is None and extent is not None and not isinstance(extent, list | tuple):
+        if isinstance(repeat_times, bool):  # the count form takes is_set_mask in this place
+            is_set_mask = repeat_times
+        if repeat_times is None or isinstance(repeat_times, bool):
+            lanes = Lanes.counted(core, width, extent, is_set_mask)  # type: ignore[arg-type]
+            return Form(lanes, [lanes.operand(tensor) for tensor in tensors])
+    if extent is None or repeat_times is None or not isinstance(params, kind):
+        raise TypeError(
+            f"{core.call} takes either a count, or a mask, repeat_times and {kind.__name__}"
+        )
+    lanes = Lanes.masked(core, width, extent, repeat_times, is_set_mask)
+    strides = zip(tensors, params._strides(core), strict=False)
+    return Form(lanes, [lanes.operand(tensor, *pair) for tensor, pair in strides])
+
+
+def _counted(core: Core, width: int, tensors: Sequence[LocalTensor], count: int) -> Form:
+    """The count form. A loop comes back to the same few operands, so they are kept."""
+    key: tuple[object, ...] = width, count
+    for tensor in tensors:
+        key += tensor.allocation, tensor.address, tensor.dtype
+    form: Form | None = core.forms.get(key)
+    if form is None:
+        lanes = Lanes.counted(core, width, count)
+        if len(core.forms) > _MOST_KEPT:
+            core.forms.clear()
+        form = core.forms[key] = Form(lanes, [lanes.operand(tensor) for tensor in tensors])
+    core.mask, core.mask_is_count, core.counted = FULL_MASK, False, True
+    return form
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _feeds(written: tuple[Access, ...], read: tuple[Access, ...]) -> bool:
+    """Whether a repeat may read what an earlier one wrote."""
+    if written[0].base >= max(read[0].end, read[-1].end):
+        return False
+    if read[0].base >= max(written[0].end, written[-1].end):
+        return False
+    first = written[0]
+    in_place = written == read and len(written) == 1
+    return not in_place or (first.count > 1 and first.stride < first.length)
+
+
+def _compute(
+    core: Core,
+    function: Function,
+    dst: Operand,
+    sources: Sequence[Operand],
+    scalars: Sequence[NDArray[Any]],
+    reads_dst: bool,
+) -> None:
+    inputs, marks, tags = [], [], None
+    for source in sources:
+        values, mark = source.load(core)
+        inputs.append(values)
+        marks.append(mark)
+        if mark is not None:
+            tags = worst(tags, mark)
+    if tags is not None and function is np.bitwise_and:
+        for values, mark in zip(inputs, marks, strict=True):  # a true 0 masks junk away
+            tags = np.where((values == 0) & (mark is None or mark == 0), 0, tags)
+    inputs += scalars
+    if reads_dst:
+        old, old_tags = dst.load(core)
+        inputs, tags = [*inputs, old], worst(tags, old_tags)
+    core.float_exception = False
+    result = function(*inputs)
+    if core.registers.get(_SATURATE) and dst.dtype in (float16, bfloat16):
+        result = saturate(result, dst.dtype)
+    elif core.float_exception or dst.dtype is bfloat16:  # whose overflow NumPy does not trap
+        report_non_finite(core, result, inputs, tags)
+    dst.store(result, tags)
+
+
+def report_non_finite(
+    core: Core,
+    result: NDArray[Any],
+    inputs: Sequence[NDArray[Any]],
+    tags: Bytes | None,
+    final: bool = False,
+) -> None:
+    """Warn if a lane has become inf or NaN from inputs that were finite and to be trusted."""
+    if core.library_tile is not None and not final:
+        return  # a library call's steps may pass through inf on their way to a sound result
+    made = ~np.isfinite(result)
+    if not made.any():
+        return
+    for values in inputs:
+        made &= np.isfinite(values)
+    if tags is not None:
+        made &= tags == 0
+    if made.any():
+        lane = made.argmax()
+        given = " and ".join(f"{float(v[lane] if v.ndim else v):g}" for v in inputs)
+        core.report(
+            "non-finite",
+            f"{core.call} makes {float(result[lane])} in {result.dtype} from {given}",
+            fix="scale or clamp the inputs, or compute in a wider type",
+            cause="the first of the launch",
+        )

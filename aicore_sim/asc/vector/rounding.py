@@ -1,0 +1,111 @@
+"""Conversions between element types, exact in every rounding mode."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32
+from aicore_sim.asc.enums import RoundMode
+
+Doubles = NDArray[np.float64]
+
+_FORMATS = {float16: (11, -24, 16), bfloat16: (8, -133, 128), float32: (24, -149, 128)}
+"""Significant bits, the exponent of the smallest step, and the exponent that overflows."""
+
+_NEAREST = (RoundMode.CAST_NONE, RoundMode.CAST_RINT)
+
+
+def _away(x: Doubles) -> Doubles:
+    whole = np.trunc(x)
+    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def _odd(x: Doubles) -> Doubles:
+    whole = np.trunc(x)
+    return np.where((whole != x) & (whole % 2 == 0), whole + np.sign(x), whole)
+
+
+_TO_WHOLE: dict[RoundMode, Callable[[Doubles], Doubles]] = {
+    RoundMode.CAST_NONE: np.rint,
+    RoundMode.CAST_RINT: np.rint,
+    RoundMode.CAST_FLOOR: np.floor,
+    RoundMode.CAST_CEIL: np.ceil,
+    RoundMode.CAST_ROUND: _away,
+    RoundMode.CAST_TRUNC: np.trunc,
+    RoundMode.CAST_ODD: _odd,
+}
+
+
+def convert(
+    values: NDArray[Any],
+    dtype: DataType,
+    mode: RoundMode = RoundMode.CAST_RINT,
+    saturating: bool = True,
+) -> NDArray[Any]:
+    """`values` as another type. Integers that do not fit saturate, or else keep their low bits."""
+    if dtype.is_int():
+        return _to_integer(values, dtype, mode, saturating)
+    if mode in _NEAREST and values.dtype.name != "int4":
+        return values.astype(dtype.numpy)
+    return _to_float(_doubles(values), dtype, mode)
+
+
+def to_whole(values: NDArray[Any], mode: RoundMode) -> Doubles:
+    """The whole numbers that `values` round to. Zero loses its sign."""
+    with np.errstate(invalid="ignore"):
+        return _TO_WHOLE[mode](values.astype(np.float64)) + 0.0
+
+
+def coarsen(values: Doubles, bits: int) -> Doubles:
+    """The nearest numbers with so many significant bits."""
+    fraction, exponent = np.frexp(values)
+    nearest: Doubles = np.ldexp(np.rint(fraction * 2.0**bits), exponent - bits)
+    return nearest
+
+
+def saturate(values: NDArray[Any], dtype: DataType) -> NDArray[Any]:
+    """Infinities become the largest finite values, and NaN becomes 0."""
+    most = _largest(dtype)
+    return np.nan_to_num(values.astype(np.float32), posinf=most, neginf=-most).astype(dtype.numpy)
+
+
+def _largest(dtype: DataType) -> float:
+    bits, _, overflow = _FORMATS[dtype]
+    return (1 - 2.0**-bits) * 2.0**overflow
+
+
+def _doubles(values: NDArray[Any]) -> Doubles:
+    if values.dtype == np.int64:
+        # Bits that a double would drop become one sticky bit, so that nothing is rounded twice.
+        sticky = np.where(values & 0x7FF, values & ~0x7FF | 0x800, values)
+        values = np.where((values > 1 << 53) | (values < -(1 << 53)), sticky, values)
+    return values.astype(np.float64)
+
+
+def _to_float(x: Doubles, dtype: DataType, mode: RoundMode) -> NDArray[Any]:
+    bits, smallest, _ = _FORMATS[dtype]
+    with np.errstate(invalid="ignore"):
+        step = np.maximum(np.frexp(x)[1] - bits, smallest)
+        rounded = np.ldexp(_TO_WHOLE[mode](np.ldexp(x, -step)), step)
+    most = _largest(dtype)
+    inwards = mode in (RoundMode.CAST_TRUNC, RoundMode.CAST_ODD)
+    low = -most if inwards or mode == RoundMode.CAST_CEIL else -np.inf
+    high = most if inwards or mode == RoundMode.CAST_FLOOR else np.inf
+    return np.where(np.isfinite(x), rounded.clip(low, high), x).astype(dtype.numpy)
+
+
+def _to_integer(
+    values: NDArray[Any], dtype: DataType, mode: RoundMode, saturating: bool
+) -> NDArray[Any]:
+    low = -(1 << dtype.bits - 1) if dtype.is_signed() else 0
+    high = low + (1 << dtype.bits) - 1
+    if values.dtype.kind in "iu":
+        whole = values.astype(np.int64)
+    else:
+        x = np.nan_to_num(to_whole(values, mode), posinf=high, neginf=low)
+        fits = np.abs(x) < 2.0**63
+        limits = np.where(x > 0, np.int64(high), np.int64(low))
+        whole = np.where(fits, np.where(fits, x, 0).astype(np.int64), limits)
+    return (whole.clip(low, high) if saturating else whole).astype(dtype.numpy)

@@ -1,0 +1,1 @@
+"""What every room needs: errors, the bundled files, TOML and the progress line."""

@@ -1,7 +1,0 @@
-"""Fits a chip's numbers to times that were measured on a card."""
-
-from aicore_sim.calibrate.fitting import Fit, determined, fit
-from aicore_sim.calibrate.measurement import Measurement, Times, predict
-from aicore_sim.calibrate.parameters import with_values
-
-__all__ = ["Fit", "Measurement", "Times", "determined", "fit", "predict", "with_values"]

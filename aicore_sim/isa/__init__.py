@@ -1,1 +1,0 @@
-"""The vocabulary that recording, checking, timing and viewing share. It is all plain data."""

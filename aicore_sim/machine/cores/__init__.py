@@ -1,0 +1,1 @@
+"""How the cores take turns, and wait for each other."""

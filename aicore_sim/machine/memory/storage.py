@@ -1,0 +1,136 @@
+"""Bytes, and beside each a tag that says whether it can be trusted."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.program.access import UB, Access, Runs
+
+Bytes = NDArray[np.uint8]
+
+CLEAN = 0
+FRESH = 255
+"""The tag of a byte that nothing has written. The tags between name an origin; see `taint`."""
+
+_JUNK = 0xA5
+_MOST_KEPT = 4096
+
+
+class ValuesNeeded(BaseException):
+    """A timing-only run is about to branch on a value that it skipped. It must start again."""
+
+
+class Memory:
+    """One core's UB, or one region of GM.
+
+    Loads give the bytes of an access in order, and may share them with the memory. Bytes outside
+    the memory read as junk and are not stored.
+    """
+
+    __slots__ = ("_tags", "clean_stretches", "data", "size", "skipped", "space", "stored", "tags")
+
+    def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
+        self.space = space
+        self.data = data
+        self.size = len(data)
+        self.tags: Bytes | None = None
+        self._tags: bytearray | None = None
+        """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
+        self.clean_stretches: dict[Access, Bytes] = {}
+        """Stretches of UB that were stored whole and have stayed clean, and their bytes."""
+        if fresh:
+            self._start_tags(FRESH)
+        self.stored = False
+        self.skipped = False
+        """A timing-only run left out a store to it, so its contents are not to be read."""
+
+    def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
+        """The bytes, and their tags unless all are clean."""
+        if self.clean_stretches and (data := self.clean_stretches.get(access)) is not None:
+            return data, None
+        _, base, length, _, count, runs = access
+        if count == 1 and not runs and 0 <= base <= self.size - length:
+            data = self.data[base : base + length]
+            if self._tags is None or self._tags.startswith(_clean(length), base):
+                return data, None
+        data = _take(self.data, access, _JUNK)
+        if self.tags is None:
+            return data, None
+        tags = _take(self.tags, access, CLEAN)
+        return data, tags if np.count_nonzero(tags) else None
+
+    def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
+        if tags is not None:
+            self.clean_stretches.clear()
+            if self.tags is None:
+                self._start_tags(CLEAN)
+        elif self.clean_stretches and (target := self.clean_stretches.get(access)) is not None:
+            target[...] = data
+            return
+        self.stored = True
+        _, base, length, _, count, runs = access
+        if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
+            target = self.data[base : base + length]
+            target[...] = data
+            if self.space == UB and len(self.clean_stretches) < _MOST_KEPT:
+                self.clean_stretches[access] = target
+            if self._tags is not None:
+                self._tags[base : base + length] = _clean(length)
+            return
+        _put(self.data, access, data)
+        if self.tags is not None:
+            _put(self.tags, access, CLEAN if tags is None else tags)
+
+    def release(self) -> None:
+        """Give up the bytes now, as its tensors may wait for the garbage collector."""
+        self.clean_stretches.clear()
+        self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
+
+    def _start_tags(self, tag: int) -> None:
+        self._tags = bytearray([tag]) * self.size
+        self.tags = np.frombuffer(self._tags, np.uint8)
+
+
+_clean = lru_cache(maxsize=64)(bytearray)
+"""So many clean tags, which are never changed."""
+
+
+def offsets(access: Access) -> NDArray[np.intp]:
+    """Where each byte of an access lies, in order."""
+    row = _columns(access.runs) if access.runs else np.arange(access.length)
+    return ((access.base + access.stride * np.arange(access.count))[:, None] + row).ravel()
+
+
+def _take(array: Bytes, access: Access, outside: int) -> Bytes:
+    _, base, length, stride, count, runs = access
+    if base < 0 or base + (count - 1) * stride + length > len(array):
+        index = offsets(access)
+        inside = (index >= 0) & (index < len(array))
+        taken = np.full(len(index), outside, np.uint8)
+        taken[inside] = array[index[inside]]
+        return taken
+    if count == 1 and not runs:
+        return array[base : base + length]
+    rows: Bytes = np.ndarray((count, length), np.uint8, array, base, (stride, 1))
+    return (rows[:, _columns(runs)] if runs else rows).ravel()
+
+
+def _put(array: Bytes, access: Access, data: Bytes | int) -> None:
+    _, base, length, stride, count, runs = access
+    overlapping = count > 1 and stride < length
+    if overlapping or base < 0 or base + (count - 1) * stride + length > len(array):
+        index = offsets(access)
+        inside = (index >= 0) & (index < len(array))
+        array[index[inside]] = np.broadcast_to(data, index.shape)[inside]
+    elif count == 1 and not runs:
+        array[base : base + length] = data
+    else:
+        rows: Bytes = np.ndarray((count, length), np.uint8, array, base, (stride, 1))
+        columns = _columns(runs) if runs else slice(None)
+        rows[:, columns] = data if isinstance(data, int) else data.reshape(count, -1)
+
+
+@lru_cache(maxsize=1024)
+def _columns(runs: Runs) -> NDArray[np.intp]:
+    return np.concatenate([np.arange(offset, offset + size) for offset, size in runs])

@@ -1,0 +1,1 @@
+"""Scalar's own reads and writes, and its data cache."""

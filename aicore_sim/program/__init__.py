@@ -1,0 +1,1 @@
+"""What recording, checking, timing and viewing share. It is all plain data."""

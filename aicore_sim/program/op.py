@@ -1,0 +1,124 @@
+"""What a core can execute. Scalar dispatches every instruction, in order, to the pipe it names.
+
+An Op is an instruction decoded: all about it that stays the same when a loop, or another core,
+executes it again. It holds neither values nor times.
+"""
+
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from aicore_sim.program.access import Access, Walk
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+
+class Kind(IntEnum):
+    COPY = 0
+    """Moves its one read to its one write. Each row of an access to GM is one burst."""
+    VECTOR = 1
+    """With no repeats it touches nothing, but still takes time."""
+    SCALAR_ACCESS = 2
+    """A run of GetValue calls, or of SetValue calls, from one line."""
+    BOOKKEEPING = 3
+    """Costs Scalar's time and sends nothing to a pipe, as InitBuffer does. A buffer's first
+    AllocTensor is one too: its `step` takes effect when `pipe` has got this far."""
+    SET_FLAG = 4
+    """Raises `flag` once all earlier work of `pipe` is complete. Later work does not wait."""
+    WAIT_FLAG = 5
+    """Holds `pipe` until `flag` is raised. It pairs with the oldest set not yet awaited."""
+    BARRIER = 6
+    """Holds `pipe` until its earlier work is complete. On Scalar it is PIPE_ALL: all drain."""
+    SIGNAL = 7
+    """Tells other cores that all earlier work of `pipe` is complete. Its operand is its token."""
+    AWAIT = 8
+    """Holds `pipe` until some tokens have been signalled. Its operand is their group."""
+
+
+class Flag(NamedTuple):
+    """One bit, set by the pipe `source` and awaited by the pipe `target`."""
+
+    source: int
+    target: int
+    id: int
+
+
+class Action(IntEnum):
+    """The steps of a buffer's round through its queue."""
+
+    ALLOC = 0
+    ENQUE = 1
+    DEQUE = 2
+    FREE = 3
+    SETTLE = 4  # primes or collects a free flag; the buffer does not change hands
+
+
+class QueueStep(NamedTuple):
+    queue: str
+    buffer: int
+    action: Action
+
+
+class Cost(StrEnum):
+    """Vector operations that share a start-up time and a rate."""
+
+    SIMPLE = "simple"  # max, min, abs, relu, logic, shifts, compare, select, duplicate, copy
+    ADD = "add"  # also subtraction and pair reduction
+    MULTIPLY = "multiply"  # also axpy, fused multiply-add and leaky relu
+    MULTIPLY_ADD_DST = "multiply_add_dst"
+    CAST = "cast"
+    RECIPROCAL = "reciprocal"  # also rsqrt
+    TRANSCENDENTAL = "transcendental"  # exp, ln, sqrt, div
+    BLOCK_REDUCE = "block_reduce"
+    WHOLE_REDUCE = "whole_reduce"
+    GATHER = "gather"
+    GATHER_MASK = "gather_mask"
+    TRANSPOSE = "transpose"  # a repeat is 256 bytes
+    SORT = "sort"  # a repeat is 32 elements
+
+
+class VectorWork(NamedTuple):
+    cost: Cost
+    width: int
+    """Bytes in an element of the widest operand."""
+    repeats: int
+    sources: tuple[Walk, ...]
+    destination: Walk | None
+    counted: bool = False
+    """From a call's count form, which switches the mask to counter mode and back."""
+
+
+class ScalarWork(NamedTuple):
+    accesses: int
+    misses: int = 0
+    """How many of them went to GM, because the scalar cache lacked their line."""
+
+
+class Op(NamedTuple):
+    """Its accesses to GM count from the instruction's operand, so that all tiles share one Op."""
+
+    kind: Kind
+    pipe: int
+    call: str
+    """The API call that it came from, as Ascend C spells it."""
+    where: Location
+    reads: tuple[Access, ...] = ()
+    writes: tuple[Access, ...] = ()
+    work: VectorWork | ScalarWork | None = None
+    flag: Flag | None = None
+    step: QueueStep | None = None
+    automatic: bool = False
+    """A flag or barrier that the compiler inserted."""
+    atomic: bool = False
+    bypass_l2: bool = False
+    polled: bool = False
+    """A read of GM in a loop that waits for another core to write there. That is no race."""
+    redundant: bool = False
+    """A store that is known to change nothing."""
+
+    @property
+    def gm(self) -> Access | None:
+        """Its one access to GM, if it has one."""
+        return next((each for each in self.reads + self.writes if each.in_gm), None)

@@ -1,0 +1,72 @@
+"""What a finished launch left in its arguments: junk, gaps, and values against the reference."""
+
+import numpy as np
+
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.checks.outputs import Output
+from aicore_sim.checks.values import compare
+from aicore_sim.machine.device import Device
+from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.machine.memory.storage import FRESH, Bytes
+from aicore_sim.program.legacy import Program
+from aicore_sim.report.finding import Journal, describe_elements
+from aicore_sim.report.result import Comparison
+from aicore_sim.run.launch import Launch
+
+
+def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comparison]:
+    comparisons = []
+    for name, pointer in device.gm.arguments.items():
+        if not isinstance(pointer, GlobalAddress):
+            continue
+        allocation, itemsize = pointer.allocation, pointer.dtype.size
+        memory, size = allocation.memory, (allocation.end - allocation.start) // itemsize
+        output = Output(program, memory.space, allocation.start, itemsize, size)
+        if memory.tags is not None and "workspace" not in name.lower():
+            tags = memory.tags[allocation.start : allocation.end]
+            if np.count_nonzero(tags):
+                declared = name in launch.outputs or name in launch.expected
+                padded = not declared and _only_ends_blocks(tags)
+                _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device, padded)
+        if name in launch.expected:
+            arrays, tolerances = (
+                (launch.arguments[name], launch.expected[name]),
+                (launch.rtol, launch.atol),
+            )
+            comparisons.append(compare(name, *arrays, tolerances, output, device.journal))
+    return comparisons
+
+
+def _only_ends_blocks(tags: Bytes) -> bool:
+    """Whether junk only follows sound bytes to the end of their block, as DataCopy must move it."""
+    blocks = np.pad(tags != 0, (0, -len(tags) % BLOCK), "edge").reshape(-1, BLOCK)
+    return not blocks[:, 0].any() and bool((blocks[:, :-1] <= blocks[:, 1:]).all())
+
+
+def _report_tags(name: str, tags: Bytes, output: Output, device: Device, padded: bool) -> None:
+    for tag in np.unique(tags[tags != 0]).tolist():
+        elements = np.flatnonzero(tags == tag)
+        if tag == FRESH:
+            _report_unwritten(name, len(elements), output.pattern(elements), output, device.journal)
+        else:
+            reached = describe_elements(elements[0], elements[-1])
+            consequence = f"the junk reaches {reached} of {name}"
+            origin, writer = device.origins[tag], output.writer(int(elements[0]))
+            untouched = origin.rule == "uninitialized" and origin.where in dict(writer)
+            if padded and untouched:
+                consequence += ", as the rest of a 32-byte block"
+                device.origins.report(tag, consequence, severity="warning")
+            else:
+                device.origins.report(tag, consequence, *writer)
+
+
+def _report_unwritten(
+    name: str, count: int, pattern: str, output: Output, journal: Journal
+) -> None:
+    journal.add(
+        "unwritten-output",
+        f"the kernel never writes {count} of the elements of {name}: {pattern}",
+        *output.last_store(),
+        fix="check the last tile's length, and the split between cores",
+        cause=name,
+    )

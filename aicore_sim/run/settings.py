@@ -1,0 +1,61 @@
+"""How to run a launch, apart from the kernel and its arguments."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Literal
+
+from aicore_sim.arch.chip import Chip
+from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.report.finding import RULES
+
+MAX_BLOCKS = 65535
+MAX_INSTRUCTIONS = 10_000_000
+MAX_TENSOR_BYTES = 1 << 34
+DEFAULT_TIMEOUT = 60.0
+TIMEOUT_FIX = (
+    "look for a loop that never ends; if the run is only long, allow it more seconds "
+    "with --timeout (in Python, timeout=)"
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    chip: Chip
+    cores: int | None = None
+    """Blocks to launch; None leaves it to the target."""
+    l2: Literal["cold", "warm"] = "cold"
+    values: bool = True
+    seed: int = 0
+    """Seeds random inputs, and the junk in fresh UB."""
+    timeout: float | None = None
+    """Seconds that the kernel may run; None is the default."""
+    auto_sync: bool = True
+    """Model the barriers and flags that the compiler inserts by default."""
+    hosted: bool = False
+    """A C++ `main` makes the launches. It checks its own results, and the vendor's examples often
+    have every block store the same values, so there that is only a warning. So it is for an
+    operator whose blocks all do the whole job."""
+    ignore: frozenset[str] = frozenset()
+    """Rules whose findings are left out."""
+    chip_given: bool = False
+    """The user named the chip, so a script cannot choose another."""
+    keep_program: bool = False
+    """Leave the Program in the Result, to be timed again."""
+
+    def __post_init__(self) -> None:
+        if self.cores is not None and not isinstance(self.cores, Integral):
+            raise UsageError(f"cores must be a whole number, not {self.cores!r}")
+        if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:
+            raise UsageError(f"cores must be between 1 and {MAX_BLOCKS}, not {self.cores}")
+        if self.l2 not in ("cold", "warm"):
+            raise UsageError(unknown("L2 state", self.l2, ("cold", "warm")))
+        for rule in sorted(self.ignore - RULES.keys()):
+            raise UsageError(unknown("rule", rule, RULES))
+        if self.seed < 0:
+            raise UsageError(f"the seed must not be negative, but is {self.seed}")
+        if self.timeout is not None and not self.timeout > 0:
+            raise UsageError(f"the timeout must be more than 0 seconds, not {self.timeout}")
+
+    @property
+    def seconds_allowed(self) -> float:
+        return self.timeout or DEFAULT_TIMEOUT

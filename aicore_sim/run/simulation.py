@@ -1,0 +1,213 @@
+"""One launch from start to end: record it, check it, time it."""
+
+import gc
+import inspect
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, cast
+
+import numpy as np
+
+from aicore_sim.analysis.advice import advise
+from aicore_sim.arch.chip import Chip, load_chip
+from aicore_sim.arch.dtypes import bfloat16
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
+from aicore_sim.checks import check_program
+from aicore_sim.machine.memory.storage import ValuesNeeded
+from aicore_sim.machine.pace import SAMPLE
+from aicore_sim.report.finding import Finding, Journal
+from aicore_sim.report.result import KernelError, Result
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.outputs import judge_outputs
+from aicore_sim.run.recording import record
+from aicore_sim.run.settings import Settings
+from aicore_sim.timing import time_program
+
+DEFAULT_CHIP = "910B2"
+
+
+class _Watcher(NamedTuple):
+    settings: Callable[[], Settings]
+    on_result: Callable[[Result], None]
+    prepare: Callable[[Launch], Launch]
+
+
+_watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A launch makes many objects and almost no garbage, so most would only cost time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and 500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def simulate(
+    kernel: Callable[..., object],
+    /,
+    *args: Any,
+    chip: str | os.PathLike[str] | Chip | None = None,
+    cores: int | None = None,
+    l2: Literal["cold", "warm"] | None = None,
+    values: bool | None = None,
+    seed: int | None = None,
+    timeout: float | None = None,
+    auto_sync: bool | None = None,
+    ignore: str | Iterable[str] | None = None,
+    **kwargs: Any,
+) -> Result:
+    """Run `kernel(*args, **kwargs)` on each of `cores` cores.
+
+    Arrays, from NumPy or torch, are GM and are updated in place. The kernel's faults come back as
+    findings. The defaults are one core of a 910B2 with a cold L2, with values; in a program that
+    `aicore-sim run` started they are that command's options.
+    """
+    rules = [ignore] if isinstance(ignore, str) else ignore
+    given = {
+        "chip": None if chip is None else load_chip(chip),
+        "cores": cores,
+        "l2": l2,
+        "values": values,
+        "seed": seed,
+        "timeout": timeout,
+        "auto_sync": auto_sync,
+        "ignore": None if rules is None else frozenset(rules),
+    }
+    return _simulate(kernel, args, kwargs, {k: v for k, v in given.items() if v is not None})
+
+
+def launch_strictly(
+    kernel: Callable[..., object], cores: int, /, *args: Any, **kwargs: Any
+) -> Result:
+    result = _simulate(kernel, args, kwargs, {"cores": cores})
+    if not result.ok:
+        raise KernelError(result)
+    return result
+
+
+@contextmanager
+def watch(
+    settings: Callable[[], Settings],
+    on_result: Callable[[Result], None],
+    prepare: Callable[[Launch], Launch] = lambda launch: launch,
+) -> Iterator[None]:
+    """Give a program's launches their defaults from `settings`, and hear of each one's result."""
+    token = _watcher.set(_Watcher(settings, on_result, prepare))
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def prepared(launch: Launch) -> Launch:
+    """The launch as whoever watches the program wants it run."""
+    watcher = _watcher.get()
+    return watcher.prepare(launch) if watcher else launch
+
+
+def run_launch(launch: Launch, settings: Settings) -> Result:
+    with progress.busy("simulating"):
+        if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
+            return cast(Result, run_elsewhere(launch, settings))
+        with _rare_collections():
+            return _run_here(launch, settings)
+
+
+def _run_here(launch: Launch, settings: Settings) -> Result:
+    if not getattr(launch.kernel, "auto_sync", True):
+        settings = replace(settings, auto_sync=False)
+    journal = Journal(settings.ignore)
+    try:
+        with nullcontext() if settings.values else _printing_once():
+            device, program = record(launch, settings, journal)
+    except ValuesNeeded:
+        return _run_here(launch, replace(settings, values=True))
+    progress.tell("checking and timing")
+    check_program(program, journal)
+    comparisons = []
+    if settings.values and all(stream.finished for stream in program.streams):
+        comparisons = judge_outputs(launch, device, program)
+    result = Result(
+        kernel=launch.name,
+        chip=settings.chip.name,
+        params=launch.params,
+        findings=journal.findings,
+        timeline=time_program(program, settings.chip, l2=settings.l2),
+        buffers=max(program.streams, key=lambda stream: stream.bytes_used(-1)).buffers,
+        ub_capacity=settings.chip.ub_bytes,
+        values=settings.values,
+        comparisons=comparisons,
+        program=program if settings.keep_program else None,
+    )
+    if result.ok:
+        result.advice = advise(program, result.timeline, settings.chip, settings.l2)
+    return result
+
+
+def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
+    """Try a launch's first instructions without values. Findings say that it is far too long."""
+    journal = Journal()
+    # Whatever else is wrong, the real run reports it.
+    with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()), _rare_collections():
+        device, _ = record(launch, replace(settings, values=False, timeout=2), journal, SAMPLE)
+        if device.is_hopeless:
+            return [finding for finding in journal.findings if finding.rule == "timeout"]
+    return []
+
+
+@contextmanager
+def _printing_once() -> Iterator[None]:
+    """Hold back what a kernel prints, in case it has to start again with values."""
+    held = io.StringIO()
+    try:
+        with redirect_stdout(held):
+            yield
+    except ValuesNeeded:
+        held.truncate(0)
+        raise
+    finally:
+        print(held.getvalue(), end="")
+
+
+def _simulate(
+    kernel: Callable[..., object],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    options: dict[str, Any],
+) -> Result:
+    name = getattr(kernel, "__name__", type(kernel).__name__)
+    try:
+        arguments = inspect.signature(kernel).bind(*args, **kwargs).arguments
+    except TypeError as error:
+        raise UsageError(f"{name}: {error}") from None
+    watcher = _watcher.get()
+    defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
+    launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
+    if not getattr(kernel, "_prepares_its_launch", False):
+        launch = prepared(launch)
+    result = run_launch(launch, replace(defaults, **options))
+    if watcher:
+        watcher.on_result(result)
+    return result
+
+
+def _as_array(value: Any) -> Any:
+    """A NumPy view of a torch tensor; anything else as it is."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, list) and any(isinstance(v, torch.Tensor) for v in value):
+        return list(map(_as_array, value))
+    if torch is None or not isinstance(value, torch.Tensor):
+        return value
+    if value.dtype == torch.bfloat16:
+        return value.detach().view(torch.int16).numpy().view(bfloat16.numpy)
+    return np.asarray(value.detach())

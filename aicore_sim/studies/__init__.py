@@ -1,0 +1,1 @@
+"""Many launches of one kernel: sweeps, edge shapes and calibration."""

@@ -1,0 +1,65 @@
+"""One launch on a card, and how far the model is from it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.legacy import Program
+from aicore_sim.timing import time_program
+from aicore_sim.views.usage import pipe_usage
+
+# Against 1 for the task. MTE3's time varies most from one launch to the next on a card.
+PIPE_WEIGHTS = {Pipe.V: 0.6, Pipe.MTE2: 0.3, Pipe.S: 0.2, Pipe.MTE3: 0.05}
+# Added to both sides of a pipe's ratio, so that a pipe with less of the task hardly counts.
+SMALL_SHARE = 0.03
+
+
+class Times(NamedTuple):
+    task_us: float
+    pipe_us: Mapping[Pipe, float]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    name: str
+    program: Program = field(repr=False)
+    chip: Chip = field(repr=False)
+    l2: Literal["cold", "warm"]
+    task_us: float
+    pipe_us: Mapping[Pipe, float]
+    """Busy times, as the mean over the cores. Any pipe may be left out."""
+    scale: float = 1.0
+    """How many times shorter `program` is than the launch that was measured."""
+    weight: float = 1.0
+
+    def error(self, predicted: Times) -> float:
+        """Of the task's time, as a signed fraction."""
+        return predicted.task_us / self.task_us - 1
+
+    def residuals(self, predicted: Times) -> list[float]:
+        """Weighted log errors: the task's, then one for each of `pipe_us`."""
+        floor = SMALL_SHARE * self.task_us
+        errors = [math.log(predicted.task_us / self.task_us)] + [
+            PIPE_WEIGHTS[pipe] * math.log((predicted.pipe_us[pipe] + floor) / (us + floor))
+            for pipe, us in self.pipe_us.items()
+        ]
+        return [self.weight * error for error in errors]
+
+
+def predict(measurement: Measurement, chip: Chip | None = None) -> Times:
+    """What the model gives for the measured launch, on its own chip or on `chip`."""
+    chip = chip or measurement.chip
+    timeline = time_program(measurement.program, chip, l2=measurement.l2)
+    blocks = timeline.cores
+    work_us = max(block.end for block in blocks) / chip.clock_mhz
+    us_per_cycle = measurement.scale / chip.clock_mhz / min(len(blocks), chip.cores)
+    return Times(
+        timeline.task_us + (measurement.scale - 1) * work_us,
+        {
+            pipe: us_per_cycle * sum(pipe_usage(block, pipe).busy_cycles for block in blocks)
+            for pipe in Pipe
+        },
+    )

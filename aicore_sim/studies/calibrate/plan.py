@@ -1,0 +1,180 @@
+"""What a user measured: the list of kernels with their times, and its TOML file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.toml_file import read_table
+from aicore_sim.program.instruction import Pipe
+from aicore_sim.report.result import Result
+from aicore_sim.run.settings import Settings
+from aicore_sim.studies.calibrate.measurement import Measurement, Times
+from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
+from aicore_sim.targets import Bindings, Outcome, find_target
+from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.views.wording import assignments, counted
+
+WIDE_SPREAD = 1.5  # the slowest launch over the quickest; one configuration repeats far closer
+
+Words = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Positive = Annotated[float, Field(ge=1e-6, le=1e9)]
+Note = Callable[[str], None]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Entry(_Table):
+    """One kernel in one configuration, and its times on the card."""
+
+    target: Words = Field(min_length=1)
+    name: str | None = None
+    params: dict[str, Any] = Field(default_factory=dict)
+    inputs: dict[str, str] = Field(default_factory=dict)
+    args: Words = Field(default_factory=list)
+    cores: int | None = None
+    l2: Annotated[Literal["cold", "warm"] | None, Lower] = None
+    run: int | None = Field(None, ge=0)
+    profile: Words = Field(default_factory=list)
+    op: str | None = None
+    task_us: Positive | None = None
+    pipe_us: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = Field(default_factory=dict)
+    scale: Positive = 1.0
+    weight: Positive = 1.0
+
+    @property
+    def label(self) -> str:
+        return self.name or f"{Path(self.target[0]).name} {assignments(self.params)}".strip()
+
+
+class Plan(_Table):
+    format: Literal[1]
+    chip: str | None = None
+    fit: Words = Field(default_factory=list)
+    measurement: list[Entry] = Field(min_length=1)
+
+
+class WrongKernelError(Exception):
+    """A kernel with an error has no timing to trust."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+def load_plan(path: Path) -> Plan:
+    table = read_table(path, "calibration")
+    try:
+        if not isinstance(table.get("measurement", []), list):
+            raise UsageError("each kernel starts with [[measurement]], in double brackets")
+        return validated(Plan, table)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+Model = TypeVar("Model", bound=_Table)
+
+
+def validated(model: type[Model], table: Mapping[str, Any]) -> Model:
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing, and is the better thing to report.
+        fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
+    place, where, keys = fault["loc"], "", model.model_fields
+    if place[0] == "measurement" and len(place) > 2:
+        place, where, keys = place[2:], f"measurement {int(place[1]) + 1}: ", Entry.model_fields
+    key = ".".join(map(str, place))
+    if fault["type"] == "missing":
+        raise UsageError(f"{where}{key} is missing")
+    if fault["type"] != "extra_forbidden":
+        wanted = fault["msg"].partition(" ")[2]
+        raise UsageError(f"{where}{key} {wanted}, not {fault['input']!r}")
+    if where and key in Plan.model_fields:
+        raise UsageError(f"{key} belongs above the first [[measurement]]")
+    raise UsageError(where + unknown("key", key, keys))
+
+
+def measure(
+    entry: Entry, folder: Path, bindings: Bindings, settings: Settings, note: Note
+) -> Measurement:
+    """Record the entry's kernel and join it to its times. The entry overrides the defaults."""
+    if bool(entry.profile) == (entry.task_us is not None) or (entry.profile and entry.pipe_us):
+        raise UsageError("give either a profile, or the figures task_us and, if known, pipe_us")
+    figures = {_pipe(name): us for name, us in entry.pipe_us.items()}
+    paths = [folder / Path(name).expanduser() for name in entry.profile]
+    tasks = read_tasks(paths, entry.op) if paths else []
+    cores = settings.cores if entry.cores is None else entry.cores
+    if cores is None and len({task.blocks for task in tasks}) == 1:
+        cores = tasks[0].blocks
+    settings = replace(
+        settings, cores=cores, l2=entry.l2 or settings.l2, chip_given=True, keep_program=True
+    )
+    outcome = find_target(entry.target, folder).run(_bind(entry, folder, bindings), settings)
+    if not outcome.ok:
+        raise WrongKernelError(outcome)
+    result = _choose_run(outcome.results, entry.run)
+    assert result.program is not None
+
+    name = entry.name or f"{entry.label} on {counted(result.cores, 'core')}"
+    if entry.task_us is None:
+        times = _profiled(tasks, result, settings, lambda text: note(f"{name}: {text}"))
+    else:
+        times = Times(entry.task_us, figures)
+    for pipe, us in times.pipe_us.items():
+        if us > WIDE_SPREAD * times.task_us:
+            raise UsageError(f"{pipe.name} cannot take {us:g} us of a task of {times.task_us:g} us")
+    return Measurement(
+        name, result.program, settings.chip, settings.l2, *times, entry.scale, entry.weight
+    )
+
+
+def _pipe(name: str) -> Pipe:
+    if name.upper() not in Pipe.__members__:
+        raise UsageError(unknown("pipe", name, Pipe.__members__))
+    return Pipe[name.upper()]
+
+
+def _bind(entry: Entry, folder: Path, defaults: Bindings) -> Bindings:
+    inputs = dict(defaults.inputs)
+    for name, text in entry.inputs.items():
+        source = TensorSource.parse(text)
+        inputs[name] = replace(source, path=source.path and folder / source.path)
+    params = {name: str(value).strip() for name, value in entry.params.items()}
+    argv = tuple(entry.args) or defaults.argv
+    return replace(defaults, params={**defaults.params, **params}, inputs=inputs, argv=argv)
+
+
+def _choose_run(results: Sequence[Result], index: int | None) -> Result:
+    if index is None and len({(each.kernel, each.cores, each.cycles) for each in results}) > 1:
+        launches = ", ".join(f"{n} ({each.kernel})" for n, each in enumerate(results))
+        raise UsageError(f"the program's launches differ; choose a run from: {launches}")
+    if (index or 0) >= len(results):
+        raise UsageError(f"there is no run {index}: the runs are 0 to {len(results) - 1}")
+    return results[index or 0]
+
+
+def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: Note) -> Times:
+    """The median of the launches that can be this one."""
+    alike = [task for task in tasks if task.blocks in (None, result.cores)]
+    if not alike:
+        dims = ", ".join(map(str, sorted({task.blocks or 0 for task in tasks})))
+        raise UsageError(
+            f"the kernel runs on {counted(result.cores, 'core')}, "
+            f"but the profile's Block Dim is {dims}"
+        )
+    durations = [task.task_us for task in alike]
+    if not min(durations):
+        raise UsageError(f"a launch of {alike[0].op} in the profile has no Task Duration")
+    if max(durations) > WIDE_SPREAD * min(durations):
+        note(f"taking the median of launches from {min(durations):g} to {max(durations):g} us")
+    chip = settings.chip
+    for clock in sorted({task.clock_mhz for task in alike if task.clock_mhz}):
+        if abs(clock / chip.clock_mhz - 1) > 0.01:
+            note(f"the card ran at {clock:g} MHz, but {chip.name} runs at {chip.clock_mhz:g} MHz")
+    return median_times(alike, max(1, result.cores / chip.cores))

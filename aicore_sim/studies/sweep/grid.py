@@ -1,0 +1,120 @@
+"""The configurations of a sweep, and the best of their rows."""
+
+import itertools
+import linecache
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.base.errors import UsageError
+from aicore_sim.report.result import Result, untimed_result
+from aicore_sim.run.settings import Settings
+from aicore_sim.targets.python_case import CaseFunction
+from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.target import Bindings, Outcome, Target
+from aicore_sim.targets.tensors import TensorSource
+
+MAX_POINTS = 10_000
+
+
+@dataclass(frozen=True)
+class Point:
+    """One configuration. It pickles small, so that another process can run it."""
+
+    target: Target
+    bindings: Bindings
+    settings: Settings
+
+    def run(self) -> Outcome:
+        return self.target.run(self.bindings, self.settings)
+
+    def source_lines(self) -> dict[str, list[str]]:
+        """The text of code that travels as functions, such as a notebook's cells, by file name."""
+        if not isinstance(self.target, CaseFunction):
+            return {}
+        cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
+        return {name: linecache.getlines(name) for name in (*cells, str(self.target.path))}
+
+    def rows(self, outcome: Outcome) -> list[Result]:
+        """One for each launch. A fault outside the launches counts against them all."""
+        results = outcome.results or [
+            untimed_result(self.target.name, dict(self.bindings.params), [], self.settings)
+        ]
+        inputs = {name: str(source) for name, source in self.bindings.inputs.items()}
+        return [
+            replace(row, params=inputs | row.params, findings=row.findings + outcome.findings)
+            for row in results
+        ]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Every combination of its chips, core counts, inputs, attributes, parameters and variants."""
+
+    target: Target
+    params: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    variants: Sequence[Mapping[str, str]] = ()
+    """Parameters that change together."""
+    chips: Sequence[str] = ()
+    cores: Sequence[int] = ()
+    inputs: Mapping[str, Sequence[TensorSource]] = field(default_factory=dict)
+    """Their lists advance together, and a single value goes with all."""
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    reference: Reference | None = None
+
+    def points(self, bindings: Bindings, settings: Settings) -> list[Point]:
+        """The grid. What the sweep does not vary comes from `bindings` and `settings`."""
+        # A name in `params` overrides the variants, which may leave some of them alike.
+        variants: list[dict[str, str]] = []
+        for variant in self.variants or [{}]:
+            rest = {name: value for name, value in variant.items() if name not in self.params}
+            if rest not in variants:
+                variants.append(rest)
+        chips = [load_chip(chip) for chip in self.chips] or [settings.chip]
+        if self.chips:
+            settings = replace(settings, chip_given=True)
+        cores: Sequence[int | None] = self.cores or [settings.cores]
+        inputs = self._input_sets()
+        lists = (*self.params.values(), *self.attributes.values())
+        size = math.prod(map(len, (chips, cores, variants, inputs, *lists)))
+        if size > MAX_POINTS:
+            raise UsageError(f"the sweep has {size} configurations; the limit is {MAX_POINTS}")
+        axes = chips, cores, inputs, _grid(self.attributes), _grid(self.params), variants
+        return [
+            Point(
+                self.target,
+                replace(
+                    bindings,
+                    params={**bindings.params, **params, **variant},
+                    inputs={**bindings.inputs, **tensors},
+                    attributes={**bindings.attributes, **attributes},
+                    reference=bindings.reference or (self.reference if settings.values else None),
+                ),
+                replace(settings, chip=chip, cores=count),
+            )
+            for chip, count, tensors, attributes, params, variant in itertools.product(*axes)
+        ]
+
+    def _input_sets(self) -> list[dict[str, TensorSource]]:
+        counts = {name: len(each) for name, each in self.inputs.items() if len(each) > 1}
+        if len(set(counts.values())) > 1:
+            lengths = ", ".join(f"{name} has {count}" for name, count in counts.items())
+            raise UsageError(f"the inputs' lists advance together, but {lengths}")
+        for path in (source.path for each in self.inputs.values() for source in each):
+            if path and not path.exists():
+                raise UsageError(f"cannot read {path}: No such file or directory")
+        return [
+            {name: each[index % len(each)] for name, each in self.inputs.items()}
+            for index in range(max(counts.values(), default=1))
+        ]
+
+
+def _grid(lists: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
+    return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def best_row(rows: Sequence[Result]) -> int | None:
+    """The quickest correct row; in a tie, the first of those that use the least UB."""
+    correct = (index for index, row in enumerate(rows) if row.ok)
+    return min(correct, key=lambda index: (rows[index].task_us, rows[index].ub_bytes), default=None)

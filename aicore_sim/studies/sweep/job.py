@@ -1,0 +1,70 @@
+"""The work on one point, which is the same in whichever process it is done."""
+
+import linecache
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from aicore_sim.analysis.difference import profile
+from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import is_timed, untimed_result
+from aicore_sim.studies.sweep.grid import Point
+from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.python_case import PythonCase
+from aicore_sim.targets.target import Outcome, RefusedError
+
+PATIENCE_SECONDS = 1.0
+"""How long a sweep runs in one process before it is worth starting more."""
+
+Probe = Callable[[Point, Outcome], Sequence[Any]]
+"""Further runs of a point, which depend on what it gave."""
+
+
+class Answer(NamedTuple):
+    outcome: Outcome
+    trials: Sequence[Any] = ()
+    refusal: RefusedError | None = None
+
+
+class Job(NamedTuple):
+    point: Point
+    probe: Probe | None
+    later: Sequence[Mapping[str, str]] = ()
+    """Parameters of the points to come, so that a typing error ends a sweep at its start."""
+
+    def run(self) -> Answer:
+        point = self.point
+        if self.later and isinstance(point.target, PythonCase):
+            point.target.check_values(self.later, point.settings)
+        try:
+            outcome = point.run()
+        except RefusedError as refusal:
+            return Answer(self._untimed(refusal.params, refusal.finding), refusal=refusal)
+        trials = self.probe(point, outcome) if self.probe else ()
+        for result in outcome.results:
+            result.outputs = {}  # no row shows them, and they would cross between processes
+            if is_timed(result):
+                result._profile = profile(result.timeline, result.ub_bytes)
+        return Answer(Outcome(outcome.results, outcome.findings), trials)
+
+    def lost(self, how: str) -> Answer:
+        """Stand in for the answer that a dead worker never gave."""
+        given = {**self.point.bindings.attributes, **self.point.bindings.params}
+        params = {name: guess_value(text) for name, text in given.items()}
+        summary = f"the worker that ran this configuration {how}"
+        return Answer(self._untimed(params, Finding("crash", "error", summary)))
+
+    def _untimed(self, params: dict[str, Any], finding: Finding) -> Outcome:
+        point = self.point
+        return Outcome([untimed_result(point.target.name, params, [finding], point.settings)])
+
+
+def remember_lines(lines: Mapping[str, list[str]]) -> None:
+    """Findings quote a kernel's lines, and its buffers are named from them."""
+    linecache.cache.update({name: (0, None, text, name) for name, text in lines.items()})
+
+
+def describe_exit(code: int | None) -> str:
+    if code is None:
+        return "died"
+    return f"died: {signal.strsignal(-code)}" if code < 0 else f"exited with status {code}"

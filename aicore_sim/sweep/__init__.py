@@ -1,6 +1,0 @@
-"""One target under many configurations."""
-
-from aicore_sim.sweep.grid import Point, Sweep, best_row
-from aicore_sim.sweep.running import run_points
-
-__all__ = ["Point", "Sweep", "best_row", "run_points"]

@@ -1,0 +1,102 @@
+"""An operator as Python code uses it."""
+
+import inspect
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.arch.dtypes import data_type
+from aicore_sim.asc.kernel import Kernel
+from aicore_sim.base.errors import CompileError, UsageError
+from aicore_sim.cxx.build import Sources
+from aicore_sim.cxx.kernel import python_name
+from aicore_sim.report.result import KernelError, Result, untimed_result
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import DEFAULT_CHIP, prepared, simulate
+from aicore_sim.targets.operators.host import HostError
+from aicore_sim.targets.operators.operator import Operator
+from aicore_sim.targets.operators.project import Project
+
+
+class LoadedOperator(Kernel):
+    """`simulate(operator, *inputs, *outputs, **attributes)` launches it as its host side chooses.
+
+    An output that is left out is made, with its inferred type and shape, and is in
+    `result.outputs`. Called as a function it gives just those, and raises if it is wrong.
+    """
+
+    _prepares_its_launch = True
+    """A reference cannot be asked until the outputs are made and the attributes' defaults known."""
+
+    def __init__(self, operator: Operator) -> None:
+        self._operator = operator
+        self.__name__, self.auto_sync = operator.__name__, True
+        definition = operator.definition
+        names = [each.name for each in (*definition.inputs, *definition.outputs)]
+        names += [each.name for each in definition.attributes]
+        self._names = {python_name(name): name for name in names}
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        self.__signature__ = inspect.Signature(
+            [inspect.Parameter(name, kind, default=None) for name in self._names]
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NDArray[Any] | tuple[NDArray[Any], ...]:
+        # By position, so that an attribute named `seed` is not taken for the option of that name.
+        own = {name: kwargs.pop(name) for name in self._names if name in kwargs}
+        try:
+            arguments = self.__signature__.bind(*args, **own)
+        except TypeError as error:
+            raise UsageError(f"{self.__name__}: {error}") from None
+        arguments.apply_defaults()
+        result = simulate(self, *arguments.args, **kwargs)
+        if not result.ok:
+            raise KernelError(result)
+        first, *rest = result.outputs.values()
+        return (first, *rest) if rest else first
+
+    def run_elsewhere(self, launch: Launch, settings: Settings) -> Result:
+        given = {
+            self._names[name]: value
+            for name, value in launch.arguments.items()
+            if value is not None
+        }
+        definition = self._operator.definition
+        inputs, outputs, attributes = (
+            {each.name: given[each.name] for each in group if each.name in given}
+            for group in (definition.inputs, definition.outputs, definition.attributes)
+        )
+        for name, value in outputs.items():
+            if not isinstance(value, np.ndarray):
+                raise UsageError(f"the output {name} must be an array; give attributes by keyword")
+        try:
+            types = {name: array.dtype.name for name, array in outputs.items()}
+            node = self._operator.node(inputs, attributes, types, settings)
+            made = [each.name for each in definition.outputs if each.name not in outputs]
+            shapes = self._operator.infer_shapes(node, settings) if made else {}
+            for name in made:
+                outputs[name] = np.zeros(shapes[name], _numpy_type(node.types[name].name))
+            outputs = {each.name: outputs[each.name] for each in definition.outputs}
+            absent = dict.fromkeys(each.name for each in definition.inputs)
+            arguments = node.attributes | absent | inputs | outputs
+            launch = prepared(replace(launch, arguments=arguments, outputs=frozenset(made)))
+            result = self._operator.run(node, launch, settings)
+        except HostError as error:
+            return untimed_result(self.__name__, {}, [error.finding], settings)
+        result.outputs = outputs
+        return result
+
+
+def load_operator(sources: Sources, entry: str | None) -> LoadedOperator:
+    settings = Settings(load_chip(DEFAULT_CHIP))
+    try:
+        return LoadedOperator(Operator(Project(sources.files[0]), sources, entry, settings))
+    except HostError as error:
+        raise CompileError(error.finding.message) from None
+
+
+def _numpy_type(name: str) -> np.dtype[Any]:
+    return np.dtype(bool) if name == "bool" else data_type(name).numpy

@@ -18,7 +18,7 @@ import numpy as np
 
 import aicore_sim
 from aicore_sim.base import bundled
-from aicore_sim.cxx.toolchain import find_compiler
+from aicore_sim.cxx.build.toolchain import find_compiler
 
 LENGTH = 1 << 24
 ADD = runpy.run_path(str(bundled.KERNELS / "add.py"))["add"]

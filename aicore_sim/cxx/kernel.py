@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.bridge import Host
-from aicore_sim.cxx.build import Library, Sources, build
-from aicore_sim.cxx.child import Exit, Send, Status, in_child
-from aicore_sim.cxx.dialect import Entry, Parameter
+from aicore_sim.cxx.build.dialect import Entry, Parameter
+from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.runtime.bridge import Host
+from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Result, untimed_result

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.bridge import Host, Started
-from aicore_sim.cxx.build import Library, Sources, build
-from aicore_sim.cxx.child import Exit, Send, Status, in_child
-from aicore_sim.cxx.dialect import Entry, Parameter, without_comments_and_strings
+from aicore_sim.cxx.build.dialect import Entry, Parameter, without_comments_and_strings
+from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.build.text import source_text
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
-from aicore_sim.cxx.text import source_text
+from aicore_sim.cxx.runtime.bridge import Host, Started
+from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import untimed_result
 from aicore_sim.run.settings import Settings

@@ -3,8 +3,8 @@
 import pytest
 
 from aicore_sim import UsageError
-from aicore_sim.cxx.dialect import translate
-from aicore_sim.cxx.overrides import apply_overrides
+from aicore_sim.cxx.build.dialect import translate
+from aicore_sim.cxx.build.overrides import apply_overrides
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import ExitStack
 from typing import Any
 
-from aicore_sim.cxx.child import die_with_parent
+from aicore_sim.cxx.runtime.child import die_with_parent
 from aicore_sim.studies.sweep.job import (
     PATIENCE_SECONDS,
     Answer,

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
-from aicore_sim.cxx.build import Library, Sources, build
-from aicore_sim.cxx.dialect import Entry
-from aicore_sim.cxx.structs import Field, Structs
+from aicore_sim.cxx.build.dialect import Entry
+from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
 from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef

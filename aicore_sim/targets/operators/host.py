@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from aicore_sim.cxx.bridge import Host
-from aicore_sim.cxx.build import Library
-from aicore_sim.cxx.child import Send, Status, in_child
-from aicore_sim.cxx.structs import Structs
+from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.runtime.bridge import Host
+from aicore_sim.cxx.runtime.child import Send, Status, in_child
+from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators.definition import AttributeDef, Definition, TensorDef

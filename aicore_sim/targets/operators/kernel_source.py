@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from aicore_sim.base.errors import CompileError
-from aicore_sim.cxx.build import cache_folder
-from aicore_sim.cxx.dialect import safe_name
-from aicore_sim.cxx.structs import Structs
+from aicore_sim.cxx.build.dialect import safe_name
+from aicore_sim.cxx.build.library import cache_folder
+from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.targets.operators.definition import BY_CODE
 from aicore_sim.targets.operators.host import Answer
 from aicore_sim.targets.operators.node import Node

@@ -11,7 +11,7 @@ from aicore_sim.arch.chip import load_chip
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
-from aicore_sim.cxx.build import Sources
+from aicore_sim.cxx.build.library import Sources
 from aicore_sim.cxx.kernel import python_name
 from aicore_sim.report.result import KernelError, Result, untimed_result
 from aicore_sim.run.launch import Launch

@@ -8,10 +8,10 @@ import numpy as np
 
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import NotSimulatedError, UsageError
-from aicore_sim.cxx.build import Library, Sources
-from aicore_sim.cxx.dialect import Parameter
+from aicore_sim.cxx.build.dialect import Parameter
+from aicore_sim.cxx.build.library import Library, Sources
 from aicore_sim.cxx.kernel import CxxKernel
-from aicore_sim.cxx.structs import read_fields, write_field
+from aicore_sim.cxx.runtime.structs import read_fields, write_field
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Result
 from aicore_sim.run.launch import Launch

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.dialect import Entry
+from aicore_sim.cxx.build.dialect import Entry
 from aicore_sim.targets.operators import scanning
 from aicore_sim.targets.operators.scanning import code_of
 

@@ -7,7 +7,7 @@ pattern. `code` is always text whose comments and strings are blanked.
 import re
 from pathlib import Path
 
-from aicore_sim.cxx.dialect import ENTRY_MARK, Entry, translate, without_comments_and_strings
+from aicore_sim.cxx.build.dialect import ENTRY_MARK, Entry, translate, without_comments_and_strings
 
 _CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
 _BLOCK_INDEX = re.compile(r"GetBlockIdx|block_idx")

@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 from aicore_sim.arch.language import round_up
-from aicore_sim.cxx.structs import Field, Structs
+from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.report.finding import Finding
 from aicore_sim.targets.operators.host import Answer, HostError
 

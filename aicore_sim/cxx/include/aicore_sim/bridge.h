@@ -209,7 +209,7 @@ inline void *remembered(const char *literal, void *(*find)(const char *))
 
 inline void *in_facade(const char *name)
 {
-    Object bridge(PyImport_ImportModule("aicore_sim.cxx.bridge"));
+    Object bridge(PyImport_ImportModule("aicore_sim.cxx.runtime.bridge"));
     void *arguments[] = {bridge.pointer, remembered(name, nullptr)};
     return PyObject_VectorcallMethod(remembered("lookup", nullptr), arguments, 2, nullptr);
 }

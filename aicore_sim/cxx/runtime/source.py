@@ -4,7 +4,7 @@ import ctypes
 import linecache
 import re
 
-from aicore_sim.cxx.child import Status
+from aicore_sim.cxx.runtime.child import Status
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.program.op import Location
 

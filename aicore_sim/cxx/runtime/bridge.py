@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, UsageError, unknown
-from aicore_sim.cxx.arena import Arena
-from aicore_sim.cxx.build import Library
-from aicore_sim.cxx.child import Send, Status, flush_output
-from aicore_sim.cxx.services import Services
-from aicore_sim.cxx.source import CxxSource
+from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.runtime.arena import Arena
+from aicore_sim.cxx.runtime.child import Send, Status, flush_output
+from aicore_sim.cxx.runtime.services import Services
+from aicore_sim.cxx.runtime.source import CxxSource
 from aicore_sim.report.result import Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cxx.dialect import without_comments_and_strings
-from aicore_sim.cxx.text import source_text
+from aicore_sim.cxx.build.dialect import without_comments_and_strings
+from aicore_sim.cxx.build.text import source_text
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?![\w(])((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
 _CONSTANTS = re.compile(r"\b(?:constexpr|const)\b(?!\s*\()[^;(){}=]*(?:=|\{(?=[^;]*\}\s*;))[^;]*;")

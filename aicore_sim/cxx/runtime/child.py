@@ -18,8 +18,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from aicore_sim.cxx.channel import receive, send
-from aicore_sim.cxx.text import source_lines
+from aicore_sim.cxx.build.text import source_lines
+from aicore_sim.cxx.runtime.channel import receive, send
 from aicore_sim.program.op import Location
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import TIMEOUT_FIX

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.base.errors import CompileError, NotSimulatedError, SimError
-from aicore_sim.cxx.headers import is_vendor_header
-from aicore_sim.cxx.text import source_lines
+from aicore_sim.cxx.build.headers import is_vendor_header
+from aicore_sim.cxx.build.text import source_lines
 
 _MOST_ERRORS = 5
 _MESSAGE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)?\s+(?P<text>.*)")

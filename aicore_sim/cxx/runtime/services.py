@@ -15,11 +15,11 @@ from aicore_sim.arch.dtypes import DataType, data_type, uint8
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError, UsageError
-from aicore_sim.cxx.arena import Arena
-from aicore_sim.cxx.child import Status
-from aicore_sim.cxx.loans import Loans
-from aicore_sim.cxx.structs import Structs
-from aicore_sim.cxx.tiling import Tiling
+from aicore_sim.cxx.runtime.arena import Arena
+from aicore_sim.cxx.runtime.child import Status
+from aicore_sim.cxx.runtime.loans import Loans
+from aicore_sim.cxx.runtime.structs import Structs
+from aicore_sim.cxx.runtime.tiling import Tiling
 from aicore_sim.machine.core import current, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress

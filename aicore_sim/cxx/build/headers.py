@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-INCLUDE = Path(__file__).with_name("include")
+INCLUDE = Path(__file__).parents[1] / "include"
 
 _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"

@@ -17,13 +17,13 @@ from pathlib import Path
 
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx import dialect
-from aicore_sim.cxx.diagnostics import explain
-from aicore_sim.cxx.dialect import Entry, Parameter
-from aicore_sim.cxx.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
-from aicore_sim.cxx.overrides import apply_overrides
-from aicore_sim.cxx.text import hides_backslash, source_bytes, source_text
-from aicore_sim.cxx.toolchain import Answer, Compiler, find_compiler
+from aicore_sim.cxx.build import dialect
+from aicore_sim.cxx.build.diagnostics import explain
+from aicore_sim.cxx.build.dialect import Entry, Parameter
+from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
+from aicore_sim.cxx.build.overrides import apply_overrides
+from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
+from aicore_sim.cxx.build.toolchain import Answer, Compiler, find_compiler
 
 # No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
 # behaviour, such as a missing return, that an optimiser turns into a crash.

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import KernelError, Result
 from aicore_sim.run.simulation import simulate
 from aicore_sim.studies.edges import edge_shapes
 from aicore_sim.targets.case import Case, TensorSpec
+from aicore_sim.views.result import KernelError, Result
 
 if TYPE_CHECKING:
     from aicore_sim.cxx.kernel import load

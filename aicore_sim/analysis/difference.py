@@ -1,34 +1,12 @@
 """What to hold against another run's, to see why one of the two is faster."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from aicore_sim.analysis.accounting import account
 from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import Stall, Timeline
-
-
-class Profile(NamedTuple):
-    """A run in a few figures. Times are in microseconds, so that different clocks compare."""
-
-    task_us: float
-    shares: dict[str, float]
-    """The critical path's shares, V's bank `conflict` apart, and the `launch`: all of the task."""
-    blocked: list[int]
-    """For each pipe, how often the critical path waits there for a free buffer."""
-    starved: list[float]
-    """For each pipe of the slowest core, how long it stands still for a free buffer."""
-    buffers: int
-    """How many buffers the slowest core's queues use."""
-    reused: bool
-    """Whether any of them goes round more than once."""
-    ub_bytes: int
-    copies: int
-    nbytes: int
-    """What those copies, the slowest core's, move to and from GM."""
-    clock_mhz: float
+from aicore_sim.report.profile import Profile
 
 
 def profile(timeline: Timeline, ub_bytes: int) -> Profile:

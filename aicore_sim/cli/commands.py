@@ -11,11 +11,11 @@ from aicore_sim.arch.chip import bundled_chips, load_chip
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli import edges, files, options, report
-from aicore_sim.report.result import Result
 from aicore_sim.studies.probe import probe, smallest_failure
 from aicore_sim.studies.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.views.result import Result
 
 
 @options.with_common

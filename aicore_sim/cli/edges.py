@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from aicore_sim.cli.report import console
-from aicore_sim.report.result import Result
 from aicore_sim.studies.probe import Trial, smallest_failure
+from aicore_sim.views.result import Result
 
 
 def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:

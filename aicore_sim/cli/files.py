@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli.report import print_note
-from aicore_sim.report.result import Result
 from aicore_sim.targets import Bindings, Outcome
 from aicore_sim.targets.tensors import write_tensor
+from aicore_sim.views.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

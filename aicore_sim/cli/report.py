@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Result
 from aicore_sim.targets import Outcome
+from aicore_sim.views.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

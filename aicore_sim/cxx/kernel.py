@@ -20,9 +20,10 @@ from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Result, untimed_result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.untimed import untimed_result
+from aicore_sim.views.result import Result
 
 PathLike = str | os.PathLike[str]
 

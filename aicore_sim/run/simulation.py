@@ -22,12 +22,12 @@ from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.machine.pace import SAMPLE
 from aicore_sim.report.finding import Finding, Journal
-from aicore_sim.report.result import KernelError, Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.recording import record
 from aicore_sim.run.settings import Settings
 from aicore_sim.timing import time_program
+from aicore_sim.views.result import KernelError, Result
 
 DEFAULT_CHIP = "910B2"
 

@@ -20,9 +20,9 @@ from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.cxx.runtime.bridge import Host, Started
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import untimed_result
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Bindings, Outcome

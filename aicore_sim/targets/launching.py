@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.case import TensorSpec
 from aicore_sim.targets.reference import Tensors
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout
+from aicore_sim.views.result import Result
 
 
 def require_room(layouts: Mapping[str, Layout], settings: Settings) -> None:

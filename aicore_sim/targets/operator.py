@@ -9,8 +9,8 @@ from typing import Any
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.library import Sources
-from aicore_sim.report.result import untimed_result
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
 from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.host import HostError

@@ -7,7 +7,6 @@ import numpy as np
 
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import KernelError, Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import watch
@@ -15,6 +14,7 @@ from aicore_sim.targets.launching import fitted
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome
+from aicore_sim.views.result import KernelError, Result
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Result
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import Layout, TensorSource
+from aicore_sim.views.result import Result
 
 _FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
 

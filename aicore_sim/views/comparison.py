@@ -10,7 +10,7 @@ from rich.console import Console
 
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import MEAN_ERROR
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.json import plain
 from aicore_sim.views.standings import Standing, speedups, standings
 from aicore_sim.views.text import microseconds, say
@@ -28,7 +28,7 @@ from aicore_sim.views.wording import (
 TIES = f"within the model's error ({MEAN_ERROR:.1%}) of the best"
 
 
-def print_comparison(results: Sequence[Result], best: int | None, console: Console) -> None:
+def print_comparison(results: Sequence[RunRecord], best: int | None, console: Console) -> None:
     shared, varying = configurations(results)
     names = list(varying[0]) if varying else []
     titles = ["cycles", f"task {microseconds(console)}", "speed-up", "UB"]
@@ -70,7 +70,7 @@ def print_comparison(results: Sequence[Result], best: int | None, console: Conso
         say(console, ("Percentages are the busy shares of the slowest core's pipes.", "dim"))
 
 
-def comparison_csv(results: Sequence[Result], best: int | None) -> str:
+def comparison_csv(results: Sequence[RunRecord], best: int | None) -> str:
     """One row a configuration, with every setting. A row that is not ok has no timing."""
     shared, varying = configurations(results)
     names = [*shared, *(varying[0] if varying else ())]
@@ -117,7 +117,7 @@ def _print_reasons(
     console.print()
 
 
-def figures(result: Result, speedup: float | None) -> list[str]:
+def figures(result: RunRecord, speedup: float | None) -> list[str]:
     if not result.ok:
         return []
     return [
@@ -129,7 +129,7 @@ def figures(result: Result, speedup: float | None) -> list[str]:
     ]
 
 
-def excuse(result: Result) -> str:
+def excuse(result: RunRecord) -> str:
     if result.ub_bytes > result.ub_capacity:
         sizes = f"{kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)}"
         return f"{failure(result)} (needs at least {sizes})"

@@ -12,7 +12,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.standings import dimensions, pareto_front, ties
 from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
 from aicore_sim.views.wording import assignments, configurations, failure
@@ -33,7 +33,7 @@ class Grid(NamedTuple):
     """Where each result lies."""
 
 
-def find_grid(results: Sequence[Result]) -> Grid | None:
+def find_grid(results: Sequence[RunRecord]) -> Grid | None:
     """None unless exactly two settings vary, and tell all the rows apart."""
     _, varying = configurations(results)
     # A refused row lacks the settings that the kernel derives from others, so those are no axes.
@@ -50,7 +50,11 @@ def find_grid(results: Sequence[Result]) -> Grid | None:
 
 
 def draw_heat_map(
-    axes: Axes, results: Sequence[Result], best: int | None, grid: Grid, inches: tuple[float, float]
+    axes: Axes,
+    results: Sequence[RunRecord],
+    best: int | None,
+    grid: Grid,
+    inches: tuple[float, float],
 ) -> None:
     """`inches` is about the size of the axes, which decides how much a cell can say."""
     columns, rows = map(len, grid.ticks)
@@ -101,7 +105,7 @@ def draw_heat_map(
         bar.ax.tick_params(which="both", labelsize=8)
 
 
-def draw_pareto(axes: Axes, results: Sequence[Result], best: int | None) -> None:
+def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> None:
     _, varying = configurations(results)
     points = {i: (row.ub_bytes / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
     front = pareto_front(results)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
 from aicore_sim.views.lanes import Band, Lanes, Legend
 from aicore_sim.views.plot import label_rows
@@ -25,7 +25,7 @@ LAUNCH: dict[str, Any] = {"color": FAINT, "lw": 0.8, "ls": ":", "marker": "|", "
 
 
 def plot_comparison(
-    results: Sequence[Result], best: int | None, panel: str | None = None
+    results: Sequence[RunRecord], best: int | None, panel: str | None = None
 ) -> Figure:
     """The panels that apply, or the one of PANELS that is named."""
     if not results:
@@ -50,7 +50,7 @@ def plot_comparison(
     return figure
 
 
-def _panels(results: Sequence[Result], grid: Grid | None, panel: str | None) -> list[str]:
+def _panels(results: Sequence[RunRecord], grid: Grid | None, panel: str | None) -> list[str]:
     sizes = [result.ub_bytes for result in results if result.ok]
     if panel is None:
         panels = ["heatmap"] if grid and sizes else []
@@ -74,7 +74,7 @@ def _panels(results: Sequence[Result], grid: Grid | None, panel: str | None) -> 
 
 
 def _draw_timelines(
-    figure: SubFigure, results: Sequence[Result], best: int | None, pitch: float
+    figure: SubFigure, results: Sequence[RunRecord], best: int | None, pitch: float
 ) -> None:
     """One row for each run's slowest core. Microseconds let chips of different clocks compare."""
     _, varying = configurations(results)

@@ -8,12 +8,12 @@ import numpy as np
 
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding, Mark
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.explanation import account_entries, explanation_entries
 from aicore_sim.views.usage import busiest, slowest_usage
 
 
-def run_entry(result: Result) -> dict[str, Any]:
+def run_entry(result: RunRecord) -> dict[str, Any]:
     """One entry of "runs"."""
     usage, slowest = slowest_usage(result), result.timeline.slowest
     return {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CoreTimeline
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 
@@ -50,7 +50,7 @@ _PIPE_COLUMNS = [
 ]
 
 
-def profiler_files(results: Sequence[Result]) -> dict[Path, str]:
+def profiler_files(results: Sequence[RunRecord]) -> dict[Path, str]:
     """Each file's text by its relative path. Several launches get a folder each: KERNEL/INDEX."""
     files = {}
     for index, result in enumerate(results):
@@ -66,7 +66,7 @@ def profiler_files(results: Sequence[Result]) -> dict[Path, str]:
     return files
 
 
-def _basics(result: Result) -> dict[str, object]:
+def _basics(result: RunRecord) -> dict[str, object]:
     return {
         "Op Name": spreadsheet_text(result.kernel),
         "Op Type": "vector",

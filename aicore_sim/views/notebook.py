@@ -7,7 +7,7 @@ from io import StringIO
 from rich.console import Console
 
 from aicore_sim.program.instruction import Pipe
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.comparison import TIES, excuse, figures
 from aicore_sim.views.standings import speedups, standings
 from aicore_sim.views.text import print_run
@@ -18,7 +18,7 @@ LITERAL = 'class="tex2jax_ignore mathjax_ignore"'
 LEFT = ' style="text-align:left"'
 
 
-def run_html(result: Result) -> str:
+def run_html(result: RunRecord) -> str:
     """The report of `aicore-sim run`."""
     text = StringIO()
     print_run(result, Console(file=text, width=100, color_system=None, force_jupyter=False))
@@ -26,7 +26,7 @@ def run_html(result: Result) -> str:
     return f'<pre {LITERAL} style="{style}">{escape(text.getvalue())}</pre>'
 
 
-def comparison_html(results: Sequence[Result], best: int | None) -> str:
+def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
     """The table of `aicore-sim compare`."""
     shared, varying = configurations(results)
     titles = ["cycles", "task µs", "speed-up", "UB", *(pipe.name for pipe in Pipe)]

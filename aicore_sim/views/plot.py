@@ -15,7 +15,7 @@ from aicore_sim.analysis.path import critical_path
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CoreTimeline, Timeline
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.lanes import Band, Lanes, Legend, Rows, Window, tile_starts
 from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
 from aicore_sim.views.usage import pipe_usage
@@ -36,7 +36,7 @@ METADATA: dict[str, dict[str, Any]] = {
 
 
 def plot_timeline(
-    result: Result,
+    result: RunRecord,
     *,
     cores: Sequence[int] | None = None,
     window: tuple[float | None, float | None] | None = None,
@@ -99,7 +99,7 @@ def _chosen_window(
     return first if start is None else start, last if end is None else min(end, last)
 
 
-def _title(result: Result) -> str:
+def _title(result: RunRecord) -> str:
     title = f"{label(headline(result), 70)}: {result.cycles:,} cycles"
     title += f", {result.task_us:,.2f} µs with the launch"
     return f"{title}\n{label(assignments(result.params), 115)}".strip()

@@ -21,12 +21,12 @@ from numpy.typing import NDArray
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
-from aicore_sim.report.result import Result
 from aicore_sim.views.json import plain
+from aicore_sim.views.result import Result
 
 VERSION = 1
 DESCRIPTION = "aicore-sim-runs.json"
-_NEVER_SAVED = {"program", "_profile"}
+_NEVER_SAVED = {"program", "profile"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,

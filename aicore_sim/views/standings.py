@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aicore_sim.analysis.difference import Profile, profile, shifts
+from aicore_sim.analysis.difference import profile, shifts
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import MEAN_ERROR
-from aicore_sim.report.result import Result, is_timed
+from aicore_sim.report.profile import Profile
+from aicore_sim.report.result import RunRecord, is_timed
 from aicore_sim.views.wording import assignments, configurations
 
 SHARES = {
@@ -41,9 +42,9 @@ class Standing(NamedTuple):
         return notes[-1:] if len({note.rpartition(": ")[2] for note in notes}) == 1 else notes
 
 
-def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
+def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
     profiles = {
-        index: row._profile or profile(row.timeline, row.ub_bytes)
+        index: row.profile or profile(row.timeline, row.ub_bytes)
         for index, row in enumerate(results)
         if is_timed(row)
     }
@@ -56,7 +57,7 @@ def standings(results: Sequence[Result], best: int | None) -> list[Standing]:
     return rows
 
 
-def speedups(results: Sequence[Result]) -> list[float | None]:
+def speedups(results: Sequence[RunRecord]) -> list[float | None]:
     """Each run's task time against the first ok run's. A run that is not ok has none."""
     baseline = next((result.task_us for result in results if result.ok), 0.0)
     return [
@@ -64,7 +65,7 @@ def speedups(results: Sequence[Result]) -> list[float | None]:
     ]
 
 
-def ties(results: Sequence[Result], best: int | None) -> set[int]:
+def ties(results: Sequence[RunRecord], best: int | None) -> set[int]:
     """The other rows that the model cannot tell from the best."""
     if best is None:
         return set()
@@ -73,7 +74,7 @@ def ties(results: Sequence[Result], best: int | None) -> set[int]:
     return alike - {best}
 
 
-def pareto_front(results: Sequence[Result]) -> list[int]:
+def pareto_front(results: Sequence[RunRecord]) -> list[int]:
     """The rows that no other beats in time or UB without losing in the other, by rising UB."""
     points = sorted(
         (row.ub_bytes, row.task_us, i) for i, row in enumerate(results) if is_timed(row)
@@ -151,7 +152,7 @@ def _why_not(before: Profile, after: Profile) -> str:
     return "the critical path is much the same"
 
 
-def _no_effects(results: Sequence[Result], profiles: dict[int, Profile]) -> dict[int, str]:
+def _no_effects(results: Sequence[RunRecord], profiles: dict[int, Profile]) -> dict[int, str]:
     """Each row is held against the last one before it that differs in one dimension alone."""
     _, varying = configurations(results)
     notes: dict[int, str] = {}

@@ -12,7 +12,7 @@ from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Comparison, Result
+from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
 from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
@@ -26,7 +26,7 @@ SHADE_LIMITS = (0, 0.35, 0.65, 0.95)  # work never rounds down to idle, however 
 WIDEST_TIMELINE = 100
 
 
-def print_run(result: Result, console: Console, *, explain: bool = False) -> None:
+def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> None:
     """The verdict on the values, the time, the pipes of the slowest core, and the findings."""
     params = f" ({assignments(result.params)})" if result.params else ""
     say(console, (headline(result), "bold"), params)
@@ -95,7 +95,7 @@ def microseconds(console: Console) -> str:
     return "us" if console.options.ascii_only else "µs"
 
 
-def _verdicts(result: Result) -> list[tuple[str, str]]:
+def _verdicts(result: RunRecord) -> list[tuple[str, str]]:
     if not result.values:
         return [("not computed (timing only)", "")]
     if not result.comparisons:
@@ -113,7 +113,7 @@ def _verdict(comparison: Comparison) -> tuple[str, str]:
     return f"{name} matches the reference within tolerance ({elements}, {error})", "green"
 
 
-def _print_timeline(result: Result, console: Console) -> None:
+def _print_timeline(result: RunRecord, console: Console) -> None:
     """One row a pipe. The darker a character, the busier the pipe in that slice of time."""
     core = result.timeline.cores[result.timeline.slowest]
     usage = slowest_usage(result)
@@ -140,7 +140,7 @@ def _print_timeline(result: Result, console: Console) -> None:
         )
 
 
-def _print_limit(result: Result, console: Console, explain: bool) -> None:
+def _print_limit(result: RunRecord, console: Console, explain: bool) -> None:
     limit = find_limit(result.timeline)
     if not limit.cycles:
         return

@@ -18,7 +18,7 @@ from aicore_sim.analysis.accounting import scalar_work
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Site
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.usage import on_pipe
 
 THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
@@ -29,7 +29,7 @@ DISPATCH = Site("Dispatch", Location("", 0))
 CHUNK = 20_000  # events formatted at a time, which bounds the memory
 
 
-def write_trace(results: Sequence[Result], file: TextIO) -> None:
+def write_trace(results: Sequence[RunRecord], file: TextIO) -> None:
     """Write the launches one after another on one time axis, as they would run on a card."""
     file.write('{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":1,"traceEvents":[')
     events, separator = _events(results), "\n"
@@ -39,7 +39,7 @@ def write_trace(results: Sequence[Result], file: TextIO) -> None:
     file.write("\n]}\n")
 
 
-def _events(results: Sequence[Result]) -> Iterator[str]:
+def _events(results: Sequence[RunRecord]) -> Iterator[str]:
     for block in range(max((result.cores for result in results), default=0)):
         yield _metadata("process_name", block, 0, name=f"core{block}")
         yield _metadata("process_sort_index", block, 0, sort_index=block)
@@ -79,7 +79,7 @@ def _rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
 
 
 class _Launch:
-    def __init__(self, result: Result, start_us: float) -> None:
+    def __init__(self, result: RunRecord, start_us: float) -> None:
         self._timeline, self._start_us = result.timeline, start_us
         sites = *result.timeline.sites, DISPATCH
         self._openings = [_opening(site, result.kernel) for site in sites]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CoreTimeline, Stall
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 
 
 class Usage(NamedTuple):
@@ -35,7 +35,7 @@ def pipe_usage(core: CoreTimeline, pipe: Pipe) -> Usage:
     return Usage(int(start), int(end), busy, busy / max(core.cycles, 1), stall_cycles)
 
 
-def slowest_usage(result: Result) -> dict[Pipe, Usage]:
+def slowest_usage(result: RunRecord) -> dict[Pipe, Usage]:
     """Reports describe the slowest core, because it decides when the launch ends."""
     core = result.timeline.cores[result.timeline.slowest]
     return {pipe: pipe_usage(core, pipe) for pipe in Pipe}

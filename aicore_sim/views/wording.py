@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Result
+from aicore_sim.report.result import RunRecord
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
 _UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}
@@ -40,21 +40,23 @@ def assignments(settings: dict[str, object]) -> str:
     return ", ".join(f"{name}={value}" for name, value in settings.items())
 
 
-def headline(result: Result) -> str:
+def headline(result: RunRecord) -> str:
     return f"{result.kernel} on {result.chip}, {counted(result.cores, 'core')}"
 
 
-def first_error(result: Result) -> Finding:
+def first_error(result: RunRecord) -> Finding:
     return next(finding for finding in result.findings if finding.severity == "error")
 
 
-def failure(result: Result) -> str:
+def failure(result: RunRecord) -> str:
     """In a few words, why a run is not ok."""
     rule = first_error(result).rule
     return {"ub-overflow": "does not fit UB", "mismatch": "wrong values"}.get(rule, rule)
 
 
-def configurations(results: Sequence[Result]) -> tuple[dict[str, object], list[dict[str, object]]]:
+def configurations(
+    results: Sequence[RunRecord],
+) -> tuple[dict[str, object], list[dict[str, object]]]:
     """The settings that all the runs share, and those that set each one apart."""
     rows = [
         {"kernel": result.kernel, "chip": result.chip, "cores": result.cores}

@@ -10,7 +10,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import KernelError
+from aicore_sim.views.result import KernelError
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "operators.md").read_text("utf-8")

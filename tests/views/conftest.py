@@ -18,7 +18,8 @@ from aicore_sim.program.timeline import (
     Timeline,
 )
 from aicore_sim.report.finding import Finding, Mark
-from aicore_sim.report.result import Comparison, Result
+from aicore_sim.report.result import Comparison
+from aicore_sim.views.result import Result
 
 WHERE = Location("/kernels/scale.py", 18)
 

@@ -14,10 +14,10 @@ from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Send, Status, flush_output
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
-from aicore_sim.report.result import Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
+from aicore_sim.views.result import Result
 
 _host: "Host"
 

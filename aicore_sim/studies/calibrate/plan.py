@@ -10,12 +10,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.program.instruction import Pipe
-from aicore_sim.report.result import Result
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate.measurement import Measurement, Times
 from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
 from aicore_sim.targets import Bindings, Outcome, find_target
 from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.views.result import Result
 from aicore_sim.views.wording import assignments, counted
 
 WIDE_SPREAD = 1.5  # the slowest launch over the quickest; one configuration repeats far closer

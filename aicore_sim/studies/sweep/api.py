@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import Result
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import DEFAULT_CHIP
 from aicore_sim.studies.sweep import Sweep, best_row, run_points
@@ -18,6 +17,7 @@ from aicore_sim.targets.case import Case
 from aicore_sim.targets.parameters import plain
 from aicore_sim.targets.python_case import CaseFunction
 from aicore_sim.views.json import run_entry
+from aicore_sim.views.result import Result
 from aicore_sim.views.standings import standings
 
 if TYPE_CHECKING:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import Result, untimed_result
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.python_case import CaseFunction
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.target import Bindings, Outcome, Target
 from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.views.result import Result
 
 MAX_POINTS = 10_000
 

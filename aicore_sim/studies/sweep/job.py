@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from aicore_sim.analysis.difference import profile
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import is_timed, untimed_result
+from aicore_sim.report.result import is_timed
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.studies.sweep.grid import Point
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.python_case import PythonCase
@@ -44,7 +45,7 @@ class Job(NamedTuple):
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
             if is_timed(result):
-                result._profile = profile(result.timeline, result.ub_bytes)
+                result.profile = profile(result.timeline, result.ub_bytes)
         return Answer(Outcome(outcome.results, outcome.findings), trials)
 
     def lost(self, how: str) -> Answer:

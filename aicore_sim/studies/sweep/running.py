@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.report.result import Result
 from aicore_sim.studies.sweep.grid import Point
 from aicore_sim.studies.sweep.job import PATIENCE_SECONDS, Answer, Job, Probe
+from aicore_sim.views.result import Result
 
 
 class Finished(NamedTuple):

@@ -13,13 +13,14 @@ from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
 from aicore_sim.cxx.build.library import Sources
 from aicore_sim.cxx.kernel import python_name
-from aicore_sim.report.result import KernelError, Result, untimed_result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import DEFAULT_CHIP, prepared, simulate
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.project import Project
+from aicore_sim.views.result import KernelError, Result
 
 
 class LoadedOperator(Kernel):

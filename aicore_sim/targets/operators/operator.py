@@ -13,7 +13,6 @@ from aicore_sim.cxx.build.library import Library, Sources
 from aicore_sim.cxx.kernel import CxxKernel
 from aicore_sim.cxx.runtime.structs import read_fields, write_field
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import Result
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
@@ -23,6 +22,7 @@ from aicore_sim.targets.operators.host import Answer, HostError, consult
 from aicore_sim.targets.operators.node import Arrays, Node, checked_inputs
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.tiling_data import TILING_KEY
+from aicore_sim.views.result import Result
 
 
 class Operator:

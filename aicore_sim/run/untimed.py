@@ -1,0 +1,24 @@
+"""The Result of a launch that could not be timed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from aicore_sim.program.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
+from aicore_sim.report.finding import Finding
+from aicore_sim.run.settings import Settings
+from aicore_sim.views.result import Result
+
+
+def untimed_result(
+    kernel: str, params: dict[str, Any], findings: Iterable[Finding], settings: Settings
+) -> Result:
+    """Stand in for a launch that `findings` kept from being timed."""
+    spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
+    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
+    chip = settings.chip
+    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
+    return Result(
+        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
+    )

@@ -1,0 +1,59 @@
+"""The Result that users get: a run's record, with methods that call the views.
+
+Each view is imported on first use, since Matplotlib and Rich are slow to load.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from aicore_sim.base.errors import SimError
+from aicore_sim.report.result import RunRecord
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Result(RunRecord):
+    """One launch's findings, time and advice.
+
+    `timeline`, `buffers`, `program` and the other fields that the manual does not list serve the
+    reports, and are not public.
+    """
+
+    def to_dict(self) -> dict[str, Any]:
+        """One entry of "runs" in the JSON report."""
+        from aicore_sim.views.json import run_entry
+
+        return run_entry(self)
+
+    def plot(self, **options: Any) -> "Figure":
+        """Draw the timeline."""
+        from aicore_sim.views.plot import plot_timeline
+
+        return plot_timeline(self, **options)
+
+    def _repr_html_(self) -> str:
+        from aicore_sim.views.notebook import run_html
+
+        return run_html(self)
+
+    def __repr__(self) -> str:
+        verdict = "ok" if self.ok else "wrong"
+        return f"<Result of {self.kernel} on {self.chip}: {verdict}, {self.cycles} cycles>"
+
+
+class KernelError(SimError):
+    """Raised by `kernel[cores](...)` when a finding is an error. `result` has them all."""
+
+    status = 1
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{finding.rule}: {finding.message}"
+            + "".join(f"\n  {mark.file}:{mark.line}  {mark.note}" for mark in finding.locations)
+            for finding in self.result.findings
+            if finding.severity == "error"
+        )

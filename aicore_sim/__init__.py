@@ -11,8 +11,8 @@ from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.views.result import KernelError, Result
 
 if TYPE_CHECKING:
-    from aicore_sim.cxx.kernel import load
     from aicore_sim.studies.sweep.api import compare
+    from aicore_sim.targets.loading import load
 
 __all__ = [
     "Case",
@@ -38,6 +38,6 @@ def __getattr__(name: str) -> Any:
         return compare
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from aicore_sim.cxx.kernel import load  # only C++ users pay for importing its machinery
+    from aicore_sim.targets.loading import load  # only C++ users pay for importing its machinery
 
     return load

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -17,6 +17,9 @@ class ConstExpr(Generic[T]):
 class Kernel:
     """A function that can be launched. Called plainly, as a helper is, it just runs."""
 
+    launcher: ClassVar[Callable[..., Any]]
+    """`launcher(kernel, cores, *args, **kwargs)` simulates a launch. The `run` package sets it."""
+
     def __init__(self, function: Callable[..., Any], auto_sync: bool = True) -> None:
         self._function = function
         self.auto_sync = auto_sync
@@ -30,10 +33,8 @@ class Kernel:
 
     def __getitem__(self, configuration: int | tuple[Any, ...]) -> Callable[..., Any]:
         """`kernel[cores]` or `kernel[cores, stream]`: a launch that raises on any error."""
-        from aicore_sim.run.simulation import launch_strictly
-
         cores = configuration[0] if isinstance(configuration, tuple) else configuration
-        return functools.partial(launch_strictly, self, cores)
+        return functools.partial(Kernel.launcher, self, cores)
 
 
 def jit(

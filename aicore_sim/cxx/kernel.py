@@ -1,21 +1,19 @@
 """A C++ entry that is launched from Python."""
 
 import inspect
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from keyword import iskeyword
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.architecture import Architecture
 from aicore_sim.asc.kernel import Kernel
-from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.dialect import Entry, Parameter
-from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.build.library import Library, build, core_macros
 from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
@@ -25,42 +23,7 @@ from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.views.result import Result
 
-PathLike = str | os.PathLike[str]
-
 _FLOATS = {"half": "float16", "bfloat16_t": "bfloat16", "float": "float32"}
-
-
-def load(
-    *files: PathLike,
-    entry: str | None = None,
-    params: Mapping[str, object] | None = None,
-    includes: Iterable[PathLike] = (),
-    defines: Mapping[str, object] | None = None,
-) -> Kernel:
-    """Build Ascend C sources, and give one of their `__global__` functions to `simulate`.
-
-    `entry` chooses among several, with a template's arguments if it has any: `"add<half>"`.
-    `params` overrides constants and macros that the sources define. Given a custom operator's
-    folder, it builds the whole operator, and `params` can set tiling fields too.
-    """
-    paths = tuple(bundled.or_example(Path(file)).absolute() for file in files)
-    for path in paths:
-        if not path.exists():
-            raise UsageError(f"{path}: no such file")
-    sources = Sources(
-        paths,
-        tuple(Path(folder).absolute() for folder in includes),
-        {name: _literal(value) for name, value in (defines or {}).items()},
-        {name: _literal(value) for name, value in (params or {}).items()},
-        entry if entry and "<" in entry else None,
-    )
-    if len(paths) == 1 and paths[0].is_dir():
-        from aicore_sim.targets.operators.loaded import load_operator
-
-        return load_operator(sources, entry)
-    library = build(sources)
-    library.require_known(sources.overrides)
-    return CxxKernel(library, choose_entry(library, entry))
 
 
 def choose_entry(library: Library, wanted: str | None) -> Entry:
@@ -82,14 +45,15 @@ def is_pointer(parameter: Parameter) -> bool:
 
 
 class CxxKernel(Kernel):
-    """Pointers take an array, a list of them as ListTensorDesc reads it, or None.
+    """A Runner for one entry. Pointers take an array, a list of them, or None.
 
-    A struct takes its bytes, or an array that holds them.
+    A list is laid out for ListTensorDesc. A struct takes its bytes, or an array that holds them.
     """
 
     def __init__(self, library: Library, entry: Entry) -> None:
         self._library, self._entry = library, entry
         self.__name__, self.auto_sync = entry.name, True
+        self._builds = {library.macros: (library, entry)}
         self.__signature__ = inspect.Signature(
             [
                 inspect.Parameter(python_name(name), inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -100,11 +64,13 @@ class CxxKernel(Kernel):
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         raise UsageError(f"launch {self.__name__} with simulate(kernel, ...) or kernel[cores](...)")
 
-    def run_elsewhere(self, launch: Launch, settings: Settings) -> Result:
+    def run_launch(self, launch: Launch, settings: Settings) -> Result:
         """Run the launch in a child process. Arrays are copied back only if it completes."""
+        launch = launch.with_expected()
+        library, entry = self._built_for(settings.chip.arch)
 
         def work(status: Status, send: Send) -> int:
-            send(_Placed(Host(self._library, settings, status, send), self._entry, launch).run())
+            send(_Placed(Host(library, settings, status, send), entry, launch).run())
             return 0
 
         *sent, end = in_child(work, settings.seconds_allowed)
@@ -117,6 +83,16 @@ class CxxKernel(Kernel):
         for name, data in sent[-1].changed.items():
             write_into(name, given[name], data)
         return sent[-1].result
+
+    def _built_for(self, arch: Architecture) -> tuple[Library, Entry]:
+        macros = core_macros(arch)
+        if macros not in self._builds:
+            library = build(self._library.sources, macros)
+            entry = choose_entry(library, self._entry.name)
+            if len(entry.parameters) != len(self._entry.parameters):
+                raise UsageError(f"{entry.name} has other parameters on architecture {arch.name}")
+            self._builds[macros] = library, entry
+        return self._builds[macros]
 
 
 class _Completed(NamedTuple):
@@ -239,10 +215,6 @@ def _number(name: str, parameter: Parameter, value: Any) -> Any:
 
 def _fate(end: Exit) -> Finding:
     return end.finding or Finding("crash", "error", f"the kernel calls exit({end.status})")
-
-
-def _literal(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def python_name(name: str) -> str:

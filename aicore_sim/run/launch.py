@@ -1,7 +1,7 @@
 """A kernel with its arguments in place, ready to be simulated."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -28,3 +28,9 @@ class Launch:
     """Tolerances for `expected`; None takes the default of each output's type."""
     source: PythonSource | None = None
     """Set for native code: it finds the kernel's lines, and GM may change behind the facade."""
+    expect: Callable[["Launch"], "Launch"] | None = None
+    """Fills in `expected` from the arguments, which an operator has only after its inference."""
+
+    def with_expected(self) -> "Launch":
+        """The launch once `expect` has been asked, which happens only once."""
+        return self.expect(replace(self, expect=None)) if self.expect else self

@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from aicore_sim.analysis.advice import advise
 from aicore_sim.arch.chip import Chip, load_chip
 from aicore_sim.arch.dtypes import bfloat16
+from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.checks import check_program
@@ -25,6 +26,7 @@ from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.recording import record
+from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
 from aicore_sim.timing import time_program
 from aicore_sim.views.result import KernelError, Result
@@ -35,7 +37,7 @@ DEFAULT_CHIP = "910B2"
 class _Watcher(NamedTuple):
     settings: Callable[[], Settings]
     on_result: Callable[[Result], None]
-    prepare: Callable[[Launch], Launch]
+    expect: Callable[[Launch], Launch] | None
 
 
 _watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
@@ -86,7 +88,7 @@ def simulate(
     return _simulate(kernel, args, kwargs, {k: v for k, v in given.items() if v is not None})
 
 
-def launch_strictly(
+def _launch_strictly(
     kernel: Callable[..., object], cores: int, /, *args: Any, **kwargs: Any
 ) -> Result:
     result = _simulate(kernel, args, kwargs, {"cores": cores})
@@ -95,43 +97,47 @@ def launch_strictly(
     return result
 
 
+Kernel.launcher = _launch_strictly
+
+
 @contextmanager
 def watch(
     settings: Callable[[], Settings],
     on_result: Callable[[Result], None],
-    prepare: Callable[[Launch], Launch] = lambda launch: launch,
+    expect: Callable[[Launch], Launch] | None = None,
 ) -> Iterator[None]:
-    """Give a program's launches their defaults from `settings`, and hear of each one's result."""
-    token = _watcher.set(_Watcher(settings, on_result, prepare))
+    """Give a program's launches their defaults and `Launch.expect`, and hear of each result."""
+    token = _watcher.set(_Watcher(settings, on_result, expect))
     try:
         yield
     finally:
         _watcher.reset(token)
 
 
-def prepared(launch: Launch) -> Launch:
-    """The launch as whoever watches the program wants it run."""
-    watcher = _watcher.get()
-    return watcher.prepare(launch) if watcher else launch
-
-
 def run_launch(launch: Launch, settings: Settings) -> Result:
-    with progress.busy("simulating"):
-        if run_elsewhere := getattr(launch.kernel, "run_elsewhere", None):
-            return cast(Result, run_elsewhere(launch, settings))
-        with _rare_collections():
-            return _run_here(launch, settings)
+    """Simulate the launch, wherever its kernel runs."""
+    if isinstance(launch.kernel, Runner):
+        with progress.busy("simulating"):
+            return launch.kernel.run_launch(launch, settings)
+    return run_in_process(launch.with_expected(), settings)
 
 
-def _run_here(launch: Launch, settings: Settings) -> Result:
-    if not getattr(launch.kernel, "auto_sync", True):
+def run_in_process(launch: Launch, settings: Settings) -> Result:
+    """Simulate a launch whose kernel can be called here."""
+    marked = inspect.unwrap(launch.kernel, stop=lambda each: isinstance(each, Kernel))
+    if isinstance(marked, Kernel) and not marked.auto_sync:
         settings = replace(settings, auto_sync=False)
+    with progress.busy("simulating"), _rare_collections():
+        return _record_check_time(launch, settings)
+
+
+def _record_check_time(launch: Launch, settings: Settings) -> Result:
     journal = Journal(settings.ignore)
     try:
         with nullcontext() if settings.values else _printing_once():
             device, program = record(launch, settings, journal)
     except ValuesNeeded:
-        return _run_here(launch, replace(settings, values=True))
+        return _record_check_time(launch, replace(settings, values=True))
     progress.tell("checking and timing")
     check_program(program, journal)
     comparisons = []
@@ -186,15 +192,14 @@ def _simulate(
     options: dict[str, Any],
 ) -> Result:
     name = getattr(kernel, "__name__", type(kernel).__name__)
+    keywords = {key: _as_array(value) for key, value in kwargs.items()}
     try:
-        arguments = inspect.signature(kernel).bind(*args, **kwargs).arguments
+        arguments = inspect.signature(kernel).bind(*map(_as_array, args), **keywords).arguments
     except TypeError as error:
         raise UsageError(f"{name}: {error}") from None
     watcher = _watcher.get()
     defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
-    launch = Launch(kernel, {key: _as_array(value) for key, value in arguments.items()}, name)
-    if not getattr(kernel, "_prepares_its_launch", False):
-        launch = prepared(launch)
+    launch = Launch(kernel, arguments, name, expect=watcher.expect if watcher else None)
     result = run_launch(launch, replace(defaults, **options))
     if watcher:
         watcher.on_result(result)

@@ -14,7 +14,7 @@ from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.dialect import Entry, Parameter, without_comments_and_strings
-from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
 from aicore_sim.cxx.build.text import source_text
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.cxx.runtime.bridge import Host, Started
@@ -45,9 +45,10 @@ class CxxFiles:
         bindings.refuse_attributes(self.name)
         bindings = bindings.resolved()
         instance = bindings.entry if bindings.entry and "<" in bindings.entry else None
-        library = build(
-            Sources(self.files, bindings.includes, bindings.defines, bindings.params, instance)
+        sources = Sources(
+            self.files, bindings.includes, bindings.defines, bindings.params, instance
         )
+        library = build(sources, core_macros(settings.chip.arch))
         if library.has_main and not _names_a_launch(bindings):
             library.require_known(bindings.params)
             return self._run_main(library, bindings, settings)

@@ -8,7 +8,7 @@ from typing import Any
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.build.library import Sources
+from aicore_sim.cxx.build.library import Sources, core_macros
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
@@ -62,7 +62,7 @@ class OperatorFolder:
 
     def _run(self, bindings: Bindings, params: dict[str, Any], settings: Settings) -> Outcome:
         sources = Sources((), bindings.includes, bindings.defines, bindings.params)
-        key = repr((sources, bindings.entry))
+        key = repr((sources, bindings.entry, core_macros(settings.chip.arch)))
         if key not in self._built:
             self._built[key] = Operator(Project(self.folder), sources, bindings.entry, settings)
         operator = self._built[key]

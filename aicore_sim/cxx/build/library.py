@@ -15,6 +15,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aicore_sim.arch.architecture import Architecture
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build import dialect
@@ -23,7 +24,7 @@ from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
 from aicore_sim.cxx.build.overrides import apply_overrides
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
-from aicore_sim.cxx.build.toolchain import Answer, Compiler, find_compiler
+from aicore_sim.cxx.build.toolchain import Compiler, Completed, find_compiler
 
 # No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
 # behaviour, such as a missing return, that an optimiser turns into a crash.
@@ -33,6 +34,9 @@ _GCC_FLAGS = ("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-f
 _CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
 _LINK_FLAGS = ("-undefined", "dynamic_lookup") if sys.platform == "darwin" else ("-Wl,-Bsymbolic",)
 _ENTERED_FILE = re.compile(rb'^# 1 "(.+)" 1$', re.MULTILINE)
+
+Macros = tuple[tuple[str, int], ...]
+"""Those that tell the sources which kind of core they are built for, with their values."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Library:
     has_main: bool
     constants: frozenset[str]
     """The names that `overrides` can set. They are looked for only if it sets any."""
+    sources: Sources
+    macros: Macros
 
     def require_known(self, names: Iterable[str], arguments: Iterable[str] = ()) -> None:
         known = self.constants.union(arguments)
@@ -62,11 +68,18 @@ class Library:
             raise UsageError(unknown("parameter, constant or macro", name, sorted(known)))
 
 
+def core_macros(arch: Architecture) -> Macros:
+    """The macros of the architecture, and of the kind of core that its launches run on."""
+    kind = next(iter(arch.kinds.values()))
+    return tuple((arch.macros | kind.macros).items())
+
+
 @progress.busy("compiling")
-def build(sources: Sources) -> Library:
+def build(sources: Sources, macros: Macros) -> Library:
     compiler = find_compiler()
     with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
-        units, constants = _Preprocessor(compiler, Path(scratch), sources.fallbacks).run(sources)
+        preprocessor = _Preprocessor(compiler, Path(scratch), sources.fallbacks, macros)
+        units, constants = preprocessor.run(sources)
         key = hashlib.sha256(repr((compiler, _flags(compiler), sources.instance)).encode())
         for part in (Path(dialect.__file__).read_bytes(), *units):
             key.update(hashlib.sha256(part).digest())
@@ -79,7 +92,7 @@ def build(sources: Sources) -> Library:
         Entry(name, [Parameter(*each) for each in parameters], symbol)
         for name, parameters, symbol in described["entries"]
     ]
-    return Library(library, entries, described["main"], constants)
+    return Library(library, entries, described["main"], constants, sources, macros)
 
 
 def cache_folder() -> Path:
@@ -101,8 +114,10 @@ def _flags(compiler: Compiler) -> tuple[str, ...]:
 class _Preprocessor:
     """Works in a scratch folder, whose name is kept out of the text so that the cache can hit."""
 
-    def __init__(self, compiler: Compiler, scratch: Path, fallbacks: tuple[Path, ...]) -> None:
-        self._compiler, self._fallbacks = compiler, fallbacks
+    def __init__(
+        self, compiler: Compiler, scratch: Path, fallbacks: tuple[Path, ...], macros: Macros
+    ) -> None:
+        self._compiler, self._fallbacks, self._macros = compiler, fallbacks, macros
         self._generated = scratch / "generated"
         self._copies = scratch / "copies"
 
@@ -131,10 +146,12 @@ class _Preprocessor:
         answers = [self._unit(self._copy_of(file), includes, defines) for file in sources.files]
         return self._texts(answers), names
 
-    def _unit(self, file: Path, includes: tuple[Path, ...], defines: Mapping[str, str]) -> Answer:
+    def _unit(
+        self, file: Path, includes: tuple[Path, ...], defines: Mapping[str, str]
+    ) -> Completed:
         arguments = [
             *_flags(self._compiler),
-            *(f"-D{name}={value}" for name, value in defines.items()),
+            *(f"-D{name}={value}" for name, value in (*defines.items(), *self._macros)),
             *(f"-I{folder}" for folder in (*includes, INCLUDE, self._generated)),
             *(f"-idirafter{folder}" for folder in self._fallbacks),
             *("-include", str(INCLUDE / "aicore_sim" / "dialect.h"), "-E", "-x", "c++", str(file)),
@@ -145,7 +162,7 @@ class _Preprocessor:
                 break
         return done
 
-    def _texts(self, answers: list[Answer]) -> list[bytes]:
+    def _texts(self, answers: list[Completed]) -> list[bytes]:
         for done in answers:
             if done.returncode:
                 raise explain(self._as_users(done.stderr), (str(INCLUDE),))

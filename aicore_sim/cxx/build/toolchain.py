@@ -19,7 +19,7 @@ _HOW_TO_GET_ONE = (
     "dnf install gcc-c++ or xcode-select --install), or set CXX. Python kernels work without it"
 )
 
-Answer = subprocess.CompletedProcess[bytes]
+Completed = subprocess.CompletedProcess[bytes]
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,16 @@ class Compiler:
     def is_clang(self) -> bool:
         return "clang" in self.version
 
-    def run(self, arguments: Sequence[str]) -> Answer:
+    def run(self, arguments: Sequence[str]) -> Completed:
         return self.run_all([(arguments, b"")])[0]
 
-    def run_all(self, jobs: Sequence[tuple[Sequence[str], bytes]]) -> list[Answer]:
+    def run_all(self, jobs: Sequence[tuple[Sequence[str], bytes]]) -> list[Completed]:
         """Run each job's arguments on its input, side by side. Ctrl-C ends them all."""
         english = os.environ | {"LC_ALL": "C"}  # its messages are parsed
         started: list[subprocess.Popen[bytes]] = []
         abandoned = False
 
-        def run(job: tuple[Sequence[str], bytes]) -> Answer:
+        def run(job: tuple[Sequence[str], bytes]) -> Completed:
             command, pipe = [*self.command, *job[0]], subprocess.PIPE
             with subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=pipe, env=english, process_group=0

@@ -16,7 +16,7 @@ from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
-from aicore_sim.run.simulation import run_launch
+from aicore_sim.run.simulation import run_in_process
 from aicore_sim.views.result import Result
 
 _host: "Host"
@@ -97,7 +97,7 @@ class Host:
         self._send(Started(launch.name, blocks))
         flush_output()
         launch = replace(launch, kernel=kernel, source=CxxSource(self._status))
-        result = run_launch(launch, self.settings)
+        result = run_in_process(launch, self.settings)
         self._status.allow()
         flush_output()
         return result

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
 from aicore_sim.cxx.build.dialect import Entry
-from aicore_sim.cxx.build.library import Library, Sources, build
+from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
@@ -36,7 +36,7 @@ class Builds:
     def __init__(
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
-        self._project = project
+        self._project, self._macros = project, core_macros(settings.chip.arch)
         fields = set(project.tiling_fields())
         self.host_is_optional = bool(fields) and sources.overrides.keys() >= fields
         """The overrides set every tiling field, so the kernel can run without its host side."""
@@ -82,7 +82,7 @@ class Builds:
     def _build(self, *files: Path, beside: tuple[Path, ...] = ()) -> Library:
         """The folders `beside` are searched for headers before all others."""
         includes = (*beside, *self._sources.includes)
-        return build(replace(self._sources, files=files, includes=includes))
+        return build(replace(self._sources, files=files, includes=includes), self._macros)
 
     def _load_host(self, settings: Settings) -> list[Definition]:
         project = self._project

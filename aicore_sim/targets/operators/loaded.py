@@ -11,11 +11,11 @@ from aicore_sim.arch.chip import load_chip
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
-from aicore_sim.cxx.build.library import Sources
+from aicore_sim.cxx.build.library import Macros, Sources, core_macros
 from aicore_sim.cxx.kernel import python_name
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
-from aicore_sim.run.simulation import DEFAULT_CHIP, prepared, simulate
+from aicore_sim.run.simulation import DEFAULT_CHIP, simulate
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
@@ -30,11 +30,10 @@ class LoadedOperator(Kernel):
     `result.outputs`. Called as a function it gives just those, and raises if it is wrong.
     """
 
-    _prepares_its_launch = True
-    """A reference cannot be asked until the outputs are made and the attributes' defaults known."""
-
-    def __init__(self, operator: Operator) -> None:
-        self._operator = operator
+    def __init__(self, sources: Sources, entry: str | None) -> None:
+        self._sources, self._entry = sources, entry
+        self._builds: dict[Macros, Operator] = {}
+        operator = self._built_for(Settings(load_chip(DEFAULT_CHIP)))
         self.__name__, self.auto_sync = operator.__name__, True
         definition = operator.definition
         names = [each.name for each in (*definition.inputs, *definition.outputs)]
@@ -59,13 +58,14 @@ class LoadedOperator(Kernel):
         first, *rest = result.outputs.values()
         return (first, *rest) if rest else first
 
-    def run_elsewhere(self, launch: Launch, settings: Settings) -> Result:
+    def run_launch(self, launch: Launch, settings: Settings) -> Result:
+        operator = self._built_for(settings)
         given = {
             self._names[name]: value
             for name, value in launch.arguments.items()
             if value is not None
         }
-        definition = self._operator.definition
+        definition = operator.definition
         inputs, outputs, attributes = (
             {each.name: given[each.name] for each in group if each.name in given}
             for group in (definition.inputs, definition.outputs, definition.attributes)
@@ -75,28 +75,31 @@ class LoadedOperator(Kernel):
                 raise UsageError(f"the output {name} must be an array; give attributes by keyword")
         try:
             types = {name: array.dtype.name for name, array in outputs.items()}
-            node = self._operator.node(inputs, attributes, types, settings)
+            node = operator.node(inputs, attributes, types, settings)
             made = [each.name for each in definition.outputs if each.name not in outputs]
-            shapes = self._operator.infer_shapes(node, settings) if made else {}
+            shapes = operator.infer_shapes(node, settings) if made else {}
             for name in made:
                 outputs[name] = np.zeros(shapes[name], _numpy_type(node.types[name].name))
             outputs = {each.name: outputs[each.name] for each in definition.outputs}
             absent = dict.fromkeys(each.name for each in definition.inputs)
             arguments = node.attributes | absent | inputs | outputs
-            launch = prepared(replace(launch, arguments=arguments, outputs=frozenset(made)))
-            result = self._operator.run(node, launch, settings)
+            launch = replace(launch, arguments=arguments, outputs=frozenset(made))
+            # Only now can a reference be asked: the outputs exist, and the attributes have values.
+            result = operator.run(node, launch.with_expected(), settings)
         except HostError as error:
             return untimed_result(self.__name__, {}, [error.finding], settings)
         result.outputs = outputs
         return result
 
-
-def load_operator(sources: Sources, entry: str | None) -> LoadedOperator:
-    settings = Settings(load_chip(DEFAULT_CHIP))
-    try:
-        return LoadedOperator(Operator(Project(sources.files[0]), sources, entry, settings))
-    except HostError as error:
-        raise CompileError(error.finding.message) from None
+    def _built_for(self, settings: Settings) -> Operator:
+        macros = core_macros(settings.chip.arch)
+        if macros not in self._builds:
+            project = Project(self._sources.files[0])
+            try:
+                self._builds[macros] = Operator(project, self._sources, self._entry, settings)
+            except HostError as error:
+                raise CompileError(error.finding.message) from None
+        return self._builds[macros]
 
 
 def _numpy_type(name: str) -> np.dtype[Any]:

@@ -33,6 +33,13 @@ class Pipe(NamedTuple):
     """The part of a kernel's loop that it carries out."""
     activity: str
     queue: int | str = 0
+    reads_gm: bool = False
+    """Whether it carries out a route from GM. This and `writes_gm` follow from the routes."""
+    writes_gm: bool = False
+
+    @property
+    def reaches_gm(self) -> bool:
+        return self.reads_gm or self.writes_gm
 
 
 class Banks(NamedTuple):
@@ -57,6 +64,7 @@ class GmLayout(NamedTuple):
     sector_bytes: int
     row_bytes: int
     system_workspace_bytes: int
+    full_copy_bytes: int
 
 
 class Position(NamedTuple):
@@ -170,14 +178,23 @@ def _build(table: Table) -> Architecture:
         }
         return CoreKind(name, **fields | parts)
 
+    kinds = {name: kind(name, fields) for name, fields in table["kinds"].items()}
+    routes = [each for kind in kinds.values() for each in kind.routes.items()]
+    readers = {route.pipe for (source, _), route in routes if source == GM}
+    writers = {route.pipe for (_, target), route in routes if target == GM}
+
+    def pipe(name: str, fields: Table) -> Pipe:
+        number = pipes[name]
+        return Pipe(number, name, **fields, reads_gm=number in readers, writes_gm=number in writers)
+
     parts = {
         "gm": GmLayout(**table["gm"]),
-        "pipes": tuple(Pipe(pipes[name], name, **row) for name, row in table["pipes"].items()),
+        "pipes": tuple(pipe(name, row) for name, row in table["pipes"].items()),
         "memories": {spaces[name]: memory(name, **row) for name, row in table["memories"].items()},
         "positions": {
             name: Position(spaces[row["memory"]], tuple(row["queue"]))
             for name, row in table["positions"].items()
         },
-        "kinds": {name: kind(name, fields) for name, fields in table["kinds"].items()},
+        "kinds": kinds,
     }
     return Architecture(**table | parts)

@@ -132,6 +132,10 @@ class Timeline:
     kinds: dict[str, tuple[int, ...]] = field(default_factory=lambda: {"AIV": (0, 1, 2, 3)})
     """The pipes that each kind of core has."""
 
+    def pipes_of(self, block: int) -> list[Pipe]:
+        """The pipes of the core that ran a block, in the order in which reports list them."""
+        return [self.pipes[number] for number in self.kinds[self.cores[block].kind]]
+
     @property
     def slowest(self) -> int:
         """The block that takes the most cycles; the first of them in a tie."""

@@ -6,7 +6,7 @@ from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.simulation import simulate
-from aicore_sim.studies.edges import edge_shapes
+from aicore_sim.studies.edges.shapes import edge_shapes
 from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.views.result import KernelError, Result
 

@@ -7,7 +7,6 @@ from statistics import mean
 import pytest
 
 from aicore_sim.base.bundled import CHIPS
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.studies.calibrate import predict
 from benchmarks.accuracy.fitting import FITTED, READ_OFF
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
@@ -48,7 +47,7 @@ def test_task_durations():
 def test_vector_times():
     for name in QUICK:
         if (measured := ROWS[name].pipe_us.get("V", 0)) > 1:
-            assert predicted(name).pipe_us[Pipe.V] == pytest.approx(measured, rel=0.05), name
+            assert predicted(name).pipe_us["V"] == pytest.approx(measured, rel=0.05), name
 
 
 def test_configurations_rank_as_on_the_card():

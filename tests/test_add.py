@@ -5,7 +5,7 @@ import pytest
 from harness import example, rules, same_bits
 
 import aicore_sim
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import load_architecture
 
 add = example("add")["add"]
 
@@ -43,7 +43,8 @@ def test_other_types_tiles_and_depths(dtype, tile, depth, buffers):
 
 def test_with_one_tile_the_stages_follow_each_other():
     spans = run(2048).timeline.cores[0].spans
-    load, compute, store = (spans[spans["pipe"] == p] for p in (Pipe.MTE2, Pipe.V, Pipe.MTE3))
+    pipes = map(load_architecture().pipe_named, ("MTE2", "V", "MTE3"))
+    load, compute, store = (spans[spans["pipe"] == pipe] for pipe in pipes)
     assert load["end"].max() <= compute["start"].min()
     assert compute["end"].max() <= store["start"].min()
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate import Measurement, determined, fit, predict
 from aicore_sim.targets import Bindings, find_target
@@ -26,7 +25,7 @@ def measurement(length, task_us, **more):
 
 def test_a_program_crosses_processes_but_is_not_saved():
     result = pickle.loads(pickle.dumps(run_add(2048)))
-    assert result.program.streams[0].instructions
+    assert len(result.program) > 0
     kept, dropped = io.BytesIO(), io.BytesIO()
     write_runs([result], kept)
     write_runs([replace(result, program=None)], dropped)
@@ -36,7 +35,7 @@ def test_a_program_crosses_processes_but_is_not_saved():
 def test_a_shortened_run_stands_for_the_whole():
     whole, short = predict(measurement(2**20, 1)), predict(measurement(2**18, 1, scale=4))
     assert short.task_us == pytest.approx(whole.task_us, rel=0.03)
-    assert short.pipe_us[Pipe.V] == pytest.approx(whole.pipe_us[Pipe.V], rel=0.03)
+    assert short.pipe_us["V"] == pytest.approx(whole.pipe_us["V"], rel=0.03)
 
 
 def test_values_stay_in_their_ranges():

@@ -24,6 +24,20 @@ def test_a_chip_file_of_format_1():
     assert (chip.clock_mhz, chip.cores, chip.memory.hbm_latency_ns) == (1500, 40, 300)
 
 
+def test_a_measurements_file_of_format_1(cli):
+    reply = cli("calibrate --json -o card.toml", str(STORED / "measurements-format-1.toml"))
+    calibration = reply.json["calibration"]
+    assert {each["name"]: each["measured"] for each in calibration["measurements"]} == {
+        "tiny": {"task_us": 3.5, "pipe_us": {}},
+        "add length=16384 on 2 cores": {
+            "task_us": 9.5,
+            "pipe_us": {"S": 1.2, "MTE2": 4.1, "V": 0.3, "MTE3": 2.2},
+        },
+    }
+    assert list(calibration["parameters"]) == ["launch.base_us", "memory.hbm_latency_ns"]
+    assert load_chip("card.toml").clock_mhz == 1500
+
+
 def test_a_sweep_file_of_format_1(cli):
     runs = cli("compare --json --jobs 1", str(STORED / "sweep-format-1.toml")).json["runs"]
     rows = [(run["chip"], run["cores"], run["params"]["depth"]) for run in runs]

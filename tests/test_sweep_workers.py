@@ -33,6 +33,8 @@ def case(tile: int = 512, mood: str = "calm"):
     print("hello from", mood)
     if mood == "fatal":
         os.kill(os.getpid(), 9)
+    if mood == "gone":
+        os._exit(3)
     if mood.startswith("/"):  # wait at this gate until it opens
         Path(f"{mood}.{os.getppid()}.{os.getpid()}").touch()
         while not Path(mood).exists():
@@ -107,6 +109,16 @@ def test_a_point_that_kills_its_worker_is_a_crash_row(cli, project):
     assert rules(reply.json["runs"]) == [["crash"], [], ["crash"], []]
     assert reply.json["runs"][2]["params"] == {"tile": 1024, "mood": "fatal"}
     assert reply.err.count("hello from calm") == 2
+
+
+@pytest.mark.parametrize("fork", [True, False])
+def test_a_crash_row_says_how_its_worker_ended(cli, project, monkeypatch, fork):
+    if not fork:
+        monkeypatch.setitem(sys.modules, "torch", None)
+    killed, gone, calm = cli("compare moody.py -j 2 -p mood=fatal,gone,calm --json").json["runs"]
+    assert f"died: {signal.strsignal(9)}" in killed["findings"][0]["message"]
+    assert "exited with status 3" in gone["findings"][0]["message"]
+    assert calm["ok"]
 
 
 def test_bad_input_does_not_wait_for_other_points(cli, project):
@@ -205,6 +217,19 @@ def test_a_notebooks_case_runs_everywhere(notebook_case, cluster):
         sweep = aicore_sim.compare(notebook_case, params, **where)
         assert sweep.to_dict() == serial.to_dict()
         assert sweep.results[1].findings == serial.results[1].findings
+
+
+def test_a_chips_architecture_goes_everywhere(cli, project, cluster):
+    Path("arch.toml").write_text('extends = "2201"\nmacros = { LENGTH = 8 }\n')
+    Path("chip.toml").write_text('extends = "910B2"\narch = "arch.toml"\n')
+    Path("fill.asc").write_text(
+        '#include "kernel_operator.h"\n'
+        "__global__ __aicore__ void fill(__gm__ float *z, int k) { z[0] = k * LENGTH; }\n"
+    )
+    np.save("z.npy", np.float32([16]))
+    line = "compare fill.asc --chip chip.toml --expect z=z.npy -p k=1,2 --json"
+    for where in ("--jobs 1", "--jobs 2", f"--scheduler {cluster}"):
+        assert [run["ok"] for run in cli(f"{line} {where}").json["runs"]] == [False, True]
 
 
 def test_the_manuals_example_is_the_commands_report(cli):

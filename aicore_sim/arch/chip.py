@@ -184,7 +184,7 @@ def _locate(spec: str, folder: Path) -> Path:
 
 def _read(path: Path) -> Table:
     table = read_extended(path, "chip", _locate)
-    return table | {"arch": load_architecture(str(table.get("arch", DEFAULT_ARCH)), path.parent)}
+    return table | {"arch": load_architecture(str(table.get("arch", DEFAULT_ARCH)))}
 
 
 def _validate(table: Table, path: Path) -> Chip:

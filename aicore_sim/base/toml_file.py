@@ -42,6 +42,9 @@ def read_extended(
     table = read_table(path, what, format_required=False)
     table.pop("format", None)
     table.setdefault("name", path.stem)
+    if isinstance(arch := table.get("arch"), str) and arch.endswith(".toml"):
+        # It starts from this file's folder, wherever the file that extends this one is.
+        table["arch"] = str(path.parent.absolute() / arch)
     if (parent := table.pop("extends", None)) is None:
         return table
     if not isinstance(parent, str):

@@ -14,7 +14,7 @@ from aicore_sim.cli import files, options, report
 from aicore_sim.run.simulation import DEFAULT_CHIP
 
 if TYPE_CHECKING:
-    from aicore_sim.studies.calibrate.plan import Plan
+    from aicore_sim.studies.calibrate.file import MeasurementsFile
 
 
 @options.with_common_except("trace", "save", "msprof")
@@ -49,18 +49,22 @@ def calibrate(
     It starts from --chip, and by default fits the numbers that the measurements determine.
     """
     from aicore_sim.studies.calibrate import determined, fit
+    from aicore_sim.studies.calibrate.file import WrongKernelError, measure
     from aicore_sim.studies.calibrate.parameters import require_fittable
-    from aicore_sim.studies.calibrate.plan import WrongKernelError, measure
     from aicore_sim.studies.calibrate.report import chip_file, json_entry, summary
     from aicore_sim.views.wording import printable
 
     figures = {"profile": profile, "op": op, "task_us": task_us, "run": index}
-    plan, folder = _plan(common, targets, figures | {"pipe_us": _pipe_times(pipe_us) or None})
-    if common.chip is None and plan.chip:
-        common.chip = str(folder / plan.chip) if plan.chip.lower().endswith(".toml") else plan.chip
+    listed, folder = _measurements(
+        common, targets, figures | {"pipe_us": _pipe_times(pipe_us) or None}
+    )
+    if common.chip is None and listed.chip:
+        common.chip = (
+            str(folder / listed.chip) if listed.chip.lower().endswith(".toml") else listed.chip
+        )
     base = common.chip or DEFAULT_CHIP
     settings, bindings = common.settings(), common.bindings()
-    wanted = [name for text in names or plan.fit for name in options.split_list("--fit", text)]
+    wanted = [name for text in names or listed.fit for name in options.split_list("--fit", text)]
     require_fittable(wanted)
     files.format_of(out, ["toml"])
     files.check_destinations(targets, bindings, out)
@@ -68,7 +72,7 @@ def calibrate(
         raise UsageError(f"cannot write {out}: the new chip extends it")
 
     measurements = []
-    for entry in plan.measurement:
+    for entry in listed.measurement:
         try:
             with report.stdout_reserved(common.as_json), progress.shown():
                 measurements.append(measure(entry, folder, bindings, settings, report.print_note))
@@ -93,11 +97,16 @@ def calibrate(
     return 0
 
 
-def _plan(
+def _measurements(
     common: options.Common, targets: list[str], figures: dict[str, object]
-) -> tuple["Plan", Path]:
+) -> tuple["MeasurementsFile", Path]:
     """The measurements, from a file or the command line, and where their paths start."""
-    from aicore_sim.studies.calibrate.plan import Entry, Plan, load_plan, validated
+    from aicore_sim.studies.calibrate.file import (
+        MeasuredKernel,
+        MeasurementsFile,
+        load_measurements,
+        validated,
+    )
 
     given = {key: value for key, value in figures.items() if value is not None}
     path = Path(targets[0])
@@ -105,12 +114,12 @@ def _plan(
         for key in given:
             option = "--" + key.replace("_", "-")
             raise UsageError(f"{option} is for one kernel; in {path}, give {key} for each")
-        return load_plan(path), path.parent
+        return load_measurements(path), path.parent
     if not given.keys() & {"profile", "task_us"}:
         raise UsageError("give the kernel's measured time with --profile or --task-us")
     params = options.assignments("-p", common.params)
-    entry = validated(Entry, {"target": targets, "params": params, **given})
-    return Plan(format=1, measurement=[entry]), Path()
+    entry = validated(MeasuredKernel, {"target": targets, "params": params, **given})
+    return MeasurementsFile(format=1, measurement=[entry]), Path()
 
 
 def _lineage(chip: Path) -> list[Path]:

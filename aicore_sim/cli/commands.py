@@ -10,8 +10,8 @@ from typer import Argument, Option
 from aicore_sim.arch.chip import bundled_chips, load_chip
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cli import edges, files, options, report
-from aicore_sim.studies.probe import probe, smallest_failure
+from aicore_sim.cli import files, options, report
+from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
 from aicore_sim.studies.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
@@ -38,18 +38,18 @@ def run(
         if edge_shapes:
             point.target.following_shape(bindings)  # refuses now what it would after the run
         outcome = point.run()
-        trials = probe(point, outcome) if edge_shapes else []
+        trials = try_edge_shapes(point, outcome) if edge_shapes else []
     if not outcome.results and not outcome.findings:
         report.print_note(f"{point.target.name} ran to its end, but launched no kernel")
     ok = outcome.ok and smallest_failure(trials) is None
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
     if common.as_json:
-        more = edges.json_keys(trials) if edge_shapes else {}
+        more = report.edge_keys(trials) if edge_shapes else {}
         print(report.json_report(ok, outcome.results, outcome.findings, **more))
     else:
         report.print_outcome(outcome, as_json=False, explain=explain)
-        edges.print_trials(trials, outcome.results)
+        report.print_edge_trials(trials, outcome.results)
     return 0 if ok else 1
 
 
@@ -188,13 +188,13 @@ def compare(
     with report.stdout_reserved(common.as_json):
         if edge_shapes:
             sweep.target.following_shape(points[0].bindings)  # as in `run`
-        rows, probed, interruption = run_points(
-            points, probe if edge_shapes else None, jobs=jobs, scheduler=scheduler
+        rows, tried, interruption = run_points(
+            points, try_edge_shapes if edge_shapes else None, jobs=jobs, scheduler=scheduler
         )
-    trials = [trial._replace(run=row) for row, trial in probed]
+    trials = [trial._replace(run=row) for row, trial in tried]
     best = best_row(rows)
     ok = best is not None and smallest_failure(trials) is None and not interruption
-    more = edges.json_keys(trials) if edge_shapes else {}
+    more = report.edge_keys(trials) if edge_shapes else {}
     if interruption:
         report.print_note(interruption)
         more["interrupted"] = True
@@ -217,7 +217,7 @@ def compare(
         print(report.comparison_report(ok, rows, best, **more))
     else:
         report.print_rows(rows, best)
-        edges.print_trials(trials, rows)
+        report.print_edge_trials(trials, rows)
     if interruption:
         return report.INTERRUPTED
     return 0 if ok else 1

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.report.finding import Finding
+from aicore_sim.studies.edges.trials import Trial
 from aicore_sim.targets import Outcome
 from aicore_sim.views.result import Result
 
@@ -55,6 +56,19 @@ def comparison_figure(rows: Sequence[Result], best: int | None, panel: str | Non
         except UsageError as error:  # Only the rows show this, and they must not be lost to it.
             print_note(f"{error}; drawing the panels that apply")
     return plot_comparison(rows, best)
+
+
+def edge_keys(trials: Sequence[Trial]) -> dict[str, Any]:
+    from aicore_sim.studies.edges.report import json_keys
+
+    return json_keys(trials)
+
+
+def print_edge_trials(trials: Sequence[Trial], runs: Sequence[Result]) -> None:
+    if trials:
+        from aicore_sim.studies.edges.report import print_trials
+
+        print_trials(trials, runs, console())
 
 
 def console() -> "Console":

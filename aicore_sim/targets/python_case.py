@@ -45,7 +45,7 @@ class PythonCase:
             raise UsageError("--entry, -I and -D are for C++ sources")
         launch, bindings = None, bindings.resolved()
         try:
-            with aliased(settings) as host, self._loaded() as function:
+            with aliased(settings) as state, self._loaded() as function:
                 case, params = self._describe(function, bindings.params)
                 layouts = _layouts(case)
                 _require(bindings.outputs, layouts, "tensor")
@@ -54,7 +54,7 @@ class PythonCase:
                     for name, sink in bindings.outputs.items()
                 }
                 settings = replace(
-                    host.settings, cores=case.cores if settings.cores is None else settings.cores
+                    state.settings, cores=case.cores if settings.cores is None else settings.cores
                 )
                 if too_long := self._rehearse(case, settings):
                     return Outcome([untimed_result(self.name, params, too_long, settings)])

@@ -44,8 +44,8 @@ class PythonProgram:
 
         try:
             with (
-                aliased(settings) as host,
-                watch(lambda: host.settings, note, lambda launch: _judged(launch, bindings)),
+                aliased(settings) as state,
+                watch(lambda: state.settings, note, lambda launch: _judged(launch, bindings)),
                 loaded(self.path, "__main__", bindings.argv),
             ):
                 pass

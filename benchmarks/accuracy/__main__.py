@@ -6,13 +6,14 @@ from statistics import mean
 
 from joblib import Parallel, delayed
 
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import load_architecture
 from aicore_sim.studies.calibrate import predict
 from benchmarks.accuracy.fitting import left_out_errors, refit
 from benchmarks.accuracy.plot import correlation
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
 
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "accuracy.png"
+PIPES = [pipe.name for pipe in load_architecture().pipes]
 
 
 def main():
@@ -50,14 +51,14 @@ def run(row, draft):
 
 
 def print_kernels(predicted, left_out):
-    pipes = "".join(f"{pipe.name:>7}" for pipe in Pipe)
+    pipes = "".join(f"{pipe:>7}" for pipe in PIPES)
     print(f"{'':20}{'shortened':>10}{'card, us':>12}{'model, us':>12}{'error':>8}{pipes}", end="")
     print("  left out" if left_out else "")
     for name, times in predicted.items():
         row = ROWS[name]
         line = f"{name:20}{row.shorten:>10}{row.task_us:12.2f}{times.task_us:12.2f}"
         line += f"{times.task_us / row.task_us - 1:+8.1%}"
-        for pipe in Pipe:
+        for pipe in PIPES:
             error = pipe_error(name, times, pipe)
             line += " " * 7 if error is None else f"{error:+7.0%}"
         print((line + (f"{left_out[name]:+10.1%}" if left_out else "")).rstrip())
@@ -72,9 +73,9 @@ def print_summary(predicted, left_out, curve):
     print_errors("Task Duration", {n: us / ROWS[n].task_us - 1 for n, us in task_us.items()})
     if left_out:
         print_errors("Task Duration, left out", left_out)
-    for pipe in Pipe:
+    for pipe in PIPES:
         errors = {name: pipe_error(name, times, pipe) for name, times in predicted.items()}
-        print_errors(f"{pipe.name} time", {n: e for n, e in errors.items() if e is not None})
+        print_errors(f"{pipe} time", {n: e for n, e in errors.items() if e is not None})
     print_errors("Empty kernel", {point.name: point.error(predict(point)) for point in curve})
     ranked = rankings(task_us)
     print(f"Ranked as on the card: {sum(ranked.values())} of {len(ranked)} pairs")
@@ -84,7 +85,7 @@ def print_summary(predicted, left_out, curve):
 
 def pipe_error(name, times, pipe):
     """None unless the pipe was measured at over a microsecond."""
-    measured = ROWS[name].pipe_us.get(pipe.name, 0)
+    measured = ROWS[name].pipe_us.get(pipe, 0)
     return times.pipe_us[pipe] / measured - 1 if measured > 1 else None
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.report.finding import Journal
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.recording import record
@@ -57,8 +56,7 @@ class Row:
         arguments = arrays | self.arguments | {"shorten": shorten}
         # Only a kernel whose Scalar reads UB needs values.
         program = program_of(kernel, arguments, chip, self.cores, "scalar" in self.arguments)
-        pipe_us = {Pipe[pipe]: us for pipe, us in self.pipe_us.items()}
-        return Measurement(self.name, program, chip, self.l2, self.task_us, pipe_us, shorten)
+        return Measurement(self.name, program, chip, self.l2, self.task_us, self.pipe_us, shorten)
 
     def stand_in(self, times):
         """A run that is quick enough to fit to, with the same errors as the long run's `times`.

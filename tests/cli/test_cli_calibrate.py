@@ -188,3 +188,11 @@ def test_bad_input_names_its_cause(cli, entry, message):
     reply = cli("calibrate plan.toml -o mine.toml")
     assert (reply.status, Path("mine.toml").exists()) == (2, False)
     assert message in reply.err
+
+
+def test_the_fitted_chip_keeps_its_architecture_and_its_pipes(cli):
+    base = Path(__file__).parents[1] / "arch" / "two_memories_chip.toml"
+    line = "calibrate add --json --task-us 4 --pipe-us mte1=0 --fit launch.base_us -o card.toml"
+    assert measured(cli(line, "--chip", str(base))) == {"task_us": 4, "pipe_us": {"MTE1": 0}}
+    assert load_chip("card.toml").arch == load_chip(base).arch != load_chip("910B2").arch
+    assert "unknown pipe 'mte1'" in cli(line).json["error"]

@@ -128,7 +128,8 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.so
     code = 1
     try:
         faulthandler.disable()
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for number in (signal.SIGINT, signal.SIGTERM):  # Python's handlers wait for C++ to return
+            signal.signal(number, signal.SIG_DFL)
         die_with_parent()
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
         code = work(status, partial(send, writer))

@@ -5,21 +5,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from aicore_sim.arch.chip import Chip
-from aicore_sim.program.instruction import Pipe
-from aicore_sim.program.legacy import Program
-from aicore_sim.timing import time_program
-from aicore_sim.views.usage import pipe_usage
+import numpy as np
 
-# Against 1 for the task. MTE3's time varies most from one launch to the next on a card.
-PIPE_WEIGHTS = {Pipe.V: 0.6, Pipe.MTE2: 0.3, Pipe.S: 0.2, Pipe.MTE3: 0.05}
+from aicore_sim.arch.architecture import GM, Architecture
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.stream import Program
+from aicore_sim.timing import time_program
+
+# How much the time of each sort of pipe counts, against 1 for the task.
+UNIT_WEIGHTS = {"vector": 0.6, "copy": 0.3, "scalar": 0.2}
+# The time of a pipe that stores to GM varies most from one launch to the next on a card.
+STORE_WEIGHT = 0.05
 # Added to both sides of a pipe's ratio, so that a pipe with less of the task hardly counts.
 SMALL_SHARE = 0.03
 
 
 class Times(NamedTuple):
     task_us: float
-    pipe_us: Mapping[Pipe, float]
+    pipe_us: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,8 @@ class Measurement:
     chip: Chip = field(repr=False)
     l2: Literal["cold", "warm"]
     task_us: float
-    pipe_us: Mapping[Pipe, float]
-    """Busy times, as the mean over the cores. Any pipe may be left out."""
+    pipe_us: Mapping[str, float]
+    """Busy times by the pipe's name, as the mean over the cores. Any pipe may be left out."""
     scale: float = 1.0
     """How many times shorter `program` is than the launch that was measured."""
     weight: float = 1.0
@@ -42,11 +45,21 @@ class Measurement:
     def residuals(self, predicted: Times) -> list[float]:
         """Weighted log errors: the task's, then one for each of `pipe_us`."""
         floor = SMALL_SHARE * self.task_us
+        weights = _pipe_weights(self.chip.arch)
         errors = [math.log(predicted.task_us / self.task_us)] + [
-            PIPE_WEIGHTS[pipe] * math.log((predicted.pipe_us[pipe] + floor) / (us + floor))
+            weights[pipe] * math.log((predicted.pipe_us[pipe] + floor) / (us + floor))
             for pipe, us in self.pipe_us.items()
         ]
         return [self.weight * error for error in errors]
+
+
+def _pipe_weights(arch: Architecture) -> dict[str, float]:
+    routes = (each for kind in arch.kinds.values() for each in kind.routes.items())
+    stores = {route.pipe for (_, target), route in routes if target == GM}
+    return {
+        pipe.name: STORE_WEIGHT if pipe.number in stores else UNIT_WEIGHTS[pipe.unit]
+        for pipe in arch.pipes
+    }
 
 
 def predict(measurement: Measurement, chip: Chip | None = None) -> Times:
@@ -56,10 +69,9 @@ def predict(measurement: Measurement, chip: Chip | None = None) -> Times:
     blocks = timeline.cores
     work_us = max(block.end for block in blocks) / chip.clock_mhz
     us_per_cycle = measurement.scale / chip.clock_mhz / min(len(blocks), chip.cores)
+    spans = np.concatenate([block.spans for block in blocks])
+    busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(chip.arch.pipes))
     return Times(
         timeline.task_us + (measurement.scale - 1) * work_us,
-        {
-            pipe: us_per_cycle * sum(pipe_usage(block, pipe).busy_cycles for block in blocks)
-            for pipe in Pipe
-        },
+        {pipe.name: us_per_cycle * float(busy[pipe.number]) for pipe in chip.arch.pipes},
     )

@@ -10,12 +10,16 @@ from pathlib import Path
 from statistics import fmean, median
 
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.studies.calibrate.measurement import Times
-from aicore_sim.views.msprof import UNITS
 from aicore_sim.views.wording import printable
 
 _DURATION, _BLOCK = "Task Duration(us)", "block_id"
+_PIPE_COLUMNS = {
+    "S": "aiv_scalar_time(us)",
+    "MTE2": "aiv_mte2_time(us)",
+    "V": "aiv_vec_time(us)",
+    "MTE3": "aiv_mte3_time(us)",
+}
 _FILE = re.compile(r"(OpBasicInfo|PipeUtilization|op_summary)(.*\.csv)", re.IGNORECASE)
 _NOT_GIVEN = {"", "NA", "N/A"}
 
@@ -29,7 +33,7 @@ class Task:
     blocks: int | None
     clock_mhz: float | None
     shapes: str
-    pipe_us: Mapping[Pipe, float]
+    pipe_us: Mapping[str, float]
     per_block: bool = False
     """`pipe_us` is the mean over the blocks, and a core may have run several."""
 
@@ -55,7 +59,7 @@ def read_tasks(paths: Sequence[Path], op: str | None = None) -> list[Task]:
 
 
 def median_times(tasks: Sequence[Task], blocks_per_core: float) -> Times:
-    pipes: dict[Pipe, list[float]] = {}
+    pipes: dict[str, list[float]] = {}
     for task in tasks:
         for pipe, us in task.pipe_us.items():
             pipes.setdefault(pipe, []).append(us * blocks_per_core if task.per_block else us)
@@ -137,10 +141,10 @@ def _task(row: _Row) -> Task:
     )
 
 
-def _pipe_times(rows: Sequence[_Row]) -> dict[Pipe, float]:
+def _pipe_times(rows: Sequence[_Row]) -> dict[str, float]:
     means = {}
-    for pipe, unit in UNITS.items():
-        cells = (row.number(f"aiv_{unit}_time(us)") for row in rows)
+    for pipe, column in _PIPE_COLUMNS.items():
+        cells = (row.number(column) for row in rows)
         if times := [us for us in cells if us is not None]:
             means[pipe] = fmean(times)
     return means if any(means.values()) else {}  # all 0: the counters were not collected

@@ -59,7 +59,7 @@ def json_entry(fit: Fit) -> dict[str, Any]:
 
 
 def _times(times: Times) -> dict[str, Any]:
-    return {"task_us": times.task_us, "pipe_us": {p.name: us for p, us in times.pipe_us.items()}}
+    return {"task_us": times.task_us, "pipe_us": dict(times.pipe_us)}
 
 
 def _mean(errors: list[float]) -> float:

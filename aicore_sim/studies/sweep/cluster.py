@@ -14,13 +14,13 @@ from distributed import Client, KilledWorker, as_completed, get_worker
 
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.studies.sweep import needs, remote
-from aicore_sim.studies.sweep.job import Answer, Job, describe_exit
+from aicore_sim.studies.sweep.job import Job, JobResult, describe_exit
 from aicore_sim.studies.sweep.pickling import pack
 
 _CONNECT_SECONDS = 5
 
 
-def on_cluster(work: Sequence[Job], address: str) -> Iterator[tuple[int, Answer]]:
+def on_cluster(work: Sequence[Job], address: str) -> Iterator[tuple[int, JobResult]]:
     if not address.strip():
         raise UsageError("the scheduler's address is empty")
     try:
@@ -71,7 +71,7 @@ def _run(job: bytes, surroundings: bytes, *bundles: bytes) -> remote.Reply:
     return remote.run_packed(scratch, job, surroundings, bundles, lambda: task.state != "cancelled")
 
 
-def _answer(future: Any, job: Job) -> Answer:
+def _answer(future: Any, job: Job) -> JobResult:
     try:
         reply = future.result()
     except KilledWorker:
@@ -84,7 +84,7 @@ def _answer(future: Any, job: Job) -> Answer:
     sys.stderr.write(reply.err)
     if reply.answer is None:
         return job.lost(describe_exit(reply.status))
-    answer: Answer | SimError = remote.unpack(reply.answer)
+    answer: JobResult | SimError = remote.unpack(reply.answer)
     if isinstance(answer, SimError):
         raise answer
     return answer

@@ -17,11 +17,11 @@ from aicore_sim.targets.target import Outcome, RefusedError
 PATIENCE_SECONDS = 1.0
 """How long a sweep runs in one process before it is worth starting more."""
 
-Probe = Callable[[Point, Outcome], Sequence[Any]]
+FollowUp = Callable[[Point, Outcome], Sequence[Any]]
 """Further runs of a point, which depend on what it gave."""
 
 
-class Answer(NamedTuple):
+class JobResult(NamedTuple):
     outcome: Outcome
     trials: Sequence[Any] = ()
     refusal: RefusedError | None = None
@@ -29,31 +29,31 @@ class Answer(NamedTuple):
 
 class Job(NamedTuple):
     point: Point
-    probe: Probe | None
+    follow_up: FollowUp | None
     later: Sequence[Mapping[str, str]] = ()
     """Parameters of the points to come, so that a typing error ends a sweep at its start."""
 
-    def run(self) -> Answer:
+    def run(self) -> JobResult:
         point = self.point
         if self.later and isinstance(point.target, PythonCase):
             point.target.check_values(self.later, point.settings)
         try:
             outcome = point.run()
         except RefusedError as refusal:
-            return Answer(self._untimed(refusal.params, refusal.finding), refusal=refusal)
-        trials = self.probe(point, outcome) if self.probe else ()
+            return JobResult(self._untimed(refusal.params, refusal.finding), refusal=refusal)
+        trials = self.follow_up(point, outcome) if self.follow_up else ()
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
             if is_timed(result):
                 result.profile = profile(result.timeline, result.ub_bytes)
-        return Answer(Outcome(outcome.results, outcome.findings), trials)
+        return JobResult(Outcome(outcome.results, outcome.findings), trials)
 
-    def lost(self, how: str) -> Answer:
+    def lost(self, how: str) -> JobResult:
         """Stand in for the answer that a dead worker never gave."""
         given = {**self.point.bindings.attributes, **self.point.bindings.params}
         params = {name: guess_value(text) for name, text in given.items()}
         summary = f"the worker that ran this configuration {how}"
-        return Answer(self._untimed(params, Finding("crash", "error", summary)))
+        return JobResult(self._untimed(params, Finding("crash", "error", summary)))
 
     def _untimed(self, params: dict[str, Any], finding: Finding) -> Outcome:
         point = self.point

@@ -35,7 +35,7 @@ class Surroundings(NamedTuple):
 class Reply(NamedTuple):
     status: int
     answer: bytes | None
-    """An Answer or a SimError, pickled. None if the process died."""
+    """A JobResult or a SimError, pickled. None if the process died."""
     out: str
     err: str
 

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.studies.sweep.grid import Point
-from aicore_sim.studies.sweep.job import PATIENCE_SECONDS, Answer, Job, Probe
+from aicore_sim.studies.sweep.job import PATIENCE_SECONDS, FollowUp, Job, JobResult
 from aicore_sim.views.result import Result
 
 
 class Finished(NamedTuple):
     rows: list[Result]
     trials: list[tuple[int, Any]]
-    """What the probe gave, each with the index of its point's first row."""
+    """What the follow-up gave, each with the index of its point's first row."""
     interruption: str
     """How far the sweep had come, if Ctrl-C ended it."""
 
 
 def run_points(
     points: Sequence[Point],
-    probe: Probe | None = None,
+    follow_up: FollowUp | None = None,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -37,8 +37,8 @@ def run_points(
     if jobs is not None and scheduler is not None:
         raise UsageError("give jobs or a scheduler, not both: a cluster has its own workers")
     first, *rest = points
-    work = [Job(first, probe, _new_values(points)), *(Job(point, probe) for point in rest)]
-    answers: dict[int, Answer] = {}
+    work = [Job(first, follow_up, _new_values(points)), *(Job(point, follow_up) for point in rest)]
+    answers: dict[int, JobResult] = {}
     interruption = ""
     try:
         with _progress(len(work)) as advance, closing(_answers(work, jobs, scheduler)) as arriving:
@@ -72,7 +72,7 @@ def _new_values(points: Sequence[Point]) -> list[Mapping[str, str]]:
 
 def _answers(
     work: Sequence[Job], jobs: int | None, scheduler: str | None
-) -> Generator[tuple[int, Answer], None, None]:
+) -> Generator[tuple[int, JobResult], None, None]:
     """Each job's index and answer, as they finish. Closing this stops the workers."""
     if scheduler is not None:
         try:

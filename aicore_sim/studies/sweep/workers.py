@@ -1,146 +1,188 @@
-"""Jobs on this machine's cores, through joblib's process executor.
+"""Jobs on this machine's cores, in a pool of processes.
 
-Each worker has an executor of its own. A death breaks a whole executor, so this way it loses one
-job, and there is no doubt which.
+When a worker dies, an executor fails all of its jobs, and does not say which was the cause. Here
+each worker has one job at a time and a connection of its own, so a death costs that job alone.
 """
 
 import faulthandler
 import gc
 import math
 import multiprocessing
+import os
 import pickle
-import re
 import signal
 import sys
 import tempfile
 import time
+import traceback
 from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import NamedTuple
+
+import cloudpickle
 
 from aicore_sim.cxx.runtime.child import die_with_parent
 from aicore_sim.studies.sweep.job import (
     PATIENCE_SECONDS,
-    Answer,
     Job,
+    JobResult,
     describe_exit,
     remember_lines,
 )
 
-_work: Sequence[Job] = ()
-"""In a worker, all of the sweep's jobs. A fork inherits them, so they need not pickle."""
-
-
-class _Scout(ProcessPoolExecutor):
-    """A sweep's first fork. A short sweep ends in it, and never spends the time to load joblib."""
-
-    def __init__(self, *setup: Any) -> None:
-        super().__init__(1, multiprocessing.get_context("fork"), _settle, setup)
-        self.latest: Future[Answer] | None = None
-        self.process: Any = None
-
-    def submit(self, *call: Any) -> Future[Answer]:  # type: ignore[override]
-        self.latest = super().submit(*call)
-        [self.process] = self._processes.values()
-        return self.latest
-
-    def stop(self) -> None:
-        if self.latest and not self.latest.done():  # it may have a compiler running
-            from joblib.externals.loky.backend.utils import kill_process_tree
-
-            kill_process_tree(self.process)
-        elif self.process:
-            self.process.kill()
-        self.shutdown()
+_GRACE_SECONDS = 1.0
+"""How long the workers that are told to stop have to end the programs that they started."""
 
 
 def in_workers(
     work: Sequence[Job], first: int, count: int | None, fork: bool
-) -> Iterator[tuple[int, Answer]]:
+) -> Iterator[tuple[int, JobResult]]:
     """Run the jobs from `first` on, in `count` processes or one for each core."""
-    waiting = deque(range(first, len(work)))
-    running: dict[Future[Answer], tuple[int, Any]] = {}
-    sent: Sequence[Job] | bytes = work
-    if not fork:
-        from aicore_sim.studies.sweep.pickling import pack
-
-        sent = pack(work)
-
-    def hire() -> Any:
-        from joblib.externals import loky
-
-        context = multiprocessing.get_context("fork") if fork else None
-        worker = loky.ProcessPoolExecutor(1, context=context, initializer=_settle, initargs=setup)
-        ending.callback(worker.shutdown, kill_workers=True)
-        return worker
-
-    def assign(worker: Any) -> None:
-        try:
-            future = worker.submit(_run, waiting[0])
-        except BrokenProcessPool:
-            assign(hire())
-        else:
-            running[future] = waiting.popleft(), worker
-
-    def collect(seconds: float = math.inf) -> Iterator[tuple[int, Answer]]:
-        deadline = time.monotonic() + seconds
-        while running and (left := deadline - time.monotonic()) > 0:
-            done = wait(running, min(left, 1), FIRST_COMPLETED).done
-            for future in [each for each in running if each in done]:
-                index, worker = running.pop(future)
-                try:
-                    answer = future.result()
-                except BrokenProcessPool as error:
-                    answer = work[index].lost(describe_exit(_exit_code(worker, error)))
-                yield index, answer
-                if waiting:
-                    assign(worker)
-
-    with ExitStack() as ending:
-        scratch = tempfile.TemporaryDirectory(prefix="aicore-sim-", ignore_cleanup_errors=True)
-        setup = sent, work[first].point.source_lines(), ending.enter_context(scratch)
+    with (
+        tempfile.TemporaryDirectory(prefix="aicore-sim-", ignore_cleanup_errors=True) as scratch,
+        closing(_Pool(work, first, fork, scratch)) as pool,
+    ):
         if fork and count is None:
-            scout = _Scout(*setup)
-            ending.callback(scout.stop)
-            assign(scout)
-            yield from collect(PATIENCE_SECONDS)
-        if waiting:
-            from joblib import cpu_count
-
-            for _ in range(min((count or cpu_count()) - len(running), len(waiting))):
-                assign(hire())
-        yield from collect()
+            # A short sweep ends in one worker, before joblib would have loaded.
+            pool.grow_to(1)
+            yield from pool.results(PATIENCE_SECONDS)
+        if pool.waiting:
+            pool.grow_to(count or _usable_cores())
+        yield from pool.results()
 
 
-def _exit_code(worker: Any, error: BrokenProcessPool) -> int | None:
-    if isinstance(worker, _Scout):
-        worker.stop()
-        code: int | None = worker.process.exitcode
-        return code
-    stated = re.search(r"\{\w+\((-?\d+)\)\}", str(error))
-    return int(stated[1]) if stated else None
+def _usable_cores() -> int:
+    from joblib import cpu_count  # unlike os.cpu_count, it knows a container's limit
+
+    return int(cpu_count())
 
 
-def _settle(work: Sequence[Job] | bytes, lines: dict[str, list[str]], scratch: str) -> None:
-    global _work
-    _work = pickle.loads(work) if isinstance(work, bytes) else work
-    remember_lines(lines)
+class _Setup(NamedTuple):
+    """What a worker starts with."""
+
+    work: Sequence[Job] | bytes
+    """All of the sweep's jobs. A fork inherits them, and a new interpreter gets them pickled."""
+    lines: Mapping[str, list[str]]
+    scratch: str
+
+
+class _Worker(NamedTuple):
+    process: BaseProcess
+    connection: Connection
+
+    def is_done(self) -> bool:
+        """It has sent a result, or died. A child of a dead worker may keep its connection open."""
+        return self.connection.poll() or not self.process.is_alive()
+
+
+class _Pool:
+    def __init__(self, work: Sequence[Job], first: int, fork: bool, scratch: str) -> None:
+        self.waiting = deque(range(first, len(work)))
+        self._work = work
+        self._workers: list[_Worker] = []
+        self._running: dict[_Worker, int] = {}
+        """The index of each busy worker's job."""
+        self._setup = _Setup(work, work[first].point.source_lines(), scratch)
+        if fork:
+            self._context = multiprocessing.get_context("fork")
+        else:
+            # Unlike "spawn", joblib's start method does not run the user's script again.
+            from joblib.externals.loky.backend import get_context
+
+            from aicore_sim.studies.sweep.pickling import pack
+
+            self._context = get_context("loky")
+            self._setup = self._setup._replace(work=pack(work))
+
+    def grow_to(self, size: int) -> None:
+        while self.waiting and len(self._running) < size:
+            self._assign(self._start())
+
+    def results(self, seconds: float = math.inf) -> Iterator[tuple[int, JobResult]]:
+        """Each job's index and result as it finishes, for at most so long."""
+        deadline = time.monotonic() + seconds
+        while self._running and (left := deadline - time.monotonic()) > 0:
+            wait([worker.connection for worker in self._running], min(left, 1))
+            for worker in [each for each in self._running if each.is_done()]:
+                yield self._running[worker], self._receive(worker)
+                del self._running[worker]
+                if self.waiting:
+                    self._assign(worker if worker.process.is_alive() else self._start())
+
+    def close(self) -> None:
+        for process, _ in self._workers:
+            process.terminate()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for process, connection in self._workers:
+            process.join(max(deadline - time.monotonic(), 0))
+            if process.pid and process.is_alive():
+                os.kill(process.pid, signal.SIGKILL)
+                process.join()
+            connection.close()
+
+    def _start(self) -> _Worker:
+        ours, theirs = self._context.Pipe()
+        with theirs:  # only the worker keeps this end, so its death ends the connection
+            process = self._context.Process(target=_serve, args=(theirs, self._setup))
+            process.start()
+        self._workers.append(_Worker(process, ours))
+        return self._workers[-1]
+
+    def _assign(self, worker: _Worker) -> None:
+        self._running[worker] = self.waiting.popleft()
+        with suppress(ConnectionError):  # `_receive` reports a worker that has just died
+            worker.connection.send(self._running[worker])
+
+    def _receive(self, worker: _Worker) -> JobResult:
+        message = None
+        with suppress(EOFError, OSError):
+            if worker.connection.poll():
+                message = worker.connection.recv_bytes()
+        if message is None:
+            worker.process.join()
+            return self._work[self._running[worker]].lost(describe_exit(worker.process.exitcode))
+        result: JobResult | BaseException = pickle.loads(message)
+        if isinstance(result, BaseException):
+            raise result
+        return result
+
+
+class _Terminated(BaseException):
+    """Unwinds a worker on SIGTERM, which ends the compilers and children that it waits for."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
+def _serve(connection: Connection, setup: _Setup) -> None:
+    """A worker's life: receive a job's index, send its result, and so on."""
     # Ctrl-C is the parent's to act on. Unlike SIG_IGN, a handler is not passed on to compilers.
     signal.signal(signal.SIGINT, lambda *_: None)
     die_with_parent()
-    tempfile.tempdir = scratch  # a worker that is killed cannot tidy up
-    faulthandler.enable(2)  # the executor would ask sys.stderr, which in a notebook is no file
-    if loky := sys.modules.get("joblib.externals.loky.process_executor"):
-        vars(loky)["_MAX_MEMORY_LEAK_SIZE"] = math.inf  # large tensors are no leak
+    work = pickle.loads(setup.work) if isinstance(setup.work, bytes) else setup.work
+    remember_lines(setup.lines)
+    tempfile.tempdir = setup.scratch  # a worker that is killed cannot tidy up
+    faulthandler.enable(2)  # by default it would ask sys.stderr, which in a notebook is no file
     gc.freeze()  # collecting what a fork inherits would copy all its pages
-
-
-def _run(index: int) -> Answer:
     try:
-        return _work[index].run()
+        signal.signal(signal.SIGTERM, _terminate)
+        while True:
+            connection.send_bytes(cloudpickle.dumps(_attempt(work[connection.recv()])))
+    except (_Terminated, EOFError, ConnectionError):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+
+def _attempt(job: Job) -> JobResult | BaseException:
+    try:
+        return job.run()
+    except (Exception, SystemExit, KeyboardInterrupt) as error:
+        error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        return error
     finally:
         sys.stdout.flush()
         sys.stderr.flush()

@@ -12,18 +12,18 @@ from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
 from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
-from aicore_sim.targets.operators.host import Answer, describe
+from aicore_sim.targets.operators.host import HostOutput, describe
 from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.operators.project import Project, same_name
 from aicore_sim.targets.operators.scanning import unqualified
-from aicore_sim.targets.operators.tiling_data import TILING_KEY, Layout
+from aicore_sim.targets.operators.tiling_data import TILING_KEY, StructLayout
 
 
 class Variant(NamedTuple):
     """The kernel as built for one choice of types and tiling key."""
 
     library: Library
-    layout: Layout | None
+    layout: StructLayout | None
 
     @property
     def fields(self) -> dict[str, Field]:
@@ -62,7 +62,7 @@ class Builds:
         matching = _named(definitions, function.name)
         self.definition = matching[0] if matching else _guess_definition(function)
 
-    def variant(self, node: Node, tiling: Answer, settings: Settings) -> Variant:
+    def variant(self, node: Node, tiling: HostOutput, settings: Settings) -> Variant:
         project = self._project
         generated = tiling_data.generated_struct(self._structs, self.definition.name, tiling.key)
         wrapper = kernel_source.wrap_kernel(
@@ -70,7 +70,7 @@ class Builds:
         )
         if wrapper not in self._variants:
             library = self._build(wrapper, beside=(self._entry.path.parent,))
-            layout = Layout.of(self._structs, generated)
+            layout = StructLayout.of(self._structs, generated)
             if own := project.own_struct:
                 on_host = layout or self._host_copy(own, settings)
                 layout = _described(library, own, settings) or layout
@@ -109,7 +109,7 @@ class Builds:
             definitions, self._structs = describe(only_structs, "", settings)
         return definitions
 
-    def _host_copy(self, struct: str, settings: Settings) -> Layout | None:
+    def _host_copy(self, struct: str, settings: Settings) -> StructLayout | None:
         if header := self._project.host_copy(struct):
             name = unqualified(struct)
             source = kernel_source.describing(header, name, self._project.members(struct))
@@ -123,8 +123,8 @@ def _named(definitions: list[Definition], name: str | None) -> list[Definition]:
     return [each for each in definitions if name and same_name(each.name, name)] or definitions
 
 
-def _described(library: Library, struct: str, settings: Settings) -> Layout | None:
-    return Layout.of(describe(library, kernel_source.DESCRIBE, settings)[1], struct)
+def _described(library: Library, struct: str, settings: Settings) -> StructLayout | None:
+    return StructLayout.of(describe(library, kernel_source.DESCRIBE, settings)[1], struct)
 
 
 def _guess_definition(entry: Entry) -> Definition:

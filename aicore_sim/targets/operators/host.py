@@ -31,7 +31,7 @@ class HostError(Exception):
 
 
 @dataclass
-class Answer:
+class HostOutput:
     """What a host function set. C++ calls the methods."""
 
     failure: int = 0
@@ -84,13 +84,13 @@ def describe(library: Library, symbol: str, settings: Settings) -> tuple[list[De
     return _in_child(library, settings, "definition", ask)
 
 
-def consult(library: Library, stage: str, node: Node, settings: Settings) -> Answer:
+def consult(library: Library, stage: str, node: Node, settings: Settings) -> HostOutput:
     """Call the "shape", "type" or "tiling" function. With none, the answer is empty."""
     definition = node.definition
     packed = [each.pack(node.attributes[each.name]) for each in definition.attributes]
 
-    def ask(host: Host) -> Answer:
-        answer = Answer()
+    def ask(host: Host) -> HostOutput:
+        answer = HostOutput()
         attributes = [ctypes.create_string_buffer(each, len(each)) for each in packed]
         groups = [node.inputs.get(each.name, []) for each in definition.inputs]
         inputs = [

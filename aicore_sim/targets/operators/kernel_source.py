@@ -10,7 +10,7 @@ from aicore_sim.cxx.build.dialect import safe_name
 from aicore_sim.cxx.build.library import cache_folder
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.targets.operators.definition import BY_CODE
-from aicore_sim.targets.operators.host import Answer
+from aicore_sim.targets.operators.host import HostOutput
 from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.operators.project import KernelEntry, Project
 from aicore_sim.targets.operators.scanning import defines_struct
@@ -30,7 +30,7 @@ def wrap_kernel(
     project: Project,
     entry: KernelEntry,
     node: Node,
-    tiling: Answer,
+    tiling: HostOutput,
     structs: Structs,
     host_struct: str | None,
 ) -> Path:
@@ -83,7 +83,7 @@ def _type_macros(node: Node) -> list[str]:
     return lines
 
 
-def _caller(entry: KernelEntry, node: Node, tiling: Answer) -> list[str]:
+def _caller(entry: KernelEntry, node: Node, tiling: HostOutput) -> list[str]:
     """The entry that is really launched. It sets the system's part of the workspace aside."""
     function, names = entry.function, [*tensor_names(node), "workspace", "tiling"]
     if len(function.parameters) != len(names):
@@ -101,7 +101,7 @@ def _caller(entry: KernelEntry, node: Node, tiling: Answer) -> list[str]:
     ]
 
 
-def _template_arguments(parameters: str, tiling: Answer) -> str:
+def _template_arguments(parameters: str, tiling: HostOutput) -> str:
     if not parameters:
         return ""
     values = tiling.template

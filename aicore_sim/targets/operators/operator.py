@@ -18,7 +18,7 @@ from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
 from aicore_sim.targets.operators import kernel_source, tiling_data
 from aicore_sim.targets.operators.builds import Builds, Variant
-from aicore_sim.targets.operators.host import Answer, HostError, consult
+from aicore_sim.targets.operators.host import HostError, HostOutput, consult
 from aicore_sim.targets.operators.node import Arrays, Node, checked_inputs
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.tiling_data import TILING_KEY
@@ -119,7 +119,7 @@ class Operator:
             for name, each in zip(kernel_source.tensor_names(node), tensors, strict=True)
         }
 
-    def _tiling_data(self, tiling: Answer, variant: Variant) -> bytearray:
+    def _tiling_data(self, tiling: HostOutput, variant: Variant) -> bytearray:
         """What the host filled in, with the overrides written over it."""
         layout, fields = variant.layout, variant.fields
         constants = self._host.constants if self._host else ()
@@ -133,8 +133,8 @@ class Operator:
             tiling_data.require_whole(data, layout)
         return data
 
-    def _tile(self, node: Node, settings: Settings) -> Answer:
-        tiling = Answer(blocks=1, workspace=2 * SYSTEM_WORKSPACE)
+    def _tile(self, node: Node, settings: Settings) -> HostOutput:
+        tiling = HostOutput(blocks=1, workspace=2 * SYSTEM_WORKSPACE)
         try:
             if self._host is not None:
                 tiling = consult(self._host, "tiling", node, settings)

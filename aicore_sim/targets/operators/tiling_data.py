@@ -5,13 +5,13 @@ from typing import NamedTuple, Self
 from aicore_sim.arch.language import round_up
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.report.finding import Finding
-from aicore_sim.targets.operators.host import Answer, HostError
+from aicore_sim.targets.operators.host import HostError, HostOutput
 
 TILING_KEY = "tiling_key"
 """The name under which the key is set and reported, beside the fields."""
 
 
-class Layout(NamedTuple):
+class StructLayout(NamedTuple):
     struct: str
     nbytes: int
     fields: dict[str, Field]
@@ -31,7 +31,7 @@ def generated_struct(structs: Structs, operator: str, key: int) -> str | None:
     return registered.get(f"{operator}_{key}") or registered.get(operator) or fallback
 
 
-def require_same_layout(host: Layout, kernel: Layout) -> None:
+def require_same_layout(host: StructLayout, kernel: StructLayout) -> None:
     for name, field in kernel.fields.items():
         other = host.fields.get(name)
         if other and (other.offset, other.kind) != (field.offset, field.kind):
@@ -44,7 +44,7 @@ def require_same_layout(host: Layout, kernel: Layout) -> None:
             )
 
 
-def require_size_set(tiling: Answer, layout: Layout | None) -> None:
+def require_size_set(tiling: HostOutput, layout: StructLayout | None) -> None:
     """Only the bytes that SetDataSize counts reach the card, however the kernel reads them."""
     given = len(tiling.data or b"")
     if tiling.filled > round_up(given, 8):
@@ -56,7 +56,7 @@ def require_size_set(tiling: Answer, layout: Layout | None) -> None:
         )
 
 
-def require_whole(data: bytearray, kernel: Layout) -> None:
+def require_whole(data: bytearray, kernel: StructLayout) -> None:
     """For a kernel that casts the tiling pointer. GET_TILING_DATA makes its own check."""
     if round_up(len(data), 8) < kernel.nbytes:
         raise _fault(

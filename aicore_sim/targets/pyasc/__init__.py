@@ -11,7 +11,7 @@ from aicore_sim import asc
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.pyasc import config, runtime
-from aicore_sim.targets.pyasc.host import Host, hosting
+from aicore_sim.targets.pyasc.state import RuntimeState, fresh_state
 
 __all__ = ["aliased"]
 
@@ -59,14 +59,14 @@ _MODULES: dict[str, Callable[[str], Any]] = {
 
 
 @contextmanager
-def aliased(settings: Settings) -> Iterator[Host]:
+def aliased(settings: Settings) -> Iterator[RuntimeState]:
     """Make `import asc` give the simulator. A real pyasc is hidden meanwhile, and then put back."""
     hidden = _unload()
     try:
         for name, look_up in _MODULES.items():
             _install(name, look_up)
-        with hosting(settings) as host:
-            yield host
+        with fresh_state(settings) as state:
+            yield state
     finally:
         _unload()
         sys.modules.update(hidden)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import Enum
 
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.targets.pyasc import host
+from aicore_sim.targets.pyasc.state import current
 
 __all__ = ["Backend", "KernelType", "Platform", "set_platform"]
 
@@ -47,7 +47,7 @@ def set_platform(
     check: bool = True,
 ) -> None:
     """Choose the chip of later launches, unless the user has. Either backend is the simulator."""
-    state = host.current()
+    state = current()
     state.model = Backend(backend) is Backend.Model
     if device_id is not None:
         state.device = device_id
@@ -56,7 +56,7 @@ def set_platform(
 
 
 def set_soc_version(soc_version: Platform | str) -> None:
-    state = host.current()
+    state = current()
     chip = load_chip(soc_version.value if isinstance(soc_version, Platform) else soc_version)
     if not state.settings.chip_given:
         state.settings = replace(state.settings, chip=chip)

@@ -4,8 +4,8 @@ from ctypes import c_void_p
 from typing import Any
 
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.targets.pyasc import host
 from aicore_sim.targets.pyasc.config import Platform, set_soc_version
+from aicore_sim.targets.pyasc.state import current
 
 __all__ = [
     "Stream",
@@ -46,15 +46,15 @@ def __getattr__(name: str) -> Any:
 
 
 def use_model(custom_lib_prefix: str | None = None) -> None:
-    host.current().model = True
+    current().model = True
 
 
 def use_npu(custom_lib_prefix: str | None = None) -> None:
-    host.current().model = False
+    current().model = False
 
 
 def is_model() -> bool:
-    return host.current().model
+    return current().model
 
 
 def is_available() -> bool:
@@ -66,7 +66,7 @@ def is_initialized() -> bool:
 
 
 def current_platform() -> str:
-    return f"Ascend{host.current().settings.chip.name}"
+    return f"Ascend{current().settings.chip.name}"
 
 
 def get_soc_version() -> Platform:
@@ -82,11 +82,11 @@ def default_device() -> int:
 
 
 def current_device() -> int:
-    return host.current().device
+    return current().device
 
 
 def set_device(device_id: int) -> None:
-    host.current().device = device_id
+    current().device = device_id
 
 
 def reset_device(device_id: int | None = None) -> None:

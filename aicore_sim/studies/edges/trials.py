@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
-from aicore_sim.studies.edges import Shape, edges_with_reasons
+from aicore_sim.studies.edges.shapes import Shape, edges_with_reasons
 from aicore_sim.studies.sweep import Point
 from aicore_sim.targets import Bindings, Outcome
 from aicore_sim.targets.target import RefusedError
@@ -25,7 +25,7 @@ class Trial(NamedTuple):
     findings: list[Finding]
 
 
-def probe(point: Point, first: Outcome) -> list[Trial]:
+def try_edge_shapes(point: Point, first: Outcome) -> list[Trial]:
     """Try the edge shapes that suit `first`, which is what `point` itself gave."""
     if not first.layouts:  # it failed before it had tensors, and says so itself
         return []

@@ -8,24 +8,24 @@ from aicore_sim.run.settings import Settings
 
 
 @dataclass
-class Host:
+class RuntimeState:
     settings: Settings
     """Those of the next launch."""
     model: bool = True
     device: int = 0
 
 
-_hosts: list[Host] = []
+_states: list[RuntimeState] = []
 
 
-def current() -> Host:
-    return _hosts[-1]
+def current() -> RuntimeState:
+    return _states[-1]
 
 
 @contextmanager
-def hosting(settings: Settings) -> Iterator[Host]:
-    _hosts.append(Host(settings))
+def fresh_state(settings: Settings) -> Iterator[RuntimeState]:
+    _states.append(RuntimeState(settings))
     try:
         yield current()
     finally:
-        _hosts.pop()
+        _states.pop()

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from aicore_sim.arch.architecture import Architecture
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate.measurement import Measurement, Times
 from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
@@ -30,7 +30,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Entry(_Table):
+class MeasuredKernel(_Table):
     """One kernel in one configuration, and its times on the card."""
 
     target: Words = Field(min_length=1)
@@ -53,11 +53,11 @@ class Entry(_Table):
         return self.name or f"{Path(self.target[0]).name} {assignments(self.params)}".strip()
 
 
-class Plan(_Table):
+class MeasurementsFile(_Table):
     format: Literal[1]
     chip: str | None = None
     fit: Words = Field(default_factory=list)
-    measurement: list[Entry] = Field(min_length=1)
+    measurement: list[MeasuredKernel] = Field(min_length=1)
 
 
 class WrongKernelError(Exception):
@@ -67,12 +67,12 @@ class WrongKernelError(Exception):
         self.outcome = outcome
 
 
-def load_plan(path: Path) -> Plan:
+def load_measurements(path: Path) -> MeasurementsFile:
     table = read_table(path, "calibration")
     try:
         if not isinstance(table.get("measurement", []), list):
             raise UsageError("each kernel starts with [[measurement]], in double brackets")
-        return validated(Plan, table)
+        return validated(MeasurementsFile, table)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
@@ -88,25 +88,29 @@ def validated(model: type[Model], table: Mapping[str, Any]) -> Model:
         fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
     place, where, keys = fault["loc"], "", model.model_fields
     if place[0] == "measurement" and len(place) > 2:
-        place, where, keys = place[2:], f"measurement {int(place[1]) + 1}: ", Entry.model_fields
+        place, where, keys = (
+            place[2:],
+            f"measurement {int(place[1]) + 1}: ",
+            MeasuredKernel.model_fields,
+        )
     key = ".".join(map(str, place))
     if fault["type"] == "missing":
         raise UsageError(f"{where}{key} is missing")
     if fault["type"] != "extra_forbidden":
         wanted = fault["msg"].partition(" ")[2]
         raise UsageError(f"{where}{key} {wanted}, not {fault['input']!r}")
-    if where and key in Plan.model_fields:
+    if where and key in MeasurementsFile.model_fields:
         raise UsageError(f"{key} belongs above the first [[measurement]]")
     raise UsageError(where + unknown("key", key, keys))
 
 
 def measure(
-    entry: Entry, folder: Path, bindings: Bindings, settings: Settings, note: Note
+    entry: MeasuredKernel, folder: Path, bindings: Bindings, settings: Settings, note: Note
 ) -> Measurement:
     """Record the entry's kernel and join it to its times. The entry overrides the defaults."""
     if bool(entry.profile) == (entry.task_us is not None) or (entry.profile and entry.pipe_us):
         raise UsageError("give either a profile, or the figures task_us and, if known, pipe_us")
-    figures = {_pipe(name): us for name, us in entry.pipe_us.items()}
+    figures = {_pipe(name, settings.chip.arch): us for name, us in entry.pipe_us.items()}
     paths = [folder / Path(name).expanduser() for name in entry.profile]
     tasks = read_tasks(paths, entry.op) if paths else []
     cores = settings.cores if entry.cores is None else entry.cores
@@ -128,19 +132,21 @@ def measure(
         times = Times(entry.task_us, figures)
     for pipe, us in times.pipe_us.items():
         if us > WIDE_SPREAD * times.task_us:
-            raise UsageError(f"{pipe.name} cannot take {us:g} us of a task of {times.task_us:g} us")
+            raise UsageError(f"{pipe} cannot take {us:g} us of a task of {times.task_us:g} us")
     return Measurement(
         name, result.program, settings.chip, settings.l2, *times, entry.scale, entry.weight
     )
 
 
-def _pipe(name: str) -> Pipe:
-    if name.upper() not in Pipe.__members__:
-        raise UsageError(unknown("pipe", name, Pipe.__members__))
-    return Pipe[name.upper()]
+def _pipe(name: str, arch: Architecture) -> str:
+    """The architecture's own spelling of a pipe's name."""
+    names = {pipe.name.upper(): pipe.name for pipe in arch.pipes}
+    if name.upper() not in names:
+        raise UsageError(unknown("pipe", name, names.values()))
+    return names[name.upper()]
 
 
-def _bind(entry: Entry, folder: Path, defaults: Bindings) -> Bindings:
+def _bind(entry: MeasuredKernel, folder: Path, defaults: Bindings) -> Bindings:
     inputs = dict(defaults.inputs)
     for name, text in entry.inputs.items():
         source = TensorSource.parse(text)
@@ -177,4 +183,5 @@ def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: N
     for clock in sorted({task.clock_mhz for task in alike if task.clock_mhz}):
         if abs(clock / chip.clock_mhz - 1) > 0.01:
             note(f"the card ran at {clock:g} MHz, but {chip.name} runs at {chip.clock_mhz:g} MHz")
-    return median_times(alike, max(1, result.cores / chip.cores))
+    task_us, pipe_us = median_times(alike, max(1, result.cores / chip.cores))
+    return Times(task_us, {_pipe(name, chip.arch): us for name, us in pipe_us.items()})

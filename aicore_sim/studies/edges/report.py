@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from aicore_sim.cli.report import console
-from aicore_sim.studies.probe import Trial, smallest_failure
+from rich.console import Console
+
+from aicore_sim.studies.edges.trials import Trial, smallest_failure
+from aicore_sim.views.json import finding_entry
 from aicore_sim.views.result import Result
+from aicore_sim.views.text import print_findings, say
+from aicore_sim.views.wording import assignments, configurations
 
 
 def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:
@@ -15,13 +19,7 @@ def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:
     return {"edge_shapes": {"shapes": shapes, "smallest_failure": smallest and _entry(smallest)}}
 
 
-def print_trials(trials: Sequence[Trial], runs: Sequence[Result]) -> None:
-    if not trials:
-        return
-    from aicore_sim.views.text import print_findings, say
-    from aicore_sim.views.wording import assignments, configurations
-
-    screen = console()
+def print_trials(trials: Sequence[Trial], runs: Sequence[Result], screen: Console) -> None:
     names = [f" ({assignments(each)})" if each else "" for each in configurations(runs)[1]]
     shape_width = max(len(_spell(trial)) for trial in trials)
     reason_width = max(len(trial.reason) for trial in trials)
@@ -43,8 +41,6 @@ def print_trials(trials: Sequence[Trial], runs: Sequence[Result]) -> None:
 
 
 def _entry(trial: Trial) -> dict[str, Any]:
-    from aicore_sim.views.json import finding_entry
-
     return trial._asdict() | {"findings": [finding_entry(each) for each in trial.findings]}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.path import LOSSES, WORK
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Site, Stall, Timeline
 
@@ -17,7 +17,7 @@ NOWHERE = Site("", Location("", 0))
 _NAMED = (Stall.DATA, Stall.BUFFER, Stall.FLAG, Stall.QUEUE_FULL)
 
 
-class Wait(NamedTuple):
+class WaitTotal(NamedTuple):
     cause: Stall
     subject: str
     """The queue, the flag, or the pipe whose instruction queue is full; else empty."""
@@ -29,11 +29,11 @@ class Account(NamedTuple):
 
     busy: dict[str, int]
     """`work`, and each of LOSSES."""
-    waits: list[Wait]
+    waits: list[WaitTotal]
     """The longest first."""
 
 
-class Line(NamedTuple):
+class LineCost(NamedTuple):
     """The cycles of one call of a source line on one pipe."""
 
     where: Location
@@ -50,30 +50,30 @@ class Line(NamedTuple):
         return self.work + self.latency + self.contention + self.conflict + self.waiting
 
 
-def account(timeline: Timeline, block: int, pipe: Pipe) -> Account:
+def account(timeline: Timeline, block: int, pipe: int) -> Account:
     core, sites = timeline.cores[block], [*timeline.sites, NOWHERE]
-    own = core.spans["pipe"] == pipe.value
+    own = core.spans["pipe"] == pipe
     losses = {name: int(core.spans[name][own].sum()) for name in LOSSES}
     work = int(lengths(core.spans)[own].sum()) - sum(losses.values())
-    stalls = core.stalls[core.stalls["pipe"] == pipe.value]
+    stalls = core.stalls[core.stalls["pipe"] == pipe]
     waits: Counter[tuple[Stall, str]] = Counter()
     for cause, site, cycles in _totals(stalls["cause"], stalls["site"], lengths(stalls)):
         waits[Stall(cause), sites[site].subject if cause in _NAMED else ""] += cycles
-    return Account({"work": work, **losses}, [Wait(*key, n) for key, n in waits.most_common()])
+    return Account({"work": work, **losses}, [WaitTotal(*key, n) for key, n in waits.most_common()])
 
 
-def path_lines(timeline: Timeline, path: NDArray[np.void]) -> list[Line]:
+def path_lines(timeline: Timeline, path: NDArray[np.void]) -> list[LineCost]:
     """The critical path by source line, the longest first."""
     working = path["kind"] == WORK
     columns = *_busy(path, lengths(path) * working), lengths(path) * ~working
     return _lines(timeline, _totals(path["pipe"], path["site"], *columns))
 
 
-def core_lines(timeline: Timeline, block: int) -> list[Line]:
+def core_lines(timeline: Timeline, block: int) -> list[LineCost]:
     """All that a block's pipes do until they finish, by source line, the longest first."""
     core = timeline.cores[block]
     spans, stalls = core.spans, core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
-    spans = spans[spans["pipe"] != Pipe.S.value]
+    spans = spans[spans["pipe"] != SCALAR]
     starts, ends, sites = scalar_work(core)
     rows = [
         (*row, 0) for row in _totals(spans["pipe"], spans["site"], *_busy(spans, lengths(spans)))
@@ -85,7 +85,7 @@ def core_lines(timeline: Timeline, block: int) -> list[Line]:
 
 def scalar_work(core: CoreTimeline) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """Scalar's spans, cut into its work on each instruction: starts, ends and sites."""
-    spans = core.spans[core.spans["pipe"] == Pipe.S.value]
+    spans = core.spans[core.spans["pipe"] == SCALAR]
     if not (len(core.calls) and len(spans)):
         return spans["start"], spans["end"], spans["site"]
     ends = core.calls["end"]
@@ -108,19 +108,20 @@ def _totals(
     group: NDArray[Any], site: NDArray[Any], *columns: NDArray[Any]
 ) -> list[tuple[int, ...]]:
     """For each pair of a pipe or cause and a site: those two, and the sum of each column."""
-    keys = (site.astype(np.int64) + 1) * len(Stall) + group
+    groups = int(group.max(initial=0)) + 1
+    keys = (site.astype(np.int64) + 1) * groups + group
     sums = np.array([np.bincount(keys, column) for column in columns], np.int64)
     return [
-        (key % len(Stall), key // len(Stall) - 1, *sums[:, key].tolist())
+        (key % groups, key // groups - 1, *sums[:, key].tolist())
         for key in np.flatnonzero(sums.any(axis=0)).tolist()
     ]
 
 
-def _lines(timeline: Timeline, rows: list[tuple[int, ...]]) -> list[Line]:
+def _lines(timeline: Timeline, rows: list[tuple[int, ...]]) -> list[LineCost]:
     sites = [*timeline.sites, NOWHERE]
     totals: dict[tuple[Location, str, Pipe], NDArray[np.int64]] = {}
     for pipe, site, *cycles in rows:
-        key = sites[site].where, sites[site].call, Pipe(pipe)
+        key = sites[site].where, sites[site].call, timeline.pipes[pipe]
         totals[key] = np.add(totals.get(key, 0), cycles)
-    lines = [Line(*key, *cycles.tolist()) for key, cycles in totals.items()]
+    lines = [LineCost(*key, *cycles.tolist()) for key, cycles in totals.items()]
     return sorted(lines, key=lambda line: -line.cycles)

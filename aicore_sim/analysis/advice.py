@@ -9,7 +9,7 @@ from aicore_sim.analysis.remedies.cores import bandwidth_bound, core_imbalance
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.legacy import Program, as_old
+from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 
@@ -30,6 +30,6 @@ def advise(
     """At most one piece of advice of each kind, the largest gain first."""
     if not all(stream.finished for stream in program.streams):
         return []
-    run = Evidence(as_old(program), timeline, chip, l2)
+    run = Evidence(program, timeline, chip, l2)
     found = (advice for remedy in _REMEDIES if (advice := remedy(run)))
     return sorted(found, key=lambda advice: -advice.gain)

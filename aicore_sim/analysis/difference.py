@@ -1,33 +1,45 @@
-"""What to hold against another run's, to see why one of the two is faster."""
+"""The figures that show why one run is faster than another."""
+
+from collections import Counter
 
 import numpy as np
 
-from aicore_sim.analysis.accounting import account
+from aicore_sim.analysis.accounting import lengths
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import Stall, Timeline
 from aicore_sim.report.profile import Profile
 
 
 def profile(timeline: Timeline, ub_bytes: int) -> Profile:
     limit, clock = find_limit(timeline), timeline.clock_mhz
-    conflict = sum(line.conflict for line in limit.lines)
-    cycles = limit.shares | {"V": limit.shares.get("V", 0) - conflict, "conflict": conflict}
+    cycles = Counter(limit.shares)
+    for line in limit.lines:
+        cycles[line.pipe.name] -= line.conflict
+        cycles["conflict"] += line.conflict
     shares = {name: part / clock for name, part in cycles.items()}
     shares["launch"] = timeline.task_us - max(core.end for core in timeline.cores) / clock
 
-    block = timeline.slowest
-    core = timeline.cores[block]
-    for_buffers = limit.path[limit.path["kind"] == Stall.BUFFER.value]
-    blocked = np.bincount(for_buffers["pipe"], minlength=len(Pipe))
-    waits = (account(timeline, block, pipe).waits for pipe in Pipe)
-    starved = [sum(w.cycles for w in each if w.cause is Stall.BUFFER) / clock for each in waits]
+    core = timeline.cores[timeline.slowest]
+    for_buffers = limit.path["pipe"][limit.path["kind"] == Stall.BUFFER.value]
+    stalls = core.stalls[core.stalls["cause"] == Stall.BUFFER.value]
+    blocked: Counter[str] = Counter()
+    starved = dict.fromkeys((pipe.stage for pipe in timeline.pipes), 0.0)
+    for pipe in timeline.pipes:
+        blocked[pipe.stage] += int(np.count_nonzero(for_buffers == pipe.number))
+        starved[pipe.stage] += int(lengths(stalls[stalls["pipe"] == pipe.number]).sum()) / clock
     buffers = len(set(core.leases[["queue", "buffer"]].tolist()))
-    moved = core.spans["nbytes"]
-    copies, nbytes = int(np.count_nonzero(moved)), int(moved.sum())
-    storage = buffers, len(core.leases) > buffers, ub_bytes
     return Profile(
-        timeline.task_us, shares, blocked.tolist(), starved, *storage, copies, nbytes, clock
+        task_us=timeline.task_us,
+        shares=shares,
+        activities={pipe.name: pipe.activity for pipe in timeline.pipes},
+        blocked=blocked,
+        starved=starved,
+        buffers=buffers,
+        reused=len(core.leases) > buffers,
+        ub_bytes=ub_bytes,
+        copies=int(np.count_nonzero(core.spans["nbytes"])),
+        nbytes=int(core.spans["nbytes"].sum()),
+        clock_mhz=clock,
     )
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.accounting import Line, lengths, path_lines
+from aicore_sim.analysis.accounting import LineCost, lengths, path_lines
 from aicore_sim.analysis.path import critical_path
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Stall, Timeline
 
 SERIAL_GAP = 1.2
@@ -21,9 +21,9 @@ class Limit(NamedTuple):
     cycles: int
     """The length of the critical path."""
     shares: dict[str, int]
-    """The path's cycles, the most first: each pipe's name for its own work (V's with its bank
+    """The path's cycles, the most first: each pipe's name for its own work (with its bank
     conflicts), `gm-latency`, `gm-bandwidth` and `synchronisation`."""
-    lines: list[Line]
+    lines: list[LineCost]
     lone_queues: list[str]
     """The queues that use one buffer over and over, if the path waits for any of them."""
     bound: int
@@ -45,22 +45,26 @@ def find_limit(timeline: Timeline) -> Limit:
     ranked = dict((+shares).most_common())
     cycles, lone = shares.total(), _lone_queues(timeline, path)
     bound, bound_pipe = overlap_bound(timeline)
-    resource = next(iter(ranked), Pipe.S.name)
+    scalar = timeline.pipes[SCALAR].name
+    resource = next(iter(ranked), scalar)
     # A second buffer would not relieve Scalar, nor make room on a crowded bus.
-    if lone and cycles > SERIAL_GAP * bound and resource not in (Pipe.S.name, "gm-bandwidth"):
+    if lone and cycles > SERIAL_GAP * bound and resource not in (scalar, "gm-bandwidth"):
         resource = "single-buffer"
-    return Limit(resource, cycles, ranked, lines, lone, bound, bound_pipe, path)
+    return Limit(resource, cycles, ranked, lines, lone, bound, timeline.pipes[bound_pipe], path)
 
 
-def overlap_bound(timeline: Timeline) -> tuple[int, Pipe]:
-    """The busiest pipe's cycles less GM latency, on the core where its blocks' sum is largest."""
+def overlap_bound(timeline: Timeline) -> tuple[int, int]:
+    """The most cycles that any core's pipe is busy, leaving out GM latency, and that pipe.
+
+    Blocks that take turns on one core are added up.
+    """
     totals: list[NDArray[Any]] = []
     for core in timeline.cores:
         spans = core.spans
-        busy = np.bincount(spans["pipe"], lengths(spans) - spans["latency"], len(Pipe))
+        busy = np.bincount(spans["pipe"], lengths(spans) - spans["latency"], len(timeline.pipes))
         totals.append(busy + totals[core.follows] if core.follows >= 0 else busy)
     most = np.max(totals, axis=0)
-    return int(most.max()), Pipe(int(most.argmax()))
+    return int(most.max()), int(most.argmax())
 
 
 def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.timeline import CoreTimeline, Stall, Timeline
 
 WORK = len(Stall)
@@ -43,19 +43,20 @@ def critical_path(timeline: Timeline) -> NDArray[np.void]:
     if not len(cores[0].calls):
         return np.zeros(0, STEP)
     block = max(range(len(cores)), key=lambda block: cores[block].end)
-    pipe, time, instant = int(Pipe.S), cores[block].end, True
+    pipe, time, instant = SCALAR, cores[block].end, True
+    copying = np.array([pipe.unit == "copy" for pipe in timeline.pipes])
     graphs: dict[int, _Graph] = {}
     legs: list[tuple[int, list[int]]] = []
     while block >= 0:
         if block not in graphs:
-            graphs[block] = _Graph(cores[block], block)
+            graphs[block] = _Graph(cores[block], block, copying)
         graph = graphs[block]
         nodes = graph.walk(pipe, time, instant)
         legs.append((block, nodes))
         if nodes and (sender := graph.sender(nodes[-1])):
             block, pipe, time, instant = sender
         elif (block := cores[block].follows) >= 0:
-            pipe, time, instant = int(Pipe.S), cores[block].end, True
+            pipe, time, instant = SCALAR, cores[block].end, True
 
     steps = np.zeros(sum(len(nodes) for _, nodes in legs), STEP)
     blocks = np.repeat([block for block, _ in legs], [len(nodes) for _, nodes in legs])
@@ -78,13 +79,15 @@ class _Graph:
     numbered through three groups: periods, issues of copies, and links.
     """
 
-    def __init__(self, core: CoreTimeline, block: int) -> None:
+    def __init__(self, core: CoreTimeline, block: int, copying: NDArray[np.bool_]) -> None:
+        """`copying` says, for each pipe, whether it is a copy pipe."""
+        self._copying = copying
         self._start, self._width, self._block = core.start, core.end + 1, block
         self._links = links = core.links
         self._ends, periods = self._periods(core)
 
         # While a copy waits for its data, the pipe has gone on to issue the next ones.
-        copies = core.spans[np.isin(core.spans["pipe"], (Pipe.MTE2, Pipe.MTE3))]
+        copies = core.spans[copying[core.spans["pipe"]]]
         pipe, issued = copies["pipe"], copies["start"] - copies["lead"]
         issues = _rows(pipe, issued, copies["site"], WORK, 0, copies["contention"], 0)
         self._issues = self._key(pipe, issued)
@@ -96,10 +99,11 @@ class _Graph:
         self.nodes = np.hstack([periods, issues, waits])
         """A column for each node: pipe, start, site, kind and the losses."""
 
-        # Two hand-overs that take no time could lead to each other, but for this one order.
+        # Two hand-overs that take no time could lead to each other for ever. So one may follow
+        # another only where the later of them goes from Scalar to another pipe.
         onward = np.ones(self.nodes.shape[1], np.bool_)
         onward[self._first_link :] = ~self._instant | (
-            (links["pipe"] != Pipe.S) & (links["source"] == Pipe.S)
+            (links["pipe"] != SCALAR) & (links["source"] == SCALAR)
         )
         sources = np.r_[self.nodes[0, : self._first_link], links["source"]]
         before = self._find(sources, self.nodes[1], onward)
@@ -129,7 +133,8 @@ class _Graph:
     def _periods(self, core: CoreTimeline) -> tuple[Numbers, Numbers]:
         """Scalar's calls, the spans and the stalls, in order: their ends as keys, and nodes."""
         calls, spans, stalls = core.calls, core.spans, core.stalls
-        # A copy that lost nothing came in on the heels of the last, whenever it was issued.
+        # A copy without latency or contention was held up only by the copy before it, so its
+        # step starts where that one ends, not at its own issue.
         lead = spans["lead"] * (spans["latency"] + spans["contention"] > 0)
         losses = spans["latency"] + lead, spans["contention"], spans["conflict"]
         pipes = np.r_[np.zeros(len(calls), "u1"), spans["pipe"], stalls["pipe"]]
@@ -147,13 +152,16 @@ class _Graph:
         return ends, nodes
 
     def _find(self, pipe: Numbers, time: Numbers, instant: NDArray[np.bool_]) -> Numbers:
-        """The node that brought each pipe to its time; one of no length only where `instant`."""
+        """For each pipe and time, the node that ends there, or -1 at the block's start.
+
+        A hand-over that takes no time is chosen only where `instant` is set.
+        """
         if not len(self._ends):
             return np.full(len(time), -1)
         key = self._key(pipe, time)
         node = np.searchsorted(self._ends, key).clip(max=len(self._ends) - 1)
         amid = (self._ends[node] != key) & (self.nodes[3, node] == WORK)
-        amid &= (pipe == Pipe.MTE2.value) | (pipe == Pipe.MTE3.value)
+        amid &= self._copying[pipe]
         node[amid] = len(self._ends) + np.searchsorted(self._issues, key[amid]) - 1
         if len(self._passes):
             link = np.searchsorted(self._passes, key, "right") - 1

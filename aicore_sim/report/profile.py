@@ -1,5 +1,6 @@
 """What a comparison holds against another run."""
 
+from collections import Counter
 from typing import NamedTuple
 
 
@@ -8,11 +9,13 @@ class Profile(NamedTuple):
 
     task_us: float
     shares: dict[str, float]
-    """The critical path's shares, V's bank `conflict` apart, and the `launch`: all of the task."""
-    blocked: list[int]
-    """For each pipe, how often the critical path waits there for a free buffer."""
-    starved: list[float]
-    """For each pipe of the slowest core, how long it stands still for a free buffer."""
+    """The task's time in parts: the critical path's shares, bank `conflict` and the `launch`."""
+    activities: dict[str, str]
+    """What each pipe does, by its name."""
+    blocked: Counter[str]
+    """For each stage, how often the critical path waits there for a free buffer."""
+    starved: dict[str, float]
+    """For each stage of the slowest core, how long it stands still for a free buffer."""
     buffers: int
     """How many buffers the slowest core's queues use."""
     reused: bool

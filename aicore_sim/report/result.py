@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.profile import Profile
+
+UB_SPACE = -1
+"""An architecture's first memory, which is the one that `ub_bytes` reports."""
 
 
 class Comparison(NamedTuple):
@@ -23,6 +27,28 @@ class Comparison(NamedTuple):
     """The largest absolute difference among the finite pairs."""
 
 
+class MemoryUse(NamedTuple):
+    """How many bytes of one of a core's memories the kernel sets aside, at the most."""
+
+    name: str
+    used: int
+    capacity: int
+
+
+def memory_use(program: Program, chip: Chip) -> list[MemoryUse]:
+    """For each memory of the kinds of core that ran, in the architecture's order."""
+    kinds = [program.arch.kinds[name] for name in {stream.kind for stream in program.streams}]
+    return [
+        MemoryUse(
+            memory.name,
+            max(stream.bytes_used(space) for stream in program.streams),
+            chip.capacity(space),
+        )
+        for space, memory in program.arch.memories.items()
+        if any(space in kind.memories for kind in kinds)
+    ]
+
+
 @dataclass(repr=False)
 class RunRecord:
     """One launch's findings, time and advice, as plain data. Users get its subclass, `Result`."""
@@ -33,7 +59,7 @@ class RunRecord:
     findings: list[Finding]
     timeline: Timeline
     buffers: list[Buffer]
-    """The UB layout of the core that uses the most."""
+    """The buffers of the core that uses the most UB."""
     ub_capacity: int
     values: bool = True
     """False for a timing-only run."""
@@ -44,12 +70,17 @@ class RunRecord:
     """What would make the kernel faster, the largest gain first."""
     tiling: dict[str, Any] = field(default_factory=dict)
     """For a custom operator: its tiling key, its workspace's size and its tiling data's fields."""
+    instructions: int | None = None
+    """How many were recorded, on all cores. A saved run of format 1 does not say."""
+    memories: list[MemoryUse] = field(default_factory=list)
+    """Left empty, it becomes UB alone."""
     profile: Profile | None = None
     """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}
         """The arrays that an operator launched from Python has written. They are never saved."""
+        self.memories = self.memories or [MemoryUse("UB", self.ub_bytes, self.ub_capacity)]
 
     @property
     def ok(self) -> bool:
@@ -72,7 +103,8 @@ class RunRecord:
 
     @property
     def ub_bytes(self) -> int:
-        return max((buffer.address + buffer.nbytes for buffer in self.buffers), default=0)
+        ends = (each.address + each.nbytes for each in self.buffers if each.space == UB_SPACE)
+        return max(ends, default=0)
 
 
 def is_timed(result: RunRecord) -> bool:

@@ -23,6 +23,7 @@ from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.machine.pace import SAMPLE
 from aicore_sim.report.finding import Finding, Journal
+from aicore_sim.report.result import UB_SPACE, memory_use
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.recording import record
@@ -149,10 +150,12 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         params=launch.params,
         findings=journal.findings,
         timeline=time_program(program, settings.chip, l2=settings.l2),
-        buffers=max(program.streams, key=lambda stream: stream.bytes_used(-1)).buffers,
+        buffers=max(program.streams, key=lambda stream: stream.bytes_used(UB_SPACE)).buffers,
         ub_capacity=settings.chip.ub_bytes,
         values=settings.values,
         comparisons=comparisons,
+        instructions=len(program),
+        memories=memory_use(program, settings.chip),
         program=program if settings.keep_program else None,
     )
     if result.ok:

@@ -16,9 +16,10 @@ def untimed_result(
 ) -> Result:
     """Stand in for a launch that `findings` kept from being timed."""
     spans, stalls, handoffs, leases = (np.empty(0, row) for row in (SPAN, STALL, HANDOFF, LEASE))
-    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases)
     chip = settings.chip
-    timeline = Timeline([idle] * (settings.cores or 1), [], [], chip.clock_mhz, task_us=0.0)
-    return Result(
-        kernel, chip.name, params, list(findings), timeline, [], chip.ub_bytes, settings.values
-    )
+    kind = next(iter(chip.arch.kinds.values()))
+    idle = CoreTimeline(0, 0, spans, stalls, handoffs, leases, kind=kind.name)
+    cores, kinds = [idle] * (settings.cores or 1), {kind.name: kind.pipes}
+    timeline = Timeline(cores, [], [], chip.clock_mhz, 0.0, chip.arch.pipes, kinds)
+    report = kernel, chip.name, params, list(findings), timeline
+    return Result(*report, [], chip.ub_bytes, settings.values, instructions=0)

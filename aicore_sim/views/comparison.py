@@ -3,12 +3,12 @@
 import csv
 import io
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
 
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import MEAN_ERROR
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.json import plain
@@ -21,6 +21,7 @@ from aicore_sim.views.wording import (
     failure,
     first_error,
     kibibytes,
+    overfull,
     printable,
     spreadsheet_text,
 )
@@ -28,13 +29,35 @@ from aicore_sim.views.wording import (
 TIES = f"within the model's error ({MEAN_ERROR:.1%}) of the best"
 
 
+class Columns(NamedTuple):
+    """The names of the memories and pipes that a table has a column for: those of any row."""
+
+    memories: list[str]
+    pipes: list[str]
+
+
+def find_columns(results: Sequence[RunRecord]) -> Columns:
+    timelines = (result.timeline for result in results)
+    return Columns(
+        _merged([memory.name for memory in result.memories] for result in results),
+        _merged([pipe.name for pipe in each.pipes_of(each.slowest)] for each in timelines),
+    )
+
+
+def _merged(lists: Iterable[list[str]]) -> list[str]:
+    """Every name once, in the order of the longest list."""
+    longest_first = sorted(lists, key=len, reverse=True)
+    return list(dict.fromkeys(name for names in longest_first for name in names))
+
+
 def print_comparison(results: Sequence[RunRecord], best: int | None, console: Console) -> None:
     shared, varying = configurations(results)
     names = list(varying[0]) if varying else []
-    titles = ["cycles", f"task {microseconds(console)}", "speed-up", "UB"]
-    table = [[*names, *titles, *(pipe.name for pipe in Pipe)]]
+    columns = find_columns(results)
+    titles = ["cycles", f"task {microseconds(console)}", "speed-up", *columns.memories]
+    table = [[*names, *titles, *columns.pipes]]
     for result, settings, speedup in zip(results, varying, speedups(results), strict=True):
-        table.append([*map(str, settings.values()), *figures(result, speedup)])
+        table.append([*map(str, settings.values()), *figures(result, speedup, columns)])
     header, *lines = _lay_out(table, console)
     # With many settings in a narrow terminal, Scalar's share gives way, and then the cycles.
     for spare in (len(names) + len(titles), len(names)):
@@ -74,19 +97,22 @@ def comparison_csv(results: Sequence[RunRecord], best: int | None) -> str:
     """One row a configuration, with every setting. A row that is not ok has no timing."""
     shared, varying = configurations(results)
     names = [*shared, *(varying[0] if varying else ())]
-    timing = ["cycles", "task_us", "speedup", *(f"{pipe.name}_busy_ratio" for pipe in Pipe)]
-    outcome = ["ok", "best", "ub_bytes", *timing, "error", *Standing._fields]
+    columns = find_columns(results)
+    sizes = [f"{name.lower()}_bytes" for name in columns.memories]
+    timing = ["cycles", "task_us", "speedup", *(f"{name}_busy_ratio" for name in columns.pipes)]
+    outcome = ["ok", "best", *sizes, *timing, "error", *Standing._fields]
     places = standings(results, best)
     rows: list[list[object]] = [
         [*(f"param.{name}" if name in outcome else name for name in names), *outcome]
     ]
     for index, (result, speedup) in enumerate(zip(results, speedups(results), strict=True)):
         settings = (shared | varying[index]).values()
-        row: list[object] = [*settings, result.ok, index == best, result.ub_bytes]
+        row: list[object] = [*settings, result.ok, index == best]
+        row += map(_bytes_used(result).get, columns.memories)
         if result.ok:
-            busy = (round(used.busy_ratio, 4) for used in slowest_usage(result).values())
+            busy = {name: round(ratio, 4) for name, ratio in _busy_ratios(result).items()}
             row += [result.cycles, round(result.task_us, 4), speedup and round(speedup, 4)]
-            row += [*busy, None]
+            row += [*map(busy.get, columns.pipes), None]
         else:
             error = first_error(result)
             row += [*(None for _ in timing), f"{error.rule}: {error.summary}"]
@@ -117,23 +143,32 @@ def _print_reasons(
     console.print()
 
 
-def figures(result: RunRecord, speedup: float | None) -> list[str]:
+def figures(result: RunRecord, speedup: float | None, columns: Columns) -> list[str]:
     if not result.ok:
         return []
+    used, busy = _bytes_used(result), _busy_ratios(result)
     return [
         f"{result.cycles:,}",
         f"{result.task_us:,.2f}",
         f"{speedup:.2f}x" if speedup else "",
-        kibibytes(result.ub_bytes),
-        *(f"{used.busy_ratio:.0%}" for used in slowest_usage(result).values()),
+        *(kibibytes(used[name]) if name in used else "" for name in columns.memories),
+        *(f"{busy[name]:.0%}" if name in busy else "" for name in columns.pipes),
     ]
 
 
 def excuse(result: RunRecord) -> str:
-    if result.ub_bytes > result.ub_capacity:
-        sizes = f"{kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)}"
+    if memory := overfull(result):
+        sizes = f"{kibibytes(memory.used)} of {kibibytes(memory.capacity)}"
         return f"{failure(result)} (needs at least {sizes})"
     return failure(result)
+
+
+def _bytes_used(result: RunRecord) -> dict[str, int]:
+    return {memory.name: memory.used for memory in result.memories}
+
+
+def _busy_ratios(result: RunRecord) -> dict[str, float]:
+    return {pipe.name: used.busy_ratio for pipe, used in slowest_usage(result).items()}
 
 
 def _lay_out(table: list[list[str]], console: Console) -> list[str]:

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
-from aicore_sim.views.lanes import Band, Lanes, Legend
+from aicore_sim.views.lanes import Band, LanePainter, Legend
 from aicore_sim.views.plot import label_rows
 from aicore_sim.views.standings import speedups, ties
 from aicore_sim.views.style import ALARM, FAINT, WIDTH, font, label, new_figure
@@ -89,11 +89,12 @@ def _draw_timelines(
         if result.ok:
             timeline, clock = result.timeline, result.timeline.clock_mhz
             window = (0, limit_us * clock)
-            Lanes(axes, legend, timeline, timeline.slowest, window, clock).summary(band)
+            LanePainter(axes, legend, timeline, timeline.slowest, window, clock).summary(band)
             end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
             note = f"{result.task_us:,.2f} µs, {speedup or 1:.2f}x"
-            note += f"{marks.get(index, '')}\n{kibibytes(result.ub_bytes)} of UB"
+            sizes = (f"{kibibytes(each.used)} of {label(each.name, 8)}" for each in result.memories)
+            note += f"{marks.get(index, '')}\n{', '.join(sizes)}"
         else:
             why = failure(result)
             axes.text(limit_us / 200, band.middle, why, va="center_baseline", **font(8.5, ALARM))

@@ -6,19 +6,15 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from aicore_sim.analysis.accounting import Line, Wait, account, core_lines
+from aicore_sim.analysis.accounting import LineCost, WaitTotal, account, core_lines
 from aicore_sim.analysis.limit import Limit, find_limit
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Stall, Timeline
 from aicore_sim.views.wording import counted, printable
 
 MOST_LINES = 12
 NEAR_BOUND = 1.05
-RESOURCES = {
-    "S": "Scalar",
-    "MTE2": "copying in (MTE2)",
-    "V": "computing (V)",
-    "MTE3": "copying out (MTE3)",
+OTHER_RESOURCES = {
     "gm-latency": "GM latency",
     "gm-bandwidth": "contention for GM bandwidth",
     "synchronisation": "synchronisation",
@@ -45,7 +41,9 @@ def verdict(timeline: Timeline, limit: Limit) -> list[str]:
     """Two or three sentences: what limits the run, and how far it is from perfect overlap."""
     if not limit.cycles:
         return []
-    (first, most), *others = limit.shares.items()
+    first, most = next(iter(limit.shares.items()))
+    resources = OTHER_RESOURCES | {pipe.name: _resource(pipe) for pipe in timeline.pipes}
+    runner_up = _runner_up(limit, resources)
     share = f"{most / limit.cycles:.0%} of the critical path"
     if limit.resource == "single-buffer":
         *names, last = limit.lone_queues
@@ -53,23 +51,20 @@ def verdict(timeline: Timeline, limit: Limit) -> list[str]:
         have = "have one buffer each" if names else "has one buffer"
         sentences = [
             f"The stages take turns, because {queues} {have}.",
-            f"{_capital(RESOURCES[first])} is {share}{_runner_up(others, limit)}.",
+            f"{_capital(resources[first])} is {share}{runner_up}.",
         ]
     elif most < limit.cycles / 2:
-        sentences = [
-            f"No one resource limits the run: {RESOURCES[first]} is {share}"
-            f"{_runner_up(others, limit)}."
-        ]
+        sentences = [f"No one resource limits the run: {resources[first]} is {share}{runner_up}."]
     else:
         sentences = [
-            f"{_capital(RESOURCES[first])} limits the run, with {share}"
-            f"{_detail(first, limit) or _runner_up(others, limit)}."
+            f"{_capital(resources[first])} limits the run, with {share}"
+            f"{_detail(first, limit) or runner_up}."
         ]
     waves = any(core.follows >= 0 for core in timeline.cores)
     taken = f"all the waves of blocks take {limit.cycles:,}," if waves else "the run takes"
     ratio = limit.cycles / max(limit.bound, 1)
     gap = "about as long" if ratio < NEAR_BOUND else f"{ratio:,.1f} times as long"
-    pipe = "Scalar" if limit.bound_pipe is Pipe.S else limit.bound_pipe.name
+    pipe = limit.bound_pipe.title if limit.bound_pipe.number == SCALAR else limit.bound_pipe.name
     return [
         *sentences,
         f"With perfect overlap {pipe} would need {limit.bound:,} cycles; {taken} {gap}.",
@@ -92,7 +87,7 @@ def explanation_entries(timeline: Timeline) -> dict[str, Any]:
     }
 
 
-def account_entries(timeline: Timeline, block: int, pipe: Pipe) -> dict[str, Any]:
+def account_entries(timeline: Timeline, block: int, pipe: int) -> dict[str, Any]:
     """The keys that this adds to a pipe."""
     busy, waits = account(timeline, block, pipe)
     return {
@@ -107,11 +102,11 @@ def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tup
     cycles = timeline.cores[block].cycles
     of_core = f" of core {block}" if len(timeline.cores) > 1 else ""
     rows = []
-    for pipe in Pipe:
-        busy, waits = account(timeline, block, pipe)
+    for pipe in timeline.pipes_of(block):
+        busy, waits = account(timeline, block, pipe.number)
         parts = [(BUSY_PARTS[name], part) for name, part in busy.items() if part]
         for index, (what, part) in enumerate([*parts, *map(_wait, waits)]):
-            name = "" if index else f"{pipe.stage:<8}{pipe.name}"
+            name = "" if index else f"{pipe.stage:<7} {pipe.name}"
             rows.append([name, what, f"{part:,}", f"{part / cycles:.0%}"])
     tables = [
         (f"Every cycle{of_core}, by pipe", ["pipe", "state", "cycles", "share"], rows, 2),
@@ -129,45 +124,50 @@ def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tup
 
 
 def _capital(words: str) -> str:
-    return words[0].upper() + words[1:]
+    return words[:1].upper() + words[1:]
 
 
-def _runner_up(others: list[tuple[str, int]], limit: Limit) -> str:
+def _resource(pipe: Pipe) -> str:
+    return pipe.title if pipe.number == SCALAR else f"{pipe.activity} ({pipe.name})"
+
+
+def _runner_up(limit: Limit, resources: dict[str, str]) -> str:
+    _, *others = limit.shares.items()
     if not others or others[0][1] < limit.cycles / 10:
         return ""
-    return f"; {RESOURCES[others[0][0]]} is {others[0][1] / limit.cycles:.0%}"
+    return f"; {resources[others[0][0]]} is {others[0][1] / limit.cycles:.0%}"
 
 
 def _detail(resource: str, limit: Limit) -> str:
-    """What most of Scalar's or V's share is, where one thing stands out."""
+    """What most of a pipe's share is, where one thing stands out."""
     lines = [line for line in limit.lines if line.pipe.name == resource]
     conflict = sum(line.conflict for line in lines)
     if conflict > limit.cycles / 10:
         return f"; bank conflicts alone are {conflict / limit.cycles:.0%}"
-    calls = dict.fromkeys(line.call for line in lines if resource in ("S", "V"))
+    calls = dict.fromkeys(line.call for line in lines if line.pipe.unit != "copy")
     for call in calls:
         if sum(line.work for line in lines if line.call == call) > limit.shares[resource] / 2:
             return f", mostly in {call or 'starting up'}"
     return ""
 
 
-def _wait(wait: Wait) -> tuple[str, int]:
+def _wait(wait: WaitTotal) -> tuple[str, int]:
     return WAITS[wait.cause].format(wait.subject), wait.cycles
 
 
-def _line_entry(line: Line) -> dict[str, Any]:
+def _line_entry(line: LineCost) -> dict[str, Any]:
     _, call, pipe, *_ = line
-    parts = dict(zip(Line._fields[3:], line[3:], strict=True))
+    parts = dict(zip(LineCost._fields[3:], line[3:], strict=True))
     return {**line.where._asdict(), "call": call, "pipe": pipe.name, "cycles": line.cycles, **parts}
 
 
-def _line_table(lines: list[Line], total: int) -> tuple[list[str], list[list[str]]]:
+def _line_table(lines: list[LineCost], total: int) -> tuple[list[str], list[list[str]]]:
     """The longest lines, and the others in one row. Columns of nothing but zeros are left out."""
-    parts = [name for name in Line._fields[3:] if any(getattr(line, name) for line in lines)]
+    parts = [name for name in LineCost._fields[3:] if any(getattr(line, name) for line in lines)]
     files = {line.where.file for line in lines}
     ambiguous = len({PurePath(file).name for file in files}) < len(files)
 
-    def figures(group: list[Line]) -> list[str]:
+    def figures(group: list[LineCost]) -> list[str]:
         cycles, *sums = (sum(getattr(line, name) for line in group) for name in ("cycles", *parts))
         return [f"{cycles:,}", f"{cycles / total:.0%}", *(f"{n:,}" if n else "" for n in sums)]
 

@@ -26,6 +26,11 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "cycles": int(result.cycles),
         "task_us": plain(result.task_us),
         "ub_bytes": int(result.ub_bytes),
+        "memories": {
+            memory.name: {"bytes": int(memory.used), "capacity": memory.capacity}
+            for memory in result.memories
+        },
+        "instructions": result.instructions,
         "bottleneck": busiest(usage).name,
         "pipes": {
             pipe.name: {
@@ -37,7 +42,7 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
                 "stall_cycles": {
                     cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
                 },
-                **account_entries(result.timeline, slowest, pipe),
+                **account_entries(result.timeline, slowest, pipe.number),
             }
             for pipe, used in usage.items()
         },

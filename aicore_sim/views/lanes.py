@@ -17,18 +17,18 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
-from aicore_sim.program.instruction import Pipe
-from aicore_sim.program.timeline import CoreTimeline, Timeline
+from aicore_sim.arch.architecture import SCALAR, Pipe
+from aicore_sim.program.timeline import Timeline
 from aicore_sim.views.style import (
     AXIS_POINTS,
     INK,
     PATH,
     PHASES,
-    PIPE_COLOURS,
     TRACK,
     WAITS,
     font,
     label,
+    pipe_colour,
     tint,
 )
 from aicore_sim.views.usage import coverage, on_pipe
@@ -36,7 +36,6 @@ from aicore_sim.views.usage import coverage, on_pipe
 Window = tuple[float, float]
 Rows = NDArray[np.void]
 
-WORKERS = (Pipe.MTE2, Pipe.V, Pipe.MTE3)
 TILE_POINTS = 3  # the least width at which tiles are drawn one by one
 SLICE_POINTS = 3
 MOST_BARS = 800  # in one lane
@@ -63,11 +62,13 @@ class Legend:
 
     def __init__(self) -> None:
         self.colours: set[str] = set()
+        self.stages: dict[str, str] = {}
+        """The stage that each pipe's colour stands for."""
 
     def draw(self, figure: Figure | SubFigure, *others: Artist) -> None:
         handles: list[Artist] = [
-            Patch(color=colour, label=pipe.stage)
-            for pipe, colour in PIPE_COLOURS.items()
+            Patch(color=colour, label=label(stage, 24))
+            for colour, stage in self.stages.items()
             if colour in self.colours
         ]
         for name, colour in WAITS.values():
@@ -97,17 +98,22 @@ def within(rows: Rows, window: Window, first: str = "start", last: str = "end") 
     return selected
 
 
-def tile_starts(core: CoreTimeline, window: Window) -> NDArray[np.int64]:
+def _workers(timeline: Timeline, block: int) -> list[Pipe]:
+    """The pipes that Scalar dispatches to."""
+    return [pipe for pipe in timeline.pipes_of(block) if pipe.number != SCALAR]
+
+
+def tile_starts(timeline: Timeline, block: int, window: Window) -> NDArray[np.int64]:
     """When each tile begins, on the pipe that sees the most of them in the window."""
     starts = []
-    for pipe in WORKERS:
-        spans = within(on_pipe(core.spans, pipe), window)
+    for pipe in _workers(timeline, block):
+        spans = within(on_pipe(timeline.cores[block].spans, pipe.number), window)
         starts.append(np.sort(spans["start"][np.unique(spans["tile"], return_index=True)[1]]))
     return max(starts, key=len)
 
 
-class Lanes:
-    """One core's lanes in `window`, on an x axis whose unit is `unit` cycles."""
+class LanePainter:
+    """Draws one core's lanes in `window`, on an x axis whose unit is `unit` cycles."""
 
     def __init__(
         self,
@@ -121,45 +127,47 @@ class Lanes:
         self.axes, self.legend, self.window, self.unit = axes, legend, window, unit
         self.block, self.core, self.sites = block, timeline.cores[block], timeline.sites
         self.cycle_points = AXIS_POINTS / (window[1] - window[0])
-        tiles = tile_starts(self.core, window)
+        self.pipes, self.workers = timeline.pipes_of(block), _workers(timeline, block)
+        legend.stages |= {pipe_colour(pipe): pipe.stage for pipe in self.pipes}
+        tiles = tile_starts(timeline, block, window)
         pace = np.diff(tiles).mean() * self.cycle_points if len(tiles) > 8 else np.inf
         self.crowded = bool(pace < TILE_POINTS)
         self.edges = self._slices(tiles)
 
     def pipe(self, pipe: Pipe, band: Band) -> None:
         """Work as bars that name their tile, and waits as thin lines."""
-        spans = within(on_pipe(self.core.spans, pipe), self.window)
-        stalls = within(on_pipe(self.core.stalls, pipe), self.window)
+        spans = within(on_pipe(self.core.spans, pipe.number), self.window)
+        stalls = within(on_pipe(self.core.stalls, pipe.number), self.window)
         waits = [(stalls[stalls["cause"] == cause], colour) for cause, (_, colour) in WAITS.items()]
         if self.crowded or len(spans) + len(stalls) > 2 * MOST_BARS:
-            layers = [(spans, PIPE_COLOURS[pipe]), *waits]
+            layers = [(spans, pipe_colour(pipe)), *waits]
             self._shares([(rows["start"], rows["end"], fill) for rows, fill in layers], band)
             return
         for rows, colour in waits:
             self._bars(rows["start"], rows["end"], band.narrowed(0.13), colour)
         self._work(spans, pipe, band)
-        if pipe is not Pipe.S:
+        if pipe.number != SCALAR:
             self._name_spans(spans, pipe, band)
 
     def summary(self, band: Band) -> None:
-        """The work of the three stages, as thin lanes that share one band."""
-        height = band.height / len(WORKERS)
-        for index, pipe in enumerate(WORKERS):
+        """The work of all the pipes but Scalar, as thin lanes that share one band."""
+        height = band.height / len(self.workers)
+        for index, pipe in enumerate(self.workers):
             lane = Band(band.top + index * height, height).narrowed(0.9)
-            spans = within(on_pipe(self.core.spans, pipe), self.window)
+            spans = within(on_pipe(self.core.spans, pipe.number), self.window)
             if self.crowded or len(spans) > MOST_BARS:
                 self._bars(self.edges[:1], self.edges[-1:], lane, TRACK)
-                self._shares([(spans["start"], spans["end"], PIPE_COLOURS[pipe])], lane)
+                self._shares([(spans["start"], spans["end"], pipe_colour(pipe))], lane)
             else:
                 self._work(spans, pipe, lane)
 
-    def path(self, path: Rows, band: Band, pipes: dict[Pipe, Band]) -> None:
+    def path(self, path: Rows, band: Band, pipes: dict[int, Band]) -> None:
         """A lane in the colour of the pipe that the critical path is on.
 
         While its turns can be told apart, a line also follows it along the floors of `pipes`.
         """
         steps = self._steps(path)
-        layers = [(on_pipe(steps, pipe), PIPE_COLOURS[pipe]) for pipe in Pipe]
+        layers = [(on_pipe(steps, pipe.number), pipe_colour(pipe)) for pipe in self.pipes]
         turns = np.count_nonzero(np.diff(steps["pipe"]))
         if self.crowded or turns > MOST_BARS:
             self._shares([(rows["start"], rows["end"], fill) for rows, fill in layers], band)
@@ -167,10 +175,10 @@ class Lanes:
         for rows, colour in layers:
             self._bars(rows["start"], rows["end"], band, colour)
         if len(steps) and turns <= MOST_TURNS:
-            floors = np.array([pipes[pipe].top + pipes[pipe].height * 1.08 for pipe in Pipe])
+            floors = {pipe: lane.top + lane.height * 1.08 for pipe, lane in pipes.items()}
             for leg in np.split(steps, np.flatnonzero(steps["start"][1:] > steps["end"][:-1]) + 1):
                 x = np.c_[leg["start"], leg["end"]].ravel().clip(*self.window) / self.unit
-                corners = _corners(x, np.repeat(floors[leg["pipe"]], 2))
+                corners = _corners(x, np.repeat([floors[pipe] for pipe in leg["pipe"].tolist()], 2))
                 self.axes.plot(*corners.T, color=PATH, linewidth=0.9, scalex=False, scaley=False)
             self.legend.colours.add(PATH)
 
@@ -223,7 +231,7 @@ class Lanes:
     def _work(self, spans: Rows, pipe: Pipe, band: Band) -> None:
         light = _is_light(spans["tile"])
         for rows, white in ((spans[~light], 0.0), (spans[light], 0.45)):
-            self._bars(rows["start"], rows["end"], band, PIPE_COLOURS[pipe], white)
+            self._bars(rows["start"], rows["end"], band, pipe_colour(pipe), white)
 
     def _name_spans(self, spans: Rows, pipe: Pipe, band: Band) -> None:
         """Name every instruction if there is room for all, or else number the tiles."""
@@ -246,7 +254,7 @@ class Lanes:
                     start, end = _longest(*_joined(own["start"], own["end"]))
                 pieces.append((start, end, tile, ""))
         for start, end, tile, name in pieces:
-            colour = INK if _is_light(tile) or pipe is Pipe.V else "white"
+            colour = INK if _is_light(tile) or pipe.unit == "vector" else "white"
             self._name(start, end, band, f"{name} {tile}".strip(), colour)
 
     def _fits(self, start: float, end: float, text: str) -> bool:

@@ -7,16 +7,19 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
-from aicore_sim.program.instruction import Pipe
-from aicore_sim.program.timeline import CoreTimeline
+from aicore_sim.arch.architecture import Pipe
+from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 
-UNITS = {Pipe.S: "scalar", Pipe.MTE2: "mte2", Pipe.V: "vec", Pipe.MTE3: "mte3"}
-"""The profiler's name for each pipe."""
+
+def profiler_name(pipe: Pipe) -> str:
+    """What the profiler's columns call a pipe."""
+    return {"scalar": "scalar", "vector": "vec"}.get(pipe.unit, pipe.name.lower())
 
 
 def _busy(*units: str) -> list[str]:
@@ -59,10 +62,11 @@ def profiler_files(results: Sequence[RunRecord]) -> dict[Path, str]:
         name = re.sub(r"[^\w-]", "_", result.kernel)
         folder = Path(name, str(index)) if len(results) > 1 else Path()
         basics = _basics(result)
-        clock = result.timeline.clock_mhz
-        blocks = (_block(*each, clock) for each in enumerate(result.timeline.cores))
+        blocks = [_block(result.timeline, block) for block in range(result.cores)]
+        # A pipe that the profiler does not know gets its columns after the profiler's own.
+        columns = dict.fromkeys(chain(_PIPE_COLUMNS, *blocks))
         files[folder / "OpBasicInfo.csv"] = _table(list(basics), [basics])
-        files[folder / "PipeUtilization.csv"] = _table(_PIPE_COLUMNS, blocks)
+        files[folder / "PipeUtilization.csv"] = _table(list(columns), blocks)
     return files
 
 
@@ -80,21 +84,23 @@ def _basics(result: RunRecord) -> dict[str, object]:
     }
 
 
-def _block(index: int, core: CoreTimeline, clock_mhz: float) -> dict[str, object]:
+def _block(timeline: Timeline, block: int) -> dict[str, object]:
+    core, clock_mhz = timeline.cores[block], timeline.clock_mhz
+    side = core.kind.lower()
     row: dict[str, object] = {
-        "block_id": index,
+        "block_id": block,
         "sub_block_id": "vector0",
-        "aiv_time(us)": core.cycles / clock_mhz,
-        "aiv_total_cycles": core.cycles,
+        f"{side}_time(us)": core.cycles / clock_mhz,
+        f"{side}_total_cycles": core.cycles,
     }
-    for pipe, unit in UNITS.items():
-        usage = pipe_usage(core, pipe)
+    for pipe in timeline.pipes_of(block):
+        usage, column = pipe_usage(core, pipe.number), f"{side}_{profiler_name(pipe)}"
         busy_us = usage.busy_cycles / clock_mhz
-        row[f"aiv_{unit}_time(us)"] = busy_us
-        row[f"aiv_{unit}_ratio"] = usage.busy_ratio
-        if pipe in (Pipe.MTE2, Pipe.MTE3) and busy_us:
-            nbytes = int(on_pipe(core.spans, pipe)["nbytes"].sum())
-            row[f"aiv_{unit}_active_bw(GB/s)"] = nbytes / busy_us / 1000
+        row[f"{column}_time(us)"] = busy_us
+        row[f"{column}_ratio"] = usage.busy_ratio
+        if pipe.reaches_gm and busy_us:
+            nbytes = int(on_pipe(core.spans, pipe.number)["nbytes"].sum())
+            row[f"{column}_active_bw(GB/s)"] = nbytes / busy_us / 1000
     return row
 
 

@@ -6,9 +6,8 @@ from io import StringIO
 
 from rich.console import Console
 
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.comparison import TIES, excuse, figures
+from aicore_sim.views.comparison import TIES, excuse, figures, find_columns
 from aicore_sim.views.standings import speedups, standings
 from aicore_sim.views.text import print_run
 from aicore_sim.views.wording import assignments, configurations, printable
@@ -29,13 +28,14 @@ def run_html(result: RunRecord) -> str:
 def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
     """The table of `aicore-sim compare`."""
     shared, varying = configurations(results)
-    titles = ["cycles", "task µs", "speed-up", "UB", *(pipe.name for pipe in Pipe)]
+    columns = find_columns(results)
+    titles = ["cycles", "task µs", "speed-up", *columns.memories, *columns.pipes]
     head = _cells("th", ["", *(varying[0] if varying else ()), *titles]) + f"<th{LEFT}>why</th>"
     rows = []
     table = zip(results, varying, speedups(results), standings(results, best), strict=True)
     for index, (result, settings, speedup, standing) in enumerate(table):
         mark = "best" if index == best else "tie" if standing.tie else ""
-        cells = _cells("td", [mark, *settings.values(), *figures(result, speedup)])
+        cells = _cells("td", [mark, *settings.values(), *figures(result, speedup, columns)])
         if result.ok:
             cells += f"<td{LEFT}>{'<br>'.join(map(_text, standing.notes))}</td>"
         else:

@@ -13,10 +13,9 @@ from matplotlib.ticker import MaxNLocator
 
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CoreTimeline, Timeline
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.lanes import Band, Lanes, Legend, Rows, Window, tile_starts
+from aicore_sim.views.lanes import Band, LanePainter, Legend, Rows, Window, tile_starts
 from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
 from aicore_sim.views.usage import pipe_usage
 from aicore_sim.views.wording import assignments, counted, failure, headline
@@ -117,14 +116,14 @@ def _draw_cores(
     heights, path = [], critical_path(timeline)
     for index, (block, shown) in enumerate(panels):
         axes = figure.add_subplot(grid[index])
-        lanes = Lanes(axes, legend, timeline, block, shown)
+        lanes = LanePainter(axes, legend, timeline, block, shown)
         heights.append(_draw_core(lanes, timeline.queues, path))
         _time_axes(axes, shown, timeline.clock_mhz)
         notes = [f"Core {block}"] if len(timeline.cores) > 1 else []
         if shown is close_up:
             notes.append("Close-up of the marked stretch")
         elif lanes.crowded:
-            tiles = counted(len(tile_starts(lanes.core, shown)), "tile")
+            tiles = counted(len(tile_starts(timeline, block, shown)), "tile")
             notes.append(f"{tiles}, averaged: height is the share of time")
         axes.set_title(". ".join(notes), loc="left", **font(9))
     if close_up:
@@ -135,7 +134,7 @@ def _draw_cores(
 
 def _close_up(timeline: Timeline, block: int, window: Window) -> Window | None:
     """A few tiles from the middle, where the pipeline has settled."""
-    starts = tile_starts(timeline.cores[block], window)
+    starts = tile_starts(timeline, block, window)
     if len(starts) <= 10 * DETAIL_TILES:
         return None
     middle = len(starts) // 2
@@ -143,16 +142,16 @@ def _close_up(timeline: Timeline, block: int, window: Window) -> Window | None:
     return (start, end) if start < end else None
 
 
-def _draw_core(lanes: Lanes, queues: list[str], path: Rows) -> float:
+def _draw_core(lanes: LanePainter, queues: list[str], path: Rows) -> float:
     """The pipes, and below them the critical path and the queues. Returns their height."""
     axes, core = lanes.axes, lanes.core
     rows: list[tuple[Band, str, str]] = []
     top, bands = LANE_GAP, {}
-    for pipe in Pipe:
-        band = bands[pipe] = Band(top, LANE)
+    for pipe in lanes.pipes:
+        band = bands[pipe.number] = Band(top, LANE)
         lanes.pipe(pipe, band)
-        busy = f"{pipe_usage(core, pipe).busy_ratio:.0%} busy"
-        rows.append((band, f"{pipe.stage} ({pipe.name})", busy))
+        busy = f"{pipe_usage(core, pipe.number).busy_ratio:.0%} busy"
+        rows.append((band, label(f"{pipe.stage} ({pipe.name})", 22), busy))
         top += LANE + LANE_GAP
     band = Band(top, PATH_LANE)
     lanes.path(path, band, bands)
@@ -180,7 +179,7 @@ def _draw_overview(
     rows, path = [], critical_path(timeline)
     for index, block in enumerate(blocks):
         band = Band(index * CORE_ROW, CORE_ROW).narrowed(0.8)
-        lanes = Lanes(axes, legend, timeline, block, window)
+        lanes = LanePainter(axes, legend, timeline, block, window)
         lanes.summary(band)
         lanes.underline_path(path, band)
         slowest = ", slowest" if block == timeline.slowest else ""

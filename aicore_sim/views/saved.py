@@ -18,13 +18,14 @@ from typing import Any, BinaryIO, Literal, get_args, get_origin, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
 from aicore_sim.views.json import plain
 from aicore_sim.views.result import Result
 
-VERSION = 1
+VERSION = 2
+"""Format 1 had no pipes, kinds of core or memories. Their defaults describe its vector core."""
 DESCRIPTION = "aicore-sim-runs.json"
 _NEVER_SAVED = {"program", "profile"}
 TABLES = {
@@ -111,8 +112,13 @@ def _encode(value: Any, tables: dict[str, NDArray[np.void]], field: str = "") ->
 def _decode(stored: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
     """Rebuild a value of the annotated type `kind`. The file never chooses a type."""
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is UnionType:  # X | None
-        return None if stored is None else _decode(stored, arguments[0], archive)
+    if kind is Any:
+        return stored
+    if origin is UnionType:  # of plain types, such as int | None
+        return _expect(stored, kind)
+    if origin is dict:
+        items = _expect(stored, dict).items()
+        return {key: _decode(item, arguments[1], archive) for key, item in items}
     if origin in (list, tuple):
         return origin(_decode(item, arguments[0], archive) for item in _expect(stored, list))
     if origin is Literal:
@@ -148,26 +154,38 @@ def _table(archive: zipfile.ZipFile, name: str, dtype: np.dtype[np.void]) -> NDA
     return table
 
 
-def _expect(stored: Any, kind: type) -> Any:
+def _expect(stored: Any, kind: Any) -> Any:
     if not isinstance(stored, kind):
-        raise TypeError(f"found {type(stored).__name__} in place of {kind.__name__}")
+        raise TypeError(
+            f"found {type(stored).__name__} in place of {getattr(kind, '__name__', kind)}"
+        )
     return stored
 
 
 def _check(result: Result) -> None:
     """Refuse what the other views would stumble over."""
     timeline = result.timeline
-    if not (timeline.cores and timeline.clock_mhz > 0 and result.ub_capacity > 0):
-        raise ValueError("a run has no cores, no clock or no UB")
+    capacities = [memory.capacity for memory in result.memories]
+    if not (timeline.cores and timeline.clock_mhz > 0 and min(capacities) > 0):
+        raise ValueError("a run has no cores, no clock or a memory of no size")
+    numbers = [pipe.number for pipe in timeline.pipes]
+    if numbers != list(range(len(numbers))):
+        raise ValueError("the pipes are out of order")
+    for name, own in timeline.kinds.items():
+        if not {SCALAR} < set(own) <= set(numbers):
+            raise ValueError(f"the pipes of the kind of core {name!r} are missing")
     for block, core in enumerate(timeline.cores):
         tables = core.spans, core.stalls, core.handoffs, core.links, core.calls
         sites = np.concatenate([core.handoffs["set_site"], *(table["site"] for table in tables)])
         pipes = [table["pipe"] for table in (core.spans, core.stalls, core.links)]
-        pipes += core.links["source"], core.handoffs["source"], core.handoffs["target"]
+        pipes += core.handoffs["source"], core.handoffs["target"]
         if not -1 <= core.follows < block or (core.links["since"] > core.links["time"]).any():
             raise ValueError("a timeline runs backwards")
+        own = timeline.kinds.get(core.kind, ())
+        if not (own and np.isin(np.concatenate(pipes), own).all()):
+            raise ValueError("a timeline refers to a pipe that its core lacks")
         for indices, count in (
-            (np.concatenate(pipes), len(Pipe)),
+            (core.links["source"], len(numbers)),
             (core.links["core"], len(timeline.cores)),
             (core.links["cause"], len(Stall)),
             (sites[sites != -1], len(timeline.sites)),  # Scalar's spans have none

@@ -4,17 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aicore_sim.analysis.difference import profile, shifts
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.timeline import MEAN_ERROR
 from aicore_sim.report.profile import Profile
 from aicore_sim.report.result import RunRecord, is_timed
 from aicore_sim.views.wording import assignments, configurations
 
-SHARES = {
-    "S": "Scalar work",
-    "MTE2": "copying in",
-    "V": "computing",
-    "MTE3": "copying out",
+OTHER_SHARES = {
     "conflict": "bank conflict",
     "gm-latency": "GM latency",
     "gm-bandwidth": "GM contention",
@@ -100,6 +95,10 @@ def _alike(reference_us: float, other_us: float) -> bool:
     return abs(other_us - reference_us) <= MEAN_ERROR * reference_us
 
 
+def _share_names(before: Profile, after: Profile) -> dict[str, str]:
+    return OTHER_SHARES | before.activities | after.activities
+
+
 def _why(before: Profile, after: Profile) -> str:
     if _alike(before.task_us, after.task_us):
         return f"no real change: {_why_not(before, after)}"
@@ -120,35 +119,36 @@ def _why(before: Profile, after: Profile) -> str:
         causes.append(waits.replace("free ", "") if causes else waits)
     elif saved < 0 and not by_clock:
         path = "" if causes or name == "launch" else " on the critical path"
-        causes.append(f"{'less' if faster else 'more'} {SHARES[name]}{path}")
+        causes.append(f"{'less' if faster else 'more'} {_share_names(before, after)[name]}{path}")
     return f"{', '.join(causes) or ('faster' if faster else 'slower')}: {change:+.0%}"
 
 
 def _buffer_waits(quick: Profile, slow: Profile, faster: bool) -> str:
-    pipe = max(Pipe, key=lambda pipe: slow.blocked[pipe] - quick.blocked[pipe])
-    if slow.blocked[pipe] <= quick.blocked[pipe]:
+    stage = max(slow.blocked, key=lambda stage: slow.blocked[stage] - quick.blocked[stage])
+    if slow.blocked[stage] <= quick.blocked[stage]:
         return ""
-    # A pipe that waits off the critical path still waits.
-    if quick.blocked[pipe] or quick.starved[pipe] > MEAN_ERROR * quick.task_us:
-        return f"{pipe.stage} waits {'less' if faster else 'more'} for a free buffer"
-    return f"{pipe.stage} {'no longer' if faster else 'now'} waits for a free buffer"
+    # Say "no longer" only if the faster run hardly waits at all, even off the critical path.
+    if quick.blocked[stage] or quick.starved.get(stage, 0) > MEAN_ERROR * quick.task_us:
+        return f"{stage} waits {'less' if faster else 'more'} for a free buffer"
+    return f"{stage} {'no longer' if faster else 'now'} waits for a free buffer"
 
 
 def _why_not(before: Profile, after: Profile) -> str:
     """Why two runs take the same time."""
-    pipe = max(Pipe, key=lambda pipe: min(before.blocked[pipe], after.blocked[pipe]))
+    names = _share_names(before, after)
+    stage = max(before.blocked, key=lambda stage: min(before.blocked[stage], after.blocked[stage]))
     limit, other = (max(run.shares, key=run.shares.__getitem__) for run in (before, after))
     same_work = (before.buffers, before.copies) == (after.buffers, after.copies)
     if same_work and before.buffers and not before.reused and before.ub_bytes != after.ub_bytes:
         return "no buffer is used twice"
     if limit == other and before.shares[limit] > before.task_us / 2 and limit != "gm-latency":
-        return f"{SHARES[limit]} limits both"
-    if same_work and before.blocked[pipe] and after.blocked[pipe]:
-        return f"{pipe.stage} waits for the same buffers"
+        return f"{names[limit]} limits both"
+    if same_work and before.blocked[stage] and after.blocked[stage]:
+        return f"{stage} waits for the same buffers"
     changes = shifts(before, after)
     saving, *_, loss = changes
     if min(-changes[saving], changes[loss]) > MEAN_ERROR * before.task_us:
-        return f"less {SHARES[saving]}, but more {SHARES[loss]}"
+        return f"less {names[saving]}, but more {names[loss]}"
     return "the critical path is much the same"
 
 

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import Pipe
 from aicore_sim.program.timeline import Stall
 from aicore_sim.views.wording import printable
 
@@ -20,7 +20,7 @@ TRACK = "#E4E4E4"
 ALARM = "#B2182B"
 PATH = "#D7191C"
 
-PIPE_COLOURS = {Pipe.S: "#7A7A7A", Pipe.MTE2: "#0072B2", Pipe.V: "#E69F00", Pipe.MTE3: "#009E73"}
+PIPE_COLOURS = ("#7A7A7A", "#0072B2", "#E69F00", "#009E73", "#AA4499", "#56B4E9", "#882255")
 WAITS = {
     Stall.DATA: ("waits for data", "#CC6677"),
     Stall.BUFFER: ("waits for a buffer", "#332288"),
@@ -40,6 +40,11 @@ _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Micro Hei"),
     *("WenQuanYi Zen Hei", "PingFang SC", "Hiragino Sans GB", "Microsoft YaHei", "SimHei"),
 )
+
+
+def pipe_colour(pipe: Pipe) -> str:
+    """It goes by the pipe's number, so a pipe looks the same on every kind of core."""
+    return PIPE_COLOURS[pipe.number % len(PIPE_COLOURS)]
 
 
 def tint(colour: str, white: float) -> str:

@@ -9,7 +9,6 @@ from rich.console import Console
 from rich.text import Text
 
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
@@ -17,7 +16,8 @@ from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
 from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
 
-PIPE_STYLES = {Pipe.S: "white", Pipe.MTE2: "blue", Pipe.V: "yellow", Pipe.MTE3: "green"}
+PIPE_STYLES = ("white", "blue", "yellow", "green", "magenta", "cyan", "red")
+"""By a pipe's number, and round again if there are more pipes."""
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 # From an idle slice of time to a busy one.
 SHADES = "·░▒▓█"
@@ -42,11 +42,9 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
         )
     if result.tiling:
         say(console, "  tiling  ", assignments(result.tiling))
-    share = result.ub_bytes / result.ub_capacity
-    say(
-        console,
-        f"  UB      {kibibytes(result.ub_bytes)} of {kibibytes(result.ub_capacity)} ({share:.0%})",
-    )
+    for name, used, capacity in result.memories:
+        sizes = f"{kibibytes(used)} of {kibibytes(capacity)}"
+        say(console, f"  {name:<7} {sizes} ({used / capacity:.0%})")
     if result.cycles:
         console.print()
         _print_timeline(result, console)
@@ -117,10 +115,13 @@ def _print_timeline(result: RunRecord, console: Console) -> None:
     """One row a pipe. The darker a character, the busier the pipe in that slice of time."""
     core = result.timeline.cores[result.timeline.slowest]
     usage = slowest_usage(result)
+    stage_width = max(len(pipe.stage) for pipe in usage)
+    names = {pipe: f"{pipe.stage:<{stage_width}} {pipe.name}" for pipe in usage}
+    name_width = max(map(len, names.values()))
     labels = {
-        pipe: f"  {pipe.stage:<8}{pipe.name:<5}{usage[pipe].busy_ratio:4.0%} " for pipe in Pipe
+        pipe: f"  {names[pipe]:<{name_width}} {usage[pipe].busy_ratio:4.0%} " for pipe in usage
     }
-    margin = len(labels[Pipe.S])
+    margin = max(map(len, labels.values()))
     width = min(max(console.width - margin - 1, 1), WIDEST_TIMELINE)
     edges = np.linspace(core.start, core.end, width + 1)
     shades = ASCII_SHADES if console.options.ascii_only else SHADES
@@ -128,15 +129,15 @@ def _print_timeline(result: RunRecord, console: Console) -> None:
     which = f"core {result.timeline.slowest}" if result.cores > 1 else ""
     end = f"{core.cycles:,} cycles"
     axis = "0" + end.rjust(width - 1) if width > len(end) + 1 else ""
-    say(console, (f"  {which:<13}busy {axis}", "dim"))
-    for pipe in Pipe:
-        spans = on_pipe(core.spans, pipe)
+    say(console, (f"  {which:<{name_width}} busy {axis}", "dim"))
+    for pipe in usage:
+        spans, style = on_pipe(core.spans, pipe.number), PIPE_STYLES[pipe.number % len(PIPE_STYLES)]
         busy = coverage(spans["start"], spans["end"], edges)
         levels = np.digitize(busy, SHADE_LIMITS, right=True)
         say(
             console,
             (labels[pipe], "bold" if pipe is busiest(usage) else ""),
-            *((shades[level], PIPE_STYLES[pipe] if level else "dim") for level in levels),
+            *((shades[level], style if level else "dim") for level in levels),
         )
 
 

@@ -15,15 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.accounting import scalar_work
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Site
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.usage import on_pipe
 
-THREADS = {Pipe.S: "SCALAR", Pipe.MTE2: "MTE2", Pipe.V: "VECTOR", Pipe.MTE3: "MTE3"}
 FIRST_THREAD = 1
 """Perfetto takes thread 0 for the one numbered like its process, which would merge two pipes."""
+BANDWIDTHS = {(True, False): "GM read", (False, True): "GM write", (True, True): "GM traffic"}
+"""The counter that a pipe's copies add to, by whether it reads GM and whether it writes GM."""
 DISPATCH = Site("Dispatch", Location("", 0))
 """Stands last among the sites, for site -1: work of Scalar's that belongs to no line."""
 CHUNK = 20_000  # events formatted at a time, which bounds the memory
@@ -43,9 +44,12 @@ def _events(results: Sequence[RunRecord]) -> Iterator[str]:
     for block in range(max((result.cores for result in results), default=0)):
         yield _metadata("process_name", block, 0, name=f"core{block}")
         yield _metadata("process_sort_index", block, 0, sort_index=block)
-        for pipe, thread in THREADS.items():
-            yield _metadata("thread_name", block, FIRST_THREAD + pipe, name=thread)
-            yield _metadata("thread_sort_index", block, FIRST_THREAD + pipe, sort_index=pipe)
+        timelines = (result.timeline for result in results if block < result.cores)
+        pipes = {pipe.number: pipe for each in timelines for pipe in each.pipes_of(block)}
+        for place, pipe in enumerate(pipes.values()):
+            thread = FIRST_THREAD + pipe.number
+            yield _metadata("thread_name", block, thread, name=pipe.title.upper())
+            yield _metadata("thread_sort_index", block, thread, sort_index=place)
     launch_us, flow_ids = 0.0, count(1)
     for result in results:
         timeline, launch = result.timeline, _Launch(result, launch_us)
@@ -86,11 +90,13 @@ class _Launch:
 
     def instructions(self, core: CoreTimeline, block: int) -> Iterator[str]:
         openings = self._openings
-        closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + Pipe.S}}}'
+        closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + SCALAR}}}'
         starts, ends, sites = scalar_work(core)
         for site, start, end in _rows(sites, self._ns(starts), self._ns(ends)):
             yield f'{openings[site]}"}},"ts":{start}e-3,"dur":{end - start}{closing}'
-        for pipe in (Pipe.MTE2, Pipe.V, Pipe.MTE3):
+        for pipe in self._timeline.kinds[core.kind]:
+            if pipe == SCALAR:
+                continue
             spans = on_pipe(core.spans, pipe)
             closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + pipe}}}'
             times = self._ns(spans["start"]), self._ns(spans["end"])
@@ -129,8 +135,10 @@ class _Launch:
 
     def bandwidth(self, core: CoreTimeline, block: int) -> Iterator[str]:
         """Each copy's bytes, spread evenly from its issue to its completion."""
-        for pipe, name in ((Pipe.MTE2, "GM read"), (Pipe.MTE3, "GM write")):
-            spans = on_pipe(core.spans, pipe)
+        own = self._timeline.pipes_of(block)
+        for direction, name in BANDWIDTHS.items():
+            pipes = [pipe.number for pipe in own if (pipe.reads_gm, pipe.writes_gm) == direction]
+            spans = core.spans[np.isin(core.spans["pipe"], pipes)]
             starts, ends = spans["start"] - spans["lead"], spans["end"]
             rates = spans["nbytes"] / np.maximum(ends - starts, 1) * self._timeline.clock_mhz / 1000
             yield from self._counter(name, "GB/s", block, starts, ends, rates)

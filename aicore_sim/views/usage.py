@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.arch.architecture import Pipe
 from aicore_sim.program.timeline import CoreTimeline, Stall
 from aicore_sim.report.result import RunRecord
 
@@ -20,13 +20,13 @@ class Usage(NamedTuple):
     stall_cycles: dict[Stall, int]
 
 
-def on_pipe(rows: NDArray[np.void], pipe: Pipe) -> NDArray[np.void]:
+def on_pipe(rows: NDArray[np.void], pipe: int) -> NDArray[np.void]:
     """The spans or stalls of one pipe, in time order."""
     selected: NDArray[np.void] = rows[rows["pipe"] == pipe]
     return selected
 
 
-def pipe_usage(core: CoreTimeline, pipe: Pipe) -> Usage:
+def pipe_usage(core: CoreTimeline, pipe: int) -> Usage:
     spans, stalls = on_pipe(core.spans, pipe), on_pipe(core.stalls, pipe)
     start, end = (spans["start"][0], spans["end"][-1]) if len(spans) else (0, 0)
     busy = int((spans["end"] - spans["start"]).sum())
@@ -37,8 +37,9 @@ def pipe_usage(core: CoreTimeline, pipe: Pipe) -> Usage:
 
 def slowest_usage(result: RunRecord) -> dict[Pipe, Usage]:
     """Reports describe the slowest core, because it decides when the launch ends."""
-    core = result.timeline.cores[result.timeline.slowest]
-    return {pipe: pipe_usage(core, pipe) for pipe in Pipe}
+    timeline, block = result.timeline, result.timeline.slowest
+    core = timeline.cores[block]
+    return {pipe: pipe_usage(core, pipe.number) for pipe in timeline.pipes_of(block)}
 
 
 def busiest(usage: dict[Pipe, Usage]) -> Pipe:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from aicore_sim.report.finding import Finding
-from aicore_sim.report.result import RunRecord
+from aicore_sim.report.result import MemoryUse, RunRecord
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
 _UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}
@@ -51,7 +51,13 @@ def first_error(result: RunRecord) -> Finding:
 def failure(result: RunRecord) -> str:
     """In a few words, why a run is not ok."""
     rule = first_error(result).rule
-    return {"ub-overflow": "does not fit UB", "mismatch": "wrong values"}.get(rule, rule)
+    if rule == "ub-overflow":
+        return f"does not fit {(overfull(result) or result.memories[0]).name}"
+    return "wrong values" if rule == "mismatch" else rule
+
+
+def overfull(result: RunRecord) -> MemoryUse | None:
+    return next((memory for memory in result.memories if memory.used > memory.capacity), None)
 
 
 def configurations(

@@ -267,7 +267,7 @@ def test_a_long_run_is_predicted_from_a_small_part_of_it(kind, fault, cure, monk
     timed = []
 
     def counting(program, chip, l2):
-        timed.append(sum(len(stream.instructions) for stream in program.streams))
+        timed.append(len(program))
         return time_program(program, chip, l2=l2)
 
     monkeypatch.setattr(prediction, "time_program", counting)

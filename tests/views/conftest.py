@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import Buffer
 from aicore_sim.program.timeline import (
@@ -22,17 +21,18 @@ from aicore_sim.report.result import Comparison
 from aicore_sim.views.result import Result
 
 WHERE = Location("/kernels/scale.py", 18)
+S, MTE2, V, MTE3 = range(4)
 
 
 def serial_core(tiles, scale=1):
     """Each tile takes 100 cycles: 10 on Scalar, then 50 in, 15 computing and 25 out."""
-    steps = {Pipe.S: (0, 10), Pipe.MTE2: (10, 60), Pipe.V: (60, 75), Pipe.MTE3: (75, 100)}
-    causes = {Pipe.S: Stall.BARRIER, Pipe.MTE2: Stall.BUFFER}
+    steps = {S: (0, 10), MTE2: (10, 60), V: (60, 75), MTE3: (75, 100)}
+    causes = {S: Stall.BARRIER, MTE2: Stall.BUFFER}
     spans, stalls, leases = [], [], []
     for tile in range(tiles):
         at = [(100 * tile + offset) * scale for offset in range(101)]
         for pipe, (start, end) in steps.items():
-            nbytes = 4096 if pipe in (Pipe.MTE2, Pipe.MTE3) else 0
+            nbytes = 4096 if pipe in (MTE2, MTE3) else 0
             site_and_tile = (pipe, tile) if pipe else (-1, -1)
             spans.append((pipe, at[start], at[end], *site_and_tile, nbytes, 0, 0, 0, 0))
             for first, last in ((0, start), (end, 100)):

@@ -16,7 +16,6 @@ import aicore_sim
 from aicore_sim import asc
 from aicore_sim.analysis.path import WORK, critical_path
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets import Bindings, find_target
 from aicore_sim.views.saved import read_runs, write_runs
@@ -24,6 +23,7 @@ from aicore_sim.views.text import print_run
 from aicore_sim.views.trace import write_trace
 
 CHIP = load_chip("910B2")
+V = CHIP.arch.pipe_named("V")
 
 
 def run(kernel, cores=1, chip=CHIP, **params):
@@ -130,7 +130,7 @@ def test_scalars_time_goes_to_the_line_of_its_loop():
 
 def test_the_path_goes_to_the_core_that_sync_all_waits_for():
     steps = critical_path(taking_turns((2, 1, 3)).timeline)
-    assert steps["core"][(steps["pipe"] == Pipe.V) & (steps["kind"] == WORK)].tolist() == [2, 1, 3]
+    assert steps["core"][(steps["pipe"] == V) & (steps["kind"] == WORK)].tolist() == [2, 1, 3]
 
 
 def test_a_saved_run_explains_itself_alike(tmp_path, printed):

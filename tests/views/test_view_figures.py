@@ -6,10 +6,11 @@ import pytest
 from matplotlib.colors import to_hex
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.plot import plot_timeline, save_figure
 from aicore_sim.views.style import PIPE_COLOURS
+
+MTE2, V, MTE3 = 1, 2, 3
 
 
 def saved(figure, format="svg"):
@@ -38,7 +39,7 @@ def area(outline):
 
 
 def test_a_bar_lies_where_its_instruction_ran(make_run):
-    (bar,) = outlines(plot_timeline(make_run(1)).axes[0], Pipe.V)
+    (bar,) = outlines(plot_timeline(make_run(1)).axes[0], V)
     assert (bar[:, 0].min(), bar[:, 0].max()) == (60, 75)
 
 
@@ -51,7 +52,7 @@ def test_lanes_tiles_waits_and_queues_are_named_as_typed(make_run):
 def test_many_tiles_are_averaged_and_get_a_close_up(make_run):
     figure = plot_timeline(make_run(10_000))
     whole, close_up = figure.axes
-    (copy_in,), (copy_out,) = outlines(whole, Pipe.MTE2), outlines(whole, Pipe.MTE3)
+    (copy_in,), (copy_out,) = outlines(whole, MTE2), outlines(whole, MTE3)
     assert area(copy_in) / area(copy_out) == pytest.approx(50 / 25, rel=1e-3)
     assert np.ptp(close_up.get_xlim()) == 600
     assert len(saved(figure)) < 150_000
@@ -92,6 +93,6 @@ def test_the_same_run_gives_the_same_file(make_run, format):
 
 def test_configurations_share_one_axis_of_microseconds(make_run, race):
     figure = plot_comparison([make_run(2), make_run(1), make_run(3, findings=[race])], 1)
-    starts = [bar[:, 0].min() for bar in outlines(figure.axes[0], Pipe.V)]
+    starts = [bar[:, 0].min() for bar in outlines(figure.axes[0], V)]
     assert starts == pytest.approx([0.06, 0.06])
     assert {"tiles=1", "1.10 µs, 1.09x, best", "race"} <= set(words(figure))

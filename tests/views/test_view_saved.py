@@ -44,10 +44,14 @@ def test_a_field_that_an_older_file_lacks_gets_its_default(path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda description: description.update(version=2), "newer"),
+        (lambda description: description.update(version=3), "newer"),
         (lambda description: description["runs"][0].pop("chip"), "damaged.*chip"),
         (lambda description: description["runs"][0].update(params=3), "damaged"),
         (lambda description: description["runs"][0]["timeline"].update(sites=[]), "damaged"),
+        (lambda description: description["runs"][0]["timeline"].update(kinds={}), "damaged"),
+        (lambda description: description["runs"][0]["timeline"]["pipes"].pop(), "damaged"),
+        (lambda description: description["runs"][0]["timeline"]["pipes"].reverse(), "damaged"),
+        (lambda description: description["runs"][0].update(instructions="3"), "damaged"),
     ],
 )
 def test_a_wrong_description_is_refused(path, change, cause):

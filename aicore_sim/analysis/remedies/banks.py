@@ -1,43 +1,46 @@
-"""`bank-conflict`: V's operands meet in the banks of UB, and another layout would part them."""
+"""`bank-conflict`: vector operands meet in a memory's banks, and another layout would part them."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+import numpy as np
+
 from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed
-from aicore_sim.analysis.remedies.layout import Move, folded, rearranged, search, walks
+from aicore_sim.analysis.remedies.layout import Layout, Move, Pattern, rearranged, walks
 from aicore_sim.analysis.remedies.prediction import is_long, saved_by
-from aicore_sim.program.instruction import Bookkeeping, Instruction, Pipe, Vector
-from aicore_sim.program.legacy import Program
-from aicore_sim.program.op import Location
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.program.op import Kind, Location, Op, VectorWork
+from aicore_sim.program.stream import NO_TILE, Program
 from aicore_sim.report.advice import Advice
-from aicore_sim.timing.banks import vector_cycles
 
 _MOST_PATTERNS = 16
 """The search tries its moves on this many of the heaviest instructions."""
 
 
 def bank_conflict(run: Evidence) -> Advice | None:
-    spans = run.spans[Pipe.V]
-    lost = int(spans["conflict"].sum())
-    if not run.worth(run.launch_wide(lost), "prediction"):
+    losses = {pipe: int(spans["conflict"].sum()) for pipe, spans in run.spans.items()}
+    pipe = max(losses, key=losses.__getitem__)
+    lost = losses[pipe]
+    if not _may_gain(run, lost):
         return None
-    if not run.worth(run.room(*map(run.floor, Pipe)), "prediction"):
+    ops = [(op, count) for op, count in run.every(Kind.VECTOR) if op.pipe == pipe]
+    spaces = (access.space for op, _ in ops for access in op.reads + op.writes)
+    memory = next(map(run.chip.arch.memories.get, spaces), None)
+    if not (memory and memory.banks):
         return None
-    if not is_long(run) and not run.worth(run.critical["conflict"].sum(), "prediction"):
-        return None  # of a long run, the prediction itself is cheaper than the critical path
-    patterns = _patterns(run)
-    moves = search(run, _heaviest(patterns))
+    layout, patterns = Layout(run, memory.space, memory.banks), _patterns(ops)
+    moves = layout.search(_heaviest(layout, patterns))
     if not moves:
         return None
 
     lines: Counter[Location] = Counter()
     names, left = [], 0.0
-    for instruction, count in patterns:
-        if conflict := vector_cycles(instruction, run.chip.vector)[1]:
-            lines[instruction.where] += round(conflict * count)
-            buffers = (run.buffer_at(walk.address) for walk in walks(instruction))
+    for where, work, count in patterns:
+        if conflict := layout.conflict(work):
+            lines[where] += round(conflict * count)
+            buffers = (layout.buffer_at(walk.address) for walk in walks(work))
             names += [buffer.name for buffer in buffers if buffer]
-        left += vector_cycles(rearranged(instruction, moves), run.chip.vector)[1] * count
+        left += layout.conflict(rearranged(work, moves)) * count
     if not run.worth(run.launch_wide(lost - left), "prediction"):
         return None
     fix = "; ".join(move.text for move in moves)
@@ -45,8 +48,8 @@ def bank_conflict(run: Evidence) -> Advice | None:
         fix += f", which removes {1 - left / lost:.0%} of them"
     return run.advice(
         "bank-conflict",
-        f"{lost / duration(spans):.0%} of V's time goes on bank conflicts in "
-        + listed(names or ["UB"]),
+        f"{lost / duration(run.spans[pipe]):.0%} of {run.pipes[pipe].name}'s time goes on "
+        f"bank conflicts in {listed(names or [memory.name])}",
         fix,
         [
             *((where, f"loses {cycles:,} cycles") for where, cycles in lines.most_common(2)),
@@ -57,52 +60,58 @@ def bank_conflict(run: Evidence) -> Advice | None:
     )
 
 
+def _may_gain(run: Evidence, lost: int) -> bool:
+    """Tests that spare most runs the search, the quickest first."""
+    return (
+        run.worth(run.launch_wide(lost), "prediction")
+        and run.worth(run.room(*map(run.floor, run.pipes)), "prediction")
+        # For a long run, the prediction itself is quicker than finding the critical path.
+        and (is_long(run) or run.worth(run.critical["conflict"].sum(), "prediction"))
+    )
+
+
 def _lost_by_a_core(run: Evidence) -> float:
     return sum(int(block.spans["conflict"].sum()) for block in run.timeline.cores) / run.cores
 
 
-def _patterns(run: Evidence) -> list[tuple[Vector, int]]:
-    """The different instructions of each line, and how often each one runs."""
-    alike: dict[object, list[Vector]] = defaultdict(list)
-    for each in run.every(Vector):
-        if each.repeats > 0:
-            alike[each.where, each.cost, each.repeats, each.sources, each.destination].append(each)
-    return [(same[0], len(same)) for same in alike.values()]
+def _patterns(ops: list[tuple[Op, int]]) -> list[Pattern]:
+    """Ops that differ only in what the banks do not see, such as a mask, are one pattern."""
+    counts: Counter[tuple[Location, VectorWork]] = Counter()
+    for op, count in ops:
+        if isinstance(op.work, VectorWork) and op.work.repeats > 0:
+            counts[op.where, op.work] += count
+    return [Pattern(where, work, count) for (where, work), count in counts.items()]
 
 
-def _heaviest(patterns: list[tuple[Vector, int]]) -> list[tuple[Vector, int]]:
+def _heaviest(layout: Layout, patterns: list[Pattern]) -> list[Pattern]:
     """A sample. Rows that differ only by whole rounds of the banks count as one pattern."""
-    alike: dict[object, list[tuple[Vector, int]]] = defaultdict(list)
-    for each, count in patterns:
-        short = folded(each)
-        alike[each.where, each.repeats, short.sources, short.destination].append((each, count))
+    alike: dict[object, list[Pattern]] = defaultdict(list)
+    for each in patterns:
+        short = layout.folded(each.work)
+        alike[each.where, each.work.repeats, short.sources, short.destination].append(each)
     sample = []
     for same in alike.values():
         ends = same[:1] if len(same) == 1 else [same[0], same[-1]]  # a queue's two buffers
-        total = sum(count for _, count in same)
-        sample += [(each, total // len(ends)) for each, _ in ends]
-    return sorted(sample, key=lambda pair: -pair[0].repeats * pair[1])[:_MOST_PATTERNS]
+        total = sum(each.runs for each in same)
+        sample += [each._replace(runs=total // len(ends)) for each in ends]
+    return sorted(sample, key=lambda each: -each.work.repeats * each.runs)[:_MOST_PATTERNS]
 
 
 def _changed(program: Program, moves: list[Move]) -> Program:
-    """The program as it would be recorded after the moves, as far as V and Scalar can tell."""
-    known: dict[object, Vector] = {}
-
-    def change(each: Vector) -> Vector:
-        key = each.where, each.cost, each.width, each.repeats, each.sources, each.destination
-        if key not in known:
-            known[key] = rearranged(each, moves)
-        return known[key]
-
-    added: list[Instruction] = [
-        Bookkeeping(Pipe.S, "InitBuffer", move.where) for move in moves if move.new_buffer
+    """The program after the moves: its vector operands lie elsewhere, behind any new InitBuffer."""
+    ops = [
+        op._replace(work=rearranged(op.work, moves)) if isinstance(op.work, VectorWork) else op
+        for op in program.ops
     ]
+    ops += [Op(Kind.BOOKKEEPING, SCALAR, "InitBuffer", m.where) for m in moves if m.new_buffer]
+    added = np.arange(len(program.ops), len(ops), dtype=np.int32)
     streams = [
         replace(
             stream,
-            instructions=added
-            + [change(each) if type(each) is Vector else each for each in stream.instructions],
+            ops=np.concatenate([added, stream.ops]),
+            operands=np.concatenate([np.zeros_like(added), stream.operands]),
+            tiles=np.concatenate([np.full_like(added, NO_TILE), stream.tiles]),
         )
         for stream in program.streams
     ]
-    return replace(program, streams=streams)
+    return replace(program, ops=ops, streams=streams)

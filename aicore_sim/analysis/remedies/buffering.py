@@ -5,36 +5,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, listed, size
-from aicore_sim.program.instruction import Barrier, Copy, Pipe, WaitFlag
+from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
+from aicore_sim.analysis.remedies.traffic import gm_copy
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Buffer
 from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
 
+_WAITS = (Kind.WAIT_FLAG, Kind.BARRIER)
+
 
 def double_buffer(run: Evidence) -> Advice | None:
     queued, by_hand = _single_queues(run), _single_tensors(run)
-    single = sorted({*queued, *by_hand}, key=lambda buffer: buffer.address)
+    single = sorted({*queued, *by_hand}, key=lambda buffer: (-buffer.space, buffer.address))
     if not single:
         return None
     names = listed(buffer.name for buffer in single)
-    extra = sum(buffer.nbytes for buffer in single)
+    extra: Counter[int] = Counter()
+    for buffer in single:
+        extra[buffer.space] += buffer.nbytes
     fix = f"give {names} two buffers"
     if by_hand:
         fix += ", and let tiles alternate between them, each with its own flag ID"
-    if run.stream.ub_bytes + extra <= run.chip.ub_bytes:
-        fix += f": {size(extra)} more UB, which fits"
+    needs = {
+        space: f"{size(n)} more {run.chip.arch.memory_name(space)}" for space, n in extra.items()
+    }
+    if lacking := [needs[space] for space, n in extra.items() if n > run.spare_bytes(space)]:
+        fix += f", and halve the tile, as {listed(lacking)} would not fit"
     else:
-        fix += f", and halve the tile, as {size(extra)} more UB would not fit"
+        fix += f": {listed(needs.values())}, which fits"
     # The compiler's barriers between one tile's calls and the next's may go with the shared buffer.
-    barriers = sum(barrier.automatic for barrier in run.every(Barrier))
-    scalar = run.floor(Pipe.S) - barriers * run.chip.scalar.dispatch_cycles
+    barriers = sum(count for op, count in run.every(Kind.BARRIER) if op.automatic)
+    scalar = run.floor(SCALAR) - barriers * run.chip.scalar.dispatch_cycles
     return run.advice(
         "double-buffer",
         f"with one buffer for {names}, each tile waits for the one before",
         fix,
         ((buffer.where, f"{buffer.name}: {size(buffer.nbytes)}") for buffer in single),
-        run.room(scalar, *map(run.floor, (Pipe.V, *COPY_PIPES))),
+        run.room(scalar, *map(run.floor, run.workers)),
     )
 
 
@@ -53,7 +62,8 @@ def _single_queues(run: Evidence) -> list[Buffer]:
     sites = [number for number, site in enumerate(run.timeline.sites) if site.subject in names]
     stalls = stalls[np.isin(stalls["site"], sites)]
     # A load that waits for its buffer also shows its latency, which the next load would hide.
-    hidden = run.spans[Pipe.MTE2]["latency"].sum() if (stalls["pipe"] == Pipe.MTE2).any() else 0
+    loading = (pipe for pipe in np.unique(stalls["pipe"]).tolist() if run.pipes[pipe].reads_gm)
+    hidden = sum(run.spans[pipe]["latency"].sum() for pipe in loading)
     if not run.worth(run.launch_wide((stalls["end"] - stalls["start"]).sum() + hidden)):
         return []
     return [buffer for buffer in run.stream.buffers if buffer.name in names]
@@ -61,23 +71,28 @@ def _single_queues(run: Evidence) -> list[Buffer]:
 
 def _single_tensors(run: Evidence) -> list[Buffer]:
     """Buffers outside queues that a pipe, after each wait, copies to or from in the same place."""
-    waited = sum(run.waited(pipe, Stall.FLAG) for pipe in (Pipe.V, *COPY_PIPES))
-    if not run.worth(run.launch_wide(waited + run.waited(Pipe.S, Stall.BARRIER, Stall.FLAG))):
+    waited = sum(run.waited(pipe, Stall.FLAG) for pipe in run.workers)
+    if not run.worth(run.launch_wide(waited + run.waited(SCALAR, Stall.BARRIER, Stall.FLAG))):
         return []
     queues = set(run.timeline.queues)
     if all(buffer.name in queues for buffer in run.stream.buffers):
         return []
-    waits = [0] * len(Pipe)
-    rounds: dict[tuple[Pipe, int], dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for each in run.stream.instructions:
-        if type(each) is Copy and not each.polled:
-            rounds[each.pipe, each.gm.space][waits[each.pipe] + waits[Pipe.S]].add(each.ub.base)
-        elif type(each) is WaitFlag or type(each) is Barrier:
-            waits[each.pipe] += 1
+    waits = dict.fromkeys(run.pipes, 0)
+    rounds: dict[tuple[int, int], dict[int, set[tuple[int, int]]]]
+    rounds = defaultdict(lambda: defaultdict(set))
+    ops = run.program.ops
+    copies = {number: gm_copy(ops[number]) for number in np.unique(run.stream.ops).tolist()}
+    for number in run.stream.ops.tolist():
+        op = ops[number]
+        if (copy := copies[number]) and not op.polled:
+            place = copy.local.space, copy.local.base
+            rounds[op.pipe, copy.gm.space][waits[op.pipe] + waits[SCALAR]].add(place)
+        elif op.kind in _WAITS:
+            waits[op.pipe] += 1
     single = []
     for by_round in rounds.values():
         places = list(by_round.values())
         reused = [before & after for before, after in pairwise(places) if before & after]
         if 2 * len(reused) >= len(places):
-            single += [run.buffer_at(address) for address in set().union(*reused)]
+            single += [run.buffer_at(*place) for place in set().union(*reused)]
     return [buffer for buffer in single if buffer and buffer.name not in queues]

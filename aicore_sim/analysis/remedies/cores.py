@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.remedies.evidence import COPY_PIPES, Evidence, duration, moved, size
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.analysis.remedies.evidence import Evidence, duration, moved, size
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Stall
 from aicore_sim.report.advice import Advice
@@ -42,29 +42,29 @@ def core_imbalance(run: Evidence) -> Advice | None:
     # Fewer blocks would also set up less often.
     spared = max(len(blocks) - run.cores, 0) * run.set_up
     even = (sum(map(_unhindered, blocks)) - spared) / run.cores
-    marks = _busiest_lines(run, blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != Pipe.S])
+    marks = _busiest_lines(run, blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != SCALAR])
     saved = run.end - max(even, run.shared_floor)
     return run.advice("core-imbalance", summary, fix, marks or _first_line(run, heaviest), saved)
 
 
 def _work(run: Evidence, block: CoreTimeline) -> float:
     spans = block.spans
-    busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(Pipe))
+    busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(run.timeline.pipes))
     copying = moved(spans) / run.chip.copy.read_bytes_per_cycle
-    return float(max(busy[Pipe.S] - run.set_up, 0) + busy[Pipe.V] + copying)
+    return float(max(busy[SCALAR] - run.set_up, 0) + busy[run.local_pipes].sum() + copying)
 
 
 def _unhindered(block: CoreTimeline) -> int:
     """A block's cycles without those that it loses to other cores."""
     stalls = block.stalls[block.stalls["cause"] == Stall.OTHER_CORES]
-    waits = np.bincount(stalls["pipe"], stalls["end"] - stalls["start"], len(Pipe)).max()
-    contention = np.bincount(block.spans["pipe"], block.spans["contention"], len(Pipe)).max()
+    waits = np.bincount(stalls["pipe"], stalls["end"] - stalls["start"], 1).max()
+    contention = np.bincount(block.spans["pipe"], block.spans["contention"], 1).max()
     return max(block.cycles - int(waits) - int(contention), 0)
 
 
 def bandwidth_bound(run: Evidence) -> Advice | None:
     memory = max(run.shared_cycles, key=run.shared_cycles.__getitem__)
-    ports = {pipe: run.streaming(pipe, moved(run.spans[pipe])) for pipe in COPY_PIPES}
+    ports = {pipe: run.streaming(pipe, moved(run.spans[pipe])) for pipe in run.gm_pipes}
     pipe = max(ports, key=ports.__getitem__)
     shared = run.shared_cycles[memory] / max(run.end - run.lead_in, 1)
     own = ports[pipe] / max(run.core.cycles - run.lead_in, 1)
@@ -74,7 +74,9 @@ def bandwidth_bound(run: Evidence) -> Advice | None:
         summary = f"the copies use {min(shared, 1):.0%} of the bandwidth that {memory} can give"
         fix = fewer_bytes
     elif own >= SATURATED:
-        summary = f"{pipe.name} uses {min(own, 1):.0%} of the bandwidth that one core can draw"
+        summary = (
+            f"{run.pipes[pipe].name} uses {min(own, 1):.0%} of the bandwidth that one core can draw"
+        )
         fix = fewer_bytes
         if run.cores < run.chip.cores:
             fix = f"share the work among more of the {run.chip.cores} cores; it has {run.cores}"
@@ -100,4 +102,4 @@ def _busiest_lines(run: Evidence, spans: NDArray[np.void]) -> list[tuple[Locatio
 
 def _first_line(run: Evidence, block: int) -> list[tuple[Location, str]]:
     """For a block in which only Scalar works."""
-    return [(each.where, "") for each in run.program.streams[block].instructions[:1]]
+    return [(run.program.ops[number].where, "") for number in run.program.streams[block].ops[:1]]

@@ -5,21 +5,18 @@ from collections import Counter
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import (
-    COPY_PIPES,
     Evidence,
     duration,
     listed,
     moved,
     size,
 )
-from aicore_sim.program.instruction import Copy, Pipe, ScalarAccess, Vector
-from aicore_sim.program.op import Action, Location
+from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.program.op import Action, Kind, Location, ScalarWork
 from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
 
-FULL_COPY = 16 * 1024
-"""The bytes at which a copy nears the peak bandwidth, by the vendor's guide."""
-FULL_BURST = 512
 _ROUND = (Action.ALLOC, Action.ENQUE, Action.DEQUE, Action.FREE)
 
 SCALAR_SHARE = 0.75
@@ -27,16 +24,18 @@ SCALAR_SHARE = 0.75
 
 
 def small_transfers(run: Evidence) -> Advice | None:
-    small = [copy for pipe in COPY_PIPES for copy in _small_copies(run, pipe)]
+    small = [copy for pipe in run.gm_pipes for copy in _small_copies(run, pipe)]
     if not small:
         return None
     names = listed(run.program.regions[copy.gm.space].name for copy in small)
-    worst = max(small, key=lambda copy: (_short_bursts(copy), copy.gm.nbytes))
+    worst = max(small, key=lambda copy: (_short_bursts(run, copy), copy.gm.nbytes))
     summary = f"copies of {names} move only {size(worst.gm.nbytes)} at a time"
-    buffer, saved = run.buffer_at(worst.ub.base), run.room(run.bulk_floor)
-    if _short_bursts(worst):
+    space = worst.local.space
+    buffer, saved = run.buffer_at(space, worst.local.base), run.room(run.bulk_floor)
+    if _short_bursts(run, worst):
         summary = f"copies of {names} move rows of only {size(worst.gm.length)}"
-        fix = f"make the tile wider, so that each row of a copy is {FULL_BURST} bytes or more"
+        burst = run.chip.arch.gm.row_bytes
+        fix = f"make the tile wider, so that each row of a copy is {burst} bytes or more"
     elif buffer and buffer.nbytes >= 2 * worst.gm.nbytes:
         fix = (
             f"move up to all {size(buffer.nbytes)} of {buffer.name} in one copy, "
@@ -44,84 +43,92 @@ def small_transfers(run: Evidence) -> Advice | None:
         )
         saved = min(saved, run.launch_wide(_cost_of_lines(run, small)))
     else:
-        tiles = sum(copy.where == worst.where and _same(copy, worst) for copy in run.every(Copy))
-        fits = run.chip.ub_bytes // max(run.stream.ub_bytes, 1)
-        factor = min(-(-FULL_COPY // worst.gm.nbytes), tiles, fits)
+        tiles = sum(count for op, count in run.every(Kind.COPY) if _same_line(gm_copy(op), worst))
+        used = run.stream.bytes_used(space)
+        fits = run.chip.capacity(space) // max(used, 1)
+        factor = min(-(-run.chip.arch.gm.full_copy_bytes // worst.gm.nbytes), tiles, fits)
         if factor < 2:
             return None
         elements = factor * worst.gm.nbytes // run.program.regions[worst.gm.space].itemsize
         fix = (
             f"make the tile {factor} times as large, {elements} elements: "
-            f"about {size(factor * run.stream.ub_bytes)} of UB, which fits"
+            f"about {size(factor * used)} of {run.chip.arch.memory_name(space)}, which fits"
         )
-    marks = ((copy.where, f"{size(copy.gm.nbytes)} a copy") for copy in small)
+    marks = ((copy.op.where, f"{size(copy.gm.nbytes)} a copy") for copy in small)
     return run.advice("small-transfers", summary, fix, marks, saved)
 
 
-def _cost_of_lines(run: Evidence, examples: list[Copy]) -> float:
-    """All that these lines' copies take, each with a buffer's round and a start of V."""
-    lines = {copy.where for copy in examples}
+def _cost_of_lines(run: Evidence, examples: list[GmCopy]) -> float:
+    """The cycles of these lines' copies, each with its queue calls and one vector start-up."""
+    lines = {copy.op.where for copy in examples}
     sites = [number for number, site in enumerate(run.timeline.sites) if site.where in lines]
-    spans = np.concatenate([run.spans[pipe] for pipe in COPY_PIPES])
+    spans = np.concatenate([run.spans[pipe] for pipe in run.gm_pipes])
     spans = spans[np.isin(spans["site"], sites)]
     scalar, vector = run.chip.scalar, run.chip.vector
     each = scalar.dispatch_cycles + len(_ROUND) * scalar.queue_call_cycles
     return duration(spans) + len(spans) * (each + vector.deque_cycles + vector.add.start)
 
 
-def _same(copy: Copy, other: Copy) -> bool:
-    return copy.pipe is other.pipe and copy.gm.space == other.gm.space
+def _same_line(copy: GmCopy | None, other: GmCopy) -> bool:
+    """Whether one source line makes both, in the same direction and with the same region."""
+    if copy is None or copy.gm.space != other.gm.space:
+        return False
+    return (copy.op.where, copy.op.pipe) == (other.op.where, other.op.pipe)
 
 
-def _short_bursts(copy: Copy) -> bool:
-    return copy.gm.count > 1 and copy.gm.length < min(FULL_BURST // 2, copy.gm.stride)
+def _short_bursts(run: Evidence, copy: GmCopy) -> bool:
+    return copy.gm.count > 1 and copy.gm.length < min(
+        run.chip.arch.gm.row_bytes // 2, copy.gm.stride
+    )
 
 
-def _small_copies(run: Evidence, pipe: Pipe) -> list[Copy]:
+def _small_copies(run: Evidence, pipe: int) -> list[GmCopy]:
     """The largest copy from each line whose copies are small, if together they hold the run up."""
     spans = run.spans[pipe]
-    copies = [copy for copy in run.every(Copy) if copy.pipe is pipe]
+    ops = run.program.ops
+    is_own = np.array([op.pipe == pipe and op.kind == Kind.COPY for op in ops], np.bool_)
+    copies = run.stream.ops[is_own.take(run.stream.ops)]  # one for each span
     small, sites, overhead, nbytes = [], [], 0.0, 0
     for site in np.flatnonzero(np.bincount(spans["site"])):
         rows = np.flatnonzero(spans["site"] == site)
-        line = spans[rows]
-        copy = copies[rows[line["nbytes"].argmax()]]
-        repeated = len(rows) > 1 and 0 < copy.gm.nbytes < FULL_COPY
-        if (repeated or _short_bursts(copy)) and not copy.polled:
+        line = spans.take(rows)
+        if not (copy := gm_copy(ops[copies[rows[line["nbytes"].argmax()]]])):
+            continue
+        repeated = len(rows) > 1 and 0 < copy.gm.nbytes < run.chip.arch.gm.full_copy_bytes
+        if (repeated or _short_bursts(run, copy)) and not copy.op.polled:
             small.append(copy)
             sites.append(site)
             nbytes += moved(line)
             overhead += duration(line) - line["contention"].sum() - run.streaming(pipe, moved(line))
     if not run.worth(run.launch_wide(overhead)):
         return []
-    busiest = max(Pipe, key=lambda each: duration(run.spans[each]))
-    main_flow = 4 * nbytes >= sum(moved(run.spans[each]) for each in COPY_PIPES)
-    if main_flow and busiest is not Pipe.V:
+    busiest = max(run.pipes, key=lambda each: duration(run.spans[each]))
+    main_flow = 4 * nbytes >= sum(moved(run.spans[each]) for each in run.gm_pipes)
+    if main_flow and busiest not in run.local_pipes:
         return small
     critical = run.critical[np.isin(run.critical["site"], sites)]
     return small if run.worth(duration(critical)) else []
 
 
 def scalar_bound(run: Evidence) -> Advice | None:
-    busy, timing = duration(run.spans[Pipe.S]), run.chip.scalar
+    busy, timing = duration(run.spans[SCALAR]), run.chip.scalar
     set_up = min(run.set_up, busy)
     work = busy - set_up
     if not run.worth(run.launch_wide(work)):
         return None
     cycles: Counter[tuple[Location, str]] = Counter()
     calls: Counter[tuple[Location, str]] = Counter()
-    for each in run.every(ScalarAccess):
-        if not each.polled:
-            line = each.where, each.call
-            calls[line] += len(each.offsets)
-            cycles[line] += round(
-                len(each.offsets) * timing.access_cycles + each.misses * timing.miss_cycles
-            )
+    for op, count in run.executed:
+        if isinstance(op.work, ScalarWork) and not op.polled:
+            accesses, misses = op.work.accesses, op.work.misses
+            each = round(accesses * timing.access_cycles + misses * timing.miss_cycles)
+            calls[op.where, op.call] += count * accesses
+            cycles[op.where, op.call] += count * each
     summary = f"Scalar is busy for {busy / run.core.cycles:.0%} of the time"
     if 2 * cycles.total() > work:
         lines = [line for line, _ in cycles.most_common()]
         # Other calls have other code, so fetching it may take less time too.
-        removable = work + run.fetch + run.waited(Pipe.S, Stall.FLAG) + _loop_work(run)
+        removable = work + run.fetch + run.waited(SCALAR, Stall.FLAG) + _loop_work(run)
         if 4 * cycles.total() < run.core.cycles - set_up:
             return None
         return run.advice(
@@ -133,12 +140,14 @@ def scalar_bound(run: Evidence) -> Advice | None:
         )
     if work < SCALAR_SHARE * (run.core.cycles - set_up):
         return None
-    issued = Counter(each.where for each in (*run.every(Copy), *run.every(Vector)))
+    issued: Counter[Location] = Counter()
+    for op, count in (*run.every(Kind.COPY), *run.every(Kind.VECTOR)):
+        issued[op.where] += count
     if max(issued.values(), default=0) < 2:
         return None
     return run.advice(
         "scalar-bound",
-        f"{summary}, issuing {len(run.stream.instructions):,} instructions",
+        f"{summary}, issuing {len(run.stream):,} instructions",
         "do more in each call, with a larger tile or with repeats in place of a loop",
         ((where, f"{count:,} calls") for where, count in issued.most_common()),
         run.room(run.bulk_floor),
@@ -146,5 +155,6 @@ def scalar_bound(run: Evidence) -> Advice | None:
 
 
 def _loop_work(run: Evidence) -> float:
-    """V's start-ups, which may go as well when one call replaces a loop."""
-    return duration(run.spans[Pipe.V]) - run.repeat_cycles
+    """The vector unit's start-ups, which may go as well when one call replaces a loop."""
+    pipes = (pipe.number for pipe in run.pipes.values() if pipe.unit == "vector")
+    return sum(duration(run.spans[pipe]) for pipe in pipes) - run.repeat_cycles

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.legacy import Program
+from aicore_sim.program.stream import Program
 from aicore_sim.timing import time_program
 
 MODEL_INSTRUCTIONS = 1600
@@ -19,14 +21,14 @@ Change = Callable[[Program, Chip], tuple[Program, Chip]]
 
 
 def is_long(run: Evidence) -> bool:
-    return _length(run.program) >= LONG
+    return len(run.program) >= LONG
 
 
 def saved_by(run: Evidence, change: Change, fault: Callable[[Evidence], float]) -> float:
     """The cycles that `change` saves. `fault` measures how much a core has of what it removes.
 
-    A model stands for the launch only if it has as much of the fault for each cycle that it runs.
-    That of a kernel with unlike phases or cores has not, and the whole launch is timed.
+    A scale model is trusted only if it has about as much of the fault per cycle as the launch.
+    When a kernel's phases or cores differ it has not, and the whole launch is timed instead.
     """
     if is_long(run):
         model = _timed(*_scale_model(run), run)
@@ -57,17 +59,22 @@ def _scale_model(run: Evidence) -> tuple[Program, Chip]:
     chip, streams = run.chip, run.program.streams
     cores = min(run.cores, MODEL_CORES)
     each = MODEL_INSTRUCTIONS // cores
-    waves = max(each // max(len(run.stream.instructions), 1), 1)
-    starts = [replace(s, instructions=s.instructions[:each]) for s in streams[: waves * cores]]
-    program = replace(run.program, streams=starts)
+    waves = max(each // max(len(run.stream), 1), 1)
+    starts = [stream.select(slice(each)) for stream in streams[: waves * cores]]
+    program = _without_unused_ops(replace(run.program, streams=starts))
     return program, replace(
         chip,
         cores=cores,
-        l2_bytes=chip.l2_bytes * _length(program) // _length(run.program),
+        l2_bytes=chip.l2_bytes * len(program) // len(run.program),
         l2_gb_per_s=chip.l2_gb_per_s * cores / run.cores,
         hbm_gb_per_s=chip.hbm_gb_per_s * cores / run.cores,
     )
 
 
-def _length(program: Program) -> int:
-    return sum(len(stream.instructions) for stream in program.streams)
+def _without_unused_ops(program: Program) -> Program:
+    used = np.unique(np.concatenate([stream.ops for stream in program.streams]))
+    streams = [
+        replace(stream, ops=np.searchsorted(used, stream.ops).astype(np.int32))
+        for stream in program.streams
+    ]
+    return replace(program, ops=[program.ops[number] for number in used.tolist()], streams=streams)

@@ -1,0 +1,92 @@
+"""All of a launch's copies to and from GM, as columns."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.program.access import Access, merge_intervals
+from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.stream import Program
+
+
+class GmCopy(NamedTuple):
+    """A copy's two ends, whichever way it goes."""
+
+    op: Op
+    gm: Access
+    local: Access
+
+
+def gm_copy(op: Op, operand: int = 0) -> GmCopy | None:
+    """None for an Op that is no copy, or that stays inside the core."""
+    if op.kind != Kind.COPY:
+        return None
+    local, gm = sorted(op.reads + op.writes, key=lambda access: access.in_gm)
+    return GmCopy(op, gm.at(operand), local) if gm.in_gm else None
+
+
+class Traffic:
+    """A row for each copy, by block and then in the order of execution."""
+
+    def __init__(self, program: Program) -> None:
+        found = {number: copy for number, op in enumerate(program.ops) if (copy := gm_copy(op))}
+        self.copies = list(found.values())
+        """Each distinct one, at offset 0."""
+        places = np.full(len(program.ops), -1)
+        places[list(found)] = range(len(found))
+        is_copy, streams = places >= 0, program.streams
+        picked = [(stream, np.flatnonzero(is_copy.take(stream.ops))) for stream in streams]
+        self.which = places.take(np.concatenate([stream.ops[rows] for stream, rows in picked]))
+        """Each row's index into `copies`."""
+        self.operands = np.concatenate([stream.operands[rows] for stream, rows in picked])
+        self.blocks = np.repeat(np.arange(len(streams)), [len(rows) for _, rows in picked])
+        self.starts = self.operands + self.column([copy.gm.base for copy in self.copies])
+        counts = np.bincount(self.which, minlength=len(found)).tolist()
+        self.loaded = self.stored = 0
+        for copy, count in zip(self.copies, counts, strict=True):
+            if copy.op.reads[0].in_gm:
+                self.loaded += count * copy.gm.length * copy.gm.count
+            else:
+                self.stored += count * copy.gm.length * copy.gm.count
+
+    def __len__(self) -> int:
+        return len(self.which)
+
+    def column(self, values: list[Any]) -> NDArray[np.int64]:
+        """A value for each row, from one for each distinct copy."""
+        return np.array(values, np.int64).take(self.which)
+
+    def numbered(self, keys: list[Any]) -> NDArray[np.int64]:
+        """A column of numbers, which are equal where the distinct copies' `keys` are."""
+        numbers: dict[Any, int] = {}
+        return self.column([numbers.setdefault(key, len(numbers)) for key in keys])
+
+    def copy_at(self, row: int) -> GmCopy:
+        copy = self.copies[int(self.which[row])]
+        return copy._replace(gm=copy.gm.at(int(self.operands[row])))
+
+    @cached_property
+    def footprints(self) -> tuple[int, int]:
+        """The bytes of GM that are read before they are written, and those that are written."""
+        accesses = [copy.gm for copy in self.copies]
+        uses = self.numbered([(copy.gm.space, copy.op.reads[0].in_gm) for copy in self.copies])
+        shapes = self.numbered([access._replace(base=0) for access in accesses])
+        extents = self.column([access.end - access.base for access in accesses])
+        sizes = self.column([access.length * access.count for access in accesses])
+        groups = [np.flatnonzero(uses == use) for use in np.flatnonzero(np.bincount(uses))]
+        read, written, filled = 0, 0, set()
+        for rows in sorted(groups, key=lambda rows: rows[0]):
+            starts = self.starts[rows]
+            # An access that is repeated counts once, and the gaps of a strided one do not count.
+            distinct = np.unique(starts * len(accesses) + shapes[rows], return_index=True)[1]
+            firsts, ends = merge_intervals(starts, starts + extents[rows])
+            nbytes = max(int(min((ends - firsts).sum(), sizes[rows[distinct]].sum())), 0)
+            op, gm, _ = self.copy_at(rows[0])
+            if op.writes[0].in_gm:
+                written += nbytes
+                filled.add(gm.space)
+            elif gm.space not in filled:
+                read += nbytes
+        return read, written

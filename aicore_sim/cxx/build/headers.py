@@ -14,11 +14,11 @@ _ALIASES = {
     r"|exe_graph/\S+|platform/platform_info(s_def)?\.h|(error/ops_error|log/ops_log|op_log)\.h"
     r"|(tiling_base/)?error_log\.h|op_common/log/log\.h",
     "util/math_util.h": r"(op_common/)?(op_host/)?util/(math|platform|shape)_util\.h",
-    "aicore_sim/repository_tiling.h": r"(tiling_base|op_host)/tiling_(base_)?util\.h"
+    "aicore_sim/host/repository_tiling.h": r"(tiling_base|op_host)/tiling_(base_)?util\.h"
     r"|(tiling_base|op_host)/\w*tiling_templates_registry\.h",
-    "aicore_sim/shape_inference.h": r"(op_common/)?(op_host/)?"
+    "aicore_sim/host/shape_inference.h": r"(op_common/)?(op_host/)?"
     r"infershape_(elewise|broadcast)_util\.h",
-    "aicore_sim/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
+    "aicore_sim/host/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
     "tiling/tiling_api.h": r"tiling_api\.h",

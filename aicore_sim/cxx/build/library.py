@@ -154,7 +154,14 @@ class _Preprocessor:
             *(f"-D{name}={value}" for name, value in (*defines.items(), *self._macros)),
             *(f"-I{folder}" for folder in (*includes, INCLUDE, self._generated)),
             *(f"-idirafter{folder}" for folder in self._fallbacks),
-            *("-include", str(INCLUDE / "aicore_sim" / "dialect.h"), "-E", "-x", "c++", str(file)),
+            *(
+                "-include",
+                str(INCLUDE / "aicore_sim/runtime/dialect.h"),
+                "-E",
+                "-x",
+                "c++",
+                str(file),
+            ),
         ]
         while (done := self._compiler.run(arguments)).returncode:
             wanted = re.findall(r"fatal error: '?([\w/.]+)", done.stderr.decode(errors="replace"))

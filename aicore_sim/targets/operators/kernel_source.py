@@ -36,7 +36,10 @@ def wrap_kernel(
 ) -> Path:
     """A source that defines what the kernel expects of the build, includes it, and calls it."""
     own, named = project.own_struct, project.registered_struct or host_struct
-    lines = ['#include "aicore_sim/operator_kernel.h"', f"#define TILING_KEY_VAR {tiling.key}ULL"]
+    lines = [
+        '#include "aicore_sim/runtime/operator_kernel.h"',
+        f"#define TILING_KEY_VAR {tiling.key}ULL",
+    ]
     lines += _type_macros(node)
     if named:
         lines.append(f"#define AICORE_SIM_TILING {named}")

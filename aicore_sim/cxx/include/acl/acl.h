@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "aicore_sim/dialect.h"
+#include "aicore_sim/runtime/dialect.h"
 
 using aclError = int;
 using aclrtStream = void *;

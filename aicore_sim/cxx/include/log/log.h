@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 namespace aicore_sim {
 

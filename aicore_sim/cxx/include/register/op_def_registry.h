@@ -224,4 +224,4 @@ public:
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 
-#include "aicore_sim/operator_host.h"
+#include "aicore_sim/host/operator_host.h"

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "securec.h"
-#include "aicore_sim/tiling_fields.h"
+#include "aicore_sim/host/tiling_fields.h"
 
 // Static members are initialised in order as the library loads, and take no room in the class.
 #define AICORE_SIM_FIELD(type, name, count)        \

@@ -2,7 +2,7 @@
 // those that the simulated calls use, which differ from a card's.
 #pragma once
 
-#include "aicore_sim/library_tilings.h"
+#include "aicore_sim/runtime/library_tilings.h"
 #include "graph/tensor.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"

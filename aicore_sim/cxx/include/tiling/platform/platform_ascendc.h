@@ -1,7 +1,7 @@
 // What tiling code can ask about the chip that is simulated.
 #pragma once
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 namespace fe {
 class PlatFormInfos;

@@ -1,7 +1,7 @@
 // TPipe, and the queues, buffers and pools that it serves.
 #pragma once
 
-#include "aicore_sim/tensor.h"
+#include "aicore_sim/runtime/tensor.h"
 
 namespace aicore_sim {
 

@@ -1,7 +1,7 @@
 // The ways into native code: from Python, and from a host program's <<<>>>.
 #pragma once
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *position,
                                                      void (*function)(void *), void *data,

@@ -2,7 +2,7 @@
 // adds the DTYPE_ macros, the tiling key and the tiling structs.
 #pragma once
 
-#include "aicore_sim/tiling_fields.h"
+#include "aicore_sim/host/tiling_fields.h"
 #include "kernel_operator.h"
 
 #define DT_FLOAT 0

@@ -1,7 +1,7 @@
-// Arithmetic on scalars, which runs as native code, and Scalar's bit instructions.
+// Arithmetic on scalars, which runs as native code.
 #pragma once
 
-#include "aicore_sim/tensor.h"
+#include "aicore_sim/runtime/tensor.h"
 
 namespace aicore_sim {
 
@@ -72,30 +72,5 @@ template <class = void>
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 template <class = void>
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
-
-#define AICORE_SIM_BITS(Count, First, Leading)                                                  \
-    template <int countValue>                                                                   \
-    int64_t Count(uint64_t value, AICORE_SIM_HERE)                                              \
-    {                                                                                           \
-        return aicore_sim::call<int64_t>(here, "scalar_get_count_of_value", value, countValue); \
-    }                                                                                           \
-    template <int countValue>                                                                   \
-    int64_t First(uint64_t value, AICORE_SIM_HERE)                                              \
-    {                                                                                           \
-        return aicore_sim::call<int64_t>(here, "scalar_get_sff_value", value, countValue);      \
-    }                                                                                           \
-    inline int64_t Leading(uint64_t value, AICORE_SIM_HERE)                                     \
-    {                                                                                           \
-        return aicore_sim::call<int64_t>(here, "scalar_count_leading_zero", value);             \
-    }
-
-AICORE_SIM_BITS(ScalarGetCountOfValue, ScalarGetSFFValue, ScalarCountLeadingZero)
-AICORE_SIM_BITS(GetBitCount, GetSFFValue, CountLeadingZero)
-#undef AICORE_SIM_BITS
-
-inline int64_t CountBitsCntSameAsSignBit(int64_t value, AICORE_SIM_HERE)
-{
-    return aicore_sim::call<int64_t>(here, "count_bits_cnt_same_as_sign_bit", value);
-}
 
 }  // namespace AscendC

@@ -1,7 +1,7 @@
 // Tells Python the fields of tiling structs, so that it can show, override and generate them.
 #pragma once
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 namespace aicore_sim {
 

@@ -1,13 +1,11 @@
-// The enumerations, constants and macros that are not particular to one family of calls.
+// The constants and macros of the API, and the enumerations that Python has no need of.
 #pragma once
 
-#include "aicore_sim/dialect.h"
+#include "aicore_sim/generated/enums.h"
+#include "aicore_sim/runtime/dialect.h"
 
 using float16_t = half;
 using float32_t = float;
-
-AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3,
-                PIPE_ALL, PIPE_FIX)
 
 enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 
@@ -45,18 +43,7 @@ namespace AscendC {
 
 using ::int4b_t;
 
-AICORE_SIM_ENUM(enum class, TPosition, "TPosition", GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN,
-                VECOUT, VECCALC, MAX, LCM, TSCM, SPM, SHM, C2PIPE2GM, C2PIPE2LOCAL)
 using QuePosition = TPosition;
-
-AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX)
-AICORE_SIM_ENUM(enum class, DataFormat, "DataFormat", ND, NZ, NCHW, NC1HWC0, NHWC)
-AICORE_SIM_ENUM(enum class, CacheMode, "CacheMode", CACHE_MODE_DISABLE, CACHE_MODE_NORMAL,
-                CACHE_MODE_LAST, CACHE_MODE_PERSISTENT)
-AICORE_SIM_ENUM(enum class, CacheRwMode, "CacheRwMode", READ, WRITE, RW)
-AICORE_SIM_ENUM(enum class, HardEvent, "HardEvent", MTE2_MTE1, MTE1_MTE2, MTE1_M, M_MTE1, MTE2_V, V_MTE2,
-                MTE3_V, V_MTE3, M_V, V_M, V_V, MTE3_MTE1, MTE1_MTE3, MTE1_V, MTE2_M, M_MTE2, V_MTE1,
-                M_FIX, FIX_M, MTE3_MTE2, MTE2_MTE3, S_V, V_S, S_MTE2, MTE2_S, S_MTE3, MTE3_S)
 
 using TEventID = int8_t;
 
@@ -76,6 +63,8 @@ constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr int32_t K_MAX_DIM = 8, K_MAX_SHAPE_DIM = 8;
+constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::DEFAULT;
 
 template <class T, class U>
 struct IsSameType : std::is_same<T, U> {};

@@ -4,10 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define __CCE_AICORE__ 220
-#define __NPU_ARCH__ 2201
-#define __DAV_C220_VEC__ 1
-
 // The rewriter finds the entries by this word, and removes it.
 #define __global__ aicore_sim_global
 #define __aicore__
@@ -25,5 +21,5 @@
 // A macro, since `const GM_ADDR` must make the bytes constant rather than the pointer.
 #define GM_ADDR __gm__ uint8_t *
 
-#include "aicore_sim/bridge.h"
-#include "aicore_sim/launch.h"
+#include "aicore_sim/runtime/bridge.h"
+#include "aicore_sim/runtime/launch.h"

@@ -1,7 +1,7 @@
 // Type traits. Those of AscendC::Std are the standard library's.
 #pragma once
 
-#include "aicore_sim/types.h"
+#include "aicore_sim/runtime/types.h"
 
 namespace AscendC::Std {
 

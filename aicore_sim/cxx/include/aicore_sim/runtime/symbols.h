@@ -1,7 +1,7 @@
 // Calls on whole tensors, written as `dst = a + b` or `mask = a < b`.
 #pragma once
 
-#include "aicore_sim/selection.h"
+#include "aicore_sim/runtime/tensor.h"
 
 namespace aicore_sim {
 

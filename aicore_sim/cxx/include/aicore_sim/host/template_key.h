@@ -2,7 +2,7 @@
 // it is, so the tables that enumerate the choices are not needed.
 #pragma once
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 #define ASCENDC_TPL_ARGS_DECL(...)
 #define ASCENDC_TPL_SEL(...)

@@ -2,7 +2,7 @@
 // and lends them until the next call of any other kind. All that happens here is a note of each address.
 #pragma once
 
-#include "aicore_sim/bridge.h"
+#include "aicore_sim/runtime/bridge.h"
 
 namespace aicore_sim {
 

@@ -2,7 +2,7 @@
 // addresses; for each tensor its rank and index, then its shape; and the addresses.
 #pragma once
 
-#include "aicore_sim/tensor.h"
+#include "aicore_sim/runtime/tensor.h"
 
 namespace AscendC {
 

@@ -1,0 +1,122 @@
+"""How a call, a struct or an enumeration says that it is public, and what it is in C++.
+
+`python -m codegen` writes the headers, the exports and the reference from these declarations.
+
+An overload is written with the Python function's own parameter names:
+
+    <T, U, is_set_mask=true>(dst, src: Local<U>, round_mode, mask, ...)
+
+Each parameter is passed to the Python parameter of its name, whose annotation gives its C++ type:
+a tensor holds T, a float is a T, and an int is an int64_t. A call that lists no overloads has the
+one that its Python signature spells out.
+
+    T                        a type, as is any template parameter with a capital
+    <dtype>                  a type that Python receives as a DataType
+    ...                      the Python parameters that follow
+    src: Local<U>            another type: Local<U>, Global<U>, Scalar<U> or any of C++
+    shape: uint32_t[2]       an array, which Python receives as a tuple
+    count: out uint64_t      a reference that receives the result, or its part of it
+    temp_buffer?             two overloads, with the parameter and without
+    _is_basic_block: bool    a parameter that Python does not receive
+    (...) -> uint32_t        another type for the result
+
+A struct lists its fields likewise: in parentheses if it has a constructor, and in braces if it is
+an aggregate. Their C++ names are in camel case, unless one is given: `scale as vdeqScale`.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from aicore_sim.arch.dtypes import DataType
+
+Declared = TypeVar("Declared", bound=Callable[..., Any])
+Types = tuple[DataType, ...]
+
+
+class Overload:
+    """An overload that needs more than its signature.
+
+    `name` is its C++ name, if that is not the call's. `refuses` maps conditions on its template
+    parameters to the features that they ask for and that are not simulated. `body` is its C++
+    statements, with `$call` for the call into Python. Any other keyword gives a Python parameter a
+    C++ expression.
+    """
+
+    def __init__(
+        self,
+        signature: str,
+        /,
+        *,
+        name: str = "",
+        refuses: Mapping[str, str] | None = None,
+        body: str = "",
+        **arguments: str,
+    ) -> None:
+        self.signature, self.name, self.body = signature, name, body
+        self.refuses, self.arguments = refuses or {}, arguments
+
+
+@dataclass(frozen=True)
+class Declaration:
+    names: tuple[str, ...] = ()
+    """In C++. There are none for what only Python has, or what the headers have by hand."""
+    overloads: tuple[Overload, ...] = ()
+    types: Types = ()
+    """The element types that it takes. If there are none, it takes any."""
+    types_on: Mapping[str, Types] = field(default_factory=dict)
+    """Those of the architectures that differ, by name."""
+    integer: str = "int64_t"
+    """The C++ type of an int."""
+    unsimulated: tuple[str, ...] = ()
+    """The enumerators that only C++ has."""
+
+
+DECLARATIONS: dict[Callable[..., Any], Declaration] = {}
+
+
+def declare(
+    name: str,
+    *overloads: str | Overload,
+    types: Types = (),
+    types_on: Mapping[str, Types] | None = None,
+    also: str = "",
+) -> Callable[[Declared], Declared]:
+    """Declare a call. `also` is a second C++ name for it."""
+    names = (name, also) if also else (name,)
+    return _register(Declaration(names, _overloads(overloads), types, types_on or {}))
+
+
+def struct(*layouts: str | Overload, integer: str = "int64_t") -> Callable[[Declared], Declared]:
+    """Declare a dataclass as a struct of parameters, or as one for each layout.
+
+    Fields are by default wider than on the card, so that a call can narrow them and warn.
+    """
+    return _register(Declaration((), _overloads(layouts or ("(...)",)), integer=integer))
+
+
+def enumeration(name: str = "", unsimulated: str = "") -> Callable[[Declared], Declared]:
+    """Declare an enumeration. C++ numbers its members in the order of their definition."""
+    return _register(Declaration((name,) if name else (), unsimulated=tuple(unsimulated.split())))
+
+
+def public(value: Declared) -> Declared:
+    """Export a function or a class for which no C++ is generated."""
+    return _register(Declaration())(value)
+
+
+def count_and_mask(operands: str, types: str = "T") -> tuple[str, str]:
+    """The two overloads of most vector calls."""
+    return f"<{types}>({operands}, count)", f"<{types}, is_set_mask=true>({operands}, mask, ...)"
+
+
+def _overloads(given: tuple[str | Overload, ...]) -> tuple[Overload, ...]:
+    return tuple(Overload(each) if isinstance(each, str) else each for each in given)
+
+
+def _register(declaration: Declaration) -> Callable[[Declared], Declared]:
+    def register(value: Declared) -> Declared:
+        DECLARATIONS[value] = declaration
+        return value
+
+    return register

@@ -1,0 +1,297 @@
+// Written by `python -m codegen` from the declarations in aicore_sim/asc. Do not edit.
+#pragma once
+
+#include "aicore_sim/runtime/arguments.h"
+#include "aicore_sim/runtime/library_types.h"
+
+namespace AscendC {
+
+struct SumParams {
+    uint32_t outter = 1;
+    uint32_t inner = 0;
+    uint32_t n = 0;
+
+    AICORE_SIM_STRUCT("adv.SumParams", outter, inner, n)
+};
+
+struct MeanParams {
+    uint32_t outter = 1;
+    uint32_t inner = 0;
+    uint32_t n = 0;
+
+    AICORE_SIM_STRUCT("adv.MeanParams", outter, inner, n)
+};
+
+struct SoftMaxShapeInfo {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+
+    AICORE_SIM_STRUCT("adv.SoftMaxShapeInfo", srcM, srcK, oriSrcM, oriSrcK)
+};
+
+struct CumSumInfo {
+    uint32_t outter = 0;
+    uint32_t inner = 0;
+
+    AICORE_SIM_STRUCT("adv.CumSumInfo", outter, inner)
+};
+
+struct DropOutShapeInfo {
+    uint32_t firstAxis = 0;
+    uint32_t srcLastAxis = 0;
+    uint32_t maskLastAxis = 0;
+
+    AICORE_SIM_STRUCT("adv.MaskShapeInfo", firstAxis, srcLastAxis, maskLastAxis)
+};
+
+struct SelectWithBytesMaskShapeInfo {
+    uint32_t firstAxis = 0;
+    uint32_t srcLastAxis = 0;
+    uint32_t maskLastAxis = 0;
+
+    AICORE_SIM_STRUCT("adv.MaskShapeInfo", firstAxis, srcLastAxis, maskLastAxis)
+};
+
+struct PadParams {
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+    int32_t padValue = 0;
+
+    PadParams() = default;
+    constexpr PadParams(uint16_t leftPad, uint16_t rightPad, int32_t padValue)
+        : leftPad(leftPad), rightPad(rightPad), padValue(padValue) {}
+    AICORE_SIM_STRUCT("adv.PadParams", leftPad, rightPad, padValue)
+};
+
+struct UnPadParams {
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+
+    UnPadParams() = default;
+    constexpr UnPadParams(uint16_t leftPad, uint16_t rightPad)
+        : leftPad(leftPad), rightPad(rightPad) {}
+    AICORE_SIM_STRUCT("adv.PadParams", leftPad, rightPad)
+};
+
+struct DequantParams {
+    uint32_t m = 0;
+    uint32_t n = 0;
+    uint32_t calCount = 0;
+
+    AICORE_SIM_STRUCT("adv.DequantParams", m, n, calCount)
+};
+
+struct DataCopyParams {
+    int64_t blockCount = 1;
+    int64_t blockLen = 0;
+    union { int64_t srcStride = 0, srcGap; };
+    union { int64_t dstStride = 0, dstGap; };
+
+    DataCopyParams() = default;
+    constexpr DataCopyParams(int64_t blockCount, int64_t blockLen, int64_t srcStride, int64_t dstStride)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride) {}
+    AICORE_SIM_STRUCT("DataCopyParams", blockCount, blockLen, srcStride, dstStride)
+};
+
+struct DataCopyExtParams {
+    int64_t blockCount = 1;
+    int64_t blockLen = 0;
+    int64_t srcStride = 0;
+    int64_t dstStride = 0;
+    int64_t rsv = 0;
+
+    DataCopyExtParams() = default;
+    constexpr DataCopyExtParams(int64_t blockCount, int64_t blockLen, int64_t srcStride, int64_t dstStride,
+                                int64_t rsv)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride), rsv(rsv) {}
+    AICORE_SIM_STRUCT("DataCopyExtParams", blockCount, blockLen, srcStride, dstStride)
+};
+
+struct DataCopyPadParams {
+    bool isPad = false;
+    int64_t leftPadding = 0;
+    int64_t rightPadding = 0;
+    uint64_t paddingValue = 0;
+
+    AICORE_SIM_STRUCT("DataCopyPadParams", isPad, leftPadding, rightPadding, paddingValue)
+};
+
+template <class T>
+struct DataCopyPadExtParams {
+    bool isPad = false;
+    int64_t leftPadding = 0;
+    int64_t rightPadding = 0;
+    T paddingValue = T(0);
+
+    DataCopyPadExtParams() = default;
+    constexpr DataCopyPadExtParams(bool isPad, int64_t leftPadding, int64_t rightPadding, T paddingValue)
+        : isPad(isPad), leftPadding(leftPadding), rightPadding(rightPadding), paddingValue(paddingValue) {}
+    AICORE_SIM_STRUCT("DataCopyPadExtParams", aicore_sim::type<T>(), isPad, leftPadding, rightPadding,
+                      paddingValue)
+};
+
+struct SliceInfo {
+    uint32_t startIndex = 0;
+    uint32_t endIndex = 31;
+    uint32_t stride = 0;
+    uint32_t burstLen = 32;
+    uint32_t shapeValue = 0;
+
+    AICORE_SIM_STRUCT("SliceInfo", startIndex, endIndex, stride, burstLen, shapeValue)
+};
+
+struct VdeqInfo {
+    float vdeqScale[16] = {};
+    int16_t vdeqOffset[16] = {};
+    bool vdeqSignMode[16] = {};
+
+    VdeqInfo() = default;
+    constexpr VdeqInfo(const float vdeqScale[], const int16_t vdeqOffset[], const bool vdeqSignMode[])
+        : vdeqScale{vdeqScale[0], vdeqScale[1], vdeqScale[2], vdeqScale[3], vdeqScale[4], vdeqScale[5], vdeqScale[6], vdeqScale[7], vdeqScale[8], vdeqScale[9], vdeqScale[10], vdeqScale[11], vdeqScale[12], vdeqScale[13], vdeqScale[14], vdeqScale[15]},
+          vdeqOffset{vdeqOffset[0], vdeqOffset[1], vdeqOffset[2], vdeqOffset[3], vdeqOffset[4], vdeqOffset[5], vdeqOffset[6], vdeqOffset[7], vdeqOffset[8], vdeqOffset[9], vdeqOffset[10], vdeqOffset[11], vdeqOffset[12], vdeqOffset[13], vdeqOffset[14], vdeqOffset[15]},
+          vdeqSignMode{vdeqSignMode[0], vdeqSignMode[1], vdeqSignMode[2], vdeqSignMode[3], vdeqSignMode[4], vdeqSignMode[5], vdeqSignMode[6], vdeqSignMode[7], vdeqSignMode[8], vdeqSignMode[9], vdeqSignMode[10], vdeqSignMode[11], vdeqSignMode[12], vdeqSignMode[13], vdeqSignMode[14], vdeqSignMode[15]} {}
+    AICORE_SIM_STRUCT("VdeqInfo", aicore_sim::span(vdeqScale, 16), aicore_sim::span(vdeqOffset, 16),
+                      aicore_sim::span(vdeqSignMode, 16))
+};
+
+struct UnaryRepeatParams {
+    int64_t dstBlkStride = 1;
+    int64_t srcBlkStride = 1;
+    int64_t dstRepStride = 8;
+    int64_t srcRepStride = 8;
+
+    UnaryRepeatParams() = default;
+    constexpr UnaryRepeatParams(int64_t dstBlkStride, int64_t srcBlkStride, int64_t dstRepStride,
+                                int64_t srcRepStride)
+        : dstBlkStride(dstBlkStride), srcBlkStride(srcBlkStride), dstRepStride(dstRepStride),
+          srcRepStride(srcRepStride) {}
+    AICORE_SIM_STRUCT("UnaryRepeatParams", dstBlkStride, srcBlkStride, dstRepStride, srcRepStride)
+};
+
+struct BinaryRepeatParams {
+    int64_t dstBlkStride = 1;
+    int64_t src0BlkStride = 1;
+    int64_t src1BlkStride = 1;
+    int64_t dstRepStride = 8;
+    int64_t src0RepStride = 8;
+    int64_t src1RepStride = 8;
+
+    BinaryRepeatParams() = default;
+    constexpr BinaryRepeatParams(int64_t dstBlkStride, int64_t src0BlkStride, int64_t src1BlkStride,
+                                 int64_t dstRepStride, int64_t src0RepStride, int64_t src1RepStride)
+        : dstBlkStride(dstBlkStride), src0BlkStride(src0BlkStride), src1BlkStride(src1BlkStride),
+          dstRepStride(dstRepStride), src0RepStride(src0RepStride), src1RepStride(src1RepStride) {}
+    AICORE_SIM_STRUCT("BinaryRepeatParams", dstBlkStride, src0BlkStride, src1BlkStride, dstRepStride,
+                      src0RepStride, src1RepStride)
+};
+
+struct GatherRepeatParams {
+    int64_t dstBlkStride = 1;
+    int64_t dstRepStride = 8;
+
+    GatherRepeatParams() = default;
+    constexpr GatherRepeatParams(int64_t dstBlkStride, int64_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride) {}
+    AICORE_SIM_STRUCT("GatherRepeatParams", dstBlkStride, dstRepStride)
+};
+
+struct GatherMaskParams {
+    int64_t src0BlockStride = 1;
+    int64_t repeatTimes = 1;
+    int64_t src0RepeatStride = 0;
+    int64_t src1RepeatStride = 0;
+
+    GatherMaskParams() = default;
+    constexpr GatherMaskParams(int64_t src0BlockStride, int64_t repeatTimes, int64_t src0RepeatStride,
+                               int64_t src1RepeatStride)
+        : src0BlockStride(src0BlockStride), repeatTimes(repeatTimes), src0RepeatStride(src0RepeatStride),
+          src1RepeatStride(src1RepeatStride) {}
+    AICORE_SIM_STRUCT("GatherMaskParams", src0BlockStride, repeatTimes, src0RepeatStride, src1RepeatStride)
+};
+
+struct BrcbRepeatParams {
+    int64_t dstBlkStride = 1;
+    int64_t dstRepStride = 8;
+
+    BrcbRepeatParams() = default;
+    constexpr BrcbRepeatParams(int64_t dstBlkStride, int64_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride) {}
+    AICORE_SIM_STRUCT("BrcbRepeatParams", dstBlkStride, dstRepStride)
+};
+
+struct CopyRepeatParams {
+    int64_t dstStride = 0;
+    int64_t srcStride = 0;
+    int64_t dstRepeatSize = 0;
+    int64_t srcRepeatSize = 0;
+
+    CopyRepeatParams() = default;
+    constexpr CopyRepeatParams(int64_t dstStride, int64_t srcStride, int64_t dstRepeatSize,
+                               int64_t srcRepeatSize)
+        : dstStride(dstStride), srcStride(srcStride), dstRepeatSize(dstRepeatSize),
+          srcRepeatSize(srcRepeatSize) {}
+    AICORE_SIM_STRUCT("CopyRepeatParams", dstStride, srcStride, dstRepeatSize, srcRepeatSize)
+};
+
+template <class T>
+struct MrgSortSrcList {
+    LocalTensor<T> src1 = {};
+    LocalTensor<T> src2 = {};
+    LocalTensor<T> src3 = {};
+    LocalTensor<T> src4 = {};
+
+    MrgSortSrcList() = default;
+    constexpr MrgSortSrcList(const LocalTensor<T> &src1, const LocalTensor<T> &src2,
+                             const LocalTensor<T> &src3, const LocalTensor<T> &src4)
+        : src1(src1), src2(src2), src3(src3), src4(src4) {}
+    AICORE_SIM_STRUCT("MrgSortSrcList", aicore_sim::type<T>(), src1, src2, src3, src4)
+};
+
+struct MrgSort4Info {
+    uint16_t elementLengths[4] = {};
+    bool ifExhaustedSuspension = false;
+    int64_t validBit = 15;
+    int64_t repeatTimes = 1;
+
+    MrgSort4Info() = default;
+    constexpr MrgSort4Info(const uint16_t elementLengths[], bool ifExhaustedSuspension, int64_t validBit,
+                           int64_t repeatTimes)
+        : elementLengths{elementLengths[0], elementLengths[1], elementLengths[2], elementLengths[3]},
+          ifExhaustedSuspension(ifExhaustedSuspension), validBit(validBit), repeatTimes(repeatTimes) {}
+    AICORE_SIM_STRUCT("MrgSort4Info", aicore_sim::span(elementLengths, 4), ifExhaustedSuspension, validBit,
+                      repeatTimes)
+};
+
+struct TransposeParamsExt {
+    int64_t nSize = 0;
+    int64_t cSize = 0;
+    int64_t hSize = 0;
+    int64_t wSize = 0;
+    TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+
+    TransposeParamsExt() = default;
+    constexpr TransposeParamsExt(int64_t nSize, int64_t cSize, int64_t hSize, int64_t wSize,
+                                 TransposeType transposeType)
+        : nSize(nSize), cSize(cSize), hSize(hSize), wSize(wSize), transposeType(transposeType) {}
+    AICORE_SIM_STRUCT("TransposeParamsExt", nSize, cSize, hSize, wSize, transposeType)
+};
+
+struct TransDataTo5HDParams {
+    bool dstHighHalf = false;
+    bool srcHighHalf = false;
+    int64_t repeatTimes = 1;
+    int64_t dstRepStride = 0;
+    int64_t srcRepStride = 0;
+
+    TransDataTo5HDParams() = default;
+    constexpr TransDataTo5HDParams(bool dstHighHalf, bool srcHighHalf, int64_t repeatTimes,
+                                   int64_t dstRepStride, int64_t srcRepStride)
+        : dstHighHalf(dstHighHalf), srcHighHalf(srcHighHalf), repeatTimes(repeatTimes),
+          dstRepStride(dstRepStride), srcRepStride(srcRepStride) {}
+    AICORE_SIM_STRUCT("TransDataTo5HDParams", dstHighHalf, srcHighHalf, repeatTimes, dstRepStride,
+                      srcRepStride)
+};
+
+}  // namespace AscendC

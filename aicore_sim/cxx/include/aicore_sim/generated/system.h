@@ -1,0 +1,130 @@
+// Written by `python -m codegen` from the declarations in aicore_sim/asc. Do not edit.
+#pragma once
+
+#include "aicore_sim/generated/structs.h"
+
+namespace AscendC {
+
+template <int countValue>
+int64_t ScalarGetCountOfValue(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_get_count_of_value", valueIn, countValue);
+}
+
+template <int countValue>
+int64_t GetBitCount(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_get_count_of_value", valueIn, countValue);
+}
+
+template <int countValue>
+int64_t ScalarGetSFFValue(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_get_sff_value", valueIn, countValue);
+}
+
+template <int countValue>
+int64_t GetSFFValue(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_get_sff_value", valueIn, countValue);
+}
+
+inline int64_t ScalarCountLeadingZero(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_count_leading_zero", valueIn);
+}
+
+inline int64_t CountLeadingZero(uint64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "scalar_count_leading_zero", valueIn);
+}
+
+inline int64_t CountBitsCntSameAsSignBit(int64_t valueIn, AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "count_bits_cnt_same_as_sign_bit", valueIn);
+}
+
+template <template <class> class Kind, class T>
+void DumpTensor(const Kind<T> &tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo &shapeInfo,
+                AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "dump_tensor", tensor, desc, dumpSize, shapeInfo);
+}
+
+template <template <class> class Kind, class T>
+void DumpTensor(const Kind<T> &tensor, uint32_t desc, uint32_t dumpSize, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "dump_tensor", tensor, desc, dumpSize);
+}
+
+template <template <class> class Kind, class T>
+void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize,
+                     AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "dump_acc_chk_point", tensor, index, countOff, dumpSize);
+}
+
+inline int64_t GetBlockIdx(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_block_idx");
+}
+
+inline int64_t GetBlockNum(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_block_num");
+}
+
+inline int64_t GetSubBlockIdx(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_sub_block_idx");
+}
+
+inline int64_t GetSubBlockNum(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_sub_block_num");
+}
+
+inline int64_t GetTaskRatio(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_task_ratio");
+}
+
+inline int64_t GetTaskRation(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_task_ratio");
+}
+
+inline int64_t GetSystemCycle(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_system_cycle");
+}
+
+inline void InitSocState(AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "init_soc_state");
+}
+
+inline void SetSysWorkspace(uint8_t *workspace, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_sys_workspace", aicore_sim::address(here, workspace));
+}
+
+inline void SetSysWorkSpace(uint8_t *workspace, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_sys_workspace", aicore_sim::address(here, workspace));
+}
+
+inline uint8_t *GetUserWorkspace(uint8_t *workspace, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    return workspace ? call<uint8_t *>(here, "services.pointer", aicore_sim::call<aicore_sim::Object>(here,
+                                                                                                      "get_user_workspace",
+                                                                                                      aicore_sim::address(here, workspace))) : nullptr;
+}
+
+inline void Trap(AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "trap");
+}
+
+}  // namespace AscendC

@@ -1,0 +1,75 @@
+// The compiler's intrinsics, and the few calls that are worked out in C++ alone.
+#pragma once
+
+#include "aicore_sim/generated/calls.h"
+
+inline int64_t get_block_idx() { return aicore_sim::call<int64_t>({}, "get_block_idx"); }
+inline int64_t get_block_num() { return aicore_sim::call<int64_t>({}, "get_block_num"); }
+
+inline void set_mask_count(AICORE_SIM_HERE) { AscendC::SetMaskCount(here); }
+inline void set_mask_norm(AICORE_SIM_HERE) { AscendC::SetMaskNorm(here); }
+inline void set_vector_mask(uint64_t high, uint64_t low, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_vector_mask", high, low);
+}
+
+inline GM_ADDR GetSysWorkSpacePtr(AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    return call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_sys_workspace"));
+}
+
+#define ascendc_assert(condition, ...) ((condition) ? void() : AscendC::Trap())
+
+inline void pipe_barrier(pipe_t pipe, AICORE_SIM_HERE) { aicore_sim::call(here, "pipe_barrier", pipe); }
+
+// These name a flag by its two pipes.
+inline void set_flag(pipe_t source, pipe_t target, int32_t id, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    call(here, "set_flag", call<Object>(here, "services.event", source, target), id);
+}
+
+inline void wait_flag(pipe_t source, pipe_t target, int32_t id, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    call(here, "wait_flag", call<Object>(here, "services.event", source, target), id);
+}
+
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+inline void dcci(const volatile void *address, int entire, int target = CACHELINE_ALL, AICORE_SIM_HERE)
+{
+    using namespace AscendC;
+    GlobalTensor<uint8_t> line;
+    line.SetGlobalBuffer((const uint8_t *)address, 0, here);
+    aicore_sim::call(here, "data_cache_clean_and_invalid", CacheLine(entire), DcciDst(target), line);
+}
+
+namespace AscendC {
+
+template <pipe_t src, pipe_t dst>
+struct TQueSync {
+    void SetFlag(TEventID id, AICORE_SIM_HERE) { set_flag(src, dst, id, here); }
+    void WaitFlag(TEventID id, AICORE_SIM_HERE) { wait_flag(src, dst, id, here); }
+};
+
+// These act only inside a SuperKernel, which fuses launches. Each launch here stands alone.
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+void SetNextTaskStart() {}
+template <bool FORCE = false>
+void WaitPreTaskEnd() {}
+
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+
+// The kernel's own way to a tiling.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo &shape, uint32_t dataTypeSize1,
+                                                 uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                                 bool isUpdate = false, bool isBasicBlock = false,
+                                                 bool isDataFormatNZ = false, bool isFlashOutputBrc = false)
+{
+    return aicore_sim::softmax_tiling(shape.srcM, shape.srcK, dataTypeSize2);
+}
+
+}  // namespace AscendC

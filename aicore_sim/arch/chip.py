@@ -105,6 +105,7 @@ class MemoryTiming(_Section):
     write_back_cost: float = _number(most=100)
     bypass_burst_bytes: float = _number()
     same_address_cost: float = _number(most=100)
+    load_window_ns: float = field(default=2000, metadata={"ge": 1, "le": 10**6, "strict": True})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,153 +1,130 @@
-"""What the pipes need to know of an instruction. All its repeats, on any core, share one Op."""
+"""What timing needs to know of an Op. It is worked out once, for all the cores."""
 
-from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from aicore_sim.arch.chip import ScalarTiming
-from aicore_sim.program.instruction import (
-    Await,
-    Barrier,
-    Bookkeeping,
-    Copy,
-    Flag,
-    Instruction,
-    Pipe,
-    ScalarAccess,
-    SetFlag,
-    Signal,
-    Vector,
-    WaitFlag,
-)
-from aicore_sim.program.op import Action, Location, QueueStep
-from aicore_sim.program.stream import Region
+from aicore_sim.arch.architecture import SCALAR, CoreKind
+from aicore_sim.arch.chip import Chip, ScalarTiming
+from aicore_sim.program.op import Action, Kind, Location, Op, ScalarWork, VectorWork
+from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Site, Stall
 
 # These are plain numbers because enum members are slow to look up.
-SET, WAIT, COPY, VECTOR, BARRIER, SIGNAL, AWAIT, NOTE, ACCESS = range(9)
-"""NOTE only marks how far a pipe has got. It takes no room in the pipe's queue."""
+WORK, SET, WAIT, BARRIER, SIGNAL, AWAIT, MARK = range(7)
+"""WORK is whatever the pipe's unit executes. A MARK only notes how far its pipe has got, and takes
+no room in the pipe's queue."""
 
-NO_SITE = NO_STEP = -1
+NO_SITE = NO_ACTION = -1
 
-_KINDS = {
-    SetFlag: SET,
-    WaitFlag: WAIT,
-    Copy: COPY,
-    Vector: VECTOR,
-    Barrier: BARRIER,
-    Signal: SIGNAL,
-    Await: AWAIT,
-    Bookkeeping: NOTE,
-    ScalarAccess: ACCESS,
+_ROLES = {
+    Kind.SET_FLAG: SET,
+    Kind.WAIT_FLAG: WAIT,
+    Kind.BARRIER: BARRIER,
+    Kind.SIGNAL: SIGNAL,
+    Kind.AWAIT: AWAIT,
+    Kind.BOOKKEEPING: MARK,
+    Kind.SCALAR_ACCESS: MARK,
 }
-_WAIT_CAUSES = {Action.DEQUE: Stall.DATA, Action.ALLOC: Stall.BUFFER, Action.SETTLE: Stall.BUFFER}
+_CAUSES = {Kind.BARRIER: Stall.BARRIER, Kind.AWAIT: Stall.OTHER_CORES}
+_QUEUE_CAUSES = {Action.DEQUE: Stall.DATA, Action.ALLOC: Stall.BUFFER, Action.SETTLE: Stall.BUFFER}
 
 
 @dataclass(slots=True)
-class Op:
-    kind: int
+class Step:
+    """An Op with its costs on one chip."""
+
+    op: Op
+    role: int
     pipe: int
     site: int
-    call: str
-    where: Location
-    cycles: float = 0.0
-    """Scalar's."""
-    flag: int = 0
-    source: int = 0
-    cause: int = int(Stall.FLAG)
-    """The flag's number, the pipe that sets it, and what a wait for it counts as."""
-    action: int = NO_STEP
+    cause: int
+    """What it counts as when it holds up its pipe."""
+    scalar_cycles: float = 0.0
+    cost: Any = None
+    """Of work: whatever its unit wants to know."""
+    setup_cycles: float = 0.0
+    """For which its pipe waits for Scalar to write registers, before the work starts."""
+    gm_bytes: int = 0
+    loads: bool = False
+    """A copy into a memory that has banks."""
+    source: int = SCALAR
+    """The pipe that sets its flag."""
+    action: int = NO_ACTION
     queue: int = 0
     buffer: int = 0
-    """The step of a buffer's round that it takes."""
 
 
-END = Op(BARRIER, int(Pipe.S), NO_SITE, "", Location("", 0), cause=int(Stall.BARRIER))
-"""What follows a block's last instruction."""
-
-
-def op_columns(ops: list[Op], *fields: str) -> NDArray[np.float64]:
-    """For each of two or more fields, its value in every op."""
-    return np.array(list(map(attrgetter(*fields), ops)), np.float64).reshape(-1, len(fields)).T
+_DRAIN = Op(Kind.BARRIER, SCALAR, "", Location("", 0))
+END = Step(_DRAIN, BARRIER, SCALAR, NO_SITE, int(Stall.BARRIER))
+"""What follows a block's last instruction: a wait for all its pipes."""
 
 
 class Decoder:
-    """Numbers ops, sites, flags and queues in the order in which a launch meets them."""
+    """Also numbers the sites and queues, in the order in which it meets them."""
 
-    def __init__(self, timing: ScalarTiming, regions: list[Region]) -> None:
-        self._timing = timing
-        self._names = {space: region.name for space, region in enumerate(regions)}
-        self._flags: dict[Flag, int] = {}
-        self._numbers: dict[object, int] = {}
-        self._by_identity: dict[int, int] = {}
-        """A loop's flags are the same few objects over and over."""
-        self.ops: list[Op] = []
+    def __init__(
+        self, program: Program, chip: Chip, cost_of: Callable[[Op, Chip, CoreKind], object]
+    ) -> None:
+        self._program, self._chip, self._cost_of = program, chip, cost_of
+        self._names = {space: region.name for space, region in enumerate(program.regions)}
+        self._steps: dict[tuple[int, str], Step] = {}
         self.sites: dict[Site, int] = {}
         self.queues: dict[str, int] = {}
 
-    def decode(self, instructions: list[Instruction]) -> "array[int]":
-        """The number of each one's Op."""
-        seen = zip(map(self._by_identity.get, map(id, instructions)), instructions, strict=True)
-        return array("q", [self._number(each) if known is None else known for known, each in seen])
+    def step(self, number: int, kind: str) -> Step:
+        """For one of the Program's ops, on a kind of core."""
+        if (number, kind) not in self._steps:
+            self._steps[number, kind] = self._decode(self._program.ops[number], kind)
+        return self._steps[number, kind]
 
     def site_of_full_queue(self, op: Op) -> int:
         """That of Scalar's waits for room to dispatch the op."""
-        return self._site(op.call, op.where, Pipe(op.pipe).name)
+        return self._site(op, self._chip.arch.pipes[op.pipe].name)
 
-    def _site(self, call: str, where: Location, subject: str) -> int:
-        return self.sites.setdefault(Site(call, where, subject), len(self.sites))
+    def _site(self, op: Op, subject: str) -> int:
+        return self.sites.setdefault(Site(op.call, op.where, subject), len(self.sites))
 
-    def _number(self, instruction: Any) -> int:
-        form = type(instruction)
-        detail: object
-        is_flag = form is SetFlag or form is WaitFlag
-        if is_flag:
-            detail = instruction.flag, instruction.step
-        elif form is Copy:
-            detail = instruction.gm.space
-        else:
-            detail = instruction.step if form is Bookkeeping else None
-        key = form, instruction.pipe, instruction.call, instruction.where, detail
-        number = self._numbers.get(key)
-        if number is None:
-            number = self._numbers[key] = len(self.ops)
-            self.ops.append(self._new_op(instruction))
-        if is_flag and instruction.step is not None:
-            self._by_identity[id(instruction)] = number
-        return number
+    def _subject(self, op: Op) -> str:
+        if op.step:
+            return op.step.queue
+        if op.flag:
+            return self._chip.arch.event(op.flag.source, op.flag.target)
+        return self._names.get(gm.space, "") if op.kind is Kind.COPY and (gm := op.gm) else ""
 
-    def _new_op(self, instruction: Instruction) -> Op:
-        timing, kind = self._timing, _KINDS[type(instruction)]
-        op = Op(kind, int(instruction.pipe), NO_SITE, instruction.call, instruction.where)
-        op.cycles, subject = timing.dispatch_cycles, ""
-        match instruction:
-            case Copy(gm=gm):
-                subject = self._names.get(gm.space, "")
-            case SetFlag(flag=flag) | WaitFlag(flag=flag):
-                op.flag = self._flags.setdefault(flag, len(self._flags))
-                op.source, subject = int(flag.source), flag.event
-            case Bookkeeping(call="InitBuffer", step=None):
-                op.cycles = timing.init_buffer_cycles
-            case Bookkeeping():
-                op.cycles = timing.bookkeeping_cycles
-            case Barrier():
-                op.cause = int(Stall.BARRIER)
-            case Await():
-                op.cause = int(Stall.OTHER_CORES)
-            case ScalarAccess():
-                op.cycles = 0  # each run has its own length
+    def _decode(self, op: Op, kind: str) -> Step:
+        chip = self._chip
+        cause = _QUEUE_CAUSES.get(op.step.action) if op.step else _CAUSES.get(op.kind)
+        step = Step(
+            op,
+            role=_ROLES.get(op.kind, WORK),
+            pipe=op.pipe,
+            site=self._site(op, self._subject(op)),
+            cause=int(Stall.FLAG if cause is None else cause),
+            scalar_cycles=float(_scalar_cycles(op, chip.scalar)),
+            source=op.flag.source if op.flag else SCALAR,
+        )
+        if step.role == WORK:
+            step.cost = self._cost_of(op, chip, chip.arch.kinds[kind])
+        if op.kind is Kind.COPY:
+            step.gm_bytes = gm.length * gm.count if (gm := op.gm) else 0
+            written = (chip.arch.memories[each.space] for each in op.writes if not each.in_gm)
+            step.loads = any(memory.banks for memory in written)
+        if isinstance(op.work, VectorWork) and op.work.counted:
+            step.setup_cycles = float(chip.vector.count_form_cycles)
+        if op.step and op.step.action is not Action.SETTLE:
+            step.action, step.buffer = int(op.step.action), op.step.buffer
+            step.queue = self.queues.setdefault(op.step.queue, len(self.queues))
+        return step
 
-        step: QueueStep | None = getattr(instruction, "step", None)
-        if step is not None:
-            subject, op.cause = step.queue, int(_WAIT_CAUSES.get(step.action, Stall.FLAG))
-            if step.action is not Action.SETTLE:
-                op.cycles = timing.queue_call_cycles
-                op.action, op.buffer = int(step.action), step.buffer
-                op.queue = self.queues.setdefault(step.queue, len(self.queues))
-        op.cycles = float(op.cycles)  # Python adds numbers of one type faster
-        op.site = self._site(instruction.call, instruction.where, subject)
-        return op
+
+def _scalar_cycles(op: Op, timing: ScalarTiming) -> float:
+    if isinstance(op.work, ScalarWork):
+        return op.work.accesses * timing.access_cycles + op.work.misses * timing.miss_cycles
+    if op.step and op.step.action is not Action.SETTLE:
+        return timing.queue_call_cycles
+    if op.kind is not Kind.BOOKKEEPING:
+        return timing.dispatch_cycles
+    if op.call == "InitBuffer" and not op.step:
+        return timing.init_buffer_cycles
+    return timing.bookkeeping_cycles

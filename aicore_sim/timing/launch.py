@@ -6,75 +6,77 @@ from typing import Literal
 import numpy as np
 from simpy import Environment
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.legacy import Program, as_old
-from aicore_sim.program.timeline import CoreTimeline, Timeline
+from aicore_sim.program.stream import Program
+from aicore_sim.program.timeline import Timeline
+from aicore_sim.timing.clock import Clock, Process
+from aicore_sim.timing.core import Core, Device
 from aicore_sim.timing.decode import Decoder
-from aicore_sim.timing.dispatch import Dispatch
-from aicore_sim.timing.log import Log
-from aicore_sim.timing.memory import Memory
-from aicore_sim.timing.pipe import Shared
-from aicore_sim.timing.plan import Plan
-from aicore_sim.timing.scalar import Scalar
-from aicore_sim.timing.sync import Process, Signals
-from aicore_sim.timing.tables import tabulate
-
-_BATCH = 10_000
-"""Logs become tables as soon as finished blocks have this many instructions."""
+from aicore_sim.timing.memory.gm import GlobalMemory
+from aicore_sim.timing.schedule import Schedule
+from aicore_sim.timing.signals import Signals
+from aicore_sim.timing.tables import Tabulator
+from aicore_sim.timing.trace import Trace
+from aicore_sim.timing.units import UNITS, cost_of
+from aicore_sim.timing.units.scalar import run_scalar
 
 
 def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = "cold") -> Timeline:
     """Replay `program` on `chip`. A warm L2 is as an earlier launch of the program left it."""
-    program = as_old(program)
-    env = Environment()
-    decoder = Decoder(chip.scalar, program.regions)
-    fetch_cycles = chip.scalar.fetch_ns * chip.clock_mhz / 1000 if l2 == "cold" else 0.0
-    shared = Shared(env, chip, Memory(chip, program), Signals(env), decoder, fetch_cycles)
-    if l2 == "warm":
-        shared.memory.warm(program)
-    cores = min(len(program.streams), chip.cores)
-    waiting = enumerate(program.streams)
-    blocks: dict[int, CoreTimeline] = {}
-    finished: list[Log] = []
-    backlog = 0
+    return Replay(Environment(), program, chip, warm=l2 == "warm").run()
 
-    @lru_cache(maxsize=8)
-    def plan_of(numbers: bytes) -> Plan:
-        return Plan(np.frombuffer(numbers, np.int64), decoder.ops, chip.pipes)
 
-    def clear_backlog() -> None:
-        for log, timeline in zip(finished, tabulate(finished, decoder), strict=True):
-            blocks[log.block] = timeline
-        finished.clear()
+class Replay:
+    def __init__(self, env: Environment, program: Program, chip: Chip, *, warm: bool) -> None:
+        self._env, self._program, self._chip = env, program, chip
+        clock = Clock(env, len(program.streams), len(chip.arch.pipes))
+        gm = GlobalMemory(chip, program.regions)
+        if warm:
+            gm.warm(program)
+        self._device = Device(env, chip, clock, gm, Signals(env, program.groups))
+        self._fetch_cycles = 0.0 if warm else chip.scalar.fetch_ns * chip.clock_mhz / 1000
+        self._decoder = Decoder(program, chip, cost_of)
+        self._tabulator = Tabulator(self._decoder)
+        self._waiting = enumerate(program.streams)
 
-    def run_core() -> Process:
-        nonlocal backlog
+    def run(self) -> Timeline:
+        env, chip, device = self._env, self._chip, self._device
+        cores = min(len(self._program.streams), chip.cores)
+        self._schedule = lru_cache(maxsize=16)(self._new_schedule)
+        for _ in range(cores):
+            env.process(self._run_core())
+        env.run()  # which also returns when every process is stuck
+        while device.signals.break_deadlock(device.clock.last_turn):
+            env.run()
+
+        overhead_us = chip.launch.base_us + cores * chip.launch.per_core_us
+        return Timeline(
+            self._tabulator.timelines(),
+            list(self._decoder.sites),
+            list(self._decoder.queues),
+            chip.clock_mhz,
+            overhead_us + device.clock.last_turn / chip.clock_mhz,
+            chip.arch.pipes,
+            {each.kind: chip.arch.kinds[each.kind].pipes for each in self._program.streams},
+        )
+
+    def _run_core(self) -> Process:
+        """Take the next block that waits, for as long as there is one."""
         free, previous = 0.0, -1
-        for block, stream in waiting:  # all cores draw from the one iterator
-            plan = plan_of(decoder.decode(stream.instructions).tobytes())
-            log = Log(block, previous, free, plan)
-            dispatch = Dispatch(env, plan, stream.instructions)
-            yield from Scalar(shared, dispatch, log).run(first=block < cores)
-            finished.append(log)
-            if (backlog := backlog + len(log.reached) + 1) >= _BATCH:
-                clear_backlog()
-                backlog = 0
-            free, previous = max(log.end, env.now), block
-            yield env.timeout(free - env.now)
+        for index, stream in self._waiting:
+            schedule = self._schedule(stream.ops.astype(np.int32).tobytes(), stream.kind)
+            trace = Trace(index, stream, schedule, free, previous)
+            core = Core(self._device, trace)
+            for pipe, positions in schedule.positions.items():
+                if len(positions):
+                    self._env.process(UNITS[self._chip.arch.pipes[pipe].unit](core, pipe).run())
+            # The code is still there for a core's later blocks.
+            fetch = self._fetch_cycles * schedule.kinds_of_call if previous < 0 else 0.0
+            yield from run_scalar(core, self._chip.scalar.start_cycles + fetch)
+            yield self._device.clock.turn(trace.end, index, SCALAR)
+            self._tabulator.add(trace)
+            free, previous = trace.end, index
 
-    for _ in range(cores):
-        env.process(run_core())
-    env.run()
-    while shared.signals.break_deadlock():  # SimPy also returns when every process is stuck
-        env.run()
-    if finished:
-        clear_backlog()
-
-    overhead_us = chip.launch.base_us + cores * chip.launch.per_core_us
-    return Timeline(
-        [blocks[block] for block in range(len(program.streams))],
-        list(decoder.sites),
-        list(decoder.queues),
-        chip.clock_mhz,
-        overhead_us + env.now / chip.clock_mhz,
-    )
+    def _new_schedule(self, ops: bytes, kind: str) -> Schedule:
+        return Schedule(np.frombuffer(ops, np.int32), kind, self._decoder, self._chip)

@@ -1,175 +1,286 @@
-"""How Logs become CoreTimelines. Times are floats until here.
+"""How traces become CoreTimelines. Times are floats until here.
 
-Most blocks are too short to repay a NumPy call, so the tables of many are made as one and then cut.
-A lane is one pipe of one of these blocks.
+A block's time is laid out in slots, pipe by pipe. Scalar has a slot for every instruction, and each
+other pipe one for each of its own. All pipes have a last slot for the END. A slot has two parts:
+
+              first part                 second part
+    Scalar    works on the instruction   waits
+    others    wait for Scalar            work, or wait for what the instruction says
+
+Blocks with the same Schedule have the same slots, so they are done together, as rows of a matrix.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.instruction import Pipe
-from aicore_sim.program.op import Action
-from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, CoreTimeline, Stall
-from aicore_sim.timing.decode import COPY, NO_SITE, NO_STEP, VECTOR, Decoder, op_columns
-from aicore_sim.timing.history import ScalarHistory
-from aicore_sim.timing.log import BUSY, NOT_YET, PIPES, Log, Rows, joined, rows
-from aicore_sim.timing.plan import NONE
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.program.stream import NO_TILE
+from aicore_sim.program.timeline import CALL, HANDOFF, LINK, SPAN, STALL, CoreTimeline, Stall
+from aicore_sim.timing.columns import Numbers, Tables, changes, cut, table, whole
+from aicore_sim.timing.decode import AWAIT, NO_SITE, SET, WAIT, WORK, Decoder
+from aicore_sim.timing.leases import Leases
+from aicore_sim.timing.schedule import NONE, Schedule
+from aicore_sim.timing.signals import NOBODY
+from aicore_sim.timing.trace import Times, Trace
 
-Numbers = NDArray[np.int64]
-Tables = list[NDArray[np.void]]
-"""One for each block."""
-
-_OP_FIELDS = ("kind", "pipe", "site", "source", "action", "queue", "buffer")
-_STEPS = (Action.ALLOC, Action.ENQUE, Action.DEQUE, Action.FREE)
+_BATCH = 10_000
+"""Traces become tables as soon as the finished blocks have this many instructions."""
 
 
-def tabulate(logs: Sequence[Log], decoder: Decoder) -> list[CoreTimeline]:
-    batch = _Batch(logs, decoder)
-    tables = *batch.spans_and_stalls(), batch.handoffs(), batch.leases(), batch.links()
-    columns = batch.starts.tolist(), batch.ends.tolist(), *tables, batch.calls()
-    return list(map(CoreTimeline, *columns, [log.follows for log in logs]))
+class Tabulator:
+    def __init__(self, decoder: Decoder) -> None:
+        self._slots = lru_cache(maxsize=4)(lambda schedule: Slots(schedule, decoder))
+        self._finished: dict[Schedule, list[Trace]] = defaultdict(list)
+        self._backlog = 0
+        self._timelines: dict[int, CoreTimeline] = {}
+
+    def add(self, trace: Trace) -> None:
+        self._finished[trace.schedule].append(trace)
+        self._backlog += len(trace.schedule.steps)
+        if self._backlog >= _BATCH:
+            self._clear_backlog()
+
+    def timelines(self) -> list[CoreTimeline]:
+        self._clear_backlog()
+        return [self._timelines[index] for index in sorted(self._timelines)]
+
+    def _clear_backlog(self) -> None:
+        for schedule, traces in self._finished.items():
+            timelines = Batch(self._slots(schedule), traces).timelines()
+            self._timelines.update(zip((trace.index for trace in traces), timelines, strict=True))
+        self._finished.clear()
+        self._backlog = 0
 
 
-class _Batch:
-    """Its positions run on from each block to the next."""
+class Slots:
+    """What is known of each slot without running the block."""
 
-    def __init__(self, logs: Sequence[Log], decoder: Decoder) -> None:
-        self._logs, self._scalar = logs, ScalarHistory(logs, decoder)
-        self.starts = _whole(np.array([log.start for log in logs]))
-        self.ends = _whole(np.array([log.end for log in logs]))
-        fields = op_columns(decoder.ops, *_OP_FIELDS).astype(np.int64)
-        self._fields: dict[str, Numbers] = dict(zip(_OP_FIELDS, fields, strict=True))
-        self._ops = np.concatenate([log.ops for log in logs])
-        self._block = np.repeat(np.arange(len(logs)), [len(log.ops) for log in logs])
-        self._firsts = np.searchsorted(self._block, np.arange(len(logs)))
-        reached = joined(log.reached for log in logs)
-        self._reached = _whole(np.where(reached == NOT_YET, -1.0, reached))
-        self._work_lane, work = rows([own for log in logs for own in log.work], 6)
-        self._work = _whole(work)
+    def __init__(self, schedule: Schedule, decoder: Decoder) -> None:
+        self.schedule, self._decoder, self.leases = schedule, decoder, Leases(schedule)
+        lanes = {SCALAR: np.arange(schedule.end), **schedule.positions}
+        self.position = at = np.concatenate(
+            [np.append(own, schedule.end) for own in lanes.values()]
+        )
+        self.pipe = np.repeat(list(lanes), [len(own) + 1 for own in lanes.values()])
+        self.first, self.last = np.flatnonzero(changes(self.pipe)), at == schedule.end
+        self.scalar = self.pipe == SCALAR
 
-    def spans_and_stalls(self) -> tuple[Tables, Tables]:
-        notes = [own for log in self._logs for own in log.periods]
-        lane, (end, cause, site) = _by_lane(self._scalar.periods(), rows(notes, 3))
-        start = np.where(_changes(lane), self.starts[lane // PIPES], np.roll(end, 1))
-        scalar = lane % PIPES == Pipe.S.value
+        pipes, roles = schedule.column("pipe"), schedule.column("role")
+        self.on_scalar = np.flatnonzero(pipes == SCALAR)
+        self.is_set, self.waits = roles == SET, np.flatnonzero(schedule.sets != NONE)
+        self.for_room = self.scalar & (pipes[at] != SCALAR)
+        self.works = ~self.scalar & (roles[at] == WORK)
+        self.awaits = ~self.scalar & ((roles[at] == WAIT) | (roles[at] == AWAIT))
+        self.target = pipes[at]
+        self.source = np.where(self.for_room, self.target, schedule.column("source")[at])
+        self.site = schedule.column("site")[at]
+        self.gm_bytes = schedule.column("gm_bytes")[at] * self.works
+        self.setup = schedule.column("setup_cycles")[at] * self.works
+        self.cause = np.where(self.for_room, Stall.QUEUE_FULL.value, schedule.column("cause")[at])
+        self.cause[self.last & ~self.scalar] = Stall.FINISHED.value
+        self.wait_site = np.where(self.for_room, NO_SITE, self.site)
 
-        # A copy or vector instruction keeps its row even if it rounds to no time.
-        keep = np.flatnonzero((end > start) | ((cause == BUSY) & ~scalar))
-        # Runs of Scalar's work become one row, as do runs of waiting for it.
-        fluid = ((cause == Stall.DISPATCH.value) | (scalar & (cause == BUSY)))[keep]
-        heads = ~(fluid & np.roll(fluid, 1)) | _changes(lane[keep])
-        start, tails = start[keep[heads]], keep[np.roll(heads, -1)]
-        lane, end, cause, site = (column[tails] for column in (lane, end, cause, site))
-        block, pipe = np.divmod(lane, PIPES)
-
-        busy, idle = np.flatnonzero(cause == BUSY), np.flatnonzero(cause != BUSY)
-        stalls = _table(STALL, *(column[idle] for column in (pipe, start, end, cause, site)))
-        spans = _table(SPAN, pipe[busy], start[busy], end[busy], site[busy], -1, 0, 0, 0, 0, 0)
-        worked = np.flatnonzero(spans["pipe"] != Pipe.S.value)
-        start, end = start[busy[worked]], end[busy[worked]]
-        tile, nbytes, *losses, issued = self._work
-        spans["tile"][worked], spans["nbytes"][worked] = tile, nbytes
-        spans["lead"][worked] = start - issued
-        room = end - start
-        for name, loss in zip(("latency", "contention", "conflict"), losses, strict=True):
-            spans[name][worked] = part = np.minimum(loss, room)
-            room -= part
-        return self._cut(spans, block[busy]), self._cut(stalls, block[idle])
-
-    def handoffs(self) -> Tables:
-        taken = np.frombuffer(b"".join([log.sets for log in self._logs]), np.intc)
-        waits = np.flatnonzero(taken != NONE)
-        block = self._block[waits]
-        sets = taken[waits] + self._firsts[block]
-        source, target, site = (self._at(waits, field) for field in ("source", "pipe", "site"))
-        raised, passed, set_site = self._reached[sets], self._reached[waits], self._at(sets, "site")
-        return self._cut(_table(HANDOFF, source, raised, target, passed, site, set_site), block)
-
-    def links(self) -> Tables:
-        notes = [own for log in self._logs for own in log.links]
-        lane, columns = _by_lane(self._scalar.links(), rows(notes, 6))
-        return self._cut(_table(LINK, lane % PIPES, *columns), lane // PIPES)
-
-    def calls(self) -> Tables:
-        block, end = self._scalar.block, _whole(self._scalar.calls())
-        site = np.insert(self._fields["site"][self._ops], self._firsts, NO_SITE)  # start-ups
-        return self._cut(_table(CALL, end, site), block)
-
-    def leases(self) -> Tables:
-        steps = np.flatnonzero((self._fields["action"] != NO_STEP)[self._ops])
-        queue, buffer = self._at(steps, "queue"), self._at(steps, "buffer")
-        owner = queue * (buffer.max(initial=0) + 1) + buffer
-        order = np.argsort(owner.astype(np.min_scalar_type(owner.max(initial=0))), kind="stable")
-        steps, owner = steps[order], owner[order]
-
-        action = self._at(steps, "action")
-        opens = (action == Action.ALLOC.value) | (np.roll(action, 1) == Action.FREE.value)
-        opens |= _changes(owner) | _changes(self._block[steps])
-        lease, firsts = np.cumsum(opens) - 1, steps[opens]
-        block = self._block[firsts]
-        times = np.tile(self.ends[block], (len(_STEPS), 1))
-        times[action, lease] = np.minimum(self._reached[steps], times[0, lease])
-        # A step that never came takes the next one's time.
-        times = np.minimum.accumulate(times[::-1])[::-1]
-
-        # The pipe that first gives a buffer up has just worked on its tile.
-        gives = np.flatnonzero((action == Action.ENQUE.value) | (action == Action.FREE.value))
-        found = self._last_tiles(steps[gives])
-        owners, found = lease[gives[found >= 0]], found[found >= 0]
-        tile, first = np.full(len(firsts), -1), _changes(owners)
-        tile[owners[first]] = found[first]
-
-        order = np.argsort(firsts, kind="stable")
-        columns = self._at(firsts, "queue"), self._at(firsts, "buffer"), tile, *times
-        return self._cut(_table(LEASE, *(column[order] for column in columns)), block[order])
-
-    def _last_tiles(self, positions: Numbers) -> Numbers:
-        """The tile of the work that each instruction's pipe was given last before it, or -1."""
-
-        def lanes(positions: Numbers) -> Numbers:
-            return self._block[positions] * PIPES + self._at(positions, "pipe")
-
-        kinds, width = self._fields["kind"], len(self._ops)
-        work = np.flatnonzero(((kinds == COPY) | (kinds == VECTOR))[self._ops])
-        keys, lane = np.sort(lanes(work) * width + work), lanes(positions)
-        last = np.searchsorted(keys, lane * width + positions) - 1
-        same_lane = np.append(self._work_lane, -1)[last] == lane
-        return np.where(same_lane, np.append(self._work[0], -1)[last], -1)
-
-    def _at(self, positions: Numbers, field: str) -> Numbers:
-        ops: Numbers = self._ops[positions]
-        return self._fields[field][ops]
-
-    def _cut(self, table: NDArray[np.void], block: Numbers) -> Tables:
-        edges = np.searchsorted(block, np.arange(len(self._logs) + 1)).tolist()
-        return [table[first:last] for first, last in pairwise(edges)]
+    def name_full_queues(self, slots: Numbers) -> None:
+        """Give a site to those of Scalar's waits for room that do occur."""
+        slots = slots[self.for_room[slots] & (self.wait_site[slots] == NO_SITE)]
+        keys = self.site[slots] * (self.pipe[-1] + 1) + self.target[slots]
+        _, examples, which = np.unique(keys, return_index=True, return_inverse=True)
+        ops = [self.schedule.steps[slot].op for slot in slots[examples].tolist()]
+        self.wait_site[slots] = np.array([*map(self._decoder.site_of_full_queue, ops)])[which]
 
 
-def _by_lane(first: Rows, then: Rows) -> tuple[Numbers, Numbers]:
-    lane = np.concatenate((first[0], then[0]))
-    order = np.argsort(lane, kind="stable")
-    return lane[order], _whole(np.hstack((first[1], then[1])).take(order, axis=1))
+class Batch:
+    """Its matrices have a row for each block, and a column for each slot or position."""
+
+    def __init__(self, slots: Slots, traces: list[Trace]) -> None:
+        self._slots, self._traces = slots, traces
+        self._starts = np.array([[trace.start] for trace in traces])
+        self._ready = np.array([[trace.ready] for trace in traces])
+        self._times = times = Times(*np.array([trace.times for trace in traces]).swapaxes(0, 1))
+        own = slots.on_scalar
+        times.left[:, own] = times.done[:, own] = times.sent[:, own]
+        self._tiles = np.full(times.sent.shape, NO_TILE)
+        self._tiles[:, : slots.schedule.end] = [trace.stream.tiles for trace in traces]
+
+        steps = len(slots.schedule.steps)
+        queued = slots.position[steps:]
+        self._sent = times.sent.take(slots.position, axis=1) * ~(slots.scalar | slots.last)
+        """When the slot's instruction came from Scalar; 0 where none did."""
+        self._end = np.hstack((times.sent[:, :steps], times.done.take(queued, axis=1)))
+        begin = self._before(self._end)
+        self._dispatched = np.maximum(begin, self._sent)
+        self._middle = self._dispatched + slots.setup
+        self._middle[:, 0] = self._ready[:, 0]
+        self._middle[:, :steps] += slots.schedule.scalar_cycles
+        self._held = self._end[:, :steps] > self._middle[:, :steps]
+        slots.name_full_queues(np.flatnonzero(self._held.any(axis=0)))
+
+    def timelines(self) -> list[CoreTimeline]:
+        slots, times = self._slots, self._times
+        steps = len(slots.is_set)
+        reached = whole(np.where(slots.is_set, times.done[:, :steps], times.left[:, :steps]))
+        spans, stalls = self._spans_and_stalls()
+        handoffs, leases = self._handoffs(reached), slots.leases.tables(reached, self._tiles)
+        links, calls = self._links(), self._calls()
+        return [
+            CoreTimeline(
+                int(trace.start + 0.5),
+                int(trace.end + 0.5),
+                *(each[row] for each in (spans, stalls, handoffs, leases, links, calls)),  # type: ignore[arg-type]
+                follows=trace.follows,
+                kind=trace.stream.kind,
+            )
+            for row, trace in enumerate(self._traces)
+        ]
+
+    def _before(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each slot, the time of the one before it on its pipe, or the block's start."""
+        before = np.empty_like(times)
+        before[:, 1:] = times[:, :-1]
+        before[:, self._slots.first] = self._starts
+        return before
+
+    def _spans_and_stalls(self) -> tuple[Tables, Tables]:
+        slots, blocks = self._slots, len(self._traces)
+        begin, middle, end = map(whole, (self._before(self._end), self._middle, self._end))
+        # First parts run together up to a second part that counts. Work counts even if it rounds
+        # to no time. A run of waits for Scalar takes the site of the last of them.
+        cells = np.flatnonzero((end > middle) | slots.works | slots.last)
+        block, slot = np.divmod(cells, len(slots.pipe))
+        delays = np.flatnonzero(middle > begin)
+        since = begin.take(np.append(0, cells[:-1] + 1))
+        middle, end = middle.take(cells), end.take(cells)
+        scalar, works = slots.scalar[slot], slots.works[slot]
+
+        busy = np.flatnonzero(works | (scalar & (middle > since)))
+        spans = self._spans(
+            block[busy],
+            slot[busy],
+            np.where(scalar, since, middle)[busy],
+            np.where(scalar, middle, end)[busy],
+        )
+
+        idle, second = _parts(~scalar & (middle > since), ~works & (end > middle))
+        held, dispatch = slot[idle], np.flatnonzero(~second)
+        site = slots.wait_site[held]
+        last_delay = delays[np.searchsorted(delays, cells[idle[dispatch]], side="right") - 1]
+        site[dispatch] = slots.site[last_delay % len(slots.pipe)]
+        stalls = table(
+            STALL,
+            len(idle),
+            pipe=slots.pipe[held],
+            start=np.where(second, middle[idle], since[idle]),
+            end=np.where(second, end[idle], middle[idle]),
+            cause=np.where(second, slots.cause[held], Stall.DISPATCH.value),
+            site=site,
+        )
+        return cut(spans, block[busy], blocks), cut(stalls, block[idle], blocks)
+
+    def _spans(
+        self, block: Numbers, slot: Numbers, start: Numbers, end: Numbers
+    ) -> NDArray[np.void]:
+        slots, times = self._slots, self._times
+        works = slots.works[slot]
+        # Scalar's spans read the END's row, which has no tile and no losses.
+        cell = block * times.sent.shape[1] + np.where(
+            works, slots.position[slot], slots.schedule.end
+        )
+        losses, room = {}, end - start
+        for name in ("latency", "contention", "conflict"):
+            losses[name] = np.minimum(whole(getattr(times, name).take(cell)), room)
+            room -= losses[name]
+        return table(
+            SPAN,
+            len(slot),
+            pipe=slots.pipe[slot],
+            start=start,
+            end=end,
+            site=np.where(works, slots.site[slot], NO_SITE),
+            tile=self._tiles.take(cell),
+            nbytes=slots.gm_bytes[slot],
+            lead=(whole(self._dispatched[block, slot]) - whole(times.left.take(cell))) * works,
+            **losses,
+        )
+
+    def _links(self) -> Tables:
+        slots, times, width = self._slots, self._times, len(self._slots.pipe)
+        left = times.left.take(slots.position, axis=1)
+        free = self._before(
+            np.where(slots.works, times.released.take(slots.position, axis=1), left)
+        )
+        waited = (slots.awaits & (left > np.maximum(free, self._sent))) | (slots.setup > 0)
+        waited[:, : self._held.shape[1]] = self._held
+        cells, second = _parts(((self._sent > free) & ~slots.scalar).ravel(), waited.ravel())
+        block, slot = np.divmod(cells, width)
+
+        sent = whole(self._sent.take(cells))
+        links = table(
+            LINK,
+            len(cells),
+            pipe=slots.pipe[slot],
+            time=sent,
+            cause=Stall.DISPATCH.value,
+            site=np.where(second, slots.wait_site[slot], slots.site[slot]),
+            core=np.array([trace.index for trace in self._traces])[block],
+            source=SCALAR,
+            since=sent,
+        )
+        rows = np.flatnonzero(second & slots.works[slot])  # the setup of work
+        links["time"][rows] = whole(self._middle.take(cells[rows]))
+        links["source"][rows] = slots.pipe[slot[rows]]
+        links["since"][rows] = whole(self._dispatched.take(cells[rows]))
+
+        rows = np.flatnonzero(second & ~slots.works[slot])
+        held, cell = slot[rows], cells[rows]
+        time = np.where(slots.scalar[held], self._end.take(cell), left.take(cell))
+        raised = times.done[block[rows], slots.schedule.sets[slots.position[held]]]
+        links["time"][rows] = whole(time)
+        links["cause"][rows], links["source"][rows] = slots.cause[held], slots.source[held]
+        links["since"][rows] = whole(np.where(raised >= 0, raised, time))
+
+        rows = rows[(raised < 0) & ~slots.for_room[held]]  # neither a flag nor a full queue
+        places = zip(block[rows].tolist(), slots.position[slot[rows]].tolist(), strict=True)
+        arrivals = [self._traces[row].arrivals[position] for row, position in places]
+        _, core, source, since = np.array(arrivals).reshape(-1, 4).T
+        links["core"][rows], links["source"][rows], links["since"][rows] = (
+            core,
+            source,
+            whole(since),
+        )
+        if NOBODY in core:
+            links, block = (np.delete(each, rows[core == NOBODY]) for each in (links, block))
+        return cut(links, block, len(self._traces))
+
+    def _handoffs(self, reached: Numbers) -> Tables:
+        slots = self._slots
+        waits, sets = slots.waits, slots.schedule.sets[slots.waits]
+        handoffs = table(
+            HANDOFF,
+            (len(reached), len(waits)),
+            source=slots.target[sets],
+            set=reached[:, sets],
+            target=slots.target[waits],
+            passed=reached[:, waits],
+            site=slots.site[waits],
+            set_site=slots.site[sets],
+        )
+        return list(handoffs)
+
+    def _calls(self) -> Tables:
+        """The start-up, and then Scalar's work on each instruction."""
+        count = self._slots.schedule.end
+        end = whole(np.hstack((self._ready, self._middle[:, :count])))
+        return list(
+            table(CALL, end.shape, end=end, site=np.append(NO_SITE, self._slots.site[:count]))
+        )
 
 
-def _whole(cycles: NDArray[np.float64]) -> Numbers:
-    """Round halves up. Unlike rounding to even, that keeps a whole duration as it is."""
-    shifted = cycles + 0.5
-    return np.floor(shifted, out=shifted).astype(np.int64)
-
-
-def _changes(column: Numbers) -> NDArray[np.bool_]:
-    """Where each run of equal numbers starts."""
-    starts = np.ones(len(column), np.bool_)
-    starts[1:] = column[1:] != column[:-1]
-    return starts
-
-
-def _table(dtype: np.dtype[np.void], *columns: Any) -> NDArray[np.void]:
-    table = np.empty(len(columns[0]), dtype)
-    for name, column in zip(dtype.names or (), columns, strict=True):
-        table[name] = column
-    return table
+def _parts(
+    first: NDArray[np.bool_], second: NDArray[np.bool_]
+) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The chosen parts in time order: the index of each, and whether it is a second part."""
+    chosen = np.flatnonzero(np.stack((first, second), axis=1))
+    return chosen >> 1, (chosen & 1).astype(np.bool_)

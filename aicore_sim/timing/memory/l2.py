@@ -11,11 +11,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.access import Access
 from aicore_sim.program.stream import Region
 
-SECTOR = 128
-"""The smallest piece that moves between a core, L2 and HBM."""
+Rows = tuple[int, int, int, int, int]
+"""The space, base, length, stride and count of an Access."""
 
 # A sector's state is one byte: its count of copies, and a bit for being dirty.
 _ABSENT, _COUNT, _DIRTY = 0, 0x7F, 0x80
@@ -41,18 +40,19 @@ _LEAVE = _transition(lambda state: state - 1 if state & _COUNT > 1 else _ABSENT)
 class L2:
     """A byte for each sector, so that a whole copy is looked up by a few calls on a bytearray."""
 
-    def __init__(self, nbytes: int, regions: Sequence[Region]) -> None:
-        self._room = nbytes // SECTOR
+    def __init__(self, nbytes: int, sector: int, regions: Sequence[Region]) -> None:
+        self._sector = sector
+        self._room = nbytes // sector
         self._states = {
-            space: bytearray(-(-region.nbytes // SECTOR)) for space, region in enumerate(regions)
+            space: bytearray(-(-region.nbytes // sector)) for space, region in enumerate(regions)
         }
         self._can_fill = sum(map(len, self._states.values())) > self._room
-        self._queue: OrderedDict[Access, None] = OrderedDict()
+        self._queue: OrderedDict[Rows, None] = OrderedDict()
 
-    def touch(self, access: Access, write: bool) -> tuple[int, int, int]:
+    def touch(self, access: Rows, write: bool) -> tuple[int, int, int]:
         """Bring `access` in. Count its sectors, those that were absent, and dirty ones evicted."""
-        queue, transitions = self._queue, _REJOIN
-        space, base, length, _, count, _ = access
+        queue, sector, transitions = self._queue, self._sector, _REJOIN
+        space, base, length, _, count = access
         if self._can_fill:
             if access in queue:
                 queue.move_to_end(access)
@@ -60,7 +60,7 @@ class L2:
                 queue[access], transitions = None, _JOIN
         elif count == 1 and base >= 0 and length > 0 and (states := self._states.get(space)):
             # Nothing will ever leave, so the commonest copy need only mark its sectors.
-            first, last = base // SECTOR, -(-(base + length) // SECTOR)
+            first, last = base // sector, -(-(base + length) // sector)
             if last <= len(states):
                 if absent := states.count(_ABSENT, first, last):
                     states[first:last] = _PRESENT * (last - first)
@@ -75,29 +75,29 @@ class L2:
             written_back += dirty
         return len(before), absent, written_back
 
-    def _change(self, access: Access, transition: bytes) -> bytearray:
+    def _change(self, access: Rows, transition: bytes) -> bytearray:
         """Take the sectors through `transition`, and return the states that they had."""
-        space, base, length, stride, count, _ = access
-        states = self._states.get(space)
+        space, base, length, stride, count = access
+        states, sector = self._states.get(space), self._sector
         if states is None or length <= 0 or count <= 0:
             return bytearray()
         if stride < 0:
             base, stride = base + (count - 1) * stride, -stride
         end = base + (count - 1) * stride + length
-        if count == 1 or stride - length < SECTOR:  # no whole sector is skipped
-            first, last = base // SECTOR if base > 0 else 0, -(-end // SECTOR) if end > 0 else 0
+        if count == 1 or stride - length < sector:  # no whole sector is skipped
+            first, last = base // sector if base > 0 else 0, -(-end // sector) if end > 0 else 0
             before = states[first:last]
             states[first:last] = before.translate(transition)
             return before
-        inside = base >= 0 and end <= len(states) * SECTOR
-        if inside and stride % SECTOR == 0:
-            first, offset = divmod(base, SECTOR)
-            shape = count, -(-(offset + length) // SECTOR)
-            grid = np.ndarray(shape, np.uint8, states, first, (stride // SECTOR, 1))
+        inside = base >= 0 and end <= len(states) * sector
+        if inside and stride % sector == 0:
+            first, offset = divmod(base, sector)
+            shape = count, -(-(offset + length) // sector)
+            grid = np.ndarray(shape, np.uint8, states, first, (stride // sector, 1))
             before = bytearray(grid.tobytes())
             grid[...] = np.ndarray(shape, np.uint8, before.translate(transition))
             return before
-        sectors = base // SECTOR + _scattered(base % SECTOR, length, stride, count)
+        sectors = base // sector + _scattered(base % sector, length, stride, count, sector)
         if not inside:
             sectors = sectors[(sectors >= 0) & (sectors < len(states))]
         view = np.frombuffer(states, np.uint8)
@@ -107,8 +107,8 @@ class L2:
 
 
 @lru_cache(maxsize=256)
-def _scattered(offset: int, length: int, stride: int, count: int) -> NDArray[np.int64]:
+def _scattered(offset: int, length: int, stride: int, count: int, sector: int) -> NDArray[np.int64]:
     """The sectors of strided rows, the first of which starts `offset` bytes into sector 0."""
     starts = offset + stride * np.arange(count)
-    sectors = (starts // SECTOR)[:, None] + np.arange(length // SECTOR + 2)
-    return np.asarray(sectors[sectors <= ((starts + length - 1) // SECTOR)[:, None]])
+    sectors = (starts // sector)[:, None] + np.arange(length // sector + 2)
+    return np.asarray(sectors[sectors <= ((starts + length - 1) // sector)[:, None]])

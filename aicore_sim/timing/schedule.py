@@ -1,0 +1,100 @@
+"""Who does what in a block, and who waits for whom.
+
+None of this depends on a time or an address, so streams with the same ops share one Schedule.
+A position is an index into the stream. The position after the last instruction is the block's END.
+"""
+
+from collections import defaultdict, deque
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.op import Flag
+from aicore_sim.timing.decode import BARRIER, END, MARK, SET, WAIT, WORK, Decoder, Step
+
+Positions = NDArray[np.int64]
+
+NONE = -1
+"""In place of a position, when there is no such instruction."""
+
+
+class Schedule:
+    def __init__(self, ops: NDArray[np.int32], kind: str, decoder: Decoder, chip: Chip) -> None:
+        numbers = list(dict.fromkeys(ops.tolist()))
+        self._distinct = [*(decoder.step(number, kind) for number in numbers), END]
+        places = np.zeros(max(numbers, default=0) + 1, np.int64)
+        places[numbers] = np.arange(len(numbers))
+        self._places = np.append(places[ops], len(numbers))
+
+        self.kind = kind
+        self.end = len(ops)
+        self.steps: list[Step] = np.array(self._distinct, object)[self._places].tolist()
+        self.kinds_of_call = len({step.op.call for step in self._distinct[:-1]})
+        self.scalar_cycles = self.column("scalar_cycles")
+
+        pipes, roles = self.column("pipe"), self.column("role")
+        others = sorted(set(chip.arch.kinds[kind].pipes) - {SCALAR})
+        self.positions = {pipe: np.flatnonzero(pipes == pipe) for pipe in others}
+        """What each pipe but Scalar works through."""
+        self.ahead = self._queue_up(pipes, roles, chip)
+        """The instruction that has to leave its queue before Scalar can send this one. Where Scalar
+        has to stop and execute this one itself, it is the END, which never leaves."""
+        self.sets = self._pair_flags(roles)
+        """For a wait, the set that it takes."""
+        vector_pipes = [pipe for pipe in others if chip.arch.pipes[pipe].unit == "vector"]
+        self.lookahead = self._order_loads(pipes, roles, vector_pipes)
+        """For each pipe's loads in turn, a position. No vector instruction up to there can start
+        after the load, so the vector pipe need not wait to see whether it does."""
+
+    def column(self, field: str) -> NDArray[Any]:
+        """A field of Step, by position."""
+        return np.array([getattr(step, field) for step in self._distinct])[self._places]
+
+    def _queue_up(self, pipes: Positions, roles: Positions, chip: Chip) -> Positions:
+        ahead = np.where((pipes == SCALAR) & (roles != MARK) & (roles != SET), self.end, NONE)
+        for pipe, positions in self.positions.items():
+            queued, depth = positions[roles[positions] != MARK], chip.queue_depth(pipe)
+            ahead[queued[depth:]] = queued[:-depth]
+        return ahead
+
+    def _pair_flags(self, roles: Positions) -> Positions:
+        sets = np.full(len(roles), NONE)
+        unclaimed: dict[Flag | None, deque[int]] = defaultdict(deque)
+        for position in np.flatnonzero((roles == SET) | (roles == WAIT)).tolist():
+            step = self.steps[position]
+            if step.role == SET:
+                unclaimed[step.op.flag].append(position)
+            elif raised := unclaimed[step.op.flag]:
+                sets[position] = raised.popleft()
+        return sets
+
+    def _order_loads(
+        self, pipes: Positions, roles: Positions, vector_pipes: list[int]
+    ) -> dict[int, list[int]]:
+        """Follow the flags with a vector clock that has one entry, that of the vector pipe."""
+        vector = vector_pipes[0] if len(vector_pipes) == 1 else None
+        drains = (pipes == SCALAR) & (roles == BARRIER) & (vector is not None)
+        moves = np.flatnonzero((roles == SET) | (self.sets != NONE) | drains | self.column("loads"))
+        # What has left the vector pipe's queue has started, apart from the setup of the last one.
+        left = np.maximum.accumulate(np.where(pipes == vector, self.ahead - 1, NONE))
+
+        known: dict[int, int] = defaultdict(lambda: NONE)
+        stamps: dict[int, int] = {}
+        lookahead: dict[int, list[int]] = defaultdict(list)
+        rows = zip(moves.tolist(), left[moves].tolist(), self.sets[moves].tolist(), strict=True)
+        for position, started, its_set in rows:
+            step = self.steps[position]
+            if step.role == WAIT:
+                known[step.pipe] = max(known[step.pipe], stamps.pop(its_set))
+            elif step.role == BARRIER:
+                known[SCALAR] = position
+            elif step.role == WORK:
+                lookahead[step.pipe].append(max(known[step.pipe], known[SCALAR], started))
+            elif step.pipe == vector:
+                stamps[position] = position
+            else:
+                stamps[position] = max(known[step.pipe], known[SCALAR], started)
+        return dict(lookahead)

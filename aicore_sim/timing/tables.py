@@ -239,7 +239,7 @@ class Batch:
         raised = times.done[block[rows], slots.schedule.sets[slots.position[held]]]
         links["time"][rows] = whole(time)
         links["cause"][rows], links["source"][rows] = slots.cause[held], slots.source[held]
-        links["since"][rows] = whole(np.where(raised >= 0, raised, time))
+        links["since"][rows] = whole(np.where(slots.for_room[held] | (raised < 0), time, raised))
 
         rows = rows[(raised < 0) & ~slots.for_room[held]]  # neither a flag nor a full queue
         places = zip(block[rows].tolist(), slots.position[slot[rows]].tolist(), strict=True)

@@ -2,24 +2,25 @@
 
 import numpy as np
 import pytest
-from timing_programs import REAL, vector
+from timing_programs import BANKS, REAL, vector
 
 from aicore_sim.program.access import Walk
 from aicore_sim.program.op import Cost
-from aicore_sim.timing.banks import bank, vector_cycles
+from aicore_sim.timing.memory.banks import bank, vector_cycles
+
+
+def cycles_of(instruction):
+    return vector_cycles(instruction.op.work, REAL.vector, BANKS)
 
 
 def cycles_per_repeat(sources, destination, cost=Cost.SIMPLE):
-    one, none = (
-        vector_cycles(vector(repeats, sources, destination, cost), REAL.vector)[0]
-        for repeats in (1, 0)
-    )
+    one, none = (cycles_of(vector(repeats, sources, destination, cost))[0] for repeats in (1, 0))
     return one - none
 
 
 def test_addresses_map_to_banks():
     addresses = np.array([0x10000, 0x10020, 0x10100, 0x10E20, 0x20020])
-    assert bank(addresses // 32).tolist() == [16, 17, 24, 17, 33]
+    assert bank(addresses // 32, BANKS).tolist() == [16, 17, 24, 17, 33]
 
 
 @pytest.mark.parametrize(
@@ -51,9 +52,7 @@ def test_documented_strides(source, destination, cycles):
     ],
 )
 def test_measured_layouts(src0, src1, dst, measured, tolerance):
-    cycles, conflict = vector_cycles(
-        vector(64, (src0, Walk(src1)), Walk(dst), width=4), REAL.vector
-    )
+    cycles, conflict = cycles_of(vector(64, (src0, Walk(src1)), Walk(dst), width=4))
     assert cycles == pytest.approx(measured, rel=tolerance)
     assert cycles - conflict == pytest.approx(86)
 
@@ -68,7 +67,7 @@ def test_one_block_is_read_once_for_both_sources():
 
 def test_a_source_that_stands_still_is_read_once():
     instruction = vector(64, (Walk(0), Walk(0x4000, 1, 0)), Walk(0x10000))
-    assert vector_cycles(instruction, REAL.vector) == (22 + 64 + 1, 1)
+    assert cycles_of(instruction) == (22 + 64 + 1, 1)
 
 
 def test_a_slow_operation_hides_a_conflict():

@@ -6,15 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_timing_properties import cramped, instructions
 from timing_programs import (
-    HERE,
     MTE2,
     REAL,
     ROUND,
     S,
     V,
+    await_tokens,
     load,
     run,
     set_flag,
+    signal,
     vector,
     wait_flag,
 )
@@ -22,7 +23,6 @@ from timing_programs import (
 from aicore_sim.analysis.accounting import core_lines
 from aicore_sim.analysis.limit import overlap_bound
 from aicore_sim.analysis.path import WORK, critical_path
-from aicore_sim.program.instruction import Await, Signal
 from aicore_sim.program.timeline import Stall
 
 instant = replace(
@@ -64,7 +64,7 @@ def test_it_follows_a_full_instruction_queue():
 
 
 def test_it_crosses_to_the_core_that_is_awaited():
-    timeline = run([Await(S, "Sync", HERE, (0,)), vector()], [vector(90), Signal(V, "", HERE, 0)])
+    timeline = run([await_tokens(S, 0), vector()], [vector(90), signal(V, 0)])
     assert steps(timeline, "core") == [
         (S, 0, 1, 1),
         (V, 1, 101, 1),

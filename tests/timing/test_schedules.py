@@ -4,23 +4,27 @@ There a cold load of 1024 bytes holds MTE2 for 32 cycles and lands 100 later, a 
 for 32 and lands 50 later, a vector instruction takes 10 + 10, and a dispatch takes 1.
 """
 
-from array import array
 from dataclasses import replace
 from math import e
 
 import pytest
 from timing_programs import (
-    HERE,
     MTE2,
     MTE3,
     ROUND,
+    UB,
     S,
     V,
     add_stream,
+    await_tokens,
+    barrier,
+    bookkeeping,
+    instruction,
     load,
     queue_calls,
     run,
     set_flag,
+    signal,
     spans,
     stalls,
     store,
@@ -28,15 +32,10 @@ from timing_programs import (
     wait_flag,
 )
 
-from aicore_sim.program.access import UB, Access, Walk
-from aicore_sim.program.instruction import Await, Barrier, Bookkeeping, ScalarAccess, Signal
-from aicore_sim.program.op import Cost
+from aicore_sim.program.access import Access, Walk
+from aicore_sim.program.op import Cost, Kind, ScalarWork
 
 ROOMY = replace(ROUND, pipes=replace(ROUND.pipes, vector_queue=64))
-
-
-def barrier(pipe):
-    return Barrier(pipe, "PipeBarrier", HERE)
 
 
 def work(timeline, pipe, *columns, core=0):
@@ -154,7 +153,7 @@ def test_cores_share_l2_bandwidth():
 
 
 def test_gm_serves_copies_in_time_order_not_block_order():
-    timeline = run([Bookkeeping(S, "SetMaskNorm", HERE), load()], [load(1024)])
+    timeline = run([bookkeeping("SetMaskNorm"), load()], [load(1024)])
     assert [core.end for core in timeline.cores] == [165, 133]
 
 
@@ -182,14 +181,14 @@ def test_vector_time_is_start_up_plus_repeats(instruction, cycles):
 
 
 def test_the_count_form_sets_the_mask_first_and_a_barrier_adds_nothing():
-    stream = [vector(), barrier(V), vector(), replace(vector(), counted=True)]
+    stream = [vector(), barrier(V), vector(), vector(counted=True)]
     assert spans(run(stream, chip=ROOMY), V) == [(1, 21), (21, 41), (45, 65)]
 
 
 @pytest.mark.parametrize(("address", "lost"), [(4096, 10), (65536, 0)])
 def test_a_load_takes_cycles_from_v_in_the_banks_that_it_reads(address, lost):
     chip = replace(ROUND, vector=replace(ROUND.vector, copy_conflict_cycles=8))
-    reader = replace(vector(), reads=(Access(UB, address, 2560),))
+    reader = vector(reads=(Access(UB, address, 2560),))
     stream = [load(), set_flag(MTE2, V), load(1024), wait_flag(MTE2, V), reader]
     assert work(run(stream, chip=chip), V, "conflict") == [(lost,)]
 
@@ -197,7 +196,12 @@ def test_a_load_takes_cycles_from_v_in_the_banks_that_it_reads(address, lost):
 def test_writes_to_one_group_keep_a_load_out():
     scatter = vector(16, destination=Walk(0, 16, 1))  # 8 turns, so 7 lost in each repeat
     stream = [load(), set_flag(MTE2, V), load(1024), wait_flag(MTE2, V), scatter]
-    assert spans(run(stream, chip=ROOMY), MTE2)[1] == (133, 133 + 32 + 16 * 7 // 4)
+    stream += [set_flag(V, MTE2), wait_flag(V, MTE2), load(2048)]  # which makes up for it
+    start = 135 + 10 + 16 * 8 + 2
+    assert spans(run(stream, chip=ROOMY), MTE2)[1:] == [
+        (133, 165),
+        (start, start + 32 + 16 * 7 // 4 + 100),
+    ]
 
 
 def test_a_cold_core_fetches_the_code_of_each_kind_of_call_once():
@@ -245,8 +249,8 @@ def test_a_full_queue_holds_up_dispatch_to_other_pipes():
 
 
 def test_scalar_work_is_one_span():
-    reads = ScalarAccess(S, "GetValue", HERE, 0, False, 2, array("q", [0, 2, 4]), misses=1)
-    stream = [Bookkeeping(S, "InitBuffer", HERE), Bookkeeping(S, "SetMaskNorm", HERE), reads]
+    reads = instruction(Kind.SCALAR_ACCESS, S, "GetValue", work=ScalarWork(3, misses=1))
+    stream = [bookkeeping("InitBuffer"), bookkeeping("SetMaskNorm"), reads]
     chip = replace(ROUND, scalar=replace(ROUND.scalar, start_cycles=1000))
     assert spans(run(stream, chip=chip), S) == [(0, 1000 + 50 + 2 + 3 * 5 + 100)]
 
@@ -272,9 +276,7 @@ def test_one_tile_of_add():
 
 
 def test_a_core_awaits_another():
-    timeline = run(
-        [Await(S, "SyncAll", HERE, (7,)), vector()], [store(), Signal(MTE3, "SyncAll", HERE, 7)]
-    )
+    timeline = run([await_tokens(S, 7), vector()], [store(), signal(MTE3, 7)])
     assert stalls(timeline, S)[0] == (1, 85, "OTHER_CORES")
     assert spans(timeline, V) == [(86, 106)]
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from timing_programs import (
-    HERE,
     MTE2,
     MTE3,
     REAL,
@@ -15,31 +14,36 @@ from timing_programs import (
     S,
     V,
     add_stream,
+    await_tokens,
+    barrier,
     load,
     queue_calls,
     run,
     set_flag,
+    signal,
     spans,
     stalls,
+    store,
     vector,
     wait_flag,
 )
 
 from aicore_sim.program.access import Walk
-from aicore_sim.program.instruction import Await, Barrier, Pipe, Signal
 from aicore_sim.program.op import Cost
 
-pipes = st.sampled_from(Pipe)
+PIPES = S, MTE2, V, MTE3
+pipes = st.sampled_from(PIPES)
 addresses = st.integers(-5000, 5000) | st.integers(2**26 - 5000, 2**26 + 5000)
 walks = st.builds(Walk, addresses, st.integers(0, 20), st.integers(0, 20), st.integers(0, 255))
 instructions = st.one_of(
     st.builds(
-        load,
+        lambda copy, *rows, **options: copy(*rows, **options),
+        st.sampled_from([load, store]),
         addresses,
         st.integers(0, 5000),
         st.integers(-3000, 3000),
         st.integers(0, 5),
-        space=st.integers(-1, 3),
+        space=st.integers(0, 3),
         pipe=st.sampled_from([MTE2, MTE3]),
         bypass_l2=st.booleans(),
     ),
@@ -47,9 +51,9 @@ instructions = st.one_of(
     st.builds(set_flag, pipes, pipes),
     st.builds(wait_flag, pipes, pipes),
     st.sampled_from(queue_calls("in", 0, MTE2, V, 0) + queue_calls("out", 0, S, MTE3, 0)),
-    st.builds(lambda pipe: Barrier(pipe, "PipeBarrier", HERE), pipes),
-    st.builds(lambda pipe, token: Signal(pipe, "Sync", HERE, token), pipes, st.integers(0, 2)),
-    st.builds(lambda pipe, token: Await(pipe, "Sync", HERE, (token,)), pipes, st.integers(0, 2)),
+    st.builds(barrier, pipes),
+    st.builds(signal, pipes, st.integers(0, 2)),
+    st.builds(await_tokens, pipes, st.integers(0, 2)),
 )
 cramped = replace(REAL, cores=2, l2_bytes=1024, pipes=replace(REAL.pipes, copy_queue=1))
 
@@ -63,7 +67,7 @@ cramped = replace(REAL, cores=2, l2_bytes=1024, pipes=replace(REAL.pipes, copy_q
 def test_spans_and_stalls_tile_every_pipe_of_any_program(streams, chip, l2):
     timeline = run(*streams, chip=chip, l2=l2)
     for block, core in enumerate(timeline.cores):
-        for pipe in Pipe:
+        for pipe in PIPES:
             busy = spans(timeline, pipe, block)
             idle = [row[:2] for row in stalls(timeline, pipe, block)]
             assert (busy, idle) == (sorted(busy), sorted(idle))

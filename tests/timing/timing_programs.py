@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from aicore_sim.arch import chip as chips
-from aicore_sim.program.access import UB, Access, Walk
-from aicore_sim.program.instruction import Bookkeeping, Copy, Flag, Pipe, SetFlag, Vector, WaitFlag
-from aicore_sim.program.legacy import Program, Stream
-from aicore_sim.program.op import Action, Cost, Location, QueueStep
-from aicore_sim.program.stream import Region
+from aicore_sim.program.access import Access, Walk
+from aicore_sim.program.op import Action, Cost, Flag, Kind, Location, Op, QueueStep, VectorWork
+from aicore_sim.program.stream import Instruction, Region, assemble
 from aicore_sim.program.timeline import Stall
 from aicore_sim.timing import time_program
 
-S, MTE2, V, MTE3 = Pipe
 HERE = Location("kernel.py", 1)
 REAL = chips.load_chip("910B2")
+S, MTE2, V, MTE3 = map(REAL.arch.pipe_named, ("S", "MTE2", "V", "MTE3"))
+UB = REAL.arch.positions["VECIN"].space
+BANKS = REAL.arch.memories[UB].banks
 
 # At 1000 MHz a nanosecond is a cycle, and a GB/s is a byte per cycle.
 ROUND = replace(
@@ -61,32 +61,60 @@ ROUND = replace(
 )
 
 
-def load(base=0, length=1024, stride=0, count=1, *, space=0, tile=0, pipe=MTE2, **options):
-    gm = Access(space, base, length, stride, count)
-    return Copy(pipe, "DataCopy", HERE, gm, Access(UB, 0, length * count), tile, **options)
+def instruction(kind, pipe, call, operand=0, tile=-1, **fields):
+    return Instruction(Op(kind, pipe, call, HERE, **fields), operand, tile)
 
 
-def store(*rows, space=2, **options):
-    return load(*rows, space=space, pipe=MTE3, **options)
+def load(base=0, length=1024, stride=0, count=1, *, space=0, tile=0, pipe=MTE2, into=UB, **options):
+    ends = {
+        "reads": (Access(space, 0, length, stride, count),),
+        "writes": (Access(into, 0, length * count),),
+    }
+    return instruction(Kind.COPY, pipe, "DataCopy", base, tile, **ends, **options)
 
 
-def vector(repeats=10, sources=(), destination=None, cost=Cost.ADD, width=2, tile=0):
-    return Vector(V, "Add", HERE, cost, width, repeats, sources, destination, (), (), tile)
+def store(*rows, space=2, pipe=MTE3, **options):
+    op, base, tile = load(*rows, space=space, pipe=pipe, **options)
+    return Instruction(op._replace(reads=op.writes, writes=op.reads), base, tile)
+
+
+def vector(
+    repeats=10, sources=(), destination=None, cost=Cost.ADD, width=2, tile=0, counted=False, **ends
+):
+    work = VectorWork(cost, width, repeats, sources, destination, counted)
+    return instruction(Kind.VECTOR, V, "Add", 0, tile, work=work, **ends)
 
 
 def set_flag(source, target, id=0, step=None):
-    return SetFlag(source, "SetFlag", HERE, Flag(source, target, id), step)
+    return instruction(Kind.SET_FLAG, source, "SetFlag", flag=Flag(source, target, id), step=step)
 
 
 def wait_flag(source, target, id=0, step=None):
-    return WaitFlag(target, "WaitFlag", HERE, Flag(source, target, id), step)
+    return instruction(Kind.WAIT_FLAG, target, "WaitFlag", flag=Flag(source, target, id), step=step)
+
+
+def barrier(pipe):
+    return instruction(Kind.BARRIER, pipe, "PipeBarrier")
+
+
+def bookkeeping(call, pipe=S, step=None):
+    return instruction(Kind.BOOKKEEPING, pipe, call, step=step)
+
+
+def signal(pipe, token):
+    return instruction(Kind.SIGNAL, pipe, "SyncAll", token)
+
+
+def await_tokens(pipe, *tokens):
+    """`program` turns the tokens into the number of their group."""
+    return instruction(Kind.AWAIT, pipe, "SyncAll", tokens)
 
 
 def queue_calls(name, buffer, producer, consumer, id):
     """A buffer's first alloc, then its later alloc, enque, deque and free."""
     alloc, enque, deque, free = (QueueStep(name, buffer, Action(step)) for step in range(4))
     return (
-        Bookkeeping(producer, "AllocTensor", HERE, alloc),
+        bookkeeping("AllocTensor", producer, alloc),
         wait_flag(consumer, producer, id, alloc),
         set_flag(producer, consumer, id, enque),
         wait_flag(producer, consumer, id, deque),
@@ -118,13 +146,21 @@ def add_stream(tiles, nbytes, buffers, first=0):
     return stream
 
 
-def program(*streams, nbytes=2**26):
+def program(*streams, nbytes=2**26, arch=REAL.arch):
     regions = [Region(name, index * nbytes, nbytes, 2) for index, name in enumerate("xyz")]
-    return Program([Stream(list(stream), []) for stream in streams], regions)
+    groups = {}
+
+    def numbered(each):
+        if each.op.kind is not Kind.AWAIT:
+            return each
+        return each._replace(operand=groups.setdefault(each.operand, len(groups)))
+
+    blocks = [list(map(numbered, stream)) for stream in streams]
+    return assemble(arch, blocks, regions, groups)
 
 
 def run(*streams, chip=ROUND, l2="cold"):
-    return time_program(program(*streams), chip, l2=l2)
+    return time_program(program(*streams, arch=chip.arch), chip, l2=l2)
 
 
 def spans(timeline, pipe, core=0):

@@ -13,7 +13,7 @@ from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT
 from aicore_sim.program.access import Walk
 from aicore_sim.program.op import Location, VectorWork
 from aicore_sim.program.stream import Buffer
-from aicore_sim.timing.banks import vector_cycles
+from aicore_sim.timing.memory.banks import vector_cycles
 
 _MOST_MOVES = 3
 _MOST_OPERANDS = 8
@@ -77,7 +77,7 @@ class Layout:
 
     def conflict(self, work: VectorWork) -> float:
         """The cycles that one instruction loses."""
-        return vector_cycles(work, self._run.chip.vector)[1]
+        return vector_cycles(work, self._run.chip.vector, self._banks)[1]
 
     def folded(self, work: VectorWork) -> VectorWork:
         """A short instruction that meets the same banks. Tiles and rows fold onto a few of them."""

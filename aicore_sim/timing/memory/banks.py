@@ -22,7 +22,7 @@ Blocks = NDArray[np.int64]
 """Block numbers, a row for each repeat. Negative where nothing is touched."""
 
 _SAMPLE = 4096
-"""More repeats than a walk through a whole memory has. Any further ones are taken to cost the same."""
+"""More repeats than a walk through a whole memory has. Further ones are taken to cost the same."""
 
 
 _TIER_BITS = 256

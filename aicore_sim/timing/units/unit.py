@@ -49,6 +49,7 @@ class Unit(ABC):
             core.watched,
             core.device.chip.pipes.flag_cycles,
         )
+        synchronizing = {SIGNAL, AWAIT, BARRIER} if self.overlaps else {SIGNAL, AWAIT}
 
         for position in integers(schedule.positions[self.pipe]):
             step = steps[position]
@@ -69,7 +70,7 @@ class Unit(ABC):
                 self.now = time
                 if time > self.done:
                     self.done = time
-            if role == SIGNAL or role == AWAIT or (role == BARRIER and self.overlaps):
+            if role in synchronizing:
                 yield from self._synchronize(position, role)
 
             left[position] = self.now

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from aicore_sim.arch.architecture import GM, Architecture
+from aicore_sim.arch.architecture import Pipe
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
 from aicore_sim.timing import time_program
@@ -45,7 +45,7 @@ class Measurement:
     def residuals(self, predicted: Times) -> list[float]:
         """Weighted log errors: the task's, then one for each of `pipe_us`."""
         floor = SMALL_SHARE * self.task_us
-        weights = _pipe_weights(self.chip.arch)
+        weights = {pipe.name: _weight(pipe) for pipe in self.chip.arch.pipes}
         errors = [math.log(predicted.task_us / self.task_us)] + [
             weights[pipe] * math.log((predicted.pipe_us[pipe] + floor) / (us + floor))
             for pipe, us in self.pipe_us.items()
@@ -53,13 +53,8 @@ class Measurement:
         return [self.weight * error for error in errors]
 
 
-def _pipe_weights(arch: Architecture) -> dict[str, float]:
-    routes = (each for kind in arch.kinds.values() for each in kind.routes.items())
-    stores = {route.pipe for (_, target), route in routes if target == GM}
-    return {
-        pipe.name: STORE_WEIGHT if pipe.number in stores else UNIT_WEIGHTS[pipe.unit]
-        for pipe in arch.pipes
-    }
+def _weight(pipe: Pipe) -> float:
+    return STORE_WEIGHT if pipe.writes_gm else UNIT_WEIGHTS[pipe.unit]
 
 
 def predict(measurement: Measurement, chip: Chip | None = None) -> Times:

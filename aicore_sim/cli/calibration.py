@@ -122,12 +122,13 @@ def _measurements(
     return MeasurementsFile(format=1, measurement=[entry]), Path()
 
 
-def _lineage(chip: Path) -> list[Path]:
-    """A user's chip file, known to load, and the files that it extends."""
-    if chip.suffix.lower() != ".toml":
+def _lineage(file: Path) -> list[Path]:
+    """A user's chip file, known to load, with the chip and architecture files that it builds on."""
+    if file.suffix.lower() != ".toml":
         return []
-    parent = read_table(chip, "chip", format_required=False).get("extends", "")
-    return [chip.resolve(), *(_lineage(chip.parent / parent) if parent else ())]
+    table = read_table(file, "chip", format_required=False)
+    bases = (file.parent / str(table[key]) for key in ("extends", "arch") if key in table)
+    return [file.resolve(), *(each for base in bases for each in _lineage(base))]
 
 
 def _pipe_times(items: list[str] | None) -> dict[str, float]:

@@ -31,7 +31,7 @@ def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
         raise UsageError(f"give one target, not {len(paths)}; a program's arguments follow --")
     [path] = paths
     if _is_operator(path):
-        from aicore_sim.targets.operator import OperatorFolder
+        from aicore_sim.targets.operators.folder import OperatorFolder
 
         return OperatorFolder(path)
     if path.is_dir() or path.suffix.lower() != ".py":

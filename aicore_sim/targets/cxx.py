@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, data_type
-from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.dialect import Entry, Parameter, without_comments_and_strings
 from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
@@ -143,7 +142,10 @@ def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Set
         inputs=inputs,
         layouts=layouts,
         answers=answers,
-        others={k: None if k in layouts else _argument(v, bindings) for k, v in parameters.items()},
+        others={
+            name: None if name in layouts else _argument(each, bindings, settings)
+            for name, each in parameters.items()
+        },
         params=params,
         bindings=bindings,
         settings=settings,
@@ -177,12 +179,13 @@ def _stored_type(answer: NDArray[Any], inputs: list[Layout]) -> DataType:
     return widest if widened else own
 
 
-def _argument(parameter: Parameter, bindings: Bindings) -> Any:
+def _argument(parameter: Parameter, bindings: Bindings, settings: Settings) -> Any:
     """An argument that no option gives a tensor for."""
     name = parameter.name
     if is_pointer(parameter):
         if "workspace" in name.lower():
-            return np.zeros(SYSTEM_WORKSPACE + _USER_WORKSPACE, np.uint8)
+            system = settings.chip.arch.gm.system_workspace_bytes
+            return np.zeros(system + _USER_WORKSPACE, np.uint8)
         raise UsageError(
             f"nothing gives the tensor {name}; use --input {name}=float16[8,2048], "
             f"--output {name}=FILE, --expect {name}=FILE or --reference"

@@ -196,3 +196,10 @@ def test_the_fitted_chip_keeps_its_architecture_and_its_pipes(cli):
     assert measured(cli(line, "--chip", str(base))) == {"task_us": 4, "pipe_us": {"MTE1": 0}}
     assert load_chip("card.toml").arch == load_chip(base).arch != load_chip("910B2").arch
     assert "unknown pipe 'mte1'" in cli(line).json["error"]
+
+
+def test_the_chips_architecture_file_is_not_overwritten(cli):
+    Path("arch.toml").write_text('extends = "2201"\n')
+    Path("chip.toml").write_text('extends = "910B2"\narch = "arch.toml"\n')
+    reply = cli("calibrate add --task-us 4 --chip chip.toml -o arch.toml")
+    assert (reply.status, Path("arch.toml").read_text()) == (2, 'extends = "2201"\n')

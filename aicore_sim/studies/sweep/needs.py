@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aicore_sim.studies.sweep.grid import Point
 from aicore_sim.targets.cxx import CxxFiles
-from aicore_sim.targets.operator import OperatorFolder
+from aicore_sim.targets.operators.folder import OperatorFolder
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.python_case import CaseFunction, PythonCase
 from aicore_sim.targets.python_program import PythonProgram

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.cxx.build.dialect import Parameter
 from aicore_sim.cxx.build.library import Library, Sources
@@ -88,11 +87,12 @@ class Operator:
         tiling = self._tile(node, settings)
         variant = self._builds.variant(node, tiling, settings)
         data = self._tiling_data(tiling, variant)
+        system = settings.chip.arch.gm.system_workspace_bytes
         own = tiling.workspace  # a host may or may not count the system's part in
-        if own >= SYSTEM_WORKSPACE:
-            own -= SYSTEM_WORKSPACE
+        if own >= system:
+            own -= system
         arguments = self._tensors(node, launch) | {
-            "workspace": np.zeros(SYSTEM_WORKSPACE + own, np.uint8) if tiling.workspace else None,
+            "workspace": np.zeros(system + own, np.uint8) if tiling.workspace else None,
             "tiling": np.frombuffer(data, np.uint8),
         }
         zeroed = {each.name for each in self.definition.outputs if each.zeroed}
@@ -134,7 +134,7 @@ class Operator:
         return data
 
     def _tile(self, node: Node, settings: Settings) -> HostOutput:
-        tiling = HostOutput(blocks=1, workspace=2 * SYSTEM_WORKSPACE)
+        tiling = HostOutput(blocks=1, workspace=2 * settings.chip.arch.gm.system_workspace_bytes)
         try:
             if self._host is not None:
                 tiling = consult(self._host, "tiling", node, settings)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from harness import example, program_of
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import bfloat16, float32
 from aicore_sim.checks import check_program
-from aicore_sim.program.instruction import SetFlag, WaitFlag
 from aicore_sim.report.finding import Journal
 
 VECTOR, MATRIX = {"length": 640, "tile": 128}, {"rows": 2, "columns": 320, "tile": 64}
@@ -27,11 +27,11 @@ KERNELS = {
 REDUNDANT = {"sum_cores": {"MTE3_V", "V_MTE3"}}
 
 
-def event(instruction):
+def event(arch, op):
     """A flag's direction, if the kernel itself or one of its queues asked for it."""
-    if isinstance(instruction, SetFlag | WaitFlag) and instruction.flag.source.name != "S":
-        return None if instruction.flag.target.name == "S" else instruction.flag.event
-    return None
+    if op.flag and SCALAR not in (op.flag.source, op.flag.target):
+        return arch.event(op.flag.source, op.flag.target)
+    return ""
 
 
 def rules_of(program):
@@ -49,11 +49,11 @@ def test_removing_a_direction_is_a_race(name):
     [stream] = program.streams
     assert rules_of(program) == set()
 
-    events = set(map(event, stream.instructions)) - {None}
+    column = np.array([event(program.arch, op) for op in program.ops])[stream.ops]
+    events = set(column.tolist()) - {""}
     assert events >= {"MTE2_V", "V_MTE2", "V_MTE3"}
     unnoticed = set()
     for gone in events:
-        kept = [each for each in stream.instructions if event(each) != gone]
-        if "race" not in rules_of(replace(program, streams=[replace(stream, instructions=kept)])):
+        if "race" not in rules_of(replace(program, streams=[stream.select(column != gone)])):
             unnoticed.add(gone)
     assert unnoticed == REDUNDANT.get(name, set())

@@ -1,37 +1,46 @@
 """Where in an output the bad elements are, and who wrote them."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.access import Access
-from aicore_sim.program.instruction import Copy, Pipe, ScalarAccess
-from aicore_sim.program.legacy import Program, as_old
+from aicore_sim.checks.accesses import WRITE, AccessTable, Trace
+from aicore_sim.checks.ragged import Ints, offsets_of, ranges
 from aicore_sim.program.op import Location
+from aicore_sim.program.stream import Program
 from aicore_sim.report.finding import describe_cores, describe_elements
+
+
+class _Stores(NamedTuple):
+    """A row for each stretch of bytes that is written, core by core and in order."""
+
+    starts: Ints
+    ends: Ints
+    cores: Ints
+    ops: Ints
 
 
 class Output:
     """An argument's elements, which begin `start` bytes into a GM region."""
 
     def __init__(self, program: Program, space: int, start: int, itemsize: int, size: int) -> None:
-        self._program, self._space = as_old(program), space
+        self._program, self._space = program, space
         self._start, self._itemsize, self._size = start, itemsize, size
 
     def writer(self, element: int) -> list[tuple[Location, str]]:
         """A mark for the last call that wrote an element, if any did."""
         byte = self._start + element * self._itemsize
-        for core, where, access in reversed(self._stores()):
-            if access.base <= byte < access.end:
-                starts, ends = access.intervals()
-                if ((starts <= byte) & (byte < ends)).any():
-                    return [(where, f"core {core} writes element {element}")]
-        return []
+        rows = np.flatnonzero((self._stores.starts <= byte) & (byte < self._stores.ends))
+        if not len(rows):
+            return []
+        core = self._stores.cores[rows[-1]]
+        return [(self._where(rows[-1]), f"core {core} writes element {element}")]
 
     def last_store(self) -> list[tuple[Location, str]]:
-        stores = self._stores()
-        if not stores:
-            return []
-        return [(max(stores, key=lambda store: store[2].end)[1], "the furthest store")]
+        ends = self._stores.ends
+        return [(self._where(ends.argmax()), "the furthest store")] if len(ends) else []
 
     def pattern(self, elements: NDArray[np.intp]) -> str:
         """What a sorted, non-empty set of elements looks like."""
@@ -54,24 +63,33 @@ class Output:
 
     def _share(self, elements: NDArray[np.intp]) -> str:
         """Names the cores if the elements are most of their share, and none of the others'."""
-        offsets = self._start + elements * self._itemsize
-        hit: dict[int, int] = {}
-        stored: dict[int, int] = {}
-        for core, _, access in self._stores():
-            starts, ends = access.intervals()
-            inside = np.searchsorted(offsets, ends) - np.searchsorted(offsets, starts)
-            hit[core] = hit.get(core, 0) + int(inside.sum())
-            stored[core] = stored.get(core, 0) + access.nbytes // self._itemsize
-        cores = [core for core, count in hit.items() if count]
-        if 0 < len(cores) < len(hit) and all(2 * hit[core] > stored[core] for core in cores):
-            return f"the share of {describe_cores(cores)}"
+        offsets, stores = self._start + elements * self._itemsize, self._stores
+        before = np.searchsorted(offsets, stores.starts), np.searchsorted(offsets, stores.ends)
+        hit = np.bincount(stores.cores, before[1] - before[0])
+        stored = np.bincount(stores.cores, stores.ends - stores.starts) // self._itemsize
+        cores = np.flatnonzero(hit)
+        if 0 < len(cores) < np.count_nonzero(stored) and (2 * hit > stored)[cores].all():
+            return f"the share of {describe_cores(cores.tolist())}"
         return ""
 
-    def _stores(self) -> list[tuple[int, Location, Access]]:
-        return [
-            (core, step.where, step.gm if isinstance(step, Copy) else step.access())
-            for core, stream in enumerate(self._program.streams)
-            for step in stream.instructions
-            if (type(step) is Copy and step.pipe is Pipe.MTE3 and step.gm.space == self._space)
-            or (type(step) is ScalarAccess and step.write and step.space == self._space)
+    def _where(self, row: np.intp) -> Location:
+        return self._program.ops[int(self._stores.ops[row])].where
+
+    @cached_property
+    def _stores(self) -> _Stores:
+        ops, trace = self._program.ops, Trace.of(self._program.streams)
+        rows = [
+            (number, op.pipe, WRITE, access)
+            for number, op in enumerate(ops)
+            for access in op.writes
+            if access.space == self._space and access.nbytes
         ]
+        if not rows:
+            return _Stores(*np.empty((4, 0), np.int64))
+        accesses = AccessTable(rows, len(ops)).accesses(trace)
+        starts, ends, owners = accesses.intervals
+        sizes, footprints = np.bincount(owners), accesses.footprints
+        parts, which = ranges(offsets_of(sizes)[footprints], sizes[footprints])
+        positions = accesses.positions[which]
+        numbers = trace.ops[positions].astype(np.int64)
+        return _Stores(starts[parts], ends[parts], trace.streams_at(positions), numbers)

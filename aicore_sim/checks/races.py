@@ -1,82 +1,99 @@
 """Races, in the words of the kernel that has them."""
 
-from aicore_sim.checks.overlaps import Use, shared_bytes
-from aicore_sim.program.access import UB
-from aicore_sim.program.instruction import Copy, Instruction, Pipe, SetFlag
-from aicore_sim.program.legacy import Program, Stream
-from aicore_sim.program.op import Location
+from functools import cached_property
+from typing import NamedTuple
+
+from aicore_sim.arch.architecture import GM, SCALAR
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.checks.accesses import CONFLICTS, READ, modes_of, shared_bytes
+from aicore_sim.checks.shadow import Event
+from aicore_sim.program.access import Access
+from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.finding import Journal, describe_elements
 
-_PIPE_NAMES = {Pipe.S: "Scalar", Pipe.MTE2: "MTE2", Pipe.V: "Vector", Pipe.MTE3: "MTE3"}
-_QUEUE_FOR = {"MTE2_V": "VECIN", "V_MTE2": "VECIN", "V_MTE3": "VECOUT", "MTE3_V": "VECOUT"}
+
+class _Conflict(NamedTuple):
+    """The bytes over which two instructions conflict, and which of the two write them."""
+
+    space: int
+    start: int
+    end: int
+    earlier_writes: bool
+    later_writes: bool
 
 
 class Races:
     def __init__(self, program: Program, journal: Journal) -> None:
-        self._program, self._journal = program, journal
+        self._program, self._arch, self._journal = program, program.arch, journal
         self._seen: set[object] = set()
 
-    def within_core(self, core: int, earlier: Use, later: Use, step: Instruction) -> None:
-        cause = earlier.pipe, later.pipe, step.where
-        if not self._is_new(core, cause):
+    def within_core(self, earlier: Event, later: Event) -> None:
+        first, second = self._op(earlier), self._op(later)
+        cause = first.pipe, second.pipe, second.where
+        if not self._is_new(later.core, cause):
             return
-        stream = self._program.streams[core]
-        start, end = shared_bytes(earlier.access, later.access)
-        if later.access.space == UB:
-            name, place = _buffer_at(stream, start), f"UB {start:#06x}-{end - 1:#06x}"
-        else:
-            name, elements = self._in_gm(later, start, end)
-            place = f"{elements} of {name}"
-        first, second = _PIPE_NAMES[earlier.pipe], _PIPE_NAMES[later.pipe]
-        action = "read" if not later.write else "overwrite"
-        done = "has read it" if not earlier.write else "has written it"
-        if earlier.pipe is later.pipe:
-            first = "its own earlier call"
-        elif earlier.pipe is Pipe.MTE3 and later.pipe is Pipe.MTE2 and later.write:
+        conflict = self._conflict(earlier, later)
+        assert conflict is not None
+        stream = self._program.streams[later.core]
+        name, place = self._place(stream, conflict)
+        source, target = self._arch.pipes[first.pipe], self._arch.pipes[second.pipe]
+        who = "its own earlier call" if source is target else source.title
+        action = "overwrite" if conflict.later_writes else "read"
+        done = "has written it" if conflict.earlier_writes else "has read it"
+        if conflict.later_writes and _is_store_then_load(first, second):
             done += ": the next load can overtake the store"
         self._journal.add(
             "race",
-            f"{second} may {action} {name} before {first} {done}",
-            (_where(earlier), f"{earlier.pipe.name} {_verb(earlier)} {place}"),
-            (step.where, f"{later.pipe.name} {_verb(later)} it"),
-            fix=_fix(stream, earlier, later, name),
-            core=core,
+            f"{target.title} may {action} {name} before {who} {done}",
+            (first.where, f"{source.name} {_verb(conflict.earlier_writes)} {place}"),
+            (second.where, f"{target.name} {_verb(conflict.later_writes)} it"),
+            fix=self._fix(stream, first.pipe, second.pipe, conflict.space, name),
+            core=later.core,
             cause=cause,
         )
 
-    def between_cores(self, earlier: Use, later: Use, step: Instruction) -> None:
-        harmless = earlier.write and isinstance(step, Copy) and step.redundant
-        if not self._is_new(later.core, (harmless, frozenset((_where(earlier), step.where)))):
+    def between_cores(self, earlier: Event, later: Event) -> None:
+        first, second = self._op(earlier), self._op(later)
+        harmless = second.redundant and any(access.in_gm for access in first.writes)
+        if not self._is_new(later.core, (harmless, frozenset((first.where, second.where)))):
             return
-        name, elements = self._in_gm(later, *shared_bytes(earlier.access, later.access))
-        if earlier.write and later.write:
-            summary = f"cores {earlier.core} and {later.core} both write {elements} of {name}"
+        conflict = self._conflict(earlier, later)
+        assert conflict is not None
+        _, place = self._place(self._program.streams[later.core], conflict)
+        if conflict.earlier_writes and conflict.later_writes:
+            summary = f"cores {earlier.core} and {later.core} both write {place}"
             summary += " with the same values" if harmless else ""
             fix = "give each core its own part, or make both copies atomic"
         else:
-            writer, reader = (earlier, later) if earlier.write else (later, earlier)
-            summary = f"core {writer.core} writes and core {reader.core} reads {elements} of {name}"
+            writer, reader = (earlier, later) if conflict.earlier_writes else (later, earlier)
+            summary = f"core {writer.core} writes and core {reader.core} reads {place}"
             fix = "put SyncAll between the two, or give each core its own part"
         self._journal.add(
             "cross-core-race",
             f"{summary}, and nothing orders them",
-            (_where(earlier), f"core {earlier.core} {_verb(earlier)}"),
-            (step.where, f"core {later.core} {_verb(later)}"),
+            (first.where, f"core {earlier.core} {_verb(conflict.earlier_writes)}"),
+            (second.where, f"core {later.core} {_verb(conflict.later_writes)}"),
             fix=fix,
             core=later.core,
             severity="warning" if harmless else "error",
         )
 
-    def shared_block(self, earlier: Use, later: Use, step: Instruction) -> None:
-        if not self._is_new(later.core, step.where):
+    def shared_block(self, earlier: Event, later: Event) -> None:
+        """Two stores fill parts of one block. If they also share bytes, that is a plain race."""
+        store = self._op(later)
+        assert store.gm is not None
+        cause = store.where, store.gm.space
+        if (later.core, cause) in self._seen or self._conflict(earlier, later):
             return
-        name = self._program.regions[later.access.space].name
+        self._seen.add((later.core, cause))
+        name = self._program.regions[store.gm.space].name
         self._journal.add(
             "cross-core-race",
-            f"cores {earlier.core} and {later.core} store different bytes of one 32-byte block of "
-            f"{name}; sources disagree on whether that is safe",
-            (step.where, "stores part of a block"),
-            fix="split the work between cores at multiples of 32 bytes",
+            f"cores {earlier.core} and {later.core} store different bytes of one {BLOCK}-byte "
+            f"block of {name}; sources disagree on whether that is safe",
+            (store.where, "stores part of a block"),
+            fix=f"split the work between cores at multiples of {BLOCK} bytes",
             core=later.core,
             severity="warning",
             cause=("shared block", name),
@@ -88,52 +105,107 @@ class Races:
         self._seen.add((core, cause))
         return not seen
 
-    def _in_gm(self, use: Use, start: int, end: int) -> tuple[str, str]:
-        region = self._program.regions[use.access.space]
-        return region.name, describe_elements(
-            start // region.itemsize, (end - 1) // region.itemsize
+    def _op(self, event: Event) -> Op:
+        number: int = self._program.streams[event.core].ops.item(event.position)
+        return self._program.ops[number]
+
+    def _accesses(self, event: Event) -> list[tuple[Access, int]]:
+        """In the core's own memories first, and reads before writes."""
+        operand = self._program.streams[event.core].operands.item(event.position)
+        placed = [(access.at(operand), mode) for access, mode in modes_of(self._op(event))]
+        return sorted(placed, key=lambda each: each[0].in_gm)
+
+    def _conflict(self, earlier: Event, later: Event) -> _Conflict | None:
+        """Of several, it names a repeated write, or else the operand that was in use first."""
+        others = self._accesses(earlier)
+        others.sort(key=lambda other: self._ages.get((earlier.pipe, *other), 0))
+        for access, mode in self._accesses(later):
+            if access.in_gm or earlier.core == later.core:
+                repeated = earlier.pipe == later.pipe and (access, mode) in others
+                for other, other_mode in [(access, mode), *others] if repeated else others:
+                    if CONFLICTS[mode][other_mode] and (shared := shared_bytes(other, access)):
+                        return _Conflict(access.space, *shared, other_mode != READ, mode != READ)
+        return None
+
+    @cached_property
+    def _ages(self) -> dict[tuple[int, Access, int], int]:
+        """Numbers each pipe's accesses in the order of the Program's table."""
+        every = ((op.pipe, *each) for op in self._program.ops for each in modes_of(op))
+        return {each: number for number, each in enumerate(dict.fromkeys(every))}
+
+    def _place(self, stream: Stream, conflict: _Conflict) -> tuple[str, str]:
+        """The name of the argument or buffer, and which part of it or of its memory."""
+        space, start, last = conflict.space, conflict.start, conflict.end - 1
+        if space >= GM:
+            region = self._program.regions[space]
+            elements = describe_elements(start // region.itemsize, last // region.itemsize)
+            return region.name, f"{elements} of {region.name}"
+        memory = self._arch.memory_name(space)
+        holders = dict.fromkeys(
+            buffer.name
+            for buffer in stream.buffers
+            if buffer.space == space and buffer.address <= start < buffer.address + buffer.nbytes
         )
+        name = " = ".join(list(holders)[:3]) or f"the free {memory}"
+        return name, f"{memory} {start:#06x}-{last:#06x}"
+
+    def _fix(self, stream: Stream, source: int, target: int, space: int, name: str) -> str:
+        first, second = self._arch.pipes[source].name, self._arch.pipes[target].name
+        if source == target:
+            return f"put PipeBarrier(PIPE_{second}) between the two"
+        event = self._arch.event(source, target)
+        fix = f"put SetFlag and WaitFlag({event}) between the two"
+        if space >= GM or SCALAR in (source, target):
+            return fix
+        queued, by_hand = self._events_set(stream, source, name)
+        positions = self._queue_positions(stream, space)
+        if event in queued:
+            return f"use {name} only between its queue calls, so that their {event} flag covers it"
+        if queued:
+            queue = f"the {positions[queued[0]]} queue" if queued[0] in positions else "the queue"
+            return (
+                f"{fix}; {queue} {name} gives only {' and '.join(queued)}, "
+                f"and does not order {first} before {second}"
+            )
+        if by_hand and event not in by_hand:
+            fix += f" ({' and '.join(by_hand)} goes to the wrong pipe for this)"
+        if event in positions:
+            article = "an" if positions[event][0] in "AEIO" else "a"
+            fix += f", or use {article} {positions[event]} queue"
+        return f"{fix}; a TBuf or a static tensor synchronises nothing"
+
+    def _events_set(self, stream: Stream, source: int, queue: str) -> tuple[list[str], list[str]]:
+        """Those that a queue sets, and those from `source` or to Scalar that are set by hand."""
+        compiler_id = self._arch.kinds[stream.kind].compiler_event_id
+        queued, by_hand = [], []
+        for number in dict.fromkeys(stream.ops.tolist()):
+            op = self._program.ops[number]
+            if op.kind is not Kind.SET_FLAG or op.flag is None or op.automatic:
+                continue
+            event = self._arch.event(op.flag.source, op.flag.target)
+            if op.step:
+                if op.step.queue == queue:
+                    queued.append(event)
+            elif op.flag.id != compiler_id and (op.pipe == source or op.flag.target == SCALAR):
+                by_hand.append(event)
+        return list(dict.fromkeys(queued)), list(dict.fromkeys(by_hand))
+
+    def _queue_positions(self, stream: Stream, space: int) -> dict[str, str]:
+        """For each event that a queue into or out of a memory sets, that queue's position."""
+        arch, found = self._arch, dict[str, str]()
+        for name, position in arch.positions.items():
+            source, target = (GM if e == "GM" else arch.positions[e].space for e in position.queue)
+            route = arch.kinds[stream.kind].route(source, target)
+            if route and position.space == space and source != target:
+                found.setdefault(arch.event(route.producer, route.consumer), name)
+                found.setdefault(arch.event(route.consumer, route.producer), name)
+        return found
 
 
-def _fix(stream: Stream, earlier: Use, later: Use, name: str) -> str:
-    if earlier.pipe is later.pipe:
-        return f"put PipeBarrier(PIPE_{later.pipe.name}) between the two"
-    event = f"{earlier.pipe.name}_{later.pipe.name}"
-    fix = f"put SetFlag and WaitFlag({event}) between the two"
-    if later.access.space != UB or Pipe.S in (earlier.pipe, later.pipe):
-        return fix
-    sets = [step for step in stream.instructions if type(step) is SetFlag and not step.automatic]
-    queued = dict.fromkeys(s.flag.event for s in sets if s.step and s.step.queue == name)
-    if event in queued:
-        return f"use {name} only between its queue calls, so that their {event} flag covers it"
-    if queued:
-        kind = _QUEUE_FOR.get(next(iter(queued)))
-        return (
-            f"{fix}; {f'the {kind} queue' if kind else 'the queue'} {name} gives only "
-            f"{' and '.join(queued)}, and does not order "
-            f"{earlier.pipe.name} before {later.pipe.name}"
-        )
-    by_hand = dict.fromkeys(
-        s.flag.event
-        for s in sets
-        if not s.step and s.flag.id != 7 and (s.pipe is earlier.pipe or s.flag.target is Pipe.S)
-    )  # ID 7 is the compiler's
-    if by_hand and event not in by_hand:
-        fix += f" ({' and '.join(by_hand)} goes to the wrong pipe for this)"
-    if event in _QUEUE_FOR:
-        fix += f", or use a {_QUEUE_FOR[event]} queue"
-    return f"{fix}; a TBuf or a static tensor synchronises nothing"
+def _is_store_then_load(first: Op, second: Op) -> bool:
+    copies = first.kind is Kind.COPY and second.kind is Kind.COPY
+    return copies and first.writes[0].in_gm and second.reads[0].in_gm
 
 
-def _buffer_at(stream: Stream, address: int) -> str:
-    holders = (b.name for b in stream.buffers if b.address <= address < b.address + b.nbytes)
-    return " = ".join(list(dict.fromkeys(holders))[:3]) or "the free UB"
-
-
-def _where(use: Use) -> Location:
-    assert use.instruction is not None
-    return use.instruction.where
-
-
-def _verb(use: Use) -> str:
-    return "writes" if use.write else "reads"
+def _verb(writes: bool) -> str:
+    return "writes" if writes else "reads"

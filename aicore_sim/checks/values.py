@@ -14,7 +14,8 @@ _TOLERANCES = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "float64": 1e
 _TOLERANCES["complex64"] = _TOLERANCES["float32"]
 """Relative and absolute alike. Integers must be equal."""
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 15
+"""Elements compared at a time: few enough that the temporaries stay in the cache."""
 
 
 def compare(
@@ -41,8 +42,13 @@ def compare(
         with np.errstate(all="ignore"):
             wide = np.complex128 if np.iscomplexobj(ours) else np.float64
             a, b = ours.astype(wide), theirs.astype(wide)
-            equal = (ours == theirs) | (np.isnan(a) & np.isnan(b))
             error = np.abs(a - b)
+            largest = float(error.max())
+            # The usual case: nothing is NaN or infinite, and all is within the tolerance.
+            if 0 < largest < np.inf and (atol or rtol) and (error <= atol + rtol * np.abs(b)).all():
+                exact, max_error = False, max(max_error, largest)
+                continue
+            equal = (ours == theirs) | (np.isnan(a) & np.isnan(b))
             finite = np.isfinite(error)
             close = equal | (finite & (error <= atol + rtol * np.abs(b)) & bool(atol or rtol))
         exact &= bool(equal.all())

@@ -122,6 +122,9 @@ def shared_bytes(first: Access, second: Access) -> tuple[int, int] | None:
     """From the first byte that both touch to the end of the last, if there is any."""
     if first.space != second.space or not (first.nbytes and second.nbytes):
         return None
+    if _is_dense(first) and _is_dense(second):
+        start, end = max(first.base, second.base), min(first.end, second.end)
+        return (start, end) if start < end else None
     (starts, ends), (other_starts, other_ends) = first.intervals(), second.intervals()
     low = np.searchsorted(other_ends, starts, "right")
     high = np.searchsorted(other_starts, ends, "left")
@@ -133,11 +136,15 @@ def shared_bytes(first: Access, second: Access) -> tuple[int, int] | None:
     return int(start), int(min(ends[tail], other_ends[high[tail] - 1]))
 
 
+def _is_dense(access: Access) -> bool:
+    return not access.runs and (access.count == 1 or 0 <= access.stride <= access.length)
+
+
 def _intervals_of(shapes: list[Access]) -> Intervals:
     """The intervals of each shape in turn."""
     dense, parts = [], []
     for number, shape in enumerate(shapes):
-        if not shape.runs and (shape.count == 1 or 0 <= shape.stride <= shape.length):
+        if _is_dense(shape):
             dense.append((shape.base, shape.end, number))
         else:
             starts, ends = shape.intervals()

@@ -1,6 +1,7 @@
 """Races, in the words of the kernel that has them."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from aicore_sim.arch.architecture import GM, SCALAR
@@ -11,6 +12,9 @@ from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.finding import Journal, describe_elements
+
+_Report = Callable[..., None]
+"""Adds one finding to the journal, given a core that has it."""
 
 
 class _Conflict(NamedTuple):
@@ -26,12 +30,12 @@ class _Conflict(NamedTuple):
 class Races:
     def __init__(self, program: Program, journal: Journal) -> None:
         self._program, self._arch, self._journal = program, program.arch, journal
-        self._seen: set[object] = set()
+        self._reports: dict[object, _Report] = {}
 
     def within_core(self, earlier: Event, later: Event) -> None:
         first, second = self._op(earlier), self._op(later)
         cause = first.pipe, second.pipe, second.where
-        if not self._is_new(later.core, cause):
+        if self._repeats(cause, later.core):
             return
         conflict = self._conflict(earlier, later)
         assert conflict is not None
@@ -43,20 +47,22 @@ class Races:
         done = "has written it" if conflict.earlier_writes else "has read it"
         if conflict.later_writes and _is_store_then_load(first, second):
             done += ": the next load can overtake the store"
-        self._journal.add(
+        report = partial(
+            self._journal.add,
             "race",
             f"{target.title} may {action} {name} before {who} {done}",
             (first.where, f"{source.name} {_verb(conflict.earlier_writes)} {place}"),
             (second.where, f"{target.name} {_verb(conflict.later_writes)} it"),
             fix=self._fix(stream, first.pipe, second.pipe, conflict.space, name),
-            core=later.core,
             cause=cause,
         )
+        self._report(cause, later.core, report)
 
     def between_cores(self, earlier: Event, later: Event) -> None:
         first, second = self._op(earlier), self._op(later)
         harmless = second.redundant and any(access.in_gm for access in first.writes)
-        if not self._is_new(later.core, (harmless, frozenset((first.where, second.where)))):
+        cause = harmless, frozenset((first.where, second.where))
+        if self._repeats(cause, later.core):
             return
         conflict = self._conflict(earlier, later)
         assert conflict is not None
@@ -69,24 +75,23 @@ class Races:
             writer, reader = (earlier, later) if conflict.earlier_writes else (later, earlier)
             summary = f"core {writer.core} writes and core {reader.core} reads {place}"
             fix = "put SyncAll between the two, or give each core its own part"
-        self._journal.add(
+        report = partial(
+            self._journal.add,
             "cross-core-race",
             f"{summary}, and nothing orders them",
             (first.where, f"core {earlier.core} {_verb(conflict.earlier_writes)}"),
             (second.where, f"core {later.core} {_verb(conflict.later_writes)}"),
             fix=fix,
-            core=later.core,
             severity="warning" if harmless else "error",
         )
+        self._report(cause, later.core, report)
 
     def shared_block(self, earlier: Event, later: Event) -> None:
         """Two stores fill parts of one block. If they also share bytes, that is a plain race."""
         store = self._op(later)
         assert store.gm is not None
-        cause = store.where, store.gm.space
-        if (later.core, cause) in self._seen or self._conflict(earlier, later):
+        if self._conflict(earlier, later):
             return
-        self._seen.add((later.core, cause))
         name = self._program.regions[store.gm.space].name
         self._journal.add(
             "cross-core-race",
@@ -99,11 +104,16 @@ class Races:
             cause=("shared block", name),
         )
 
-    def _is_new(self, core: int, cause: object) -> bool:
-        """Describing a race is slow, and a loop has the same one many times."""
-        seen = (core, cause) in self._seen
-        self._seen.add((core, cause))
-        return not seen
+    def _report(self, cause: object, core: int, report: _Report) -> None:
+        self._reports[cause] = report
+        report(core=core)
+
+    def _repeats(self, cause: object, core: int) -> bool:
+        """Describing a race is slow, so if it has been described, only add this core to it."""
+        report = self._reports.get(cause)
+        if report:
+            report(core=core)
+        return report is not None
 
     def _op(self, event: Event) -> Op:
         number: int = self._program.streams[event.core].ops.item(event.position)
@@ -128,7 +138,7 @@ class Races:
         return None
 
     @cached_property
-    def _ages(self) -> dict[tuple[int, Access, int], int]:
+    def _ages(self) -> dict[object, int]:
         """Numbers each pipe's accesses in the order of the Program's table."""
         every = ((op.pipe, *each) for op in self._program.ops for each in modes_of(op))
         return {each: number for number, each in enumerate(dict.fromkeys(every))}

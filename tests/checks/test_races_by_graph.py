@@ -136,7 +136,7 @@ def races(program, steps):
     return within, between
 
 
-@pytest.mark.parametrize(("arch", "batch"), product(ARCHS, [4, 1 << 18]))
+@pytest.mark.parametrize(("arch", "batch"), list(product(ARCHS, [4, 1 << 18])))
 def test_the_check_agrees_with_the_graph(arch, batch, monkeypatch):
     monkeypatch.setattr(cells, "_BATCH_ROWS", batch)
     rng, verdicts = random.Random(f"{arch} {batch}"), []

@@ -15,6 +15,10 @@ def test_a_saved_run_of_format_1(cli):
     assert "double-buffer" in [advice.kind for advice in clean.advice]
     assert clean.to_dict()["critical_path"]["cycles"] == clean.cycles
     assert [(each.rule, each.cores) for each in stuck.findings] == [("deadlock", (0, 1))]
+    entry = clean.to_dict()
+    assert list(entry["pipes"]) == ["S", "MTE2", "V", "MTE3"]
+    assert entry["memories"] == {"UB": {"bytes": 3 * 4096, "capacity": 196_608}}
+    assert entry["instructions"] is None
     cli("plot -o run.png", str(STORED / "format-1.run"))
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 

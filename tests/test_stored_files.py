@@ -23,6 +23,17 @@ def test_a_saved_run_of_format_1(cli):
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_saved_run_of_format_2(cli):
+    (run,) = read_runs(STORED / "format-2.run")
+    entry = run.to_dict()
+    assert list(entry["pipes"]) == ["S", "MTE2", "MTE1", "V", "MTE3"]
+    assert (run.cycles, run.ub_bytes, entry["instructions"]) == (7983, 16384, 88)
+    assert entry["memories"]["L1"] == {"bytes": 65536, "capacity": 524_288}
+    assert entry["critical_path"]["cycles"] == run.cycles
+    cli("plot -o run.svg", str(STORED / "format-2.run"))
+    assert "Split (MTE1)" in Path("run.svg").read_text("utf-8")
+
+
 def test_a_chip_file_of_format_1():
     chip = load_chip(STORED / "chip-format-1.toml")
     assert (chip.clock_mhz, chip.cores, chip.memory.hbm_latency_ns) == (1500, 40, 300)

@@ -22,7 +22,8 @@ class Limit(NamedTuple):
     """The length of the critical path."""
     shares: dict[str, int]
     """The path's cycles, the most first: each pipe's name for its own work (with its bank
-    conflicts), `gm-latency`, `gm-bandwidth` and `synchronisation`."""
+    conflicts, and its latency inside the core), `gm-latency`, `gm-bandwidth` and
+    `synchronisation`."""
     lines: list[LineCost]
     lone_queues: list[str]
     """The queues that use one buffer over and over, if the path waits for any of them."""
@@ -39,7 +40,7 @@ def find_limit(timeline: Timeline) -> Limit:
     shares: Counter[str] = Counter()
     for line in lines:
         shares[line.pipe.name] += line.work + line.conflict
-        shares["gm-latency"] += line.latency
+        shares["gm-latency" if line.pipe.reaches_gm else line.pipe.name] += line.latency
         shares["gm-bandwidth"] += line.contention
         shares["synchronisation"] += line.waiting
     ranked = dict((+shares).most_common())
@@ -54,7 +55,7 @@ def find_limit(timeline: Timeline) -> Limit:
 
 
 def overlap_bound(timeline: Timeline) -> tuple[int, int]:
-    """The most cycles that any core's pipe is busy, leaving out GM latency, and that pipe.
+    """The most cycles that any core's pipe is busy, leaving out latency, and that pipe.
 
     Blocks that take turns on one core are added up.
     """

@@ -104,7 +104,8 @@ def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tup
     rows = []
     for pipe in timeline.pipes_of(block):
         busy, waits = account(timeline, block, pipe.number)
-        parts = [(BUSY_PARTS[name], part) for name, part in busy.items() if part]
+        words = BUSY_PARTS if pipe.reaches_gm else BUSY_PARTS | {"latency": "busy with latency"}
+        parts = [(words[name], part) for name, part in busy.items() if part]
         for index, (what, part) in enumerate([*parts, *map(_wait, waits)]):
             name = "" if index else f"{pipe.stage:<7} {pipe.name}"
             rows.append([name, what, f"{part:,}", f"{part / cycles:.0%}"])
@@ -117,8 +118,8 @@ def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tup
             3,
         ),
     ]
-    for title, heading, rows, words in tables:
-        first, *rest = _aligned([heading, *rows], words, encoding)
+    for title, heading, rows, left in tables:
+        first, *rest = _aligned([heading, *rows], left, encoding)
         yield from (("", ""), (f"  {title}", "bold"), (first, "dim"))
         yield from ((row, "") for row in rest)
 

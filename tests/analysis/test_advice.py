@@ -292,6 +292,17 @@ def test_a_long_run_whose_start_is_unlike_the_rest_is_predicted_as_well():
     assert of_kind(before, "bank-conflict").gain_us == pytest.approx(gain, rel=0.2)
 
 
+def test_cores_that_all_read_from_one_misaligned_offset_are_told_to_move_it():
+    def load(x):
+        pipe, buffer, source = asc.TPipe(), asc.TBuf(), asc.GlobalTensor()
+        pipe.init_buffer(buffer, 131072)
+        source.set_global_buffer(x)
+        asc.data_copy(buffer.get(np.float16), source[16:], 65536)
+
+    result = aicore_sim.simulate(load, np.ones(66000, np.float16), cores=2)
+    assert of_kind(result, "misaligned-gm").fix.endswith("of x, not at element 16")
+
+
 def test_advice_is_reported_largest_first_and_saved(tmp_path):
     result = add(buffers=1, adds=4)
     entries = result.to_dict()["advice"]

@@ -90,9 +90,10 @@ def words(figure):
 def test_the_json_has_the_pipe_and_the_memory():
     entry = split().to_dict()
     assert list(entry["pipes"]) == ["S", "MTE2", "MTE1", "V", "MTE3"]
-    assert entry["pipes"]["MTE1"]["busy_cycles"] == pytest.approx(32 * SPLIT_CYCLES, rel=0.1)
+    assert entry["pipes"]["MTE1"]["busy_cycles"] == 32 * SPLIT_CYCLES
     assert (entry["bottleneck"], entry["limit"]) == ("MTE1", "MTE1")
     assert "copying from l1 (mte1)" in entry["verdict"].lower()
+    assert entry["critical_path"]["shares"]["MTE1"] == entry["pipes"]["MTE1"]["busy_cycles"]
     assert sum(entry["critical_path"]["shares"].values()) == entry["cycles"]
     assert entry["instructions"] == TILES * (6 + 8 * 8)
     assert entry["ub_bytes"] == entry["memories"]["UB"]["bytes"] == TILE
@@ -129,7 +130,7 @@ def test_the_profilers_table_gains_columns():
     result = split()
     (row,) = csv.DictReader(io.StringIO(profiler_files([result])[Path("PipeUtilization.csv")]))
     expected = 32 * SPLIT_CYCLES / result.cycles
-    assert float(row["aiv_mte1_ratio"]) == pytest.approx(expected, rel=0.1)
+    assert float(row["aiv_mte1_ratio"]) == pytest.approx(expected, abs=1e-6)
     assert "aiv_mte1_active_bw(GB/s)" not in row
 
 

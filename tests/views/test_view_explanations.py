@@ -128,6 +128,14 @@ def test_scalars_time_goes_to_the_line_of_its_loop():
     assert line["work"] >= 1000 * CHIP.scalar.access_cycles
 
 
+def test_the_json_counts_the_instructions_of_all_cores():
+    def barriers(count):
+        for _ in range(count):
+            asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+
+    assert aicore_sim.simulate(barriers, 5, cores=3).to_dict()["instructions"] == 15
+
+
 def test_the_path_goes_to_the_core_that_sync_all_waits_for():
     steps = critical_path(taking_turns((2, 1, 3)).timeline)
     assert steps["core"][(steps["pipe"] == V) & (steps["kind"] == WORK)].tolist() == [2, 1, 3]

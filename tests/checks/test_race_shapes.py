@@ -7,6 +7,7 @@ import pytest
 from harness import VECIN, VECOUT, gm, program_of
 
 from aicore_sim import asc
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.checks import check_program
 from aicore_sim.program.access import Access
@@ -26,8 +27,8 @@ def findings_of(program):
     return journal.findings
 
 
-def check(*blocks, buffers=()):
-    program = assemble(ARCH, blocks, [Region("x", 0, 1 << 30, 1)])
+def check(*blocks, buffers=(), groups=()):
+    program = assemble(ARCH, blocks, [Region("x", 0, 1 << 30, 1)], groups)
     program.streams[0].buffers = list(buffers)
     return findings_of(program)
 
@@ -114,3 +115,27 @@ def test_a_ub_of_512_kib(kib, rules):
     load = copy(MTE2, (X, 0, 64), (UB, 511 * 1024, 64))
     found = check([load, copy(MTE3, (UB, kib * 1024, 64), (X, 64, 64))])
     assert [each.rule for each in found] == rules
+
+
+def signal(token):
+    return [Instruction(Op(kind, SCALAR, "", HERE), token) for kind in (Kind.BARRIER, Kind.SIGNAL)]
+
+
+def wait_for(group):
+    return Instruction(Op(Kind.AWAIT, SCALAR, "", HERE), group)
+
+
+def test_order_passes_through_a_third_core():
+    store = copy(MTE3, (UB, 0, 32), (X, 0, 32))
+    first, last, groups = [store, *signal(0)], [wait_for(1), store], [(0,), (1,)]
+    assert check(first, [wait_for(0), *signal(1)], last, groups=groups) == []
+    [finding] = check(first, [*signal(1), wait_for(0)], last, groups=groups)
+    assert finding.summary.startswith("cores 0 and 2 both write")
+
+
+def test_a_store_must_wait_for_every_reader_and_not_just_the_last():
+    load, store = copy(MTE2, (X, 0, 32), (UB, 0, 32)), copy(MTE3, (UB, 0, 32), (X, 0, 32))
+    blocks = [load, *signal(0)], [load, *signal(1)], [wait_for(0), store]
+    assert check(*blocks, groups=[(0, 1)]) == []
+    [finding] = check(*blocks, groups=[(1,)])
+    assert finding.summary.startswith("core 2 writes and core 0 reads")

@@ -26,15 +26,16 @@ class Clock:
         self._env = env
         self._pipes = pipes
         self._ticks_per_instant = 1 + streams * pipes
-        self._last_turn = 0.0
+        self.last_turn = 0.0
+        """The latest time for which a turn was asked."""
 
     def turn(self, time: float, stream: int, pipe: int) -> Event:
         """Wait until every turn that comes before this pipe's at `time` has been taken."""
         ticks = self._ticks_per_instant
         tick = int(time * INSTANTS_PER_CYCLE + 0.5) * ticks + 1 + stream * self._pipes + pipe
         delay = tick - self._env.now
-        if time > self._last_turn:
-            self._last_turn = time
+        if time > self.last_turn:
+            self.last_turn = time
         # A pipe can miss its tick if it was set going in no time. It then takes its next one.
         return self._env.timeout(delay if delay > 0 else delay % ticks or ticks)
 
@@ -42,8 +43,3 @@ class Clock:
         """Wait until all the turns before `time` have been taken, and none of those at `time`."""
         delay = int(time * INSTANTS_PER_CYCLE + 0.5) * self._ticks_per_instant - self._env.now
         return self._env.timeout(delay if delay > 0 else 0)
-
-    @property
-    def last_turn(self) -> float:
-        """The latest time for which a turn was asked."""
-        return self._last_turn

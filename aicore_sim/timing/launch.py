@@ -1,6 +1,6 @@
 """Times a whole launch: deals its blocks to the cores, and adds the overhead."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ from aicore_sim.timing.decode import Decoder
 from aicore_sim.timing.memory.gm import GlobalMemory
 from aicore_sim.timing.schedule import Schedule
 from aicore_sim.timing.signals import Signals
-from aicore_sim.timing.tables import Tabulator
+from aicore_sim.timing.tables.tabulator import Tabulator
 from aicore_sim.timing.trace import Trace
 from aicore_sim.timing.units import UNITS, cost_of
 from aicore_sim.timing.units.scalar import run_scalar
@@ -37,13 +37,13 @@ class Replay:
         self._device = Device(env, chip, clock, gm, Signals(env, program.groups))
         self._fetch_cycles = 0.0 if warm else chip.scalar.fetch_ns * chip.clock_mhz / 1000
         self._decoder = Decoder(program, chip, cost_of)
+        self._schedule = lru_cache(maxsize=16)(partial(_schedule, self._decoder, chip))
         self._tabulator = Tabulator(self._decoder)
         self._waiting = enumerate(program.streams)
 
     def run(self) -> Timeline:
         env, chip, device = self._env, self._chip, self._device
         cores = min(len(self._program.streams), chip.cores)
-        self._schedule = lru_cache(maxsize=16)(self._new_schedule)
         for _ in range(cores):
             env.process(self._run_core())
         env.run()  # which also returns when every process is stuck
@@ -78,5 +78,6 @@ class Replay:
             self._tabulator.add(trace)
             free, previous = trace.end, index
 
-    def _new_schedule(self, ops: bytes, kind: str) -> Schedule:
-        return Schedule(np.frombuffer(ops, np.int32), kind, self._decoder, self._chip)
+
+def _schedule(decoder: Decoder, chip: Chip, ops: bytes, kind: str) -> Schedule:
+    return Schedule(np.frombuffer(ops, np.int32), kind, decoder, chip)

@@ -29,7 +29,6 @@ class Schedule:
         places[numbers] = np.arange(len(numbers))
         self._places = np.append(places[ops], len(numbers))
 
-        self.kind = kind
         self.end = len(ops)
         self.steps: list[Step] = np.array(self._distinct, object)[self._places].tolist()
         self.kinds_of_call = len({step.op.call for step in self._distinct[:-1]})
@@ -51,7 +50,7 @@ class Schedule:
 
     def column(self, field: str) -> NDArray[Any]:
         """A field of Step, by position."""
-        return np.array([getattr(step, field) for step in self._distinct])[self._places]
+        return np.array([getattr(step, field) for step in self._distinct]).take(self._places)
 
     def _queue_up(self, pipes: Positions, roles: Positions, chip: Chip) -> Positions:
         ahead = np.where((pipes == SCALAR) & (roles != MARK) & (roles != SET), self.end, NONE)

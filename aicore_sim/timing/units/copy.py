@@ -6,12 +6,11 @@ from aicore_sim.arch.architecture import CoreKind
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program.op import Op
-from aicore_sim.timing.clock import Process
 from aicore_sim.timing.core import Core, floats, integers
 from aicore_sim.timing.decode import Step
 from aicore_sim.timing.memory.banks import tiers
 from aicore_sim.timing.memory.gm import Request, Transfer
-from aicore_sim.timing.units.unit import Unit
+from aicore_sim.timing.units.unit import Execution, Unit
 
 
 class CopyCost(NamedTuple):
@@ -26,6 +25,7 @@ class CopyUnit(Unit):
     def __init__(self, core: Core, pipe: int) -> None:
         super().__init__(core, pipe)
         times = core.trace.times
+        self._clock, self._gm, self._stream = core.device.clock, core.device.gm, core.trace.index
         self._offsets = integers(core.trace.stream.operands)
         self._latency, self._contention = floats(times.latency), floats(times.contention)
 
@@ -42,24 +42,24 @@ class CopyUnit(Unit):
         cycles = max(source.nbytes / route.bytes_per_cycle, chip.copy.issue_cycles)
         return CopyCost(Transfer(cycles, 0.0, route.latency_cycles), source.nbytes, banks)
 
-    def execute(self, position: int, step: Step) -> Process:
-        core, start = self.core, self.now
-        device, index = core.device, core.trace.index
+    def execute(self, position: int, step: Step, now: float, done: float) -> Execution:
         way, nbytes, banks = step.cost
-        port = core.load_ports[self.pipe] if step.loads else None
+        port = self.core.load_ports[self.pipe] if step.loads else None
         if port:
-            port.idle_until = start
-        yield device.clock.turn(start, index, self.pipe)
+            port.idle_until = now
+        yield self._clock.turn(now, self._stream, self.pipe)
 
         if type(way) is Request:
             blocked = port.blocked if port else 0.0
-            way = device.gm.transfer(way, self._offsets[position], index, start, blocked)
+            way = self._gm.transfer(way, self._offsets[position], self._stream, now, blocked)
         cycles, contention, latency = way
-        self.now = start + (cycles + contention)
+        released = now + (cycles + contention)
         # Data comes back in order, so a quick copy cannot overtake a slow one.
-        lost = max(self.now + latency - self.done - cycles, 0.0)
-        self.done += cycles + lost
-        self._contention[position] = contention = min(contention, lost)
-        self._latency[position] = lost - contention
+        done += cycles
+        if (lost := released + latency - done) > 0:
+            done += lost
+            self._contention[position] = contention = contention if contention < lost else lost
+            self._latency[position] = lost - contention
         if port:
-            port.begin(banks, nbytes / (self.now - start or 1), self.now, self.done)
+            port.begin(banks, nbytes / (released - now or 1), released, done)
+        return released, done

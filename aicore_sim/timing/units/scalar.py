@@ -22,11 +22,8 @@ def run_scalar(core: Core, start_up: float) -> Process:
     """Execute a block, until all its pipes have drained."""
     trace, schedule, times = core.trace, core.schedule, core.trace.times
     sent, left, done = floats(times.sent), floats(times.left), floats(times.done)
-    sets, end, flag_cycles = (
-        integers(schedule.sets),
-        schedule.end,
-        core.device.chip.pipes.flag_cycles,
-    )
+    sets, end = integers(schedule.sets), schedule.end
+    flag_cycles = float(core.device.chip.pipes.flag_cycles)
     now = trace.ready = trace.start + start_up
 
     for position, cycles, ahead in zip(

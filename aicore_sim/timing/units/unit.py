@@ -1,6 +1,10 @@
 """What all the pipes behind Scalar do alike: work through a queue, and obey flags and barriers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Generator
+from typing import Any
+
+from simpy import Event
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip
@@ -13,21 +17,25 @@ from aicore_sim.timing.schedule import NONE
 from aicore_sim.timing.signals import Arrival
 from aicore_sim.timing.trace import NOT_YET
 
+Execution = Generator[Event, Any, tuple[float, float]]
+"""Its result is the pipe's `now` and `done` afterwards."""
+
 _DATA = int(Stall.DATA)
 
 
 class Unit(ABC):
-    """One pipe of one block. A subclass says what its work costs, and executes it."""
+    """One pipe of one block. A subclass says what its work costs, and executes it.
+
+    A pipe has two clocks. `now` is when it can start its next instruction, and `done` is when all
+    its earlier ones are complete. A copy's latency lies between the two.
+    """
 
     overlaps = True
     """Whether work can start before earlier work is complete. If not, a barrier adds nothing."""
 
     def __init__(self, core: Core, pipe: int) -> None:
         self.core, self.pipe = core, pipe
-        self.now = core.trace.start
-        """When the pipe can start its next instruction."""
-        self.done = core.trace.start
-        """When all its earlier ones are complete."""
+        self.flag_cycles = float(core.device.chip.pipes.flag_cycles)
         self.dequeued = False
         """Set when it passes a DeQue."""
 
@@ -37,61 +45,60 @@ class Unit(ABC):
         """All that can be known of an op's time in advance. It becomes `step.cost`."""
 
     @abstractmethod
-    def execute(self, position: int, step: Step) -> Process:
-        """Start a piece of work at `now`, and move `now` and `done` on."""
+    def execute(self, position: int, step: Step, now: float, done: float) -> Execution:
+        """Carry out a piece of work, and note in the trace what it loses."""
 
     def run(self) -> Process:
         core, schedule, times = self.core, self.core.schedule, self.core.trace.times
-        sent, left, done = floats(times.sent), floats(times.left), floats(times.done)
-        released, sets = floats(times.released), integers(schedule.sets)
-        steps, watched, flag_cycles = (
-            schedule.steps,
-            core.watched,
-            core.device.chip.pipes.flag_cycles,
-        )
+        sent, left, released = floats(times.sent), floats(times.left), floats(times.released)
+        completed, sets = floats(times.done), integers(schedule.sets)
+        steps, watched, flag_cycles = schedule.steps, core.watched, self.flag_cycles
         synchronizing = {SIGNAL, AWAIT, BARRIER} if self.overlaps else {SIGNAL, AWAIT}
+        now = done = core.trace.start
 
         for position in integers(schedule.positions[self.pipe]):
             step = steps[position]
-            if (time := sent[position]) == NOT_YET:
-                yield core.dispatch(position)
-                time = sent[position]
-
-            if (role := step.role) == WAIT and (its_set := sets[position]) != NONE:
-                raised = sent if step.source == SCALAR else done
-                if raised[its_set] == NOT_YET:
-                    yield core.progress(its_set)
-                if (passed := raised[its_set] + flag_cycles) > time:
-                    time = passed
+            role = step.role
+            if role == WAIT and (its_set := sets[position]) != NONE:
+                by_scalar = step.source == SCALAR
+                if (raised := (sent if by_scalar else completed)[its_set]) == NOT_YET:
+                    yield core.dispatch(position) if by_scalar else core.progress(its_set)
+                    raised = (sent if by_scalar else completed)[its_set]
+                if raised + flag_cycles > now:
+                    now = raised + flag_cycles
                 if step.cause == _DATA:
                     self.dequeued = True
+            if (dispatched := sent[position]) > now:
+                if dispatched == NOT_YET:
+                    yield core.dispatch(position)
+                    dispatched = max(sent[position], now)
+                now = dispatched
+            if now > done:
+                done = now
 
-            if time > self.now:
-                self.now = time
-                if time > self.done:
-                    self.done = time
-            if role in synchronizing:
-                yield from self._synchronize(position, role)
-
-            left[position] = self.now
+            if role == WORK:
+                left[position] = now
+                if position in watched:
+                    watched.pop(position).succeed()
+                now, done = yield from self.execute(position, step, now, done)
+                released[position] = now
+            else:
+                if role in synchronizing:
+                    now, done = yield from self._synchronize(position, role, now, done)
+                left[position] = now
+            completed[position] = done
             if position in watched:
                 watched.pop(position).succeed()
-            if role == WORK:
-                yield from self.execute(position, step)
-                released[position] = self.now
-            done[position] = self.done
-            if position in watched:  # by Scalar, if it came to wait for all the pipes meanwhile
-                watched.pop(position).succeed()
 
-    def _synchronize(self, position: int, role: int) -> Process:
+    def _synchronize(self, position: int, role: int, now: float, done: float) -> Execution:
         device, trace = self.core.device, self.core.trace
         operand = int(trace.stream.operands[position])
         if role == BARRIER:
-            self.now = self.done = self.done + device.chip.pipes.barrier_cycles
+            now = done + device.chip.pipes.barrier_cycles
         elif role == SIGNAL:
-            seen = self.done + device.chip.pipes.flag_cycles
-            device.signals.send(operand, Arrival(seen, trace.index, self.pipe, self.done))
+            arrival = Arrival(done + self.flag_cycles, trace.index, self.pipe, done)
+            device.signals.send(operand, arrival)
         else:
             arrival = trace.arrivals[position] = yield device.signals.all_of(operand)
-            self.now = max(self.now, arrival.time)
-            self.done = max(self.done, self.now)
+            now = max(now, arrival.time)
+        return now, max(now, done)

@@ -6,11 +6,10 @@ from aicore_sim.arch.architecture import CoreKind
 from aicore_sim.arch.chip import Chip
 from aicore_sim.arch.language import REPEAT
 from aicore_sim.program.op import Op, VectorWork
-from aicore_sim.timing.clock import Process
 from aicore_sim.timing.core import Core, floats
 from aicore_sim.timing.decode import Step
 from aicore_sim.timing.memory.banks import blocked_share, tiers, vector_cycles
-from aicore_sim.timing.units.unit import Unit
+from aicore_sim.timing.units.unit import Execution, Unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +50,9 @@ class VectorUnit(Unit):
             blocking=conflict * blocked_share(work.destination, banks),
         )
 
-    def execute(self, position: int, step: Step) -> Process:
+    def execute(self, position: int, step: Step, now: float, done: float) -> Execution:
         cost: VectorCost = step.cost
-        start, cycles, conflict = self.now + step.setup_cycles, cost.cycles, cost.conflict
+        start, cycles, conflict = now + step.setup_cycles, cost.cycles, cost.conflict
         for port in self._ports:
             if position > port.lookahead and start > port.idle_until:
                 yield self.core.device.clock.reach(start)  # another load may begin before then
@@ -66,4 +65,5 @@ class VectorUnit(Unit):
             self._conflict[position] = conflict
         if self.dequeued:
             start, self.dequeued = start + self._deque_cycles, False
-        self.now = self.done = start + cycles
+        end = start + cycles
+        return end, end

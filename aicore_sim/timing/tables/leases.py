@@ -5,9 +5,9 @@ import numpy as np
 from aicore_sim.program.op import Action
 from aicore_sim.program.stream import NO_TILE
 from aicore_sim.program.timeline import LEASE
-from aicore_sim.timing.columns import Numbers, Tables, changes, table
 from aicore_sim.timing.decode import NO_ACTION, WORK
 from aicore_sim.timing.schedule import NONE, Schedule
+from aicore_sim.timing.tables.columns import Numbers, Tables, changes, table
 
 _ROUND = (Action.ALLOC, Action.ENQUE, Action.DEQUE, Action.FREE)
 

@@ -36,3 +36,9 @@ def cut(rows: NDArray[np.void], block: Numbers, blocks: int) -> Tables:
     """Split rows that are in the order of their blocks."""
     edges = np.searchsorted(block, np.arange(blocks + 1)).tolist()
     return [rows[first:last] for first, last in pairwise(edges)]
+
+
+def parts(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The chosen parts in time order: the index of each, and whether it is a second part."""
+    chosen = np.flatnonzero(np.stack((first, second), axis=1))
+    return chosen >> 1, (chosen & 1).astype(np.bool_)

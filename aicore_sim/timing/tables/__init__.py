@@ -1,0 +1,1 @@
+"""How traces become the tables of a Timeline. Times are floats until here."""

@@ -65,7 +65,8 @@ def test_a_chip_is_plain_data():
 
 
 def test_a_bundled_chip_does_not_import_pydantic():
-    code = "import sys, aicore_sim.arch.chip as c; c.load_chip('910B2'); print('pydantic' in sys.modules)"
+    code = "import sys, aicore_sim.arch.chip as c; c.load_chip('910B2')"
+    code += "; print('pydantic' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -150,6 +150,25 @@ def test_ctrl_c_keeps_the_finished_rows_and_no_process(project, jobs, gates):
     assert not any(child.is_running() for child in children)
 
 
+def test_ctrl_c_ends_the_workers_compilers(project):
+    stuck = project / "stuck"
+    stuck.write_text('#!/bin/sh\ncase "$*" in *-E*) touch pid.$$; exec sleep 60;; esac; c++ "$@"')
+    stuck.chmod(0o755)
+    with subprocess.Popen(
+        [sys.executable, "-m", "aicore_sim", "compare", "add.asc", "--cores", "1,2", "-j", "2"],
+        start_new_session=True,
+        env=os.environ | {"CXX": "./stuck"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        try:
+            wait_for(lambda: len(list(project.glob("pid.*"))) == 2)
+            os.killpg(command.pid, signal.SIGINT)
+            assert command.wait(60) == 130
+        finally:
+            command.kill()
+    assert not any(psutil.pid_exists(int(path.suffix[1:])) for path in project.glob("pid.*"))
+
+
 def test_a_cluster_without_the_files_survives_a_dead_worker(cli, project, cluster, monkeypatch):
     gate = project.with_name("gate")
     np.save("x.npy", np.arange(8192).astype(np.float16))

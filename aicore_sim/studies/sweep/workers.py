@@ -35,6 +35,7 @@ from aicore_sim.studies.sweep.job import (
 
 _GRACE_SECONDS = 1.0
 """How long the workers that are told to stop have to end the programs that they started."""
+_REPEAT_SECONDS = 0.05
 
 
 def in_workers(
@@ -113,11 +114,15 @@ class _Pool:
                     self._assign(worker if worker.process.is_alive() else self._start())
 
     def close(self) -> None:
-        for process, _ in self._workers:
-            process.terminate()
         deadline = time.monotonic() + _GRACE_SECONDS
+        alive = [worker.process for worker in self._workers]
+        while alive and time.monotonic() < deadline:
+            # More than once, since a signal that another thread takes does not wake the main one.
+            for process in alive:
+                process.terminate()
+            alive[0].join(_REPEAT_SECONDS)
+            alive = [process for process in alive if process.is_alive()]
         for process, connection in self._workers:
-            process.join(max(deadline - time.monotonic(), 0))
             if process.pid and process.is_alive():
                 os.kill(process.pid, signal.SIGKILL)
                 process.join()
@@ -155,6 +160,7 @@ class _Terminated(BaseException):
 
 
 def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one must not cut the tidying short
     raise _Terminated
 
 

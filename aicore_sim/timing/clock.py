@@ -16,30 +16,39 @@ INSTANTS_PER_CYCLE = 2**20
 
 
 class Clock:
-    """Puts the pipes of a launch in time order. A tie goes to the lower stream, then pipe.
+    """Puts instructions in time order. A tie goes to the lower stream, then the lower position.
 
-    SimPy's time is a whole number of ticks, and within an instant each pipe has a tick to itself.
-    So no two turns coincide, and the order in which SimPy runs simultaneous events never matters.
+    SimPy's time is a whole number of ticks, and within an instant each instruction has a tick to
+    itself. So no two turns coincide, and the order of SimPy's simultaneous events never matters.
     """
 
-    def __init__(self, env: Environment, streams: int, pipes: int) -> None:
+    def __init__(self, env: Environment, streams: int, positions: int) -> None:
         self._env = env
-        self._pipes = pipes
-        self._ticks_per_instant = 1 + streams * pipes
+        self._positions = positions
+        self._ticks_per_instant = 1 + streams * positions
+        self._origin = 0
+        """The instant that stands for time 0."""
         self.last_turn = 0.0
         """The latest time for which a turn was asked."""
 
-    def turn(self, time: float, stream: int, pipe: int) -> Event:
-        """Wait until every turn that comes before this pipe's at `time` has been taken."""
-        ticks = self._ticks_per_instant
-        tick = int(time * INSTANTS_PER_CYCLE + 0.5) * ticks + 1 + stream * self._pipes + pipe
-        delay = tick - self._env.now
+    def turn(self, time: float, stream: int, position: int) -> Event:
+        """Wait until every turn that comes before this instruction's at `time` has been taken."""
         if time > self.last_turn:
             self.last_turn = time
-        # A pipe can miss its tick if it was set going in no time. It then takes its next one.
+        ticks = self._ticks_per_instant
+        delay = self._ticks_until(time) + 1 + stream * self._positions + position
+        # One that was set going in no time may have missed its tick. It then takes its next one.
         return self._env.timeout(delay if delay > 0 else delay % ticks or ticks)
 
     def reach(self, time: float) -> Event:
         """Wait until all the turns before `time` have been taken, and none of those at `time`."""
-        delay = int(time * INSTANTS_PER_CYCLE + 0.5) * self._ticks_per_instant - self._env.now
-        return self._env.timeout(delay if delay > 0 else 0)
+        return self._env.timeout(max(self._ticks_until(time), 0))
+
+    def rewind(self) -> float:
+        """Go back to the last turn, and return its time. That is for when every pipe is stuck."""
+        self._origin += 1 - int(self._ticks_until(self.last_turn)) // self._ticks_per_instant
+        return self.last_turn
+
+    def _ticks_until(self, time: float) -> float:
+        instant = self._origin + int(time * INSTANTS_PER_CYCLE + 0.5)
+        return instant * self._ticks_per_instant - self._env.now

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 from simpy import Environment
 
-from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Timeline
@@ -30,7 +29,8 @@ def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = 
 class Replay:
     def __init__(self, env: Environment, program: Program, chip: Chip, *, warm: bool) -> None:
         self._env, self._program, self._chip = env, program, chip
-        clock = Clock(env, len(program.streams), len(chip.arch.pipes))
+        longest = max(map(len, program.streams), default=0)
+        clock = Clock(env, len(program.streams), positions=longest + 1)
         gm = GlobalMemory(chip, program.regions)
         if warm:
             gm.warm(program)
@@ -47,7 +47,7 @@ class Replay:
         for _ in range(cores):
             env.process(self._run_core())
         env.run()  # which also returns when every process is stuck
-        while device.signals.break_deadlock(device.clock.last_turn):
+        while device.signals.break_deadlock(device.clock.rewind()):
             env.run()
 
         overhead_us = chip.launch.base_us + cores * chip.launch.per_core_us
@@ -74,7 +74,7 @@ class Replay:
             # The code is still there for a core's later blocks.
             fetch = self._fetch_cycles * schedule.kinds_of_call if previous < 0 else 0.0
             yield from run_scalar(core, self._chip.scalar.start_cycles + fetch)
-            yield self._device.clock.turn(trace.end, index, SCALAR)
+            yield self._device.clock.turn(trace.end, index, schedule.end)
             self._tabulator.add(trace)
             free, previous = trace.end, index
 

@@ -121,6 +121,20 @@ def test_a_tie_at_gm_goes_to_the_lower_block_whoever_asked_first():
     assert [spans(timeline, MTE2, core) for core in (0, 1)] == [[(7, 139)], [(7, 171)]]
 
 
+def test_within_a_block_a_tie_goes_to_the_earlier_instruction():
+    chip = replace(ROUND, scalar=replace(ROUND.scalar, dispatch_cycles=0))
+    assert spans(run([store(space=0), load()], chip=chip), MTE2) == [(0, 16 + 40)]  # a hit
+    assert spans(run([load(), store(space=0)], chip=chip), MTE2) == [(0, 32 + 100)]
+
+
+def test_copies_keep_their_order_after_a_hang():
+    late = [await_tokens(S, 0), bookkeeping("A"), load(1024), vector(500), READER, load(8192)]
+    streams = [[load(), vector(500), READER, await_tokens(S, 0), store(), load(2048)], late]
+    expected = outcome(streams, CLASHING, Environment())
+    with patch("aicore_sim.timing.core.LoadPort", NoLookahead):
+        assert outcome(streams, CLASHING, Environment()) == expected
+
+
 def test_a_vector_instruction_meets_a_load_that_comes_later_in_the_program():
     # The load runs from 3 to 135, and the second instruction starts at 61.
     assert conflicts(run([vector(50), READER, load()], chip=CLASHING)) == [0, 10]

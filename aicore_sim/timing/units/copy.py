@@ -47,7 +47,7 @@ class CopyUnit(Unit):
         port = self.core.load_ports[self.pipe] if step.loads else None
         if port:
             port.idle_until = now
-        yield self._clock.turn(now, self._stream, self.pipe)
+        yield self._clock.turn(now, self._stream, position)
 
         if type(way) is Request:
             blocked = port.blocked if port else 0.0

@@ -128,7 +128,7 @@ class Timeline:
     task_us: float
     """The whole launch with its overhead: the profiler's Task Duration."""
     pipes: tuple[Pipe, ...] = field(default_factory=lambda: load_architecture().pipes)
-    """By the numbers that the tables hold."""
+    """By the numbers that the tables hold. The defaults are for saved runs that name none."""
     kinds: dict[str, tuple[int, ...]] = field(default_factory=lambda: {"AIV": (0, 1, 2, 3)})
     """The pipes that each kind of core has."""
 

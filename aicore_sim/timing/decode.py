@@ -6,6 +6,7 @@ from typing import Any
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip, ScalarTiming
+from aicore_sim.base.errors import UsageError
 from aicore_sim.program.op import Action, Kind, Location, Op, ScalarWork, VectorWork
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Site, Stall
@@ -94,6 +95,8 @@ class Decoder:
 
     def _decode(self, op: Op, kind: str) -> Step:
         chip = self._chip
+        if op.pipe not in chip.arch.kinds[kind].pipes:
+            raise UsageError(f"{op.call} needs a pipe that an {kind} core of {chip.name} lacks")
         cause = _QUEUE_CAUSES.get(op.step.action) if op.step else _CAUSES.get(op.kind)
         step = Step(
             op,

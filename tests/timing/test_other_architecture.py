@@ -88,3 +88,8 @@ def test_a_burst_is_rounded_up_to_the_architectures_sector():
 def test_a_route_without_a_speed_is_an_error():
     with pytest.raises(UsageError, match='route "UB -> L1" no bytes_per_cycle'):
         run([move(source=UB, target=L1)], chip=CHIP)
+
+
+def test_work_for_a_pipe_that_the_core_lacks_is_an_error():
+    with pytest.raises(UsageError, match="DataCopy needs a pipe that an AIV core of 910B2 lacks"):
+        run([move()])

@@ -128,11 +128,11 @@ def test_within_a_block_a_tie_goes_to_the_earlier_instruction():
 
 
 def test_copies_keep_their_order_after_a_hang():
-    late = [await_tokens(S, 0), bookkeeping("A"), load(1024), vector(500), READER, load(8192)]
-    streams = [[load(), vector(500), READER, await_tokens(S, 0), store(), load(2048)], late]
-    expected = outcome(streams, CLASHING, Environment())
-    with patch("aicore_sim.timing.core.LoadPort", NoLookahead):
-        assert outcome(streams, CLASHING, Environment()) == expected
+    # Nobody signals, so both awaits give up at 1. By then SimPy has gone on to READER's start.
+    hung = [load(), vector(500), READER, await_tokens(S, 0), bookkeeping("A"), load(1024)]
+    timeline = run(hung, [await_tokens(S, 0), load(2048)], chip=CLASHING)
+    assert spans(timeline, MTE2, 1) == [(2, 1 + 2 * 32 + 100)]
+    assert spans(timeline, MTE2, 0)[1] == (133, 1 + 3 * 32 + 100)
 
 
 def test_a_vector_instruction_meets_a_load_that_comes_later_in_the_program():

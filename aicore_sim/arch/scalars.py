@@ -35,3 +35,8 @@ def from_bytes(data: bytes, dtype: DataType) -> Any:
     if dtype.is_int():
         return int.from_bytes(data, "little", signed=dtype.is_signed())
     return np.frombuffer(data, dtype.numpy)[0]
+
+
+def wrapped(address: int) -> int:
+    """An index made of junk can be any size, but an address wraps at 64 bits."""
+    return (address + 2**63) % 2**64 - 2**63

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import GlobalTensor, ShapeInfo, Tensor
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.program.access import Access
-from aicore_sim.program.instruction import Barrier, Bookkeeping, Pipe
+from aicore_sim.program.op import Kind
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
 
@@ -18,7 +19,7 @@ _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
 def printf(desc: str, *params: Any) -> None:
     """Print to standard output with a C format string."""
     core = enter("printf")
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.emit(Kind.BOOKKEEPING)
     left = list(params)
 
     def convert(match: re.Match[str]) -> str:
@@ -41,7 +42,7 @@ def dump_tensor(
     core = enter("DumpTensor")
     if not core.values:
         raise ValuesNeeded
-    core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
+    core.barrier(SCALAR)
     memory = tensor.allocation.memory
     nbytes = max(min(dump_size * tensor.dtype.size, memory.size - tensor.address), 0)
     data, _ = memory.load(Access(memory.space, tensor.address, nbytes - nbytes % tensor.dtype.size))

@@ -1,12 +1,17 @@
 """What a kernel can ask about its launch and its core."""
 
+from dataclasses import dataclass
+
 from aicore_sim.arch.dtypes import uint8
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.machine.core import current, enter
 from aicore_sim.machine.memory.gm import GlobalAddress
 
-SYSTEM_WORKSPACE = 16 << 20
-"""Bytes at the start of a workspace that the library keeps for itself."""
+
+@dataclass
+class _Runtime:
+    workspace: GlobalAddress | None = None
+    ticks: int = 0
 
 
 def get_block_idx() -> int:
@@ -58,8 +63,8 @@ def get_system_cycle() -> int:
         fix="read the times from the report or the trace",
         cause="GetSystemCycle",
     )
-    core.registers["ticks"] = ticks = int(core.registers.get("ticks", 0)) + 1
-    return ticks
+    core.state(_Runtime).ticks += 1
+    return core.state(_Runtime).ticks
 
 
 def init_soc_state() -> None:
@@ -69,21 +74,20 @@ def init_soc_state() -> None:
 
 def set_sys_workspace(workspace: GlobalAddress) -> None:
     """Name the launch's workspace."""
-    enter("SetSysWorkspace").registers["workspace"] = workspace
+    enter("SetSysWorkspace").state(_Runtime).workspace = workspace
 
 
 def get_sys_workspace() -> GlobalAddress | None:
     """What `set_sys_workspace` was given."""
-    workspace: GlobalAddress | None = current().registers.get("workspace")
-    return workspace
+    return current().state(_Runtime).workspace
 
 
 def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
     """The workspace after the library's 16 MiB; all of it, if it has no room for those."""
-    allocation = workspace.allocation
-    if allocation.end - allocation.start < SYSTEM_WORKSPACE:
+    allocation, system = workspace.allocation, current().arch.gm.system_workspace_bytes
+    if allocation.end - allocation.start < system:
         return workspace
-    return GlobalAddress(allocation, allocation.start + SYSTEM_WORKSPACE, uint8)
+    return GlobalAddress(allocation, allocation.start + system, uint8)
 
 
 def trap() -> None:

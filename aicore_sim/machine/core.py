@@ -1,127 +1,151 @@
 """One AI Core, as the facade sees it while a kernel runs."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self, TypeVar
 
+from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.dtypes import DataType
-from aicore_sim.base.errors import UsageError
-from aicore_sim.machine.autosync import AutoSync
-from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.machine.cores.polling import Polling
+from aicore_sim.machine.cores.signals import Signals
+from aicore_sim.machine.device import Device
+from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
 from aicore_sim.machine.memory.storage import Memory
+from aicore_sim.machine.scalar.dcache import DataCache
 from aicore_sim.machine.scalar.unit import ScalarUnit
-from aicore_sim.program.access import UB
-from aicore_sim.program.instruction import Instruction
-from aicore_sim.program.legacy import Stream
-from aicore_sim.program.op import Location
-from aicore_sim.program.stream import Buffer
-from aicore_sim.report.finding import Severity
+from aicore_sim.machine.stream.autosync import AutoSync
+from aicore_sim.program.op import Kind, Location, Op
+from aicore_sim.program.stream import NO_TILE, Buffer
 
-if TYPE_CHECKING:
-    from aicore_sim.machine.device import Device
+UB = -1
+"""The space that vector calls work in, which an architecture lists first."""
 
 FULL_MASK = (1 << 128) - 1
 
+T = TypeVar("T")
+Step = Callable[["Core"], object]
+"""A part of a call. It keeps nothing of the core that decoded it, so any core can execute it."""
 
-class Halt(BaseException):
-    """Ends a core that a reported fault leaves no way to go on. Kernels cannot catch it."""
 
+class Core(MemoryUser):
+    def __init__(self, device: Device, index: int, kind: CoreKind) -> None:
+        super().__init__(index, device.chip.arch, kind, device.table, device.journal)
+        self.device, self.values = device, device.values
+        self.regions, self.origins = device.gm.regions, device.origins
+        self.source, self.locate = device.source, device.source.locate
+        self.memories = {
+            space: Memory(space, device.junk(space).copy(), fresh=self.values)
+            for space in kind.memories
+        }
+        self.ub = self.memories[UB]
+        self.live_buffers = []
+        self.stack_start = 0
+        """Where the part of UB begins that lies above all the buffers."""
 
-class Core:
-    def __init__(self, device: "Device", index: int, stream: Stream) -> None:
-        self.device = device
-        self.index = index
-        self.values = device.settings.values
-        self.origins = device.origins
-        self.source = device.source
-        self.locate = device.source.locate
-        self.ub = Memory(UB, device.junk.copy(), fresh=self.values)
-        self.stream = stream
-        self.instructions: list[Instruction] = stream.instructions
-        self.live_buffers: list[Buffer] = []
-        self.sync = AutoSync(self, device.settings.auto_sync)
-        self.scalar = ScalarUnit(self)
-        self.heard: dict[int, int] = {}
-        """For each other block, its latest token that this one is ordered after."""
+        self.sync = AutoSync(self, device.footprints, device.auto_sync)
+        self.signals = Signals(self, device.exchange, device.scheduler)
+        self.polling = Polling(self, self.signals, device.flag_writes)
+        cache = DataCache(self, self.signals, self.polling, device.dirty_lines)
+        self.scalar = ScalarUnit(self, self.sync, cache, self.polling, device.scheduler)
 
-        self.call = ""
-        """The API call in progress."""
-        self.where: Location = Location("", 0)
-        """The kernel's line that made it."""
+        # The call in progress.
+        self.nested = False
+        """It is a step of a library call, whose name, line and tile it takes."""
+        self.nested_calls = 0
+        """How many such steps were not decoded whole."""
+        self.tile = NO_TILE
+        self.tile_buffer: Allocation | None = None
+        """The queue's buffer that the tile is that of."""
+        self.immediate: Any = None
+        """Its scalar or its GlobalTensor, which changes too often to be decoded."""
         self.counted = False
-        """The vector instruction being prepared has the count form."""
-        self.library_tile: int | None = None
-        """The tile of the library call in progress, if there is one."""
+        """The vector instruction being decoded has the count form."""
+        self.on_step: Callable[[Step], None] | None = None
+        """Takes the steps, while the call is being decoded."""
+        self.float_exception = False
+        """NumPy has met an overflow, a division by zero or an invalid operation."""
 
-        # Registers, which keep their values from call to call.
+        # Registers, which keep their values from call to call. The rarer ones are in `state`.
         self.mask = FULL_MASK
         self.mask_is_count = False
         self.atomic: tuple[str, DataType] | None = None
-        self.registers: dict[object, Any] = {}
-        """The rarer ones, each known only to the calls that use it."""
-
-        self.float_exception = False
-        """NumPy has met an overflow, a division by zero or an invalid operation."""
-        self.forms: dict[object, Any] = {}
-        """What vector calls have worked out about their addresses."""
+        self.saturates_halves = False
+        self._state: dict[type, Any] = {}
         self._rounds: dict[Location, int] = {}
 
+    def state(self, kind: type[T]) -> T:
+        """This core's one object of a class that holds the registers of a family of calls."""
+        if kind not in self._state:
+            self._state[kind] = kind()
+        found: T = self._state[kind]
+        return found
+
     def release(self) -> None:
-        """Give up UB, and the cycles that would keep the streams for the garbage collector."""
-        self.ub.release()
-        del self.sync, self.scalar
+        """Give up the memories and the rows, for which a decoded call would have no use."""
+        for memory in self.memories.values():
+            memory.release()
+        self.rows.clear()
+        del self.sync, self.scalar, self.signals, self.polling, self._state
 
     def reset_registers(self) -> None:
         self.mask, self.mask_is_count, self.atomic = FULL_MASK, False, None
 
-    def reserve(self, name: str, address: int, nbytes: int) -> None:
-        """Add a buffer to the UB layout."""
-        buffer = Buffer(name, address, nbytes, self.where)
+    def reserve(self, buffer: Buffer) -> None:
+        """Add a buffer to the layout."""
         if buffer in self.live_buffers:
             return
         self.live_buffers.append(buffer)
-        if buffer not in self.stream.buffers:
-            self.stream.buffers.append(buffer)
+        if buffer not in self.buffers:
+            self.buffers.append(buffer)
+        if buffer.space == UB:
+            self.stack_start = max(self.stack_start, buffer.address + buffer.nbytes)
 
-    def tile(self, allocations: Iterable[Allocation]) -> int:
+    def pipe(self, name: str, asked_as: str = "") -> int:
+        number = self.arch.pipe_named(name)
+        if number not in self.kind.pipes:
+            raise NotSimulatedError(
+                f"{asked_as or name} belongs to the Cube unit, which is not simulated"
+            )
+        assert number is not None
+        return number
+
+    def find_tile(self, allocations: Iterable[Allocation]) -> None:
         """The round of the kernel's loop: that of a queue's buffer, or else of the current line."""
-        if self.library_tile is not None:
-            return self.library_tile
-        for allocation in allocations:
-            if allocation.tile is not None:
-                return allocation.tile
+        if self.tile == NO_TILE:
+            self.tile_buffer = buffer = next((a for a in allocations if a.tile != NO_TILE), None)
+            self.tile = buffer.tile if buffer else self.next_round()
+
+    def next_round(self) -> int:
         self._rounds[self.where] = tile = self._rounds.get(self.where, -1) + 1
         return tile
 
-    @contextmanager
-    def one_call(self, *allocations: Allocation) -> Iterator[None]:
-        """The calls made inside are steps of the current one, and take its name, line and tile."""
-        self.library_tile = self.tile(allocations)
-        try:
-            yield
-        finally:
-            self.library_tile = None
+    def do(self, step: Callable[[Self], object]) -> None:
+        """Execute a step of the current call, now and whenever the same call is made again."""
+        if self.on_step is None:
+            step(self)
+        else:
+            self.on_step(step)  # type: ignore[arg-type]
 
-    def report(
-        self,
-        rule: str,
-        summary: str,
-        *marks: tuple[Location, str],
-        fix: str = "",
-        severity: Severity | None = None,
-        cause: object = None,
-    ) -> None:
-        """Note a finding, at the current line unless `marks` says where."""
-        marks = marks or ((self.where, ""),)
-        self.device.journal.add(
-            rule, summary, *marks, fix=fix, core=self.index, severity=severity, cause=cause
-        )
+    def emit(self, kind: Kind, pipe: int = SCALAR, **fields: Any) -> None:
+        """Add an instruction that touches no memory."""
+        row = self.table.row(Op(kind, pipe, self.call, self.where, **fields))
+        self.do(lambda core: core.rows.extend(row))
 
-    def halt(self, rule: str, summary: str, *marks: tuple[Location, str], fix: str = "") -> Halt:
-        """Note a finding that ends this core. The caller raises what is returned."""
-        self.report(rule, summary, *marks, fix=fix)
-        return Halt()
+    def barrier(self, pipe: int, call: str = "") -> None:
+        """Hold a pipe until its earlier work is complete. On Scalar, all the pipes drain."""
+        row = self.table.row(Op(Kind.BARRIER, pipe, call or self.call, self.where))
+        if pipe == SCALAR:
+            self.do(lambda core: core.sync.emit_drain(row))
+        elif self.arch.pipes[pipe].unit == "vector":
+            self.do(lambda core: core.sync.emit_vector_barrier(row))
+        else:
+            self.do(lambda core: core.rows.extend(row))
+
+    def handshake(self, event: str) -> None:
+        """A set of a flag such as "V_S" and its wait, inside a call that is a software sequence."""
+        source, target = map(self.pipe, event.split("_"))
+        self.do(lambda core: core.sync.handshake(source, target))
 
 
 running: ContextVar[Core] = ContextVar("running")
@@ -140,8 +164,11 @@ def current() -> Core:
 
 def enter(call: str) -> Core:
     """Begin an API call: the running core, told what is called and from which line."""
-    core = running.get(None) or current()
-    if core.library_tile is None:
-        core.call = call
-        core.where = core.locate()
+    core = running.get(None)
+    if core is None:
+        core = current()
+    if core.nested:
+        core.nested_calls += 1
+    else:
+        core.call, core.where, core.tile = call, core.locate(), NO_TILE
     return core

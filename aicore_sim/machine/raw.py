@@ -8,17 +8,17 @@ from aicore_sim.machine.core import Core
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import CLEAN, FRESH, ValuesNeeded
-from aicore_sim.program.access import UB, Access
+from aicore_sim.program.access import Access
 
 _LARGEST_WATCHED = 4 << 20
 """Bytes. Raw access is for small things, and a checksum of a large argument would cost time."""
 
 
 def expose(core: Core, buffer: Allocation) -> None:
-    """A UB buffer's address has been given out, so all of it counts as written."""
+    """A buffer's address has been given out, so all of it counts as written."""
     if not core.values:
         raise ValuesNeeded
-    whole = Access(UB, buffer.start, buffer.end - buffer.start)
+    whole = Access(buffer.memory.space, buffer.start, buffer.end - buffer.start)
     buffer.memory.store(whole, buffer.memory.load(whole)[0].copy(), None)
     core.report("not-simulated", _summary(buffer.name))
 

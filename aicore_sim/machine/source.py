@@ -28,9 +28,9 @@ class PythonSource:
         self._callers: list[CodeType] = []
         """Kept alive, so that no other code takes their addresses."""
 
-    def locate(self) -> Location:
-        """The line of the kernel that is running."""
-        caller = _getframe(3)  # above `enter` and the call that entered
+    def locate(self, depth: int = 3) -> Location:
+        """The line of the kernel that is running. It is most often `depth` frames up."""
+        caller = _getframe(depth)
         site = id(caller.f_code) + caller.f_lasti
         if location := self._call_sites.get(site):
             return location
@@ -58,7 +58,7 @@ class PythonSource:
         reached = None
         for frame, line in traceback.walk_tb(interruption.__traceback__):
             file = frame.f_code.co_filename
-            if not file.startswith((*_OURS, str(_PACKAGE / "run" / "simulation.py"))):
+            if not file.startswith((*_OURS, str(_PACKAGE / "run" / "recording.py"))):
                 reached = Location(file, line or frame.f_code.co_firstlineno)
             elif reached is not None and frame.f_code.co_name != "__call__":
                 break  # inside a call, which may have gone on into a library

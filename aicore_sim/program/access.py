@@ -36,7 +36,10 @@ class Access(NamedTuple):
 
     def at(self, offset: int) -> "Access":
         """An Op's access as one instruction makes it: in GM, `offset` bytes further on."""
-        return self._replace(base=self.base + offset) if self.in_gm else self
+        space, base, length, stride, count, runs = self
+        if space < 0:
+            return self
+        return _new(Access, (space, base + offset, length, stride, count, runs))
 
     @property
     def end(self) -> int:

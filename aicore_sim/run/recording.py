@@ -1,36 +1,209 @@
-"""The first step of a launch: run its kernel on every core."""
+"""The first step of a launch: run its kernel for each block, and keep what the cores execute."""
 
 import inspect
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+
+import numpy as np
 
 from aicore_sim.asc.memory.misuse import explain
 from aicore_sim.asc.memory.pipe import end_kernel
+from aicore_sim.base import progress
+from aicore_sim.base.errors import UsageError
+from aicore_sim.machine.core import Core, running
+from aicore_sim.machine.cores.scheduler import Wait
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.raw import raw_writes_noted
-from aicore_sim.program.legacy import as_new
-from aicore_sim.program.stream import Program
-from aicore_sim.report.finding import Journal
+from aicore_sim.machine.source import PythonSource
+from aicore_sim.machine.stream.recorder import Halt, Recorder
+from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.stream import Program, Stream
+from aicore_sim.report.finding import Journal, describe_cores
 from aicore_sim.run.launch import Launch
-from aicore_sim.run.settings import MAX_INSTRUCTIONS, Settings
+from aicore_sim.run.pace import SAMPLE, projected_instructions
+from aicore_sim.run.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
+from aicore_sim.run.watchdog import Runaway, watchdog
+
+_KEPT_OF_A_RUNAWAY = 10_000
+_PLAINLY_TOO_MANY = MAX_INSTRUCTIONS * 3 // 2
+"""A projection is rough, so one that is near the limit stops nothing."""
 
 
-def record(
-    launch: Launch, settings: Settings, journal: Journal, limit: int = MAX_INSTRUCTIONS
-) -> tuple[Device, Program]:
-    gm = GlobalMemory(launch.arguments, launch.outputs, values=settings.values)
-    call = inspect.BoundArguments(inspect.signature(launch.kernel), gm.arguments)
+def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
+    recording = Recording(launch, settings, journal)
+    return recording.device, recording.run()
 
-    def kernel() -> None:
+
+class Recording:
+    def __init__(self, launch: Launch, settings: Settings, journal: Journal) -> None:
+        blocks = settings.cores or launch.cores
+        if not 1 <= blocks <= MAX_BLOCKS:
+            raise UsageError(f"a launch has between 1 and {MAX_BLOCKS} blocks, not {blocks}")
+        self._launch, self._settings, self._journal = launch, settings, journal
+        chip, source = settings.chip, launch.source or PythonSource()
+        gm, self._kernel = _place_arguments(launch, settings)
+        options = settings.values, settings.seed, settings.auto_sync, settings.hosted
+        self.device = Device(chip, gm, blocks, journal, source, *options)
+        self._blocks: list[Stream | Recorder] = []
+        """Those that have started. Each becomes a Stream when it ends."""
+        self._limit = MAX_INSTRUCTIONS
+        self._projection: int | None = None
+
+    @property
+    def is_hopeless(self) -> bool:
+        """At the pace at which it began, the kernel would go far past the limit."""
+        return (self._projection or 0) > _PLAINLY_TOO_MANY
+
+    def run(self, limit: int = MAX_INSTRUCTIONS) -> Program:
+        self._limit, device = limit, self.device
+        with raw_writes_noted(device) if self._launch.source else nullcontext():
+            try:
+                with watchdog(self._settings.seconds_allowed, self._has_too_many_instructions):
+                    stuck = device.scheduler.run(self._run_block)
+            except Runaway as runaway:
+                self._report_runaway(runaway)
+                streams = [self._beginning(stream) for stream in self._streams()]
+            else:
+                streams = self._streams()
+                self._report_stuck(stuck, streams)
+                device.exchange.insert_signals(streams, device.table)
+        device.gm.write_back()
+        device.decoded.clear()
+        ops, groups = device.table.ops, device.exchange.groups
+        return Program(device.chip.arch, ops, streams, device.gm.regions, groups)
+
+    def _run_block(self, index: int) -> None:
+        core = Core(self.device, index, self.device.kind)
+        self._blocks.append(core)
+
+        def trap(kind: str, flag: int) -> None:
+            core.float_exception = True
+
+        running.set(core)
         try:
-            launch.kernel(*call.args, **call.kwargs)
-        except AttributeError as error:
-            explain(error)
-            raise
-        end_kernel()
+            with np.errstate(all="call", under="ignore", call=trap):
+                try:
+                    self._kernel()
+                except AttributeError as error:
+                    explain(error)
+                    raise
+                end_kernel()
+            core.scalar.cache.flush()  # the compiler adds this at every kernel's exit
+            finished = True
+        except Halt:
+            finished = False
+        finally:
+            core.close_windows()
+        self._blocks[index] = core.stream(finished=finished)
+        core.release()
 
-    device = Device(gm, settings.cores or launch.cores, settings, journal, launch.source)
-    with raw_writes_noted(device) if launch.source else nullcontext():
-        program = device.record(kernel, limit)
-    gm.write_back()
-    return device, as_new(program)
+    def _streams(self) -> list[Stream]:
+        """One for every block, though it be stuck or never have started."""
+        device = self.device
+        unstarted = (
+            Recorder(index, device.chip.arch, device.kind, device.table, self._journal)
+            for index in range(len(self._blocks), device.blocks)
+        )
+        blocks = (*self._blocks, *unstarted)
+        return [b if isinstance(b, Stream) else b.stream(finished=False) for b in blocks]
+
+    def _executed(self) -> Iterator[Op]:
+        for block in self._blocks[:]:
+            numbers = block.ops.tolist() if isinstance(block, Stream) else block.op_numbers()
+            yield from map(self.device.table.ops.__getitem__, numbers)
+
+    def _has_too_many_instructions(self) -> bool:
+        started, issued = len(self._blocks), sum(map(len, self._blocks))
+        progress.tell(
+            f"simulating: block {started} of {self.device.blocks}, {issued:,} instructions"
+        )
+        if self._projection is None and issued >= SAMPLE:
+            partly = "unwritten-output" in self._settings.ignore
+            outputs = {} if partly else self.device.gm.outputs
+            self._projection = projected_instructions(self._executed(), outputs)
+        return issued > self._limit or self.is_hopeless
+
+    def _report_runaway(self, runaway: Runaway) -> None:
+        too_many = self._has_too_many_instructions()
+        if self.is_hopeless:
+            summary = (
+                f"at its pace the kernel needs about {(self._projection or 0) / 1e6:,.0f} million "
+                f"instructions to fill its output, and the limit is {MAX_INSTRUCTIONS:,}"
+            )
+            fix = "use larger tiles, or simulate a smaller size"
+        elif too_many:
+            summary = (
+                f"the kernel has issued more than the limit of {MAX_INSTRUCTIONS:,} instructions"
+            )
+            fix = "look for a loop that never ends, or simulate a smaller size"
+        else:
+            seconds = self._settings.seconds_allowed
+            summary, fix = f"the kernel is still running after {seconds:g} seconds", TIMEOUT_FIX
+        where = self.device.source.reached(runaway)
+        marks = [(where, "stopped here")] if where else []
+        self._journal.add("timeout", summary, *marks, fix=fix)
+
+    def _beginning(self, stream: Stream) -> Stream:
+        """A runaway's report only shows how the run began, so it need not take as long again."""
+        kept = stream.ops[: _KEPT_OF_A_RUNAWAY // self.device.blocks].tolist()
+        kinds = [self.device.table.ops[number].kind for number in kept]
+        beginning = stream.select(slice([*kinds, Kind.AWAIT].index(Kind.AWAIT)))
+        beginning.finished = False
+        return beginning
+
+    def _report_stuck(self, waits: list[Wait], streams: list[Stream]) -> None:
+        scheduler = self.device.scheduler
+        if not waits or not all(streams[block].finished for block in scheduler.ended):
+            return  # a core that a fault ended is the cause, and has been reported
+        missing = {block for wait in waits for block in wait.missing()}
+        left = missing & scheduler.ended
+        unstarted = {block for block in missing if block >= scheduler.started}
+        reasons = [
+            (left, "left without it", "make every core reach the call, even one with no work"),
+            (
+                unstarted,
+                f"cannot start, since the chip has {self._settings.chip.cores} cores",
+                "launch no more blocks than there are cores",
+            ),
+            (missing, "cannot get there", "make the cores' calls pair up, in the same order"),
+        ]
+        blocks, reason, fix = next(each for each in reasons if each[0])
+        places = {wait.where: [w.block for w in waits if w.where == wait.where] for wait in waits}
+        self._journal.add(
+            "deadlock",
+            f"{waits[0].call} on {describe_cores(wait.block for wait in waits)} can never finish: "
+            f"{describe_cores(blocks)} {reason}",
+            *((where, f"{describe_cores(cores)}, waiting") for where, cores in places.items()),
+            fix=fix,
+        )
+
+
+def _place_arguments(
+    launch: Launch, settings: Settings
+) -> tuple[GlobalMemory, Callable[[], object]]:
+    """GM, and the kernel with a pointer for each array, even those in `*args` and `**kwargs`."""
+    signature = inspect.signature(launch.kernel)
+    positional: list[str] = []
+    named: dict[str, object] = {}
+    for name, value in launch.arguments.items():
+        kind = signature.parameters[name].kind if name in signature.parameters else None
+        if kind is inspect.Parameter.VAR_POSITIONAL:
+            positional = [f"{name}[{index}]" for index in range(len(value))]
+            named |= zip(positional, value, strict=True)
+        else:
+            named |= value if kind is inspect.Parameter.VAR_KEYWORD else {name: value}
+    alignment = settings.chip.arch.gm.alignment
+    gm = GlobalMemory(named, launch.outputs, alignment, values=settings.values)
+
+    call = inspect.BoundArguments(signature, {})
+    for name, parameter in signature.parameters.items():
+        if name not in launch.arguments:
+            continue
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            call.arguments[name] = tuple(gm.arguments[each] for each in positional)
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            call.arguments[name] = {each: gm.arguments[each] for each in launch.arguments[name]}
+        else:
+            call.arguments[name] = gm.arguments[name]
+    return gm, lambda: launch.kernel(*call.args, **call.kwargs)

@@ -10,7 +10,6 @@ from aicore_sim.report.finding import RULES
 
 MAX_BLOCKS = 65535
 MAX_INSTRUCTIONS = 10_000_000
-MAX_TENSOR_BYTES = 1 << 34
 DEFAULT_TIMEOUT = 60.0
 TIMEOUT_FIX = (
     "look for a loop that never ends; if the run is only long, allow it more seconds "

@@ -21,12 +21,12 @@ from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
-from aicore_sim.machine.pace import SAMPLE
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.report.result import UB_SPACE, memory_use
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
-from aicore_sim.run.recording import record
+from aicore_sim.run.pace import SAMPLE
+from aicore_sim.run.recording import Recording, record
 from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
 from aicore_sim.timing import time_program
@@ -168,8 +168,9 @@ def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
     journal = Journal()
     # Whatever else is wrong, the real run reports it.
     with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()), _rare_collections():
-        device, _ = record(launch, replace(settings, values=False, timeout=2), journal, SAMPLE)
-        if device.is_hopeless:
+        recording = Recording(launch, replace(settings, values=False, timeout=2), journal)
+        recording.run(SAMPLE)
+        if recording.is_hopeless:
             return [finding for finding in journal.findings if finding.rule == "timeout"]
     return []
 

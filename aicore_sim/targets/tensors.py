@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, uint8
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
-from aicore_sim.run.settings import MAX_TENSOR_BYTES
+from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES
 from aicore_sim.targets.case import TensorSpec
 
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache

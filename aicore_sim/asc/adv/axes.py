@@ -13,6 +13,7 @@ from aicore_sim.asc.adv.matrices import sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy, reduce
 from aicore_sim.asc.adv.shapes import CumSumInfo
 from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
@@ -78,7 +79,7 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
 
     call.__name__ = call.__qualname__ = "reduce_" + name.removeprefix("Reduce").lower()
     call.__doc__ = f'The {what} of each row with the pattern "AR", or of each column with "RA".'
-    return takes(*types)(call)
+    return takes(*types)(decoded(call))
 
 
 def _fold(core: Core, kind: str, work: LocalTensor, src: Matrix, rows: int) -> Matrix:
@@ -100,6 +101,7 @@ reduce_min = _reduction("ReduceMin", "min", "minimum", *FLOATS)
 
 
 @takes(*FLOATS)
+@decoded
 def cumsum(
     dst: LocalTensor,
     last_row: LocalTensor | None,

@@ -10,6 +10,7 @@ from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy
 from aicore_sim.asc.adv.shapes import MaskShapeInfo, PadParams, PadTiling
 from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
@@ -81,6 +82,7 @@ def _by_bytes(
 
 
 @takes(*FLOATS)
+@decoded
 def select(
     dst: LocalTensor,
     src0: LocalTensor | float,
@@ -104,6 +106,7 @@ def select(
 
 
 @takes(*FLOATS)
+@decoded
 def drop_out(
     dst: LocalTensor,
     src: LocalTensor,
@@ -133,6 +136,7 @@ def drop_out(
 
 
 @takes(*_MOVABLE)
+@decoded
 def pad(
     dst: LocalTensor,
     src: LocalTensor,
@@ -171,6 +175,7 @@ def pad(
 
 
 @takes(*_MOVABLE)
+@decoded
 def unpad(dst: LocalTensor, src: LocalTensor, params: PadParams, tiling: PadTiling) -> None:
     """Drop `right_pad` columns from each row, and pack the rest."""
     with library_call("UnPad", _MOVABLE, dst, src) as core:

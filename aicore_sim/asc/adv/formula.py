@@ -6,7 +6,7 @@ for each chunk of the tensors that the scratch space can hold.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count as naturals
 from operator import index
 from typing import Any, NamedTuple
@@ -21,8 +21,8 @@ from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.forms import report_non_finite
 from aicore_sim.asc.vector.lanes import Lanes
+from aicore_sim.asc.vector.operands import Operand
 from aicore_sim.machine.core import Core
-from aicore_sim.machine.memory.storage import Bytes
 
 
 class Term:
@@ -194,20 +194,31 @@ def evaluate(
         if room < count:
             chunk = room // lanes * lanes or room
         slots = [scratch.take(work, chunk) for _ in range(chosen.slots)]
-    inputs = [_contents(core, source, count) for source in sources] if core.values else []
+    watched = core.values and dst.dtype.is_float()
+    if watched:
+        *inputs, output = (Lanes.of_count(t.dtype.size, count).operand(t) for t in tensors)
+        core.do(partial(_keep_inputs, inputs, in_place))
     for start in range(0, count, chunk):
         places = [tensor[start:] for tensor in tensors] + slots
         for step in chosen.steps:
             _issue(step, chosen, places, min(chunk, count - start))
             barrier(core)
-    if core.values and dst.dtype.is_float():
-        result, tags = _contents(core, dst, count)
-        report_non_finite(core, result, [values for values, _ in inputs], tags, final=True)
+    if watched:
+        core.do(partial(_check_result, output))
 
 
-def _contents(core: Core, tensor: LocalTensor, count: int) -> tuple[NDArray[Any], Bytes | None]:
-    values, tags = Lanes.of_count(tensor.dtype.size, count).operand(tensor).load(core)
-    return values.copy(), tags
+class _Inputs(list[NDArray[Any]]):
+    """Those of the formula in progress, to tell whether it is to blame for an inf or a NaN."""
+
+
+def _keep_inputs(inputs: list[Operand], in_place: bool, core: Core) -> None:
+    loaded = (each.load(core)[0] for each in inputs)
+    core.state(_Inputs)[:] = (values.copy() if in_place else values for values in loaded)
+
+
+def _check_result(output: Operand, core: Core) -> None:
+    result, tags = output.load(core)
+    report_non_finite(core, result, core.state(_Inputs), tags)
 
 
 def _issue(step: Term, chosen: Plan, places: list[LocalTensor], count: int) -> None:

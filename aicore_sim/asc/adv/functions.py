@@ -9,6 +9,7 @@ from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate
 from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
 from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 Count = int | LocalTensor | None
@@ -97,7 +98,7 @@ def _unary(name: str, formula: Formula, doc: str, widens: bool = True) -> Unary:
 
     call.__name__ = call.__qualname__ = name.lower()
     call.__doc__ = doc
-    return takes(*FLOATS)(call)
+    return takes(*FLOATS)(decoded(call))
 
 
 def _gelu(name: str, formula: Formula, doc: str) -> Gelu:
@@ -115,7 +116,7 @@ def _gelu(name: str, formula: Formula, doc: str) -> Gelu:
 
     call.__name__ = call.__qualname__ = formula.__name__
     call.__doc__ = doc
-    return takes(*FLOATS)(call)
+    return takes(*FLOATS)(decoded(call))
 
 
 acos = _unary("Acos", f.acos, "The inverse cosine.")
@@ -150,6 +151,7 @@ faster_gelu_v2 = _gelu("FasterGeluV2", f.faster_gelu_v2, "GELU, with a parabola 
 
 
 @takes(*FLOATS)
+@decoded
 def exp(
     dst: LocalTensor,
     src: LocalTensor,
@@ -166,12 +168,14 @@ def exp(
 
 
 @takes(*FLOATS)
+@decoded
 def swish(dst: LocalTensor, src: LocalTensor, count: int, scalar: float) -> None:
     """src / (1 + exp(-scalar * src))."""
     _apply("Swish", dst, [src], count, None, float(scalar))
 
 
 @takes(*FLOATS)
+@decoded
 def swiglu(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -186,6 +190,7 @@ def swiglu(
 
 
 @takes(*FLOATS)
+@decoded
 def geglu(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -199,6 +204,7 @@ def geglu(
 
 
 @takes(*FLOATS)
+@decoded
 def fmod(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -212,6 +218,7 @@ def fmod(
 
 
 @takes(int16, uint16)
+@decoded
 def xor(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -225,6 +232,7 @@ def xor(
 
 
 @takes(*FLOATS)
+@decoded
 def clamp_max(
     dst: LocalTensor,
     src: LocalTensor,
@@ -238,6 +246,7 @@ def clamp_max(
 
 
 @takes(*FLOATS)
+@decoded
 def clamp_min(
     dst: LocalTensor,
     src: LocalTensor,
@@ -251,6 +260,7 @@ def clamp_min(
 
 
 @takes(*FLOATS, int32)
+@decoded
 def power(
     dst: LocalTensor,
     src0: LocalTensor | float,
@@ -271,6 +281,7 @@ def power(
 
 
 @takes(*FLOATS)
+@decoded
 def axpy(
     dst: LocalTensor,
     src: LocalTensor,
@@ -296,12 +307,14 @@ def _progression(name: str, dst: LocalTensor, first: float, step: float, count: 
 
 
 @takes(*FLOATS, int16, int32)
+@decoded
 def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
     """dst[i] = first_value + i * diff_value."""
     _progression("Arange", dst, first_value, diff_value, count)
 
 
 @takes(*FLOATS, int16, int32)
+@decoded
 def arith_progression(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
     """dst[i] = first_value + i * diff_value: the older name of arange."""
     _progression("ArithProgression", dst, first_value, diff_value, count)

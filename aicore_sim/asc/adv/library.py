@@ -7,10 +7,9 @@ from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType, float16, float32, uint8
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.arguments import require, require_type
-from aicore_sim.asc.memory.pipe import pop_stack_buffer
+from aicore_sim.asc.memory.pipe import free_ub
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import FULL_MASK, Core, enter
-from aicore_sim.program.instruction import Barrier, Pipe
 
 FLOATS = (float16, float32)
 
@@ -25,15 +24,19 @@ def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) 
         if not isinstance(tensor, LocalTensor):
             raise TypeError(f"{name} works on LocalTensors, not on {type(tensor).__name__}")
         require_type(core, tensor.dtype, types)
-    with core.one_call(*(tensor.allocation for tensor in tensors)):
+    core.find_tile(tensor.allocation for tensor in tensors)
+    outer, core.nested = core.nested, True
+    try:
         if core.mask_is_count:
             asc.set_mask_norm()
         yield core
+    finally:
+        core.nested = outer
     core.mask = FULL_MASK
 
 
 def barrier(core: Core) -> None:
-    core.sync.emit_barrier(Barrier(Pipe.V, "PipeBarrier", core.where))
+    core.barrier(core.pipe("V"), "PipeBarrier")
 
 
 def overlap(first: Span, second: Span) -> bool:
@@ -48,7 +51,7 @@ class Scratch:
         if given is not None and not isinstance(given, LocalTensor):
             raise TypeError(f"temp_buffer must be a LocalTensor, not {type(given).__name__}")
         self._core, self._operands = core, operands
-        self._rest = pop_stack_buffer(uint8) if given is None else given.reinterpret_cast(uint8)
+        self._rest = free_ub(core, uint8) if given is None else given.reinterpret_cast(uint8)
         self.nbytes = self._rest.get_length()
         place = "the free UB" if given is None else "its temporary buffer"
         require(

@@ -12,6 +12,7 @@ from aicore_sim.asc.adv.library import FLOATS, Scratch, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
 from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
 from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 
@@ -73,6 +74,7 @@ def _total(
 
 
 @takes(*FLOATS)
+@decoded
 def sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -84,6 +86,7 @@ def sum(
 
 
 @takes(*FLOATS)
+@decoded
 def mean(
     dst: LocalTensor,
     src: LocalTensor,
@@ -95,6 +98,7 @@ def mean(
 
 
 @takes(*FLOATS)
+@decoded
 def rmsnorm(
     dst: LocalTensor,
     src: LocalTensor,
@@ -138,6 +142,7 @@ def rmsnorm(
 
 
 @takes(*FLOATS)
+@decoded
 def layernorm(
     dst: LocalTensor,
     mean: LocalTensor,
@@ -198,6 +203,7 @@ def layernorm(
 
 
 @takes(*FLOATS, int8, uint8)
+@decoded
 def broadcast(
     dst: LocalTensor,
     src: LocalTensor,

@@ -12,6 +12,7 @@ from aicore_sim.asc.adv.library import FLOATS, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine
 from aicore_sim.asc.adv.shapes import DequantParams
 from aicore_sim.asc.arguments import require, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
@@ -71,6 +72,7 @@ def _by_column(
 
 
 @takes(*FLOATS)
+@decoded
 def quant(
     dst: LocalTensor,
     src: LocalTensor,
@@ -99,6 +101,7 @@ def quant(
 
 
 @takes(*FLOATS)
+@decoded
 def dequant(
     dst: LocalTensor,
     src: LocalTensor,
@@ -124,6 +127,7 @@ def dequant(
 
 
 @takes(float16)
+@decoded
 def anti_quant(
     dst: LocalTensor,
     src: LocalTensor,

@@ -15,10 +15,10 @@ from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, reduce, spread
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
 from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
-from aicore_sim.program.instruction import Pipe
 
 _SPARE = {"SoftmaxFlashV2": (0, BLOCK), "SoftmaxGrad": (2, 0), "SoftmaxGradFront": (2, 0)}
 """What a call needs for each row beyond SoftMax's scratch space: rows of float, and bytes."""
@@ -145,6 +145,7 @@ def _in_batches(
 
 
 @takes(*FLOATS)
+@decoded
 def softmax(
     dst: LocalTensor,
     sum: LocalTensor | None,
@@ -172,6 +173,7 @@ def softmax(
 
 
 @takes(*FLOATS)
+@decoded
 def log_softmax(
     dst: LocalTensor,
     sum: LocalTensor,
@@ -194,6 +196,7 @@ def log_softmax(
 
 
 @takes(*FLOATS)
+@decoded
 def simple_softmax(
     dst: LocalTensor,
     sum: LocalTensor,
@@ -213,6 +216,7 @@ def simple_softmax(
 
 
 @takes(*FLOATS)
+@decoded
 def softmax_flash_v2(
     dst: LocalTensor,
     sum: LocalTensor,
@@ -279,6 +283,7 @@ def _gradient(
 
 
 @takes(*FLOATS)
+@decoded
 def softmax_grad(
     dst: LocalTensor,
     grad: LocalTensor,
@@ -294,6 +299,7 @@ def softmax_grad(
 
 
 @takes(*FLOATS)
+@decoded
 def softmax_grad_front(
     dst: LocalTensor,
     grad: LocalTensor,
@@ -324,9 +330,9 @@ def adjust_softmax_res(
         bits = max.reinterpret_cast(uint32 if max.dtype is float32 else uint16)
         stride = step_size_mode or BLOCK // max.dtype.size
         wanted = from_bits % (1 << max.dtype.bits)
-        core.sync.handshake(Pipe.V, Pipe.S)
+        core.handshake("V_S")
         found = [row for row in range(rows) if bits.get_value(row * stride) == wanted]
-        core.sync.handshake(Pipe.S, Pipe.V)
+        core.handshake("S_V")
         for row in found:
             asc.duplicate(result[row * pitch :], to, pitch)
         barrier(core)

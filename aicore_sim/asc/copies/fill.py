@@ -10,7 +10,6 @@ from aicore_sim.asc.memory.tensor import GlobalTensor
 from aicore_sim.asc.sync.flags import pipe_barrier
 from aicore_sim.asc.vector.elementwise import duplicate
 from aicore_sim.machine.core import enter
-from aicore_sim.program.instruction import Pipe
 
 _LARGEST_CHUNK = 64 * 1024
 
@@ -23,9 +22,9 @@ def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float 
     scratch = pop_stack_buffer(uint32)
     total, chunk = size * itemsize, min(scratch.get_length(), _LARGEST_CHUNK)
     require(core, chunk > 0, "needs free UB", "call it before InitBuffer")
-    core.sync.handshake(Pipe.MTE3, Pipe.V)
+    core.handshake("MTE3_V")
     duplicate(scratch, int.from_bytes(pattern[:4], "little"), -(-min(total, chunk) // 4))
-    core.sync.handshake(Pipe.V, Pipe.MTE3)
+    core.handshake("V_MTE3")
     target, source = gm_workspace_addr.reinterpret_cast(uint8), scratch.reinterpret_cast(uint8)
     for start in range(0, total, chunk):
         data_copy_pad(target[start:], source, DataCopyExtParams(1, min(chunk, total - start)))

@@ -7,7 +7,7 @@ from aicore_sim.asc.enums import CacheLine, DcciDst, MemDsbT
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.memory.gm import GlobalAddress
-from aicore_sim.program.instruction import Bookkeeping, Pipe
+from aicore_sim.program.op import Kind
 
 
 def data_cache_clean_and_invalid(
@@ -18,7 +18,7 @@ def data_cache_clean_and_invalid(
     """Write back and drop the 64-byte line where `dst` starts, or the entire cache."""
     core = enter("DataCacheCleanAndInvalid")
     tensor = dcci_dst if isinstance(dcci_dst, Tensor) else dst
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.emit(Kind.BOOKKEEPING)
     if dcci_dst is DcciDst.CACHELINE_UB:
         return
     if entire_type == CacheLine.ENTIRE_DATA_CACHE:
@@ -30,13 +30,13 @@ def data_cache_clean_and_invalid(
 def data_cache_preload(src: GlobalTensor, cache_offset: int) -> None:
     """A hint. It changes no value, and its gain is not timed."""
     core = enter("DataCachePreload")
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.emit(Kind.BOOKKEEPING)
 
 
 def data_sync_barrier(arg0: MemDsbT = MemDsbT.ALL) -> None:
     """Wait for Scalar's own accesses, which are in order here anyway. It flushes nothing."""
     core = enter("DataSyncBarrier")
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.emit(Kind.BOOKKEEPING)
 
 
 def read_gm_by_pass_dcache(addr: GlobalAddress) -> Any:

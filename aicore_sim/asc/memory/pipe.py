@@ -1,31 +1,30 @@
 """TPipe, which deals out UB and event IDs, and the buffers that need no queue."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from operator import index
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type
-from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.arch.language import round_up
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
-from aicore_sim.asc.memory.tensor import LocalTensor, require_ub, reserve, whole
-from aicore_sim.asc.sync.events import EventPool
+from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
+from aicore_sim.asc.sync.events import EventPool, EventPools, pipes_of
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.machine.core import Core, current, enter
+from aicore_sim.machine.core import UB, Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.program.instruction import Barrier, Bookkeeping, Pipe
+from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Buffer
-
-_MOST_BUFFERS = 64
-_MESSAGE_SLOT = 128
-"""Bytes at the very top of UB that the runtime keeps."""
 
 
 class TBuf:
     """One buffer, for temporaries. It synchronises nothing."""
 
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
-        require_ub(enter("TBuf"), pos)
+        self.space = space_of(enter("TBuf"), pos)
         self.name = ""
         self._position = TPosition(pos)
         self.allocation: Allocation | None = None
@@ -48,12 +47,21 @@ class TBuf:
         return tensor
 
 
+@dataclass
+class _Owners:
+    """A core's TPipe, and how often each name has been given to a queue, a buffer or a pool."""
+
+    pipe: "TPipe | None" = None
+    names: Counter[str] = field(default_factory=Counter)
+
+
 class _Allocator:
     """Packs buffers back to back, in the order of the calls. Nothing is cleared."""
 
     def __init__(self) -> None:
-        self._next = 0
-        self._queues: list[TQueBind] = []
+        self.next_free: defaultdict[int, int] = defaultdict(int)
+        """By space."""
+        self.queues: list[TQueBind] = []
         self._buffers: list[Buffer] = []
 
     def init_buffer(
@@ -77,18 +85,22 @@ class _Allocator:
         if isinstance(num, Sequence):
             extents = [(index(address), round_up(index(nbytes))) for address, nbytes in num]
         elif isinstance(owner, TBuf):
-            extents = [self._take(core, len or num)]
+            extents = [self._take(core, owner.space, len or num)]
         else:
-            require(core, 0 < num <= _MOST_BUFFERS, f"takes 1 to 64 buffers, not {num}")
-            extents = [self._take(core, len) for _ in range(num)]
+            most = core.kind.buffers
+            require(core, 0 < num <= most, f"takes 1 to {most} buffers, not {num}")
+            extents = [self._take(core, owner.space, len) for _ in range(num)]
         for address, nbytes in extents:
-            self._add(core, owner.name, address, nbytes)
-        core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+            buffer = Buffer(owner.name, address, nbytes, core.where, owner.space)
+            self._claim(core, buffer)
+            reserve(core, buffer)
+            self._buffers.append(buffer)
+        core.emit(Kind.BOOKKEEPING)
         if isinstance(owner, TBuf):
-            owner.allocation = Allocation(core.ub, owner.name, *extents[0])
+            owner.allocation = Allocation(core.memories[owner.space], owner.name, *extents[0])
         else:
-            self._queues.append(owner)
-            owner._attach(core, get_tpipe_ptr(), extents)
+            self.queues.append(owner)
+            owner.attach(core, get_tpipe_ptr().event_pools, extents)
         return True
 
     def init_buf_pool(
@@ -98,37 +110,34 @@ class _Allocator:
         core = enter("InitBufPool")
         buf_pool.name = buf_pool.name or _name(core, buf_pool)
         if share_buf is None:
-            address, nbytes = self._take(core, len)
-            self._claim(core, buf_pool.name, address, nbytes)
+            address, nbytes = self._take(core, buf_pool.space, len)
+            self._claim(core, Buffer(buf_pool.name, address, nbytes, core.where, buf_pool.space))
         else:
-            address, nbytes = share_buf._start, round_up(index(len))
-            room = share_buf._end - share_buf._start
+            address, nbytes, room = share_buf.span.start, round_up(index(len)), share_buf.nbytes
             require(core, nbytes <= room, f"cannot share {nbytes} bytes of a pool of {room}")
-        buf_pool._start = buf_pool._next = address
-        buf_pool._end = address + nbytes
-        core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+        buf_pool.span = range(address, address + nbytes)
+        buf_pool.next_free[buf_pool.space] = address
+        core.emit(Kind.BOOKKEEPING)
         return True
 
-    def _take(self, core: Core, nbytes: int) -> tuple[int, int]:
-        require(core, nbytes >= 0, f"is given a negative length, {nbytes}")
-        extent = self._next, round_up(index(nbytes), BLOCK)
-        self._next += extent[1]
-        return extent
-
-    def _add(self, core: Core, name: str, address: int, nbytes: int) -> None:
-        self._claim(core, name, address, nbytes)
-        reserve(core, name, address, nbytes)
-        self._buffers.append(Buffer(name, address, nbytes, core.where))
-
-    def _claim(self, core: Core, name: str, address: int, nbytes: int) -> None:
-        """Report an extent that this allocator has no room for."""
-        raise NotImplementedError
-
-    def _release_all(self, core: Core) -> None:
-        for queue in self._queues:
-            queue._settle(core)
+    def release_all(self, core: Core) -> None:
+        """For Reset: await the freed buffers' flags, and take every buffer out of the layout."""
+        for queue in self.queues:
+            queue.settle(core)
         core.live_buffers[:] = [b for b in core.live_buffers if b not in self._buffers]
         self._buffers.clear()
+        _find_stack(core)
+
+    def _take(self, core: Core, space: int, nbytes: int) -> tuple[int, int]:
+        require(core, nbytes >= 0, f"is given a negative length, {nbytes}")
+        extent = self.next_free[space], round_up(index(nbytes), core.arch.memories[space].alignment)
+        self.next_free[space] += extent[1]
+        _find_stack(core)
+        return extent
+
+    def _claim(self, core: Core, buffer: Buffer) -> None:
+        """Report a buffer that this allocator has no room for."""
+        raise NotImplementedError
 
 
 class TPipe(_Allocator):
@@ -136,19 +145,20 @@ class TPipe(_Allocator):
 
     def __init__(self) -> None:
         core = enter("TPipe")
-        if "pipe" in core.registers:
-            core.registers["pipe"]._end(core)
+        if earlier := core.state(_Owners).pipe:
+            earlier.end(core)
         super().__init__()
-        self._made_at = core.where
-        self._pools: dict[HardEvent, EventPool] = {}
-        self._buffer_pools: list[TBufPool] = []
+        self.made_at = core.where
+        self.event_pools = EventPools()
+        self.buffer_pools: list[TBufPool] = []
         self.init()
 
     def init(self) -> None:
         core = enter("TPipe")
-        core.registers["pipe"] = self
+        core.state(_Owners).pipe = self
+        _find_stack(core)
         core.reset_registers()
-        core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+        core.emit(Kind.BOOKKEEPING)
 
     def alloc_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
         return self._pool(event).take(enter("AllocEventID"), "AllocEventID").flag.id
@@ -168,40 +178,39 @@ class TPipe(_Allocator):
         self._reset(enter("Reset"))
 
     def destroy(self) -> None:
-        self._end(enter("Destroy"))
+        self.end(enter("Destroy"))
+
+    def end(self, core: Core) -> None:
+        """What its destructor does."""
+        if core.state(_Owners).pipe is not self:
+            return
+        for allocator in (self, *self.buffer_pools):
+            for queue in allocator.queues:
+                queue.report_leaks(core)
+        self._reset(core)
+        core.barrier(SCALAR)
+        core.state(_Owners).pipe = None
 
     def _pool(self, event: HardEvent) -> EventPool:
-        if event not in self._pools:
-            self._pools[event] = EventPool(event)
-        return self._pools[event]
+        return self.event_pools[pipes_of(current(), event)]
 
-    def _claim(self, core: Core, name: str, address: int, nbytes: int) -> None:
-        if address + nbytes > core.ub.size:
-            reserve(core, name, address, nbytes)
-        if len(self._buffers) == _MOST_BUFFERS:
+    def _claim(self, core: Core, buffer: Buffer) -> None:
+        if buffer.address + buffer.nbytes > core.memories[buffer.space].size:
+            reserve(core, buffer)
+        if len(self._buffers) == (most := core.kind.buffers):
             core.report(
                 "invalid-argument",
-                f"{name} needs one more than the {_MOST_BUFFERS} buffers that a TPipe has",
+                f"{buffer.name} needs one more than the {most} buffers that a TPipe has",
                 fix="merge temporaries into one TBuf, and slice it",
             )
 
     def _reset(self, core: Core) -> None:
-        for allocator in (self, *self._buffer_pools):
-            allocator._release_all(core)
-            allocator._queues.clear()
-        self._next = 0
-        self._pools.clear()
+        self.next_free.clear()
+        for allocator in (self, *self.buffer_pools):
+            allocator.release_all(core)
+            allocator.queues.clear()
+        self.event_pools.clear()
         core.reset_registers()
-
-    def _end(self, core: Core) -> None:
-        if core.registers.get("pipe") is not self:
-            return
-        for allocator in (self, *self._buffer_pools):
-            for queue in allocator._queues:
-                queue._report_leaks(core)
-        self._reset(core)
-        core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
-        del core.registers["pipe"]
 
 
 class TBufPool(_Allocator):
@@ -209,35 +218,39 @@ class TBufPool(_Allocator):
 
     def __init__(self, pos: TPosition = TPosition.VECCALC, buf_id_size: int = 4) -> None:
         core = enter("TBufPool")
-        require_ub(core, pos)
-        require(core, 0 < buf_id_size <= 16, f"takes 1 to 16 buffers, not {buf_id_size}")
+        self.space, most = space_of(core, pos), core.kind.pool_buffers
+        require(core, 0 < buf_id_size <= most, f"takes 1 to {most} buffers, not {buf_id_size}")
         super().__init__()
         self.name = ""
+        self.span = range(0)
         self._most = buf_id_size
-        self._start = self._end = 0
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.span)
 
     def reset(self) -> None:
         """Await the freed buffers' flags. What was handed out keeps its address."""
-        self._release_all(enter("Reset"))
-        self._next = self._start
+        self.release_all(enter("Reset"))
+        self.next_free[self.space] = self.span.start
 
-    def _claim(self, core: Core, name: str, address: int, nbytes: int) -> None:
-        if self not in get_tpipe_ptr()._buffer_pools:
-            get_tpipe_ptr()._buffer_pools.append(self)
+    def _claim(self, core: Core, buffer: Buffer) -> None:
+        if self not in get_tpipe_ptr().buffer_pools:
+            get_tpipe_ptr().buffer_pools.append(self)
         if not self.name:
             raise no_buffers(core, self)
-        if address + nbytes > self._end:
+        if (needed := buffer.address + buffer.nbytes - self.span.start) > self.nbytes:
             core.report(
                 "ub-overflow",
-                f"{name} does not fit {self.name}: its buffers so far need "
-                f"{address + nbytes - self._start} bytes of {self._end - self._start}",
+                f"{buffer.name} does not fit {self.name}: its buffers so far need "
+                f"{needed} bytes of {self.nbytes}",
                 fix="give the pool more bytes in InitBufPool",
             )
         if len(self._buffers) == self._most:
             core.report(
                 "invalid-argument",
-                f"{name} needs one more than the {self._most} buffers that {self.name} has",
-                fix="raise the pool's number of buffers, to at most 16",
+                f"{buffer.name} needs one more than the {self._most} buffers that {self.name} has",
+                fix=f"raise the pool's number of buffers, to at most {core.kind.pool_buffers}",
             )
 
 
@@ -262,7 +275,7 @@ class LocalMemAllocator:
 
 def get_tpipe_ptr() -> TPipe:
     """The core's TPipe."""
-    pipe: TPipe | None = current().registers.get("pipe")
+    pipe = current().state(_Owners).pipe
     if pipe is None:
         raise enter("GetTPipePtr").halt(
             "queue-misuse", "this core has no TPipe", fix="make one before its first use"
@@ -273,25 +286,33 @@ def get_tpipe_ptr() -> TPipe:
 def pop_stack_buffer(dtype: DataType, position: TPosition = TPosition.VECCALC) -> LocalTensor:
     """All of UB above the buffers. Nothing is reserved, so every call gets the same bytes."""
     core = enter("PopStackBuffer")
-    require_ub(core, position)
-    pipe = core.registers.get("pipe")
-    ends = (buffer.address + buffer.nbytes for buffer in core.live_buffers)
-    start = round_up(max(pipe._next if pipe else 0, max(ends, default=0)))
-    nbytes = max(core.ub.size - _MESSAGE_SLOT - start, 0)
-    return whole(Allocation(core.ub, "the free UB", start, nbytes), data_type(dtype), position)
+    require(core, space_of(core, position) == UB, "needs a position in UB")
+    return free_ub(core, data_type(dtype), position)
+
+
+def free_ub(core: Core, dtype: DataType, position: TPosition = TPosition.VECCALC) -> LocalTensor:
+    start = round_up(core.stack_start)
+    nbytes = max(core.ub.size - core.arch.memories[UB].message_bytes - start, 0)
+    return whole(Allocation(core.ub, "the free UB", start, nbytes), dtype, position)
 
 
 def end_kernel() -> None:
     """What the TPipe's destructor does when a kernel returns."""
     core = current()
-    if pipe := core.registers.get("pipe"):
-        core.call, core.where = "Destroy", pipe._made_at
-        pipe._end(core)
+    if pipe := core.state(_Owners).pipe:
+        core.call, core.where = "Destroy", pipe.made_at
+        pipe.end(core)
+
+
+def _find_stack(core: Core) -> None:
+    pipe = core.state(_Owners).pipe
+    ends = (each.address + each.nbytes for each in core.live_buffers if each.space == UB)
+    core.stack_start = max((pipe.next_free[UB] if pipe else 0, *ends))
 
 
 def _name(core: Core, owner: object) -> str:
     """The kernel's name for a queue, buffer or pool, made unique on its core."""
-    taken: dict[str, int] = core.registers.setdefault("names", {})
+    taken = core.state(_Owners).names
     name = core.source.name(owner) or type(owner).__name__
-    taken[name] = taken.get(name, 0) + 1
+    taken[name] += 1
     return name if taken[name] == 1 else f"{name}#{taken[name]}"

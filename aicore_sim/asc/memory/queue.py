@@ -5,63 +5,56 @@ the buffer's next AllocTensor awaits.
 """
 
 from collections import deque
-from typing import TYPE_CHECKING
 
+from aicore_sim.arch.architecture import GM, Route
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.enums import HardEvent, TPosition
-from aicore_sim.asc.memory.tensor import LocalTensor, require_ub, whole
-from aicore_sim.asc.sync.events import EventId, pipes_of
+from aicore_sim.asc.enums import TPosition
+from aicore_sim.asc.memory.tensor import LocalTensor, space_of, whole
+from aicore_sim.asc.sync.events import EventId, EventPools
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.program.instruction import Bookkeeping, Flag, SetFlag, WaitFlag
-from aicore_sim.program.op import Action, Location, QueueStep
-
-if TYPE_CHECKING:
-    from aicore_sim.asc.memory.pipe import TPipe
+from aicore_sim.machine.memory.storage import Memory
+from aicore_sim.program.op import Action, Flag, Kind, Location, Op, QueueStep
 
 _ALLOC, _ENQUE, _DEQUE, _FREE, _SETTLE = Action
+_SET, _WAIT = Kind.SET_FLAG, Kind.WAIT_FLAG
 
 
-def _events(src: TPosition, dst: TPosition) -> tuple[HardEvent, HardEvent]:
-    """The flags for "filled" and "freed". They follow the declared positions, not the uses."""
-    if src == TPosition.GM:
-        return HardEvent.MTE2_V, HardEvent.V_MTE2
-    if dst == TPosition.GM:
-        return HardEvent.V_MTE3, HardEvent.MTE3_V
-    return HardEvent.MTE2_MTE3, HardEvent.MTE3_MTE2
+def _route(core: Core, src: TPosition, dst: TPosition) -> Route:
+    """A queue's flags follow its declared positions, not its uses."""
+    ends = [GM if each == TPosition.GM else space_of(core, each) for each in (src, dst)]
+    route = core.kind.route(*ends)
+    names = " to ".join(map(core.arch.memory_name, ends))
+    require(core, route is not None, f"has no way from {names} on this chip")
+    assert route is not None
+    return route
 
 
 class Slot(Allocation):
     """One buffer of a queue."""
 
-    __slots__ = ("_latest", "filled", "freed", "held_at", "index", "queue")
+    __slots__ = ("filled", "freed", "held_at", "index", "queue")
 
-    def __init__(self, core: Core, queue: "TQueBind", index: int, start: int, nbytes: int) -> None:
-        super().__init__(core.ub, queue.name, start, nbytes)
+    def __init__(
+        self, memory: Memory, queue: "TQueBind", index: int, start: int, nbytes: int
+    ) -> None:
+        super().__init__(memory, queue.name, start, nbytes)
         self.queue = queue
         self.index = index
         self.held_at: Location | None = None
         self.filled: EventId | None = None
         self.freed: EventId | None = None
-        self._latest: list[SetFlag | WaitFlag | None] = [None] * len(Action)
 
-    def send(self, core: Core, kind: type[SetFlag | WaitFlag], action: Action, flag: Flag) -> None:
-        """Emit a set or a wait. It is most often the one that this action had last time."""
-        step = self._latest[action]
-        if (
-            step is None
-            or step.flag is not flag
-            or step.where is not core.where
-            or action is _SETTLE
-        ):
-            key = kind, core.call, core.where, flag, self.name, self.index, action
-            if (step := core.device.queue_flags.get(key)) is None:
-                pipe = flag.source if kind is SetFlag else flag.target
-                what = QueueStep(self.name, self.index, action)
-                step = core.device.queue_flags[key] = kind(pipe, core.call, core.where, flag, what)
-            self._latest[action] = step
-        core.instructions.append(step)
+    def send(self, core: Core, kind: Kind, action: Action, flag: Flag) -> None:
+        """Emit a set or a wait."""
+        key = core.call, core.where, flag, self.name, self.index
+        if (row := core.device.queue_flags.get(key)) is None:
+            pipe = flag.source if kind is _SET else flag.target
+            step = QueueStep(self.name, self.index, action)
+            op = Op(kind, pipe, core.call, core.where, flag=flag, step=step)
+            row = core.device.queue_flags[key] = core.table.row(op)
+        core.rows += row
 
 
 class TQueBind:
@@ -80,29 +73,30 @@ class TQueBind:
         mask: int = 0,
     ) -> None:
         core = enter(type(self).__name__)
-        for position in {src, dst} - {TPosition.GM}:
-            require_ub(core, position)
+        self.route = _route(core, src, dst)
         require(core, depth >= 0, f"has a depth of {depth}, which is negative")
         self.name = ""
         self._position = TPosition(src if dst == TPosition.GM else dst)
-        self._events = _events(src, dst)
+        self.space = space_of(core, self._position)
         self._depth = depth
         self._slots: list[Slot] = []
         self._enqueued: deque[Slot] = deque()
         self._cursor = 0
         self._allocations = 0
 
-    def _attach(self, core: Core, pipe: "TPipe", extents: list[tuple[int, int]]) -> None:
-        self._pipe = pipe
-        self._fill_ids, self._free_ids = (pipe._pool(event) for event in self._events)
-        self._slots = [Slot(core, self, index, *extent) for index, extent in enumerate(extents)]
+    def attach(self, core: Core, pools: EventPools, extents: list[tuple[int, int]]) -> None:
+        """For InitBuffer: take these buffers, and event IDs from these pools."""
+        _, producer, consumer, *_ = self.route
+        self._pools, memory = pools, core.memories[self.space]
+        self._fill_ids, self._free_ids = pools[producer, consumer], pools[consumer, producer]
+        self._slots = [Slot(memory, self, index, *extent) for index, extent in enumerate(extents)]
         self._enqueued.clear()
         self._cursor = 0
         if self._depth == 0:
             for slot in self._slots:
                 slot.filled = self._fill_ids.take(core, self.name)
                 slot.freed = self._free_ids.take(core, self.name)
-                slot.send(core, SetFlag, _SETTLE, slot.freed.flag)
+                slot.send(core, _SET, _SETTLE, slot.freed.flag)
 
     def alloc_tensor(
         self, dtype: DataType | LocalTensor | None = None, tensor: LocalTensor | None = None
@@ -114,9 +108,9 @@ class TQueBind:
         self._allocations += 1
         if slot.freed is None:
             step = QueueStep(self.name, slot.index, _ALLOC)
-            core.sync.emit(Bookkeeping(self._fill_ids.source, core.call, core.where, step))
+            core.emit(Kind.BOOKKEEPING, self._fill_ids.source, step=step)
         else:
-            slot.send(core, WaitFlag, _ALLOC, slot.freed.flag)
+            slot.send(core, _WAIT, _ALLOC, slot.freed.flag)
             if self._depth:
                 slot.freed.taken = False
                 slot.freed = None
@@ -140,7 +134,8 @@ class TQueBind:
         if self._depth:
             pool = self._fill_ids
             if src_user_pos is not None and dst_user_pos is not None:
-                pool = self._pipe._pool(_events(src_user_pos, dst_user_pos)[0])
+                route = _route(core, src_user_pos, dst_user_pos)
+                pool = self._pools[route.producer, route.consumer]
             if len(self._enqueued) == self._depth:
                 raise core.halt(
                     "queue-misuse",
@@ -151,7 +146,7 @@ class TQueBind:
             self._enqueued.append(slot)
             slot.filled = pool.take(core, self.name)
         assert slot.filled is not None
-        slot.send(core, SetFlag, _ENQUE, slot.filled.flag)
+        slot.send(core, _SET, _ENQUE, slot.filled.flag)
         return True
 
     def deque(
@@ -186,8 +181,9 @@ class TQueBind:
         flag = slot.filled.flag
         slot.filled.taken = self._depth == 0
         if src_user_pos is not None and dst_user_pos is not None:
-            flag = Flag(*pipes_of(_events(src_user_pos, dst_user_pos)[0]), flag.id)
-        slot.send(core, WaitFlag, _DEQUE, flag)
+            route = _route(core, src_user_pos, dst_user_pos)
+            flag = Flag(route.producer, route.consumer, flag.id)
+        slot.send(core, _WAIT, _DEQUE, flag)
         if type(wanted) is DataType:
             return whole(slot, wanted, self._position)
         return self._tensor(slot, wanted)
@@ -211,11 +207,11 @@ class TQueBind:
         if self._depth:
             slot.freed = self._free_ids.take(core, slot.name)
         assert slot.freed is not None
-        slot.send(core, SetFlag, _FREE, slot.freed.flag)
+        slot.send(core, _SET, _FREE, slot.freed.flag)
 
     def free_all_event(self) -> None:
         """Await the flags of the freed buffers, so that their IDs can be used elsewhere."""
-        self._settle(enter("FreeAllEvent"))
+        self.settle(enter("FreeAllEvent"))
 
     def has_idle_buffer(self) -> bool:
         return any(slot.held_at is None for slot in self._slots)
@@ -229,14 +225,14 @@ class TQueBind:
     def get_tensor_count_in_que(self) -> int:
         return len(self._enqueued)
 
-    def _settle(self, core: Core) -> None:
+    def settle(self, core: Core) -> None:
         for slot in self._slots:
             if slot.freed is not None and slot.held_at is None:
-                slot.send(core, WaitFlag, _SETTLE, slot.freed.flag)
+                slot.send(core, _WAIT, _SETTLE, slot.freed.flag)
                 slot.freed.taken = False
                 slot.freed = None
 
-    def _report_leaks(self, core: Core) -> None:
+    def report_leaks(self, core: Core) -> None:
         held = [slot.held_at for slot in self._slots if slot.held_at is not None]
         if held:
             core.report(
@@ -276,7 +272,7 @@ class TQueBind:
         if isinstance(slot, Slot) and slot.queue is self:
             return slot
         self._require_buffers(core)
-        if isinstance(slot, Slot) and slot.queue._events == self._events:
+        if isinstance(slot, Slot) and slot.queue.route == self.route:
             return slot
         raise core.halt(
             "queue-misuse",
@@ -295,12 +291,12 @@ class TQueBind:
 
 
 class TQue(TQueBind):
-    """A queue between a position in UB and the copies that serve it."""
+    """A queue between a position in a core and the copies that serve it."""
 
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
-        src = TPosition.GM if pos == TPosition.VECIN else pos
-        dst = TPosition.GM if pos == TPosition.VECOUT else pos
-        require_ub(enter("TQue"), pos)
+        core = enter("TQue")
+        space_of(core, pos)
+        src, dst = (TPosition[name] for name in core.arch.positions[TPosition(pos).name].queue)
         super().__init__(src, dst, depth)
 
 

@@ -12,17 +12,21 @@ from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.program.stream import Buffer
 
 _blank = object.__new__
-_IN_UB = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
 
 
-def require_ub(core: Core, position: TPosition) -> None:
+def space_of(core: Core, position: TPosition) -> int:
+    """The core's own memory that a position lies in."""
     require(core, position not in (TPosition.GM, TPosition.MAX), "needs a position in UB")
-    if position not in _IN_UB:
+    name = TPosition(position).name
+    place = core.arch.positions.get(name)
+    if place is None or place.space not in core.memories:
         raise NotSimulatedError(
-            f"TPosition.{TPosition(position).name} belongs to the Cube unit, which is not simulated"
+            f"TPosition.{name} belongs to the Cube unit, which is not simulated"
         )
+    return place.space
 
 
 class ShapeInfo:
@@ -53,12 +57,13 @@ def get_shape_size(shape_info: ShapeInfo) -> int:
 class Tensor:
     """What both kinds share. A tensor is unbound until it is given memory; see `misuse`."""
 
-    __slots__ = ("_shape_info", "address", "allocation", "dtype", "nbytes")
+    __slots__ = ("address", "allocation", "dtype", "nbytes", "shape_info")
 
     allocation: Allocation
     address: int
     nbytes: int
     dtype: DataType
+    shape_info: ShapeInfo | None
 
     def __getitem__(self, start: int | slice) -> Self:
         """`tensor[n:]` and `tensor[n]` both give the view that begins n elements further on."""
@@ -78,10 +83,10 @@ class Tensor:
         return self.nbytes * 8 // self.dtype.bits
 
     def set_shape_info(self, shape_info: ShapeInfo) -> None:
-        self._shape_info = shape_info
+        self.shape_info = shape_info
 
     def get_shape_info(self) -> ShapeInfo:
-        return getattr(self, "_shape_info", ShapeInfo())
+        return self.shape_info or ShapeInfo()
 
     def __call__(self, index: int) -> Any:
         return enter("GetValue").scalar.get(self.allocation, self.address, index, self.dtype)
@@ -98,7 +103,7 @@ class GlobalTensor(Tensor):
     __slots__ = ("bypass_l2",)
 
     def __init__(self) -> None:
-        self.bypass_l2 = 0
+        self.bypass_l2, self.shape_info = 0, None
 
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """Point at GM. The size is in elements; as on the card, nothing is checked against it."""
@@ -132,7 +137,7 @@ class GlobalTensor(Tensor):
     def view(self, address: int, nbytes: int, dtype: DataType) -> Self:
         view = _blank(type(self))
         view.allocation, view.address, view.nbytes = self.allocation, address, nbytes
-        view.dtype, view.bypass_l2 = dtype, self.bypass_l2
+        view.dtype, view.bypass_l2, view.shape_info = dtype, self.bypass_l2, None
         return view
 
 
@@ -150,19 +155,20 @@ class LocalTensor(Tensor):
         addr: int = 0,
         tile_size: int = 0,
     ) -> None:
+        self.shape_info = None
         if dtype is not None:
             self.dtype = data_type(dtype)
         if pos is None:
             return
         core = enter("LocalTensor")
-        require_ub(core, pos)
+        space = space_of(core, pos)
         addr, nbytes = index(addr), index(tile_size) * self.dtype.bits // 8
         require(
             core, addr >= 0 and nbytes >= 0, "needs an address and a size that are not negative"
         )
         name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
-        reserve(core, name, addr, nbytes)
-        self.allocation, self.position = Allocation(core.ub, name, addr, nbytes), pos
+        reserve(core, Buffer(name, addr, nbytes, core.where, space))
+        self.allocation, self.position = Allocation(core.memories[space], name, addr, nbytes), pos
         self.address, self.nbytes = addr, nbytes
 
     def get_value(self, index: int) -> Any:
@@ -201,7 +207,7 @@ class LocalTensor(Tensor):
     def view(self, address: int, nbytes: int, dtype: DataType) -> Self:
         view = _blank(type(self))
         view.allocation, view.address, view.nbytes = self.allocation, address, nbytes
-        view.dtype, view.position = dtype, self.position
+        view.dtype, view.position, view.shape_info = dtype, self.position, None
         return view
 
 
@@ -209,24 +215,26 @@ def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> Local
     """The tensor that spans a buffer."""
     tensor = _blank(LocalTensor)
     tensor.allocation, tensor.dtype, tensor.position = allocation, dtype, position
-    tensor.address = allocation.start
+    tensor.address, tensor.shape_info = allocation.start, None
     tensor.nbytes = allocation.end - allocation.start
     return tensor
 
 
-def reserve(core: Core, name: str, address: int, nbytes: int) -> None:
+def reserve(core: Core, buffer: Buffer) -> None:
     """Add a buffer to the core's layout. One that does not fit ends the core, with the layout."""
-    core.reserve(name, address, nbytes)
-    if address + nbytes <= core.ub.size:
+    core.reserve(buffer)
+    needed, capacity = buffer.address + buffer.nbytes, core.memories[buffer.space].size
+    if needed <= capacity:
         return
     layout = "".join(
-        f"\n    {buffer.address:#07x}  {buffer.nbytes:>7} bytes  {buffer.name}"
-        for buffer in core.live_buffers
+        f"\n    {each.address:#07x}  {each.nbytes:>7} bytes  {each.name}"
+        for each in core.live_buffers
+        if each.space == buffer.space
     )
     raise core.halt(
         "ub-overflow",
-        f"{name} does not fit UB: the buffers so far need {address + nbytes} bytes "
-        f"of {core.ub.size}{layout}",
+        f"{buffer.name} does not fit {core.arch.memory_name(buffer.space)}: "
+        f"the buffers so far need {needed} bytes of {capacity}{layout}",
         (core.where, "this one crosses the limit"),
         fix="use smaller tiles or fewer buffers",
     )

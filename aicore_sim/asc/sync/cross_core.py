@@ -4,17 +4,25 @@ The forms with workspaces poll GM on a card. Here they are waits like the others
 are checked, but the flags are not written into them.
 """
 
+from dataclasses import dataclass, field
 from operator import index
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.asc.sync.flags import pipe_of
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.machine.core import Core, enter
-from aicore_sim.program.access import UB, Access
-from aicore_sim.program.instruction import Barrier, Bookkeeping, Pipe
+from aicore_sim.machine.core import UB, Core, enter
+from aicore_sim.program.access import Access
+from aicore_sim.program.op import Kind
+
+
+@dataclass
+class _History:
+    has_waited_its_turn: bool = False
+    flag_modes: dict[int, int] = field(default_factory=dict)
 
 
 def sync_all(
@@ -29,8 +37,9 @@ def sync_all(
     channel: object = "SyncAll"
     if isinstance(gm_workspace, GlobalTensor):
         channel = _channel(core, gm_workspace, 0, BLOCK * len(cores), ub_workspace)
-    _drain_and_send(core, channel)
-    core.device.signals.receive(core, channel, cores)
+    core.barrier(SCALAR)
+    core.signals.send(SCALAR, channel, cores)
+    core.signals.receive(channel, cores)
 
 
 def ib_set(
@@ -42,7 +51,9 @@ def ib_set(
 ) -> None:
     """Say that this core's work so far is complete, to an `ib_wait` with the same two numbers."""
     core = enter("IBSet")
-    _drain_and_send(core, _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id), True)
+    channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
+    core.barrier(SCALAR)
+    core.signals.post(SCALAR, channel)
 
 
 def ib_wait(
@@ -55,37 +66,40 @@ def ib_wait(
     """Wait for the `ib_set` with the same two numbers."""
     core = enter("IBWait")
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
-    _drain(core)
-    core.device.signals.take(core, channel, index(block_idx))
+    core.barrier(SCALAR)
+    core.signals.take(channel, index(block_idx))
 
 
 def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Prepare for `wait_pre_block` and `notify_next_block`, which run the cores in index order."""
-    _drain(enter("InitDetermineComputeWorkspace"))
+    enter("InitDetermineComputeWorkspace").barrier(SCALAR)
 
 
 def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Wait until the core before this one has called `notify_next_block`."""
     core = enter("WaitPreBlock")
-    _drain(core)
-    rounds = core.registers["turns"] = core.registers.get("turns", 0) + 1
-    if core.index or rounds > 1:
-        core.device.signals.receive(core, "turn", [(core.index - 1) % core.device.blocks])
+    core.barrier(SCALAR)
+    history = core.state(_History)
+    if core.index or history.has_waited_its_turn:
+        core.signals.receive("turn", _only((core.index - 1) % core.device.blocks))
+    history.has_waited_its_turn = True
 
 
 def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Let the next core pass its `wait_pre_block`."""
-    _drain_and_send(enter("NotifyNextBlock"), "turn")
+    core = enter("NotifyNextBlock")
+    core.barrier(SCALAR)
+    core.signals.send(SCALAR, "turn", _only(core.index))
 
 
 def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     """Count this core in, once `pipe` has done its earlier work."""
     core = enter("CrossCoreSetFlag")
-    _partners(core, flag_id, mode_id)
+    partners = _partners(core, flag_id, mode_id)
     require(core, pipe not in (PipeID.PIPE_S, PipeID.PIPE_ALL), "takes PIPE_V, MTE2 or MTE3")
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
-    core.device.signals.send(core, pipe_of(pipe), ("flag", index(flag_id)))
-    core.registers["flag_mode", index(flag_id)] = mode_id
+    core.emit(Kind.BOOKKEEPING)
+    core.signals.send(pipe_of(core, pipe), ("flag", index(flag_id)), partners)
+    core.state(_History).flag_modes[index(flag_id)] = mode_id
 
 
 def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
@@ -94,12 +108,13 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
     On this chip the mode is the one that the flag was set with.
     """
     core = enter("CrossCoreWaitFlag")
-    mode = core.registers.get(("flag_mode", index(flag_id)), mode_id)
-    core.device.signals.receive(core, ("flag", index(flag_id)), _partners(core, flag_id, mode))
+    mode = core.state(_History).flag_modes.get(index(flag_id), mode_id)
+    core.signals.receive(("flag", index(flag_id)), _partners(core, flag_id, mode))
 
 
 def _partners(core: Core, flag_id: int, mode: int) -> range:
-    require(core, 0 <= flag_id <= 15, f"takes flags 0-15, not {flag_id}")
+    flags = core.kind.cross_core_flags
+    require(core, 0 <= flag_id < flags, f"takes flags 0-{flags - 1}, not {flag_id}")
     require(core, mode in (0, 1, 2), f"takes modes 0, 1 and 2, not {mode}")
     if mode == 2:
         raise NotSimulatedError(
@@ -139,10 +154,5 @@ def _channel(
     return access.space, access.base
 
 
-def _drain(core: Core) -> None:
-    core.sync.emit_barrier(Barrier(Pipe.S, core.call, core.where))
-
-
-def _drain_and_send(core: Core, channel: object, to_one: bool = False) -> None:
-    _drain(core)
-    core.device.signals.send(core, Pipe.S, channel, to_one=to_one)
+def _only(block: int) -> range:
+    return range(block, block + 1)

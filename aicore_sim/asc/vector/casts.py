@@ -22,15 +22,16 @@ from aicore_sim.arch.dtypes import (
 )
 from aicore_sim.arch.scalars import from_bytes, to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import RoundMode, SaturationMode
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.elementwise import Array, Call, publish, rectify
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams, address
-from aicore_sim.asc.vector.lanes import Lanes, Mask, issue, worst
+from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.masks import enter_setter, saturates
+from aicore_sim.asc.vector.operands import issue, worst
 from aicore_sim.asc.vector.rounding import convert, to_whole
-from aicore_sim.machine.core import Core, enter
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.machine.core import Core, current, enter
 from aicore_sim.program.op import Cost
 
 Pair = tuple[DataType, DataType]
@@ -62,6 +63,7 @@ _DEQ_LANES = 16
 
 
 @takes(*dict.fromkeys(source for source, _ in CASTS))
+@decoded
 def cast(
     dst: LocalTensor,
     src: LocalTensor,
@@ -88,14 +90,14 @@ def cast(
             bits & evens == bits >> 1 & evens for bits in (form.lanes.mask, form.lanes.last)
         )
         require(core, paired, "moves int4 in pairs, so its count or mask must be even")
-    scale = _half_scale(core) if pair == (int32, float16) else None
+    scaled, to = _requires_scale(core, pair), dst.dtype
 
     def function(x: Array) -> Array:
-        if scale is not None:
-            return convert(x * scale, float16)
+        if scaled:
+            return convert(x * _half_scale(current()), float16)
         if pair == (float32, float32):
             return to_whole(x, round_mode).astype(np.float32)
-        return convert(x, dst.dtype, round_mode, saturates(core, SaturationMode.CAST))
+        return convert(x, to, round_mode, saturates(current(), SaturationMode.CAST))
 
     form.apply(core, Cost.CAST, function)
 
@@ -119,11 +121,12 @@ def _fused(
         _require_pair(core, pair, pairs)
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, _width(pair), tensors, *given, BinaryRepeatParams)
-        scale = _half_scale(core) if pair == (int32, float16) else 1.0
+        scaled, to = _requires_scale(core, pair), dst.dtype
 
         def compute(a: Array, b: Array) -> Array:
+            scale = _half_scale(current()) if scaled else 1.0
             exact = function(a.astype(np.float64) * scale, b.astype(np.float64) * scale)
-            return convert(exact, dst.dtype, _RINT, saturates(core, SaturationMode.CAST))
+            return convert(exact, to, _RINT, saturates(current(), SaturationMode.CAST))
 
         form.apply(core, cost, compute)
 
@@ -153,6 +156,12 @@ class VdeqInfo:
     sign_mode: Sequence[bool]
 
 
+@dataclass
+class _DeqRegister:
+    setting: LocalTensor | int | np.float64 | None = None
+    """A table of scale words, one such word, or the scale of casts to half."""
+
+
 def set_deq_scale(
     scale: Any = None,
     offset: Any = None,
@@ -175,12 +184,12 @@ def set_deq_scale(
         for lane, entry in enumerate(zip(*columns, strict=True)):
             word = _deq_word(*entry).to_bytes(8, "little")
             core.scalar.write(vdeq.allocation, vdeq.address + 8 * lane, word)
-        core.sync.handshake(Pipe.S, Pipe.V)
-        core.registers[set_deq_scale] = vdeq
+        core.handshake("S_V")
+        core.state(_DeqRegister).setting = vdeq
     elif offset is not None:
-        core.registers[set_deq_scale] = _deq_word(scale, offset, sign_mode)
+        core.state(_DeqRegister).setting = _deq_word(scale, offset, sign_mode)
     else:
-        core.registers[set_deq_scale] = np.float64(to_element(scale, float16))
+        core.state(_DeqRegister).setting = np.float64(to_element(scale, float16))
 
 
 @takes(int16, int32)
@@ -222,7 +231,7 @@ def _cast_deq(
         scale = _half_scale(core)
         form.apply(core, Cost.CAST, lambda x: convert(x * scale, float16))
         return
-    setting = core.registers.get(set_deq_scale)
+    setting = core.state(_DeqRegister).setting
     needed = "vdeq, vdeq_info" if is_vec_deq else "scale, offset, sign_mode"
     require(
         core,
@@ -239,7 +248,8 @@ def _cast_deq(
     halves = Lanes(1, lanes.repeats, spread(lanes.mask), spread(lanes.last))
     target = halves.operand(dst, blocks.walk.block_stride, blocks.walk.repeat_stride)
     table = [Lanes.of_count(8, _DEQ_LANES).operand(setting)] if is_vec_deq else []  # type: ignore[arg-type]
-    if not issue(core, Cost.CAST, 2, lanes.repeats, target, [source, *table]):
+    issue(core, Cost.CAST, 2, lanes.repeats, target, [source, *table])
+    if not (core.values and lanes.repeats):
         return
     words, marks = table[0].load(core) if table else (np.full(_DEQ_LANES, setting), None)
     lane = lanes.active().nonzero()[1] % _DEQ_LANES
@@ -248,7 +258,7 @@ def _cast_deq(
     scaled = convert(values * (words & 0xFFFF_E000).astype(np.uint32).view(np.float32), int16)
     shifted = scaled.clip(-256, 255) + (words << 18 >> 55)
     result = np.where(words >> 46 & 1, shifted.clip(-128, 127), shifted.clip(0, 255))
-    target.store(result.astype(np.uint8), worst(tags, None if marks is None else marks[lane]))
+    target.store(core, result.astype(np.uint8), worst(tags, None if marks is None else marks[lane]))
 
 
 def scalar_cast(value_in: float, dtype: DataType, round_mode: RoundMode) -> Any:
@@ -277,8 +287,14 @@ def _deq_word(scale: float, offset: int, signed: bool) -> int:
     return bits | (int(offset) & 0x1FF) << 37 | bool(signed) << 46
 
 
+def _requires_scale(core: Core, pair: Pair) -> bool:
+    if scaled := pair == (int32, float16):
+        core.do(_half_scale)
+    return scaled
+
+
 def _half_scale(core: Core) -> Any:
-    scale = core.registers.get(set_deq_scale)
+    scale = core.state(_DeqRegister).setting
     problem = "from int32 to half multiplies by a scale, and none is set"
     require(core, isinstance(scale, np.float64), problem, "call set_deq_scale(1.0) first")
     return scale

@@ -23,10 +23,11 @@ from aicore_sim.arch.dtypes import (
 )
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
-from aicore_sim.asc.vector.halves import quick_on_halves
 from aicore_sim.asc.vector.lanes import Mask
+from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.rounding import coarsen
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.program.op import Cost
@@ -43,12 +44,12 @@ INTEGERS = int16, uint16, int32, uint32
 _COARSE_BITS = 9
 
 
-def publish(call: Call, name: str, types: Types, formula: str) -> Call:
+def publish(call: Call, name: str, types: Types, formula: str, scalar: str = "") -> Call:
     """Give a row's function the name, the docstring and the types that users see."""
     words = "".join(f"_{c.lower()}" if c.isupper() else c for c in name)[1:]
     call.__name__ = call.__qualname__ = f"bitwise_{words}" if types is WORDS else words
     call.__doc__ = f"{formula}.\n\nTo work under a mask, give it in the place of `count`."
-    return takes(*types)(call)
+    return takes(*types)(decoded(call, scalar))
 
 
 def _check(core: Core, types: Types, widens: bool, dst: LocalTensor, *sources: LocalTensor) -> None:
@@ -99,11 +100,10 @@ def _binary(
         mask: Mask | None = None,
     ) -> None:
         core, tensors, dtype = enter(name), (dst, src0, src1), dst.dtype
-        if not (dtype is src0.dtype is src1.dtype and dtype in types):
-            _check(core, types, widens, *tensors)
+        _check(core, types, widens, *tensors)
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
-        form.apply(core, cost, function, (), reads_dst)
+        form.apply(core, cost, function, None, reads_dst)
 
     return publish(call, name, types, formula)
 
@@ -132,10 +132,10 @@ def _scalar(
         _check(core, types, accumulates, dst, src)
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
-        scalars = [to_element(scalar, src.dtype)]
-        form.apply(core, cost, function, scalars, accumulates)
+        to_element(scalar, src.dtype)  # which refuses what is no number
+        form.apply(core, cost, function, src.dtype, accumulates)
 
-    return publish(call, name, types, formula)
+    return publish(call, name, types, formula, "scalar")
 
 
 def _shift(name: str, function: Function, formula: str, rounded: Function | None = None) -> Call:
@@ -157,7 +157,8 @@ def _shift(name: str, function: Function, formula: str, rounded: Function | None
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
         shift = rounded if rounded and round_en and dst.dtype.is_signed() else function
-        form.apply(core, Cost.SIMPLE, shift, [to_element(scalar, src.dtype)])
+        by = to_element(scalar, src.dtype)
+        form.apply(core, Cost.SIMPLE, lambda x: shift(x, by))
 
     return publish(call, name, INTEGERS, formula)
 
@@ -213,8 +214,8 @@ _reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
 _rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
 
 # fmt: off
-add = _binary("Add", NUMBERS, quick_on_halves(np.add), Cost.ADD, "dst = src0 + src1")
-sub = _binary("Sub", NUMBERS, quick_on_halves(np.subtract), Cost.ADD, "dst = src0 - src1")
+add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
+sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
 div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
 max = _binary("Max", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src0, src1)")
@@ -258,6 +259,7 @@ reciprocal = _unary("Reciprocal", FLOATS, _reciprocal, Cost.RECIPROCAL,
 
 
 @takes(*FLOATS, bfloat16, *INTEGERS)
+@with_scalar("scalar")
 def duplicate(
     dst: LocalTensor,
     scalar: Any,
@@ -279,7 +281,10 @@ def duplicate(
     masked = repeat_times is not None and type(repeat_times) is not bool
     given = count if mask is None else mask, repeat_times, params if masked else None, is_set_mask
     form = address(core, dtype.size, [dst], *given, UnaryRepeatParams)
-    if form.issue(core, Cost.SIMPLE, dtype.size, form.lanes.repeats):
-        (target,) = form.operands
-        elements = sum(access.nbytes for access in target.accesses) // dtype.size
-        target.store(np.full(elements, to_element(scalar, dtype)))
+    (target,) = form.operands
+    elements = sum(access.nbytes for access in target.accesses) // dtype.size
+
+    def compute(core: Core) -> None:
+        target.store(core, np.full(elements, to_element(core.immediate, dtype)))
+
+    issue(core, Cost.SIMPLE, dtype.size, form.lanes.repeats, target, (), compute)

@@ -2,27 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.dtypes import bfloat16, float16
+from aicore_sim.arch.dtypes import DataType, bfloat16, float16
+from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow
-from aicore_sim.asc.enums import SaturationMode
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, Operands, worst
+from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.operands import Operand, issue, worst
 from aicore_sim.asc.vector.rounding import saturate
-from aicore_sim.machine.core import FULL_MASK, Core
+from aicore_sim.machine.core import Core, Step
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Cost
 
 Function = Callable[..., NDArray[Any]]
-
-_MOST_KEPT = 4096
-_SATURATE = SaturationMode, SaturationMode.FLOAT
 
 
 @dataclass
@@ -45,7 +42,7 @@ class UnaryRepeatParams:
             if value is not None:
                 setattr(self, field, value)
 
-    def _strides(self, core: Core) -> list[tuple[int, int]]:
+    def strides(self, core: Core) -> list[tuple[int, int]]:
         return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
 
 
@@ -60,7 +57,7 @@ class BinaryRepeatParams:
     src0_rep_stride: int = 8
     src1_rep_stride: int = 8
 
-    def _strides(self, core: Core) -> list[tuple[int, int]]:
+    def strides(self, core: Core) -> list[tuple[int, int]]:
         return [_pair(core, self, operand, 8) for operand in ("dst", "src0", "src1")]
 
 
@@ -75,31 +72,40 @@ def _pair(core: Core, params: RepeatParams, operand: str, block_bits: int) -> tu
     )
 
 
-class Form(Operands):
+class Form(NamedTuple):
     """The lanes and the operands of a call in either form. The destination comes first."""
 
-    __slots__ = ("_steps", "lanes", "operands")
+    lanes: Lanes
+    operands: list[Operand]
 
-    def __init__(self, lanes: Lanes, operands: list[Operand]) -> None:
-        super().__init__(operands[0], operands[1:])
-        self.lanes, self.operands = lanes, operands
-        self._steps: dict[bool, list[Sequence[Operand]]] = {}
+    @property
+    def sources(self) -> list[Operand]:
+        return self.operands[1:]
 
     def apply(
         self,
         core: Core,
         cost: Cost,
         function: Function,
-        scalars: Sequence[NDArray[Any]] = (),
+        scalar: DataType | None = None,
         reads_dst: bool = False,
     ) -> None:
         """Issue one instruction and compute it.
 
-        `function` is given the sources' values, then the scalars, then dst's if it `reads_dst`.
+        `function` is given the sources' values, then the call's scalar as the type `scalar` if it
+        has one, then dst's values if it `reads_dst`.
         """
-        if self.issue(core, cost, self.lanes.width, self.lanes.repeats):
-            for operands in self._steps.get(reads_dst) or self._split(reads_dst):
-                _compute(core, function, operands[0], operands[1:], scalars, reads_dst)
+        lanes, warns = self.lanes, not core.nested
+        parts = [
+            _lanewise(function, each, scalar, reads_dst, warns) for each in self._split(reads_dst)
+        ]
+
+        def in_turn(core: Core) -> None:
+            for part in parts:
+                part(core)
+
+        compute = parts[0] if len(parts) == 1 else in_turn
+        issue(core, cost, lanes.width, lanes.repeats, self.operands[0], self.sources, compute)
 
     def _split(self, reads_dst: bool) -> Iterable[Sequence[Operand]]:
         """All repeats are computed at once, unless one may read what an earlier one wrote."""
@@ -107,7 +113,7 @@ class Form(Operands):
             for source in self.operands if reads_dst else self.sources:
                 if _feeds(self.operands[0].accesses, source.accesses):
                     return zip(*map(self.lanes.one_by_one, self.operands), strict=True)
-        return self._steps.setdefault(reads_dst, [self.operands])
+        return [self.operands]
 
 
 def address(
@@ -121,8 +127,6 @@ def address(
     kind: type[RepeatParams],
 ) -> Form:
     """`extent` is the call's count or its mask."""
-    if type(extent) is int and repeat_times is None and params is None and is_set_mask:
-        return _counted(core, width, tensors, extent)
     if params is None and extent is not None and not isinstance(extent, list | tuple):
         if isinstance(repeat_times, bool):  # the count form takes is_set_mask in this place
             is_set_mask = repeat_times
@@ -134,26 +138,10 @@ def address(
             f"{core.call} takes either a count, or a mask, repeat_times and {kind.__name__}"
         )
     lanes = Lanes.masked(core, width, extent, repeat_times, is_set_mask)
-    strides = zip(tensors, params._strides(core), strict=False)
+    strides = zip(tensors, params.strides(core), strict=False)
     return Form(lanes, [lanes.operand(tensor, *pair) for tensor, pair in strides])
 
 
-def _counted(core: Core, width: int, tensors: Sequence[LocalTensor], count: int) -> Form:
-    """The count form. A loop comes back to the same few operands, so they are kept."""
-    key: tuple[object, ...] = width, count
-    for tensor in tensors:
-        key += tensor.allocation, tensor.address, tensor.dtype
-    form: Form | None = core.forms.get(key)
-    if form is None:
-        lanes = Lanes.counted(core, width, count)
-        if len(core.forms) > _MOST_KEPT:
-            core.forms.clear()
-        form = core.forms[key] = Form(lanes, [lanes.operand(tensor) for tensor in tensors])
-    core.mask, core.mask_is_count, core.counted = FULL_MASK, False, True
-    return form
-
-
-@lru_cache(maxsize=_MOST_KEPT)
 def _feeds(written: tuple[Access, ...], read: tuple[Access, ...]) -> bool:
     """Whether a repeat may read what an earlier one wrote."""
     if written[0].base >= max(read[0].end, read[-1].end):
@@ -165,47 +153,49 @@ def _feeds(written: tuple[Access, ...], read: tuple[Access, ...]) -> bool:
     return not in_place or (first.count > 1 and first.stride < first.length)
 
 
-def _compute(
-    core: Core,
+def _lanewise(
     function: Function,
-    dst: Operand,
-    sources: Sequence[Operand],
-    scalars: Sequence[NDArray[Any]],
+    operands: Sequence[Operand],
+    scalar: DataType | None,
     reads_dst: bool,
-) -> None:
-    inputs, marks, tags = [], [], None
-    for source in sources:
-        values, mark = source.load(core)
-        inputs.append(values)
-        marks.append(mark)
-        if mark is not None:
-            tags = worst(tags, mark)
-    if tags is not None and function is np.bitwise_and:
-        for values, mark in zip(inputs, marks, strict=True):  # a true 0 masks junk away
-            tags = np.where((values == 0) & (mark is None or mark == 0), 0, tags)
-    inputs += scalars
-    if reads_dst:
-        old, old_tags = dst.load(core)
-        inputs, tags = [*inputs, old], worst(tags, old_tags)
-    core.float_exception = False
-    result = function(*inputs)
-    if core.registers.get(_SATURATE) and dst.dtype in (float16, bfloat16):
-        result = saturate(result, dst.dtype)
-    elif core.float_exception or dst.dtype is bfloat16:  # whose overflow NumPy does not trap
-        report_non_finite(core, result, inputs, tags)
-    dst.store(result, tags)
+    warns: bool,
+) -> Step:
+    """A library call's steps may pass through inf on their way to a result, so none `warns`."""
+    dst, *sources = operands
+    saturable = dst.dtype in (float16, bfloat16)
+    untrapped = dst.dtype is bfloat16  # NumPy raises no flag when one overflows
+
+    def compute(core: Core) -> None:
+        inputs, marks, tags = [], [], None
+        for source in sources:
+            values, mark = source.load(core)
+            inputs.append(values)
+            marks.append(mark)
+            if mark is not None:
+                tags = worst(tags, mark)
+        if tags is not None and function is np.bitwise_and:
+            for values, mark in zip(inputs, marks, strict=True):  # a true 0 masks junk away
+                tags = np.where((values == 0) & (mark is None or mark == 0), 0, tags)
+        if scalar is not None:
+            inputs.append(to_element(core.immediate, scalar))
+        if reads_dst:
+            old, old_tags = dst.load(core)
+            inputs, tags = [*inputs, old], worst(tags, old_tags)
+        core.float_exception = False
+        result = function(*inputs)
+        if saturable and core.saturates_halves:
+            result = saturate(result, dst.dtype)
+        elif warns and (core.float_exception or untrapped):
+            report_non_finite(core, result, inputs, tags)
+        dst.store(core, result, tags)
+
+    return compute
 
 
 def report_non_finite(
-    core: Core,
-    result: NDArray[Any],
-    inputs: Sequence[NDArray[Any]],
-    tags: Bytes | None,
-    final: bool = False,
+    core: Core, result: NDArray[Any], inputs: Sequence[NDArray[Any]], tags: Bytes | None
 ) -> None:
     """Warn if a lane has become inf or NaN from inputs that were finite and to be trusted."""
-    if core.library_tile is not None and not final:
-        return  # a library call's steps may pass through inf on their way to a sound result
     made = ~np.isfinite(result)
     if not made.any():
         return

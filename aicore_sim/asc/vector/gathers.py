@@ -13,19 +13,25 @@ from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow, require, require_type, takes
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue, worst
+from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.moves import MOVABLE, begin_move, long_repeats
+from aicore_sim.asc.vector.operands import Operand, issue, worst
 from aicore_sim.asc.vector.regions import address_of, barrier, pieces, require_apart, rows, stretch
 from aicore_sim.machine.core import FULL_MASK, Core, enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.program.access import Walk
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.op import Cost
 
 _PATTERNS = {1: (0, 2), 2: (1, 2), 3: (0, 4), 4: (1, 4), 5: (2, 4), 6: (3, 4), 7: (0, 1)}
 """The first lane that each built-in pattern keeps, and the step to the next."""
-_KEPT = "kept by GatherMask"
 _INDEX_TYPES = float16, float32, int16, int32
+
+
+@dataclass
+class _Kept:
+    """By the latest GatherMask."""
+
+    count: int | None = None
 
 
 @dataclass
@@ -136,7 +142,7 @@ def _fetch(
     require_apart(core, target, source)
     issue(core, cost, lanes.width, lanes.repeats, target, [source, offsets])
     picked, tags = source.load(core)
-    target.store(picked, worst(tags, offset_tags))
+    target.store(core, picked, worst(tags, offset_tags))
 
 
 def scatter(
@@ -183,8 +189,9 @@ def gather_mask(
 def get_gather_mask_remain_count() -> int:
     """The number of elements that the latest gather_mask kept."""
     core = enter("GetGatherMaskRemainCount")
-    require(core, _KEPT in core.registers, "has nothing to read before GatherMask has run")
-    return int(core.registers[_KEPT])
+    kept = core.state(_Kept).count
+    require(core, kept is not None, "has nothing to read before GatherMask has run")
+    return kept or 0
 
 
 def pack(
@@ -221,14 +228,15 @@ def pack(
         require(core, index(pattern) in _PATTERNS, f"has built-in patterns 1-7, not {pattern}")
         first, step = _PATTERNS[index(pattern)]
         keep[:, first::step] = True
-    core.registers[_KEPT] = kept = int(keep.sum())
+    core.state(_Kept).count = kept = int(keep.sum())
     core.mask, core.mask_is_count = FULL_MASK, False
     target, repeats = stretch(dst, kept * width), times * -(-count * width // REPEAT)
-    if issue(core, Cost.GATHER_MASK, width, repeats, target, sources) and kept:
+    issue(core, Cost.GATHER_MASK, width, repeats, target, sources)
+    if core.values and kept:
         values, tags = sources[0].load(core)
         chosen = keep.ravel()
         doubts = np.full(kept, doubt, np.uint8) if doubt else None
-        target.store(values[chosen], worst(None if tags is None else tags[chosen], doubts))
+        target.store(core, values[chosen], worst(None if tags is None else tags[chosen], doubts))
     return kept
 
 
@@ -267,19 +275,20 @@ def create_vec_index(
 
     def add(part: Lanes, tensor: LocalTensor, source: Operand, start: int) -> None:
         target = part.operand(tensor, block_stride, repeat_stride)
-        if issue(core, Cost.ADD, width, part.repeats, target, [source]):
-            target.store(ramp(start + np.flatnonzero(part.active())))
+        issue(core, Cost.ADD, width, part.repeats, target, [source])
+        if core.values:
+            target.store(core, ramp(start + np.flatnonzero(part.active())))
 
     opening = lanes.mask if lanes.repeats > 1 else lanes.last
     blocks = (opening & ((1 << per_block) - 1) << b * per_block for b in range(BLOCKS_PER_REPEAT))
     seed, *others = (Lanes(width, 1, bits) for bits in blocks if bits)
     base, seeded = address_of(dst), np.flatnonzero(seed.active())
     dst.allocation.check_alignment(core, base)
-    core.sync.handshake(Pipe.V, Pipe.S)
+    core.handshake("V_S")
     for lane, value in zip(seeded.tolist(), ramp(seeded), strict=True):
         address = base + lane // per_block * block_stride * BLOCK + lane % per_block * width
         core.scalar.write(dst.allocation, address, value.tobytes())
-    core.sync.handshake(Pipe.S, Pipe.V)
+    core.handshake("S_V")
     for block in others:
         add(block, dst, seed.operand(dst, block_stride), 0)
     if lanes.repeats > 1:

@@ -8,7 +8,6 @@ a tensor and its strides into an `Operand`: the exact bytes, and their values in
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from operator import index
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,92 +16,14 @@ from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import narrow, require
 from aicore_sim.asc.enums import TPosition
 from aicore_sim.asc.memory.tensor import LocalTensor, whole
-from aicore_sim.machine.core import FULL_MASK, Core
-from aicore_sim.machine.memory.storage import Bytes
-from aicore_sim.program.access import UB, Access, Runs, Walk
-from aicore_sim.program.instruction import Pipe, Vector
-from aicore_sim.program.op import Cost
+from aicore_sim.asc.vector.operands import Operand
+from aicore_sim.machine.core import FULL_MASK, UB, Core
+from aicore_sim.program.access import Access, Runs, Walk
 
 Mask = int | Sequence[int]
 """The number of leading lanes, or two 64-bit words with one bit a lane, low word first."""
 
-_V = Pipe.V
-_BYTE = np.dtype(np.uint8)
 _MOST_REPEATS = 1 << 16
-
-
-class Operand:
-    """The elements of one tensor that one instruction reads or writes."""
-
-    __slots__ = ("_values", "accesses", "allocation", "dtype", "sound", "walk")
-
-    def __init__(self, tensor: LocalTensor, accesses: tuple[Access, ...], walk: Walk) -> None:
-        self.allocation = tensor.allocation
-        self.dtype = tensor.dtype
-        self.accesses = accesses
-        self.walk = walk
-        self.sound = False
-        """Known to be aligned and in bounds, so that a loop is not checked again."""
-        self._values: NDArray[Any] | None = None
-        """Its elements in UB itself, once they are known to be one sound stretch."""
-
-    def check(self, core: Core, *, write: bool, alignment: int = BLOCK) -> None:
-        allocation = self.allocation
-        self.sound = self.walk.address % BLOCK == 0
-        for access in self.accesses:
-            allocation.check(core, access, write=write)
-            self.sound &= allocation.start <= access.base and access.end <= allocation.end
-        allocation.check_alignment(core, self.walk.address, alignment)
-
-    def load(self, core: Core) -> tuple[NDArray[Any], Bytes | None]:
-        """The values, which may be a view of UB, and a tag for each unless all are clean."""
-        if (values := self._in_place()) is not None:
-            return values, None
-        size = self.dtype.size
-        if len(self.accesses) == 1:
-            data, tags = self.allocation.load(core, self.accesses[0], size)
-        else:
-            parts = [self.allocation.load(core, access, size) for access in self.accesses]
-            data = np.concatenate([part for part, _ in parts])
-            tags = None
-            if any(marks is not None for _, marks in parts):
-                tags = np.concatenate([np.zeros_like(p) if m is None else m for p, m in parts])
-        if tags is not None:
-            tags = tags.reshape(-1, size).max(axis=1)
-        if self.dtype.bits == 4:  # two to a byte, the low half first
-            data = np.stack([data & 15, data >> 4], axis=1).ravel()
-            tags = None if tags is None else tags.repeat(2)
-        return data.view(self.dtype.numpy), tags
-
-    def store(self, values: NDArray[Any], tags: Bytes | None = None) -> None:
-        """`values` must be of this operand's type, one for each active lane."""
-        if tags is None and (target := self._in_place()) is not None:
-            target[...] = values.ravel().view(target.dtype)
-            return
-        data = values.ravel().view(_BYTE)
-        if self.dtype.bits == 4:
-            data = (data[::2] & 15 | data[1::2] << 4).astype(np.uint8)
-            tags = None if tags is None else np.maximum(tags[::2], tags[1::2])
-        if tags is not None:
-            tags = np.repeat(tags, self.dtype.size)
-        if len(self.accesses) == 1:
-            self.allocation.memory.store(self.accesses[0], data, tags)
-            return
-        data, start = data.copy(), 0
-        for access in self.accesses:
-            part = slice(start, start := start + access.nbytes)
-            self.allocation.memory.store(access, data[part], None if tags is None else tags[part])
-
-    def _in_place(self) -> NDArray[Any] | None:
-        """A view of the elements, if they are one stretch that needs no check and no tags."""
-        if not self.sound or len(self.accesses) != 1:
-            return None
-        data = self.allocation.memory.clean_stretches.get(self.accesses[0])
-        if data is None or self.dtype.bits == 4:
-            return None
-        if self._values is None:
-            self._values = data.view(self.dtype.numpy)
-        return self._values
 
 
 class Lanes:
@@ -204,68 +125,6 @@ def set_mask(core: Core, width: int, mask: Mask) -> None:
     lanes = index(mask)
     require(core, lanes >= 0, f"is given a negative mask, {lanes}")
     core.mask = lanes if core.mask_is_count else (1 << min(lanes, REPEAT // width)) - 1
-
-
-class Operands:
-    """All that one instruction touches."""
-
-    __slots__ = ("_allocations", "_reads", "_walks", "_writes", "dst", "sources")
-
-    def __init__(self, dst: Operand | None, sources: Sequence[Operand]) -> None:
-        self.dst, self.sources = dst, sources
-        self._reads: tuple[Access, ...] = ()
-        self._walks: tuple[Walk, ...] = ()
-        self._allocations = []
-        for source in sources:
-            self._reads += source.accesses
-            self._walks += (source.walk,)
-            self._allocations.append(source.allocation)
-        self._writes = () if dst is None else dst.accesses
-        if dst is not None:
-            self._allocations.append(dst.allocation)
-
-    def issue(
-        self, core: Core, cost: Cost, width: int, repeats: int, dst_alignment: int = BLOCK
-    ) -> bool:
-        """Check the instruction and add it to the stream. True if it has values to compute."""
-        for source in self.sources:
-            if not source.sound or source.allocation.freed_at:
-                source.check(core, write=False)
-        walk = None
-        if (dst := self.dst) is not None:
-            walk = dst.walk
-            if not dst.sound or dst.allocation.freed_at:
-                dst.check(core, write=True, alignment=dst_alignment)
-        walks, reads, writes = self._walks, self._reads, self._writes
-        call, tile = core.call, core.tile(self._allocations)
-        vector = Vector(
-            _V, call, core.where, cost, width, repeats, walks, walk, reads, writes, tile
-        )
-        vector.counted, core.counted = core.counted, False
-        core.sync.emit_vector(vector)
-        if not core.values:
-            core.ub.skipped = True
-        return core.values and repeats > 0
-
-
-def issue(
-    core: Core,
-    cost: Cost,
-    width: int,
-    repeats: int,
-    dst: Operand | None,
-    sources: Sequence[Operand],
-    *,
-    dst_alignment: int = BLOCK,
-) -> bool:
-    """For operands that are used only once."""
-    return Operands(dst, sources).issue(core, cost, width, repeats, dst_alignment)
-
-
-def worst(*tags: Bytes | None) -> Bytes | None:
-    """The tags of a result whose every lane depends on that lane of each source."""
-    found = [marks for marks in tags if marks is not None]
-    return np.maximum.reduce(found) if found else None
 
 
 def _bits(mask: int, lanes: int) -> NDArray[np.bool_]:

@@ -1,23 +1,31 @@
 """The registers that steer vector calls: the mask, its mode, and saturation."""
 
+from dataclasses import dataclass
 from operator import index
 from typing import Any
 
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import REPEAT
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import MaskMode, SaturationMode
 from aicore_sim.machine.core import FULL_MASK, Core, enter
-from aicore_sim.program.instruction import Bookkeeping, Pipe
+from aicore_sim.program.op import Kind
+
+
+@dataclass
+class _CastMode:
+    saturates: bool = True
 
 
 def enter_setter(call: str) -> Core:
     """Begin a call that only touches a register, which takes Scalar's time."""
     core = enter(call)
-    core.sync.emit(Bookkeeping(Pipe.S, core.call, core.where))
+    core.emit(Kind.BOOKKEEPING)
     return core
 
 
+@decoded
 def set_vector_mask(
     *values: Any,
     length: int | None = None,
@@ -49,16 +57,19 @@ def set_vector_mask(
         raise TypeError("set_vector_mask takes either a length, or mask_high and mask_low")
 
 
+@decoded
 def set_mask_count() -> None:
     """Take the mask as a count of elements, and ignore repeat_times."""
     enter_setter("SetMaskCount").mask_is_count = True
 
 
+@decoded
 def set_mask_norm() -> None:
     """Take the mask as the active lanes of each repeat, as at the kernel's start."""
     enter_setter("SetMaskNorm").mask_is_count = False
 
 
+@decoded
 def reset_mask() -> None:
     """Make every lane active."""
     enter_setter("ResetMask").mask = FULL_MASK
@@ -68,7 +79,10 @@ def set_saturation_flag(enable_sat: bool, mode: SaturationMode = SaturationMode.
     """Clamp half and bfloat16 results (FLOAT, at first off) or casts to integers (CAST, on)."""
     core = enter_setter("SetSaturationFlag")
     require(core, mode in tuple(SaturationMode), f"has no mode {mode!r}")
-    core.registers[SaturationMode, mode] = bool(enable_sat)
+    if mode == SaturationMode.FLOAT:
+        core.saturates_halves = bool(enable_sat)
+    else:
+        core.state(_CastMode).saturates = bool(enable_sat)
 
 
 def get_saturation_flag(mode: SaturationMode = SaturationMode.FLOAT) -> bool:
@@ -77,4 +91,6 @@ def get_saturation_flag(mode: SaturationMode = SaturationMode.FLOAT) -> bool:
 
 
 def saturates(core: Core, mode: SaturationMode) -> bool:
-    return bool(core.registers.get((SaturationMode, mode), mode == SaturationMode.CAST))
+    if mode == SaturationMode.FLOAT:
+        return core.saturates_halves
+    return core.state(_CastMode).saturates

@@ -7,11 +7,13 @@ import numpy as np
 from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue
+from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.operands import Operand, issue
 from aicore_sim.asc.vector.regions import address_of, pieces, require_apart, rows, within
-from aicore_sim.machine.core import Core, enter
-from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.machine.core import UB, Core, enter
+from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
 
 MOVABLE = float16, bfloat16, float32, int16, uint16, int32, uint32
@@ -61,6 +63,7 @@ def long_repeats(
 
 
 @takes(*MOVABLE)
+@decoded
 def brcb(
     dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BrcbRepeatParams
 ) -> None:
@@ -73,13 +76,17 @@ def brcb(
     row = BLOCKS_PER_REPEAT * width
     source = rows(src0, row, row, lanes.repeats)
     require_apart(core, target, source)
-    if issue(core, Cost.SIMPLE, width, lanes.repeats, target, [source]):
+    copies = BLOCK // width
+
+    def compute(core: Core) -> None:
         values, tags = source.load(core)
-        copies = BLOCK // width
-        target.store(values.repeat(copies), None if tags is None else tags.repeat(copies))
+        target.store(core, values.repeat(copies), None if tags is None else tags.repeat(copies))
+
+    issue(core, Cost.SIMPLE, width, lanes.repeats, target, [source], compute)
 
 
 @takes(*MOVABLE)
+@decoded
 def copy(
     dst: LocalTensor,
     src: LocalTensor,
@@ -111,5 +118,11 @@ def copy(
     else:
         repeats = lanes.repeats
         target, source = lanes.operand(dst, *dst_strides), lanes.operand(src, *src_strides)
-    if issue(core, Cost.SIMPLE, width, repeats, target, [source]):
-        target.store(*source.load(core))
+    issue_copy(core, width, repeats, target, source)
+
+
+def issue_copy(core: Core, width: int, repeats: int, target: Operand, source: Operand) -> None:
+    def compute(core: Core) -> None:
+        target.store(core, *source.load(core))
+
+    issue(core, Cost.SIMPLE, width, repeats, target, [source], compute)

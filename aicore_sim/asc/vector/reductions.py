@@ -1,6 +1,7 @@
 """The instructions that reduce each repeat, block or pair of lanes to one result."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import float16, float32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
-from aicore_sim.asc.enums import ReduceOrder, ReduceType, SaturationMode
+from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.enums import ReduceOrder, ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue
-from aicore_sim.asc.vector.masks import saturates
+from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.operands import Operand, issue
 from aicore_sim.asc.vector.regions import address_of, pieces, rows, within
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.machine.core import Core, enter
@@ -22,8 +24,6 @@ from aicore_sim.program.op import Cost
 
 FLOATS = float16, float32
 SUM, MAX, MIN = ReduceType.SUM, ReduceType.MAX, ReduceType.MIN
-EXTREMES = "extremes"
-"""The register that keeps the latest maxima or minima of whole repeats."""
 
 Strides = tuple[int, int, int]
 """Between the destination's repeats, the source's blocks and the source's repeats."""
@@ -37,31 +37,51 @@ class Reduced(NamedTuple):
     tags: Bytes | None
 
 
-def clamps(core: Core, source: Operand) -> bool:
-    """Whether every partial sum stops at the largest finite value."""
-    return source.dtype is float16 and saturates(core, SaturationMode.FLOAT)
+@dataclass
+class Results:
+    """The registers in which reductions leave their latest results."""
+
+    extremes: tuple[ReduceType, Reduced] | None = None
+    """The maxima or minima of whole repeats."""
+    total: tuple[NDArray[Any], int] | None = None
+    """The accumulator, and its tag."""
+    passes: dict[int, Reduced] = field(default_factory=dict)
+    """By turn, those of the call in progress."""
 
 
-def fold(core: Core, kind: ReduceType, lanes: Lanes, source: Operand, group: int) -> Reduced:
-    """Reduce each `group` adjacent lanes."""
-    values, tags = source.load(core)
+def folder(
+    kind: ReduceType, lanes: Lanes, source: Operand, group: int
+) -> Callable[[Core], Reduced]:
+    """What reduces each `group` adjacent lanes of the source."""
     active = lanes.active().reshape(-1, group)
     active = active[active.any(axis=1)]
-    grid = np.full(active.shape, {SUM: 0, MAX: -np.inf, MIN: np.inf}[kind], values.dtype)
-    grid[active] = values
-    if tags is not None:
-        marks = np.zeros(active.shape, np.uint8)
-        marks[active] = tags
-        tags = marks.max(axis=1)
-    if kind == SUM:
-        while grid.shape[1] > 1:
-            grid = grid[:, ::2] + grid[:, 1::2]
-            if clamps(core, source):
-                grid = saturate(grid, float16)
-        return Reduced(grid.ravel(), np.zeros(len(grid), np.intp), tags)
-    best = grid.max(axis=1) if kind == MAX else grid.min(axis=1)
-    winners = (active & ((grid == best[:, None]) | np.isnan(grid))).argmax(axis=1)
-    return Reduced(grid[np.arange(len(grid)), winners], winners, tags)
+    counts, dense, groups = active.sum(axis=1), bool(active.all()), np.arange(len(active))
+    # The place among the values of each group's active lanes. A short group repeats its last.
+    starts = np.cumsum(counts) - counts
+    places = starts[:, None] + np.minimum(np.arange(counts.max(initial=0)), counts[:, None] - 1)
+    lane_of = active.nonzero()[1]
+    even = places.size == len(lane_of)
+
+    def add(core: Core) -> Reduced:
+        sums, tags = source.load(core)
+        if not dense:
+            values, sums = sums, np.zeros(active.size, sums.dtype)
+            sums[active.ravel()] = values
+        clamps = core.saturates_halves and source.dtype is float16
+        while len(sums) > len(groups):
+            sums = sums[::2] + sums[1::2]
+            if clamps:
+                sums = saturate(sums, float16)
+        return Reduced(sums, groups, None if tags is None else tags[places].max(axis=1))
+
+    def choose(core: Core) -> Reduced:
+        values, tags = source.load(core)
+        grid = values.reshape(places.shape) if even else values[places]
+        winners = starts + (grid.argmax(1) if kind == MAX else grid.argmin(1))  # NaN wins
+        tags = None if tags is None else tags[places].max(axis=1)
+        return Reduced(values[winners], lane_of[winners], tags)
+
+    return add if kind == SUM else choose
 
 
 def reduce_repeats(
@@ -72,33 +92,35 @@ def reduce_repeats(
     source: Operand,
     stride: int = 1,
     order: ReduceOrder = ReduceOrder.ORDER_VALUE_INDEX,
-) -> Reduced | None:
-    """Issue one whole-repeat reduction. The result is None if nothing was computed."""
+    turn: int = 0,
+) -> None:
+    """Issue one whole-repeat reduction. Its result stays in `Results.passes[turn]` too."""
     width = lanes.width
-    if kind == SUM or order == ReduceOrder.ORDER_ONLY_VALUE:
-        size, order = width, ReduceOrder.ORDER_ONLY_VALUE
-    elif order == ReduceOrder.ORDER_ONLY_INDEX:
+    only_value = kind == SUM or order == ReduceOrder.ORDER_ONLY_VALUE
+    only_index = not only_value and order == ReduceOrder.ORDER_ONLY_INDEX
+    if only_index:
         size, dst = uint32.size, dst.reinterpret_cast(uint32)
     else:
-        size = 2 * width
+        size = width if only_value else 2 * width
     target = rows(dst, size, stride * size, lanes.repeats)
-    if not issue(
-        core, Cost.WHOLE_REDUCE, width, lanes.repeats, target, [source], dst_alignment=size
-    ):
-        return None
-    reduced = values, winners, tags = fold(core, kind, lanes, source, lanes.per_repeat)
-    if order == ReduceOrder.ORDER_ONLY_VALUE:
-        target.store(values, tags)
-    elif order == ReduceOrder.ORDER_ONLY_INDEX:
-        target.store(winners.astype(np.uint32), tags)
-    else:
-        pair = [values, winners.astype(f"u{width}").view(values.dtype)]
-        if order == ReduceOrder.ORDER_INDEX_VALUE:
-            pair.reverse()
-        target.store(np.stack(pair, axis=1), None if tags is None else tags.repeat(2))
-    if kind != SUM:
-        core.registers[EXTREMES] = kind, reduced
-    return reduced
+    fold, bits = folder(kind, lanes, source, lanes.per_repeat), np.dtype(f"u{width}")
+    value_place, repeats = int(order == ReduceOrder.ORDER_INDEX_VALUE), lanes.repeats
+
+    def compute(core: Core) -> None:
+        results = core.state(Results)
+        results.passes[turn] = reduced = values, winners, tags = fold(core)
+        if only_value:
+            target.store(core, values, tags)
+        elif only_index:
+            target.store(core, winners.astype(np.uint32), tags)
+        else:
+            pairs = np.empty(2 * len(values), bits)
+            pairs[value_place::2], pairs[1 - value_place :: 2] = values.view(bits), winners
+            target.store(core, pairs, None if tags is None else tags.repeat(2))
+        if kind != SUM:
+            results.extremes = kind, reduced
+
+    issue(core, Cost.WHOLE_REDUCE, width, repeats, target, [source], compute, dst_alignment=size)
 
 
 def _begin(
@@ -166,12 +188,15 @@ def _grouped(
     walk = Walk(base, 1, step // BLOCK, 0xF if pairs else 1)
     target = Operand(dst, tuple(accesses), walk)
     cost = Cost.ADD if pairs else Cost.BLOCK_REDUCE
-    if issue(core, cost, width, lanes.repeats, target, [source], dst_alignment=min(size, BLOCK)):
-        values, _, tags = fold(core, kind, lanes, source, group)
-        target.store(values, tags)
+    fold, alignment = folder(kind, lanes, source, group), min(size, BLOCK)
+
+    def compute(core: Core) -> None:
+        values, _, tags = fold(core)
+        target.store(core, values, tags)
+
+    issue(core, cost, width, lanes.repeats, target, [source], compute, dst_alignment=alignment)
 
 
-@lru_cache(maxsize=1024)
 def _results(mask: int, group: int, width: int) -> Access:
     """The bytes that one repeat writes."""
     live = Lanes(width, 1, mask).active().reshape(-1, group).any(axis=1)
@@ -179,6 +204,7 @@ def _results(mask: int, group: int, width: int) -> Access:
 
 
 @takes(*FLOATS)
+@decoded
 def whole_reduce_sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -195,6 +221,7 @@ def whole_reduce_sum(
 
 
 @takes(*FLOATS)
+@decoded
 def whole_reduce_max(
     dst: LocalTensor,
     src: LocalTensor,
@@ -212,6 +239,7 @@ def whole_reduce_max(
 
 
 @takes(*FLOATS)
+@decoded
 def whole_reduce_min(
     dst: LocalTensor,
     src: LocalTensor,
@@ -229,6 +257,7 @@ def whole_reduce_min(
 
 
 @takes(*FLOATS)
+@decoded
 def repeat_reduce_sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -246,6 +275,7 @@ def repeat_reduce_sum(
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_repeat(
     dst: LocalTensor,
     src: LocalTensor,
@@ -265,6 +295,7 @@ def reduce_repeat(
 
 
 @takes(*FLOATS)
+@decoded
 def block_reduce_sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -281,6 +312,7 @@ def block_reduce_sum(
 
 
 @takes(*FLOATS)
+@decoded
 def block_reduce_max(
     dst: LocalTensor,
     src: LocalTensor,
@@ -297,6 +329,7 @@ def block_reduce_max(
 
 
 @takes(*FLOATS)
+@decoded
 def block_reduce_min(
     dst: LocalTensor,
     src: LocalTensor,
@@ -313,6 +346,7 @@ def block_reduce_min(
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_data_block(
     dst: LocalTensor,
     src: LocalTensor,
@@ -331,6 +365,7 @@ def reduce_data_block(
 
 
 @takes(*FLOATS)
+@decoded
 def pair_reduce_sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -347,6 +382,7 @@ def pair_reduce_sum(
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_pair_elem(
     dst: LocalTensor,
     src: LocalTensor,

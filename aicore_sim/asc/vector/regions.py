@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Operand
-from aicore_sim.machine.core import Core
+from aicore_sim.asc.vector.operands import Operand
+from aicore_sim.machine.core import UB, Core
 from aicore_sim.machine.memory.storage import Bytes
-from aicore_sim.program.access import UB, Access, Runs, Walk
-from aicore_sim.program.instruction import Barrier, Pipe
+from aicore_sim.program.access import Access, Runs, Walk
 
 
 def rows(
@@ -79,4 +78,4 @@ def require_apart(core: Core, dst: Operand, *sources: Operand) -> None:
 
 def barrier(core: Core) -> None:
     """What a software sequence puts between its dependent instructions."""
-    core.sync.emit_barrier(Barrier(Pipe.V, "PipeBarrier", core.where))
+    core.barrier(core.pipe("V"), "PipeBarrier")

@@ -1,7 +1,8 @@
 """Compare, which makes one bit for each lane, and Select, which chooses by such bits."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from aicore_sim.arch.dtypes import int8, int32, uint8, uint16, uint32, uint64
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.memory.tensor import LocalTensor, Tensor, whole
 from aicore_sim.asc.vector.elementwise import FLOATS, Array
@@ -21,17 +23,15 @@ from aicore_sim.asc.vector.forms import (
     UnaryRepeatParams,
     address,
 )
-from aicore_sim.asc.vector.lanes import Lanes, Mask, Operand, issue, worst
-from aicore_sim.machine.core import Core, enter
+from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.operands import Operand, Tagged, issue, worst
+from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes, ValuesNeeded
 from aicore_sim.machine.memory.taint import Origin
 from aicore_sim.machine.raw import ub_offset
-from aicore_sim.program.access import UB, Access, Walk
-from aicore_sim.program.instruction import Barrier, Pipe
+from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
-
-Tagged = tuple[Array, Bytes | None]
 
 _RELATIONS: dict[CMPMODE, Function] = {
     CMPMODE.LT: np.less,
@@ -43,7 +43,11 @@ _RELATIONS: dict[CMPMODE, Function] = {
 }
 _SAME_BITS, _WITH_SCALAR, _WITH_TENSOR = SelMode
 _REGISTER_BYTES = 16
-_SCRATCH = 184 * 1024
+
+
+@dataclass
+class _CompareMask:
+    contents: Tagged | None = None
 
 
 @takes(*FLOATS, int32)
@@ -57,6 +61,7 @@ def compare(*args: Any, **kwargs: Any) -> None:
     (_compare_to_register if tensors == 2 else _compare_tensors)(*args, **kwargs)
 
 
+@decoded
 def _compare_tensors(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -70,10 +75,11 @@ def _compare_tensors(
     mask: Mask | None = None,
 ) -> None:
     form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-    _compare(enter("Compare"), dst, [src0, src1], [], cmp_mode, *form, BinaryRepeatParams)
+    _compare(enter("Compare"), dst, [src0, src1], cmp_mode, *form, BinaryRepeatParams)
 
 
 @takes(*FLOATS, int32)
+@with_scalar("src1_scalar")
 def compare_scalar(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -87,9 +93,10 @@ def compare_scalar(
     mask: Mask | None = None,
 ) -> None:
     """Bit i of dst = src0[i] compared with a scalar, over whole repeats only."""
-    core, scalars = enter("CompareScalar"), [to_element(src1_scalar, src0.dtype)]
+    core = enter("CompareScalar")
+    to_element(src1_scalar, src0.dtype)  # which refuses what is no number
     form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-    _compare(core, dst, [src0], scalars, cmp_mode, *form, UnaryRepeatParams)
+    _compare(core, dst, [src0], cmp_mode, *form, UnaryRepeatParams)
 
 
 compares = compare_scalar
@@ -99,7 +106,6 @@ def _compare(
     core: Core,
     dst: LocalTensor,
     tensors: Sequence[LocalTensor],
-    scalars: Sequence[Array],
     mode: CMPMODE,
     extent: Mask | None,
     repeat_times: int | None,
@@ -128,11 +134,16 @@ def _compare(
         for tensor, operand in zip(tensors, form.sources, strict=True)
     ]
     target = _bytes(dst, repeats * lanes.per_repeat // 8)
-    if issue(core, Cost.SIMPLE, width, repeats, target, sources):
+
+    def compute(core: Core) -> None:
         values, tags = zip(*[source.load(core) for source in sources], strict=True)
-        target.store(*_pack(relation(*values, *scalars), worst(*tags)))
+        scalars = [to_element(core.immediate, sources[0].dtype)] if len(sources) == 1 else []
+        target.store(core, *_pack(relation(*values, *scalars), worst(*tags)))
+
+    issue(core, Cost.SIMPLE, width, repeats, target, sources, compute)
 
 
+@decoded
 def _compare_to_register(
     src0: LocalTensor,
     src1: LocalTensor,
@@ -147,29 +158,44 @@ def _compare_to_register(
     given = mask, 1, repeat_params, is_set_mask
     form = address(core, width, (src0, src0, src1), *given, BinaryRepeatParams)
     lanes, sources = form.lanes, form.sources
-    bits, marks = np.zeros(8 * _REGISTER_BYTES, np.bool_), np.zeros(8 * _REGISTER_BYTES, np.uint8)
-    if issue(core, Cost.SIMPLE, width, lanes.repeats, None, sources):
-        values, tags = zip(*[source.load(core) for source in sources], strict=True)
-        active, junk = np.flatnonzero(lanes.active()), worst(*tags)
-        bits[active], marks[active] = relation(*values), 0 if junk is None else junk
-    core.registers[set_cmp_mask] = _pack(bits, marks)
+    active = np.flatnonzero(lanes.active())
+
+    def compute(core: Core) -> None:
+        bits, marks = np.zeros((2, 8 * _REGISTER_BYTES), np.uint8)
+        if core.values and len(active):
+            values, tags = zip(*[source.load(core) for source in sources], strict=True)
+            junk = worst(*tags)
+            bits[active], marks[active] = relation(*values), 0 if junk is None else junk
+        core.state(_CompareMask).contents = _pack(bits, marks)
+
+    issue(core, Cost.SIMPLE, width, lanes.repeats, None, sources)
+    core.do(compute)
 
 
+@decoded
 def get_cmp_mask(dst: LocalTensor) -> None:
     """dst = the 128 bits of the compare-mask register."""
     core = enter("GetCmpMask")
-    target, contents = _bytes(dst, _REGISTER_BYTES), _register(core)
-    if issue(core, Cost.SIMPLE, 2, 1, target, (), dst_alignment=_REGISTER_BYTES):
-        target.store(*contents)
+    target = _bytes(dst, _REGISTER_BYTES)
+    core.do(_register)
+
+    def compute(core: Core) -> None:
+        target.store(core, *_register(core))
+
+    issue(core, Cost.SIMPLE, 2, 1, target, (), compute, dst_alignment=_REGISTER_BYTES)
 
 
+@decoded
 def set_cmp_mask(src: LocalTensor) -> None:
     """Load the compare-mask register with the first 128 bits of src."""
     core, source = enter("SetCmpMask"), _bytes(src, _REGISTER_BYTES)
-    data, tags = np.zeros(_REGISTER_BYTES, np.uint8), None
-    if issue(core, Cost.SIMPLE, 2, 1, None, [source]):
-        data, tags = source.load(core)
-    core.registers[set_cmp_mask] = data.copy(), tags
+
+    def compute(core: Core) -> None:
+        data, tags = source.load(core) if core.values else (np.zeros(_REGISTER_BYTES, "u1"), None)
+        core.state(_CompareMask).contents = data.copy(), tags
+
+    issue(core, Cost.SIMPLE, 2, 1, None, [source])
+    core.do(compute)
 
 
 @takes(*FLOATS)
@@ -186,7 +212,8 @@ def select(*args: Any, **kwargs: Any) -> None:
     else:
         by_register = "repeat_params" in kwargs and "mask" not in kwargs
     if not by_register:
-        _select(*args, **kwargs)
+        src1 = args[3] if len(args) > 3 else kwargs.get("src1")
+        (_select_tensor if isinstance(src1, Tensor) else _select_scalar)(*args, **kwargs)
     elif len(args) > 5 or "sel_mode" in kwargs:
         _select_by_register(*args, **kwargs)
     else:
@@ -219,10 +246,15 @@ def _select(
     form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
         _stage(core, dst)
-    scalar = None if is_tensor else (to_element(src1, dst.dtype), None)
+    dtype = dst.dtype
+    scalar = None if is_tensor else lambda core: (to_element(core.immediate, dtype), None)
     _choose(core, form, sel_mask, sel_mode, scalar)
 
 
+_select_tensor, _select_scalar = decoded(_select), decoded(_select, "src1")
+
+
+@decoded
 def _select_register_scalar(
     dst: LocalTensor,
     sel_mask: LocalTensor,
@@ -230,10 +262,14 @@ def _select_register_scalar(
     repeat_times: int,
     repeat_params: BinaryRepeatParams,
 ) -> None:
-    core, size = enter("Select"), dst.dtype.size
+    core, dtype = enter("Select"), dst.dtype
     form = _address(core, [dst, src0], 0, repeat_times, repeat_params, False)
-    data, tags = _register(core)
-    scalar = data[:size].view(dst.dtype.numpy), None if tags is None else tags[:1]
+    core.do(_register)
+
+    def scalar(core: Core) -> Tagged:
+        data, tags = _register(core)
+        return data[: dtype.size].view(dtype.numpy), None if tags is None else tags[:1]
+
     _choose(core, form, sel_mask, _WITH_SCALAR, scalar)
 
 
@@ -265,18 +301,22 @@ def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
 
 def _stage(core: Core, dst: LocalTensor) -> None:
     """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
-    scratch = Allocation(core.ub, "Select's scratch", min(_SCRATCH, core.ub.size - BLOCK), BLOCK)
-    scratch.tile = dst.allocation.tile or 0
+    start = min(core.arch.memories[UB].scratch_start, core.ub.size - BLOCK)
+    scratch = Allocation(core.ub, "Select's scratch", start, BLOCK)
     block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
-    if issue(core, Cost.SIMPLE, 4, 1, block, ()):
-        summary = f"Select overwrites UB at {scratch.start:#x}, which is its scratch space"
+
+    def overwrite(core: Core) -> None:
+        summary = f"Select overwrites UB at {start:#x}, which is its scratch space"
         fix = "leave the last 8 KiB of UB free"
         origin = Origin("out-of-bounds", summary, core.where, "", fix, core.index)
         tag = core.origins.tag(origin, scratch.name)
-        block.store(np.zeros(BLOCK, np.uint8), np.full(BLOCK, tag, np.uint8))
-    core.sync.emit_barrier(Barrier(Pipe.V, core.call, core.where))
+        block.store(core, np.zeros(BLOCK, np.uint8), np.full(BLOCK, tag, np.uint8))
+
+    core.find_tile([dst.allocation])
+    issue(core, Cost.SIMPLE, 4, 1, block, (), overwrite)
+    core.barrier(core.pipe("V"))
     issue(core, Cost.SIMPLE, 4, 1, None, [block])
-    core.sync.emit_barrier(Barrier(Pipe.V, core.call, core.where))
+    core.barrier(core.pipe("V"))
 
 
 def _choose(
@@ -284,25 +324,27 @@ def _choose(
     form: Form,
     selector: LocalTensor | Tagged,
     mode: SelMode,
-    scalar: Tagged | None,
+    scalar: Callable[[Core], Tagged] | None,
 ) -> None:
-    lanes, (target, *sources) = form.lanes, form.operands
+    lanes, (target, *sources) = form
     repeat, lane = lanes.active().nonzero()
     place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
+    given = None if isinstance(selector, LocalTensor) else selector
     if isinstance(selector, LocalTensor):
         sources.append(_bytes(selector, int(place.max(initial=-1)) // 8 + 1))
-    if not issue(core, Cost.SIMPLE, lanes.width, lanes.repeats, target, sources):
-        return
-    bits, bit_tags = sources[-1].load(core) if isinstance(selector, LocalTensor) else selector
-    picks = np.unpackbits(bits, bitorder="little")[place].view(np.bool_)
-    (a, a_tags), (b, b_tags) = sources[0].load(core), scalar or sources[1].load(core)
-    tags = None
-    if a_tags is not None or b_tags is not None:
-        clean = np.uint8(0)
-        tags = np.where(picks, *(clean if each is None else each for each in (a_tags, b_tags)))
-    target.store(
-        np.where(picks, a, b), worst(tags, None if bit_tags is None else bit_tags[place // 8])
-    )
+
+    def compute(core: Core) -> None:
+        bits, bit_tags = given or sources[-1].load(core)
+        picks = np.unpackbits(bits, bitorder="little")[place].view(np.bool_)
+        (a, a_tags), (b, b_tags) = sources[0].load(core), (scalar or sources[1].load)(core)
+        tags = None
+        if a_tags is not None or b_tags is not None:
+            clean = np.uint8(0)
+            tags = np.where(picks, *(clean if each is None else each for each in (a_tags, b_tags)))
+        doubts = None if bit_tags is None else bit_tags[place // 8]
+        target.store(core, np.where(picks, a, b), worst(tags, doubts))
+
+    issue(core, Cost.SIMPLE, lanes.width, lanes.repeats, target, sources, compute)
 
 
 def _relation(core: Core, mode: CMPMODE, *tensors: LocalTensor) -> Function:
@@ -327,8 +369,9 @@ def _bytes(tensor: LocalTensor, nbytes: int) -> Operand:
 
 def _register(core: Core) -> Tagged:
     problem = "reads the compare-mask register, which nothing has set"
-    require(core, set_cmp_mask in core.registers, problem, "call compare or set_cmp_mask first")
-    contents: Tagged = core.registers[set_cmp_mask]
+    contents = core.state(_CompareMask).contents
+    require(core, contents is not None, problem, "call compare or set_cmp_mask first")
+    assert contents is not None
     return contents
 
 

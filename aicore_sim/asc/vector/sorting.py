@@ -13,21 +13,28 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, data_type, float32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.gathers import GatherMaskParams, pack
-from aicore_sim.asc.vector.lanes import issue
+from aicore_sim.asc.vector.moves import issue_copy
+from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.reductions import FLOATS
 from aicore_sim.asc.vector.regions import barrier, load_tagged, require_apart, rows, stretch, within
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.program.access import Walk
-from aicore_sim.program.instruction import Pipe
 from aicore_sim.program.op import Cost
 
 _RECORD = 8
 _GROUP = 32
 _WAYS = 4
-_TAKEN = "taken by MrgSort"
+
+
+@dataclass
+class _Taken:
+    """From each list, by the latest MrgSort."""
+
+    counts: tuple[int, ...] = ()
 
 
 @dataclass
@@ -52,6 +59,7 @@ class MrgSort4Info:
 
 
 @takes(*FLOATS)
+@decoded
 def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
     """Sort each 32 scores of src0, with their indices in src1, into records. Ties keep order."""
     core = _begin("Sort32", dst, src0)
@@ -96,18 +104,19 @@ def mrg_sort(
     if stop or len(set(lengths)) > 1 or [each.address for each in lists] != packed:
         times = min(times, 1)
     taken = _merge(core, dst, lists, lengths, times, stop)
-    core.registers[_TAKEN] = taken = (*taken, 0, 0)[:_WAYS]
+    core.state(_Taken).counts = taken = (*taken, 0, 0)[:_WAYS]
     if stop and sorted_num is not None:
-        core.sync.handshake(Pipe.V, Pipe.S)
+        core.handshake("V_S")
         sorted_num[:] = taken
 
 
 def get_mrg_sort_result() -> tuple[int, ...]:
     """How many records the latest mrg_sort took from each of its four lists."""
     core = enter("GetMrgSortResult")
-    require(core, _TAKEN in core.registers, "has nothing to read before MrgSort has run")
-    core.sync.handshake(Pipe.V, Pipe.S)
-    return tuple(core.registers[_TAKEN])
+    taken = core.state(_Taken).counts
+    require(core, bool(taken), "has nothing to read before MrgSort has run")
+    core.handshake("V_S")
+    return taken
 
 
 @takes(*FLOATS)
@@ -150,8 +159,7 @@ def sort(
     if here is not dst:
         barrier(core)
         target, source = stretch(dst, total * _RECORD), stretch(here, total * _RECORD)
-        if issue(core, Cost.SIMPLE, dst.dtype.size, groups, target, [source]):
-            target.store(*source.load(core))
+        issue_copy(core, dst.dtype.size, groups, target, source)
 
 
 @takes(*FLOATS)
@@ -216,17 +224,20 @@ def _sort_groups(
         rows(each, _GROUP * each.dtype.size, _GROUP * each.dtype.size, groups)
         for each in (scores, indices)
     ]
-    if not issue(core, Cost.SORT, width, groups, target, sources):
-        return
-    (values, value_tags), (labels, label_tags) = (load_tagged(core, each) for each in sources)
-    order = _rank(values).reshape(groups, _GROUP).argsort(axis=1, kind="stable")
-    order = (order + _GROUP * np.arange(groups)[:, None]).ravel()
-    # A junk score may land anywhere in its group, and so displaces all the others.
-    doubts = value_tags.reshape(groups, _GROUP).max(axis=1).repeat(_GROUP)
-    target.store(
-        np.stack([values.view(f"u{width}")[order].astype(np.uint32), labels[order]], axis=1),
-        np.stack([doubts, np.maximum(doubts, label_tags[order])], axis=1).ravel(),
-    )
+
+    def compute(core: Core) -> None:
+        (values, value_tags), (labels, label_tags) = (load_tagged(core, each) for each in sources)
+        order = _rank(values).reshape(groups, _GROUP).argsort(axis=1, kind="stable")
+        order = (order + _GROUP * np.arange(groups)[:, None]).ravel()
+        # A junk score may land anywhere in its group, and so displaces all the others.
+        doubts = value_tags.reshape(groups, _GROUP).max(axis=1).repeat(_GROUP)
+        target.store(
+            core,
+            np.stack([values.view(f"u{width}")[order].astype(np.uint32), labels[order]], axis=1),
+            np.stack([doubts, np.maximum(doubts, label_tags[order])], axis=1).ravel(),
+        )
+
+    issue(core, Cost.SORT, width, groups, target, sources, compute)
 
 
 def _merge(
@@ -273,5 +284,5 @@ def _merge(
     require_apart(core, target, *sources)
     issue(core, Cost.SORT, width, -(-times * sum(taken) // _GROUP), target, sources)
     if result is not None:
-        target.store(*result)
+        target.store(core, *result)
     return taken

@@ -4,40 +4,44 @@ Each ends on Scalar, which waits for V and then stores the result. Nothing later
 dispatched until V has drained.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.lanes import Lanes, Mask, issue
+from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.reductions import (
-    EXTREMES,
     FLOATS,
     MAX,
     MIN,
     SUM,
-    clamps,
-    fold,
+    Results,
+    folder,
     reduce_repeats,
 )
 from aicore_sim.asc.vector.regions import address_of, barrier, within
 from aicore_sim.asc.vector.rounding import saturate
-from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, ValuesNeeded
-from aicore_sim.program.instruction import Pipe
+from aicore_sim.program.access import Access
 from aicore_sim.program.op import Cost
 
-_ACCUMULATOR = "accumulator"
+T = TypeVar("T")
+
 _EVEN_LANES = int("01" * 64, 2)
 _MOST = 0xFFFF
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_sum(
     dst: LocalTensor,
     src: LocalTensor,
@@ -64,19 +68,28 @@ def reduce_sum(
         _in_passes(core, SUM, lanes, dst, src, shared_tmp_buffer, src_rep_stride, False)
         return
     source = lanes.operand(src)
-    total, tag = np.zeros(1, src.dtype.numpy), CLEAN
-    if issue(core, Cost.WHOLE_REDUCE, lanes.width, lanes.repeats, None, [source]):
-        sums, _, tags = fold(core, SUM, lanes, source, lanes.per_repeat)
-        total, tag = np.add.accumulate(sums)[-1:], _worst(tags)
-        if clamps(core, source):
+    fold = folder(SUM, lanes, source, lanes.per_repeat)
+
+    def accumulate(core: Core) -> None:
+        sums, _, tags = fold(core)
+        total = np.add.accumulate(sums)[-1:]
+        if core.saturates_halves and source.dtype is float16:
             total = sums[:1]
             for addend in sums[1:]:
-                total = saturate(total + addend, src.dtype)
-        core.registers[_ACCUMULATOR] = total, tag
-    _finish(core, dst, total, tag)
+                total = saturate(total + addend, float16)
+        core.state(Results).total = total, _worst(tags)
+
+    def result(results: Results) -> tuple[bytes, int]:
+        assert results.total is not None
+        total, tag = results.total
+        return total.tobytes(), tag
+
+    issue(core, Cost.WHOLE_REDUCE, lanes.width, lanes.repeats, None, [source], accumulate)
+    _finish(core, dst, 1, result)
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_max(
     dst: LocalTensor,
     src: LocalTensor,
@@ -104,6 +117,7 @@ def reduce_max(
 
 
 @takes(*FLOATS)
+@decoded
 def reduce_min(
     dst: LocalTensor,
     src: LocalTensor,
@@ -154,13 +168,14 @@ def get_reduce_repeat_max_min_spr(dtype: DataType | None = None) -> tuple[Any, A
     return _overall_extreme(enter("GetReduceRepeatMaxMinSpr"), dtype)
 
 
-def _read_register(core: Core, name: str, writer: str) -> Any:
+def _read_register(core: Core, contents: T | None, writer: str) -> T:
     """Wait for V, and take what the call `writer` left in one of its registers."""
     if not core.values:
         raise ValuesNeeded
-    require(core, name in core.registers, f"has nothing to read before {writer} has run")
-    core.sync.handshake(Pipe.V, Pipe.S)
-    return core.registers[name]
+    require(core, contents is not None, f"has nothing to read before {writer} has run")
+    assert contents is not None
+    core.handshake("V_S")
+    return contents
 
 
 def _lanes(
@@ -221,7 +236,8 @@ def _in_passes(
     slots = 1 if kind == SUM else 2  # an extreme is followed by its lane
     source = lanes.operand(src, 1, stride)
     spacing = source.walk.repeat_stride * BLOCK // width
-    passes = [reduce_repeats(core, kind, lanes, tmp, source)]
+    reduce_repeats(core, kind, lanes, tmp, source)
+    last = 0
     while lanes.repeats > 1:
         barrier(core)
         filled = lanes.repeats * slots
@@ -231,40 +247,57 @@ def _in_passes(
         source = lanes.operand(tmp)
         if with_index:  # every pass is kept, to trace the winner back through them
             tmp = tmp[round_up(filled * width) // width :]
-        passes.append(reduce_repeats(core, kind, lanes, tmp, source))
-    result, tag = np.zeros(1 + with_index, src.dtype.numpy), CLEAN
-    if computed := [each for each in passes if each is not None]:
-        result[:1], tag = computed[-1].values, _worst(computed[-1].tags)
+        last += 1
+        reduce_repeats(core, kind, lanes, tmp, source, turn=last)
+
+    def result(results: Results) -> tuple[bytes, int]:
+        values, _, tags = results.passes[last]
+        data = values.tobytes()
         if with_index:
             repeat = 0
-            for later in reversed(computed[1:]):
-                repeat = (repeat * per_repeat + int(later.lanes[repeat])) // slots
-            result[1:] = _raw(repeat * spacing + int(computed[0].lanes[repeat]), result.dtype)
-    _finish(core, dst, result, tag)
+            for turn in range(last, 0, -1):
+                repeat = (repeat * per_repeat + int(results.passes[turn].lanes[repeat])) // slots
+            lane = int(results.passes[0].lanes[repeat])
+            data += _raw(repeat * spacing + lane, values.dtype).tobytes()
+        return data, _worst(tags)
+
+    _finish(core, dst, 1 + with_index, result)
 
 
-def _finish(core: Core, dst: LocalTensor, result: NDArray[Any], tag: int) -> None:
-    base, width = address_of(dst), result.itemsize
-    dst.allocation.check_alignment(core, base, result.nbytes)
-    core.sync.handshake(Pipe.V, Pipe.S)
-    for slot, element in enumerate(result):
-        core.scalar.write(dst.allocation, base + slot * width, element.tobytes(), tag)
-    core.sync.handshake(Pipe.S, Pipe.V)
-    core.sync.handshake(Pipe.S, Pipe.MTE3)
-    if not core.device.settings.auto_sync:
+def _finish(
+    core: Core, dst: LocalTensor, count: int, result: Callable[[Results], tuple[bytes, int]]
+) -> None:
+    """Scalar stores `count` elements. `result` gives their bytes and their tag."""
+    buffer, base, width = dst.allocation, address_of(dst), dst.dtype.size
+    starts = range(0, count * width, width)
+    buffer.check_alignment(core, base, count * width)
+    for start in starts:
+        buffer.check(core, Access(UB, base + start, width), write=True)
+
+    def store(core: Core) -> None:
+        data, tag = result(core.state(Results)) if core.values else (bytes(count * width), CLEAN)
+        for start in starts:
+            core.scalar.write_checked(buffer, base + start, data[start : start + width], tag)
+
+    core.handshake("V_S")
+    core.do(store)
+    core.handshake("S_V")
+    core.handshake("S_MTE3")
+    if not core.sync.enabled:
         # The flags above are no promise of the interface, which makes this a vector call's result.
-        written = Lanes.of_count(width, len(result)).operand(dst)
+        written = Lanes.of_count(width, count).operand(dst)
         issue(core, Cost.SIMPLE, width, 0, written, (), dst_alignment=width)
 
 
 def _accumulated(core: Core, dtype: DataType | None) -> Any:
-    total, tag = _read_register(core, _ACCUMULATOR, "the count form of ReduceSum")
+    total, tag = _read_register(core, core.state(Results).total, "the count form of ReduceSum")
     _take(core, total, tag, dtype)
     return total[0]
 
 
 def _overall_extreme(core: Core, dtype: DataType | None) -> tuple[Any, Any]:
-    kind, (values, lanes, tags) = _read_register(core, EXTREMES, "a maximum or minimum of repeats")
+    extremes = core.state(Results).extremes
+    kind, (values, lanes, tags) = _read_register(core, extremes, "a maximum or minimum of repeats")
     _take(core, values, _worst(tags), dtype)
     repeat = int(values.argmax() if kind == MAX else values.argmin())
     position = repeat * REPEAT // values.itemsize + int(lanes[repeat])

@@ -19,9 +19,10 @@ from aicore_sim.arch.dtypes import (
 )
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import TPosition, TransposeType
 from aicore_sim.asc.memory.tensor import LocalTensor, whole
-from aicore_sim.asc.vector.lanes import Operand, issue
+from aicore_sim.asc.vector.operands import Operand, issue
 from aicore_sim.asc.vector.regions import (
     address_of,
     barrier,
@@ -30,10 +31,10 @@ from aicore_sim.asc.vector.regions import (
     stretch,
     within,
 )
-from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.core import UB, Core, Step, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.raw import ub_offset
-from aicore_sim.program.access import UB, Access, Walk
+from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
 
 _SIDE = 16
@@ -67,6 +68,7 @@ class TransDataTo5HDParams:
 
 
 @takes(*_LAYOUT_TYPES)
+@decoded
 def transpose(
     dst: LocalTensor,
     src: LocalTensor,
@@ -79,8 +81,8 @@ def transpose(
     if params is None or params.transpose_type == TransposeType.TRANSPOSE_ND2ND_B16:
         require_type(core, dst.dtype, _TILE_TYPES if params is None else (uint16,))
         target, source = stretch(dst, 2 * REPEAT), stretch(src, 2 * REPEAT)
-        if issue(core, Cost.TRANSPOSE, 2, 2, target, [source]):
-            _turn(core, target, source, (1, _SIDE, _SIDE))
+        turn = _turning(target, source, (1, _SIDE, _SIDE))
+        issue(core, Cost.TRANSPOSE, 2, 2, target, [source], turn)
     elif params.transpose_type != TransposeType.TRANSPOSE_TYPE_NONE:
         if shared_tmp_buffer is None:
             raise TypeError("transpose needs shared_tmp_buffer along with params")
@@ -113,14 +115,13 @@ def _change_layout(
     require_apart(core, target, source)
     issue(core, Cost.TRANSPOSE, width, repeats, scratch, [source])
     barrier(core)
-    if issue(core, Cost.TRANSPOSE, width, repeats, target, [scratch]):
-        shape = (images, channels, pixels) if to_nhwc else (images, pixels, channels)
-        _turn(core, target, source, shape)
+    shape = (images, channels, pixels) if to_nhwc else (images, pixels, channels)
+    issue(core, Cost.TRANSPOSE, width, repeats, target, [scratch], _turning(target, source, shape))
 
 
-def _turn(core: Core, target: Operand, source: Operand, shape: tuple[int, int, int]) -> None:
-    target.store(
-        *(each.reshape(shape).swapaxes(1, 2).flatten() for each in load_tagged(core, source))
+def _turning(target: Operand, source: Operand, shape: tuple[int, int, int]) -> Step:
+    return lambda core: target.store(
+        core, *(each.reshape(shape).swapaxes(1, 2).flatten() for each in load_tagged(core, source))
     )
 
 
@@ -151,11 +152,14 @@ def trans_data_to_5hd(
     src_stride = narrow(core, "src_rep_stride", params.src_rep_stride, 16)
     target = _blocks(core, targets, times, dst_stride, params.dst_high_half)
     source = _blocks(core, sources, times, src_stride, params.src_high_half)
-    if issue(core, Cost.TRANSPOSE, dtype.size, 2 * times, target, [source]):
+    issue(core, Cost.TRANSPOSE, dtype.size, 2 * times, target, [source])
+    if core.values and times:
         turned = (
             each.reshape(_SIDE, times, -1).transpose(1, 2, 0) for each in load_tagged(core, source)
         )
-        target.store(*(each.reshape(times, _SIDE, -1).swapaxes(0, 1).flatten() for each in turned))
+        target.store(
+            core, *(each.reshape(times, _SIDE, -1).swapaxes(0, 1).flatten() for each in turned)
+        )
 
 
 def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:

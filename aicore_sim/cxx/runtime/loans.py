@@ -6,7 +6,6 @@ from typing import Any
 
 from aicore_sim.asc.memory.tensor import Tensor
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.scalar.window import Window
 
 # `Lent` of loans.h is these terms, and then the log. They count from the tensor's start.
@@ -22,7 +21,7 @@ class _Borrower:
         lent = (ctypes.c_int64 * (_LOG + _LOG_LENGTH)).from_address(place)
         self._bytes = memoryview(lent).cast("B")
         self._words = self._bytes.cast("q")
-        self._lent: tuple[ScalarUnit, Window] | None = None
+        self._lent: tuple[Core, Window] | None = None
 
     def offer(self, core: Core, tensor: Tensor, *, write: bool) -> None:
         """Lend the window that the current line has open, if it has one."""
@@ -39,16 +38,16 @@ class _Borrower:
         _TERMS.pack_into(
             self._bytes, 0, values + shift, tags + shift, dirty, address, first, end, 0
         )
-        self._lent, window.on_close = (core.scalar, window), self.take_back
+        self._lent, window.on_close = (core, window), self.take_back
 
     def take_back(self) -> None:
         """End the loan, and add what was done with it to its line's run."""
         if self._lent is None:
             return
-        (scalar, window), words = self._lent, self._words
+        (core, window), words = self._lent, self._words
         count = words[_COUNT]
         window.run.offsets.frombytes(self._bytes[8 * _LOG : 8 * (_LOG + count)])
-        scalar.reads += 0 if window.run.write else count
+        core.scalar_reads += 0 if window.run.write else count
         words[_FIRST] = words[_END] = words[_COUNT] = 0
         self._lent = window.on_close = None
 

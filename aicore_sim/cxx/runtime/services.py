@@ -81,7 +81,7 @@ class Services:
         if target is None:
             return 0
         allocation, memory = target.allocation, target.allocation.memory
-        start = target.address if isinstance(target, GlobalAddress) else target.address
+        start = target.address
         if isinstance(target, LocalTensor):
             expose(enter("GetPhyAddr"), allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8

@@ -20,7 +20,7 @@ class CxxSource(PythonSource):
         self._site = memoryview(ctypes.c_uint64.from_buffer(status)).cast("B").cast("Q")
         self._sites: dict[int, Location] = {}
 
-    def locate(self) -> Location:
+    def locate(self, depth: int = 0) -> Location:
         try:
             return self._sites[self._site[0]]
         except KeyError:

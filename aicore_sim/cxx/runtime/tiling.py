@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from aicore_sim.arch.chip import Chip
-from aicore_sim.asc.system import SYSTEM_WORKSPACE
 from aicore_sim.base.errors import UsageError
 
-_WITHHELD = 256
-"""The bytes of UB that a card's platform leaves out of its answer."""
+_MEMORY_TYPES = "L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FB", "BT"
+"""The members of CoreMemType, in order."""
 
 
 class Tiling:
@@ -15,15 +14,15 @@ class Tiling:
         self._chip = chip
 
     def system_workspace(self) -> int:
-        return SYSTEM_WORKSPACE
+        return self._chip.arch.gm.system_workspace_bytes
 
     def memory_size(self, kind: int, reserved: int) -> int:
-        """`kind` is a CoreMemType. The cube core's buffers are those of every A2 part."""
         chip = self._chip
-        ub = max(chip.ub_bytes - _WITHHELD - reserved, 0)
-        l0a, l0b, l0c, l1, fixpipe, bias = (kib << 10 for kib in (64, 64, 128, 512, 2, 1))
-        sizes = l0a, l0b, l0c, l1, chip.l2_bytes, ub, chip.memory_bytes, fixpipe, bias
-        return sizes[kind] if 0 <= kind < len(sizes) else 0
+        sizes = chip.arch.cube_memories | {"L2": chip.l2_bytes, "HBM": chip.memory_bytes}
+        for space, memory in chip.arch.memories.items():
+            sizes[memory.name] = chip.capacity(space) - memory.withheld_bytes
+        sizes["UB"] = max(sizes["UB"] - reserved, 0)
+        return sizes[_MEMORY_TYPES[kind]] if 0 <= kind < len(_MEMORY_TYPES) else 0
 
     def scratch(self, call: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
         from aicore_sim.asc.adv.sizes import scratch_bytes

@@ -10,29 +10,22 @@ again is polling: it now sees the write, and is ordered after it.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.machine.cores.signals import Message
+from aicore_sim.machine.cores.signals import Message, Signals
+from aicore_sim.machine.memory.allocation import MemoryUser
 from aicore_sim.machine.memory.storage import Bytes, Memory
 from aicore_sim.program.access import Access
-from aicore_sim.program.instruction import Copy, Pipe, ScalarAccess
 from aicore_sim.program.op import Location
 
-if TYPE_CHECKING:
-    from aicore_sim.machine.core import Core
-
-LINE = 64
-_LARGEST_FLAG = 2 * LINE
-_LARGEST_POLL = 48 * LINE
-"""A line for each core."""
 _PATIENCE = 2000
 """How often a core may read the same bytes while GM is otherwise idle, before that is a hang."""
 
 
-class Post(NamedTuple):
+class FlagWrite(NamedTuple):
     """A write to GM that is small enough to be a flag."""
 
     message: Message
@@ -42,93 +35,118 @@ class Post(NamedTuple):
     """For a line of the scalar cache: the token and the line of the SetValue that dirtied it."""
 
 
+class FlagWrites:
+    """Those of all the cores."""
+
+    def __init__(self, line_bytes: int, cores: int, blocks: int) -> None:
+        self.line_bytes = line_bytes
+        self.largest = 2 * line_bytes if blocks > 1 else 0
+        self.largest_poll = cores * line_bytes
+        """A loop may read a line for each core at once."""
+        self.by_line: defaultdict[tuple[int, int], list[FlagWrite]] = defaultdict(list)
+        self.traffic = 0
+        """Counts all but repeated small reads, so it stands still while the cores only poll."""
+
+
 @dataclass(slots=True)
 class _Read:
-    instruction: Copy | ScalarAccess
     scalar_reads: int
-    gm_traffic: int
+    traffic: int
+    position: int = -1
+    polled: bool = False
     fruitless: int = 0
 
 
 class Polling:
-    def __init__(self) -> None:
-        self.gm_traffic = 0
-        """Counts all but repeated small reads, so it stands still while the cores only poll."""
-        self._posts: defaultdict[tuple[int, int], list[Post]] = defaultdict(list)
-        self._reads: dict[tuple[int, Location, Access], _Read] = {}
+    """Watches one core's reads and writes of GM."""
+
+    def __init__(self, core: MemoryUser, signals: Signals, writes: FlagWrites) -> None:
+        self._core, self._signals, self._writes = core, signals, writes
+        self._reads: dict[tuple[Location, Access], _Read] = {}
+        self._latest: _Read | None = None
 
     def before_write(
         self,
-        core: "Core",
-        pipe: Pipe,
+        pipe: int,
         memory: Memory,
         access: Access,
         cached_since: tuple[int, Location] | None = None,
     ) -> None:
-        self.gm_traffic += 1
-        if access.length > _LARGEST_FLAG or core.device.blocks == 1:
-            return
-        if access.end - access.base > _LARGEST_FLAG or access.base < 0:
+        writes = self._writes
+        writes.traffic += 1
+        if access.length > writes.largest or not 0 <= access.base >= access.end - writes.largest:
             return
         before = memory.data[access.base : access.end].copy()
-        post = Post(core.device.signals.message(core, pipe), access.base, before, cached_since)
-        for line in _lines(access):
-            self._posts[access.space, line].append(post)
+        write = FlagWrite(self._signals.message(pipe), access.base, before, cached_since)
+        for line in self._lines(access):
+            writes.by_line[access.space, line].append(write)
 
-    def before_read(self, core: "Core", read: Copy | ScalarAccess, access: Access) -> list[Post]:
-        """Call this before `read` joins the stream. The result is the writes to hide from it."""
-        if access.length > _LARGEST_POLL or access.end - access.base > _LARGEST_POLL:
-            self.gm_traffic += 1
-            return []
-        key = core.index, core.where, access
+    def before_read(self, access: Access) -> Sequence[FlagWrite]:
+        """The writes to hide from a read. Once it has joined the stream, call `place_read`."""
+        core, writes = self._core, self._writes
+        _, _, length, stride, count, _ = access
+        if length + (count - 1) * stride > writes.largest_poll:
+            writes.traffic += 1
+            self._latest = None
+            return ()
+        key = core.where, access
         earlier = self._reads.get(key)
-        self.gm_traffic += earlier is None
-        this = self._reads[key] = _Read(read, core.scalar.reads, self.gm_traffic)
-        if earlier is None or earlier.scalar_reads == core.scalar.reads:
-            return self.unheard(core, access)
-        if not self.unheard(core, access):
-            core.scalar.close_windows()
-            core.device.scheduler.suspend()
-        if news := self.unheard(core, access):
-            core.device.signals.await_all(core, [post.message for post in news])
-        elif earlier.gm_traffic == self.gm_traffic:
-            this.fruitless = earlier.fruitless + 1
-        earlier.instruction.polled = read.polled = True
-        this.gm_traffic = self.gm_traffic
-        if this.fruitless >= _PATIENCE:
-            name = core.device.gm.regions[access.space].name
-            raise core.halt(
-                "deadlock",
-                f"Scalar polls {name} at byte {access.base}, which no core is going to change",
-                (core.where, "reads it for ever"),
-                fix="check that another running core writes it, and flushes it if by SetValue",
-            )
-        return []
+        writes.traffic += earlier is None
+        self._latest = self._reads[key] = _Read(core.scalar_reads, writes.traffic)
+        if earlier is None or earlier.scalar_reads == core.scalar_reads:
+            return self.unordered(access) if writes.by_line else ()
+        self._poll(access, earlier, self._latest)
+        return ()
 
-    def unheard(self, core: "Core", access: Access) -> list[Post]:
+    def place_read(self, position: int) -> None:
+        if (read := self._latest) is not None:
+            read.position = position
+            if read.polled:
+                self._core.polled.add(position)
+
+    def unordered(self, access: Access) -> list[FlagWrite]:
         """Other cores' small writes to these bytes that this core is not ordered after."""
-        if not self._posts:
-            return []
+        by_line, is_after = self._writes.by_line, self._signals.is_after
         found = {
-            post.message.token: post
-            for line in _lines(access)
-            for post in self._posts.get((access.space, line), ())
-            if post.message.block != core.index
-            and post.message.token > core.heard.get(post.message.block, 0)
-            and post.base < access.end
-            and access.base < post.base + len(post.before)
+            write.message.token: write
+            for line in (self._lines(access) if by_line else ())
+            for write in by_line.get((access.space, line), ())
+            if not is_after(write.message.block, write.message.token)
+            and write.base < access.end
+            and access.base < write.base + len(write.before)
         }
         return [found[token] for token in sorted(found)]
 
+    def _poll(self, access: Access, earlier: _Read, this: _Read) -> None:
+        """The line reads the same bytes again, and Scalar has looked at something in between."""
+        core, writes = self._core, self._writes
+        if not self.unordered(access):
+            core.close_windows()
+            self._signals.scheduler.suspend()
+        if news := self.unordered(access):
+            self._signals.await_all([write.message for write in news])
+        elif earlier.traffic == writes.traffic:
+            this.fruitless = earlier.fruitless + 1
+        core.polled.add(earlier.position)
+        this.polled, this.traffic = True, writes.traffic
+        if this.fruitless >= _PATIENCE:
+            raise core.halt(
+                "deadlock",
+                f"Scalar polls {core.regions[access.space].name} at byte {access.base}, "
+                "which no core is going to change",
+                (core.where, "reads it for ever"),
+                fix="check that another running core writes it, and flushes it if by SetValue",
+            )
 
-def undo(posts: Sequence[Post], data: Bytes, offsets: NDArray[np.intp]) -> Bytes:
-    """`data`, whose bytes lie at `offsets`, as it was before the posts."""
+    def _lines(self, access: Access) -> range:
+        size = self._writes.line_bytes
+        return range(access.base // size, (access.end - 1) // size + 1)
+
+
+def undo(writes: Sequence[FlagWrite], data: Bytes, offsets: NDArray[np.intp]) -> Bytes:
+    """`data`, whose bytes lie at `offsets`, as it was before the writes."""
     data = data.copy()
-    for post in reversed(posts):
-        inside = (offsets >= post.base) & (offsets < post.base + len(post.before))
-        data[inside] = post.before[offsets[inside] - post.base]
+    for write in reversed(writes):
+        inside = (offsets >= write.base) & (offsets < write.base + len(write.before))
+        data[inside] = write.before[offsets[inside] - write.base]
     return data
-
-
-def _lines(access: Access) -> range:
-    return range(access.base // LINE, (access.end - 1) // LINE + 1)

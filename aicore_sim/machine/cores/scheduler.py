@@ -1,6 +1,6 @@
 """Cores take turns. Each runs until it ends or has to wait for another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from greenlet import getcurrent, greenlet
@@ -15,7 +15,7 @@ class Wait:
     block: int
     call: str
     where: Location
-    missing: Callable[[], list[int]]
+    missing: Callable[[], Collection[int]]
     """The blocks that it still waits for."""
 
 

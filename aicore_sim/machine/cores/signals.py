@@ -1,86 +1,157 @@
-"""What the cores tell each other, through synchronisation calls or by polling GM."""
+"""What the cores tell each other, through synchronisation calls or by polling GM.
+
+Each core keeps a vector clock: for every block, the latest token of that block's which the core is
+ordered after. Clocks are never changed in place, so cores and messages can share them.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING
 
-from aicore_sim.machine.cores.scheduler import Wait
-from aicore_sim.program.instruction import Await, Pipe, Signal
-from aicore_sim.program.legacy import Stream
+import numpy as np
 
-if TYPE_CHECKING:
-    from aicore_sim.machine.core import Core
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.machine.cores.scheduler import Scheduler, Wait
+from aicore_sim.machine.stream.recorder import Recorder
+from aicore_sim.machine.stream.table import OpTable
+from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.stream import NO_TILE, Stream
 
-_ANYONE = -1
+Clock = dict[int, int]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Message:
     """A point in one core's stream that another core may come to wait for."""
 
     token: int
     """Tokens rise in the order of recording."""
     block: int
-    signal: Signal
-    position: int
-    heard: dict[int, int]
-    """The latest token of each other block that the sender had waited for, directly or not."""
+    signal: Op
+    instructions: int
+    """How many its stream had."""
+    clock: Clock
+
+
+@dataclass(eq=False)
+class Meeting:
+    """One message from each of some blocks. Their clocks are joined once, for all who wait."""
+
+    missing: set[int]
+    messages: dict[int, Message] = field(default_factory=dict)
+    group: int | None = None
+    clock: Clock = field(default_factory=dict)
+
+
+class Exchange:
+    """The messages of a launch."""
+
+    def __init__(self) -> None:
+        self.tokens = count(1)
+        self.groups: list[tuple[int, ...]] = []
+        self.mailboxes: defaultdict[Hashable, list[Message]] = defaultdict(list)
+        self._meetings: dict[Hashable, Meeting] = {}
+        self._awaited: set[Message] = set()
+
+    def meeting(self, channel: Hashable, senders: range, turn: int) -> Meeting:
+        if (key := (channel, senders, turn)) not in self._meetings:
+            self._meetings[key] = Meeting(set(senders))
+        return self._meetings[key]
+
+    def group(self, messages: Collection[Message]) -> int:
+        self._awaited.update(messages)
+        self.groups.append(tuple(message.token for message in messages))
+        return len(self.groups) - 1
+
+    def insert_signals(self, streams: list[Stream], table: OpTable) -> None:
+        """Give the streams the signals that were awaited. The rest would only cost time."""
+        by_block = defaultdict(list)
+        for message in sorted(self._awaited, key=lambda message: message.token):
+            by_block[message.block].append(message)
+        for block, messages in by_block.items():
+            stream, places = streams[block], [each.instructions for each in messages]
+            streams[block] = replace(
+                stream,
+                ops=np.insert(stream.ops, places, [table.number(each.signal) for each in messages]),
+                operands=np.insert(stream.operands, places, [each.token for each in messages]),
+                tiles=np.insert(stream.tiles, places, NO_TILE),
+            )
 
 
 class Signals:
-    def __init__(self) -> None:
-        self.tokens = count(1)
-        self._channels: defaultdict[tuple[Hashable, int], list[Message]] = defaultdict(list)
-        self._received: Counter[tuple[Hashable, int, int]] = Counter()
-        self._awaited: set[Message] = set()
+    """One core's end of the exchange."""
 
-    def message(self, core: "Core", pipe: Pipe) -> Message:
+    def __init__(self, core: Recorder, exchange: Exchange, scheduler: Scheduler) -> None:
+        self._core, self.exchange, self.scheduler = core, exchange, scheduler
+        self.clock: Clock = {}
+        self._sent: Counter[Hashable] = Counter()
+        self._received: Counter[Hashable] = Counter()
+
+    def is_after(self, block: int, token: int) -> bool:
+        return block == self._core.index or self.clock.get(block, 0) >= token
+
+    def message(self, pipe: int) -> Message:
         """Mark the end of all that `pipe` has been given so far."""
-        core.scalar.end_runs()
-        token = next(self.tokens)
-        signal = Signal(pipe, core.call, core.where, token)
-        return Message(token, core.index, signal, len(core.instructions), core.heard)
+        core = self._core
+        core.end_runs()
+        signal = Op(Kind.SIGNAL, pipe, core.call, core.where)
+        return Message(next(self.exchange.tokens), core.index, signal, len(core), self.clock)
 
-    def send(self, core: "Core", pipe: Pipe, channel: Hashable, *, to_one: bool = False) -> None:
-        """Every core can `receive` it or, if it is `to_one`, the first to `take` it has it."""
-        sender = _ANYONE if to_one else core.index
-        self._channels[channel, sender].append(self.message(core, pipe))
+    def send(self, pipe: int, channel: Hashable, senders: range) -> None:
+        """Count this core in, for all who `receive` from the same senders."""
+        meeting = self._next_meeting(self._sent, channel, senders)
+        if (block := self._core.index) in meeting.missing:
+            meeting.missing.remove(block)
+            meeting.messages[block] = self.message(pipe)
 
-    def take(self, core: "Core", channel: Hashable, expected_from: int) -> None:
-        waiting = self._channels[channel, _ANYONE]
-        core.device.scheduler.suspend(
-            Wait(core.index, core.call, core.where, lambda: [] if waiting else [expected_from])
-        )
-        self.await_all(core, [waiting.pop(0)])
-
-    def receive(self, core: "Core", channel: Hashable, senders: Sequence[int]) -> None:
+    def receive(self, channel: Hashable, senders: range) -> None:
         """Hold Scalar until each sender has sent one more on the channel than this core has had."""
-        turns = {block: self._received[channel, block, core.index] for block in senders}
+        core, meeting = self._core, self._next_meeting(self._received, channel, senders)
+        self.scheduler.suspend(Wait(core.index, core.call, core.where, lambda: meeting.missing))
+        if meeting.group is None:
+            messages = [meeting.messages[block] for block in senders]
+            meeting.group, meeting.clock = self.exchange.group(messages), _join({}, messages)
+        own = meeting.messages.get(core.index)
+        knows_no_more = own is not None and own.clock is self.clock
+        self.clock = meeting.clock if knows_no_more else _later(self.clock, meeting.clock)
+        self._emit_await(meeting.group)
 
-        def missing() -> list[int]:
-            return [b for b, turn in turns.items() if len(self._channels[channel, b]) <= turn]
+    def post(self, pipe: int, channel: Hashable) -> None:
+        """Leave a message for the first core to `take` it."""
+        self.exchange.mailboxes[channel].append(self.message(pipe))
 
-        core.device.scheduler.suspend(Wait(core.index, core.call, core.where, missing))
-        self._received.update((channel, block, core.index) for block in senders)
-        self.await_all(core, [self._channels[channel, b][turn] for b, turn in turns.items()])
+    def take(self, channel: Hashable, expected_from: int) -> None:
+        core, waiting = self._core, self.exchange.mailboxes[channel]
+        self.scheduler.suspend(
+            Wait(core.index, core.call, core.where, lambda: () if waiting else (expected_from,))
+        )
+        self.await_all([waiting.pop(0)])
 
-    def await_all(self, core: "Core", messages: Sequence[Message]) -> None:
-        self._awaited.update(messages)
-        core.sync.emit(Await(Pipe.S, core.call, core.where, tuple(m.token for m in messages)))
-        heard = dict(core.heard)  # earlier messages keep the old one
-        for message in messages:
-            for block, token in (*message.heard.items(), (message.block, message.token)):
-                if token > heard.get(block, 0):
-                    heard[block] = token
-        core.heard = heard
+    def await_all(self, messages: Sequence[Message]) -> None:
+        self.clock = _join(self.clock, messages)
+        self._emit_await(self.exchange.group(messages))
 
-    def insert_into(self, streams: Iterable[Stream]) -> None:
-        """Give the streams the signals that were awaited. The rest would only cost time."""
-        by_block = defaultdict(list)
-        for message in sorted(self._awaited, key=lambda message: -message.token):
-            by_block[message.block].append(message)
-        for block, stream in enumerate(streams):
-            for message in by_block[block]:
-                stream.instructions.insert(message.position, message.signal)
+    def _next_meeting(self, turns: Counter[Hashable], channel: Hashable, senders: range) -> Meeting:
+        turns[channel, senders] += 1
+        return self.exchange.meeting(channel, senders, turns[channel, senders])
+
+    def _emit_await(self, group: int) -> None:
+        core = self._core
+        number = core.table.number(Op(Kind.AWAIT, SCALAR, core.call, core.where))
+        core.rows += number, group, NO_TILE
+
+
+def _join(clock: Clock, messages: Sequence[Message]) -> Clock:
+    distinct = {id(message.clock): message.clock for message in messages}.values()
+    ticks = ({message.block: message.token} for message in messages)
+    return _later(clock, *distinct, *ticks)
+
+
+def _later(first: Clock, *others: Clock) -> Clock:
+    joined = dict(first)
+    entries: Iterable[tuple[int, int]] = (entry for other in others for entry in other.items())
+    for block, token in entries:
+        if token > joined.get(block, 0):
+            joined[block] = token
+    return joined

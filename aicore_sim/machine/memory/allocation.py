@@ -1,37 +1,47 @@
-"""A named stretch of memory with bounds: a UB buffer or a GM argument."""
-
-from typing import TYPE_CHECKING
+"""A named stretch of memory with bounds: a core's buffer or a GM argument."""
 
 import numpy as np
 
-from aicore_sim.arch.language import BLOCK
 from aicore_sim.machine.memory.storage import FRESH, Bytes, Memory, offsets
-from aicore_sim.machine.memory.taint import Origin
-from aicore_sim.program.access import UB, Access
+from aicore_sim.machine.memory.taint import Origin, Origins
+from aicore_sim.machine.stream.recorder import Recorder
+from aicore_sim.program.access import Access
 from aicore_sim.program.op import Location
+from aicore_sim.program.stream import NO_TILE, Buffer, Region
 from aicore_sim.report.finding import describe_elements
 
-if TYPE_CHECKING:
-    from aicore_sim.machine.core import Core
+
+class MemoryUser(Recorder):
+    """A core, with what is needed to carry out and to explain its accesses."""
+
+    memories: dict[int, Memory]
+    """Its own, by space."""
+    live_buffers: list[Buffer]
+    regions: list[Region]
+    origins: Origins
+    values: bool
+    """False in a timing-only run."""
 
 
 class Allocation:
     """Every tensor is a view of one. Each access is checked against it, then done regardless."""
 
-    __slots__ = ("end", "freed_at", "memory", "name", "start", "tile", "user_tag")
+    __slots__ = ("end", "extent", "freed_at", "memory", "name", "start", "tile", "user_tag")
 
     def __init__(self, memory: Memory, name: str, start: int, nbytes: int) -> None:
         self.memory = memory
         self.name = name
         self.start = start
         self.end = start + nbytes
+        self.extent = name, memory.space, start, self.end
+        """Equal for the buffers that stand for each other on different cores."""
         self.user_tag = 0
         self.freed_at: Location | None = None
         """Set while a queue's buffer is free after use."""
-        self.tile: int | None = None
+        self.tile = NO_TILE
         """For a queue's buffer, how many allocations from that queue came before its latest."""
 
-    def check(self, core: "Core", access: Access, *, write: bool, hint: str = "") -> None:
+    def check(self, core: MemoryUser, access: Access, *, write: bool, hint: str = "") -> None:
         """Report what is wrong with an access. `hint` is a likely cause of an overrun."""
         _, base, length, stride, count, _ = access
         if self.freed_at is not None:
@@ -39,10 +49,13 @@ class Allocation:
         if base < self.start or base + (count - 1) * stride + length > self.end:
             self._overrun(core, access, write, hint)
 
-    def load(self, core: "Core", access: Access, itemsize: int) -> tuple[Bytes, Bytes | None]:
-        """The bytes and their tags. Bytes never written or out of bounds get this line's tag."""
-        data, tags = self.memory.load(access)
-        _, base, length, stride, count, _ = access
+    def load(self, core: MemoryUser, access: Access, itemsize: int) -> tuple[Bytes, Bytes | None]:
+        """The bytes and their tags. Bytes never written or out of bounds get this line's tag.
+
+        They come from `core`'s memory, so a call that one core has decoded serves the others.
+        """
+        space, base, length, stride, count, _ = access
+        data, tags = core.memories.get(space, self.memory).load(access)
         if base < self.start or base + (count - 1) * stride + length > self.end:
             tags = np.zeros(len(data), np.uint8) if tags is None else tags.copy()
             index = offsets(access)
@@ -54,7 +67,7 @@ class Allocation:
             tags = np.where(fresh, self.fresh_tag(core, elements.min(), elements.max()), tags)
         return data, tags
 
-    def fresh_tag(self, core: "Core", first: int, last: int) -> int:
+    def fresh_tag(self, core: MemoryUser, first: int, last: int) -> int:
         """The tag for elements that the current call reads before anything has written them."""
         origin = Origin(
             "uninitialized",
@@ -67,7 +80,7 @@ class Allocation:
         )
         return core.origins.tag(origin, self.name)
 
-    def report_use_after_free(self, core: "Core") -> None:
+    def report_use_after_free(self, core: MemoryUser) -> None:
         assert self.freed_at is not None
         core.report(
             "use-after-free",
@@ -78,28 +91,31 @@ class Allocation:
             cause=self.freed_at,
         )
 
-    def check_alignment(self, core: "Core", base: int, alignment: int = BLOCK) -> None:
-        if self.memory.space != UB or base % alignment == 0:
+    def check_alignment(self, core: MemoryUser, base: int, alignment: int | None = None) -> None:
+        """By default it is the memory's own. GM has none."""
+        memory = core.arch.memories.get(self.memory.space)
+        if memory is None or base % (alignment := alignment or memory.alignment) == 0:
             return
         core.report(
             "misaligned",
             f"{core.call} starts {base - self.start} bytes into {self.name}, "
-            f"at a UB address that is not a multiple of {alignment}",
-            (core.where, f"UB {base:#06x}"),
+            f"at a {memory.name} address that is not a multiple of {alignment}",
+            (core.where, f"{memory.name} {base:#06x}"),
             fix=f"start the tensor on a {alignment}-byte boundary; "
-            "a length may be unaligned, but a UB address may not",
+            f"a length may be unaligned, but a {memory.name} address may not",
         )
 
-    def _overrun(self, core: "Core", access: Access, write: bool, hint: str) -> None:
+    def _overrun(self, core: MemoryUser, access: Access, write: bool, hint: str) -> None:
         summary = self._describe_overrun(core, access, "writes" if write else "reads")
         harmful = write
-        if access.space == UB:
+        if not access.in_gm:
+            memory = core.arch.memory_name(access.space)
             if access.base < 0 or access.end > self.memory.size:
-                summary += ", and outside UB"
+                summary += f", and outside {memory}"
                 harmful = True
             elif write:
                 victim = self._victim(core, access)
-                summary += f", into {victim or 'unused UB'}"
+                summary += f", into {victim or f'unused {memory}'}"
                 harmful = victim is not None
         core.report(
             "out-of-bounds",
@@ -108,21 +124,22 @@ class Allocation:
             severity="error" if harmful else "warning",
         )
 
-    def _victim(self, core: "Core", access: Access) -> str | None:
+    def _victim(self, core: MemoryUser, access: Access) -> str | None:
         """The first other buffer that a write past this one's bounds lands in."""
         index = offsets(access)
         spilt = index[(index < self.start) | (index >= self.end)]
         for buffer in core.live_buffers:
-            if ((spilt >= buffer.address) & (spilt < buffer.address + buffer.nbytes)).any():
+            inside = (spilt >= buffer.address) & (spilt < buffer.address + buffer.nbytes)
+            if buffer.space == access.space and inside.any():
                 return buffer.name if buffer.name != self.name else f"another buffer of {self.name}"
         return None
 
-    def _describe_overrun(self, core: "Core", access: Access, verb: str) -> str:
+    def _describe_overrun(self, core: MemoryUser, access: Access, verb: str) -> str:
         if access.base < self.start:
             offset = access.base - self.start
             place = f"byte offset {offset}"
-            if access.space != UB:
-                itemsize = core.device.gm.regions[access.space].itemsize
+            if access.in_gm:
+                itemsize = core.regions[access.space].itemsize
                 place = f"element {offset // itemsize} ({place})"
             return f"{core.call} {verb} at {place}, before the start of {self.name}"
         return (
@@ -131,6 +148,6 @@ class Allocation:
         )
 
     def _fix(self) -> str:
-        if self.memory.space == UB:
+        if self.memory.space < 0:
             return "check the count, mask and strides against the buffer's size"
         return "check the offset for overflow, and move only what is left of the last tile"

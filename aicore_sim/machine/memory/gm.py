@@ -14,9 +14,8 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes, Memory
 from aicore_sim.program.stream import Region
-from aicore_sim.run.settings import MAX_TENSOR_BYTES
 
-_ARGUMENT_ALIGNMENT = 512
+MAX_TENSOR_BYTES = 1 << 34
 _PIECE = 1 << 20
 """Bytes compared at a time, so that the first difference ends a comparison."""
 
@@ -61,8 +60,14 @@ class GlobalMemory:
     """
 
     def __init__(
-        self, arguments: Mapping[str, Any], outputs: Collection[str] = (), *, values: bool = True
+        self,
+        arguments: Mapping[str, Any],
+        outputs: Collection[str],
+        alignment: int,
+        *,
+        values: bool,
     ) -> None:
+        self._alignment = alignment
         self.regions: list[Region] = []
         self.memories: list[Memory] = []
         self.outputs: dict[int, int] = {}
@@ -84,7 +89,7 @@ class GlobalMemory:
         address = 0
         if self.regions:
             last = self.regions[-1]
-            address = round_up(last.address + last.nbytes, _ARGUMENT_ALIGNMENT)
+            address = round_up(last.address + last.nbytes, self._alignment)
         self.regions.append(Region(name, address, len(data), itemsize))
         self.memories.append(Memory(len(self.memories), data, fresh=fresh))
         return self.memories[-1]

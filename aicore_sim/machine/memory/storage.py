@@ -1,11 +1,12 @@
 """Bytes, and beside each a tag that says whether it can be trusted."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.program.access import UB, Access, Runs
+from aicore_sim.program.access import Access, Runs
 
 Bytes = NDArray[np.uint8]
 
@@ -14,7 +15,7 @@ FRESH = 255
 """The tag of a byte that nothing has written. The tags between name an origin; see `taint`."""
 
 _JUNK = 0xA5
-_MOST_KEPT = 4096
+_MOST_VIEWS = 4096
 
 
 class ValuesNeeded(BaseException):
@@ -22,13 +23,13 @@ class ValuesNeeded(BaseException):
 
 
 class Memory:
-    """One core's UB, or one region of GM.
+    """One of a core's own memories, or one region of GM.
 
     Loads give the bytes of an access in order, and may share them with the memory. Bytes outside
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("_tags", "clean_stretches", "data", "size", "skipped", "space", "stored", "tags")
+    __slots__ = ("_tags", "clean_views", "data", "size", "skipped", "space", "stored", "tags")
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
@@ -37,8 +38,8 @@ class Memory:
         self.tags: Bytes | None = None
         self._tags: bytearray | None = None
         """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
-        self.clean_stretches: dict[Access, Bytes] = {}
-        """Stretches of UB that were stored whole and have stayed clean, and their bytes."""
+        self.clean_views: dict[object, NDArray[Any]] = {}
+        """Views of stretches whose bytes are all still clean, by the operand that uses each."""
         if fresh:
             self._start_tags(FRESH)
         self.stored = False
@@ -47,13 +48,10 @@ class Memory:
 
     def load(self, access: Access) -> tuple[Bytes, Bytes | None]:
         """The bytes, and their tags unless all are clean."""
-        if self.clean_stretches and (data := self.clean_stretches.get(access)) is not None:
-            return data, None
         _, base, length, _, count, runs = access
-        if count == 1 and not runs and 0 <= base <= self.size - length:
-            data = self.data[base : base + length]
-            if self._tags is None or self._tags.startswith(_clean(length), base):
-                return data, None
+        dense = count == 1 and not runs and 0 <= base <= self.size - length
+        if dense and (self._tags is None or self._tags.startswith(_clean(length), base)):
+            return self.data[base : base + length], None
         data = _take(self.data, access, _JUNK)
         if self.tags is None:
             return data, None
@@ -61,30 +59,44 @@ class Memory:
         return data, tags if np.count_nonzero(tags) else None
 
     def store(self, access: Access, data: Bytes, tags: Bytes | None) -> None:
-        if tags is not None:
-            self.clean_stretches.clear()
-            if self.tags is None:
-                self._start_tags(CLEAN)
-        elif self.clean_stretches and (target := self.clean_stretches.get(access)) is not None:
-            target[...] = data
-            return
         self.stored = True
         _, base, length, _, count, runs = access
         if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
-            target = self.data[base : base + length]
-            target[...] = data
-            if self.space == UB and len(self.clean_stretches) < _MOST_KEPT:
-                self.clean_stretches[access] = target
+            self.data[base : base + length] = data
             if self._tags is not None:
                 self._tags[base : base + length] = _clean(length)
             return
+        if tags is not None and np.count_nonzero(tags):
+            self.clean_views.clear()
+            if self.tags is None:
+                self._start_tags(CLEAN)
         _put(self.data, access, data)
         if self.tags is not None:
             _put(self.tags, access, CLEAN if tags is None else tags)
 
+    def load_element(self, address: int, size: int) -> tuple[bytes, int]:
+        """Bytes that lie inside the memory, and the worst of their tags."""
+        tag = max(self._tags[address : address + size]) if self._tags else CLEAN
+        return self.data[address : address + size].tobytes(), tag
+
+    def store_element(self, address: int, data: bytes, tag: int) -> None:
+        end = address + len(data)
+        if tag or address < 0 or end > self.size:
+            tags = np.full(len(data), tag, np.uint8)
+            self.store(Access(self.space, address, len(data)), np.frombuffer(data, np.uint8), tags)
+            return
+        self.data.data[address:end], self.stored = data, True
+        if self._tags is not None:
+            self._tags[address:end] = bytes(len(data))
+
+    def remember_clean(self, operand: object, view: NDArray[Any]) -> None:
+        if len(self.clean_views) == _MOST_VIEWS:
+            self.clean_views.clear()
+        self.clean_views[operand] = view
+
     def release(self) -> None:
         """Give up the bytes now, as its tensors may wait for the garbage collector."""
-        self.clean_stretches.clear()
+        self.clean_views.clear()
         self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
 
     def _start_tags(self, tag: int) -> None:

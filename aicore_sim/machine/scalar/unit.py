@@ -1,88 +1,77 @@
 """Scalar's own reads and writes of single elements."""
 
-from array import array
-from functools import cached_property
+from collections.abc import Sequence
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType
-from aicore_sim.arch.scalars import from_bytes, to_bytes
-from aicore_sim.machine.cores.polling import LINE, Post, undo
-from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.arch.scalars import from_bytes, to_bytes, wrapped
+from aicore_sim.machine.cores.polling import FlagWrite, Polling, undo
+from aicore_sim.machine.cores.scheduler import Scheduler
+from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
 from aicore_sim.machine.memory.storage import CLEAN, FRESH, ValuesNeeded, offsets
-from aicore_sim.machine.scalar.dcache import DataCache, Line
-from aicore_sim.machine.scalar.window import Pane, Window
-from aicore_sim.program.access import UB, Access, stretch
-from aicore_sim.program.instruction import Pipe, ScalarAccess
-from aicore_sim.program.op import Location
-
-if TYPE_CHECKING:
-    from aicore_sim.machine.core import Core
+from aicore_sim.machine.scalar.dcache import DataCache
+from aicore_sim.machine.scalar.window import ElementsByType, Window
+from aicore_sim.machine.stream.autosync import AutoSync
+from aicore_sim.machine.stream.table import ScalarRun
+from aicore_sim.program.access import Access
 
 _TURN = 1 << 15
 """After so many reads a core lets the others run, in case it is spinning on their work."""
 
-
 _WORTH_A_WINDOW = 4
-_S = Pipe.S
 _REALS = float, np.floating
 
 
-def _wrapped(address: int) -> int:
-    """An index made of junk can be any size, but an address wraps at 64 bits."""
-    return (address + 2**63) % 2**64 - 2**63
-
-
 class ScalarUnit:
-    """UB is reached directly, and GM through the data cache."""
+    """The core's own memories are reached directly, and GM through the data cache."""
 
-    def __init__(self, core: "Core") -> None:
-        self._core = core
-        self.cache = DataCache(core)
-        self.reads = 0
-        self._runs: dict[tuple[Location, Allocation, int, bool], ScalarAccess] = {}
-        """The accesses since the last instruction of another kind, packed by their line."""
-        self._windows: dict[tuple[Location, Allocation, bool], Window] = {}
+    def __init__(
+        self,
+        core: MemoryUser,
+        sync: AutoSync,
+        cache: DataCache,
+        polling: Polling,
+        scheduler: Scheduler,
+    ) -> None:
+        self._core, self._sync, self.cache = core, sync, cache
+        self._polling, self._scheduler = polling, scheduler
+        self._elements: dict[int, ElementsByType] = {}
         self._turn_ends = _TURN
-        self._runs_end = 0
         self._length_at_turn = -1
-
-    @cached_property
-    def _ub(self) -> Pane:
-        assert self._core.ub.tags is not None
-        return Pane(self._core.ub.data, self._core.ub.tags)
 
     def get(self, allocation: Allocation, base: int, element: int, dtype: DataType) -> Any:
         """GetValue. In a loop, most go through their line's window."""
         core, size = self._core, dtype.size
         address = base + index(element) * size
-        window = self._windows.get((core.where, allocation, False))
+        window = core.windows.get((core.where, allocation, False))
         if (
             window is not None
             and window.dtype is dtype
             and window.start <= address <= window.end  # inside, or walking out of its end
             and not address % size
-            and self._runs_end == len(core.instructions)
-            and self.reads < self._turn_ends
+            and core.runs_end == len(core.rows)
+            and core.scalar_reads < self._turn_ends
         ):
             if address < window.end:
                 item, elements = (address - window.base) // size, window.elements
                 if not elements.tags[item]:
-                    self.reads += 1
+                    core.scalar_reads += 1
                     window.note(address)
                     return elements.values[item]
             elif self._walks_into_a_miss(allocation, address, size):
                 return self._get_from_gm(window, allocation, address)
-        value = from_bytes(self.read(allocation, _wrapped(address), size), dtype)
+        value = from_bytes(self.read(allocation, wrapped(address), size), dtype)
         self._open(window, allocation, address, dtype, write=False)
         return value
 
     def _walks_into_a_miss(self, allocation: Allocation, address: int, size: int) -> bool:
         memory = allocation.memory
         return (
-            memory.space != UB
+            memory.space >= 0
             and address + size <= allocation.end
             and self.cache.line(memory, address) is None
         )
@@ -92,7 +81,8 @@ class ScalarUnit:
         dtype = old.dtype
         hidden = self._note_miss(allocation, address, dtype.size)
         line = self.cache.fill(allocation.memory, address, hidden)
-        elements, item = line.storage.pane[dtype], (line.place + address % LINE) // dtype.size
+        elements = line.storage.elements[dtype]
+        item = (line.place + address - line.base) // dtype.size
         value, tag = elements.values[item], CLEAN
         if elements.tags[item]:
             _, tag = self.cache.read(line, address, dtype.size)
@@ -107,12 +97,12 @@ class ScalarUnit:
         """SetValue, likewise."""
         core, size = self._core, dtype.size
         address = base + index(element) * size
-        window = self._windows.get((core.where, allocation, True))
+        window = core.windows.get((core.where, allocation, True))
         if (
             window is not None
             and window.dtype is dtype
             and not address % size
-            and self._runs_end == len(core.instructions)
+            and core.runs_end == len(core.rows)
         ):
             if address == window.end:  # the next line, which a GetValue may just have fetched
                 window = self._open(window, allocation, address, dtype, write=True) or window
@@ -127,12 +117,12 @@ class ScalarUnit:
                 if elements.dirty is not None:
                     elements.dirty[item] = elements.all_dirty
                 return
-        self.write(allocation, _wrapped(address), to_bytes(value, dtype))
+        self.write(allocation, wrapped(address), to_bytes(value, dtype))
         self._open(window, allocation, address, dtype, write=True)
 
     def window(self, allocation: Allocation, dtype: DataType, *, write: bool) -> Window | None:
         """The one that the current line has open."""
-        window = self._windows.get((self._core.where, allocation, write))
+        window: Window | None = self._core.windows.get((self._core.where, allocation, write))
         return window if window and window.dtype is dtype and window.start < window.end else None
 
     def _open(
@@ -149,25 +139,36 @@ class ScalarUnit:
         One for writing dirties its line of the cache at once, since its writes do not.
         """
         core, memory = self._core, allocation.memory
-        run = self._runs.get((core.where, allocation, dtype.size, write))
-        if run is None or not core.values or allocation.freed_at or dtype.bits < 8:
+        run = core.runs.get((core.where, allocation.extent, dtype.size, write))
+        if run is None or (not (old and old.end == address) and len(run.offsets) % _WORTH_A_WINDOW):
             return None
-        if not (old and old.end == address) and len(run.offsets) % _WORTH_A_WINDOW:
+        if not core.values or allocation.freed_at or dtype.bits < 8:
             return None
         if address % dtype.size or not allocation.start <= address <= allocation.end - dtype.size:
             return None
-        if memory is core.ub:
-            window = Window(self._ub[dtype], run, allocation, None)
+        key = core.where, allocation, write
+        if memory.space < 0:
+            window = Window(self._own(memory.space)[dtype], run, allocation, 0, range(memory.size))
         elif (line := self.cache.line(memory, address)) and not line.changed_in_gm():
-            window = Window(line.storage.pane[dtype], run, allocation, line)
+            elements = line.storage.elements[dtype]
+            span = range(line.base, line.base + self.cache.line_bytes)
+            window = Window(elements, run, allocation, line.base - line.place, span)
+            line.windows[key] = window
             if write:
                 self.cache.dirty(line)
         else:
             return None
         if old is not None:
             old.close()
-        self._windows[core.where, allocation, write] = window
+        core.windows[key] = window
         return window
+
+    def _own(self, space: int) -> ElementsByType:
+        if space not in self._elements:
+            memory = self._core.memories[space]
+            assert memory.tags is not None
+            self._elements[space] = ElementsByType(memory.data, memory.tags)
+        return self._elements[space]
 
     def read(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
@@ -178,23 +179,23 @@ class ScalarUnit:
         return data
 
     def _take(self, allocation: Allocation, tag: int) -> None:
+        core = self._core
         if tag:
-            where = self._core.where
-            self._core.origins.report(tag, "Scalar takes the value", (where, "Scalar reads it"))
-        self.reads += 1
-        if self.reads > self._turn_ends:
+            core.origins.report(tag, "Scalar takes the value", (core.where, "Scalar reads it"))
+        core.scalar_reads += 1
+        if core.scalar_reads > self._turn_ends:
             self._end_turn(allocation)
 
     def _end_turn(self, allocation: Allocation) -> None:
         """A whole turn of nothing but the same reads is a spin on values that cannot change."""
-        core, self._turn_ends = self._core, self.reads + _TURN
-        self.close_windows()
-        if self._length_at_turn == len(core.instructions) and all(
-            not run.write and len(set(run.offsets[-_TURN:])) == 1 for run in self._runs.values()
+        core = self._core
+        self._turn_ends = core.scalar_reads + _TURN
+        core.close_windows()
+        if self._length_at_turn == len(core.rows) and all(
+            not run.write and len(set(run.offsets[-_TURN:])) == 1 for run in core.runs.values()
         ):
-            for run in self._runs.values():
-                run.polled = True
-            cached = allocation.memory.space != UB
+            core.polled.update(run.position for run in core.runs.values())
+            cached = allocation.memory.space >= 0
             raise core.halt(
                 "deadlock",
                 f"Scalar spins on an element of {allocation.name} that cannot change"
@@ -204,27 +205,26 @@ class ScalarUnit:
                 if cached
                 else "copy the flag in from GM again inside the loop",
             )
-        self._length_at_turn = len(core.instructions)
-        core.device.scheduler.suspend()
+        self._length_at_turn = len(core.rows)
+        self._scheduler.suspend()
 
     def peek(
         self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
     ) -> tuple[bytes, int]:
         """An element's bytes and its tag."""
         core, memory = self._core, allocation.memory
-        if not core.values and (memory.skipped or memory.space == UB):
+        own = memory.space < 0
+        if not core.values and (memory.skipped or own):
             raise ValuesNeeded
         inside = self._check(allocation, address, size, write=False)
-        if inside and memory.space == UB:
+        if inside and own:
             self._note(allocation, address, size, write=False)
-            assert memory.tags is not None
-            data = memory.data[address : address + size].tobytes()
-            tag = max(memory.tags[address : address + size].tobytes())
+            data, tag = memory.load_element(address, size)
         elif inside and not bypass:
             data, tag = self._read_cached(allocation, address, size)
         else:
             data, tag = self._read_uncached(allocation, address, size)
-        return data, self._named(tag, allocation, address, size)
+        return data, tag and self._named(tag, allocation, address, size)
 
     def _named(self, tag: int, allocation: Allocation, address: int, size: int) -> int:
         if tag != FRESH:
@@ -233,30 +233,32 @@ class ScalarUnit:
         return allocation.fresh_tag(self._core, element, element)
 
     def write(
-        self,
-        allocation: Allocation,
-        address: int,
-        data: bytes,
-        tag: int = CLEAN,
-        *,
-        bypass: bool = False,
+        self, allocation: Allocation, address: int, data: bytes, *, bypass: bool = False
     ) -> None:
         core, memory, size = self._core, allocation.memory, len(data)
         inside = self._check(allocation, address, size, write=True)
+        if memory.space < 0:
+            self.write_checked(allocation, address, data)
+            return
         run = self._note(allocation, address, size, write=True)
         if not core.values:
             memory.skipped = True
-        if memory.space != UB and inside and not bypass:
+        if inside and not bypass:
             run.misses += self.cache.write(memory, address, data)
             return
-        access = Access(memory.space, address, size)
-        if memory.space != UB:
-            self.close_windows()  # a cached line may now be stale
-            run.misses += 1
-            core.device.polling.before_write(core, Pipe.S, memory, access)
+        core.close_windows()  # a cached line may now be stale
+        run.misses += 1
+        self._polling.before_write(SCALAR, memory, Access(memory.space, address, size))
         if core.values:
-            tags = np.full(size, tag, np.uint8) if tag else None
-            memory.store(access, np.frombuffer(data, np.uint8), tags)
+            memory.store_element(address, data, CLEAN)
+
+    def write_checked(
+        self, allocation: Allocation, address: int, data: bytes, tag: int = CLEAN
+    ) -> None:
+        """Write to one of the core's own buffers, or to the one that stands for it here."""
+        self._note(allocation, address, len(data), write=True)
+        if self._core.values:
+            self._core.memories[allocation.memory.space].store_element(address, data, tag)
 
     def _check(self, allocation: Allocation, address: int, size: int, *, write: bool) -> bool:
         """Report what is wrong with an access. True if it is aligned and in bounds."""
@@ -276,63 +278,37 @@ class ScalarUnit:
 
     def _read_uncached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:
         access = Access(allocation.memory.space, address, size)
-        hidden = []
-        if access.space == UB:
-            self._note(allocation, address, size, write=False)
-        else:
+        hidden: Sequence[FlagWrite] = ()
+        if access.in_gm:
             hidden = self._note_miss(allocation, address, size)
+        else:
+            self._note(allocation, address, size, write=False)
         data, tags = allocation.load(self._core, access, size)
         return undo(hidden, data, offsets(access)).tobytes(), 0 if tags is None else int(tags.max())
 
-    def _note_miss(self, allocation: Allocation, address: int, size: int) -> list[Post]:
+    def _note_miss(self, allocation: Allocation, address: int, size: int) -> Sequence[FlagWrite]:
         """Record a read that goes out to GM. The result is the writes that it must not see yet."""
-        core, access = self._core, stretch(allocation.memory.space, address, size)
-        read = ScalarAccess(_S, core.call, core.where, access.space, False, size, array("q"))
-        hidden = core.device.polling.before_read(core, read, access)
-        core.device.coherence.before_read(core, access, hidden)
-        self._note(allocation, address, size, write=False, start=read).misses += 1
+        access = Access(allocation.memory.space, address, size)
+        hidden = self._polling.before_read(access)
+        self.cache.before_gm_read(access, hidden)
+        run = self._note(allocation, address, size, write=False, anew=True)
+        run.misses += 1
+        self._polling.place_read(run.position)
         return hidden
 
     def _note(
-        self,
-        allocation: Allocation,
-        address: int,
-        size: int,
-        *,
-        write: bool,
-        start: ScalarAccess | None = None,
-    ) -> ScalarAccess:
-        """Add an access to its line's run, or to `start` as a new one."""
+        self, allocation: Allocation, address: int, size: int, *, write: bool, anew: bool = False
+    ) -> ScalarRun:
+        """Add an access to its line's run, or start one with it."""
         core, space = self._core, allocation.memory.space
-        if self._runs_end != len(core.instructions):
-            self.end_runs()
-        key = core.where, allocation, size, write
-        run = self._runs.get(key)
+        key = core.where, allocation.extent, size, write
+        run = core.runs.get(key) if core.runs_end == len(core.rows) else None
         if run is None:
-            low, high = min(allocation.start, address), max(allocation.end, address + size)
-            before = len(core.instructions)
-            core.sync.before_scalar_access(Access(space, low, high - low), write)
-            if len(core.instructions) != before:
-                self.end_runs()
-        if run is None or start is not None:
-            run = start or ScalarAccess(_S, core.call, core.where, space, write, size, array("q"))
-            core.sync.emit(run)
-            self._runs[key] = run
-            self._runs_end = len(core.instructions)
-        run.offsets.append(address)
-        return run
-
-    def end_runs(self) -> None:
-        """Keep later accesses apart from earlier ones, which another core may wait for."""
-        self._runs.clear()
-        self.close_windows()
-
-    def close_windows_on(self, line: Line) -> None:
-        for window in self._windows.values():
-            if window.line is line:
-                window.close()
-
-    def close_windows(self) -> None:
-        for window in self._windows.values():
-            window.close()
-        self._windows.clear()
+            start, end = min(allocation.start, address), max(allocation.end, address + size)
+            self._sync.before_scalar_access(space, start, end, write)
+            if core.runs_end != len(core.rows):
+                core.end_runs()
+        elif not anew:
+            run.offsets.append(address)
+            return run
+        return core.start_run(key, space, write, size, address)

@@ -7,17 +7,13 @@ read, or write, with no more than a note of each address. In GM a window is one 
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import round_up
-from aicore_sim.machine.cores.polling import LINE
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes
-from aicore_sim.program.instruction import ScalarAccess
-
-if TYPE_CHECKING:
-    from aicore_sim.machine.scalar.dcache import Line
+from aicore_sim.machine.stream.table import ScalarRun
 
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
@@ -45,8 +41,8 @@ class Elements:
         return [0 if array is None else array.ctypes.data for array in self._arrays]
 
 
-class Pane(dict[DataType, Elements]):
-    """What windows look onto, as each type: UB, or the cache's storage."""
+class ElementsByType(dict[DataType, Elements]):
+    """A core's memory, or its cache's storage, seen as each type."""
 
     def __init__(self, data: Bytes, tags: Bytes, dirty: Bytes | None = None) -> None:
         self._arrays = data, tags, dirty
@@ -58,19 +54,15 @@ class Pane(dict[DataType, Elements]):
 class Window:
     """It spans the addresses from `start` to `end`. Item 0 of its elements would lie at `base`."""
 
-    __slots__ = ("base", "dtype", "elements", "end", "line", "note", "on_close", "run", "start")
+    __slots__ = ("base", "dtype", "elements", "end", "note", "on_close", "run", "start")
 
     def __init__(
-        self, elements: Elements, run: ScalarAccess, within: Allocation, line: "Line | None"
+        self, elements: Elements, run: ScalarRun, within: Allocation, base: int, span: range
     ) -> None:
-        self.elements, self.dtype, self.line = elements, elements.dtype, line
+        self.elements, self.dtype, self.base = elements, elements.dtype, base
         self.run, self.note = run, run.offsets.append
-        if line is None:
-            self.base, start, end = 0, 0, within.memory.size
-        else:
-            self.base, start, end = line.base - line.place, line.base, line.base + LINE
-        self.start = start if start >= within.start else round_up(within.start, run.width)
-        end = end if end <= within.end else within.end
+        self.start = span.start if span.start >= within.start else round_up(within.start, run.width)
+        end = span.stop if span.stop <= within.end else within.end
         self.end = end - end % run.width
         self.on_close: Callable[[], None] | None = None
 

@@ -1,0 +1,57 @@
+"""What DataCopyPad puts round each row that it loads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aicore_sim.arch.dtypes import DataType
+from aicore_sim.arch.language import round_up
+from aicore_sim.arch.scalars import to_element
+from aicore_sim.machine.core import UB, Core
+from aicore_sim.machine.memory.storage import CLEAN, FRESH, Bytes
+
+
+@dataclass
+class PadRegister:
+    value: float | None = None
+
+
+@dataclass
+class Padding:
+    """Widens each row: left pad, data, right pad, then filler to a whole block. Sizes are bytes."""
+
+    dtype: DataType
+    left: int
+    length: int
+    right: int
+    value: bytes | None
+    """One element. Without it, the pad is the register's."""
+
+    @property
+    def row(self) -> int:
+        return round_up(self.left + self.length + self.right)
+
+    def apply(self, core: Core, data: Bytes, tags: Bytes | None) -> tuple[Bytes, Bytes | None]:
+        if not self.left and not self.right:  # the row's first element fills its last block
+            return self._widen(data, None), None if tags is None else self._widen(tags, None)
+        value, tag = self.value, CLEAN
+        if value is None and (held := core.state(PadRegister).value) is not None:
+            value = to_element(held, self.dtype).tobytes()
+        if value is None:
+            value, tag = core.device.junk(UB)[: self.dtype.size].tobytes(), FRESH
+        wide = self._widen(data, value)
+        if tags is None and tag == CLEAN:
+            return wide, None
+        return wide, self._widen(np.zeros_like(data) if tags is None else tags, bytes([tag]))
+
+    def _widen(self, data: Bytes, fill: bytes | None) -> Bytes:
+        rows = data.reshape(-1, self.length)
+        element = (
+            rows[:, : self.dtype.size] if fill is None else np.frombuffer(fill, np.uint8)[None]
+        )
+        wide = np.empty((len(rows), self.row), np.uint8)
+        end = self.left + self.length
+        for pad in np.arange(self.left), np.arange(end, self.row):
+            wide[:, pad] = element[:, pad % element.shape[1]]
+        wide[:, self.left : end] = rows
+        return wide.ravel()

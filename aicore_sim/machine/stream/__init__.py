@@ -1,0 +1,1 @@
+"""A core's stream while it grows, and the synchronisation that the compiler adds to it."""

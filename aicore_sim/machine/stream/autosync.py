@@ -1,0 +1,154 @@
+"""The synchronisation that the compiler adds unasked.
+
+It puts a barrier between dependent vector calls, and a flag between Scalar and any pipe whose
+work depends on Scalar's, or the other way about. It never orders the other pipes among themselves.
+How fine its alias analysis is has not been published. Here a vector call or a copy counts as all
+from its first block to its last, a scalar access as its whole buffer, and GM by the argument.
+"""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.machine.stream.recorder import Recorder
+from aicore_sim.machine.stream.table import OpTable, Row
+from aicore_sim.program.access import Access
+from aicore_sim.program.op import Flag, Kind, Location, Op
+
+
+class Work(NamedTuple):
+    """A copy or a vector instruction, with the footprints of what it reads and writes."""
+
+    number: int
+    pipe: int
+    reads: int
+    writes: int
+
+
+class Footprints:
+    """A footprint has a bit for each block of a core's memories, then one for each GM region."""
+
+    def __init__(self, chip: Chip, table: OpTable) -> None:
+        self._table, self._arch = table, chip.arch
+        self._blocks = {space: chip.capacity(space) // BLOCK for space in chip.arch.memories}
+        *firsts, self._gm = accumulate(self._blocks.values(), initial=0)
+        self._firsts = dict(zip(self._blocks, firsts, strict=True))
+        self._handshakes: dict[tuple[Location, int, int, bool], tuple[int, ...]] = {}
+        self.work: dict[int, Work] = {}
+        """By the Op's number."""
+
+    def of(self, space: int, start: int, end: int) -> int:
+        if space >= 0:
+            return 1 << self._gm + space
+        blocks = self._blocks[space]
+        first = min(max(start // BLOCK, 0), blocks)
+        last = min(max(-(-end // BLOCK), first), blocks)
+        return (1 << last) - (1 << first) << self._firsts[space]
+
+    def add(self, op: Op) -> Work:
+        number = self._table.number(op)
+        work = self.work[number] = Work(number, op.pipe, *map(self._of_all, (op.reads, op.writes)))
+        return work
+
+    def handshake(
+        self, core: Recorder, source: int, target: int, automatic: bool
+    ) -> tuple[int, ...]:
+        """The rows of a set and its wait, with the compiler's own event ID."""
+        key = core.where, source, target, automatic
+        if (rows := self._handshakes.get(key)) is None:
+            flag = Flag(source, target, core.kind.compiler_event_id)
+            first = Op(Kind.SET_FLAG, source, "SetFlag", core.where, flag=flag, automatic=automatic)
+            second = first._replace(kind=Kind.WAIT_FLAG, pipe=target, call="WaitFlag")
+            rows = self._handshakes[key] = self._table.row(first) + self._table.row(second)
+        return rows
+
+    def _of_all(self, accesses: Iterable[Access]) -> int:
+        bits = 0
+        for access in accesses:
+            bits |= self.of(access.space, access.base, access.end)
+        return bits
+
+
+class AutoSync:
+    """Work joins the stream here, behind a barrier or a flag if it needs one."""
+
+    def __init__(self, core: Recorder, footprints: Footprints, enabled: bool) -> None:
+        self._core, self._rows, self._footprints = core, core.rows, footprints
+        self.enabled = enabled and core.kind.auto_sync
+        self._pipes = [pipe for pipe in core.kind.pipes if pipe != SCALAR]
+        self._vector_reads = self._vector_writes = 0
+        """The footprints of the vector instructions since the last barrier."""
+        self._scalar_before: dict[int, tuple[int, int]] = {}
+        """By pipe: Scalar's reads and writes that it is not yet ordered after."""
+        self._before_scalar: dict[int, tuple[int, int]] = {}
+        """By pipe: its reads and writes that Scalar is not yet ordered after, up to `_seen`."""
+        self._seen = 0
+
+    def emit_copy(self, work: Work, operand: int, tile: int) -> None:
+        if work.pipe in self._scalar_before:
+            self._follow_scalar(work)
+        self._rows += work.number, operand, tile
+
+    def emit_vector(self, work: Work, barrier: Row, tile: int) -> None:
+        """`barrier` goes before it, if it depends on an instruction since the last one."""
+        number, pipe, reads, writes = work
+        if self.enabled:
+            if pipe in self._scalar_before:
+                self._follow_scalar(work)
+            read, written = self._vector_reads, self._vector_writes
+            if reads & written or writes & written or writes & read:
+                self._rows += barrier
+            elif read or written:
+                reads, writes = reads | read, writes | written
+            self._vector_reads, self._vector_writes = reads, writes
+        self._rows += number, 0, tile
+
+    def emit_vector_barrier(self, row: Row) -> None:
+        self._rows += row
+        self._vector_reads = self._vector_writes = 0
+
+    def emit_drain(self, row: Row) -> None:
+        """A barrier on all the pipes."""
+        self.emit_vector_barrier(row)
+        self._scalar_before.clear()
+        self._before_scalar.clear()
+        self._seen = len(self._rows)
+
+    def before_scalar_access(self, space: int, start: int, end: int, write: bool) -> None:
+        """Order Scalar's accesses to a buffer after the pipes', and note them for later ones."""
+        if not self.enabled:
+            return
+        self._catch_up()
+        bits = self._footprints.of(space, start, end)
+        for pipe in self._pipes:
+            reads, writes = self._before_scalar.get(pipe, (0, 0))
+            if bits & writes or (write and bits & reads):
+                self.handshake(pipe, SCALAR, automatic=True)
+            reads, writes = self._scalar_before.get(pipe, (0, 0))
+            self._scalar_before[pipe] = (reads, writes | bits) if write else (reads | bits, writes)
+
+    def handshake(self, source: int, target: int, automatic: bool = False) -> None:
+        """A set and its wait. A call that is a software sequence has its own, asked or not."""
+        if source == SCALAR:
+            self._scalar_before.pop(target, None)
+        elif target == SCALAR:
+            self._catch_up()
+            self._before_scalar.pop(source, None)
+        self._rows += self._footprints.handshake(self._core, source, target, automatic)
+
+    def _follow_scalar(self, work: Work) -> None:
+        reads, writes = self._scalar_before[work.pipe]
+        if work.reads & writes or work.writes & writes or work.writes & reads:
+            self.handshake(SCALAR, work.pipe, automatic=True)
+
+    def _catch_up(self) -> None:
+        """Most kernels make no scalar access, so the pipes' footprints are found only on demand."""
+        known, before = self._footprints.work, self._before_scalar
+        for number in known.keys() & self._core.op_numbers(self._seen):
+            _, pipe, reads, writes = known[number]
+            read, written = before.get(pipe, (0, 0))
+            before[pipe] = read | reads, written | writes
+        self._seen = len(self._rows)

@@ -46,7 +46,7 @@ def in_ub(body, *arrays, **options):
     Their sizes must be multiples of 32 bytes.
     """
 
-    def kernel(addresses):
+    def kernel(*addresses):
         pipe = asc.TPipe()
         tensors = []
         for address, array in zip(addresses, arrays, strict=True):
@@ -60,10 +60,7 @@ def in_ub(body, *arrays, **options):
         for address, tensor in zip(addresses, tensors, strict=True):
             asc.data_copy(gm(address), tensor, tensor.get_size())
 
-    def entry(a=None, b=None, c=None, d=None, e=None, f=None):
-        kernel((a, b, c, d, e, f)[: len(arrays)])
-
-    return aicore_sim.simulate(entry, *arrays, **options)
+    return aicore_sim.simulate(kernel, *arrays, **options)
 
 
 def same_bits(actual, expected):

@@ -170,7 +170,7 @@ def _build(table: Table) -> Architecture:
         return (source, target), Route(**fields | numbers)
 
     def kind(name: str, fields: Table) -> CoreKind:
-        parts = {
+        parts: Table = {
             "pipes": tuple(pipes[each] for each in fields["pipes"]),
             "memories": tuple(spaces[each] for each in fields["memories"]),
             "routes": dict(route(*each) for each in fields["routes"].items()),
@@ -187,7 +187,7 @@ def _build(table: Table) -> Architecture:
         number = pipes[name]
         return Pipe(number, name, **fields, reads_gm=number in readers, writes_gm=number in writers)
 
-    parts = {
+    parts: Table = {
         "gm": GmLayout(**table["gm"]),
         "pipes": tuple(pipe(name, row) for name, row in table["pipes"].items()),
         "memories": {spaces[name]: memory(name, **row) for name, row in table["memories"].items()},

@@ -7,9 +7,6 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.language import BLOCKS_PER_REPEAT
 
-UB = -1
-"""The `space` of a core's Unified Buffer. Every other space is an index into the GM regions."""
-
 Runs = tuple[tuple[int, int], ...]
 
 _new = tuple.__new__
@@ -20,7 +17,8 @@ class Access(NamedTuple):
 
     A masked or block-strided row is not touched whole. `runs` then gives the (offset, length)
     pieces that are, in lane order; they may repeat. A faulty kernel's access may reach outside
-    its space, on either side.
+    its space, on either side. A space below 0 is one of the core's own memories, and any other
+    is an index into the regions of GM.
     """
 
     space: int
@@ -55,11 +53,6 @@ class Access(NamedTuple):
         offsets, sizes = np.array(self.runs or ((0, self.length),), np.int64).T
         starts = (self.base + self.stride * np.arange(self.count))[:, None] + offsets
         return merge_intervals(starts.ravel(), (starts + sizes).ravel())
-
-
-def stretch(space: int, base: int, length: int) -> Access:
-    """One whole row, in half the time that calling the class takes."""
-    return _new(Access, (space, base, length, 0, 1, ()))
 
 
 def merge_intervals(

@@ -8,7 +8,7 @@ from aicore_sim.checks.values import compare
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.machine.memory.storage import FRESH, Bytes
-from aicore_sim.program.legacy import Program
+from aicore_sim.program.stream import Program
 from aicore_sim.report.finding import Journal, describe_elements
 from aicore_sim.report.result import Comparison
 from aicore_sim.run.launch import Launch

@@ -6,14 +6,19 @@ from harness import VECIN, VECOUT, gm, program_of, rules
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.program.instruction import SetFlag, WaitFlag
+from aicore_sim.program.op import Kind
 
 
 def flags(kernel):
+    program = program_of(kernel)
     return [
-        ("set" if isinstance(step, SetFlag) else "wait", step.flag.event, step.flag.id)
-        for step in program_of(kernel).streams[0].instructions
-        if isinstance(step, SetFlag | WaitFlag)
+        (
+            "set" if op.kind is Kind.SET_FLAG else "wait",
+            program.arch.event(*op.flag[:2]),
+            op.flag.id,
+        )
+        for op, _, _ in program.instructions(program.streams[0])
+        if op.flag
     ]
 
 

@@ -6,7 +6,7 @@ from harness import VECIN, drain, gm, in_ub, program_of, rules
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.program.instruction import ScalarAccess
+from aicore_sim.program.access import Access
 
 
 def flush(tensor):
@@ -37,8 +37,13 @@ def test_a_scalar_loop_is_packed_into_one_instruction_a_line():
             tensor.set_value(i, i)
             tensor.get_value(i)
 
-    runs = [i for i in program_of(kernel).streams[0].instructions if isinstance(i, ScalarAccess)]
-    assert [list(run.offsets) for run in runs] == [list(range(0, 4000, 4))] * 2
+    program = program_of(kernel)
+    runs = [
+        (op.reads, op.writes, op.work.accesses)
+        for op, _, _ in program.instructions(program.streams[0])
+    ]
+    whole = (Access(-1, 0, 4000),)
+    assert runs == [((), whole, 1000), (whole, (), 1000)]
 
 
 def test_scalar_writes_reach_gm_by_eviction_or_at_the_end():

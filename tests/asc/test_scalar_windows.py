@@ -1,6 +1,7 @@
 """Scalar's windows are a short cut: with them or without, a run is the same."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from harness import VECCALC, gm
 
 import aicore_sim
 from aicore_sim import asc
-from aicore_sim.machine.scalar import dcache
+from aicore_sim.arch.architecture import Cache
+from aicore_sim.arch.chip import load_chip
 from aicore_sim.machine.scalar.unit import ScalarUnit
 
 LENGTH = 333
@@ -34,21 +36,28 @@ def walks(x, y, seed):
                 asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE)
 
 
-def outcome(seed):
+def with_cache_of(lines):
+    chip = load_chip("910B2")
+    kind = replace(chip.arch.kinds["AIV"], scalar_cache=Cache(64 * lines, 64))
+    return replace(chip, arch=replace(chip.arch, kinds={"AIV": kind}))
+
+
+def outcome(seed, lines):
     choice = random.Random(seed)
     dtype = choice.choice((np.int8, np.float16, np.int32, np.float32, np.uint64))
     x, y = (np.arange(LENGTH) % 100).astype(dtype), np.zeros(LENGTH, dtype)
-    result = aicore_sim.simulate(walks, x, y, seed, cores=choice.choice((1, 1, 2)))
+    result = aicore_sim.simulate(
+        walks, x, y, seed, cores=choice.choice((1, 1, 2)), chip=with_cache_of(lines)
+    )
     return x.tobytes(), y.tobytes(), result.to_dict()
 
 
 @pytest.mark.parametrize("lines", [4, 512])
 @pytest.mark.parametrize("seed", range(20))
 def test_values_findings_and_times_are_those_of_the_plain_way(seed, lines, monkeypatch):
-    monkeypatch.setattr(dcache, "_LINES", lines)
-    quick = outcome(seed)
+    quick = outcome(seed, lines)
     monkeypatch.setattr(ScalarUnit, "_open", lambda *args, **kwargs: None)
-    assert quick == outcome(seed)
+    assert quick == outcome(seed, lines)
 
 
 def test_misaligned_writes_go_round_a_cached_line_and_are_not_undone():

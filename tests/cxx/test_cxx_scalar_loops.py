@@ -9,7 +9,7 @@ from harness import VECCALC, gm, rules
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.program.instruction import ScalarAccess
+from aicore_sim.program.op import Kind
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
@@ -69,9 +69,10 @@ def test_every_access_is_made_and_recorded(kernel):
     assert (z[..., 1] == 7).all()
     for stream in result.program.streams:
         counts = Counter()
-        for step in stream.instructions:
-            if isinstance(step, ScalarAccess):
-                counts[step.space, step.write] += len(step.offsets)
+        for op, _, _ in result.program.instructions(stream):
+            if op.kind is Kind.SCALAR_ACCESS:
+                [access] = op.reads + op.writes
+                counts[access.space, bool(op.writes)] += op.work.accesses
         assert sorted(counts.values()) == [SHARE, SHARE, SHARE, 2 * SHARE]
 
 

@@ -1,7 +1,6 @@
 """add.asc and add.py are one kernel in two languages."""
 
 import socket
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -26,14 +25,14 @@ def twin():
 def streams(kernel, **arguments):
     """The instructions, without their source lines and their queues' names."""
 
-    def anonymous(step):
-        step = replace(step, where=None)
-        named = getattr(step, "step", None)
-        return replace(step, step=named._replace(queue="")) if named else step
+    def anonymous(instruction):
+        op = instruction.op
+        step = op.step and op.step._replace(queue="")
+        return instruction._replace(op=op._replace(where=None, step=step))
 
     settings = Settings(load_chip("910B2"), cores=3, keep_program=True)
     program = run_launch(Launch(kernel, arguments, "add"), settings).program
-    return [list(map(anonymous, stream.instructions)) for stream in program.streams]
+    return [list(map(anonymous, program.instructions(stream))) for stream in program.streams]
 
 
 def test_the_same_bits_and_the_same_instructions(twin):

@@ -7,7 +7,7 @@ from typing import Any
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip, ScalarTiming
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.op import Action, Kind, Location, Op, ScalarWork, VectorWork
+from aicore_sim.program.op import Action, Flag, Kind, Location, Op, ScalarWork, VectorWork
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Site, Stall
 
@@ -49,8 +49,9 @@ class Step:
     gm_bytes: int = 0
     loads: bool = False
     """A copy into a memory that has banks."""
+    flag: int = 0
     source: int = SCALAR
-    """The pipe that sets its flag."""
+    """The number of its flag, and the pipe that sets it."""
     action: int = NO_ACTION
     queue: int = 0
     buffer: int = 0
@@ -70,6 +71,7 @@ class Decoder:
         self._program, self._chip, self._cost_of = program, chip, cost_of
         self._names = {space: region.name for space, region in enumerate(program.regions)}
         self._steps: dict[tuple[int, str], Step] = {}
+        self._flags: dict[Flag, int] = {}
         self.sites: dict[Site, int] = {}
         self.queues: dict[str, int] = {}
 
@@ -105,8 +107,10 @@ class Decoder:
             site=self._site(op, self._subject(op)),
             cause=int(Stall.FLAG if cause is None else cause),
             scalar_cycles=float(_scalar_cycles(op, chip.scalar)),
-            source=op.flag.source if op.flag else SCALAR,
         )
+        if op.flag:
+            step.flag = self._flags.setdefault(op.flag, len(self._flags))
+            step.source = op.flag.source
         if step.role == WORK:
             step.cost = self._cost_of(op, chip, chip.arch.kinds[kind])
         if op.kind is Kind.COPY:

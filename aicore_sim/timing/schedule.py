@@ -5,6 +5,7 @@ A position is an index into the stream. The position after the last instruction 
 """
 
 from collections import defaultdict, deque
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.op import Flag
 from aicore_sim.timing.decode import BARRIER, END, MARK, SET, WAIT, WORK, Decoder, Step
 
 Positions = NDArray[np.int64]
@@ -50,7 +50,7 @@ class Schedule:
 
     def column(self, field: str) -> NDArray[Any]:
         """A field of Step, by position."""
-        return np.array([getattr(step, field) for step in self._distinct]).take(self._places)
+        return np.array(list(map(attrgetter(field), self._distinct))).take(self._places)
 
     def _queue_up(self, pipes: Positions, roles: Positions, chip: Chip) -> Positions:
         ahead = np.where((pipes == SCALAR) & (roles != MARK) & (roles != SET), self.end, NONE)
@@ -60,15 +60,15 @@ class Schedule:
         return ahead
 
     def _pair_flags(self, roles: Positions) -> Positions:
-        sets = np.full(len(roles), NONE)
-        unclaimed: dict[Flag | None, deque[int]] = defaultdict(deque)
+        sets = [NONE] * len(roles)
+        unclaimed: dict[int, deque[int]] = defaultdict(deque)
         for position in np.flatnonzero((roles == SET) | (roles == WAIT)).tolist():
             step = self.steps[position]
             if step.role == SET:
-                unclaimed[step.op.flag].append(position)
-            elif raised := unclaimed[step.op.flag]:
+                unclaimed[step.flag].append(position)
+            elif raised := unclaimed[step.flag]:
                 sets[position] = raised.popleft()
-        return sets
+        return np.array(sets)
 
     def _order_loads(
         self, pipes: Positions, roles: Positions, vector_pipes: list[int]
@@ -76,7 +76,10 @@ class Schedule:
         """Follow the flags with a vector clock that has one entry, that of the vector pipe."""
         vector = vector_pipes[0] if len(vector_pipes) == 1 else None
         drains = (pipes == SCALAR) & (roles == BARRIER) & (vector is not None)
-        moves = np.flatnonzero((roles == SET) | (self.sets != NONE) | drains | self.column("loads"))
+        waits = (self.sets != NONE) & (pipes != vector)  # its own waits teach that pipe nothing
+        matters = waits | drains | self.column("loads")
+        matters[self.sets[waits]] = True
+        moves = np.flatnonzero(matters)
         # What has left the vector pipe's queue has started, apart from the setup of the last one.
         left = np.maximum.accumulate(np.where(pipes == vector, self.ahead - 1, NONE))
 
@@ -87,7 +90,8 @@ class Schedule:
         for position, started, its_set in rows:
             step = self.steps[position]
             if step.role == WAIT:
-                known[step.pipe] = max(known[step.pipe], stamps.pop(its_set))
+                if stamps[its_set] > known[step.pipe]:
+                    known[step.pipe] = stamps[its_set]
             elif step.role == BARRIER:
                 known[SCALAR] = position
             elif step.role == WORK:

@@ -113,7 +113,8 @@ def _overloads(export: Export) -> Iterator[str]:
                 opening = f"{'' if head else 'inline '}{_join(result, name)}("
                 parameters = [_declarator(each) + _default(each) for each in signature.parameters]
                 head.append(_listed(opening, [*parameters, "AICORE_SIM_HERE"], ")"))
-                yield "\n".join([*head, "{", *_body(export, overload, signature, result), "}"])
+                lines = [*head, "{", *_body(export, overload, signature, result), "}"]
+                yield "\n".join(lines).replace("$name", name)
 
 
 def _result(signature: Signature, function: Callable[..., Any]) -> str:

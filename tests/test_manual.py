@@ -1,7 +1,6 @@
-"""The manual's examples run, its links lead somewhere, and its reference is that of the product."""
+"""The manual's examples run, its links lead somewhere, and it describes all of the product."""
 
 import re
-import runpy
 from pathlib import Path
 
 import pytest
@@ -84,9 +83,3 @@ def test_every_json_key_is_described(cli):
 def test_the_architecture_has_every_folder():
     named = set(re.findall(r"^\| `(\w+)/`", prose(DOCS / "architecture.md"), re.M))
     assert named == {path.parent.name for path in (ROOT / "aicore_sim").glob("*/__init__.py")}
-
-
-def test_the_reference_page_is_that_of_the_code():
-    script = runpy.run_path(str(DOCS / "make_reference.py"))
-    page = (DOCS / "reference.md").read_text("utf-8")
-    assert page == script["page"](), "run python docs/make_reference.py"

@@ -1,14 +1,10 @@
 """What the card makes of a call's arguments."""
 
-from collections.abc import Callable, Collection
-from typing import Any, SupportsIndex, TypeVar
+from typing import SupportsIndex
 
 from aicore_sim.arch.dtypes import DataType
+from aicore_sim.asc.declarations import Call, Types, legal_types
 from aicore_sim.machine.core import Core
-
-Call = TypeVar("Call", bound=Callable[..., Any])
-
-TYPES: dict[Callable[..., Any], tuple[DataType, ...]] = {}
 
 
 def narrow(core: Core, name: str, value: SupportsIndex, bits: int) -> int:
@@ -31,8 +27,10 @@ def require(core: Core, holds: bool, problem: str, fix: str = "") -> None:
         raise core.halt("invalid-argument", f"{core.call} {problem}", fix=fix)
 
 
-def require_type(core: Core, dtype: DataType, allowed: Collection[DataType]) -> None:
-    if dtype not in allowed:
+def require_type(core: Core, dtype: DataType, legal: Call | Types) -> None:
+    """`legal` is a declared call, or the types themselves."""
+    allowed = legal_types(core, legal)
+    if allowed and dtype not in allowed:
         raise core.halt(
             "invalid-argument",
             f"{core.call} does not take {dtype} on this chip, only {', '.join(map(str, allowed))}",
@@ -48,13 +46,3 @@ def require_same_type(core: Core, first: DataType, *others: DataType) -> None:
                 f"{core.call} needs tensors of one type, but has {first} and {other}",
                 fix="Cast one of them, or use reinterpret_cast if the bits are meant",
             )
-
-
-def takes(*types: DataType) -> Callable[[Call], Call]:
-    """Declare the element types of a call, for the manual's reference page."""
-
-    def declare(call: Call) -> Call:
-        TYPES[call] = types
-        return call
-
-    return declare

@@ -7,6 +7,11 @@ import numpy as np
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+    public,
+)
 from aicore_sim.asc.memory.tensor import GlobalTensor, ShapeInfo, Tensor
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
@@ -15,7 +20,10 @@ from aicore_sim.program.op import Kind
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
 
+_ANY_TENSOR = "<Kind: template <class> class, T>(tensor: Kind<T>"
 
+
+@public
 def printf(desc: str, *params: Any) -> None:
     """Print to standard output with a C format string."""
     core = enter("printf")
@@ -35,11 +43,12 @@ def printf(desc: str, *params: Any) -> None:
     print(_CONVERSION.sub(convert, desc), end="")
 
 
+@declare("DumpTensor", f"{_ANY_TENSOR}, desc: uint32_t, dump_size: uint32_t, shape_info?)")
 def dump_tensor(
     tensor: Tensor, desc: int, dump_size: int, shape_info: ShapeInfo | None = None
 ) -> None:
     """Print the first `dump_size` elements under the label `desc`. Every pipe drains first."""
-    core = enter("DumpTensor")
+    core = enter(NAMES[dump_tensor])
     if not core.values:
         raise ValuesNeeded
     core.barrier(SCALAR)
@@ -54,6 +63,9 @@ def dump_tensor(
     print(np.array2string(values, separator=", ", threshold=values.size))
 
 
+@declare(
+    "DumpAccChkPoint", f"{_ANY_TENSOR}, index: uint32_t, count_off: uint32_t, dump_size: uint32_t)"
+)
 def dump_acc_chk_point(tensor: Tensor, index: int, count_off: int, dump_size: int) -> None:
     """`dump_tensor`, from element `count_off` on."""
     dump_tensor(tensor[count_off:], index, dump_size)

@@ -19,19 +19,26 @@ one that its Python signature spells out.
     temp_buffer?             two overloads, with the parameter and without
     _is_basic_block: bool    a parameter that Python does not receive
     (...) -> uint32_t        another type for the result
+    dst as src0              another name in C++, where Python tells overloads apart by type
+    $name                    the call's C++ name
 
 A struct lists its fields likewise: in parentheses if it has a constructor, and in braces if it is
-an aggregate. Their C++ names are in camel case, unless one is given: `scale as vdeqScale`.
+an aggregate. Their names in C++ are in camel case, and `a as b|c` gives a field two.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aicore_sim.arch.dtypes import DataType
+from aicore_sim.machine.core import Core
 
-Declared = TypeVar("Declared", bound=Callable[..., Any])
-Types = tuple[DataType, ...]
+Call = Callable[..., Any]
+Declared = TypeVar("Declared", bound=Call)
+Types = tuple[DataType, ...] | Mapping[str, tuple[DataType, ...]]
+"""Element types: the same on every architecture, or by its name with `ALL` for the rest."""
+
+ALL = "*"
 
 
 class Overload:
@@ -64,27 +71,26 @@ class Declaration:
     overloads: tuple[Overload, ...] = ()
     types: Types = ()
     """The element types that it takes. If there are none, it takes any."""
-    types_on: Mapping[str, Types] = field(default_factory=dict)
-    """Those of the architectures that differ, by name."""
     integer: str = "int64_t"
     """The C++ type of an int."""
     unsimulated: tuple[str, ...] = ()
     """The enumerators that only C++ has."""
 
 
-DECLARATIONS: dict[Callable[..., Any], Declaration] = {}
+DECLARATIONS: dict[Call, Declaration] = {}
+NAMES: dict[Call, str] = {}
+"""What C++ and the report call each: a body begins with `core = enter(NAMES[itself])`."""
 
 
 def declare(
     name: str,
     *overloads: str | Overload,
     types: Types = (),
-    types_on: Mapping[str, Types] | None = None,
     also: str = "",
 ) -> Callable[[Declared], Declared]:
     """Declare a call. `also` is a second C++ name for it."""
     names = (name, also) if also else (name,)
-    return _register(Declaration(names, _overloads(overloads), types, types_on or {}))
+    return _register(Declaration(names, _overloads(overloads), types))
 
 
 def struct(*layouts: str | Overload, integer: str = "int64_t") -> Callable[[Declared], Declared]:
@@ -110,6 +116,12 @@ def count_and_mask(operands: str, types: str = "T") -> tuple[str, str]:
     return f"<{types}>({operands}, count)", f"<{types}, is_set_mask=true>({operands}, mask, ...)"
 
 
+def legal_types(core: Core, declared: Call | Types) -> tuple[DataType, ...]:
+    """The element types of a declared call, or of a table of them, on the core's architecture."""
+    types = DECLARATIONS[declared].types if callable(declared) else declared
+    return types if isinstance(types, tuple) else types.get(core.arch.name, types[ALL])
+
+
 def _overloads(given: tuple[str | Overload, ...]) -> tuple[Overload, ...]:
     return tuple(Overload(each) if isinstance(each, str) else each for each in given)
 
@@ -117,6 +129,8 @@ def _overloads(given: tuple[str | Overload, ...]) -> tuple[Overload, ...]:
 def _register(declaration: Declaration) -> Callable[[Declared], Declared]:
     def register(value: Declared) -> Declared:
         DECLARATIONS[value] = declaration
+        if declaration.names:
+            NAMES[value] = declaration.names[0]
         return value
 
     return register

@@ -2,7 +2,12 @@
 
 from enum import IntEnum
 
+from aicore_sim.asc.declarations import (
+    enumeration,
+)
 
+
+@enumeration(unsimulated="LCM TSCM SPM SHM C2PIPE2GM C2PIPE2LOCAL")
 class TPosition(IntEnum):
     GM = 0
     A1 = 1
@@ -19,6 +24,7 @@ class TPosition(IntEnum):
     MAX = 12
 
 
+@enumeration("pipe_t")
 class PipeID(IntEnum):
     PIPE_S = 0
     PIPE_V = 1
@@ -30,6 +36,7 @@ class PipeID(IntEnum):
     PIPE_FIX = 10
 
 
+@enumeration()
 class HardEvent(IntEnum):
     """X_Y is set on pipe X and awaited on pipe Y."""
 
@@ -70,29 +77,34 @@ class HardEvent(IntEnum):
     FIX_FIX = 34
 
 
+@enumeration()
 class MaskMode(IntEnum):
     NORMAL = 0
     COUNTER = 1
 
 
+@enumeration()
 class CacheMode(IntEnum):
-    CACHE_MODE_NORMAL = 0
     CACHE_MODE_DISABLE = 1
+    CACHE_MODE_NORMAL = 0
     CACHE_MODE_LAST = 2
     CACHE_MODE_PERSISTENT = 4
 
 
+@enumeration()
 class CacheRwMode(IntEnum):
     READ = 1
     WRITE = 2
     RW = 3
 
 
+@enumeration()
 class CacheLine(IntEnum):
     SINGLE_CACHE_LINE = 0
     ENTIRE_DATA_CACHE = 1
 
 
+@enumeration()
 class DcciDst(IntEnum):
     CACHELINE_ALL = 0
     CACHELINE_UB = 1
@@ -100,6 +112,7 @@ class DcciDst(IntEnum):
     CACHELINE_ATOMIC = 3
 
 
+@enumeration()
 class MemDsbT(IntEnum):
     ALL = 0
     DDR = 1
@@ -107,6 +120,7 @@ class MemDsbT(IntEnum):
     SEQ = 3
 
 
+@enumeration(unsimulated="BIAS FIXBUF MAX")
 class Hardware(IntEnum):
     GM = 0
     UB = 1
@@ -116,6 +130,7 @@ class Hardware(IntEnum):
     L0C = 5
 
 
+@enumeration()
 class DataFormat(IntEnum):
     ND = 0
     NZ = 1
@@ -124,12 +139,14 @@ class DataFormat(IntEnum):
     NHWC = 4
 
 
+@enumeration()
 class ReduceType(IntEnum):
     SUM = 0
     MAX = 1
     MIN = 2
 
 
+@enumeration()
 class ReduceOrder(IntEnum):
     ORDER_VALUE_INDEX = 0
     ORDER_INDEX_VALUE = 1
@@ -137,10 +154,12 @@ class ReduceOrder(IntEnum):
     ORDER_ONLY_INDEX = 3
 
 
+@enumeration()
 class GatherMaskMode(IntEnum):
     DEFAULT = 0
 
 
+@enumeration()
 class TransposeType(IntEnum):
     TRANSPOSE_TYPE_NONE = 0
     TRANSPOSE_NZ2ND_0213 = 1
@@ -157,6 +176,7 @@ class TransposeType(IntEnum):
     TRANSPOSE_NHWC2NCHW = 12
 
 
+@enumeration()
 class RoundMode(IntEnum):
     CAST_NONE = 0
     CAST_RINT = 1
@@ -167,6 +187,7 @@ class RoundMode(IntEnum):
     CAST_ODD = 6
 
 
+@enumeration()
 class CMPMODE(IntEnum):
     LT = 0
     GT = 1
@@ -176,12 +197,14 @@ class CMPMODE(IntEnum):
     NE = 5
 
 
+@enumeration("SELMODE")
 class SelMode(IntEnum):
     VSEL_CMPMASK_SPR = 0
     VSEL_TENSOR_SCALAR_MODE = 1
     VSEL_TENSOR_TENSOR_MODE = 2
 
 
+@enumeration()
 class SaturationMode(IntEnum):
     FLOAT = 0
     CAST = 1

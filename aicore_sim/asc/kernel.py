@@ -4,9 +4,14 @@ import functools
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
+from aicore_sim.asc.declarations import (
+    public,
+)
+
 T = TypeVar("T")
 
 
+@public
 class ConstExpr(Generic[T]):
     """Marks a parameter as known at compile time. Nothing is compiled here, so it is its value."""
 
@@ -37,6 +42,7 @@ class Kernel:
         return functools.partial(Kernel.launcher, self, cores)
 
 
+@public
 def jit(
     function: Callable[..., Any] | None = None, *, auto_sync: bool = True, **compile_options: Any
 ) -> Any:

@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 from aicore_sim.arch.dtypes import uint8
 from aicore_sim.arch.language import BLOCK
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Overload,
+    declare,
+    public,
+)
 from aicore_sim.machine.core import current, enter
 from aicore_sim.machine.memory.gm import GlobalAddress
 
@@ -14,49 +20,58 @@ class _Runtime:
     ticks: int = 0
 
 
+@declare("GetBlockIdx")
 def get_block_idx() -> int:
     """This block's index in the launch."""
     return current().index
 
 
+@declare("GetBlockNum")
 def get_block_num() -> int:
     """How many blocks were launched."""
     return current().device.blocks
 
 
+@declare("GetSubBlockIdx")
 def get_sub_block_idx() -> int:
     """0: a vector-only kernel has one vector core a block."""
     return 0
 
 
+@declare("GetSubBlockNum")
 def get_sub_block_num() -> int:
     """1: a vector-only kernel has one vector core a block."""
     return 1
 
 
+@declare("GetTaskRatio", also="GetTaskRation")
 def get_task_ratio() -> int:
     """1: a vector-only kernel has one vector core a block."""
     return 1
 
 
+@public
 def ascend_is_aiv() -> bool:
     """True: every simulated core is a vector core."""
     return True
 
 
+@public
 def ascend_is_aic() -> bool:
     """False: Cube cores are not simulated."""
     return False
 
 
+@public
 def get_data_block_size_in_bytes() -> int:
     """32."""
     return BLOCK
 
 
+@declare("GetSystemCycle")
 def get_system_cycle() -> int:
     """A rising placeholder, with a warning: times are known only after the kernel has run."""
-    core = enter("GetSystemCycle")
+    core = enter(NAMES[get_system_cycle])
     core.report(
         "not-simulated",
         "GetSystemCycle gives a placeholder here, not a time",
@@ -67,21 +82,31 @@ def get_system_cycle() -> int:
     return core.state(_Runtime).ticks
 
 
+@declare("InitSocState")
 def init_soc_state() -> None:
     """Turn atomics off and set a full mask, as making a TPipe does."""
-    enter("InitSocState").reset_registers()
+    enter(NAMES[init_soc_state]).reset_registers()
 
 
+@declare("SetSysWorkspace", "(workspace: uint8_t *)", also="SetSysWorkSpace")
 def set_sys_workspace(workspace: GlobalAddress) -> None:
     """Name the launch's workspace."""
-    enter("SetSysWorkspace").state(_Runtime).workspace = workspace
+    enter(NAMES[set_sys_workspace]).state(_Runtime).workspace = workspace
 
 
+@public
 def get_sys_workspace() -> GlobalAddress | None:
     """What `set_sys_workspace` was given."""
     return current().state(_Runtime).workspace
 
 
+@declare(
+    "GetUserWorkspace",
+    Overload(
+        "(workspace: uint8_t *) -> uint8_t *",
+        body='return workspace ? call<uint8_t *>(here, "services.pointer", $call) : nullptr;',
+    ),
+)
 def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
     """The workspace after the library's 16 MiB; all of it, if it has no room for those."""
     allocation, system = workspace.allocation, current().arch.gm.system_workspace_bytes
@@ -90,6 +115,7 @@ def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
     return GlobalAddress(allocation, allocation.start + system, uint8)
 
 
+@declare("Trap")
 def trap() -> None:
     """Stop the kernel with a `crash` finding."""
-    raise enter("Trap").halt("crash", "the kernel calls Trap")
+    raise enter(NAMES[trap]).halt("crash", "the kernel calls Trap")

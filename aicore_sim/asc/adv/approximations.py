@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aicore_sim import asc
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.formula import Term, constant
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -80,7 +80,7 @@ def _negative(x: Term) -> Term:
 def _smaller(x: Term, limit: float) -> Term:
     """Ones where |x| < limit. Magnitudes order as their bits do, with NaN last."""
     bits = int(np.float32(limit).view(np.int32))
-    return _negative(Term("adds", abs(x), -bits, view=asc.int32))
+    return _negative(Term("adds", abs(x), -bits, view=basic.int32))
 
 
 def _zero(x: Term) -> Term:
@@ -96,19 +96,19 @@ def _signed(magnitude: Term, like: Term) -> Term:
 
 
 def floor(x: Term) -> Term:
-    return Term("cast", x, asc.RoundMode.CAST_FLOOR)
+    return Term("cast", x, basic.RoundMode.CAST_FLOOR)
 
 
 def ceil(x: Term) -> Term:
-    return Term("cast", x, asc.RoundMode.CAST_CEIL)
+    return Term("cast", x, basic.RoundMode.CAST_CEIL)
 
 
 def rint(x: Term) -> Term:
-    return Term("cast", x, asc.RoundMode.CAST_RINT)
+    return Term("cast", x, basic.RoundMode.CAST_RINT)
 
 
 def trunc(x: Term) -> Term:
-    return Term("cast", x, asc.RoundMode.CAST_TRUNC)
+    return Term("cast", x, basic.RoundMode.CAST_TRUNC)
 
 
 def frac(x: Term) -> Term:

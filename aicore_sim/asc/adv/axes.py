@@ -4,18 +4,33 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType, float16, float32, int32
 from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
-from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
+from aicore_sim.asc.adv.library import (
+    FLOATS,
+    Scratch,
+    barrier,
+    library_call,
+)
 from aicore_sim.asc.adv.matrices import sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy, reduce
 from aicore_sim.asc.adv.shapes import CumSumInfo
-from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.arguments import require, require_same_type
+from aicore_sim.asc.declarations import (
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
+
+_BY_PATTERN = Overload(
+    "<T, Pattern, is_reuse_source=false>"
+    "(dst, src, temp_buffer?, src_shape: uint32_t[2], src_inner_pad)",
+    pattern="Pattern::aicore_sim_name",
+)
 
 
 def fold_bytes(rows: int, columns: int, itemsize: int) -> int:
@@ -50,7 +65,7 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
         src_inner_pad: bool = True,
         is_reuse_source: bool = False,
     ) -> None:
-        with library_call(name, types, dst, src) as core:
+        with library_call(declared, dst, src) as core:
             require_same_type(core, dst.dtype, src.dtype)
             require(core, pattern in ("AR", "RA"), f"has the patterns AR and RA, not {pattern}")
             require(core, len(src_shape) == 2, f"needs two dimensions, not {len(src_shape)}")
@@ -74,17 +89,18 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
                     work = scratch.take(src.dtype, nbytes // size)
                 folded = _fold(core, kind, work, Matrix(src, pitch), rows)
                 copy(core, Matrix(dst, pitch), folded, 1, columns)
-            if name == "ReduceMean":
-                step(core, asc.muls, dst, dst, 1 / reduced, kept)
+            if declared is reduce_mean:
+                step(core, basic.muls, dst, dst, 1 / reduced, kept)
 
     call.__name__ = call.__qualname__ = "reduce_" + name.removeprefix("Reduce").lower()
     call.__doc__ = f'The {what} of each row with the pattern "AR", or of each column with "RA".'
-    return takes(*types)(decoded(call))
+    declared = declare(name, _BY_PATTERN, types=types)(decoded(call))
+    return declared
 
 
 def _fold(core: Core, kind: str, work: LocalTensor, src: Matrix, rows: int) -> Matrix:
     """Join the lower half of the rows with the upper half, until one is left."""
-    join, pitch = getattr(asc, "add" if kind == "sum" else kind), src.pitch
+    join, pitch = getattr(basic, "add" if kind == "sum" else kind), src.pitch
     while rows > 1:
         pairs, left = rows // 2 * pitch, (rows + 1) // 2
         if rows % 2 and src.tensor is not work:
@@ -100,7 +116,17 @@ reduce_max = _reduction("ReduceMax", "max", "maximum", *FLOATS)
 reduce_min = _reduction("ReduceMin", "min", "minimum", *FLOATS)
 
 
-@takes(*FLOATS)
+@declare(
+    "CumSum",
+    Overload(
+        "<T, _config: const CumSumConfig & = defaultCumSumConfig>"
+        "(dst, last_row, src, temp_buffer?, info)",
+        refuses={"config.algorithm != CumSumAlgorithm{}": "CUMSUM_ALGORITHM_SKLANSKY"},
+        last_row="config.outputLastRow ? to_python(lastRow) : Object()",
+        is_last_axis="config.isLastAxis",
+    ),
+    types=FLOATS,
+)
 @decoded
 def cumsum(
     dst: LocalTensor,
@@ -112,7 +138,7 @@ def cumsum(
 ) -> None:
     """The running sum along each row, or down each column. last_row, if any, gets dst's."""
     outputs = (dst,) if last_row is None else (dst, last_row)
-    with library_call("CumSum", FLOATS, src, *outputs) as core:
+    with library_call(cumsum, src, *outputs) as core:
         require_same_type(core, src.dtype, *(output.dtype for output in outputs))
         rows, pitch = info.outter, info.inner
         require(core, rows > 0, "is given no rows")
@@ -129,14 +155,14 @@ def _down(
     starts = range(pitch, rows * pitch, pitch)
     if src.dtype is float32:
         for start in starts:
-            step(core, asc.add, dst[start:], dst[start - pitch :], src[start:], pitch)
+            step(core, basic.add, dst[start:], dst[start - pitch :], src[start:], pitch)
         return
     scratch = Scratch(core, temp, 8 * pitch, (dst, rows * pitch), (src, rows * pitch))
     total, row = scratch.take(float32, pitch), scratch.take(float32, pitch)
     convert(core, total, src, pitch)
     for start in starts:
         convert(core, row, src[start:], pitch)
-        step(core, asc.add, total, total, row, pitch)
+        step(core, basic.add, total, total, row, pitch)
         convert(core, dst[start:], total, pitch)
 
 
@@ -155,12 +181,12 @@ def _across(
         if half:
             convert(core, wide, src[first * pitch :], m * pitch)
         for column in range(pitch):
-            asc.gather(turned[column * height :], x, down, 4 * column, count=m)
+            basic.gather(turned[column * height :], x, down, 4 * column, count=m)
         barrier(core)
         for start in range(height, pitch * height, height):
-            step(core, asc.add, turned[start:], turned[start:], turned[start - height :], m)
+            step(core, basic.add, turned[start:], turned[start:], turned[start - height :], m)
         for row in range(m):
-            asc.gather(y[row * pitch :], turned, along, 4 * row, count=pitch)
+            basic.gather(y[row * pitch :], turned, along, 4 * row, count=pitch)
         barrier(core)
         if half:
             convert(core, dst[first * pitch :], wide, m * pitch)

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from aicore_sim import asc
 from aicore_sim.arch.language import BLOCK
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.library import Scratch, Span, barrier
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
@@ -54,4 +54,4 @@ def step(core: Core, call: Callable[..., object], *arguments: object) -> None:
 
 
 def convert(core: Core, dst: LocalTensor, src: LocalTensor, count: int) -> None:
-    step(core, asc.cast, dst, src, asc.RoundMode.CAST_NONE, count)
+    step(core, basic.cast, dst, src, basic.RoundMode.CAST_NONE, count)

@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import float16, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
-from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
+from aicore_sim.asc.adv.library import (
+    FLOATS,
+    Scratch,
+    barrier,
+    library_call,
+)
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy
 from aicore_sim.asc.adv.shapes import MaskShapeInfo, PadParams, PadTiling
-from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.arguments import require, require_same_type
+from aicore_sim.asc.declarations import (
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
@@ -53,7 +62,7 @@ def _check(
 def _choose(
     core: Core, dst: LocalTensor, bits: LocalTensor, src: LocalTensor, other: float, count: int
 ) -> None:
-    step(core, asc.select, dst, bits, src, other, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, count)
+    step(core, basic.select, dst, bits, src, other, basic.SelMode.VSEL_TENSOR_SCALAR_MODE, count)
 
 
 def _by_bytes(
@@ -62,7 +71,7 @@ def _by_bytes(
     src: LocalTensor,
     other: float,
     mask: LocalTensor,
-    keep: asc.CMPMODE,
+    keep: basic.CMPMODE,
     info: MaskShapeInfo,
     temp: LocalTensor | None,
 ) -> None:
@@ -72,16 +81,25 @@ def _by_bytes(
     scratch = Scratch(core, temp, mask_bytes(1), (dst, total), (src, total))
     chunk = min(scratch.nbytes // mask_bytes(1) * _GRANULE, round_up(max(total, 1), _GRANULE))
     halves, bits = scratch.take(float16, chunk), scratch.take(uint8, chunk // 8)
-    step(core, asc.duplicate, halves, 0, chunk)  # Compare reads whole repeats
+    step(core, basic.duplicate, halves, 0, chunk)  # Compare reads whole repeats
     for start, mask_start, length in _runs(info, 1):
         for done in range(0, length, chunk):
             count, at = min(chunk, length - done), start + done
             convert(core, halves, mask.reinterpret_cast(uint8)[mask_start + done :], count)
-            step(core, asc.compare_scalar, bits, halves, 0, keep, round_up(count, 128))
+            step(core, basic.compare_scalar, bits, halves, 0, keep, round_up(count, 128))
             _choose(core, dst[at:], bits, src[at:], other, count)
 
 
-@takes(*FLOATS)
+@declare(
+    "Select",
+    *(
+        f"<T, U, _is_reuse_mask: bool = true>(dst, {sources}, mask: Local<U>, temp_buffer, "
+        "info: SelectWithBytesMaskShapeInfo)"
+        for sources in ("src0, src1: Scalar<T>", "src0: Scalar<T>, src1")
+    ),
+    also="SelectWithBytesMask",
+    types=FLOATS,
+)
 @decoded
 def select(
     dst: LocalTensor,
@@ -100,12 +118,17 @@ def select(
     src, other = (src0, src1) if first else (src1, src0)
     if not isinstance(src, LocalTensor) or isinstance(other, LocalTensor):
         raise TypeError("Select needs one tensor and one scalar")
-    with library_call("Select", FLOATS, dst, src) as core:
-        keep = asc.CMPMODE.EQ if first else asc.CMPMODE.NE
+    with library_call(select, dst, src) as core:
+        keep = basic.CMPMODE.EQ if first else basic.CMPMODE.NE
         _by_bytes(core, dst, src, other, mask, keep, info, temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "DropOut",
+    "<T, _is_init_bit_mode: bool = false, mode: uint32_t = 0>"
+    "(dst, src, mask: Local<uint8_t>, temp_buffer?, keep_prob: float, info)",
+    types=FLOATS,
+)
 @decoded
 def drop_out(
     dst: LocalTensor,
@@ -120,10 +143,10 @@ def drop_out(
 
     The mask holds bytes in modes 1 and 2, and bits in 3 and 4. In mode 0 its shape tells which.
     """
-    with library_call("DropOut", FLOATS, dst, src) as core:
+    with library_call(drop_out, dst, src) as core:
         require(core, 0 < keep_prob <= 1, f"is given {keep_prob} as a probability")
         if mode in (1, 2) or (not mode and info.mask_last_axis >= info.src_last_axis):
-            _by_bytes(core, dst, src, 0, mask, asc.CMPMODE.NE, info, temp_buffer)
+            _by_bytes(core, dst, src, 0, mask, basic.CMPMODE.NE, info, temp_buffer)
         else:
             _check(core, dst, src, info, 8)
             if info.mask_last_axis % BLOCK and info.mask_last_axis * 8 != info.src_last_axis:
@@ -132,10 +155,18 @@ def drop_out(
                 )
             for start, mask_start, count in _runs(info, 8):
                 _choose(core, dst[start:], mask[mask_start:], src[start:], 0, count)
-        step(core, asc.muls, dst, dst, 1 / keep_prob, info.first_axis * info.src_last_axis)
+        step(core, basic.muls, dst, dst, 1 / keep_prob, info.first_axis * info.src_last_axis)
 
 
-@takes(*_MOVABLE)
+@declare(
+    "Pad",
+    Overload(
+        "<T>(dst, src, params, temp_buffer?, tiling: PadTiling)",
+        tiling='call<Object>({}, "adv.PadTiling", '
+        "tiling.srcHeight, tiling.srcWidth, tiling.srcOriWidth)",
+    ),
+    types=_MOVABLE,
+)
 @decoded
 def pad(
     dst: LocalTensor,
@@ -145,7 +176,7 @@ def pad(
     temp_buffer: LocalTensor | None = None,
 ) -> None:
     """Give each row whole blocks, with columns of a value to its left and right."""
-    with library_call("Pad", _MOVABLE, dst, src) as core:
+    with library_call(pad, dst, src) as core:
         require_same_type(core, dst.dtype, src.dtype)
         rows, width, size = tiling.src_height, tiling.src_width, src.dtype.size
         lanes, left = BLOCK // size, params.left_pad
@@ -164,23 +195,30 @@ def pad(
             scratch = Scratch(core, temp_buffer, pad_bytes(width, size), *operands)
             offsets = byte_offsets(core, scratch.take(int32, end), end, size, left)
             for row in range(rows):
-                asc.gather(dst[row * pitch :], src, offsets, row * width * size, count=end)
+                basic.gather(dst[row * pitch :], src, offsets, row * width * size, count=end)
             barrier(core)
         added = [*range(left), *range(end, end + params.right_pad)]
         for block in dict.fromkeys(column // lanes for column in added):
             bits = [sum(1 << column % lanes for column in added if column // lanes == block), 0]
             for row in range(rows):
-                asc.duplicate(dst[row * pitch + block * lanes :], params.pad_value, bits, 1, 1, 8)
+                basic.duplicate(dst[row * pitch + block * lanes :], params.pad_value, bits, 1, 1, 8)
         barrier(core)
 
 
-@takes(*_MOVABLE)
+@declare(
+    "UnPad",
+    Overload(
+        "<T>(dst, src, params: UnPadParams, _temp_buffer?: Local<uint8_t>, tiling: UnPadTiling)",
+        tiling='call<Object>({}, "adv.PadTiling", tiling.srcHeight, tiling.srcWidth)',
+    ),
+    types=_MOVABLE,
+)
 @decoded
 def unpad(dst: LocalTensor, src: LocalTensor, params: PadParams, tiling: PadTiling) -> None:
     """Drop `right_pad` columns from each row, and pack the rest."""
-    with library_call("UnPad", _MOVABLE, dst, src) as core:
+    with library_call(unpad, dst, src) as core:
         require_same_type(core, dst.dtype, src.dtype)
         rows, pitch = tiling.src_height, tiling.src_width
         check_rows(core, src, rows, pitch, pitch - params.right_pad)
-        strides = asc.GatherMaskParams(1, rows, pitch * src.dtype.size // BLOCK, 0)
-        step(core, asc.gather_mask, dst, src, 7, True, pitch - params.right_pad, strides)
+        strides = basic.GatherMaskParams(1, rows, pitch * src.dtype.size // BLOCK, 0)
+        step(core, basic.gather_mask, dst, src, 7, True, pitch - params.right_pad, strides)

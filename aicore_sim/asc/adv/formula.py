@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.library import Scratch, barrier, overlap
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
@@ -60,19 +60,19 @@ class Term:
 
     # The chip has logic only for 16-bit integers, so wider elements count as two.
     def __and__(self, other: "Term") -> "Term":
-        return Term("bitwise_and", self, other, view=asc.int16)
+        return Term("bitwise_and", self, other, view=basic.int16)
 
     def __or__(self, other: "Term") -> "Term":
-        return Term("bitwise_or", self, other, view=asc.int16)
+        return Term("bitwise_or", self, other, view=basic.int16)
 
     def __invert__(self) -> "Term":
-        return Term("bitwise_not", self, view=asc.int16)
+        return Term("bitwise_not", self, view=basic.int16)
 
     def __lshift__(self, bits: int) -> "Term":
-        return Term("shift_left", self, bits, view=asc.int32)
+        return Term("shift_left", self, bits, view=basic.int32)
 
     def __rshift__(self, bits: int) -> "Term":
-        return Term("shift_right", self, bits, view=asc.int32)
+        return Term("shift_right", self, bits, view=basic.int32)
 
 
 def constant(value: float) -> Term:
@@ -139,7 +139,7 @@ def _narrowest(arguments: Sequence[DataType | float], result: DataType) -> int:
 
 
 def _convert(term: Term) -> Term:
-    return Term("cast", term, asc.RoundMode.CAST_NONE)
+    return Term("cast", term, basic.RoundMode.CAST_NONE)
 
 
 def _in_order(last: Term) -> list[Term]:
@@ -229,4 +229,4 @@ def _issue(step: Term, chosen: Plan, places: list[LocalTensor], count: int) -> N
     if step.view:
         count = count * chosen.work.size // step.view.size
     arguments = (tensor(a) if isinstance(a, Term) else a for a in step.arguments)
-    getattr(asc, step.call)(tensor(step), *arguments, count=count)
+    getattr(basic, step.call)(tensor(step), *arguments, count=count)

@@ -1,20 +1,47 @@
 """The elementwise library calls: mathematics and activations."""
 
+from collections.abc import Callable
 from operator import index
 from typing import Any, NamedTuple, Protocol
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uint16
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate
-from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
-from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, barrier, library_call
+from aicore_sim.asc.arguments import require, require_same_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    Declared,
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 Count = int | LocalTensor | None
 Temp = LocalTensor | int | None
 """A count and a temporary buffer come in either order: pyasc's, or that of C++."""
+
+
+def _plain(operands: str, count: str = ANY_COUNT) -> str:
+    return f"<T, {REUSE}>(dst, {operands}, temp_buffer?, {count})"
+
+
+def _configured(operands: str = "src") -> Overload:
+    """The overload of a call that has a choice of algorithms on later chips."""
+    return Overload(
+        f"<T, {REUSE}, _config: const $nameConfig &...>"
+        f"(dst, {operands}, temp_buffer?, {ANY_COUNT})",
+        refuses={"((config.algo != $nameAlgo{}) || ...)": "the 950's algorithm for $name"},
+    )
+
+
+_COUNTED = _plain("src", "count")
+_GELU = "<T, high_precision=false, high_performance=false>(dst, src, temp_buffer?, count)"
+_WITHOUT_SCRATCH = f"<T, {REUSE}>(dst, src, count)"
+_CLAMP = _plain("src", "scalar, count")
 
 
 class Function(NamedTuple):
@@ -30,23 +57,20 @@ class Function(NamedTuple):
         return float32 if self.widens and dtype is float16 else dtype
 
 
-FUNCTIONS = {
-    "Axpy": Function(f.axpy, 2, (1,)),
-    "ClampMax": Function(f.minimum, 1, (1,), widens=False),
-    "ClampMin": Function(f.maximum, 1, (1,), widens=False),
-    "Exp": Function(f.taylor_exp, 1, (10,)),
-    "Fmod": Function(f.fmod, 2),
-    "GeGLU": Function(f.geglu, 2),
-    "Power": Function(f.power, 2, types=(*FLOATS, int32)),
-    "SwiGLU": Function(f.swiglu, 2, (1,)),
-    "Swish": Function(f.swish, 1, (1,), widens=False),
-    "Xor": Function(f.xor, 2, types=(int16, uint16)),
-}
-"""By C++ name. The calls of one source add themselves below."""
+FUNCTIONS: dict[str, Function] = {}
+"""By C++ name."""
+
+
+def _elementwise(
+    name: str, function: Function, *overloads: str | Overload, types: tuple[DataType, ...] = FLOATS
+) -> Callable[[Declared], Declared]:
+    """Declare a call that evaluates a formula."""
+    FUNCTIONS[name] = function._replace(types=types)
+    return declare(name, *overloads, types=types)
 
 
 def _apply(
-    name: str,
+    call: Call,
     dst: LocalTensor,
     sources: list[Any],
     count: Count,
@@ -54,8 +78,8 @@ def _apply(
     *scalars: Any,
     **changes: Any,
 ) -> None:
-    function = FUNCTIONS[name]._replace(**changes)
-    with library_call(name, function.types, dst, *sources) as core:
+    function = FUNCTIONS[NAMES[call]]._replace(**changes)
+    with library_call(call, dst, *sources) as core:
         require_same_type(core, dst.dtype, *(source.dtype for source in sources))
         work = function.work(dst.dtype)
         evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp)
@@ -84,9 +108,9 @@ class Gelu(Protocol):
     ) -> None: ...
 
 
-def _unary(name: str, formula: Formula, doc: str, widens: bool = True) -> Unary:
-    FUNCTIONS[name] = Function(formula, widens=widens)
-
+def _unary(
+    name: str, formula: Formula, doc: str, overload: str | Overload = "", widens: bool = True
+) -> Unary:
     def call(
         dst: LocalTensor,
         src: LocalTensor,
@@ -94,16 +118,16 @@ def _unary(name: str, formula: Formula, doc: str, widens: bool = True) -> Unary:
         temp_buffer: Temp = None,
         is_reuse_source: bool = False,
     ) -> None:
-        _apply(name, dst, [src], count, temp_buffer)
+        _apply(declared, dst, [src], count, temp_buffer)
 
     call.__name__ = call.__qualname__ = name.lower()
     call.__doc__ = doc
-    return takes(*FLOATS)(decoded(call))
+    function = Function(formula, widens=widens)
+    declared = _elementwise(name, function, overload or _plain("src"))(decoded(call))
+    return declared
 
 
 def _gelu(name: str, formula: Formula, doc: str) -> Gelu:
-    FUNCTIONS[name] = Function(formula)
-
     def call(
         dst: LocalTensor,
         src: LocalTensor,
@@ -112,37 +136,38 @@ def _gelu(name: str, formula: Formula, doc: str) -> Gelu:
         high_precision: bool = False,
         high_performance: bool = False,
     ) -> None:
-        _apply(name, dst, [src], count, temp_buffer, high_performance, widens=high_precision)
+        _apply(declared, dst, [src], count, temp_buffer, high_performance, widens=high_precision)
 
     call.__name__ = call.__qualname__ = formula.__name__
     call.__doc__ = doc
-    return takes(*FLOATS)(decoded(call))
+    declared = _elementwise(name, Function(formula), _GELU)(decoded(call))
+    return declared
 
 
 acos = _unary("Acos", f.acos, "The inverse cosine.")
 acosh = _unary("Acosh", f.acosh, "The inverse hyperbolic cosine.")
 asin = _unary("Asin", f.asin, "The inverse sine.")
 asinh = _unary("Asinh", f.asinh, "The inverse hyperbolic sine.")
-atan = _unary("Atan", f.atan, "The inverse tangent.")
+atan = _unary("Atan", f.atan, "The inverse tangent.", _configured())
 atanh = _unary("Atanh", f.atanh, "The inverse hyperbolic tangent.")
-ceil = _unary("Ceil", f.ceil, "The nearest whole number at or above src.")
-cos = _unary("Cos", f.cos, "The cosine, for |src| up to 65504.")
+ceil = _unary("Ceil", f.ceil, "The nearest whole number at or above src.", _COUNTED)
+cos = _unary("Cos", f.cos, "The cosine, for |src| up to 65504.", _configured())
 cosh = _unary("Cosh", f.cosh, "The hyperbolic cosine.")
-erf = _unary("Erf", f.erf, "The error function.")
+erf = _unary("Erf", f.erf, "The error function.", _configured())
 erfc = _unary("Erfc", f.erfc, "1 - erf(src).")
-floor = _unary("Floor", f.floor, "The nearest whole number at or below src.")
+floor = _unary("Floor", f.floor, "The nearest whole number at or below src.", _COUNTED)
 frac = _unary("Frac", f.frac, "src - trunc(src).")
 log = _unary("Log", f.ln, "The natural logarithm.", widens=False)
 log2 = _unary("Log2", f.log2, "The logarithm to base 2.")
 log10 = _unary("Log10", f.log10, "The logarithm to base 10.")
-round = _unary("Round", f.rint, "The nearest whole number, with ties to even.")
+round = _unary("Round", f.rint, "The nearest whole number, with ties to even.", _COUNTED)
 sigmoid = _unary("Sigmoid", f.sigmoid, "1 / (1 + exp(-src)).", widens=False)
 sign = _unary("Sign", f.sign, "-1, 0 or 1, as src is negative, zero or positive.")
-silu = _unary("Silu", f.swish, "src / (1 + exp(-src)).", widens=False)
-sin = _unary("Sin", f.sin, "The sine, for |src| up to 65504.")
+silu = _unary("Silu", f.swish, "src / (1 + exp(-src)).", _WITHOUT_SCRATCH, widens=False)
+sin = _unary("Sin", f.sin, "The sine, for |src| up to 65504.", _configured())
 sinh = _unary("Sinh", f.sinh, "The hyperbolic sine.")
 tan = _unary("Tan", f.tan, "The tangent, for |src| up to 65504.")
-tanh = _unary("Tanh", f.tanh, "The hyperbolic tangent.")
+tanh = _unary("Tanh", f.tanh, "The hyperbolic tangent.", _configured())
 trunc = _unary("Trunc", f.trunc, "The nearest whole number towards zero.")
 
 gelu = _gelu("Gelu", f.gelu, "GELU, in its tanh approximation.")
@@ -150,7 +175,11 @@ faster_gelu = _gelu("FasterGelu", f.faster_gelu, "src / (1 + exp(-1.702 src)).")
 faster_gelu_v2 = _gelu("FasterGeluV2", f.faster_gelu_v2, "GELU, with a parabola in place of erf.")
 
 
-@takes(*FLOATS)
+@_elementwise(
+    "Exp",
+    Function(f.taylor_exp, 1, (10,)),
+    f"<T, taylor_expand_level: uint8_t, {REUSE}>(dst, src, temp_buffer?, count)",
+)
 @decoded
 def exp(
     dst: LocalTensor,
@@ -162,19 +191,19 @@ def exp(
 ) -> None:
     """e to the power src, with a Taylor series for src's fraction unless the level is 0."""
     if taylor_expand_level > 0:
-        _apply("Exp", dst, [src], count, temp_buffer, min(index(taylor_expand_level), 34))
+        _apply(exp, dst, [src], count, temp_buffer, min(index(taylor_expand_level), 34))
     else:
-        _apply("Exp", dst, [src], count, temp_buffer, formula=f.exp, widens=False)
+        _apply(exp, dst, [src], count, temp_buffer, formula=f.exp, widens=False)
 
 
-@takes(*FLOATS)
+@_elementwise("Swish", Function(f.swish, 1, (1,), widens=False), f"<T, {REUSE}>(...)")
 @decoded
 def swish(dst: LocalTensor, src: LocalTensor, count: int, scalar: float) -> None:
     """src / (1 + exp(-scalar * src))."""
-    _apply("Swish", dst, [src], count, None, float(scalar))
+    _apply(swish, dst, [src], count, None, float(scalar))
 
 
-@takes(*FLOATS)
+@_elementwise("SwiGLU", Function(f.swiglu, 2, (1,)), _plain("src0, src1, scalar: float"))
 @decoded
 def swiglu(
     dst: LocalTensor,
@@ -186,10 +215,10 @@ def swiglu(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 * src1 / (1 + exp(-scalar * src1))."""
-    _apply("SwiGLU", dst, [src0, src1], count, temp_buffer, float(scalar))
+    _apply(swiglu, dst, [src0, src1], count, temp_buffer, float(scalar))
 
 
-@takes(*FLOATS)
+@_elementwise("GeGLU", Function(f.geglu, 2), _plain("src0, src1"))
 @decoded
 def geglu(
     dst: LocalTensor,
@@ -200,10 +229,10 @@ def geglu(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 * gelu(src1)."""
-    _apply("GeGLU", dst, [src0, src1], count, temp_buffer)
+    _apply(geglu, dst, [src0, src1], count, temp_buffer)
 
 
-@takes(*FLOATS)
+@_elementwise("Fmod", Function(f.fmod, 2), _configured("src0, src1"))
 @decoded
 def fmod(
     dst: LocalTensor,
@@ -214,10 +243,10 @@ def fmod(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 - trunc(src0 / src1) * src1."""
-    _apply("Fmod", dst, [src0, src1], count, temp_buffer)
+    _apply(fmod, dst, [src0, src1], count, temp_buffer)
 
 
-@takes(int16, uint16)
+@_elementwise("Xor", Function(f.xor, 2), _plain("src0, src1"), types=(int16, uint16))
 @decoded
 def xor(
     dst: LocalTensor,
@@ -228,10 +257,10 @@ def xor(
     is_reuse_source: bool = False,
 ) -> None:
     """The bitwise exclusive or."""
-    _apply("Xor", dst, [src0, src1], count, temp_buffer)
+    _apply(xor, dst, [src0, src1], count, temp_buffer)
 
 
-@takes(*FLOATS)
+@_elementwise("ClampMax", Function(f.minimum, 1, (1,), widens=False), _CLAMP)
 @decoded
 def clamp_max(
     dst: LocalTensor,
@@ -242,10 +271,10 @@ def clamp_max(
     is_reuse_source: bool = False,
 ) -> None:
     """src, or the scalar where src is above it."""
-    _apply("ClampMax", dst, [src], count, temp_buffer, float(scalar))
+    _apply(clamp_max, dst, [src], count, temp_buffer, float(scalar))
 
 
-@takes(*FLOATS)
+@_elementwise("ClampMin", Function(f.maximum, 1, (1,), widens=False), _CLAMP)
 @decoded
 def clamp_min(
     dst: LocalTensor,
@@ -256,10 +285,17 @@ def clamp_min(
     is_reuse_source: bool = False,
 ) -> None:
     """src, or the scalar where src is below it."""
-    _apply("ClampMin", dst, [src], count, temp_buffer, float(scalar))
+    _apply(clamp_min, dst, [src], count, temp_buffer, float(scalar))
 
 
-@takes(*FLOATS, int32)
+@_elementwise(
+    "Power",
+    Function(f.power, 2),
+    _configured("src0, src1"),
+    _configured("src0, src1: Scalar<T>"),
+    _configured("src0: Scalar<T>, src1"),
+    types=(*FLOATS, int32),
+)
 @decoded
 def power(
     dst: LocalTensor,
@@ -270,9 +306,9 @@ def power(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 to the power src1. Either may be a scalar."""
-    function = FUNCTIONS["Power"]
+    function = FUNCTIONS[NAMES[power]]
     tensors = [source for source in (src0, src1) if isinstance(source, LocalTensor)]
-    with library_call("Power", function.types, dst, *tensors) as core:
+    with library_call(power, dst, *tensors) as core:
         require(core, bool(tensors), "needs a tensor as its base or its exponent")
         require_same_type(core, dst.dtype, *(tensor.dtype for tensor in tensors))
         formula, scalar = (f.integer_power, int) if dst.dtype is int32 else (f.power, float)
@@ -280,7 +316,11 @@ def power(
         evaluate(core, formula, function.work(dst.dtype), dst, arguments, count, temp_buffer)
 
 
-@takes(*FLOATS)
+@_elementwise(
+    "Axpy",
+    Function(f.axpy, 2, (1,)),
+    f"<T, U, {REUSE}>(dst, src: Local<U>, scalar: Scalar<U>, temp_buffer, count)",
+)
 @decoded
 def axpy(
     dst: LocalTensor,
@@ -291,30 +331,30 @@ def axpy(
     is_reuse_source: bool = False,
 ) -> None:
     """dst + scalar * src, computed in float."""
-    with library_call("Axpy", FLOATS, dst, src) as core:
+    with library_call(axpy, dst, src) as core:
         require(core, dst.dtype.size >= src.dtype.size, "cannot add a float src to a half dst")
         evaluate(core, f.axpy, float32, dst, [src, dst, float(scalar)], count, temp_buffer)
 
 
-def _progression(name: str, dst: LocalTensor, first: float, step: float, count: int) -> None:
-    with library_call(name, (*FLOATS, int16, int32), dst) as core:
-        asc.create_vec_index(dst, 0, count)
+def _progression(call: Call, dst: LocalTensor, first: float, step: float, count: int) -> None:
+    with library_call(call, dst) as core:
+        basic.create_vec_index(dst, 0, count)
         barrier(core)
-        asc.muls(dst, dst, step, count)
+        basic.muls(dst, dst, step, count)
         barrier(core)
-        asc.adds(dst, dst, first, count)
+        basic.adds(dst, dst, first, count)
         barrier(core)
 
 
-@takes(*FLOATS, int16, int32)
+@declare("Arange", types=(*FLOATS, int16, int32))
 @decoded
 def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
     """dst[i] = first_value + i * diff_value."""
-    _progression("Arange", dst, first_value, diff_value, count)
+    _progression(arange, dst, first_value, diff_value, count)
 
 
-@takes(*FLOATS, int16, int32)
+@declare("ArithProgression", types=(*FLOATS, int16, int32))
 @decoded
 def arith_progression(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
     """dst[i] = first_value + i * diff_value: the older name of arange."""
-    _progression("ArithProgression", dst, first_value, diff_value, count)
+    _progression(arith_progression, dst, first_value, diff_value, count)

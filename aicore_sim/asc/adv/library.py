@@ -1,12 +1,17 @@
 """What every library call does: name itself, find scratch space, and order its steps."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType, float16, float32, uint8
 from aicore_sim.arch.language import round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.arguments import require, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    legal_types,
+)
 from aicore_sim.asc.memory.pipe import free_ub
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import FULL_MASK, Core, enter
@@ -16,10 +21,20 @@ FLOATS = (float16, float32)
 Span = tuple[LocalTensor, int]
 """A tensor, and how many of its elements a call uses."""
 
+REUSE = "_is_reuse_source: bool = false"
+BASIC_BLOCK = "_is_basic_block: bool = false"
+ANY_COUNT = "count: OptionalCount = {}"
+"""Parameters that many of the library's overloads have."""
+
 
 @contextmanager
-def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) -> Iterator[Core]:
+def library_call(
+    call: Call, *tensors: LocalTensor, others: Sequence[DataType] = ()
+) -> Iterator[Core]:
+    """Enter a declared call. `others` are the types of its tensors beside the declared ones."""
+    name = NAMES[call]
     core = enter(name)
+    types = *legal_types(core, call), *others
     for tensor in tensors:
         if not isinstance(tensor, LocalTensor):
             raise TypeError(f"{name} works on LocalTensors, not on {type(tensor).__name__}")
@@ -28,7 +43,7 @@ def library_call(name: str, types: Collection[DataType], *tensors: LocalTensor) 
     outer, core.nested = core.nested, True
     try:
         if core.mask_is_count:
-            asc.set_mask_norm()
+            basic.set_mask_norm()
         yield core
     finally:
         core.nested = outer

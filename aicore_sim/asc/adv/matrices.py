@@ -4,17 +4,25 @@ from collections.abc import Sequence
 from functools import partial
 from math import prod
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import float16, float32, int8, uint8
 from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
-from aicore_sim.asc.adv.library import FLOATS, Scratch, library_call
+from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, Scratch, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
 from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
-from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.arguments import require, require_same_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
+
+_NORM_SHAPE = "tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength"
 
 
 def sum_bytes(columns: int, itemsize: int, rows: int) -> int:
@@ -50,17 +58,18 @@ def single_bytes(count: int, itemsize: int) -> int:
 
 
 def _total(
-    name: str,
+    call: Call,
     dst: LocalTensor,
     src: LocalTensor,
     params: SumParams | LocalTensor,
     temp: SumParams | LocalTensor | None,
 ) -> None:
     """C++ has the buffer before the shape."""
+    name = NAMES[call]
     shape, given = (temp, params) if isinstance(temp, SumParams) else (params, temp)
     if not isinstance(shape, SumParams) or isinstance(given, SumParams):
         raise TypeError(f"{name} needs a {name}Params")
-    with library_call(name, FLOATS, dst, src) as core:
+    with library_call(call, dst, src) as core:
         require_same_type(core, dst.dtype, src.dtype)
         rows, pitch, size = shape.outter, shape.inner, src.dtype.size
         check_rows(core, src, rows, pitch, shape.n)
@@ -69,11 +78,15 @@ def _total(
         partials = scratch.take(src.dtype, need(batch) // size)
         for first, m in batches(rows, batch):
             reduce(core, dst[first:], Matrix(src[first * pitch :], pitch), m, shape.n, partials)
-        if name == "Mean":
-            step(core, asc.muls, dst, dst, 1 / shape.n, rows)
+        if call is mean:
+            step(core, basic.muls, dst, dst, 1 / shape.n, rows)
 
 
-@takes(*FLOATS)
+@declare(
+    "Sum",
+    f"<T, _reduce_dim: int32_t = -1, {REUSE}, {BASIC_BLOCK}>(dst, src, temp_buffer?, params)",
+    types=FLOATS,
+)
 @decoded
 def sum(
     dst: LocalTensor,
@@ -82,10 +95,18 @@ def sum(
     temp_buffer: SumParams | LocalTensor | None = None,
 ) -> None:
     """The sum of each row."""
-    _total("Sum", dst, src, params, temp_buffer)
+    _total(sum, dst, src, params, temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "Mean",
+    Overload(
+        f"<T, Total=T, {REUSE}, {BASIC_BLOCK}, _reduce_dim: int32_t = -1>"
+        "(dst, src, temp_buffer?, params: MeanParams)",
+        refuses={"!std::is_same_v<T, Total>": "Mean of half in float"},
+    ),
+    types=FLOATS,
+)
 @decoded
 def mean(
     dst: LocalTensor,
@@ -94,10 +115,18 @@ def mean(
     temp_buffer: SumParams | LocalTensor | None = None,
 ) -> None:
     """The mean of each row, summed in the tensors' type."""
-    _total("Mean", dst, src, params, temp_buffer)
+    _total(mean, dst, src, params, temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "RmsNorm",
+    Overload(
+        f"<T, {BASIC_BLOCK}>(dst, src, gamma, temp_buffer?, epsilon, tiling: RmsNormTiling)",
+        tiling='call<Object>({}, "adv.RmsNormTiling", '
+        f"{_NORM_SHAPE}, tiling.reciprocalOfHLength)",
+    ),
+    types=FLOATS,
+)
 @decoded
 def rmsnorm(
     dst: LocalTensor,
@@ -109,7 +138,7 @@ def rmsnorm(
     basic_block: bool = False,
 ) -> None:
     """src * gamma / sqrt(mean(src ** 2) + epsilon) along each row."""
-    with library_call("RmsNorm", FLOATS, dst, src, gamma) as core:
+    with library_call(rmsnorm, dst, src, gamma) as core:
         require_same_type(core, dst.dtype, src.dtype, gamma.dtype)
         rows, pitch = tiling.b_length * tiling.s_length, tiling.h_length
         columns, half = tiling.original_h_length or pitch, src.dtype is float16
@@ -128,20 +157,28 @@ def rmsnorm(
             x, result = (work, work) if half else (Matrix(given, pitch), Matrix(y, pitch))
             if half:
                 convert(core, work.tensor, given, count)
-            step(core, asc.mul, work.tensor, x.tensor, x.tensor, count)
+            step(core, basic.mul, work.tensor, x.tensor, x.tensor, count)
             reduce(core, values, work, m, columns, partials)
-            step(core, asc.muls, values, values, tiling.reciprocal_of_h_length or 1 / columns, m)
-            step(core, asc.adds, values, values, epsilon, m)
-            step(core, asc.sqrt, values, values, m)
+            step(core, basic.muls, values, values, tiling.reciprocal_of_h_length or 1 / columns, m)
+            step(core, basic.adds, values, values, epsilon, m)
+            step(core, basic.sqrt, values, values, m)
             if half:  # a second Cast saves a second copy of the rows
                 convert(core, work.tensor, given, count)
-            combine(core, asc.div, result, x, spread(core, blocks, values, m), m, pitch)
-            combine(core, asc.mul, result, result, weights, m, pitch)
+            combine(core, basic.div, result, x, spread(core, blocks, values, m), m, pitch)
+            combine(core, basic.mul, result, result, weights, m, pitch)
             if half:
                 convert(core, y, work.tensor, count)
 
 
-@takes(*FLOATS)
+@declare(
+    "LayerNorm",
+    Overload(
+        f"<T, {REUSE}>"
+        "(dst, mean, variance, src, gamma, beta, temp_buffer?, epsilon, tiling: LayerNormTiling)",
+        tiling=f'call<Object>({{}}, "adv.LayerNormTiling", {_NORM_SHAPE})',
+    ),
+    types=FLOATS,
+)
 @decoded
 def layernorm(
     dst: LocalTensor,
@@ -156,7 +193,7 @@ def layernorm(
 ) -> None:
     """(src - mean) / sqrt(variance + epsilon) * gamma + beta along each row."""
     tensors = dst, mean, variance, src, gamma, beta
-    with library_call("LayerNorm", FLOATS, *tensors) as core:
+    with library_call(layernorm, *tensors) as core:
         require_same_type(core, *(tensor.dtype for tensor in tensors))
         rows, pitch = tiling.b_length * tiling.s_length, tiling.h_length
         columns, half = tiling.original_h_length or pitch, src.dtype is float16
@@ -174,14 +211,14 @@ def layernorm(
 
         def average(output: LocalTensor, matrix: Matrix, m: int) -> Matrix:
             reduce(core, values, matrix, m, columns, partials)
-            step(core, asc.muls, values, values, 1 / columns, m)
+            step(core, basic.muls, values, values, 1 / columns, m)
             each = spread(core, blocks, values, m)
             # A batch may start inside a block of the output, where only a reduction can write.
             if half:
                 firsts = squares.tensor.reinterpret_cast(float16)
-                strides = asc.UnaryRepeatParams(1, 1, 1, 1)
-                step(core, asc.cast, firsts, blocks, asc.RoundMode.CAST_NONE, 1, m, strides)
-            step(core, asc.whole_reduce_sum, output, firsts if half else blocks, 1, m, 1, 1, 1)
+                strides = basic.UnaryRepeatParams(1, 1, 1, 1)
+                step(core, basic.cast, firsts, blocks, basic.RoundMode.CAST_NONE, 1, m, strides)
+            step(core, basic.whole_reduce_sum, output, firsts if half else blocks, 1, m, 1, 1, 1)
             return each
 
         for first, m in batches(rows, batch):
@@ -189,20 +226,26 @@ def layernorm(
             if half:
                 convert(core, work.tensor, x.tensor, count)
                 x = work
-            combine(core, asc.sub, work, x, average(mean[first:], x, m), m, pitch)
-            step(core, asc.mul, squares.tensor, work.tensor, work.tensor, count)
+            combine(core, basic.sub, work, x, average(mean[first:], x, m), m, pitch)
+            step(core, basic.mul, squares.tensor, work.tensor, work.tensor, count)
             each = average(variance[first:], squares, m)
-            step(core, asc.adds, blocks, blocks, epsilon, m * 8)
-            step(core, asc.sqrt, blocks, blocks, m * 8)
-            combine(core, asc.div, work, work, each, m, pitch)
-            combine(core, asc.mul, work, work, Matrix(scale, 0), m, pitch)
+            step(core, basic.adds, blocks, blocks, epsilon, m * 8)
+            step(core, basic.sqrt, blocks, blocks, m * 8)
+            combine(core, basic.div, work, work, each, m, pitch)
+            combine(core, basic.mul, work, work, Matrix(scale, 0), m, pitch)
             result = work if half else Matrix(y, pitch)
-            combine(core, asc.add, result, work, Matrix(shift, 0), m, pitch)
+            combine(core, basic.add, result, work, Matrix(shift, 0), m, pitch)
             if half:
                 convert(core, y, work.tensor, count)
 
 
-@takes(*FLOATS, int8, uint8)
+@declare(
+    "Broadcast",
+    f"<T, dim: int32_t, axis: int32_t, {REUSE}>"
+    "(dst, src, dst_shape: uint32_t[dim], src_shape: uint32_t[dim], temp_buffer?)",
+    also="BroadCast",
+    types=(*FLOATS, int8, uint8),
+)
 @decoded
 def broadcast(
     dst: LocalTensor,
@@ -215,7 +258,7 @@ def broadcast(
     is_reuse_source: bool = False,
 ) -> None:
     """Repeat a row or a column. The shapes, of one or two dimensions, tell which."""
-    with library_call("Broadcast", (*FLOATS, int8, uint8), dst, src) as core:
+    with library_call(broadcast, dst, src) as core:
         require_same_type(core, dst.dtype, src.dtype)
         wanted, given = tuple(dst_shape[:dim]), tuple(src_shape[:dim])
         problem = f"cannot make the shape {wanted} from {given}"
@@ -281,7 +324,7 @@ def _repeat_column(
             columns,
         )
         if padded is not None:
-            strides = asc.GatherMaskParams(1, m, pitch // lanes, 0)
-            step(core, asc.gather_mask, y, padded, 7, True, columns, strides)
+            strides = basic.GatherMaskParams(1, m, pitch // lanes, 0)
+            step(core, basic.gather_mask, y, padded, 7, True, columns, strides)
         if halves:
             convert(core, dst[first * columns :], y, m * columns)

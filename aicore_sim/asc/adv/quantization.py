@@ -3,21 +3,38 @@
 from collections.abc import Sequence
 from functools import partial
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import DataType, float16, float32, int8, int32
 from aicore_sim.arch.language import BLOCK
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.formula import Term, evaluate
-from aicore_sim.asc.adv.library import FLOATS, library_call
+from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine
 from aicore_sim.asc.adv.shapes import DequantParams
-from aicore_sim.asc.arguments import require, require_type, takes
+from aicore_sim.asc.arguments import require, require_type
+from aicore_sim.asc.declarations import (
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
 
 Factor = LocalTensor | float
+
+
+_QUANT = f"<T, {REUSE}>(dst: Local<int8_t>, src, temp_buffer?, "
+_DEQUANT = "<T, S, _mode: DeQuantMode = DEQUANT_WITH_SINGLE_ROW>(dst, src: Local<int32_t>, "
+_MULTI_ROW = "mode == DEQUANT_WITH_MULTI_ROW"
+
+
+def _anti_quant_with(factors: str) -> Overload:
+    return Overload(
+        f"<S, T, _is_transpose: bool>(dst, src: Local<S>, {factors}, temp_buffer?, k, "
+        "_shape: AntiQuantShapeInfo = {})",
+        body='if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");\n$call;',
+    )
 
 
 def channel_bytes(columns: int, itemsize: int, rows: int) -> int:
@@ -63,15 +80,23 @@ def _by_column(
         for name, factor in factors.items():
             if isinstance(factor, LocalTensor):
                 operands = result, Matrix(x, pitch), Matrix(factor, 0)
-                combine(core, getattr(asc, name), *operands, m, columns)
+                combine(core, getattr(basic, name), *operands, m, columns)
             else:
-                step(core, getattr(asc, name + "s"), result.tensor, x, factor, count)
+                step(core, getattr(basic, name + "s"), result.tensor, x, factor, count)
             x = result.tensor
         if y.dtype is not work:
-            step(core, asc.cast, y, x, asc.RoundMode.CAST_RINT, count)
+            step(core, basic.cast, y, x, basic.RoundMode.CAST_RINT, count)
 
 
-@takes(*FLOATS)
+@declare(
+    "AscendQuant",
+    f"{_QUANT}scale: float, offset: float, {ANY_COUNT})",
+    f"{_QUANT}scale, offset: Scalar<T>)",
+    f"{_QUANT}scale, offset)",
+    f"{_QUANT}scale, offset: Scalar<T>, scale_count, count)",
+    f"{_QUANT}scale, offset, scale_count, _offset_count: int64_t, count)",
+    types=FLOATS,
+)
 @decoded
 def quant(
     dst: LocalTensor,
@@ -83,7 +108,7 @@ def quant(
     scale_count: int | None = None,
 ) -> None:
     """src * scale + offset, computed in half and rounded to int8. Tensors of factors repeat."""
-    with library_call("AscendQuant", (*FLOATS, int8), dst, src) as core:
+    with library_call(quant, dst, src, others=[int8]) as core:
         require_type(core, dst.dtype, (int8,))
         require_type(core, src.dtype, FLOATS)
         if not isinstance(scale, LocalTensor):
@@ -100,7 +125,18 @@ def quant(
         _by_column(core, dst, src, float16, steps, shape, temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "AscendDequant",
+    Overload(f"{_DEQUANT}scale: Local<S>, temp_buffer?, params)", multi_row=_MULTI_ROW),
+    Overload(f"{_DEQUANT}scale: S, temp_buffer?, params)", multi_row=_MULTI_ROW),
+    Overload(
+        f"{_DEQUANT}scale: Local<S>, temp_buffer?, _{ANY_COUNT})",
+        params="DequantParams{1, src.GetSize(), "
+        "count.given ? uint32_t(count.value) : scale.GetSize()}",
+        multi_row=_MULTI_ROW,
+    ),
+    types=FLOATS,
+)
 @decoded
 def dequant(
     dst: LocalTensor,
@@ -116,7 +152,7 @@ def dequant(
     """
     if isinstance(scale, LocalTensor) and scale.dtype.size == 8:
         raise NotSimulatedError("AscendDequant with a scale of uint64 is not simulated")
-    with library_call("AscendDequant", (*FLOATS, asc.bfloat16, int32), dst, src) as core:
+    with library_call(dequant, dst, src, others=[basic.bfloat16, int32]) as core:
         require_type(core, src.dtype, (int32,))
         n, columns, lanes = params.n, params.cal_count, BLOCK // dst.dtype.size
         if params.m == 1 and not multi_row and columns and not (columns % lanes or n % columns):
@@ -126,7 +162,14 @@ def dequant(
         _by_column(core, dst, src, float32, [("mul", scale)], params, temp_buffer)
 
 
-@takes(float16)
+@declare(
+    "AscendAntiQuant",
+    _anti_quant_with("offset, scale"),
+    _anti_quant_with("scale"),
+    _anti_quant_with("offset: Scalar<T>, scale: Scalar<T>"),
+    _anti_quant_with("scale: Scalar<T>"),
+    types=(float16,),
+)
 @decoded
 def anti_quant(
     dst: LocalTensor,
@@ -139,7 +182,7 @@ def anti_quant(
     """(src + offset) * scale for k rows of int8, with one factor or one for each column."""
     if dst.dtype.name == "bfloat16" or src.dtype.bits == 4:
         raise NotSimulatedError(f"AscendAntiQuant from {src.dtype} to {dst.dtype} is not simulated")
-    with library_call("AscendAntiQuant", (float16, int8), dst, src) as core:
+    with library_call(anti_quant, dst, src, others=[int8]) as core:
         require_type(core, dst.dtype, (float16,))
         require_type(core, src.dtype, (int8,))
         if not isinstance(scale, LocalTensor):

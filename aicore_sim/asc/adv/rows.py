@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from aicore_sim import asc
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.library import barrier
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
@@ -72,7 +72,7 @@ def combine(
 ) -> None:
     operands = dst, src0, src1
     for piece in pieces(rows, columns, dst):
-        strides = asc.BinaryRepeatParams(
+        strides = basic.BinaryRepeatParams(
             *(matrix.block_stride() for matrix in operands),
             *(matrix.repeat_stride(piece) for matrix in operands),
         )
@@ -82,16 +82,16 @@ def combine(
 
 def copy(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
     for piece in pieces(rows, columns, dst):
-        strides = asc.CopyRepeatParams(
+        strides = basic.CopyRepeatParams(
             1, src.block_stride(), dst.repeat_stride(piece), src.repeat_stride(piece)
         )
-        asc.copy(dst.at(piece), src.at(piece), piece.mask, piece.repeats, strides)
+        basic.copy(dst.at(piece), src.at(piece), piece.mask, piece.repeats, strides)
     barrier(core)
 
 
 def spread(core: Core, blocks: LocalTensor, values: LocalTensor, rows: int) -> Matrix:
     """Give each value a block. Brcb fills `blocks` up to a multiple of eight."""
-    asc.brcb(blocks, values, -(-rows // _BLOCKS), asc.BrcbRepeatParams(1, _BLOCKS))
+    basic.brcb(blocks, values, -(-rows // _BLOCKS), basic.BrcbRepeatParams(1, _BLOCKS))
     barrier(core)
     return Matrix(blocks, BLOCK // blocks.dtype.size, spread=True)
 
@@ -100,14 +100,14 @@ def byte_offsets(
     core: Core, offsets: LocalTensor, count: int, stride: int, skip: int = 0
 ) -> LocalTensor:
     """For Gather: 0, stride, 2 * stride and so on, after `skip` more zeros."""
-    asc.create_vec_index(offsets, -skip, count)
+    basic.create_vec_index(offsets, -skip, count)
     barrier(core)
     if skip:
-        asc.maxs(offsets, offsets, 0, count)
+        basic.maxs(offsets, offsets, 0, count)
         barrier(core)
-    asc.muls(offsets, offsets, stride, count)
+    basic.muls(offsets, offsets, stride, count)
     barrier(core)
-    return offsets.reinterpret_cast(asc.uint32)
+    return offsets.reinterpret_cast(basic.uint32)
 
 
 def partial_bytes(columns: int, itemsize: int) -> int:
@@ -140,10 +140,10 @@ def reduce(
             src.repeat_stride(piece),
         )
         if kind == "sum":
-            asc.whole_reduce_sum(into, part, *form)
+            basic.whole_reduce_sum(into, part, *form)
         else:
-            extreme = asc.whole_reduce_max if kind == "max" else asc.whole_reduce_min
-            extreme(into, part, *form, asc.ReduceOrder.ORDER_ONLY_VALUE)
+            extreme = basic.whole_reduce_max if kind == "max" else basic.whole_reduce_min
+            extreme(into, part, *form, basic.ReduceOrder.ORDER_ONLY_VALUE)
     barrier(core)
     if parts > 1:
         reduce(

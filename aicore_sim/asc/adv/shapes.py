@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
+from aicore_sim.asc.declarations import (
+    Overload,
+    public,
+    struct,
+)
 
+
+@struct("{...}", integer="uint32_t")
 @dataclass
 class SumParams:
     """`outter` rows, `inner` elements apart, of which the first `n` count."""
@@ -12,11 +19,13 @@ class SumParams:
     n: int = 0
 
 
+@struct("{...}", integer="uint32_t")
 @dataclass
 class MeanParams(SumParams):
     """`outter` rows, `inner` elements apart, of which the first `n` count."""
 
 
+@struct("{...}", integer="uint32_t")
 @dataclass
 class SoftMaxShapeInfo:
     """Rows and columns as stored, then without their padding."""
@@ -27,6 +36,7 @@ class SoftMaxShapeInfo:
     ori_src_k: int = 0
 
 
+@public
 @dataclass
 class SoftmaxTiling:
     """Only src_m and src_k are read, and only if nothing else gives the shape."""
@@ -49,6 +59,7 @@ class SoftmaxTiling:
     tail_reduce_size: int = 0
 
 
+@public
 @dataclass
 class RmsNormTiling:
     """Only the first five fields are read; the scratch space decides how the rows are split."""
@@ -67,6 +78,7 @@ class RmsNormTiling:
     tail_bs_length: int = 0
 
 
+@public
 @dataclass
 class LayerNormTiling:
     """The shape [b, s, h], and h without its padding. The scratch space decides the rest."""
@@ -77,6 +89,7 @@ class LayerNormTiling:
     original_h_length: int = 0
 
 
+@struct("{...}", integer="uint32_t")
 @dataclass
 class CumSumInfo:
     """`outter` rows of `inner` elements."""
@@ -85,6 +98,11 @@ class CumSumInfo:
     inner: int = 0
 
 
+@struct(
+    Overload("{...}", name="DropOutShapeInfo"),
+    Overload("{...}", name="SelectWithBytesMaskShapeInfo"),
+    integer="uint32_t",
+)
 @dataclass
 class MaskShapeInfo:
     """The number of rows, and the length of a row of the source and of its mask."""
@@ -94,6 +112,11 @@ class MaskShapeInfo:
     mask_last_axis: int = 0
 
 
+@struct(
+    "(..., pad_value: int32_t)",
+    Overload("(left_pad, right_pad)", name="UnPadParams"),
+    integer="uint16_t",
+)
 @dataclass
 class PadParams:
     """How many columns come or go on each side, and the value of those that come."""
@@ -103,6 +126,7 @@ class PadParams:
     pad_value: int = 0
 
 
+@public
 @dataclass
 class PadTiling:
     """The source's rows and columns as stored, and how many of the columns hold data."""
@@ -112,6 +136,7 @@ class PadTiling:
     src_ori_width: int = 0
 
 
+@struct("{...}", integer="uint32_t")
 @dataclass
 class DequantParams:
     """`m` rows, `n` elements apart, of which the first `cal_count` count."""

@@ -6,15 +6,21 @@ from functools import partial
 from math import log, prod
 from typing import NamedTuple
 
-from aicore_sim import asc
 from aicore_sim.arch.dtypes import float16, float32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
-from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
+from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, barrier, library_call
 from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, reduce, spread
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
-from aicore_sim.asc.arguments import require, require_same_type, takes
+from aicore_sim.asc.arguments import require, require_same_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.base.errors import NotSimulatedError
@@ -22,6 +28,20 @@ from aicore_sim.machine.core import Core
 
 _SPARE = {"SoftmaxFlashV2": (0, BLOCK), "SoftmaxGrad": (2, 0), "SoftmaxGradFront": (2, 0)}
 """What a call needs for each row beyond SoftMax's scratch space: rows of float, and bytes."""
+
+_NZ = "_is_data_format_nz: bool = false"
+_CONFIG = "_config: const SoftmaxConfig & = SOFTMAX_DEFAULT_CFG"
+_OPTIONS = f"{REUSE}, {BASIC_BLOCK}, {_NZ}, {_CONFIG}"
+_STATISTICS = "sum: Local<U>, max: Local<U>"
+_TILED = "temp_buffer?, tiling: SoftMaxTiling, shape_info={}"
+_TILING = 'call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK)'
+_ONLY_ND = {"isDataFormatNz": "SoftMax in the NZ format"}
+_ONLY_NORMAL = _ONLY_ND | {
+    "config.mode != SoftmaxMode::SOFTMAX_NORMAL": "SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC"
+}
+_WITH_STATISTICS = Overload(
+    f"<T, {_OPTIONS}, U>(dst, {_STATISTICS}, src, {_TILED})", refuses=_ONLY_NORMAL, tiling=_TILING
+)
 
 
 def family_bytes(name: str, columns: int, itemsize: int, rows: int) -> int:
@@ -53,8 +73,10 @@ def _publish(core: Core, output: LocalTensor | None, first: int, blocks: Matrix,
     if output.dtype is float32:
         copy(core, Matrix(output, lanes), blocks, rows, lanes)
     else:
-        strides = asc.UnaryRepeatParams(1, 0, 1, 1)
-        step(core, asc.cast, output, blocks.tensor, asc.RoundMode.CAST_NONE, lanes, rows, strides)
+        strides = basic.UnaryRepeatParams(1, 0, 1, 1)
+        step(
+            core, basic.cast, output, blocks.tensor, basic.RoundMode.CAST_NONE, lanes, rows, strides
+        )
 
 
 class _Batch(NamedTuple):
@@ -80,11 +102,11 @@ class _Batch(NamedTuple):
         return spread(self.core, self.blocks, self.values, self.rows)
 
     def exponentiate(self, largest: Matrix) -> None:
-        combine(self.core, asc.sub, self.y, self.x, largest, self.rows, self.x.pitch)
-        step(self.core, asc.exp, self.y.tensor, self.y.tensor, self.size)
+        combine(self.core, basic.sub, self.y, self.x, largest, self.rows, self.x.pitch)
+        step(self.core, basic.exp, self.y.tensor, self.y.tensor, self.size)
 
     def divide(self, sums: Matrix) -> None:
-        combine(self.core, asc.div, self.y, self.y, sums, self.rows, self.x.pitch)
+        combine(self.core, basic.div, self.y, self.y, sums, self.rows, self.x.pitch)
 
     def publish(self, output: LocalTensor | None, blocks: Matrix) -> Matrix:
         _publish(self.core, output, self.first, blocks, self.rows)
@@ -96,14 +118,14 @@ class _Batch(NamedTuple):
         if given.dtype is float32:
             copy(self.core, Matrix(blocks, 8), Matrix(given, 8), self.rows, 8)
         else:
-            form = 8, self.rows, asc.UnaryRepeatParams(1, 1, 1, 1)
-            step(self.core, asc.cast, blocks, given, asc.RoundMode.CAST_NONE, *form)
+            form = 8, self.rows, basic.UnaryRepeatParams(1, 1, 1, 1)
+            step(self.core, basic.cast, blocks, given, basic.RoundMode.CAST_NONE, *form)
         return Matrix(blocks, 8, spread=True)
 
 
 @contextmanager
 def _in_batches(
-    name: str,
+    call: Call,
     dst: LocalTensor | None,
     src: LocalTensor,
     others: tuple[LocalTensor | None, ...],
@@ -112,7 +134,7 @@ def _in_batches(
 ) -> Iterator[Iterator[_Batch]]:
     """Half is widened before each batch, and narrowed into `dst` after it."""
     tensors = [tensor for tensor in (dst, src, *others) if tensor is not None]
-    with library_call(name, FLOATS, *tensors) as core:
+    with library_call(call, *tensors) as core:
         result = src if dst is None else dst
         require_same_type(core, result.dtype, src.dtype)
         rows, pitch, columns = shape
@@ -120,7 +142,7 @@ def _in_batches(
             core, pitch != 0, "is given no shape", "pass shape_info=SoftMaxShapeInfo(m, k, m, k)"
         )
         check_rows(core, src, rows, pitch, columns)
-        need = partial(family_bytes, name, pitch, src.dtype.size)
+        need = partial(family_bytes, NAMES[call], pitch, src.dtype.size)
         scratch, batch = fit(core, temp, need, rows, (result, rows * pitch), (src, rows * pitch))
         widened = scratch.take(float32, batch * pitch) if src.dtype is float16 else None
         values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
@@ -144,7 +166,12 @@ def _in_batches(
         yield each()
 
 
-@takes(*FLOATS)
+@declare(
+    "SoftMax",
+    _WITH_STATISTICS,
+    Overload(f"<T, {REUSE}, {BASIC_BLOCK}, {_CONFIG}>(dst, src, {_TILED})", tiling=_TILING),
+    types=FLOATS,
+)
 @decoded
 def softmax(
     dst: LocalTensor,
@@ -166,13 +193,22 @@ def softmax(
     if data_format_nz:
         raise NotSimulatedError("SoftMax in the NZ format is not simulated")
     shape = _shape(src, tiling, shape_info)
-    with _in_batches("SoftMax", dst, src, (sum, max), shape, temp_buffer) as parts:
+    with _in_batches(softmax, dst, src, (sum, max), shape, temp_buffer) as parts:
         for part in parts:
             part.exponentiate(part.publish(max, part.total(part.x, "max")))
             part.divide(part.publish(sum, part.total(part.y)))
 
 
-@takes(*FLOATS)
+@declare(
+    "LogSoftMax",
+    Overload(
+        f"<T, {REUSE}, {_NZ}>"
+        "(dst, sum, max, src, temp_buffer, tiling: LogSoftMaxTiling, shape_info={})",
+        body='if (isDataFormatNz) not_simulated(here, "LogSoftMax in the NZ format");\n$call;',
+        tiling=_TILING,
+    ),
+    types=FLOATS,
+)
 @decoded
 def log_softmax(
     dst: LocalTensor,
@@ -186,16 +222,16 @@ def log_softmax(
 ) -> None:
     """The logarithm of softmax, to base 10 as on a card."""
     shape = _shape(src, tiling, shape_info)
-    with _in_batches("LogSoftMax", dst, src, (sum, max), shape, temp_buffer) as parts:
+    with _in_batches(log_softmax, dst, src, (sum, max), shape, temp_buffer) as parts:
         for part in parts:
             part.exponentiate(part.publish(max, part.total(part.x, "max")))
             part.divide(part.publish(sum, part.total(part.y)))
             y = part.y.tensor
-            step(part.core, asc.ln, y, y, part.size)
-            step(part.core, asc.muls, y, y, 1 / log(10), part.size)
+            step(part.core, basic.ln, y, y, part.size)
+            step(part.core, basic.muls, y, y, 1 / log(10), part.size)
 
 
-@takes(*FLOATS)
+@declare("SimpleSoftMax", _WITH_STATISTICS, types=FLOATS)
 @decoded
 def simple_softmax(
     dst: LocalTensor,
@@ -209,13 +245,27 @@ def simple_softmax(
 ) -> None:
     """exp(src - max) / sum along each row, for a sum and a max that are given."""
     shape = _shape(src, tiling, shape_info)
-    with _in_batches("SimpleSoftMax", dst, src, (sum, max), shape, temp_buffer) as parts:
+    with _in_batches(simple_softmax, dst, src, (sum, max), shape, temp_buffer) as parts:
         for part in parts:
             part.exponentiate(part.fetch(part.blocks, max))
             part.divide(part.fetch(part.blocks, sum))
 
 
-@takes(*FLOATS)
+@declare(
+    "SoftmaxFlashV2",
+    Overload(
+        f"<T, is_update=false, {_OPTIONS}, U>"
+        f"(dst, {_STATISTICS}, src, exp_max, in_sum: Local<U>, in_max: Local<U>, {_TILED})",
+        refuses=_ONLY_NORMAL,
+        tiling=_TILING,
+    ),
+    Overload(
+        f"<T, is_update=false, {_OPTIONS}>"
+        f"(dst, _reduce_max: Local<T>, sum, max, src, exp_max, in_sum, in_max, {_TILED})",
+        body='AICORE_SIM_REFUSE(T, "SoftmaxFlashV2 with outReduceMax");',
+    ),
+    types=FLOATS,
+)
 @decoded
 def softmax_flash_v2(
     dst: LocalTensor,
@@ -237,27 +287,27 @@ def softmax_flash_v2(
     """
     others = (sum, max, exp_max, in_sum, in_max) if is_update else (sum, max)
     shape = _shape(src, tiling, shape_info)
-    with _in_batches("SoftmaxFlashV2", dst, src, others, shape, temp_buffer) as parts:
+    with _in_batches(softmax_flash_v2, dst, src, others, shape, temp_buffer) as parts:
         for part in parts:
             core, new, old, lanes = part.core, part.blocks, part.spare, part.rows * 8
             largest = part.total(part.x, "max")
             if is_update:
                 factors = part.fetch(old, in_max)
-                step(core, asc.max, new, new, old, lanes)
-                step(core, asc.sub, old, old, new, lanes)
-                step(core, asc.exp, old, old, lanes)
+                step(core, basic.max, new, new, old, lanes)
+                step(core, basic.sub, old, old, new, lanes)
+                step(core, basic.exp, old, old, lanes)
                 part.publish(exp_max, factors)
             part.exponentiate(part.publish(max, largest))
             if is_update:
-                step(core, asc.mul, old, old, part.fetch(new, in_sum).tensor, lanes)
+                step(core, basic.mul, old, old, part.fetch(new, in_sum).tensor, lanes)
             sums = part.total(part.y)
             if is_update:
-                step(core, asc.add, new, new, old, lanes)
+                step(core, basic.add, new, new, old, lanes)
             part.publish(sum, sums)
 
 
 def _gradient(
-    name: str,
+    call: Call,
     dst: LocalTensor,
     grad: LocalTensor,
     src: LocalTensor,
@@ -265,7 +315,7 @@ def _gradient(
     shape: tuple[int, int, int],
     temp: LocalTensor | None,
 ) -> None:
-    with _in_batches(name, None if is_front else dst, src, (dst, grad), shape, temp) as parts:
+    with _in_batches(call, None if is_front else dst, src, (dst, grad), shape, temp) as parts:
         for part in parts:
             core, pitch, count = part.core, part.x.pitch, part.size
             require_same_type(core, dst.dtype, grad.dtype, src.dtype)
@@ -273,16 +323,25 @@ def _gradient(
             if grad.dtype is float16:
                 convert(core, part.spare[count:], given, count)
                 given = part.spare[count:]
-            step(core, asc.mul, work.tensor, given, part.x.tensor, count)
+            step(core, basic.mul, work.tensor, given, part.x.tensor, count)
             sums = part.total(work)
             if is_front:
                 part.publish(dst, sums)
             else:
-                combine(core, asc.sub, work, Matrix(given, pitch), sums, part.rows, pitch)
-                step(core, asc.mul, part.y.tensor, work.tensor, part.x.tensor, count)
+                combine(core, basic.sub, work, Matrix(given, pitch), sums, part.rows, pitch)
+                step(core, basic.mul, part.y.tensor, work.tensor, part.x.tensor, count)
 
 
-@takes(*FLOATS)
+@declare(
+    "SoftmaxGrad",
+    Overload(
+        f"<T, {REUSE}, {_NZ}>"
+        "(dst, grad, src, temp_buffer?, tiling: SoftMaxTiling, is_front=false, shape_info={})",
+        refuses=_ONLY_ND,
+        tiling=_TILING,
+    ),
+    types=FLOATS,
+)
 @decoded
 def softmax_grad(
     dst: LocalTensor,
@@ -295,10 +354,16 @@ def softmax_grad(
     shape_info: SoftMaxShapeInfo | None = None,
 ) -> None:
     """(grad - sum(grad * src)) * src along each row; with `is_front`, only that sum."""
-    _gradient("SoftmaxGrad", dst, grad, src, is_front, _shape(src, tiling, shape_info), temp_buffer)
+    _gradient(softmax_grad, dst, grad, src, is_front, _shape(src, tiling, shape_info), temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "SoftmaxGradFront",
+    Overload(
+        f"<T, {BASIC_BLOCK}, {_NZ}>(dst, grad, src, {_TILED})", refuses=_ONLY_ND, tiling=_TILING
+    ),
+    types=FLOATS,
+)
 @decoded
 def softmax_grad_front(
     dst: LocalTensor,
@@ -311,10 +376,18 @@ def softmax_grad_front(
 ) -> None:
     """sum(grad * src) along each row, as a block a row."""
     shape = _shape(src, tiling, shape_info)
-    _gradient("SoftmaxGradFront", dst, grad, src, True, shape, temp_buffer)
+    _gradient(softmax_grad_front, dst, grad, src, True, shape, temp_buffer)
 
 
-@takes(*FLOATS)
+@declare(
+    "AdjustSoftMaxRes",
+    Overload(
+        f"<T, U, {_NZ}, step_size_mode: uint8_t = 0>"
+        "(result, max: Local<U>, from_bits: uint32_t, to, shape_info)",
+        refuses=_ONLY_ND,
+    ),
+    types=FLOATS,
+)
 def adjust_softmax_res(
     result: LocalTensor,
     max: LocalTensor,
@@ -324,7 +397,7 @@ def adjust_softmax_res(
     step_size_mode: int = 0,
 ) -> bool:
     """Fill with `to` each row whose max has the bits `from_bits`, and say whether there was one."""
-    with library_call("AdjustSoftMaxRes", FLOATS, result, max) as core:
+    with library_call(adjust_softmax_res, result, max) as core:
         rows, pitch = shape_info.src_m, shape_info.src_k
         check_rows(core, result, rows, pitch, pitch)
         bits = max.reinterpret_cast(uint32 if max.dtype is float32 else uint16)
@@ -334,6 +407,6 @@ def adjust_softmax_res(
         found = [row for row in range(rows) if bits.get_value(row * stride) == wanted]
         core.handshake("S_V")
         for row in found:
-            asc.duplicate(result[row * pitch :], to, pitch)
+            basic.duplicate(result[row * pitch :], to, pitch)
         barrier(core)
     return bool(found)

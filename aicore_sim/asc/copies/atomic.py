@@ -12,7 +12,11 @@ from aicore_sim.arch.dtypes import (
     int16,
     int32,
 )
-from aicore_sim.asc.arguments import require_type, takes
+from aicore_sim.asc.arguments import require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+)
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes
@@ -22,35 +26,39 @@ _TYPES = (int8, int16, int32, float16, bfloat16, float32)
 _OPERATIONS = {"add": np.add, "max": np.maximum, "min": np.minimum}
 
 
-@takes(*_TYPES)
+@declare("SetAtomicAdd", types=_TYPES)
 def set_atomic_add(dtype: DataType) -> None:
     """Make copies to GM add to what is there, as `dtype`. Nothing clears GM first."""
-    _set_mode(enter("SetAtomicAdd"), "add", dtype)
+    _set_mode(enter(NAMES[set_atomic_add]), "add", dtype)
 
 
-@takes(*_TYPES)
+@declare("SetAtomicMax", types=_TYPES)
 def set_atomic_max(dtype: DataType) -> None:
     """Make copies to GM keep the larger value."""
-    _set_mode(enter("SetAtomicMax"), "max", dtype)
+    _set_mode(enter(NAMES[set_atomic_max]), "max", dtype)
 
 
-@takes(*_TYPES)
+@declare("SetAtomicMin", types=_TYPES)
 def set_atomic_min(dtype: DataType) -> None:
     """Make copies to GM keep the smaller value."""
-    _set_mode(enter("SetAtomicMin"), "min", dtype)
+    _set_mode(enter(NAMES[set_atomic_min]), "min", dtype)
 
 
-@takes(*_TYPES)
+@declare("SetAtomicType", types=_TYPES)
 def set_atomic_type(dtype: DataType) -> None:
     """Keep the atomic operation, and change its type."""
-    core = enter("SetAtomicType")
+    core = enter(NAMES[set_atomic_type])
     if core.atomic is not None:
         _set_mode(core, core.atomic[0], dtype)
 
 
+@declare("SetAtomicNone", also="DisableDmaAtomic")
 def set_atomic_none() -> None:
     """Make copies to GM plain again."""
-    enter("SetAtomicNone").atomic = None
+    enter(NAMES[set_atomic_none]).atomic = None
+
+
+disable_dma_atomic = set_atomic_none
 
 
 def combine(

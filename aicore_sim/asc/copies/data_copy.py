@@ -11,6 +11,11 @@ from aicore_sim.asc.arguments import narrow, require, require_same_type
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+    struct,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import TPosition
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor
@@ -20,7 +25,21 @@ from aicore_sim.program.op import Kind
 
 _LONGEST = BLOCK << 16
 
+_DIRECTIONS = (
+    "dst: Local<T>, src: Global<T>",
+    "dst: Global<T>, src: Local<T>",
+    "dst: Local<T>, src: Local<T>",
+)
+_EXTENTS = (
+    "count",
+    "count as params: DataCopyParams",
+    "count as dstSlices: SliceInfo[dims], slice_list2 as srcSlices: SliceInfo[dims], "
+    "dim_value as dims: uint32_t = 1",
+)
+_IN, _OUT = _DIRECTIONS[:2]
 
+
+@struct("(block_count, block_len, src_stride as srcStride|srcGap, dst_stride as dstStride|dstGap)")
 @dataclass
 class DataCopyParams:
     """Rows to copy. The strides are gaps, from the end of one row to the start of the next.
@@ -35,6 +54,7 @@ class DataCopyParams:
     dst_stride: int = 0
 
 
+@struct("(..., _rsv)")
 @dataclass
 class DataCopyExtParams(DataCopyParams):
     """The same for `data_copy_pad`, with wider fields."""
@@ -42,6 +62,7 @@ class DataCopyExtParams(DataCopyParams):
     rsv: int = 0
 
 
+@struct("{..., padding_value: uint64_t}")
 @dataclass
 class DataCopyPadParams:
     """Elements to put before and after each row. `padding_value` holds the element's bits."""
@@ -52,6 +73,7 @@ class DataCopyPadParams:
     padding_value: int = 0
 
 
+@struct("<dtype as T>(..., padding_value: T = T(0))")
 @dataclass
 class DataCopyPadExtParams:
     """Elements to put before and after each row."""
@@ -63,6 +85,9 @@ class DataCopyPadExtParams:
     padding_value: float = 0
 
 
+@declare(
+    "DataCopy", *(f"<T>({tensors}, {extent})" for tensors in _DIRECTIONS for extent in _EXTENTS)
+)
 @decoded
 def data_copy(
     dst: Tensor,
@@ -76,7 +101,7 @@ def data_copy(
     slice_list1: Sequence[SliceInfo] | None = None,
 ) -> None:
     """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice."""
-    core = enter("DataCopy")
+    core = enter(NAMES[data_copy])
     form = repeat_params or intri_params or slice_list1 or count
     if isinstance(form, Sequence):
         _copy_slice(core, dst, src, form[:dim_value], (slice_list2 or ())[:dim_value])
@@ -100,6 +125,13 @@ def data_copy(
         core.emit(Kind.BOOKKEEPING)
 
 
+@declare(
+    "DataCopyPad",
+    f"<T>({_IN}, data_copy_params: DataCopyExtParams, pad_params: DataCopyPadExtParams<Scalar<T>>)",
+    f"<T>({_IN}, data_copy_params, pad_params: DataCopyPadParams)",
+    f"<T>({_OUT}, data_copy_params: DataCopyExtParams)",
+    f"<T>({_OUT}, data_copy_params)",
+)
 @decoded
 def data_copy_pad(
     dst: Tensor,
@@ -108,7 +140,7 @@ def data_copy_pad(
     pad_params: DataCopyPadExtParams | DataCopyPadParams | None = None,
 ) -> None:
     """Copy rows of any length in bytes. In UB each row starts a new 32-byte block."""
-    core = enter("DataCopyPad")
+    core = enter(NAMES[data_copy_pad])
     require_same_type(core, dst.dtype, src.dtype)
     inward = isinstance(src, GlobalTensor)
     require(core, inward != isinstance(dst, GlobalTensor), "copies only between GM and UB")
@@ -134,9 +166,10 @@ def data_copy_pad(
         move(core, dst, _rows(dst, rows, length, dst_gap), src, source, hint)
 
 
+@declare("SetPadValue", "<T, _pos=TPosition::MAX>(padding_value: T)")
 def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
     """What `data_copy_pad` pads with when `is_pad` is false."""
-    enter("SetPadValue").state(PadRegister).value = padding_value
+    enter(NAMES[set_pad_value]).state(PadRegister).value = padding_value
 
 
 def _padding(

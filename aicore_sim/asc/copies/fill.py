@@ -4,6 +4,7 @@ from aicore_sim.arch.dtypes import uint8, uint32
 from aicore_sim.arch.scalars import to_bytes
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies.data_copy import DataCopyExtParams, data_copy_pad
+from aicore_sim.asc.declarations import NAMES, Overload, declare
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.pipe import pop_stack_buffer
 from aicore_sim.asc.memory.tensor import GlobalTensor
@@ -14,9 +15,15 @@ from aicore_sim.machine.core import enter
 _LARGEST_CHUNK = 64 * 1024
 
 
+@declare(
+    "InitGlobalMemory",
+    "<T>(gm_workspace_addr, size: uint64_t, value)",
+    Overload("<T>(gm_workspace_addr, size: uint64_t, value=0)", name="InitOutput"),
+    also="Fill",
+)
 def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
     """Set `size` elements of GM to `value`. Other cores need a `sync_all` to rely on it."""
-    core, itemsize = enter("InitGlobalMemory"), gm_workspace_addr.dtype.size
+    core, itemsize = enter(NAMES[init_global_memory]), gm_workspace_addr.dtype.size
     pattern = to_bytes(value, gm_workspace_addr.dtype) * (8 // itemsize)
     require(core, pattern[:4] == pattern[4:], "fills 64-bit elements only with two equal halves")
     scratch = pop_stack_buffer(uint32)

@@ -9,10 +9,13 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    public,
+)
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
+from aicore_sim.asc.memory.events import EventPool, EventPools, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
 from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
-from aicore_sim.asc.sync.events import EventPool, EventPools, pipes_of
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
@@ -20,6 +23,7 @@ from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Buffer
 
 
+@public
 class TBuf:
     """One buffer, for temporaries. It synchronises nothing."""
 
@@ -140,6 +144,7 @@ class _Allocator:
         raise NotImplementedError
 
 
+@public
 class TPipe(_Allocator):
     """Owns UB and the event IDs. A core has one at a time; it ends with the kernel."""
 
@@ -213,6 +218,7 @@ class TPipe(_Allocator):
         core.reset_registers()
 
 
+@public
 class TBufPool(_Allocator):
     """A part of UB that is dealt out again, so that the phases of a kernel can share it."""
 
@@ -254,6 +260,7 @@ class TBufPool(_Allocator):
             )
 
 
+@public
 class LocalMemAllocator:
     """Packs static tensors back to back, for kernels with no TPipe."""
 
@@ -273,6 +280,7 @@ class LocalMemAllocator:
         return self._next
 
 
+@public
 def get_tpipe_ptr() -> TPipe:
     """The core's TPipe."""
     pipe = current().state(_Owners).pipe
@@ -283,6 +291,7 @@ def get_tpipe_ptr() -> TPipe:
     return pipe
 
 
+@public
 def pop_stack_buffer(dtype: DataType, position: TPosition = TPosition.VECCALC) -> LocalTensor:
     """All of UB above the buffers. Nothing is reserved, so every call gets the same bytes."""
     core = enter("PopStackBuffer")

@@ -9,9 +9,12 @@ from collections import deque
 from aicore_sim.arch.architecture import GM, Route
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    public,
+)
 from aicore_sim.asc.enums import TPosition
+from aicore_sim.asc.memory.events import EventId, EventPools
 from aicore_sim.asc.memory.tensor import LocalTensor, space_of, whole
-from aicore_sim.asc.sync.events import EventId, EventPools
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Memory
@@ -57,6 +60,7 @@ class Slot(Allocation):
         core.rows += row
 
 
+@public
 class TQueBind:
     """A queue from `src` to `dst`.
 
@@ -290,6 +294,7 @@ class TQueBind:
         return whole(slot, data_type(wanted), self._position)
 
 
+@public
 class TQue(TQueBind):
     """A queue between a position in a core and the copies that serve it."""
 

@@ -7,6 +7,9 @@ from typing import Any, Self
 
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    public,
+)
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core, enter
@@ -29,6 +32,7 @@ def space_of(core: Core, position: TPosition) -> int:
     return place.space
 
 
+@public
 class ShapeInfo:
     """A shape that a tensor carries for the library's sake. No basic call reads it."""
 
@@ -49,6 +53,7 @@ class ShapeInfo:
         return self.original_dims[dim]
 
 
+@public
 def get_shape_size(shape_info: ShapeInfo) -> int:
     """The number of elements in a shape."""
     return prod(shape_info.dims)
@@ -97,6 +102,7 @@ class Tensor:
     __iter__ = None  # indexing never ends, so iteration would not either
 
 
+@public
 class GlobalTensor(Tensor):
     """A view of GM."""
 
@@ -141,6 +147,7 @@ class GlobalTensor(Tensor):
         return view
 
 
+@public
 class LocalTensor(Tensor):
     """A view of UB. Given a position, it is a static tensor at a byte address of your choice."""
 

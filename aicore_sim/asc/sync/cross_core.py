@@ -10,6 +10,10 @@ from operator import index
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+)
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.asc.sync.flags import pipe_of
@@ -18,6 +22,10 @@ from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind
 
+_WORKSPACES = "gm_workspace: Global<int32_t>, ub_workspace: Local<int32_t>"
+_AIV_ONLY = "<_is_aiv_only=true>"
+_BETWEEN_BLOCKS = f"{_AIV_ONLY}({_WORKSPACES}, block_idx: int32_t, event_id: int32_t)"
+
 
 @dataclass
 class _History:
@@ -25,6 +33,7 @@ class _History:
     flag_modes: dict[int, int] = field(default_factory=dict)
 
 
+@declare("SyncAll", f"{_AIV_ONLY}()", f"{_AIV_ONLY}({_WORKSPACES}, used_cores: int32_t = 0)")
 def sync_all(
     gm_workspace: GlobalTensor | bool | None = None,
     ub_workspace: LocalTensor | None = None,
@@ -32,7 +41,7 @@ def sync_all(
     is_aiv_only: bool = True,
 ) -> None:
     """Drain every pipe, then wait for all cores, or the first `used_cores`. No cache is flushed."""
-    core = enter("SyncAll")
+    core = enter(NAMES[sync_all])
     cores = range(index(used_cores) or core.device.blocks)
     channel: object = "SyncAll"
     if isinstance(gm_workspace, GlobalTensor):
@@ -42,6 +51,7 @@ def sync_all(
     core.signals.receive(channel, cores)
 
 
+@declare("IBSet", _BETWEEN_BLOCKS)
 def ib_set(
     gm_workspace: GlobalTensor,
     ub_workspace: LocalTensor,
@@ -50,12 +60,13 @@ def ib_set(
     is_aiv_only: bool = True,
 ) -> None:
     """Say that this core's work so far is complete, to an `ib_wait` with the same two numbers."""
-    core = enter("IBSet")
+    core = enter(NAMES[ib_set])
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
     core.barrier(SCALAR)
     core.signals.post(SCALAR, channel)
 
 
+@declare("IBWait", _BETWEEN_BLOCKS)
 def ib_wait(
     gm_workspace: GlobalTensor,
     ub_workspace: LocalTensor,
@@ -64,20 +75,22 @@ def ib_wait(
     is_aiv_only: bool = True,
 ) -> None:
     """Wait for the `ib_set` with the same two numbers."""
-    core = enter("IBWait")
+    core = enter(NAMES[ib_wait])
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
     core.barrier(SCALAR)
     core.signals.take(channel, index(block_idx))
 
 
+@declare("InitDetermineComputeWorkspace", f"({_WORKSPACES})")
 def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Prepare for `wait_pre_block` and `notify_next_block`, which run the cores in index order."""
-    enter("InitDetermineComputeWorkspace").barrier(SCALAR)
+    enter(NAMES[init_determine_compute_workspace]).barrier(SCALAR)
 
 
+@declare("WaitPreBlock", f"({_WORKSPACES})")
 def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Wait until the core before this one has called `notify_next_block`."""
-    core = enter("WaitPreBlock")
+    core = enter(NAMES[wait_pre_block])
     core.barrier(SCALAR)
     history = core.state(_History)
     if core.index or history.has_waited_its_turn:
@@ -85,16 +98,18 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
     history.has_waited_its_turn = True
 
 
+@declare("NotifyNextBlock", f"({_WORKSPACES})")
 def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Let the next core pass its `wait_pre_block`."""
-    core = enter("NotifyNextBlock")
+    core = enter(NAMES[notify_next_block])
     core.barrier(SCALAR)
     core.signals.send(SCALAR, "turn", _only(core.index))
 
 
+@declare("CrossCoreSetFlag", "<mode_id: uint8_t, pipe>(flag_id: uint16_t)")
 def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     """Count this core in, once `pipe` has done its earlier work."""
-    core = enter("CrossCoreSetFlag")
+    core = enter(NAMES[cross_core_set_flag])
     partners = _partners(core, flag_id, mode_id)
     require(core, pipe not in (PipeID.PIPE_S, PipeID.PIPE_ALL), "takes PIPE_V, MTE2 or MTE3")
     core.emit(Kind.BOOKKEEPING)
@@ -102,12 +117,13 @@ def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     core.state(_History).flag_modes[index(flag_id)] = mode_id
 
 
+@declare("CrossCoreWaitFlag", "<mode_id: uint8_t = 0, pipe=PIPE_S>(flag_id: uint16_t)")
 def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.PIPE_S) -> None:
     """Hold Scalar until the flag is set by all cores (mode 0) or by this one's pair (mode 1).
 
     On this chip the mode is the one that the flag was set with.
     """
-    core = enter("CrossCoreWaitFlag")
+    core = enter(NAMES[cross_core_wait_flag])
     mode = core.state(_History).flag_modes.get(index(flag_id), mode_id)
     core.signals.receive(("flag", index(flag_id)), _partners(core, flag_id, mode))
 

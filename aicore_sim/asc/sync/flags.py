@@ -4,17 +4,22 @@ from operator import index
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import HardEvent, PipeID
-from aicore_sim.asc.sync.events import pipes_of
+from aicore_sim.asc.memory.events import pipes_of
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.program.op import Flag, Kind
 
 
+@declare("SetFlag", "<event>(event_id: int32_t)")
 @decoded
 def set_flag(event: HardEvent, event_id: int = 0) -> None:
     """Raise a flag once the source pipe's earlier work is complete. V_V is a barrier instead."""
-    core = enter("SetFlag")
+    core = enter(NAMES[set_flag])
     if event == HardEvent.V_V:
         core.barrier(core.pipe("V"))
     else:
@@ -22,19 +27,21 @@ def set_flag(event: HardEvent, event_id: int = 0) -> None:
         core.emit(Kind.SET_FLAG, flag.source, flag=flag)
 
 
+@declare("WaitFlag", "<event>(event_id: int32_t)")
 @decoded
 def wait_flag(event: HardEvent, event_id: int = 0) -> None:
     """Hold the target pipe until the flag is raised, then lower it."""
-    core = enter("WaitFlag")
+    core = enter(NAMES[wait_flag])
     if event != HardEvent.V_V:
         flag = _flag(core, event, event_id)
         core.emit(Kind.WAIT_FLAG, flag.target, flag=flag)
 
 
+@declare("PipeBarrier", "<pipe>()")
 @decoded
 def pipe_barrier(pipe: PipeID) -> None:
     """Make a pipe's later work wait for its earlier work. PIPE_ALL does so across all pipes."""
-    core = enter("PipeBarrier")
+    core = enter(NAMES[pipe_barrier])
     require(core, pipe != PipeID.PIPE_S, "does not take PIPE_S", "drop it: Scalar runs in order")
     core.barrier(SCALAR if pipe == PipeID.PIPE_ALL else pipe_of(core, pipe))
 

@@ -21,11 +21,18 @@ from aicore_sim.arch.dtypes import (
     uint64,
 )
 from aicore_sim.arch.scalars import from_bytes, to_element
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Overload,
+    count_and_mask,
+    declare,
+    struct,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import RoundMode, SaturationMode
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.elementwise import Array, Call, publish, rectify
+from aicore_sim.asc.vector.elementwise import MIXED, Array, VectorCall, publish, rectify
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams, address
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.masks import enter_setter, saturates
@@ -61,8 +68,16 @@ CASTS: dict[Pair, tuple[RoundMode, ...]] = {
 _SCALAR_CASTS = {float16: (_ODD,), int32: (_RINT, _FLOOR, _CEIL, _ROUND)}
 _DEQ_LANES = 16
 
+_FROM_INT32 = (
+    "<is_set_mask>(dst: Local<half>, src0: Local<int32_t>, src1: Local<int32_t>, mask, ...)"
+)
 
-@takes(*dict.fromkeys(source for source, _ in CASTS))
+
+@declare(
+    "Cast",
+    *count_and_mask("dst, src: Local<U>, round_mode", "T, U"),
+    types=tuple(dict.fromkeys(source for source, _ in CASTS)),
+)
 @decoded
 def cast(
     dst: LocalTensor,
@@ -79,7 +94,7 @@ def cast(
 
     A repeat has as many lanes as the wider type gives it.
     """
-    core, tensors, pair = enter("Cast"), (dst, src), (src.dtype, dst.dtype)
+    core, tensors, pair = enter(NAMES[cast]), (dst, src), (src.dtype, dst.dtype)
     _require_pair(core, pair, CASTS)
     _require_mode(core, pair, round_mode, CASTS[pair])
     given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
@@ -103,8 +118,13 @@ def cast(
 
 
 def _fused(
-    name: str, pairs: Sequence[Pair], function: Callable[..., Array], cost: Cost, formula: str
-) -> Call:
+    name: str,
+    pairs: Sequence[Pair],
+    function: Callable[..., Array],
+    cost: Cost,
+    formula: str,
+    *further: str,
+) -> VectorCall:
     def call(
         dst: LocalTensor,
         src0: LocalTensor,
@@ -130,7 +150,8 @@ def _fused(
 
         form.apply(core, cost, compute)
 
-    return publish(call, name, tuple(dict.fromkeys(source for source, _ in pairs)), formula)
+    types = tuple(dict.fromkeys(source for source, _ in pairs))
+    return publish(call, name, (*MIXED, *further), types, formula)
 
 
 _NARROWING = (float32, float16), (float16, int8), (int16, int8)
@@ -143,10 +164,15 @@ sub_relu_cast = _fused("SubReluCast", _NARROWING, lambda a, b: rectify(a - b), C
 mul_cast = _fused("MulCast", [(float16, int8), (float16, uint8)], np.multiply, Cost.MULTIPLY,
                   "dst = src0 * src1, as int8 or uint8")
 add_deq_relu = _fused("AddDeqRelu", [(int32, float16)], lambda a, b: rectify(a + b), Cost.ADD,
-                      "dst = max((src0 + src1) * the scale of set_deq_scale, 0), as half")
+                      "dst = max((src0 + src1) * the scale of set_deq_scale, 0), as half",
+                      _FROM_INT32)
 # fmt: on
 
 
+@struct(
+    "(scale as vdeqScale: float[16], offset as vdeqOffset: int16_t[16], "
+    "sign_mode as vdeqSignMode: bool[16])"
+)
 @dataclass
 class VdeqInfo:
     """For `cast_deq`: a scale, an offset and a signedness for each of a block's 16 lanes."""
@@ -162,6 +188,12 @@ class _DeqRegister:
     """A table of scale words, one such word, or the scale of casts to half."""
 
 
+@declare(
+    "SetDeqScale",
+    "(scale: half)",
+    "(scale: float, offset: int16_t, sign_mode)",
+    "<T>(scale as vdeq: Local<T>, offset as info: VdeqInfo)",
+)
 def set_deq_scale(
     scale: Any = None,
     offset: Any = None,
@@ -174,7 +206,7 @@ def set_deq_scale(
 
     The forms are `(scale)`, `(scale, offset, sign_mode)` and `(vdeq, vdeq_info)`.
     """
-    core = enter_setter("SetDeqScale")
+    core = enter_setter(set_deq_scale)
     if isinstance(scale, LocalTensor):
         vdeq, vdeq_info = scale, vdeq_info or offset
     if vdeq is not None and vdeq_info is not None:
@@ -192,7 +224,20 @@ def set_deq_scale(
         core.state(_DeqRegister).setting = np.float64(to_element(scale, float16))
 
 
-@takes(int16, int32)
+@declare(
+    "CastDeq",
+    Overload(
+        "<T, U, _is_vec_deq: bool = true, _half_block: bool = true>(dst, src: Local<U>, count)",
+        form="isVecDeq, halfBlock",
+    ),
+    Overload(
+        "<T, U, _is_set_mask: bool = true, _is_vec_deq: bool = true, _half_block: bool = true>"
+        "(dst, src: Local<U>, mask, _repeat_times: int64_t, _params: UnaryRepeatParams)",
+        form="repeatTimes, params, isSetMask, isVecDeq, halfBlock",
+    ),
+    also="CastDequant",
+    types=(int16, int32),
+)
 def cast_deq(
     dst: LocalTensor,
     src: LocalTensor,
@@ -206,7 +251,7 @@ def cast_deq(
     After `count` come `is_vec_deq=True, half_block=True`. After `mask` come `repeat_times,
     repeat_params, is_set_mask=True`, and then the same two.
     """
-    core = enter("CastDeq")
+    core = enter(NAMES[cast_deq])
     _require_pair(core, (src.dtype, dst.dtype), [(int16, int8), (int16, uint8), (int32, float16)])
     if mask is not None or "repeat_params" in options or UnaryRepeatParams in map(type, form):
         _cast_deq(core, dst, src, count if mask is None else mask, *form, **options)
@@ -261,24 +306,31 @@ def _cast_deq(
     target.store(core, result.astype(np.uint8), worst(tags, None if marks is None else marks[lane]))
 
 
+@declare("ScalarCast", "<T, dtype, round_mode>(value_in) -> dtype", also="Cast")
 def scalar_cast(value_in: float, dtype: DataType, round_mode: RoundMode) -> Any:
     """A float as half or int32, converted by Scalar."""
-    core, pair = enter_setter("ScalarCast"), (float32, data_type(dtype))
+    core, pair = enter_setter(scalar_cast), (float32, data_type(dtype))
     _require_pair(core, pair, [(float32, to) for to in _SCALAR_CASTS])
     _require_mode(core, pair, round_mode, _SCALAR_CASTS[pair[1]])
     result = convert(to_element(value_in, float32).reshape(1), pair[1], round_mode)
     return from_bytes(result.tobytes(), pair[1])
 
 
+@declare(
+    "ToFloat",
+    "<T>(value: const T &) -> float",
+    Overload("(value: const bfloat16_t &) -> float", name="Cast"),
+)
 def to_float(value: Any) -> np.float32:
     """A bfloat16 scalar as a float."""
-    enter_setter("ToFloat")
+    enter_setter(to_float)
     return np.float32(value)
 
 
+@declare("ToBfloat16", "(value: float) -> bfloat16_t", also="Cast")
 def to_bfloat16(value: float) -> Any:
     """The bfloat16 nearest to a float scalar."""
-    enter_setter("ToBfloat16")
+    enter_setter(to_bfloat16)
     return convert(to_element(value, float32).reshape(1), bfloat16)[0]
 
 
@@ -307,7 +359,7 @@ def _width(pair: Pair) -> int:
 def _require_pair(core: Core, pair: Pair, allowed: Collection[Pair]) -> None:
     if pair not in allowed:
         source, target = pair
-        require_type(core, source, dict.fromkeys(each for each, _ in allowed))
+        require_type(core, source, tuple(dict.fromkeys(each for each, _ in allowed)))
         targets = ", ".join(str(to) for each, to in allowed if each is source)
         problem = f"cannot turn {source} into {target} on this chip, only into {targets}"
         require(core, False, problem, "go by way of one of those")

@@ -4,7 +4,7 @@ Every call has a count form, `add(dst, src0, src1, count)`, and a mask form,
 `add(dst, src0, src1, mask, repeat_times, repeat_params)`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import index
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import (
-    DataType,
     bfloat16,
     float16,
     float32,
@@ -22,7 +21,13 @@ from aicore_sim.arch.dtypes import (
     uint32,
 )
 from aicore_sim.arch.scalars import to_element
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Types,
+    count_and_mask,
+    declare,
+)
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
@@ -33,8 +38,7 @@ from aicore_sim.machine.core import Core, enter
 from aicore_sim.program.op import Cost
 
 Array = NDArray[Any]
-Call = Callable[..., None]
-Types = tuple[DataType, ...]
+VectorCall = Callable[..., None]
 
 FLOATS = float16, float32
 NUMBERS = float16, float32, int16, int32
@@ -43,13 +47,31 @@ INTEGERS = int16, uint16, int32, uint32
 
 _COARSE_BITS = 9
 
+MIXED = count_and_mask("dst, src0: Local<U>, src1: Local<U>", "T, U")
+_WITH_SCALAR = (
+    "<T, is_set_mask=true>(dst, src, scalar: Scalar<T>, count)",
+    "<T, is_set_mask=true>(dst, src, scalar: Scalar<T>, mask, ...)",
+    "<T, U, is_set_mask=true>(dst, src, scalar: Scalar<U>, count)",
+    "<T, U, is_set_mask=true>(dst, src, scalar: Scalar<U>, mask, ...)",
+)
+_ONTO_DST = count_and_mask("dst, src: Local<U>, scalar: Scalar<U>", "T, U")
+_ROUNDING = "<T, is_set_mask=true>(dst, src, scalar: Scalar<T>, mask, ..., round_en)"
 
-def publish(call: Call, name: str, types: Types, formula: str, scalar: str = "") -> Call:
-    """Give a row's function the name, the docstring and the types that users see."""
+
+def publish(
+    call: VectorCall,
+    name: str,
+    overloads: Sequence[str],
+    types: Types,
+    formula: str,
+    scalar: str = "",
+    also: str = "",
+) -> VectorCall:
+    """Declare a row's function, with the name and the docstring that users see."""
     words = "".join(f"_{c.lower()}" if c.isupper() else c for c in name)[1:]
     call.__name__ = call.__qualname__ = f"bitwise_{words}" if types is WORDS else words
     call.__doc__ = f"{formula}.\n\nTo work under a mask, give it in the place of `count`."
-    return takes(*types)(decoded(call, scalar))
+    return declare(name, *overloads, types=types, also=also)(decoded(call, scalar))
 
 
 def _check(core: Core, types: Types, widens: bool, dst: LocalTensor, *sources: LocalTensor) -> None:
@@ -58,7 +80,7 @@ def _check(core: Core, types: Types, widens: bool, dst: LocalTensor, *sources: L
         require_type(core, dst.dtype, types)
 
 
-def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str) -> Call:
+def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str) -> VectorCall:
     def call(
         dst: LocalTensor,
         src: LocalTensor,
@@ -75,7 +97,7 @@ def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str
         form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
         form.apply(core, cost, function)
 
-    return publish(call, name, types, formula)
+    return publish(call, name, count_and_mask("dst, src"), types, formula)
 
 
 def _binary(
@@ -87,7 +109,8 @@ def _binary(
     *,
     reads_dst: bool = False,
     widens: bool = False,
-) -> Call:
+    also: str = "",
+) -> VectorCall:
     def call(
         dst: LocalTensor,
         src0: LocalTensor,
@@ -105,7 +128,8 @@ def _binary(
         form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
         form.apply(core, cost, function, None, reads_dst)
 
-    return publish(call, name, types, formula)
+    overloads = MIXED if widens else count_and_mask("dst, src0, src1")
+    return publish(call, name, overloads, types, formula, also=also)
 
 
 def _scalar(
@@ -116,7 +140,7 @@ def _scalar(
     formula: str,
     *,
     accumulates: bool = False,
-) -> Call:
+) -> VectorCall:
     def call(
         dst: LocalTensor,
         src: LocalTensor,
@@ -135,10 +159,13 @@ def _scalar(
         to_element(scalar, src.dtype)  # which refuses what is no number
         form.apply(core, cost, function, src.dtype, accumulates)
 
-    return publish(call, name, types, formula, "scalar")
+    overloads = _ONTO_DST if accumulates else _WITH_SCALAR
+    return publish(call, name, overloads, types, formula, "scalar")
 
 
-def _shift(name: str, function: Function, formula: str, rounded: Function | None = None) -> Call:
+def _shift(
+    name: str, function: Function, formula: str, rounded: Function | None = None
+) -> VectorCall:
     def call(
         dst: LocalTensor,
         src: LocalTensor,
@@ -160,7 +187,8 @@ def _shift(name: str, function: Function, formula: str, rounded: Function | None
         by = to_element(scalar, src.dtype)
         form.apply(core, Cost.SIMPLE, lambda x: shift(x, by))
 
-    return publish(call, name, INTEGERS, formula)
+    overloads = (*_WITH_SCALAR, _ROUNDING) if rounded else _WITH_SCALAR
+    return publish(call, name, overloads, INTEGERS, formula)
 
 
 def _rounded_once(function: Function) -> Function:
@@ -232,7 +260,8 @@ mul_add_dst = _binary("MulAddDst", FLOATS, _onto_dst, Cost.MULTIPLY_ADD_DST,
 fused_mul_add = _binary("FusedMulAdd", FLOATS, _times_dst, Cost.MULTIPLY,
                         "dst = src0 * dst + src1", reads_dst=True)
 fused_mul_add_relu = _binary("FusedMulAddRelu", FLOATS, lambda *x: rectify(_times_dst(*x)),
-                             Cost.MULTIPLY, "dst = max(src0 * dst + src1, 0)", reads_dst=True)
+                             Cost.MULTIPLY, "dst = max(src0 * dst + src1, 0)", reads_dst=True,
+                             also="MulAddRelu")
 
 adds = _scalar("Adds", NUMBERS, np.add, Cost.ADD, "dst = src + scalar")
 muls = _scalar("Muls", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src * scalar")
@@ -258,7 +287,7 @@ reciprocal = _unary("Reciprocal", FLOATS, _reciprocal, Cost.RECIPROCAL,
 # fmt: on
 
 
-@takes(*FLOATS, bfloat16, *INTEGERS)
+@declare("Duplicate", *count_and_mask("dst, scalar"), types=(*FLOATS, bfloat16, *INTEGERS))
 @with_scalar("scalar")
 def duplicate(
     dst: LocalTensor,
@@ -275,8 +304,8 @@ def duplicate(
 
     To work under a mask, give it in the place of `count`.
     """
-    core, dtype = enter("Duplicate"), dst.dtype
-    require_type(core, dtype, (*FLOATS, bfloat16, *INTEGERS))
+    core, dtype = enter(NAMES[duplicate]), dst.dtype
+    require_type(core, dtype, duplicate)
     params = UnaryRepeatParams(dst_block_stride, 1, dst_repeat_stride)
     masked = repeat_times is not None and type(repeat_times) is not bool
     given = count if mask is None else mask, repeat_times, params if masked else None, is_set_mask

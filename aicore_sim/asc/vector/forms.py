@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow
+from aicore_sim.asc.declarations import (
+    struct,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue, worst
@@ -22,6 +25,7 @@ from aicore_sim.program.op import Cost
 Function = Callable[..., NDArray[Any]]
 
 
+@struct()
 @dataclass
 class UnaryRepeatParams:
     """Strides in 32-byte blocks, from start to start."""
@@ -46,6 +50,7 @@ class UnaryRepeatParams:
         return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
 
 
+@struct()
 @dataclass
 class BinaryRepeatParams:
     """Strides in 32-byte blocks, from start to start."""

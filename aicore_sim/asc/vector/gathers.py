@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import float16, float32, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.arch.scalars import to_element
-from aicore_sim.asc.arguments import narrow, require, require_type, takes
+from aicore_sim.asc.arguments import narrow, require, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+    struct,
+)
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
@@ -34,6 +39,7 @@ class _Kept:
     count: int | None = None
 
 
+@struct()
 @dataclass
 class GatherRepeatParams:
     """Strides in 32-byte blocks, from start to start."""
@@ -42,6 +48,7 @@ class GatherRepeatParams:
     dst_rep_stride: int = 8
 
 
+@struct()
 @dataclass
 class GatherMaskParams:
     """Strides in 32-byte blocks, from start to start."""
@@ -52,7 +59,12 @@ class GatherMaskParams:
     src1_repeat_stride: int = 0
 
 
-@takes(*MOVABLE)
+@declare(
+    "Gather",
+    "<T>(dst, src, src_offset: Local<uint32_t>, src_base: uint32_t, count)",
+    "<T>(dst, src, src_offset: Local<uint32_t>, src_base: uint32_t, ...)",
+    types=MOVABLE,
+)
 def gather(
     dst: LocalTensor,
     src: LocalTensor,
@@ -65,7 +77,7 @@ def gather(
     count: int | None = None,
 ) -> None:
     """dst[i] = the element that lies src_base + src_offset[i] bytes into src."""
-    core, width = begin_move("Gather", dst, src), dst.dtype.size
+    core, width = begin_move(gather, dst, src), dst.dtype.size
     extent: Any = mask if count is None else count
     if repeat_times is None or dst_rep_stride is None:
         lanes = Lanes.counted(core, width, extent)
@@ -84,7 +96,7 @@ def gather(
     _fetch(core, lanes, target, src, base, lanes.operand(src_offset), width)
 
 
-@takes(uint16, uint32)
+@declare("Gatherb", "<T>(dst, src0, offset: Local<uint32_t>, ...)", types=(uint16, uint32))
 def gatherb(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -93,8 +105,7 @@ def gatherb(
     repeat_params: GatherRepeatParams,
 ) -> None:
     """Block i of dst = the 32 bytes that lie offset[i] bytes into src0."""
-    core = begin_move("Gatherb", dst, src0)
-    require_type(core, dst.dtype, (uint16, uint32))
+    core = begin_move(gatherb, dst, src0)
     lanes = Lanes(dst.dtype.size, narrow(core, "repeat_times", repeat_times, 8), -1)
     block_stride = narrow(core, "dst_blk_stride", repeat_params.dst_blk_stride, 8)
     repeat_stride = narrow(core, "dst_rep_stride", repeat_params.dst_rep_stride, 8)
@@ -145,6 +156,11 @@ def _fetch(
     target.store(core, picked, worst(tags, offset_tags))
 
 
+@declare(
+    "Scatter",
+    "<T>(dst, src, dst_offset: Local<uint32_t>, dst_base: uint32_t, count)",
+    "<T>(dst, src, dst_offset: Local<uint32_t>, dst_base: uint32_t, ...)",
+)
 def scatter(
     dst: LocalTensor,
     src: LocalTensor,
@@ -158,14 +174,22 @@ def scatter(
 ) -> None:
     """Write elements at given offsets, which an Atlas A2 cannot do: always an error."""
     require(
-        enter("Scatter"),
+        enter(NAMES[scatter]),
         False,
         "does not exist on this chip",
         "Gather with the inverse offsets, or use SetValue",
     )
 
 
-@takes(*MOVABLE)
+@declare(
+    "GatherMask",
+    *(
+        f"<{types}, _gather_mask_mode=defaultGatherMaskMode>(dst, src0, src1_pattern: {pattern}, "
+        "reduce_mode, mask: uint32_t, params, kept: out uint64_t)"
+        for types, pattern in [("T, U", "Local<U>"), ("T", "uint8_t")]
+    ),
+    types=MOVABLE,
+)
 def gather_mask(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -180,15 +204,16 @@ def gather_mask(
     The pattern is a tensor of bits, or 1 and 2 for even and odd lanes, 3-6 for one lane of every
     four, and 7 for all. A repeat is 256 bytes, or `mask` elements with `reduce_mode`.
     """
-    core = begin_move("GatherMask", dst, src0)
+    core = begin_move(gather_mask, dst, src0)
     count = narrow(core, "mask", mask, 32) if reduce_mode else REPEAT // dst.dtype.size
     require(core, count * dst.dtype.size <= core.ub.size, f"cannot fit {count} elements in UB")
     return pack(core, dst, src0, src1_pattern, count, params)
 
 
+@declare("GetGatherMaskRemainCount")
 def get_gather_mask_remain_count() -> int:
     """The number of elements that the latest gather_mask kept."""
-    core = enter("GetGatherMaskRemainCount")
+    core = enter(NAMES[get_gather_mask_remain_count])
     kept = core.state(_Kept).count
     require(core, kept is not None, "has nothing to read before GatherMask has run")
     return kept or 0
@@ -240,7 +265,7 @@ def pack(
     return kept
 
 
-@takes(*_INDEX_TYPES)
+@declare("CreateVecIndex", "<T>(dst, first_value, count)", "<T>(...)", types=_INDEX_TYPES)
 def create_vec_index(
     dst: LocalTensor,
     first_value: float,
@@ -255,8 +280,8 @@ def create_vec_index(
 
     Scalar stores the first block. V adds to it for the rest of that repeat, then for the others.
     """
-    core, width = enter("CreateVecIndex"), dst.dtype.size
-    require_type(core, dst.dtype, _INDEX_TYPES)
+    core, width = enter(NAMES[create_vec_index]), dst.dtype.size
+    require_type(core, dst.dtype, create_vec_index)
     extent: Any = mask if count is None else count
     if repeat_time is None:
         lanes = Lanes.counted(core, width, extent)

@@ -7,6 +7,12 @@ from typing import Any
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import REPEAT
 from aicore_sim.asc.arguments import require
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    Overload,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import MaskMode, SaturationMode
 from aicore_sim.machine.core import FULL_MASK, Core, enter
@@ -18,13 +24,21 @@ class _CastMode:
     saturates: bool = True
 
 
-def enter_setter(call: str) -> Core:
+def enter_setter(call: Call) -> Core:
     """Begin a call that only touches a register, which takes Scalar's time."""
-    core = enter(call)
+    core = enter(NAMES[call])
     core.emit(Kind.BOOKKEEPING)
     return core
 
 
+@declare(
+    "SetVectorMask",
+    Overload(
+        "<T, _mode=MaskMode::NORMAL>(_high: uint64_t, _low: uint64_t)",
+        values="high, low, type<T>(), mode",
+    ),
+    Overload("<T, _mode=MaskMode::NORMAL>(_length: int32_t)", values="length, type<T>(), mode"),
+)
 @decoded
 def set_vector_mask(
     *values: Any,
@@ -38,7 +52,7 @@ def set_vector_mask(
 
     The forms are `(length, dtype, mode)` and `(mask_high, mask_low, dtype, mode)`.
     """
-    core = enter_setter("SetVectorMask")
+    core = enter_setter(set_vector_mask)
     words = []
     for value in (*values, length, mask_high, mask_low):
         if isinstance(value, MaskMode):
@@ -57,27 +71,31 @@ def set_vector_mask(
         raise TypeError("set_vector_mask takes either a length, or mask_high and mask_low")
 
 
+@declare("SetMaskCount")
 @decoded
 def set_mask_count() -> None:
     """Take the mask as a count of elements, and ignore repeat_times."""
-    enter_setter("SetMaskCount").mask_is_count = True
+    enter_setter(set_mask_count).mask_is_count = True
 
 
+@declare("SetMaskNorm")
 @decoded
 def set_mask_norm() -> None:
     """Take the mask as the active lanes of each repeat, as at the kernel's start."""
-    enter_setter("SetMaskNorm").mask_is_count = False
+    enter_setter(set_mask_norm).mask_is_count = False
 
 
+@declare("ResetMask")
 @decoded
 def reset_mask() -> None:
     """Make every lane active."""
-    enter_setter("ResetMask").mask = FULL_MASK
+    enter_setter(reset_mask).mask = FULL_MASK
 
 
+@declare("SetSaturationFlag", "<mode>(...)")
 def set_saturation_flag(enable_sat: bool, mode: SaturationMode = SaturationMode.FLOAT) -> None:
     """Clamp half and bfloat16 results (FLOAT, at first off) or casts to integers (CAST, on)."""
-    core = enter_setter("SetSaturationFlag")
+    core = enter_setter(set_saturation_flag)
     require(core, mode in tuple(SaturationMode), f"has no mode {mode!r}")
     if mode == SaturationMode.FLOAT:
         core.saturates_halves = bool(enable_sat)
@@ -85,9 +103,10 @@ def set_saturation_flag(enable_sat: bool, mode: SaturationMode = SaturationMode.
         core.state(_CastMode).saturates = bool(enable_sat)
 
 
+@declare("GetSaturationFlag", "<mode>(...)")
 def get_saturation_flag(mode: SaturationMode = SaturationMode.FLOAT) -> bool:
     """Whether results saturate in this mode."""
-    return saturates(enter_setter("GetSaturationFlag"), mode)
+    return saturates(enter_setter(get_saturation_flag), mode)
 
 
 def saturates(core: Core, mode: SaturationMode) -> bool:

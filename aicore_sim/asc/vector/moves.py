@@ -6,7 +6,13 @@ import numpy as np
 
 from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
-from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    declare,
+    struct,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
@@ -19,6 +25,7 @@ from aicore_sim.program.op import Cost
 MOVABLE = float16, bfloat16, float32, int16, uint16, int32, uint32
 
 
+@struct()
 @dataclass
 class BrcbRepeatParams:
     """Strides in 32-byte blocks, from start to start."""
@@ -27,6 +34,7 @@ class BrcbRepeatParams:
     dst_rep_stride: int = 8
 
 
+@struct()
 @dataclass
 class CopyRepeatParams:
     """Strides in 32-byte blocks: between the blocks of a repeat, then between repeats."""
@@ -37,10 +45,10 @@ class CopyRepeatParams:
     src_repeat_size: int = 0
 
 
-def begin_move(call: str, dst: LocalTensor, src: LocalTensor) -> Core:
-    core = enter(call)
+def begin_move(call: Call, dst: LocalTensor, src: LocalTensor) -> Core:
+    core = enter(NAMES[call])
     require_same_type(core, dst.dtype, src.dtype)
-    require_type(core, dst.dtype, MOVABLE)
+    require_type(core, dst.dtype, call)
     return core
 
 
@@ -62,13 +70,13 @@ def long_repeats(
     return Operand(tensor, (access,), walk)
 
 
-@takes(*MOVABLE)
+@declare("Brcb", types=MOVABLE)
 @decoded
 def brcb(
     dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BrcbRepeatParams
 ) -> None:
     """Fill one block of dst with each element of src0, eight to a repeat."""
-    core, width = begin_move("Brcb", dst, src0), dst.dtype.size
+    core, width = begin_move(brcb, dst, src0), dst.dtype.size
     lanes = Lanes(width, narrow(core, "repeat_times", repeat_times, 8), -1)
     block_stride = narrow(core, "dst_blk_stride", repeat_params.dst_blk_stride, 16)
     repeat_stride = narrow(core, "dst_rep_stride", repeat_params.dst_rep_stride, 16)
@@ -85,7 +93,7 @@ def brcb(
     issue(core, Cost.SIMPLE, width, lanes.repeats, target, [source], compute)
 
 
-@takes(*MOVABLE)
+@declare("Copy", types=MOVABLE)
 @decoded
 def copy(
     dst: LocalTensor,
@@ -99,7 +107,7 @@ def copy(
 
     In counter mode, unlike other calls, the mask counts the elements of each repeat.
     """
-    core, width = begin_move("Copy", dst, src), dst.dtype.size
+    core, width = begin_move(copy, dst, src), dst.dtype.size
     dst_strides = (
         narrow(core, "dst_stride", repeat_params.dst_stride, 16),
         within(core, "dst_repeat_size", repeat_params.dst_repeat_size, 4095),

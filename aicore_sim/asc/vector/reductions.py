@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import float16, float32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import ReduceOrder, ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor
@@ -27,6 +32,10 @@ SUM, MAX, MIN = ReduceType.SUM, ReduceType.MAX, ReduceType.MIN
 
 Strides = tuple[int, int, int]
 """Between the destination's repeats, the source's blocks and the source's repeats."""
+
+_ORDER = "order=ReduceOrder::ORDER_VALUE_INDEX"
+_ORDERED = f"<T, is_set_mask=true>(..., {_ORDER})"
+_BY_TYPE = "<reduce_type, T, U, is_set_mask=true>"
 
 
 class Reduced(NamedTuple):
@@ -124,7 +133,7 @@ def reduce_repeats(
 
 
 def _begin(
-    call: str,
+    call: Call,
     kind: ReduceType,
     dst: LocalTensor,
     src: LocalTensor,
@@ -133,10 +142,10 @@ def _begin(
     strides: Strides,
     is_set_mask: bool,
 ) -> tuple[Core, Lanes, Operand]:
-    core = enter(call)
+    core = enter(NAMES[call])
     require(core, kind in (SUM, MAX, MIN), f"needs a ReduceType, not {kind!r}")
     require_same_type(core, dst.dtype, src.dtype)
-    require_type(core, src.dtype, FLOATS)
+    require_type(core, src.dtype, call)
     names = "dst_rep_stride", "src_blk_stride", "src_rep_stride"
     steps = [within(core, *each, 0xFFFF) for each in zip(names, strides, strict=True)]
     lanes = Lanes.masked(core, src.dtype.size, mask, repeats, is_set_mask)
@@ -144,7 +153,7 @@ def _begin(
 
 
 def _whole(
-    call: str,
+    call: Call,
     kind: ReduceType,
     dst: LocalTensor,
     src: LocalTensor,
@@ -160,7 +169,7 @@ def _whole(
 
 
 def _grouped(
-    call: str,
+    call: Call,
     kind: ReduceType,
     dst: LocalTensor,
     src: LocalTensor,
@@ -203,7 +212,7 @@ def _results(mask: int, group: int, width: int) -> Access:
     return pieces(0, np.flatnonzero(live) * width, width)
 
 
-@takes(*FLOATS)
+@declare("WholeReduceSum", types=FLOATS)
 @decoded
 def whole_reduce_sum(
     dst: LocalTensor,
@@ -217,10 +226,10 @@ def whole_reduce_sum(
 ) -> None:
     """The sum of each repeat, added as a tree of neighbours."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _whole("WholeReduceSum", SUM, dst, src, mask, repeat_time, strides, is_set_mask)
+    _whole(whole_reduce_sum, SUM, dst, src, mask, repeat_time, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("WholeReduceMax", _ORDERED, types=FLOATS)
 @decoded
 def whole_reduce_max(
     dst: LocalTensor,
@@ -235,10 +244,10 @@ def whole_reduce_max(
 ) -> None:
     """The maximum of each repeat, and the first lane that holds it as raw bits."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _whole("WholeReduceMax", MAX, dst, src, mask, repeat_time, strides, is_set_mask, order)
+    _whole(whole_reduce_max, MAX, dst, src, mask, repeat_time, strides, is_set_mask, order)
 
 
-@takes(*FLOATS)
+@declare("WholeReduceMin", _ORDERED, types=FLOATS)
 @decoded
 def whole_reduce_min(
     dst: LocalTensor,
@@ -253,10 +262,10 @@ def whole_reduce_min(
 ) -> None:
     """The minimum of each repeat, and the first lane that holds it as raw bits."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _whole("WholeReduceMin", MIN, dst, src, mask, repeat_time, strides, is_set_mask, order)
+    _whole(whole_reduce_min, MIN, dst, src, mask, repeat_time, strides, is_set_mask, order)
 
 
-@takes(*FLOATS)
+@declare("RepeatReduceSum", types=FLOATS)
 @decoded
 def repeat_reduce_sum(
     dst: LocalTensor,
@@ -271,10 +280,10 @@ def repeat_reduce_sum(
 ) -> None:
     """The sum of each repeat, as whole_reduce_sum; dst_blk_stride has no effect."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _whole("RepeatReduceSum", SUM, dst, src, mask, repeat_time, strides, is_set_mask)
+    _whole(repeat_reduce_sum, SUM, dst, src, mask, repeat_time, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("ReduceRepeat", f"{_BY_TYPE}(dst, src: Local<U>, ..., {_ORDER})", types=FLOATS)
 @decoded
 def reduce_repeat(
     dst: LocalTensor,
@@ -291,10 +300,10 @@ def reduce_repeat(
 ) -> None:
     """The sum, maximum or minimum of each repeat."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _whole("ReduceRepeat", reduce_type, dst, src, mask, repeat_time, strides, is_set_mask, order)
+    _whole(reduce_repeat, reduce_type, dst, src, mask, repeat_time, strides, is_set_mask, order)
 
 
-@takes(*FLOATS)
+@declare("BlockReduceSum", types=FLOATS)
 @decoded
 def block_reduce_sum(
     dst: LocalTensor,
@@ -308,10 +317,10 @@ def block_reduce_sum(
 ) -> None:
     """The sum of each 32-byte block."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _grouped("BlockReduceSum", SUM, dst, src, mask, repeat, strides, is_set_mask)
+    _grouped(block_reduce_sum, SUM, dst, src, mask, repeat, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("BlockReduceMax", types=FLOATS)
 @decoded
 def block_reduce_max(
     dst: LocalTensor,
@@ -325,10 +334,10 @@ def block_reduce_max(
 ) -> None:
     """The maximum of each 32-byte block."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _grouped("BlockReduceMax", MAX, dst, src, mask, repeat, strides, is_set_mask)
+    _grouped(block_reduce_max, MAX, dst, src, mask, repeat, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("BlockReduceMin", types=FLOATS)
 @decoded
 def block_reduce_min(
     dst: LocalTensor,
@@ -342,10 +351,10 @@ def block_reduce_min(
 ) -> None:
     """The minimum of each 32-byte block."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _grouped("BlockReduceMin", MIN, dst, src, mask, repeat, strides, is_set_mask)
+    _grouped(block_reduce_min, MIN, dst, src, mask, repeat, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("ReduceDataBlock", f"{_BY_TYPE}(dst, src: Local<U>, ...)", types=FLOATS)
 @decoded
 def reduce_data_block(
     dst: LocalTensor,
@@ -361,10 +370,10 @@ def reduce_data_block(
 ) -> None:
     """The sum, maximum or minimum of each 32-byte block."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _grouped("ReduceDataBlock", reduce_type, dst, src, mask, repeat_time, strides, is_set_mask)
+    _grouped(reduce_data_block, reduce_type, dst, src, mask, repeat_time, strides, is_set_mask)
 
 
-@takes(*FLOATS)
+@declare("PairReduceSum", types=FLOATS)
 @decoded
 def pair_reduce_sum(
     dst: LocalTensor,
@@ -378,10 +387,10 @@ def pair_reduce_sum(
 ) -> None:
     """The sum of each even lane and the next."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
-    _grouped("PairReduceSum", SUM, dst, src, mask, repeat_time, strides, is_set_mask, pairs=True)
+    _grouped(pair_reduce_sum, SUM, dst, src, mask, repeat_time, strides, is_set_mask, pairs=True)
 
 
-@takes(*FLOATS)
+@declare("ReducePairElem", f"{_BY_TYPE}(dst, src: Local<U>, ...)", types=FLOATS)
 @decoded
 def reduce_pair_elem(
     dst: LocalTensor,
@@ -398,5 +407,5 @@ def reduce_pair_elem(
     """The sum of each even lane and the next."""
     strides = dst_rep_stride, src_blk_stride, src_rep_stride
     _grouped(
-        "ReducePairElem", reduce_type, dst, src, mask, repeat_time, strides, is_set_mask, pairs=True
+        reduce_pair_elem, reduce_type, dst, src, mask, repeat_time, strides, is_set_mask, pairs=True
     )

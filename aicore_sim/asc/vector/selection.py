@@ -10,7 +10,12 @@ import numpy as np
 from aicore_sim.arch.dtypes import int8, int32, uint8, uint16, uint32, uint64
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import to_element
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    count_and_mask,
+    declare,
+)
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.memory.tensor import LocalTensor, Tensor, whole
@@ -43,6 +48,7 @@ _RELATIONS: dict[CMPMODE, Function] = {
 }
 _SAME_BITS, _WITH_SCALAR, _WITH_TENSOR = SelMode
 _REGISTER_BYTES = 16
+_COMPARABLE = *FLOATS, int32
 
 
 @dataclass
@@ -50,7 +56,14 @@ class _CompareMask:
     contents: Tagged | None = None
 
 
-@takes(*FLOATS, int32)
+@declare(
+    "Compare",
+    *count_and_mask("dst: Local<U>, src0, src1, cmp_mode", "T, U"),
+    # This writes the compare-mask register. Without a dst, each argument comes a place sooner.
+    "<T, repeat_times as isSetMask: bool = true>(dst as src0, src0 as src1, "
+    "src1 as mode: CMPMODE, cmp_mode as mask: Mask, count as params: BinaryRepeatParams)",
+    types=_COMPARABLE,
+)
 def compare(*args: Any, **kwargs: Any) -> None:
     """Bit i of dst = src0[i] compared with src1[i], over whole repeats only.
 
@@ -75,10 +88,15 @@ def _compare_tensors(
     mask: Mask | None = None,
 ) -> None:
     form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
-    _compare(enter("Compare"), dst, [src0, src1], cmp_mode, *form, BinaryRepeatParams)
+    _compare(enter(NAMES[compare]), dst, [src0, src1], cmp_mode, *form, BinaryRepeatParams)
 
 
-@takes(*FLOATS, int32)
+@declare(
+    "CompareScalar",
+    *count_and_mask("dst: Local<U>, src0, src1_scalar, cmp_mode", "T, U"),
+    also="Compares",
+    types=_COMPARABLE,
+)
 @with_scalar("src1_scalar")
 def compare_scalar(
     dst: LocalTensor,
@@ -93,7 +111,7 @@ def compare_scalar(
     mask: Mask | None = None,
 ) -> None:
     """Bit i of dst = src0[i] compared with a scalar, over whole repeats only."""
-    core = enter("CompareScalar")
+    core = enter(NAMES[compare_scalar])
     to_element(src1_scalar, src0.dtype)  # which refuses what is no number
     form = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
     _compare(core, dst, [src0], cmp_mode, *form, UnaryRepeatParams)
@@ -152,7 +170,7 @@ def _compare_to_register(
     repeat_params: BinaryRepeatParams,
     is_set_mask: bool = True,
 ) -> None:
-    core = enter("Compare")
+    core = enter(NAMES[compare])
     relation, width = _relation(core, cmp_mode, src0, src1), src0.dtype.size
     require(core, not core.mask_is_count, "into the register needs normal mode", "set_mask_norm()")
     given = mask, 1, repeat_params, is_set_mask
@@ -172,10 +190,11 @@ def _compare_to_register(
     core.do(compute)
 
 
+@declare("GetCmpMask")
 @decoded
 def get_cmp_mask(dst: LocalTensor) -> None:
     """dst = the 128 bits of the compare-mask register."""
-    core = enter("GetCmpMask")
+    core = enter(NAMES[get_cmp_mask])
     target = _bytes(dst, _REGISTER_BYTES)
     core.do(_register)
 
@@ -185,10 +204,11 @@ def get_cmp_mask(dst: LocalTensor) -> None:
     issue(core, Cost.SIMPLE, 2, 1, target, (), compute, dst_alignment=_REGISTER_BYTES)
 
 
+@declare("SetCmpMask")
 @decoded
 def set_cmp_mask(src: LocalTensor) -> None:
     """Load the compare-mask register with the first 128 bits of src."""
-    core, source = enter("SetCmpMask"), _bytes(src, _REGISTER_BYTES)
+    core, source = enter(NAMES[set_cmp_mask]), _bytes(src, _REGISTER_BYTES)
 
     def compute(core: Core) -> None:
         data, tags = source.load(core) if core.values else (np.zeros(_REGISTER_BYTES, "u1"), None)
@@ -198,7 +218,17 @@ def set_cmp_mask(src: LocalTensor) -> None:
     core.do(compute)
 
 
-@takes(*FLOATS)
+@declare(
+    "Select",
+    *count_and_mask("dst, sel_mask: Local<U>, src0, src1: Local<T>, sel_mode", "T, U"),
+    *count_and_mask("dst, sel_mask: Local<U>, src0, src1: Scalar<T>, sel_mode", "T, U"),
+    # These two take an operand from the compare-mask register, so the others come sooner.
+    "<T, U>(dst, sel_mask: Local<U>, src0, src1 as repeatTimes: int64_t, "
+    "sel_mode as params: BinaryRepeatParams)",
+    "<T, count as mode: SELMODE>(dst, sel_mask as src0, src0 as src1, "
+    "src1 as repeatTimes: int64_t, sel_mode as params: BinaryRepeatParams)",
+    types=FLOATS,
+)
 def select(*args: Any, **kwargs: Any) -> None:
     """dst = src0 where the bit of sel_mask is 1, and src1 (a tensor or a scalar) where it is 0.
 
@@ -233,7 +263,7 @@ def _select(
     *,
     mask: Mask | None = None,
 ) -> None:
-    core, is_tensor = enter("Select"), isinstance(src1, Tensor)
+    core, is_tensor = enter(NAMES[select]), isinstance(src1, Tensor)
     require(
         core,
         sel_mode in ((_SAME_BITS, _WITH_TENSOR) if is_tensor else (_WITH_SCALAR,)),
@@ -262,7 +292,7 @@ def _select_register_scalar(
     repeat_times: int,
     repeat_params: BinaryRepeatParams,
 ) -> None:
-    core, dtype = enter("Select"), dst.dtype
+    core, dtype = enter(NAMES[select]), dst.dtype
     form = _address(core, [dst, src0], 0, repeat_times, repeat_params, False)
     core.do(_register)
 
@@ -281,7 +311,7 @@ def _select_by_register(
     repeat_params: BinaryRepeatParams,
     sel_mode: SelMode,
 ) -> None:
-    core = enter("Select")
+    core = enter(NAMES[select])
     require(core, sel_mode in (_SAME_BITS, _WITH_TENSOR), "cannot take two tensors in this mode")
     form = _address(core, [dst, src0, src1], 0, repeat_times, repeat_params, False)
     selector: LocalTensor | Tagged = _register(core)
@@ -295,7 +325,7 @@ def _select_by_register(
 
 def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
     require_same_type(core, *[tensor.dtype for tensor in tensors])
-    require_type(core, tensors[0].dtype, FLOATS)
+    require_type(core, tensors[0].dtype, select)
     return address(core, tensors[0].dtype.size, tensors, *given, kind=BinaryRepeatParams)  # type: ignore[misc]
 
 
@@ -350,7 +380,7 @@ def _choose(
 def _relation(core: Core, mode: CMPMODE, *tensors: LocalTensor) -> Function:
     dtype = tensors[0].dtype
     require_same_type(core, dtype, tensors[-1].dtype)
-    require_type(core, dtype, (*FLOATS, int32))
+    require_type(core, dtype, _COMPARABLE)
     require(core, mode in _RELATIONS, f"has no mode {mode!r}")
     require(core, dtype is not int32 or mode == CMPMODE.EQ, "has only EQ for int32", "Cast first")
     return _RELATIONS[mode]

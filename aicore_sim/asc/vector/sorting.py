@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, data_type, float32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    Call,
+    Overload,
+    declare,
+    struct,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.gathers import GatherMaskParams, pack
@@ -37,6 +44,7 @@ class _Taken:
     counts: tuple[int, ...] = ()
 
 
+@struct("<dtype as T>(...)")
 @dataclass
 class MrgSortSrcList:
     """Two to four sorted lists."""
@@ -48,6 +56,7 @@ class MrgSortSrcList:
     src4: LocalTensor | None = None
 
 
+@struct("(element_lengths: uint16_t[4], ...)")
 @dataclass
 class MrgSort4Info:
     """Each list's length in records. `valid_bit` is 3, 7 or 15 for two, three or four lists."""
@@ -58,15 +67,29 @@ class MrgSort4Info:
     repeat_times: int = 1
 
 
-@takes(*FLOATS)
+@declare("Sort32", "<T>(dst, src0, src1: Local<uint32_t>, ...)", types=FLOATS)
 @decoded
 def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
     """Sort each 32 scores of src0, with their indices in src1, into records. Ties keep order."""
-    core = _begin("Sort32", dst, src0)
+    core = _begin(sort32, dst, src0)
     _sort_groups(core, dst, src0, src1, within(core, "repeat_time", repeat_time, 255))
 
 
-@takes(*FLOATS)
+@declare(
+    "MrgSort",
+    "<T>(dst, sort_list: MrgSortSrcList<T>, params)",
+    Overload(
+        "<T, is_exhausted_suspension=false>(dst, sort_list: MrgSortSrcList<T>, "
+        "params as lengths: uint16_t[4], sorted_num: uint32_t *, ...)",
+        sorted_num="taken",
+        body="""
+            Object taken(Py_BuildValue("[]"));
+            $call;
+            if (taken.size()) unpack(taken, sortedNum[0], sortedNum[1], sortedNum[2], sortedNum[3]);
+        """,
+    ),
+    types=FLOATS,
+)
 def mrg_sort(
     dst: LocalTensor,
     sort_list: MrgSortSrcList,
@@ -86,7 +109,7 @@ def mrg_sort(
     if not isinstance(params, MrgSort4Info):
         counts = element_count_list if params is None else params
         params = MrgSort4Info(counts, is_exhausted_suspension, valid_bit, repeat_time)
-    core = enter("MrgSort")
+    core = enter(NAMES[mrg_sort])
     require(
         core,
         params.valid_bit in (3, 7, 15),
@@ -98,7 +121,7 @@ def mrg_sort(
     lengths = [within(core, "a list's length", n, 4095) for n in params.element_lengths[:ways]]
     require(core, len(lists) == len(lengths) == ways, f"needs {ways} lists and their lengths")
     require_same_type(core, dst.dtype, *(each.dtype for each in lists))
-    require_type(core, dst.dtype, FLOATS)
+    require_type(core, dst.dtype, mrg_sort)
     times = within(core, "repeat_times", params.repeat_times, 255)
     packed = [lists[0].address + way * lengths[0] * _RECORD for way in range(_WAYS)]
     if stop or len(set(lengths)) > 1 or [each.address for each in lists] != packed:
@@ -110,26 +133,37 @@ def mrg_sort(
         sorted_num[:] = taken
 
 
+@declare(
+    "GetMrgSortResult",
+    "(list1: out uint16_t, list2: out uint16_t, list3: out uint16_t, list4: out uint16_t)",
+)
 def get_mrg_sort_result() -> tuple[int, ...]:
     """How many records the latest mrg_sort took from each of its four lists."""
-    core = enter("GetMrgSortResult")
+    core = enter(NAMES[get_mrg_sort_result])
     taken = core.state(_Taken).counts
     require(core, bool(taken), "has nothing to read before MrgSort has run")
     core.handshake("V_S")
     return taken
 
 
-@takes(*FLOATS)
+@declare(
+    "Concat",
+    Overload(
+        "<T>(dst: Local<T> &, ...)",
+        body='dst = LocalTensor<T>(call<Object>(here, "LocalTensor"));\n$call;',
+    ),
+    types=FLOATS,
+)
 def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: int) -> None:
     """Prepare scores for sort. This chip needs no preparation, so dst becomes a view of src."""
-    core = enter("Concat")
-    require_type(core, src.dtype, FLOATS)
+    core = enter(NAMES[concat])
+    require_type(core, src.dtype, concat)
     within(core, "repeat_time", repeat_time, 255)
     dst.dtype = src.dtype
     dst.set_addr_with_offset(src, 0)
 
 
-@takes(*FLOATS)
+@declare("Sort", "<T, is_full_sort>(dst, concat, index: Local<uint32_t>, ...)", types=FLOATS)
 def sort(
     dst: LocalTensor,
     concat: LocalTensor,
@@ -139,7 +173,7 @@ def sort(
     is_full_sort: bool = False,
 ) -> None:
     """Sort 32 scores a repeat into records; with `is_full_sort`, merge them all into one list."""
-    core = _begin("Sort", dst, concat)
+    core = _begin(sort, dst, concat)
     groups = within(core, "repeat_time", repeat_time, 255)
     total = groups * _GROUP
     runs = [run for level in range(4) if is_full_sort and (run := _GROUP * _WAYS**level) < total]
@@ -162,12 +196,12 @@ def sort(
         issue_copy(core, dst.dtype.size, groups, target, source)
 
 
-@takes(*FLOATS)
+@declare("Extract", "<T>(dst_value, dst_index: Local<uint32_t>, ...)", types=FLOATS)
 def extract(
     dst_value: LocalTensor, dst_index: LocalTensor, src: LocalTensor, repeat_time: int
 ) -> None:
     """Split records, 32 a repeat, into their scores and their indices."""
-    core, width = _begin("Extract", dst_value, src), src.dtype.size
+    core, width = _begin(extract, dst_value, src), src.dtype.size
     _require_indices(core, dst_index)
     params = GatherMaskParams(1, within(core, "repeat_time", repeat_time, 255), REPEAT // BLOCK)
     pack(core, dst_value, src, 1 if width == 4 else 3, REPEAT // width, params)
@@ -175,28 +209,28 @@ def extract(
     pack(core, dst_index, src.reinterpret_cast(uint32), 2, REPEAT // uint32.size, params)
 
 
-@takes(*FLOATS)
+@declare("GetSortOffset", "<dtype>(elem_offset: uint32_t) -> uint32_t", types=FLOATS)
 def get_sort_offset(elem_offset: int, dtype: DataType = float32) -> int:
     """Where a record starts, in elements of `dtype`."""
-    return _in_elements(enter("GetSortOffset"), elem_offset, dtype)
+    return _in_elements(get_sort_offset, elem_offset, dtype)
 
 
-@takes(*FLOATS)
+@declare("GetSortLen", "<dtype>(elem_count: uint32_t) -> uint32_t", types=FLOATS)
 def get_sort_len(elem_count: int, dtype: DataType = float32) -> int:
     """The length of so many records, in elements of `dtype`."""
-    return _in_elements(enter("GetSortLen"), elem_count, dtype)
+    return _in_elements(get_sort_len, elem_count, dtype)
 
 
-def _in_elements(core: Core, records: int, dtype: DataType) -> int:
+def _in_elements(call: Call, records: int, dtype: DataType) -> int:
     dtype = data_type(dtype)
-    require_type(core, dtype, FLOATS)
+    require_type(enter(NAMES[call]), dtype, call)
     return records * _RECORD // dtype.size
 
 
-def _begin(call: str, dst: LocalTensor, src: LocalTensor) -> Core:
-    core = enter(call)
+def _begin(call: Call, dst: LocalTensor, src: LocalTensor) -> Core:
+    core = enter(NAMES[call])
     require_same_type(core, dst.dtype, src.dtype)
-    require_type(core, dst.dtype, FLOATS)
+    require_type(core, dst.dtype, call)
     return core
 
 

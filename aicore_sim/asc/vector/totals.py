@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
-from aicore_sim.asc.arguments import require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor
@@ -39,8 +43,20 @@ T = TypeVar("T")
 _EVEN_LANES = int("01" * 64, 2)
 _MOST = 0xFFFF
 
+_TYPES = FLOATS
+_EXTREME = (
+    "<T>(dst, src, shared_tmp_buffer, count, cal_index=false)",
+    "<T>(..., cal_index=false)",
+)
+_VALUE_AND_INDEX = "<dtype>(value: out dtype, index: out dtype)"
 
-@takes(*FLOATS)
+
+@declare(
+    "ReduceSum",
+    "<T, is_set_mask=true>(dst, src, shared_tmp_buffer, count)",
+    "<T>(...)",
+    types=_TYPES,
+)
 @decoded
 def reduce_sum(
     dst: LocalTensor,
@@ -58,7 +74,7 @@ def reduce_sum(
     A repeat is added as a tree. The count form then adds the repeats in turn, and the mask form
     as another tree, so the two may round differently.
     """
-    core = enter("ReduceSum")
+    core = enter(NAMES[reduce_sum])
     lanes = _lanes(
         core, dst, src, mask if count is None else count, repeat_time, src_rep_stride, is_set_mask
     )
@@ -88,7 +104,7 @@ def reduce_sum(
     _finish(core, dst, 1, result)
 
 
-@takes(*FLOATS)
+@declare("ReduceMax", *_EXTREME, types=_TYPES)
 @decoded
 def reduce_max(
     dst: LocalTensor,
@@ -104,7 +120,7 @@ def reduce_max(
     """dst[0] = the maximum; with `cal_index`, dst[1] = its first index as raw bits."""
     extent = mask if count is None else count
     _extreme(
-        enter("ReduceMax"),
+        enter(NAMES[reduce_max]),
         MAX,
         dst,
         src,
@@ -116,7 +132,7 @@ def reduce_max(
     )
 
 
-@takes(*FLOATS)
+@declare("ReduceMin", *_EXTREME, types=_TYPES)
 @decoded
 def reduce_min(
     dst: LocalTensor,
@@ -132,7 +148,7 @@ def reduce_min(
     """dst[0] = the minimum; with `cal_index`, dst[1] = its first index as raw bits."""
     extent = mask if count is None else count
     _extreme(
-        enter("ReduceMin"),
+        enter(NAMES[reduce_min]),
         MIN,
         dst,
         src,
@@ -144,28 +160,28 @@ def reduce_min(
     )
 
 
-@takes(*FLOATS)
+@declare("GetAccVal", "<dtype>() -> dtype", types=_TYPES)
 def get_acc_val(dtype: DataType | None = None) -> Any:
     """The result of the latest count-form reduce_sum."""
-    return _accumulated(enter("GetAccVal"), dtype)
+    return _accumulated(enter(NAMES[get_acc_val]), dtype)
 
 
-@takes(*FLOATS)
+@declare("GetReduceRepeatSumSpr", "<dtype>() -> dtype", types=_TYPES)
 def get_reduce_repeat_sum_spr(dtype: DataType | None = None) -> Any:
     """The result of the latest count-form reduce_sum."""
-    return _accumulated(enter("GetReduceRepeatSumSpr"), dtype)
+    return _accumulated(enter(NAMES[get_reduce_repeat_sum_spr]), dtype)
 
 
-@takes(*FLOATS)
+@declare("GetReduceMaxMinCount", _VALUE_AND_INDEX, types=_TYPES)
 def get_reduce_max_min_count(dtype: DataType | None = None) -> tuple[Any, Any]:
     """The extreme over all repeats of the latest maximum or minimum, and its index as raw bits."""
-    return _overall_extreme(enter("GetReduceMaxMinCount"), dtype)
+    return _overall_extreme(enter(NAMES[get_reduce_max_min_count]), dtype)
 
 
-@takes(*FLOATS)
+@declare("GetReduceRepeatMaxMinSpr", _VALUE_AND_INDEX, types=_TYPES)
 def get_reduce_repeat_max_min_spr(dtype: DataType | None = None) -> tuple[Any, Any]:
     """The extreme over all repeats of the latest maximum or minimum, and its index as raw bits."""
-    return _overall_extreme(enter("GetReduceRepeatMaxMinSpr"), dtype)
+    return _overall_extreme(enter(NAMES[get_reduce_repeat_max_min_spr]), dtype)
 
 
 def _read_register(core: Core, contents: T | None, writer: str) -> T:
@@ -189,7 +205,7 @@ def _lanes(
 ) -> Lanes:
     """`extent` is a count, or a mask if repeats and a stride come with it."""
     require_same_type(core, dst.dtype, src.dtype)
-    require_type(core, src.dtype, FLOATS)
+    require_type(core, src.dtype, _TYPES)
     if extent is None or (repeats is None) != (stride is None):
         raise TypeError(f"{core.call} takes a count, or a mask, repeat_time and src_rep_stride")
     width = src.dtype.size

@@ -18,7 +18,12 @@ from aicore_sim.arch.dtypes import (
     uint64,
 )
 from aicore_sim.arch.language import BLOCK, REPEAT
-from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type, takes
+from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type
+from aicore_sim.asc.declarations import (
+    NAMES,
+    declare,
+    struct,
+)
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import TPosition, TransposeType
 from aicore_sim.asc.memory.tensor import LocalTensor, whole
@@ -45,6 +50,7 @@ Blocks = Sequence[LocalTensor] | Sequence[int] | LocalTensor
 """Sixteen tensors, their UB addresses, or a uint64 tensor that holds those addresses."""
 
 
+@struct()
 @dataclass
 class TransposeParamsExt:
     """The shape of the data, and which way to turn it."""
@@ -56,6 +62,7 @@ class TransposeParamsExt:
     transpose_type: TransposeType = TransposeType.TRANSPOSE_ND2ND_B16
 
 
+@struct()
 @dataclass
 class TransDataTo5HDParams:
     """Strides are in 32-byte blocks. The halves matter only to 8-bit types."""
@@ -67,7 +74,12 @@ class TransDataTo5HDParams:
     src_rep_stride: int = 0
 
 
-@takes(*_LAYOUT_TYPES)
+@declare(
+    "Transpose",
+    "<T>(dst, src)",
+    "<T>(dst, src, shared_tmp_buffer: Local<uint8_t>, params)",
+    types=_LAYOUT_TYPES,
+)
 @decoded
 def transpose(
     dst: LocalTensor,
@@ -76,7 +88,7 @@ def transpose(
     params: TransposeParamsExt | None = None,
 ) -> None:
     """Transpose a 16 x 16 tile of a 16-bit type, or convert between NCHW and NHWC."""
-    core = enter("Transpose")
+    core = enter(NAMES[transpose])
     require_same_type(core, dst.dtype, src.dtype)
     if params is None or params.transpose_type == TransposeType.TRANSPOSE_ND2ND_B16:
         require_type(core, dst.dtype, _TILE_TYPES if params is None else (uint16,))
@@ -125,7 +137,13 @@ def _turning(target: Operand, source: Operand, shape: tuple[int, int, int]) -> S
     )
 
 
-@takes(*_LAYOUT_TYPES)
+@declare(
+    "TransDataTo5HD",
+    "<T>(dst_list: Local<T>[16], src_list: Local<T>[16], params)",
+    "<dtype>(dst_list: uint64_t[16], src_list: uint64_t[16], params)",
+    "<dtype>(dst_list: Local<uint64_t>, src_list: Local<uint64_t>, params)",
+    types=_LAYOUT_TYPES,
+)
 def trans_data_to_5hd(
     dst_list: Blocks | None = None,
     src_list: Blocks | None = None,
@@ -139,14 +157,14 @@ def trans_data_to_5hd(
 
     `dtype` is the element type where the blocks are given by address.
     """
-    core = enter("TransDataTo5HD")
+    core = enter(NAMES[trans_data_to_5hd])
     dst_list, src_list = dst or dst_list, src or src_list
     if dst_list is None or src_list is None or params is None:
         raise TypeError("trans_data_to_5hd takes a destination, a source and params")
     targets, sources = (_tensors(core, each, data_type(dtype)) for each in (dst_list, src_list))
     dtype = sources[0].dtype
     require_same_type(core, *(tensor.dtype for tensor in sources + targets))
-    require_type(core, dtype, _LAYOUT_TYPES)
+    require_type(core, dtype, trans_data_to_5hd)
     times = narrow(core, "repeat_times", params.repeat_times, 8)
     dst_stride = narrow(core, "dst_rep_stride", params.dst_rep_stride, 16)
     src_stride = narrow(core, "src_rep_stride", params.src_rep_stride, 16)

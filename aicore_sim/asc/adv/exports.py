@@ -1,0 +1,49 @@
+"""All of `asc.adv`.
+
+Written by `python -m codegen` from the declarations. Do not edit.
+"""
+
+# ruff: noqa: I001, RUF022
+# fmt: off
+from aicore_sim.asc.adv.axes import (
+    cumsum, reduce_max, reduce_mean, reduce_min, reduce_sum,
+)
+from aicore_sim.asc.adv.filters import (
+    drop_out, pad, select, unpad,
+)
+from aicore_sim.asc.adv.functions import (
+    acos, acosh, arange, arith_progression, asin, asinh, atan, atanh, axpy, ceil, clamp_max,
+    clamp_min, cos, cosh, erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac, geglu,
+    gelu, log, log10, log2, power, round, sigmoid, sign, silu, sin, sinh, swiglu, swish, tan, tanh,
+    trunc, xor,
+)
+from aicore_sim.asc.adv.matrices import (
+    broadcast, layernorm, mean, rmsnorm, sum,
+)
+from aicore_sim.asc.adv.quantization import (
+    anti_quant, dequant, quant,
+)
+from aicore_sim.asc.adv.shapes import (
+    CumSumInfo, DequantParams, LayerNormTiling, MaskShapeInfo, MeanParams, PadParams, PadTiling,
+    RmsNormTiling, SoftMaxShapeInfo, SoftmaxTiling, SumParams,
+)
+from aicore_sim.asc.adv.softmaxes import (
+    adjust_softmax_res, log_softmax, simple_softmax, softmax, softmax_flash_v2, softmax_grad,
+    softmax_grad_front,
+)
+from aicore_sim.asc.adv.sorting import (
+    concat, extract, sort,
+)
+
+__all__ = [
+    "CumSumInfo", "DequantParams", "LayerNormTiling", "MaskShapeInfo", "MeanParams", "PadParams",
+    "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling", "SumParams", "acos", "acosh",
+    "adjust_softmax_res", "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan",
+    "atanh", "axpy", "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos", "cosh",
+    "cumsum", "dequant", "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu",
+    "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu", "layernorm", "log", "log10", "log2",
+    "log_softmax", "mean", "pad", "power", "quant", "reduce_max", "reduce_mean", "reduce_min",
+    "reduce_sum", "rmsnorm", "round", "select", "sigmoid", "sign", "silu", "simple_softmax", "sin",
+    "sinh", "softmax", "softmax_flash_v2", "softmax_grad", "softmax_grad_front", "sort", "sum",
+    "swiglu", "swish", "tan", "tanh", "trunc", "unpad", "xor",
+]

@@ -1,0 +1,48 @@
+"""The element types and the other names of `asc` that are defined elsewhere."""
+
+import builtins
+
+from aicore_sim.arch.dtypes import (
+    DataType,
+    bfloat16,
+    float16,
+    float32,
+    float64,
+    int4,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from aicore_sim.machine.memory.gm import GlobalAddress
+
+half, float_, double, int_ = float16, float32, float64, int32
+range = static_range = builtins.range
+
+__all__ = [
+    "DataType",
+    "GlobalAddress",
+    "bfloat16",
+    "double",
+    "float16",
+    "float32",
+    "float64",
+    "float_",
+    "half",
+    "int4",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "int_",
+    "range",
+    "static_range",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]

@@ -249,3 +249,22 @@ def test_copy_counts_each_repeat_in_counter_mode():
         asc.set_mask_norm()
 
     check(body, dst, expected, src)
+
+
+def test_a_line_that_runs_again_gathers_and_transposes_the_new_values():
+    x = np.arange(256, dtype=np.float16)
+    odd, turned, counts = np.zeros_like(x), np.zeros_like(x), []
+
+    def body(src, gathered, transposed):
+        lists = [[tensor[16 * i :] for i in range(16)] for tensor in (transposed, src)]
+        for _ in range(3):
+            asc.adds(src, src, 1, 256)
+            for repeats in (1, 2):
+                params = asc.GatherMaskParams(1, repeats, 8, 0)
+                counts.append(asc.gather_mask(gathered, src, 2, False, 0, params))
+            asc.trans_data_to_5hd(*lists, asc.TransDataTo5HDParams())
+
+    assert rules(in_ub(body, x.copy(), odd, turned)) == []
+    assert counts == [64, 128] * 3
+    same_bits(odd[:128], x[1::2] + 3)
+    same_bits(turned, (x + 3).reshape(16, 16).T.ravel())

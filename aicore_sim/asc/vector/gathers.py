@@ -16,13 +16,14 @@ from aicore_sim.asc.declarations import (
     declare,
     struct,
 )
+from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.moves import MOVABLE, begin_move, long_repeats
 from aicore_sim.asc.vector.operands import Operand, issue, worst
 from aicore_sim.asc.vector.regions import address_of, barrier, pieces, require_apart, rows, stretch
-from aicore_sim.machine.core import FULL_MASK, Core, enter
+from aicore_sim.machine.core import FULL_MASK, Core, current, enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.program.access import Walk
 from aicore_sim.program.op import Cost
@@ -204,10 +205,27 @@ def gather_mask(
     The pattern is a tensor of bits, or 1 and 2 for even and odd lanes, 3-6 for one lane of every
     four, and 7 for all. A repeat is 256 bytes, or `mask` elements with `reduce_mode`.
     """
+    run = _gather_mask if isinstance(src1_pattern, LocalTensor) else _gather_by_built_in_pattern
+    run(dst, src0, src1_pattern, reduce_mode, mask, params)
+    return current().state(_Kept).count or 0
+
+
+def _gather_mask(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    pattern: LocalTensor | int,
+    reduce_mode: bool,
+    mask: int,
+    params: GatherMaskParams,
+) -> None:
     core = begin_move(gather_mask, dst, src0)
     count = narrow(core, "mask", mask, 32) if reduce_mode else REPEAT // dst.dtype.size
     require(core, count * dst.dtype.size <= core.ub.size, f"cannot fit {count} elements in UB")
-    return pack(core, dst, src0, src1_pattern, count, params)
+    pack(core, dst, src0, pattern, count, params)
+
+
+# With a tensor as its pattern, the bytes that a call writes depend on data.
+_gather_by_built_in_pattern = decoded(_gather_mask)
 
 
 @declare("GetGatherMaskRemainCount")
@@ -226,7 +244,7 @@ def pack(
     pattern: LocalTensor | int,
     count: int,
     params: GatherMaskParams,
-) -> int:
+) -> None:
     """One GatherMask instruction, over `count` elements a repeat."""
     width, times = src.dtype.size, narrow(core, "repeat_times", params.repeat_times, 16)
     block_stride = narrow(core, "src0_block_stride", params.src0_block_stride, 8)
@@ -253,16 +271,17 @@ def pack(
         require(core, index(pattern) in _PATTERNS, f"has built-in patterns 1-7, not {pattern}")
         first, step = _PATTERNS[index(pattern)]
         keep[:, first::step] = True
-    core.state(_Kept).count = kept = int(keep.sum())
+    chosen, kept = keep.ravel(), int(keep.sum())
+    core.do(lambda core: setattr(core.state(_Kept), "count", kept))
     core.mask, core.mask_is_count = FULL_MASK, False
     target, repeats = stretch(dst, kept * width), times * -(-count * width // REPEAT)
-    issue(core, Cost.GATHER_MASK, width, repeats, target, sources)
-    if core.values and kept:
+
+    def compute(core: Core) -> None:
         values, tags = sources[0].load(core)
-        chosen = keep.ravel()
         doubts = np.full(kept, doubt, np.uint8) if doubt else None
         target.store(core, values[chosen], worst(None if tags is None else tags[chosen], doubts))
-    return kept
+
+    issue(core, Cost.GATHER_MASK, width, repeats, target, sources, compute if kept else None)
 
 
 @declare("CreateVecIndex", "<T>(dst, first_value, count)", "<T>(...)", types=_INDEX_TYPES)

@@ -64,6 +64,7 @@ class _CompareMask:
     "src1 as mode: CMPMODE, cmp_mode as mask: Mask, count as params: BinaryRepeatParams)",
     types=_COMPARABLE,
 )
+@decoded
 def compare(*args: Any, **kwargs: Any) -> None:
     """Bit i of dst = src0[i] compared with src1[i], over whole repeats only.
 
@@ -74,7 +75,6 @@ def compare(*args: Any, **kwargs: Any) -> None:
     (_compare_to_register if tensors == 2 else _compare_tensors)(*args, **kwargs)
 
 
-@decoded
 def _compare_tensors(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -161,7 +161,6 @@ def _compare(
     issue(core, Cost.SIMPLE, width, repeats, target, sources, compute)
 
 
-@decoded
 def _compare_to_register(
     src0: LocalTensor,
     src1: LocalTensor,

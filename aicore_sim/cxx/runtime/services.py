@@ -17,9 +17,9 @@ from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Status
-from aicore_sim.cxx.runtime.loans import Loans
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.cxx.runtime.tiling import Tiling
+from aicore_sim.cxx.runtime.windows import MappedWindows
 from aicore_sim.machine.core import current, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
@@ -35,7 +35,7 @@ class Services:
         self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
         self.tiling = Tiling(chip)
         self.structs = Structs()
-        self.loans = Loans()
+        self.windows = MappedWindows()
         self.logged: list[tuple[Location, str]] = []
         self._names: dict[int, str] = {}
         self._constants: dict[tuple[int, int], Allocation] = {}

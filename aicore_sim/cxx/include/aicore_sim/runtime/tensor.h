@@ -1,8 +1,8 @@
 // GlobalTensor and LocalTensor: typed handles on the facade's tensors.
 #pragma once
 
-#include "aicore_sim/runtime/loans.h"
 #include "aicore_sim/runtime/types.h"
+#include "aicore_sim/runtime/windows.h"
 
 namespace AscendC {
 

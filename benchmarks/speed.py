@@ -21,8 +21,14 @@ from aicore_sim.base import bundled
 from aicore_sim.cxx.build.toolchain import find_compiler
 
 LENGTH = 1 << 24
-ADD = runpy.run_path(str(bundled.KERNELS / "add.py"))["add"]
 COMMAND = (sys.executable, "-m", "aicore_sim")
+
+
+def example(name):
+    return runpy.run_path(str(bundled.KERNELS / f"{name}.py"))[name]
+
+
+ADD = example("add")
 
 
 def ratio(work, baseline, rounds=15):
@@ -59,6 +65,27 @@ def add():
             work = checked(ADD, x, y, z, LENGTH, 8192, 1, 2, cores=cores, values=values)
             what = f"Add on {cores} cores" + ("" if values else ", timing only")
             yield what, ratio(work, partial(np.add, x, y, out=z)), "B", f"at most {goal}"
+
+
+def kernels():
+    """The bundled kernels that are not Add, at a language model's sizes."""
+    x, y, z = tensors()
+
+    def floats(*shape):
+        return np.resize(x[: 1 << 20].astype(np.float32), shape)
+
+    launches = {
+        "softmax, 8192 x 4096": lambda: (floats(8192, 4096), floats(8192, 4096), 8192, 4096, 4096),
+        "softmax, 8192 x 64": lambda: (floats(8192, 64), floats(8192, 64), 8192, 64, 4096),
+        "rmsnorm, 4096 x 7168": lambda: (
+            *(floats(4096, 7168), floats(7168), floats(4096, 7168)),
+            *(4096, 7168, 4096, 1e-6),
+        ),
+        "gelu, 2^24": lambda: (floats(LENGTH), floats(LENGTH), LENGTH, 2048),
+    }
+    for (what, arguments), goal in zip(launches.items(), (40, 31, 25, 16), strict=True):
+        work = checked(example(what.partition(",")[0]), *arguments(), cores=48)
+        yield what, ratio(work, partial(np.add, x, y, out=z), rounds=3), "B", f"at most {goal}"
 
 
 def cxx():
@@ -133,7 +160,9 @@ def sweep():
     yield "A 24-point sweep on two cores", ratio(serial, parallel, 4), "as fast", "at least 1.6"
 
 
-BENCHMARKS = {each.__name__: each for each in (add, cxx, scalar, startup, build, scaling, sweep)}
+BENCHMARKS = {
+    each.__name__: each for each in (add, kernels, cxx, scalar, startup, build, scaling, sweep)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

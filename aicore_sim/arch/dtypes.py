@@ -15,6 +15,7 @@ class DataType:
         self.name = name
         self.bits = bits
         self.size = max(bits // 8, 1)
+        self.floating = "float" in name
 
     @cached_property
     def numpy(self) -> np.dtype[Any]:
@@ -29,7 +30,7 @@ class DataType:
         return self.size
 
     def is_float(self) -> bool:
-        return "float" in self.name
+        return self.floating
 
     def is_int(self) -> bool:
         return "int" in self.name

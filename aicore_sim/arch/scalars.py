@@ -13,11 +13,11 @@ _FITS_ALL = 65504.0
 
 def to_element(value: Any, dtype: DataType) -> NDArray[Any]:
     """A 0-d array that holds `value` as C++ would convert it: integers wrap, floats round."""
+    if type(value) in (float, int) and dtype.floating and -_FITS_ALL < value < _FITS_ALL:
+        return np.array(float(value), dtype.numpy)
     if not hasattr(type(value), "__float__") or isinstance(value, str):
         raise TypeError(f"a {dtype} scalar must be a number, not a {type(value).__name__}")
     if dtype.is_float():
-        if type(value) is float and abs(value) < _FITS_ALL:
-            return np.array(value, dtype.numpy)
         with np.errstate(over="ignore"):
             return np.array(float(value), dtype.numpy)
     bits = int(value) % (1 << 64) if np.isfinite(float(value)) else 0
@@ -32,7 +32,7 @@ def to_bytes(value: Any, dtype: DataType) -> bytes:
 
 def from_bytes(data: bytes, dtype: DataType) -> Any:
     """An int, or a NumPy scalar, whose arithmetic rounds and overflows as the card's does."""
-    if dtype.is_int():
+    if not dtype.floating and dtype.is_int():
         return int.from_bytes(data, "little", signed=dtype.is_signed())
     return np.frombuffer(data, dtype.numpy)[0]
 

@@ -13,7 +13,6 @@ library call with such a call among its steps.
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, NamedTuple, ParamSpec
 
@@ -30,6 +29,7 @@ MOST_KEPT = 1 << 15
 """When a launch has decoded so many calls, it starts again with none."""
 
 _PLAIN = {int, bool, type(None), str, DataType}
+_WHOLE, _REAL = (Enum, np.integer, np.bool_), (float, np.generic)
 
 
 class Decoded(NamedTuple):
@@ -58,15 +58,14 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
             core.where = where = core.locate(2)
             key = [body, where, None, core.mask, core.mask_is_count, core.stack_start]
 
-        given: Sequence[Any] = args
+        given = args
         if kwargs:
             key += kwargs
-            given = [*args, *(value for name, value in kwargs.items() if name != scalar)]
+            given += tuple(value for name, value in kwargs.items() if name != scalar)
         if scalar:
             if len(args) > scalar_place:
                 core.immediate = args[scalar_place]
-                given = [*given]
-                del given[scalar_place]
+                given = given[:scalar_place] + given[scalar_place + 1 :]
             else:
                 core.immediate = kwargs.get(scalar)
         for argument in given:
@@ -111,16 +110,15 @@ class _Unique:
 def _frozen(argument: Any) -> object:
     """Equal only for arguments that mean the same to every call. 0.0 and -0.0 do not."""
     kind = type(argument)
-    if kind in _PLAIN or isinstance(argument, Enum | np.integer | np.bool_):
+    if hasattr(kind, "__dataclass_fields__") or kind is ShapeInfo:
+        fields = vars(argument).values()
+        return kind, *(fields if _PLAIN.issuperset(map(type, fields)) else map(_frozen, fields))
+    if kind in _PLAIN or isinstance(argument, _WHOLE):
         return kind, argument
-    if isinstance(argument, float | np.generic):
+    if isinstance(argument, _REAL):
         return kind, float(argument).hex()
     if kind is list or kind is tuple:
         return kind, *map(_frozen, argument)
-    if kind is ShapeInfo or is_dataclass(kind):
-        fields = vars(argument).values()
-        plain = _PLAIN.issuperset(map(type, fields))
-        return kind, *(fields if plain else map(_frozen, fields))
     if kind is LocalTensor and not argument.allocation.freed_at:
         place = argument.allocation.extent, argument.address, argument.nbytes, argument.dtype
         return place, _frozen(argument.shape_info)

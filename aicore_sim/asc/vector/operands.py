@@ -64,7 +64,8 @@ class Operand:
     def store(self, core: Core, values: Array, tags: Bytes | None = None) -> None:
         """`values` must be of this operand's type, one for each active lane."""
         if tags is None and (target := core.ub.clean_views.get(self)) is not None:
-            target[...] = values.ravel().view(target.dtype)
+            alike = values.ndim == 1 and values.dtype is target.dtype
+            target[...] = values if alike else values.ravel().view(target.dtype)
             return
         data = values.ravel().view(np.uint8)
         if self.dtype.bits == 4:

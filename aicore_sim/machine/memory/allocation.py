@@ -1,5 +1,7 @@
 """A named stretch of memory with bounds: a core's buffer or a GM argument."""
 
+import sys
+
 import numpy as np
 
 from aicore_sim.machine.memory.storage import FRESH, Bytes, Memory, offsets
@@ -33,7 +35,7 @@ class Allocation:
         self.name = name
         self.start = start
         self.end = start + nbytes
-        self.extent = name, memory.space, start, self.end
+        self.extent = sys.intern(f"{name} {memory.space} {start} {nbytes}")
         """Equal for the buffers that stand for each other on different cores."""
         self.user_tag = 0
         self.freed_at: Location | None = None

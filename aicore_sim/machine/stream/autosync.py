@@ -7,6 +7,7 @@ from its first block to its last, a scalar access as its whole buffer, and GM by
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,11 +21,11 @@ from aicore_sim.program.op import Flag, Kind, Location, Op
 
 
 class Work(NamedTuple):
-    """A copy or a vector instruction, with the footprints of what it reads and writes."""
+    """A copy or vector instruction, with the footprints of all it touches and of what it writes."""
 
     number: int
     pipe: int
-    reads: int
+    touches: int
     writes: int
 
 
@@ -37,10 +38,11 @@ class Footprints:
         *firsts, self._gm = accumulate(self._blocks.values(), initial=0)
         self._firsts = dict(zip(self._blocks, firsts, strict=True))
         self._handshakes: dict[tuple[Location, int, int, bool], tuple[int, ...]] = {}
+        self.of = lru_cache(maxsize=1024)(self._of)
         self.work: dict[int, Work] = {}
         """By the Op's number."""
 
-    def of(self, space: int, start: int, end: int) -> int:
+    def _of(self, space: int, start: int, end: int) -> int:
         if space >= 0:
             return 1 << self._gm + space
         blocks = self._blocks[space]
@@ -50,7 +52,8 @@ class Footprints:
 
     def add(self, op: Op) -> Work:
         number = self._table.number(op)
-        work = self.work[number] = Work(number, op.pipe, *map(self._of_all, (op.reads, op.writes)))
+        footprints = map(self._of_all, (op.reads + op.writes, op.writes))
+        work = self.work[number] = Work(number, op.pipe, *footprints)
         return work
 
     def handshake(
@@ -68,7 +71,7 @@ class Footprints:
     def _of_all(self, accesses: Iterable[Access]) -> int:
         bits = 0
         for access in accesses:
-            bits |= self.of(access.space, access.base, access.end)
+            bits |= self._of(access.space, access.base, access.end)
         return bits
 
 
@@ -79,36 +82,39 @@ class AutoSync:
         self._core, self._rows, self._footprints = core, core.rows, footprints
         self.enabled = enabled and core.kind.auto_sync
         self._pipes = [pipe for pipe in core.kind.pipes if pipe != SCALAR]
-        self._vector_reads = self._vector_writes = 0
+        self._vector_touched = self._vector_written = 0
         """The footprints of the vector instructions since the last barrier."""
         self._scalar_before: dict[int, tuple[int, int]] = {}
-        """By pipe: Scalar's reads and writes that it is not yet ordered after."""
+        """By pipe: what Scalar has touched and written that it is not yet ordered after."""
         self._before_scalar: dict[int, tuple[int, int]] = {}
-        """By pipe: its reads and writes that Scalar is not yet ordered after, up to `_seen`."""
+        """By pipe: what it has touched and written that Scalar is not, up to position `_seen`."""
         self._seen = 0
 
     def emit_copy(self, work: Work, operand: int, tile: int) -> None:
-        if work.pipe in self._scalar_before:
-            self._follow_scalar(work)
-        self._rows += work.number, operand, tile
+        number, pipe, touches, writes = work
+        earlier = self._scalar_before.get(pipe)
+        if earlier and (touches & earlier[1] or writes & earlier[0]):
+            self.handshake(SCALAR, pipe, automatic=True)
+        self._rows += number, operand, tile
 
     def emit_vector(self, work: Work, barrier: Row, tile: int) -> None:
         """`barrier` goes before it, if it depends on an instruction since the last one."""
-        number, pipe, reads, writes = work
+        number, pipe, touches, writes = work
         if self.enabled:
-            if pipe in self._scalar_before:
-                self._follow_scalar(work)
-            read, written = self._vector_reads, self._vector_writes
-            if reads & written or writes & written or writes & read:
-                self._rows += barrier
-            elif read or written:
-                reads, writes = reads | read, writes | written
-            self._vector_reads, self._vector_writes = reads, writes
+            earlier = self._scalar_before.get(pipe)
+            if earlier and (touches & earlier[1] or writes & earlier[0]):
+                self.handshake(SCALAR, pipe, automatic=True)
+            if touched := self._vector_touched:
+                if touches & self._vector_written or writes & touched:
+                    self._rows += barrier
+                else:
+                    touches, writes = touches | touched, writes | self._vector_written
+            self._vector_touched, self._vector_written = touches, writes
         self._rows += number, 0, tile
 
     def emit_vector_barrier(self, row: Row) -> None:
         self._rows += row
-        self._vector_reads = self._vector_writes = 0
+        self._vector_touched = self._vector_written = 0
 
     def emit_drain(self, row: Row) -> None:
         """A barrier on all the pipes."""
@@ -123,12 +129,13 @@ class AutoSync:
             return
         self._catch_up()
         bits = self._footprints.of(space, start, end)
+        own = bits, bits if write else 0
         for pipe in self._pipes:
-            reads, writes = self._before_scalar.get(pipe, (0, 0))
-            if bits & writes or (write and bits & reads):
+            theirs = self._before_scalar.get(pipe)
+            if theirs and bits & theirs[0 if write else 1]:
                 self.handshake(pipe, SCALAR, automatic=True)
-            reads, writes = self._scalar_before.get(pipe, (0, 0))
-            self._scalar_before[pipe] = (reads, writes | bits) if write else (reads | bits, writes)
+            earlier = self._scalar_before.get(pipe)
+            self._scalar_before[pipe] = (earlier[0] | bits, earlier[1] | own[1]) if earlier else own
 
     def handshake(self, source: int, target: int, automatic: bool = False) -> None:
         """A set and its wait. A call that is a software sequence has its own, asked or not."""
@@ -139,16 +146,12 @@ class AutoSync:
             self._before_scalar.pop(source, None)
         self._rows += self._footprints.handshake(self._core, source, target, automatic)
 
-    def _follow_scalar(self, work: Work) -> None:
-        reads, writes = self._scalar_before[work.pipe]
-        if work.reads & writes or work.writes & writes or work.writes & reads:
-            self.handshake(SCALAR, work.pipe, automatic=True)
-
     def _catch_up(self) -> None:
         """Most kernels make no scalar access, so the pipes' footprints are found only on demand."""
-        known, before = self._footprints.work, self._before_scalar
-        for number in known.keys() & self._core.op_numbers(self._seen):
-            _, pipe, reads, writes = known[number]
-            read, written = before.get(pipe, (0, 0))
-            before[pipe] = read | reads, written | writes
+        before = self._before_scalar
+        for work in map(self._footprints.work.get, self._core.op_numbers(self._seen)):
+            if work is not None:
+                _, pipe, touches, writes = work
+                earlier = before.get(pipe)
+                before[pipe] = (earlier[0] | touches, earlier[1] | writes) if earlier else work[2:]
         self._seen = len(self._rows)

@@ -1,6 +1,7 @@
 """All of `asc.adv`.
 
-Written by `python -m codegen` from the declarations. Do not edit.
+Written by `python -m codegen` from the declarations. It imports this file, so a name that no
+longer exists has to be deleted here before it can run. Make no other edit.
 """
 
 # ruff: noqa: I001, RUF022

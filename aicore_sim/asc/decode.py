@@ -6,20 +6,22 @@ and mask, only the steps run. They still look for all that can change from one t
 unwritten bytes, the compiler's flags, the bounds of GM and other cores' writes.
 
 A call is decoded afresh each time if its body reports a finding, or reads or records anything
-outside a step, as one does that branches on data. So is one that is given a freed buffer, and a
-library call with such a call among its steps.
+outside a step, as one does that branches on data. So is a library call
+with such a call among its steps.
 """
 
-import functools
 import inspect
+import operator
 from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
 from enum import Enum
+from functools import partial, wraps
 from typing import Any, NamedTuple, ParamSpec
 
 import numpy as np
 
 from aicore_sim.arch.dtypes import DataType
-from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, ShapeInfo
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.machine.core import Core, Step, current, running
 from aicore_sim.program.stream import NO_TILE
 
@@ -28,8 +30,8 @@ P = ParamSpec("P")
 MOST_KEPT = 1 << 15
 """When a launch has decoded so many calls, it starts again with none."""
 
-_PLAIN = {int, bool, type(None), str, DataType}
-_WHOLE, _REAL = (Enum, np.integer, np.bool_), (float, np.generic)
+_NOWHERE = 99
+_PLAIN = frozenset({int, bool, type(None), str, DataType})
 
 
 class Decoded(NamedTuple):
@@ -38,6 +40,8 @@ class Decoded(NamedTuple):
     mask: int
     mask_is_count: bool
     """The mask and its mode, as the call leaves them."""
+    global_argument: int | None
+    """The place of the argument that is a GlobalTensor. Its address is not part of the decode."""
     has_tile: bool
     tile_argument: int | None
     """The place of the argument whose buffer gives the tile. Otherwise the line's round does."""
@@ -45,48 +49,40 @@ class Decoded(NamedTuple):
 
 def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
     """`scalar` names a parameter whose value only the steps use, as `core.immediate`."""
-    scalar_place = list(inspect.signature(body).parameters).index(scalar) if scalar else -1
+    scalar_place = list(inspect.signature(body).parameters).index(scalar) if scalar else _NOWHERE
 
-    @functools.wraps(body)
+    @wraps(body)
     def call(*args: Any, **kwargs: Any) -> None:
         core = running.get(None)
         if core is None:
             core = current()
-        if nested := core.nested:
-            key = [body, core.where, core.call, core.mask, core.mask_is_count, core.stack_start]
-        else:
-            core.where = where = core.locate(2)
-            key = [body, where, None, core.mask, core.mask_is_count, core.stack_start]
-
-        given = args
+        if not (nested := core.nested):
+            core.where = core.locate(2)
+        given, names = args, None
         if kwargs:
-            key += kwargs
-            given += tuple(value for name, value in kwargs.items() if name != scalar)
-        if scalar:
-            if len(args) > scalar_place:
-                core.immediate = args[scalar_place]
-                given = given[:scalar_place] + given[scalar_place + 1 :]
-            else:
-                core.immediate = kwargs.get(scalar)
-        for argument in given:
-            kind = type(argument)
-            if kind is LocalTensor and not (argument.allocation.freed_at or argument.shape_info):
-                key += argument.allocation.extent, argument.address, argument.nbytes, argument.dtype
-            elif kind is int:
-                key.append(argument)
-            elif kind is GlobalTensor:
-                core.immediate = argument
-                key += argument.allocation, argument.dtype, argument.bypass_l2
-            else:
-                key.append(_frozen(argument))
-
-        if nested and core.on_step is not None:
-            _within_a_decode(core, bool(scalar))
-        found: Decoded | None = core.device.decoded.get(whole_key := tuple(key))
+            given, names = _by_name(core, args, kwargs, scalar)
+        if len(args) > scalar_place:
+            core.immediate = args[scalar_place]
+            given = given[:scalar_place] + given[scalar_place + 1 :]
+        key = (
+            body,
+            names,
+            core.where,
+            nested and core.call,
+            core.mask,
+            core.mask_is_count,
+            core.stack_start,
+            tuple(map(operator.call, map(_freezer, map(type, given)), given)),
+        )
+        if nested and scalar:
+            core.do(partial(_set_immediate, core.immediate))  # a constant, to the library call
+        found: Decoded | None = core.device.decoded.get(key)
         if found is None:
-            _decode(core, whole_key, given, lambda: body(*args, **kwargs))
+            _decode(core, key, given, partial(body, *args, **kwargs))
             return
-        steps, core.call, core.mask, core.mask_is_count, has_tile, place = found
+        steps, core.call, core.mask, core.mask_is_count, in_gm, has_tile, place = found
+        if in_gm is not None:
+            core.immediate = given[in_gm]
         if nested:
             for step in steps:
                 core.do(step)
@@ -103,37 +99,61 @@ def with_scalar(name: str) -> Callable[[Callable[P, None]], Callable[P, None]]:
     return lambda body: decoded(body, name)
 
 
+def _by_name(
+    core: Core, args: tuple[Any, ...], kwargs: dict[str, Any], scalar: str
+) -> tuple[tuple[Any, ...], tuple[str, ...]]:
+    """All the arguments but a scalar that is given by name, and the names."""
+    if scalar in kwargs:
+        core.immediate = kwargs[scalar]
+    return args + tuple(value for name, value in kwargs.items() if name != scalar), tuple(kwargs)
+
+
+def _set_immediate(value: object, core: Core) -> None:
+    core.immediate = value
+
+
 class _Unique:
     """In a key, an argument that nothing later can be taken to equal."""
 
 
 def _frozen(argument: Any) -> object:
     """Equal only for arguments that mean the same to every call. 0.0 and -0.0 do not."""
-    kind = type(argument)
-    if hasattr(kind, "__dataclass_fields__") or kind is ShapeInfo:
-        fields = vars(argument).values()
-        return kind, *(fields if _PLAIN.issuperset(map(type, fields)) else map(_frozen, fields))
-    if kind in _PLAIN or isinstance(argument, _WHOLE):
-        return kind, argument
-    if isinstance(argument, _REAL):
-        return kind, float(argument).hex()
-    if kind is list or kind is tuple:
-        return kind, *map(_frozen, argument)
-    if kind is LocalTensor and not argument.allocation.freed_at:
-        place = argument.allocation.extent, argument.address, argument.nbytes, argument.dtype
-        return place, _frozen(argument.shape_info)
-    return _Unique()
+    return _freezer(type(argument))(argument)
+
+
+def _frozen_fields(struct: Any) -> object:
+    fields = struct.__dict__.values()
+    plain = _PLAIN.issuperset(map(type, fields))
+    return type(struct), *(fields if plain else map(_frozen, fields))
+
+
+class _Freezers(dict[type, Callable[[Any], object]]):
+    """How to freeze each type of argument."""
+
+    def __missing__(self, kind: type) -> Callable[[Any], object]:
+        choices: list[tuple[bool, Callable[[Any], object]]] = [
+            (is_dataclass(kind), _frozen_fields),
+            (issubclass(kind, (*_PLAIN, Enum, np.integer, np.bool_)), lambda whole: (kind, whole)),
+            (issubclass(kind, float | np.generic), lambda real: (kind, float(real).hex())),
+            (kind in (list, tuple), lambda items: (kind, *map(_frozen, items))),
+            (True, lambda other: _Unique()),
+        ]
+        return self.setdefault(kind, next(freezer for suits, freezer in choices if suits))
+
+
+_freezer = _Freezers(
+    {
+        int: operator.index,
+        LocalTensor: operator.attrgetter(
+            "allocation.extent", "allocation.freed_at", "address", "nbytes", "dtype", "shape_info"
+        ),
+        GlobalTensor: operator.attrgetter("allocation", "dtype", "bypass_l2"),
+    }
+).__getitem__
 
 
 def _is_unique(key: object) -> bool:
     return any(map(_is_unique, key)) if type(key) is tuple else type(key) is _Unique
-
-
-def _within_a_decode(core: Core, has_scalar: bool) -> None:
-    """To a library call, the scalar of one of its steps is a constant."""
-    if has_scalar:
-        immediate = core.immediate
-        core.do(lambda core: setattr(core, "immediate", immediate))
 
 
 def _decode(
@@ -144,6 +164,9 @@ def _decode(
     def effects() -> tuple[int, int, int]:
         return len(core.rows), core.scalar_reads, core.journal.noted
 
+    in_gm = next((at for at, each in enumerate(given) if type(each) is GlobalTensor), None)
+    if in_gm is not None:
+        core.immediate = given[in_gm]
     outer, steps, expected, whole = core.on_step, [], effects(), True
 
     def on_step(step: Step) -> None:
@@ -173,4 +196,6 @@ def _decode(
     known = core.device.decoded
     if len(known) >= MOST_KEPT:
         known.clear()
-    known[key] = Decoded(tuple(steps), core.call, core.mask, core.mask_is_count, has_tile, place)
+    known[key] = Decoded(
+        tuple(steps), core.call, core.mask, core.mask_is_count, in_gm, has_tile, place
+    )

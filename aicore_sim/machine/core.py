@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.dtypes import DataType
+from aicore_sim.arch.language import REPEAT
 from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.machine.cores.polling import Polling
 from aicore_sim.machine.cores.signals import Signals
@@ -21,7 +22,8 @@ from aicore_sim.program.stream import NO_TILE, Buffer
 UB = -1
 """The space that vector calls work in, which an architecture lists first."""
 
-FULL_MASK = (1 << 128) - 1
+FULL_MASK = (1 << REPEAT // 2) - 1
+"""A bit for each 16-bit lane of a repeat."""
 
 T = TypeVar("T")
 Step = Callable[["Core"], object]
@@ -145,7 +147,8 @@ class Core(MemoryUser):
     def handshake(self, event: str) -> None:
         """A set of a flag such as "V_S" and its wait, inside a call that is a software sequence."""
         source, target = map(self.pipe, event.split("_"))
-        self.do(lambda core: core.sync.handshake(source, target))
+        rows = self.device.footprints.handshake(self, source, target, False)
+        self.do(lambda core: core.sync.handshake(source, target, rows))
 
 
 running: ContextVar[Core] = ContextVar("running")

@@ -31,14 +31,17 @@ class PythonSource:
     def locate(self, depth: int = 3) -> Location:
         """The line of the kernel that is running. It is most often `depth` frames up."""
         caller = _getframe(depth)
-        site = id(caller.f_code) + caller.f_lasti
-        if location := self._call_sites.get(site):
-            return location
+        try:
+            return self._call_sites[id(caller.f_code) + caller.f_lasti]
+        except KeyError:
+            return self._locate_anew(caller)
+
+    def _locate_anew(self, caller: FrameType) -> Location:
         frame = _kernel_frame(caller)
         key = frame.f_code.co_filename, frame.f_lineno
         location = self._locations.get(key) or self._locations.setdefault(key, Location(*key))
         if frame is caller:
-            self._call_sites[site] = location
+            self._call_sites[id(caller.f_code) + caller.f_lasti] = location
             self._callers.append(caller.f_code)
         return location
 

@@ -52,12 +52,13 @@ class Slot(Allocation):
     def send(self, core: Core, kind: Kind, action: Action, flag: Flag) -> None:
         """Emit a set or a wait."""
         key = core.call, core.where, flag, self.name, self.index
-        if (row := core.device.queue_flags.get(key)) is None:
+        try:
+            core.rows += core.device.queue_flags[key]
+        except KeyError:
             pipe = flag.source if kind is _SET else flag.target
             step = QueueStep(self.name, self.index, action)
             op = Op(kind, pipe, core.call, core.where, flag=flag, step=step)
-            row = core.device.queue_flags[key] = core.table.row(op)
-        core.rows += row
+            core.rows += core.device.queue_flags.setdefault(key, core.table.row(op))
 
 
 @public

@@ -46,6 +46,12 @@ class ShapeInfo:
         self.original_dims = self.dims if original_shape is None else tuple(original_shape)
         self.data_format = data_format
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ShapeInfo) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.dims)
+
     def shape(self, dim: int) -> int:
         return self.dims[dim]
 

@@ -31,6 +31,7 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
+from aicore_sim.asc.vector.halves import quick_on_halves
 from aicore_sim.asc.vector.lanes import Mask
 from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.rounding import coarsen
@@ -242,8 +243,8 @@ _reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
 _rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
 
 # fmt: off
-add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
-sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
+add = _binary("Add", NUMBERS, quick_on_halves(np.add), Cost.ADD, "dst = src0 + src1")
+sub = _binary("Sub", NUMBERS, quick_on_halves(np.subtract), Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
 div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
 max = _binary("Max", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src0, src1)")

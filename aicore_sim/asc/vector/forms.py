@@ -170,22 +170,17 @@ def _lanewise(
     saturable = dst.dtype in (float16, bfloat16)
     untrapped = dst.dtype is bfloat16  # NumPy raises no flag when one overflows
 
+    loaded = [*sources, dst] if reads_dst else sources
+
     def compute(core: Core) -> None:
-        inputs, marks, tags = [], [], None
-        for source in sources:
-            values, mark = source.load(core)
-            inputs.append(values)
-            marks.append(mark)
-            if mark is not None:
-                tags = worst(tags, mark)
-        if tags is not None and function is np.bitwise_and:
-            for values, mark in zip(inputs, marks, strict=True):  # a true 0 masks junk away
-                tags = np.where((values == 0) & (mark is None or mark == 0), 0, tags)
+        inputs: list[Any] = [*map(core.ub.clean_views.get, loaded)]
+        tags = None
+        for values in inputs:
+            if values is None:
+                inputs, tags = _load_all(core, loaded, function is np.bitwise_and)
+                break
         if scalar is not None:
-            inputs.append(to_element(core.immediate, scalar))
-        if reads_dst:
-            old, old_tags = dst.load(core)
-            inputs, tags = [*inputs, old], worst(tags, old_tags)
+            inputs.insert(len(sources), to_element(core.immediate, scalar))
         core.float_exception = False
         result = function(*inputs)
         if saturable and core.saturates_halves:
@@ -195,6 +190,18 @@ def _lanewise(
         dst.store(core, result, tags)
 
     return compute
+
+
+def _load_all(
+    core: Core, operands: Sequence[Operand], is_and: bool
+) -> tuple[list[NDArray[Any]], Bytes | None]:
+    """The operands' values, and the tags of a result that depends on them all."""
+    loaded = [operand.load(core) for operand in operands]
+    tags = worst(*(marks for _, marks in loaded))
+    if tags is not None and is_and:
+        for values, marks in loaded:  # a true 0 masks junk away
+            tags = np.where((values == 0) & (marks is None or marks == 0), 0, tags)
+    return [values for values, _ in loaded], tags
 
 
 def report_non_finite(

@@ -19,7 +19,7 @@ from aicore_sim.machine.cores.signals import Message, Signals
 from aicore_sim.machine.memory.allocation import MemoryUser
 from aicore_sim.machine.memory.storage import Bytes, Memory
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Location
+from aicore_sim.program.op import Kind, Location
 
 _PATIENCE = 2000
 """How often a core may read the same bytes while GM is otherwise idle, before that is a hang."""
@@ -53,6 +53,8 @@ class _Read:
     scalar_reads: int
     traffic: int
     position: int = -1
+    earlier: "_Read | None" = None
+    """The same read just before, if that may yet turn out to be the start of a poll."""
     polled: bool = False
     fruitless: int = 0
 
@@ -121,13 +123,16 @@ class Polling:
         """The line reads the same bytes again, and Scalar has looked at something in between."""
         core, writes = self._core, self._writes
         if not self.unordered(access):
+            if not (earlier.polled or earlier.earlier) and self._has_computed(earlier.position):
+                this.earlier = earlier  # a second pass over a row, unless a third follows
+                return
             core.close_windows()
             self._signals.scheduler.suspend()
         if news := self.unordered(access):
             self._signals.await_all([write.message for write in news])
         elif earlier.traffic == writes.traffic:
             this.fruitless = earlier.fruitless + 1
-        core.polled.add(earlier.position)
+        core.polled.update(read.position for read in (earlier, earlier.earlier) if read)
         this.polled, this.traffic = True, writes.traffic
         if this.fruitless >= _PATIENCE:
             raise core.halt(
@@ -137,6 +142,10 @@ class Polling:
                 (core.where, "reads it for ever"),
                 fix="check that another running core writes it, and flushes it if by SetValue",
             )
+
+    def _has_computed(self, since: int) -> bool:
+        ops, numbers = self._core.table.ops, self._core.op_numbers(since)
+        return any(number >= 0 and ops[number].kind is Kind.VECTOR for number in numbers)
 
     def _lines(self, access: Access) -> range:
         size = self._writes.line_bytes

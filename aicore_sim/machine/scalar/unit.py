@@ -64,7 +64,11 @@ class ScalarUnit:
                     return elements.values[item]
             elif self._walks_into_a_miss(allocation, address, size):
                 return self._get_from_gm(window, allocation, address)
-        value = from_bytes(self.read(allocation, wrapped(address), size), dtype)
+        if not allocation.start <= address < allocation.end:
+            address = wrapped(address)
+        data, tag = self.peek(allocation, address, size)
+        self._take(allocation, tag)
+        value = from_bytes(data, dtype)
         self._open(window, allocation, address, dtype, write=False)
         return value
 
@@ -304,7 +308,9 @@ class ScalarUnit:
         key = core.where, allocation.extent, size, write
         run = core.runs.get(key) if core.runs_end == len(core.rows) else None
         if run is None:
-            start, end = min(allocation.start, address), max(allocation.end, address + size)
+            start, end = allocation.start, allocation.end
+            if not start <= address <= end - size:
+                start, end = min(start, address), max(end, address + size)
             self._sync.before_scalar_access(space, start, end, write)
             if core.runs_end != len(core.rows):
                 core.end_runs()

@@ -94,7 +94,7 @@ class AutoSync:
         number, pipe, touches, writes = work
         earlier = self._scalar_before.get(pipe)
         if earlier and (touches & earlier[1] or writes & earlier[0]):
-            self.handshake(SCALAR, pipe, automatic=True)
+            self.handshake(SCALAR, pipe)
         self._rows += number, operand, tile
 
     def emit_vector(self, work: Work, barrier: Row, tile: int) -> None:
@@ -103,7 +103,7 @@ class AutoSync:
         if self.enabled:
             earlier = self._scalar_before.get(pipe)
             if earlier and (touches & earlier[1] or writes & earlier[0]):
-                self.handshake(SCALAR, pipe, automatic=True)
+                self.handshake(SCALAR, pipe)
             if touched := self._vector_touched:
                 if touches & self._vector_written or writes & touched:
                     self._rows += barrier
@@ -129,29 +129,30 @@ class AutoSync:
             return
         self._catch_up()
         bits = self._footprints.of(space, start, end)
-        own = bits, bits if write else 0
         for pipe in self._pipes:
-            theirs = self._before_scalar.get(pipe)
-            if theirs and bits & theirs[0 if write else 1]:
-                self.handshake(pipe, SCALAR, automatic=True)
-            earlier = self._scalar_before.get(pipe)
-            self._scalar_before[pipe] = (earlier[0] | bits, earlier[1] | own[1]) if earlier else own
+            if (theirs := self._before_scalar.get(pipe)) and bits & theirs[not write]:
+                self.handshake(pipe, SCALAR)
+        own = bits, bits if write else 0
+        merged = dict.fromkeys(self._pipes, own)
+        for pipe, (touched, written) in self._scalar_before.items():
+            merged[pipe] = touched | bits, written | own[1]
+        self._scalar_before = merged
 
-    def handshake(self, source: int, target: int, automatic: bool = False) -> None:
-        """A set and its wait. A call that is a software sequence has its own, asked or not."""
+    def handshake(self, source: int, target: int, rows: tuple[int, ...] = ()) -> None:
+        """A set and its wait: the compiler's, or the `rows` that a software sequence has."""
         if source == SCALAR:
             self._scalar_before.pop(target, None)
         elif target == SCALAR:
-            self._catch_up()
+            self._catch_up(source)
             self._before_scalar.pop(source, None)
-        self._rows += self._footprints.handshake(self._core, source, target, automatic)
+        self._rows += rows or self._footprints.handshake(self._core, source, target, True)
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, but: int = SCALAR) -> None:
         """Most kernels make no scalar access, so the pipes' footprints are found only on demand."""
         before = self._before_scalar
-        for work in map(self._footprints.work.get, self._core.op_numbers(self._seen)):
-            if work is not None:
-                _, pipe, touches, writes = work
-                earlier = before.get(pipe)
-                before[pipe] = (earlier[0] | touches, earlier[1] | writes) if earlier else work[2:]
+        recent = map(self._footprints.work.get, self._core.op_numbers(self._seen))
+        for _, pipe, touches, writes in filter(None, recent):
+            if pipe != but:
+                touched, written = before.get(pipe, (0, 0))
+                before[pipe] = touched | touches, written | writes
         self._seen = len(self._rows)

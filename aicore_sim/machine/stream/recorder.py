@@ -9,11 +9,11 @@ import numpy as np
 from aicore_sim.arch.architecture import Architecture, CoreKind
 from aicore_sim.machine.stream.table import OpTable, ScalarRun
 from aicore_sim.program.op import Location
-from aicore_sim.program.stream import Buffer, Stream
+from aicore_sim.program.stream import NO_TILE, Buffer, Stream
 from aicore_sim.report.finding import Journal, Severity
 
 _COLUMNS = 3
-_OPEN_RUN = -1, 0, 0
+_OPEN_RUN = -1, 0, NO_TILE
 """Holds the place of a run of scalar accesses, until it ends and its Op is known."""
 
 
@@ -91,7 +91,7 @@ class Recorder:
         if self.windows:
             self.close_windows()
         for run in self._open_runs:
-            self.rows[run.position : run.position + _COLUMNS] = self.table.row_of_run(run)
+            self.rows[run.position], self.rows[run.position + 1] = self.table.op_of_run(run)
         self._open_runs.clear()
         self.runs.clear()
 

@@ -44,13 +44,14 @@ class OpTable:
         """For an Op that has neither an operand nor a tile."""
         return self.number(op), 0, NO_TILE
 
-    def row_of_run(self, run: ScalarRun) -> Row:
+    def op_of_run(self, run: ScalarRun) -> tuple[int, int]:
+        """Its number and its operand."""
         offsets = run.offsets
         count, first = len(offsets), offsets[0]
         if count > 1 and not _is_walk(offsets, run.width):
             touched = _scattered(run)
             operand = touched.base if touched.in_gm else 0
-            return self._number_of_run(run, touched.at(-operand)), operand, NO_TILE
+            return self._number_of_run(run, touched.at(-operand)), operand
         operand = first if run.space >= 0 else 0
         key = (
             run.call,
@@ -65,7 +66,7 @@ class OpTable:
         if (number := self._runs.get(key)) is None:
             touched = Access(run.space, first - operand, count * run.width)
             number = self._runs[key] = self._number_of_run(run, touched)
-        return number, operand, NO_TILE
+        return number, operand
 
     def _number_of_run(self, run: ScalarRun, touched: Access) -> int:
         reads, writes = ((), (touched,)) if run.write else ((touched,), ())

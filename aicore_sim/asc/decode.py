@@ -31,7 +31,7 @@ MOST_KEPT = 1 << 15
 """When a launch has decoded so many calls, it starts again with none."""
 
 _NOWHERE = 99
-_PLAIN = frozenset({int, bool, type(None), str, DataType})
+_PLAIN: frozenset[type] = frozenset({int, bool, type(None), str, DataType})
 
 
 class Decoded(NamedTuple):

@@ -41,7 +41,7 @@ def test_a_launch_keeps_its_lines_and_its_template_arguments():
 
 def test_an_entrys_parameters_are_found():
     source = (
-        "aicore_sim_global void k(const uint8_t * x, Pair<int, 2> p, int n = f(1, 2), float) {}"
+        "__global__ void k(const uint8_t * x, Pair<int, 2> p, int n = f(1, 2), float) {}"
     )
     (entry,) = translate(source)[1]
     assert entry.parameters == [

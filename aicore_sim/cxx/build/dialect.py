@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from aicore_sim.cxx.build.front import Parameter as Parameter
+
 _NOT_CODE = re.compile(
     r"""R"(?P<tag>\w*)\((?s:.*?)\)(?P=tag)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"""
     r"|//[^\r\n]*|/\*(?s:.*?)\*/"
@@ -11,7 +13,7 @@ _NOT_CODE = re.compile(
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _LINE_MARKER = re.compile(r'(\n# \d+ ".*)')
 _OURS = "/aicore_sim/cxx/include/"
-ENTRY_MARK = "aicore_sim_global"
+ENTRY_MARK = "__global__"
 """What `__global__` expands to."""
 
 _ENTRY_NAME = re.compile(r"\bvoid\b(?:\s|\w|__attribute__\s*\(\(.*?\)\))*?\b([\w:]+)\s*\((?!\()")
@@ -25,11 +27,6 @@ _LIBC = frozenset(
     pow remainder rint round select sin sinh sqrt tan tanh trunc""".split()  # noqa: SIM905
 )
 """C functions that an `extern "C"` entry of the same name would clash with."""
-
-
-class Parameter(NamedTuple):
-    name: str
-    type: str
 
 
 class Entry(NamedTuple):

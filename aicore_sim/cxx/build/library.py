@@ -25,6 +25,7 @@ from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stan
 from aicore_sim.cxx.build.overrides import apply_overrides
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
 from aicore_sim.cxx.build.toolchain import Compiler, Completed, find_compiler
+from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit
 
 # No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
 # behaviour, such as a missing return, that an optimiser turns into a crash.
@@ -93,6 +94,13 @@ def build(sources: Sources, macros: Macros) -> Library:
         for name, parameters, symbol in described["entries"]
     ]
     return Library(library, entries, described["main"], constants, sources, macros)
+
+
+def preprocess(sources: Sources, macros: Macros) -> list[Unit]:
+    """The compiler's view of each source."""
+    with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
+        preprocessor = _Preprocessor(find_compiler(), Path(scratch), sources.fallbacks, macros)
+        return [Unit(text.decode("latin-1")) for text in preprocessor.run(sources)[0]]
 
 
 def cache_folder() -> Path:
@@ -208,7 +216,8 @@ def _compile(
                 raise explain(done.stderr, (str(INCLUDE),))
 
     objects = [str(scratch / f"{index}.o") for index in range(len(units))]
-    options = [*_flags(compiler), "-c", "-x", "c++-cpp-output", "-"]
+    options = [*_flags(compiler), "-c", "-xc++", "-undef", "-nostdinc", "-"]
+    options += (f"-D{each}=" for each in (*QUALIFIERS, *ADDRESS_SPACES))
     run(
         *(
             ([*options, "-o", target], each.text.encode("latin-1"))

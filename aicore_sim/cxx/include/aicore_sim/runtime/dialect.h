@@ -4,19 +4,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The rewriter finds the entries by this word, and removes it.
-#define __global__ aicore_sim_global
-#define __aicore__
-#define __vector__
-#define __cube__
-#define __mix__(cubes, vectors)
-#define __host__
-#define __host_aicore__
-#define __gm__
-#define __ubuf__
+// Each qualifier expands to itself, so that the front end finds it in the preprocessed text.
+// The compiler proper is told to ignore them.
+#define __global__ __global__
+#define __aicore__ __aicore__
+#define __host__ __host__
+#define __host_aicore__ __host_aicore__
+#define __vector__ __vector__
+#define __cube__ __cube__
+#define __mix__(...) __mix__(__VA_ARGS__)
+#define __schedmode__(...) __schedmode__(__VA_ARGS__)
+#define __gm__ __gm__
+#define __ubuf__ __ubuf__
+#define __cbuf__ __cbuf__
+#define __ca__ __ca__
+#define __cb__ __cb__
+#define __cc__ __cc__
+#define __fbuf__ __fbuf__
+
 #define __inline__ inline
 #define __forceinline__ inline
-#define __schedmode__(mode)
 
 // A macro, since `const GM_ADDR` must make the bytes constant rather than the pointer.
 #define GM_ADDR __gm__ uint8_t *

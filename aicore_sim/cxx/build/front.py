@@ -1,0 +1,222 @@
+"""The front end: clang's syntax tree of a preprocessed unit.
+
+It reads the system compiler's output, so it needs no headers of its own and sees the same branches.
+A unit with errors still has a tree, which lacks only what could not be parsed.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit, Type, TypeKind
+
+from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit, matching
+
+_ARGUMENTS = (
+    *("-xc++", "-std=gnu++17", "-undef", "-nostdinc", "-w", "-ferror-limit=0"),
+    *("-fno-spell-checking", "-fdelayed-template-parsing", "-Wno-c++11-narrowing"),
+    "-D__malloc__(...)=__malloc__",  # glibc gives g++ a form that clang lacks
+)
+_MARKS = (
+    *(f'-D{each}=__attribute__((annotate("{each.partition("(")[0]}")))' for each in QUALIFIERS),
+    *(f"-D{each}=" for each in ADDRESS_SPACES),
+)
+_KEEP_GOING = 0x200
+_SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
+_RECORDS = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.UNION_DECL)
+_FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
+_TEMPLATE_PARAMETERS = (CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
+_USUAL_NAMES = {
+    "_Float16": "half",
+    "signed char": "int8_t",
+    "unsigned char": "uint8_t",
+    "short": "int16_t",
+    "unsigned short": "uint16_t",
+    "int": "int32_t",
+    "unsigned int": "uint32_t",
+    "long": "int64_t",
+    "unsigned long": "uint64_t",
+    "long long": "int64_t",
+    "unsigned long long": "uint64_t",
+}
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str
+
+
+class Function(NamedTuple):
+    """A declaration of a `__global__` function."""
+
+    name: str
+    parameters: list[Parameter]
+    template: list[Parameter] | None
+    """A template's own parameters. The type of one that takes a type is `typename`."""
+    qualifiers: frozenset[str]
+    offset: int
+    """Of its name."""
+    body: tuple[int, int] | None
+
+
+class Member(NamedTuple):
+    """A struct's field. Its offset and size are in bytes."""
+
+    name: str
+    type: str
+    offset: int
+    size: int
+
+
+class Complaint(NamedTuple):
+    offset: int
+    message: str
+    notes: list[int]
+    """The offsets of its notes, among which are the instantiations that led to it."""
+
+
+class Tree:
+    """Without `bodies`, functions are skipped over, which is several times as quick.
+
+    `marks` are the compiler options that give Ascend C's qualifiers a meaning. By default a
+    function's become annotations, and address spaces mean nothing.
+    """
+
+    def __init__(self, unit: Unit, bodies: bool = False, marks: Sequence[str] = _MARKS) -> None:
+        self.unit = unit
+        skip = 0 if bodies else TranslationUnit.PARSE_SKIP_FUNCTION_BODIES
+        text = unit.text.encode("latin-1")
+        self._parsed = Index.create().parse(
+            "unit.cpp", [*_ARGUMENTS, *marks], [("unit.cpp", text)], _KEEP_GOING | skip
+        )
+
+    @cached_property
+    def declarations(self) -> list[Cursor]:
+        """The user's own, at the scope of the file or of a namespace."""
+        return list(self._declared_in(self._parsed.cursor))
+
+    @cached_property
+    def entries(self) -> list[Function]:
+        functions = (each for each in self.declarations if _kind(each) in _FUNCTIONS)
+        return [self._function(each) for each in functions if "__global__" in qualifiers(each)]
+
+    @property
+    def has_main(self) -> bool:
+        return any(
+            each.spelling == "main" and qualified_name(each) == "main" and self._body(each)
+            for each in self.declarations
+            if _kind(each) == CursorKind.FUNCTION_DECL
+        )
+
+    def struct(self, name: str) -> list[Member] | None:
+        """The fields of the user's struct or alias whose qualified name ends in `name`."""
+        for each in self.declarations:
+            if _kind(each) in (*_RECORDS, CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL):
+                layout = each.type.get_canonical()
+                if f"::{qualified_name(each)}".endswith(f"::{name}") and layout.get_size() > 0:
+                    return [_member(field) for field in layout.get_fields()]
+        return None
+
+    def cursors(self, *kinds: CursorKind) -> Iterator[Cursor]:
+        """Every node of these kinds in the user's code."""
+        for declaration in self.declarations:
+            pending = [declaration]
+            while pending:
+                cursor = pending.pop()
+                pending += reversed(list(cursor.get_children()))
+                if _kind(cursor) in kinds:
+                    yield cursor
+
+    def errors(self) -> list[Complaint]:
+        """Less those within system headers, which were preprocessed for another compiler."""
+        errors = (
+            Complaint(
+                each.location.offset, each.spelling, [n.location.offset for n in each.children]
+            )
+            for each in self._parsed.diagnostics
+            if each.severity >= Diagnostic.Error
+        )
+        return [each for each in errors if any(map(self._is_users, (each.offset, *each.notes)))]
+
+    def _is_users(self, offset: int) -> bool:
+        return self.unit.region_at(offset).is_users
+
+    def _declared_in(self, scope: Cursor) -> Iterator[Cursor]:
+        for cursor in scope.get_children():
+            if self._is_users(cursor.location.offset):
+                yield from self._declared_in(cursor) if _kind(cursor) in _SCOPES else (cursor,)
+
+    def _function(self, cursor: Cursor) -> Function:
+        children = list(cursor.get_children())
+        given = (each for each in children if _kind(each) == CursorKind.PARM_DECL)
+        parameters = [
+            Parameter(each.spelling or f"argument{index}", type_name(each.type))
+            for index, each in enumerate(given)
+        ]
+        template = [
+            Parameter(
+                each.spelling,
+                "typename" if each.kind == _TEMPLATE_PARAMETERS[0] else type_name(each.type),
+            )
+            for each in children
+            if _kind(each) in _TEMPLATE_PARAMETERS
+        ]
+        return Function(
+            cursor.spelling,
+            parameters,
+            template if cursor.kind == CursorKind.FUNCTION_TEMPLATE else None,
+            qualifiers(cursor),
+            cursor.location.offset,
+            self._body(cursor),
+        )
+
+    def _body(self, function: Cursor) -> tuple[int, int] | None:
+        """The tree has no node for a body that was skipped, so its braces are matched."""
+        code = self.unit.code
+        after = matching(code, code.index("(", function.location.offset))
+        opening = re.compile(r"[{;]").search(code, after)
+        if opening is None or opening[0] == ";":
+            return None
+        return opening.start(), matching(code, opening.start()) + 1
+
+
+def qualifiers(function: Cursor) -> frozenset[str]:
+    children = function.get_children()
+    return frozenset(each.spelling for each in children if _kind(each) == CursorKind.ANNOTATE_ATTR)
+
+
+def qualified_name(cursor: Cursor) -> str:
+    names = [cursor.spelling]
+    while (cursor := cursor.semantic_parent) is not None:
+        if _kind(cursor) in (CursorKind.NAMESPACE, *_RECORDS) and cursor.spelling:
+            names.insert(0, cursor.spelling)
+    return "::".join(names)
+
+
+def type_name(declared: Type) -> str:
+    """Through any alias and without `const`, in the names that kernels use: `uint8_t *`."""
+    real = declared.get_canonical()
+    spelling = (declared if "type-parameter-" in real.spelling else real).spelling
+    if spelling.endswith("]") and real.kind in (TypeKind.INCOMPLETEARRAY, TypeKind.CONSTANTARRAY):
+        return f"{type_name(real.element_type)} *"
+    spelling = re.sub(r"\b(const|volatile|__restrict)\b ?", "", spelling).strip()
+    base = spelling.rstrip(" *&")
+    return _USUAL_NAMES.get(base, base) + spelling[len(base) :]
+
+
+def _member(field: Cursor) -> Member:
+    """An array has the type of its elements."""
+    element = field.type.get_canonical()
+    while element.spelling.endswith("]"):
+        element = element.element_type
+    offset = field.get_field_offsetof() // 8
+    return Member(field.spelling, type_name(element), offset, field.type.get_size())
+
+
+def _kind(cursor: Cursor) -> CursorKind | None:
+    """The bindings lack names for some of the library's kinds."""
+    try:
+        return cursor.kind
+    except ValueError:
+        return None

@@ -1,0 +1,127 @@
+"""A translation unit after preprocessing, and its tokens.
+
+The text is decoded as Latin-1, so that any encoding comes back byte for byte and an index into it
+is the offset that the front end reports.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+QUALIFIERS = (
+    *("__global__", "__aicore__", "__host__", "__host_aicore__", "__vector__", "__cube__"),
+    *("__mix__(...)", "__schedmode__(...)"),
+)
+"""What Ascend C says of a function. These outlive preprocessing: see dialect.h."""
+ADDRESS_SPACES = ("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__")
+
+_NOT_CODE = re.compile(
+    r"""R"(?P<tag>\w*)\((?s:.*?)\)(?P=tag)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"""
+    r"|//[^\r\n]*|/\*(?s:.*?)\*/"
+)
+_DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
+_LINE_MARKER = re.compile(r'\n# (\d+) "(.*)"(.*)')
+_TOKEN = re.compile(r"\d[\w.']*|\w+|::|->|\S")
+_OURS = "/aicore_sim/cxx/include/"
+_CLOSER = {"(": ")", "{": "}", "[": "]", "<": ">"}
+
+Edit = tuple[int, int, str]
+"""From where, up to where, and the text to put there."""
+
+
+class Token(NamedTuple):
+    text: str
+    offset: int
+
+
+class Region(NamedTuple):
+    """The text between two line markers."""
+
+    start: int
+    end: int
+    file: str
+    line: int
+    is_users: bool
+
+
+class Unit:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def regions(self) -> list[Region]:
+        text = "\n" + self.text
+        markers = list(_LINE_MARKER.finditer(text))
+        ends = [*(each.start() for each in markers), len(self.text)]
+        regions = [Region(0, ends[0], "", 1, True)]
+        for marker, end in zip(markers, ends[1:], strict=True):
+            line, file, flags = marker.groups()
+            foreign = "3" in flags or _OURS in file or file.startswith("<")
+            regions.append(Region(min(marker.end(), end), end, file, int(line), not foreign))
+        return regions
+
+    @cached_property
+    def code(self) -> str:
+        """The text with blanks for all but the user's own code: no library header or string."""
+        pieces, position = [], 0
+        for start, end, *_, is_users in self.regions:
+            if is_users:
+                code = without_comments_and_strings(self.text[start:end])
+                pieces += " " * (start - position), _DIRECTIVE.sub(_blank, code)
+                position = end
+        return "".join(pieces).ljust(len(self.text))
+
+    def tokens(self, start: int = 0, end: int | None = None) -> Iterator[Token]:
+        """The words, numbers and punctuation of `code`."""
+        for match in _TOKEN.finditer(self.code, start, len(self.code) if end is None else end):
+            yield Token(match[0], match.start())
+
+    def region_at(self, offset: int) -> Region:
+        return self.regions[bisect_right(self.regions, offset, key=lambda each: each.start) - 1]
+
+    def place(self, offset: int) -> tuple[Path, int]:
+        """The file and line from which the text at `offset` came."""
+        region = self.region_at(offset)
+        return unescape(region.file), region.line + self.text.count("\n", region.start, offset)
+
+    def files(self) -> list[Path]:
+        """Every file that the preprocessor read."""
+        names = dict.fromkeys(each.file for each in self.regions)
+        return [unescape(name) for name in names if name and not name.startswith("<")]
+
+    def edited(self, edits: Iterable[Edit]) -> "Unit":
+        pieces: list[str] = []
+        position = 0
+        for start, end, replacement in sorted(edits):
+            if start >= position:
+                pieces += self.text[position:start], replacement
+                position = end
+        return Unit("".join(pieces) + self.text[position:])
+
+
+def without_comments_and_strings(text: str) -> str:
+    """The same length and lines, so that positions in it are positions in `text`."""
+    return _NOT_CODE.sub(_blank, text)
+
+
+def matching(code: str, opening: int) -> int:
+    """Where the bracket at `opening` closes, or else the end of the code."""
+    opener, depth = code[opening], 0
+    for mark in re.compile(f"[{re.escape(opener + _CLOSER[opener])}]").finditer(code, opening):
+        depth += 1 if mark[0] == opener else -1
+        if depth == 0:
+            return mark.start()
+    return len(code) - 1
+
+
+def unescape(name: str) -> Path:
+    """A file's name from a line marker, where it is a C string."""
+    return Path(os.fsdecode(name.encode("latin-1").decode("unicode_escape").encode("latin-1")))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return re.sub(r"[^\r\n]", " ", match[0])

@@ -137,3 +137,21 @@ def test_a_wait_that_cannot_end_is_a_deadlock(kernel, cores, words):
     (finding,) = aicore_sim.simulate(kernel, np.zeros(64, "i4"), cores=cores).findings
     assert finding.rule == "deadlock"
     assert words in finding.message
+
+
+def test_a_second_pass_over_a_row_is_no_poll_and_can_race():
+    def kernel(x):
+        row, result = (asc.LocalTensor(x.dtype, asc.TPosition.VECCALC, at, 64) for at in (0, 256))
+        if asc.get_block_idx() == 1:
+            asc.duplicate(row, 1, 64)
+            asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+            asc.data_copy(gm(x), row, 64)
+            return
+        for _ in range(2):
+            asc.data_copy(row, gm(x), 64)
+            asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+            asc.exp(result, row, 64)
+            result.get_value(0)
+
+    result = aicore_sim.simulate(kernel, np.zeros(64, np.float32), cores=2)
+    assert rules(result) == ["cross-core-race"]

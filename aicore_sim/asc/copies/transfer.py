@@ -14,6 +14,7 @@ from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor
 from aicore_sim.asc.vector.operands import emit_vector
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.cores.polling import FlagWrite, undo
+from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import offsets
 from aicore_sim.machine.stream.autosync import Work
 from aicore_sim.program.access import Access, Walk
@@ -53,7 +54,7 @@ def move(
 
     op = Op(Kind.COPY, route.pipe, core.call, core.where, (source,), (target,))
     if isinstance(src, GlobalTensor):
-        core.do(_Load(core, op, src, padding).execute)
+        core.do(_Load(core, op, dst, src, padding).execute)
     elif isinstance(dst, GlobalTensor):
         core.do(_Store(core, op, dst, src).execute)
     else:
@@ -63,60 +64,75 @@ def move(
 class _GmCopy:
     """Its place in GM comes with each execution, from the tensor in `core.immediate`."""
 
-    def __init__(self, access: Access, tensor: GlobalTensor) -> None:
+    def __init__(
+        self, access: Access, tensor: GlobalTensor, own: Access, buffer: Allocation
+    ) -> None:
         self._allocation, self._memory = tensor.allocation, tensor.allocation.memory
         self._itemsize = tensor.dtype.size
         self._skipped = access.base - tensor.address
         self._shape = access._replace(base=0)
-        self._first, self._last = self._allocation.start, self._allocation.end - self._shape.end
+        self._inside = range(self._allocation.start, self._allocation.end - self._shape.end + 1)
+        """The addresses at which it is in bounds."""
+        fits = max(buffer.start, 0) <= own.base and own.end <= min(buffer.end, buffer.memory.size)
+        self._plain = fits and own.count == 1 and own.length == access.length
+        """It is one row, with no padding, and in bounds on the core's side."""
 
-    def _locate(self, core: Core, write: bool) -> Access:
-        address = core.immediate.address + self._skipped
-        if self._first <= address <= self._last:
-            return self._shape.at(address)
+    def _overrun(self, core: Core, address: int, write: bool) -> int:
         self._allocation.check(core, self._shape.at(address), write=write)
-        return self._shape.at(wrapped(address))
+        return wrapped(address)
 
 
 class _Load(_GmCopy):
-    def __init__(self, core: Core, op: Op, src: GlobalTensor, padding: Padding | None) -> None:
-        super().__init__(op.reads[0], src)
+    def __init__(
+        self, core: Core, op: Op, dst: Tensor, src: GlobalTensor, padding: Padding | None
+    ) -> None:
+        super().__init__(op.reads[0], src, op.writes[0], dst.allocation)
         op = op._replace(reads=(self._shape,), bypass_l2=bool(src.bypass_l2 & CacheRwMode.READ))
         self._work, self._padding = core.device.footprints.add(op), padding
         (self._target,) = op.writes
 
     def execute(self, core: Core) -> None:
-        source = self._locate(core, False)
+        address = core.immediate.address + self._skipped
+        if not (inside := address in self._inside):
+            address = self._overrun(core, address, False)
+        source, (space, base, length, _, _, _) = self._shape.at(address), self._target
         hidden: Sequence[FlagWrite] = core.polling.before_read(source)
-        core.sync.emit_copy(self._work, source.base, core.tile)
+        core.sync.emit_copy(self._work, address, core.tile)
         core.polling.place_read(core.last_position)
         if hidden or core.device.dirty_lines:
             core.scalar.cache.before_gm_read(source, hidden)
-        if not core.values:
+        plain = self._plain and inside and not hidden
+        if not core.values or (
+            plain and core.memories[space].copy_clean(base, self._memory, address, length)
+        ):
             return
         data, tags = self._allocation.load(core, source, self._itemsize)
         if hidden:
             data = undo(hidden, data, offsets(source))
         if self._padding is not None:
             data, tags = self._padding.apply(core, data, tags)
-        core.memories[self._target.space].store(self._target, data, tags)
+        core.memories[space].store(self._target, data, tags)
 
 
 class _Store(_GmCopy):
     def __init__(self, core: Core, op: Op, dst: GlobalTensor, src: Tensor) -> None:
-        super().__init__(op.writes[0], dst)
+        super().__init__(op.writes[0], dst, op.reads[0], src.allocation)
         bypass_l2 = bool(dst.bypass_l2 & CacheRwMode.WRITE)
         self._op = op._replace(writes=(self._shape,), bypass_l2=bypass_l2)
         self._buffer, (self._source,) = src.allocation, op.reads
         self._variants: dict[tuple[bool, bool], Work] = {}
 
     def execute(self, core: Core) -> None:
-        target, memory, atomic = self._locate(core, True), self._memory, core.atomic
+        address = core.immediate.address + self._skipped
+        if not (inside := address in self._inside):
+            address = self._overrun(core, address, True)
+        target, memory, atomic = self._shape.at(address), self._memory, core.atomic
+        space, base, length, _, _, _ = self._source
         redundant = False
-        if core.values:
-            data, tags = self._buffer.load(core, self._source, self._itemsize)
-            if core.device.hosted and memory.stored and atomic is None:
-                redundant = np.array_equal(memory.load(target)[0], data)
+        if core.device.hosted and core.values and memory.stored and atomic is None:
+            redundant = np.array_equal(
+                memory.load(target)[0], core.memories[space].load(self._source)[0]
+            )
         variant = atomic is not None, redundant
         if (work := self._variants.get(variant)) is None:
             op = self._op._replace(atomic=atomic is not None, redundant=redundant)
@@ -126,6 +142,10 @@ class _Store(_GmCopy):
         if not core.values:
             memory.skipped = True
             return
+        plain = self._plain and inside and atomic is None
+        if plain and memory.copy_clean(address, core.memories[space], base, length):
+            return
+        data, tags = self._buffer.load(core, self._source, self._itemsize)
         if atomic is not None:
             data, tags = combine(core, atomic, self._allocation, target, data, tags)
         memory.store(target, data, tags)

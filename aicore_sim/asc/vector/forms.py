@@ -172,24 +172,37 @@ def _lanewise(
 
     loaded = [*sources, dst] if reads_dst else sources
 
+    # A ufunc can write straight into UB, unless a warning may need the inputs that it overwrites.
+    direct = isinstance(function, np.ufunc) and not (warns and _overlap(dst, loaded))
+
     def compute(core: Core) -> None:
-        inputs: list[Any] = [*map(core.ub.clean_views.get, loaded)]
+        views = core.ub.clean_views
+        inputs: list[Any] = []
         tags = None
-        for values in inputs:
-            if values is None:
+        for operand in loaded:
+            if (values := views.get(operand)) is None:
                 inputs, tags = _load_all(core, loaded, function is np.bitwise_and)
                 break
+            inputs.append(values)
         if scalar is not None:
             inputs.insert(len(sources), to_element(core.immediate, scalar))
         core.float_exception = False
-        result = function(*inputs)
-        if saturable and core.saturates_halves:
+        saturates = saturable and core.saturates_halves
+        target = views.get(dst) if direct and tags is None and not saturates else None
+        result = function(*inputs) if target is None else function(*inputs, target)
+        if saturates:
             result = saturate(result, dst.dtype)
         elif warns and (core.float_exception or untrapped):
             report_non_finite(core, result, inputs, tags)
-        dst.store(core, result, tags)
+        if target is None:
+            dst.store(core, result, tags)
 
     return compute
+
+
+def _overlap(dst: Operand, sources: Sequence[Operand]) -> bool:
+    reads = [access for source in sources for access in source.accesses]
+    return any(w.base < r.end and r.base < w.end for w in dst.accesses for r in reads)
 
 
 def _load_all(

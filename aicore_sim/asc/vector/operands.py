@@ -1,6 +1,7 @@
 """The operands of a vector instruction, and how the instruction joins the stream."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import UB, Core, Step
-from aicore_sim.machine.memory.storage import Bytes
+from aicore_sim.machine.memory.storage import Bytes, offsets
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost, Kind, Op, VectorWork
 
@@ -19,16 +20,28 @@ Tagged = tuple[Array, Bytes | None]
 """Values, and a tag for each unless all are clean."""
 
 
+_WORTH_AN_INDEX = 4
+"""The uses after which a strided or masked operand is worth listing element by element."""
+
+
+@dataclass(eq=False)
+class _Scattered:
+    places: NDArray[np.intp]
+    """Of each element, in all of UB."""
+
+
 class Operand:
     """The elements of one tensor that one instruction reads or writes, on whichever core."""
 
-    __slots__ = ("accesses", "allocation", "dtype", "walk")
+    __slots__ = ("_scattered", "_uses", "accesses", "allocation", "dtype", "walk")
 
     def __init__(self, tensor: LocalTensor, accesses: tuple[Access, ...], walk: Walk) -> None:
         self.allocation = tensor.allocation
         self.dtype = tensor.dtype
         self.accesses = accesses
         self.walk = walk
+        self._uses = 0
+        self._scattered: _Scattered | None = None
 
     def check(self, core: Core, *, write: bool, alignment: int = BLOCK) -> None:
         allocation = self.allocation
@@ -43,6 +56,8 @@ class Operand:
         """The values may be a view of UB."""
         if (values := core.ub.clean_views.get(self)) is not None:
             return values, None
+        if self._scattered and (ub := core.ub.clean_views.get(self._scattered)) is not None:
+            return ub.take(self._scattered.places), None
         size = self.dtype.size
         if len(self.accesses) == 1:
             data, tags = self.allocation.load(core, self.accesses[0], size)
@@ -67,30 +82,40 @@ class Operand:
             alike = values.ndim == 1 and values.dtype is target.dtype
             target[...] = values if alike else values.ravel().view(target.dtype)
             return
+        scattered = None if tags is not None else self._scattered
+        if scattered and (ub := core.ub.clean_views.get(scattered)) is not None:
+            ub[scattered.places] = values.ravel().view(ub.dtype)
+            return
         data = values.ravel().view(np.uint8)
         if self.dtype.bits == 4:
             data = (data[::2] & 15 | data[1::2] << 4).astype(np.uint8)
             tags = None if tags is None else np.maximum(tags[::2], tags[1::2])
         if tags is not None:
             tags = np.repeat(tags, self.dtype.size)
-        if len(self.accesses) == 1:
-            core.ub.store(self.accesses[0], data, tags)
-            if tags is None:
-                self._remember_clean(core)
-            return
-        data, start = data.copy(), 0
+        start, several = 0, len(self.accesses) > 1
+        data = data.copy() if several else data
         for access in self.accesses:
-            part = slice(start, start := start + access.nbytes)
+            part = slice(start, start := start + access.nbytes) if several else slice(None)
             core.ub.store(access, data[part], None if tags is None else tags[part])
+        if tags is None:
+            self._remember_clean(core)
 
     def _remember_clean(self, core: Core) -> None:
-        """If the elements are one stretch in bounds, later calls can work on them in place."""
-        (_, base, length, stride, count, runs), *others = self.accesses
-        end, allocation = base + length * count, self.allocation
-        if others or runs or (count > 1 and stride != length) or self.dtype.bits == 4:
+        """Until UB is next given junk, elements that are in bounds need no look at their tags."""
+        accesses, size, ub = self.accesses, self.dtype.size, core.ub
+        first, last = max(self.allocation.start, 0), min(self.allocation.end, ub.size)
+        if self.dtype.bits == 4 or not all(first <= a.base and a.end <= last for a in accesses):
             return
-        if max(allocation.start, 0) <= base and end <= min(allocation.end, core.ub.size):
-            core.ub.remember_clean(self, core.ub.data[base:end].view(self.dtype.numpy))
+        (_, base, length, stride, count, runs), *others = accesses
+        if not others and not runs and (count == 1 or stride == length):
+            ub.remember_clean(self, ub.data[base : base + length * count].view(self.dtype.numpy))
+            return
+        self._uses += 1
+        if self._uses == _WORTH_AN_INDEX:
+            starts = np.concatenate([offsets(access) for access in accesses])[::size]
+            self._scattered = None if (starts % size).any() else _Scattered(starts // size)
+        if self._scattered:
+            ub.remember_clean(self._scattered, ub.data.view(self.dtype.numpy))
 
 
 def issue(

@@ -70,6 +70,7 @@ def folder(
     places = starts[:, None] + np.minimum(np.arange(counts.max(initial=0)), counts[:, None] - 1)
     lane_of = active.nonzero()[1]
     even = places.size == len(lane_of)
+    best = np.ndarray.argmax if kind == MAX else np.ndarray.argmin  # NaN wins, and the first
 
     def add(core: Core) -> Reduced:
         sums, tags = source.load(core)
@@ -86,7 +87,7 @@ def folder(
     def choose(core: Core) -> Reduced:
         values, tags = source.load(core)
         grid = values.reshape(places.shape) if even else values[places]
-        winners = starts + (grid.argmax(1) if kind == MAX else grid.argmin(1))  # NaN wins
+        winners = starts + best(grid, 1)
         tags = None if tags is None else tags[places].max(axis=1)
         return Reduced(values[winners], lane_of[winners], tags)
 
@@ -114,6 +115,7 @@ def reduce_repeats(
     target = rows(dst, size, stride * size, lanes.repeats)
     fold, bits = folder(kind, lanes, source, lanes.per_repeat), np.dtype(f"u{width}")
     value_place, repeats = int(order == ReduceOrder.ORDER_INDEX_VALUE), lanes.repeats
+    is_extreme = kind != SUM
 
     def compute(core: Core) -> None:
         results = core.state(Results)
@@ -126,7 +128,7 @@ def reduce_repeats(
             pairs = np.empty(2 * len(values), bits)
             pairs[value_place::2], pairs[1 - value_place :: 2] = values.view(bits), winners
             target.store(core, pairs, None if tags is None else tags.repeat(2))
-        if kind != SUM:
+        if is_extreme:
             results.extremes = kind, reduced
 
     issue(core, Cost.WHOLE_REDUCE, width, repeats, target, [source], compute, dst_alignment=size)

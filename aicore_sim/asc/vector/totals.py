@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.arguments import require, require_same_type, require_type
@@ -36,7 +37,7 @@ from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, ValuesNeeded
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Cost
+from aicore_sim.program.op import Cost, Kind, Op, ScalarWork
 
 T = TypeVar("T")
 
@@ -285,15 +286,22 @@ def _finish(
 ) -> None:
     """Scalar stores `count` elements. `result` gives their bytes and their tag."""
     buffer, base, width = dst.allocation, address_of(dst), dst.dtype.size
-    starts = range(0, count * width, width)
     buffer.check_alignment(core, base, count * width)
-    for start in starts:
+    for start in range(0, count * width, width):
         buffer.check(core, Access(UB, base + start, width), write=True)
 
+    nbytes, span = (
+        count * width,
+        (UB, min(buffer.start, base), max(buffer.end, base + count * width)),
+    )
+    writes, work = (Access(UB, base, nbytes),), ScalarWork(count)
+    row = core.table.row(Op(Kind.SCALAR_ACCESS, SCALAR, core.call, core.where, (), writes, work))
+
     def store(core: Core) -> None:
-        data, tag = result(core.state(Results)) if core.values else (bytes(count * width), CLEAN)
-        for start in starts:
-            core.scalar.write_checked(buffer, base + start, data[start : start + width], tag)
+        core.sync.before_scalar_access(*span, True)
+        core.rows += row
+        if core.values:
+            core.ub.store_element(base, *result(core.state(Results)))
 
     core.handshake("V_S")
     core.do(store)

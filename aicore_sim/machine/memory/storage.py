@@ -29,15 +29,20 @@ class Memory:
     the memory read as junk and are not stored.
     """
 
-    __slots__ = ("_tags", "clean_views", "data", "size", "skipped", "space", "stored", "tags")
+    __slots__ = (
+        *("clean_views", "data", "raw", "size", "space"),
+        *("skipped", "stored", "tag_bytes", "tags"),
+    )
 
     def __init__(self, space: int, data: Bytes, *, fresh: bool) -> None:
         self.space = space
         self.data = data
+        self.raw = data.data
+        """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
         self.size = len(data)
         self.tags: Bytes | None = None
-        self._tags: bytearray | None = None
-        """The same bytes. Most accesses are dense and clean, and quicker without NumPy."""
+        self.tag_bytes: bytearray | None = None
+        """The tags, likewise."""
         self.clean_views: dict[object, NDArray[Any]] = {}
         """Views of stretches whose bytes are all still clean, by the operand that uses each."""
         if fresh:
@@ -50,7 +55,7 @@ class Memory:
         """The bytes, and their tags unless all are clean."""
         _, base, length, _, count, runs = access
         dense = count == 1 and not runs and 0 <= base <= self.size - length
-        if dense and (self._tags is None or self._tags.startswith(_clean(length), base)):
+        if dense and (self.tag_bytes is None or self.tag_bytes.startswith(_clean(length), base)):
             return self.data[base : base + length], None
         data = _take(self.data, access, _JUNK)
         if self.tags is None:
@@ -63,8 +68,8 @@ class Memory:
         _, base, length, _, count, runs = access
         if tags is None and count == 1 and not runs and 0 <= base <= self.size - length:
             self.data[base : base + length] = data
-            if self._tags is not None:
-                self._tags[base : base + length] = _clean(length)
+            if self.tag_bytes is not None:
+                self.tag_bytes[base : base + length] = _clean(length)
             return
         if tags is not None and np.count_nonzero(tags):
             self.clean_views.clear()
@@ -74,10 +79,21 @@ class Memory:
         if self.tags is not None:
             _put(self.tags, access, CLEAN if tags is None else tags)
 
+    def copy_clean(self, start: int, source: "Memory", source_start: int, length: int) -> bool:
+        """Copy a stretch that lies inside both memories, unless some of it is not clean."""
+        clean = _clean(length)
+        if source.tag_bytes is not None and not source.tag_bytes.startswith(clean, source_start):
+            return False
+        self.raw[start : start + length] = source.raw[source_start : source_start + length]
+        self.stored = True
+        if self.tag_bytes is not None:
+            self.tag_bytes[start : start + length] = clean
+        return True
+
     def load_element(self, address: int, size: int) -> tuple[bytes, int]:
         """Bytes that lie inside the memory, and the worst of their tags."""
-        tag = max(self._tags[address : address + size]) if self._tags else CLEAN
-        return self.data[address : address + size].tobytes(), tag
+        tag = max(self.tag_bytes[address : address + size]) if self.tag_bytes else CLEAN
+        return self.raw[address : address + size].tobytes(), tag
 
     def store_element(self, address: int, data: bytes, tag: int) -> None:
         end = address + len(data)
@@ -85,9 +101,9 @@ class Memory:
             tags = np.full(len(data), tag, np.uint8)
             self.store(Access(self.space, address, len(data)), np.frombuffer(data, np.uint8), tags)
             return
-        self.data.data[address:end], self.stored = data, True
-        if self._tags is not None:
-            self._tags[address:end] = bytes(len(data))
+        self.raw[address:end], self.stored = data, True
+        if self.tag_bytes is not None:
+            self.tag_bytes[address:end] = bytes(len(data))
 
     def remember_clean(self, operand: object, view: NDArray[Any]) -> None:
         if len(self.clean_views) == _MOST_VIEWS:
@@ -97,11 +113,12 @@ class Memory:
     def release(self) -> None:
         """Give up the bytes now, as its tensors may wait for the garbage collector."""
         self.clean_views.clear()
-        self.data, self.size, self.tags, self._tags = self.data[:0].copy(), 0, None, None
+        self.data, self.size, self.tags, self.tag_bytes = self.data[:0].copy(), 0, None, None
+        self.raw = self.data.data
 
     def _start_tags(self, tag: int) -> None:
-        self._tags = bytearray([tag]) * self.size
-        self.tags = np.frombuffer(self._tags, np.uint8)
+        self.tag_bytes = bytearray([tag]) * self.size
+        self.tags = np.frombuffer(self.tag_bytes, np.uint8)
 
 
 _clean = lru_cache(maxsize=64)(bytearray)

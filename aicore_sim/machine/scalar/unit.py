@@ -64,10 +64,16 @@ class ScalarUnit:
                     return elements.values[item]
             elif self._walks_into_a_miss(allocation, address, size):
                 return self._get_from_gm(window, allocation, address)
-        if not allocation.start <= address < allocation.end:
-            address = wrapped(address)
-        data, tag = self.peek(allocation, address, size)
-        self._take(allocation, tag)
+        memory = allocation.memory
+        plain = allocation.start <= address <= allocation.end - size and not allocation.freed_at
+        if plain and memory.space < 0 and core.values and not address % size:
+            run = self._note(allocation, address, size, write=False)
+            data, tag = memory.load_element(address, size)
+            self._take(allocation, tag and self._named(tag, allocation, address, size))
+            if len(run.offsets) % _WORTH_A_WINDOW:
+                return from_bytes(data, dtype)
+        else:
+            data = self.read(allocation, wrapped(address), size)
         value = from_bytes(data, dtype)
         self._open(window, allocation, address, dtype, write=False)
         return value
@@ -220,11 +226,7 @@ class ScalarUnit:
         own = memory.space < 0
         if not core.values and (memory.skipped or own):
             raise ValuesNeeded
-        inside = self._check(allocation, address, size, write=False)
-        if inside and own:
-            self._note(allocation, address, size, write=False)
-            data, tag = memory.load_element(address, size)
-        elif inside and not bypass:
+        if self._check(allocation, address, size, write=False) and not (own or bypass):
             data, tag = self._read_cached(allocation, address, size)
         else:
             data, tag = self._read_uncached(allocation, address, size)
@@ -241,28 +243,18 @@ class ScalarUnit:
     ) -> None:
         core, memory, size = self._core, allocation.memory, len(data)
         inside = self._check(allocation, address, size, write=True)
-        if memory.space < 0:
-            self.write_checked(allocation, address, data)
-            return
         run = self._note(allocation, address, size, write=True)
         if not core.values:
             memory.skipped = True
-        if inside and not bypass:
-            run.misses += self.cache.write(memory, address, data)
-            return
-        core.close_windows()  # a cached line may now be stale
-        run.misses += 1
-        self._polling.before_write(SCALAR, memory, Access(memory.space, address, size))
+        if memory.space >= 0:
+            if inside and not bypass:
+                run.misses += self.cache.write(memory, address, data)
+                return
+            core.close_windows()  # a cached line may now be stale
+            run.misses += 1
+            self._polling.before_write(SCALAR, memory, Access(memory.space, address, size))
         if core.values:
             memory.store_element(address, data, CLEAN)
-
-    def write_checked(
-        self, allocation: Allocation, address: int, data: bytes, tag: int = CLEAN
-    ) -> None:
-        """Write to one of the core's own buffers, or to the one that stands for it here."""
-        self._note(allocation, address, len(data), write=True)
-        if self._core.values:
-            self._core.memories[allocation.memory.space].store_element(address, data, tag)
 
     def _check(self, allocation: Allocation, address: int, size: int, *, write: bool) -> bool:
         """Report what is wrong with an access. True if it is aligned and in bounds."""

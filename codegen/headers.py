@@ -46,10 +46,10 @@ def headers(exports: list[Export]) -> dict[str, str]:
                 calls.setdefault(export.package, []).extend(_overloads(export))
         except DeclarationError as error:
             raise DeclarationError(f"{export.module}.{export.name}: {error}") from None
-    files = {f"{name}.h": _file(["generated/structs.h"], parts) for name, parts in calls.items()}
-    files["calls.h"] = _file([f"generated/{name}" for name in sorted(files)], [])
-    files["structs.h"] = _file(["runtime/arguments.h", "runtime/library_types.h"], structs)
-    files["enums.h"] = _file(
+    files = {f"{name}.h": file_of(["generated/structs.h"], parts) for name, parts in calls.items()}
+    files["calls.h"] = file_of([f"generated/{name}" for name in sorted(files)], [])
+    files["structs.h"] = file_of(["runtime/arguments.h", "runtime/library_types.h"], structs)
+    files["enums.h"] = file_of(
         ["runtime/bridge.h"],
         [each for each in enums if "enum class" in each],
         [each for each in enums if "enum class" not in each],
@@ -57,7 +57,7 @@ def headers(exports: list[Export]) -> dict[str, str]:
     return files
 
 
-def _file(includes: list[str], parts: list[str], unscoped: list[str] | None = None) -> str:
+def file_of(includes: list[str], parts: list[str], unscoped: list[str] | None = None) -> str:
     included = "\n".join(f'#include "aicore_sim/{each}"' for each in includes)
     scoped = ["namespace AscendC {", *parts, "}  // namespace AscendC"] if parts else []
     return "\n\n".join([f"{_NOTICE}\n#pragma once", included, *(unscoped or []), *scoped]) + "\n"
@@ -68,7 +68,7 @@ def _enumeration(enum: type[Enum]) -> str:
     name = cxx_name(enum)
     keywords = "enum" if name.endswith("_t") else "enum class"
     members = *enum.__members__, *DECLARATIONS[enum].unsimulated
-    return _listed("AICORE_SIM_ENUM(", [keywords, name, f'"{enum.__name__}"', *members], ")")
+    return listed("AICORE_SIM_ENUM(", [keywords, name, f'"{enum.__name__}"', *members], ")")
 
 
 def _structs(export: Export) -> Iterator[str]:
@@ -80,10 +80,10 @@ def _structs(export: Export) -> Iterator[str]:
         lines.append("")
         if not signature.aggregate:
             lines.append(f"    {name}() = default;")
-            lines.append(_listed(f"    constexpr {name}(", list(map(_declarator, fields)), ")"))
-            lines.append(_listed("        : ", list(map(_initializer, fields)), " {}"))
+            lines.append(listed(f"    constexpr {name}(", list(map(_declarator, fields)), ")"))
+            lines.append(listed("        : ", list(map(_initializer, fields)), " {}"))
         arguments = _arguments(signature, layout, export.value)
-        lines.append(_listed("    AICORE_SIM_STRUCT(", [f'"{export.path}"', *arguments], ")"))
+        lines.append(listed("    AICORE_SIM_STRUCT(", [f'"{export.path}"', *arguments], ")"))
         yield "\n".join([*lines, "};"])
 
 
@@ -112,7 +112,7 @@ def _overloads(export: Export) -> Iterator[str]:
                 head = _template(signature)
                 opening = f"{'' if head else 'inline '}{_join(result, name)}("
                 parameters = [_declarator(each) + _default(each) for each in signature.parameters]
-                head.append(_listed(opening, [*parameters, "AICORE_SIM_HERE"], ")"))
+                head.append(listed(opening, [*parameters, "AICORE_SIM_HERE"], ")"))
                 lines = [*head, "{", *_body(export, overload, signature, result), "}"]
                 yield "\n".join(lines).replace("$name", name)
 
@@ -146,7 +146,7 @@ def _body(export: Export, overload: Overload, signature: Signature, result: str)
         returned = "aicore_sim::Object" if result.endswith("*") else result
         callee = "aicore_sim::call" + ("" if result == "void" else f"<{returned}>")
         arguments = ["here", f'"{export.path}"', *_arguments(signature, overload, export.value)]
-        yield _listed(f"    {before}{callee}(", arguments, f"){after}")
+        yield listed(f"    {before}{callee}(", arguments, f"){after}")
 
 
 def _arguments(signature: Signature, overload: Overload, function: Callable[..., Any]) -> list[str]:
@@ -197,7 +197,7 @@ def _argument(parameter: Parameter) -> str:
 
 def _template(signature: Signature) -> list[str]:
     parameters = [_join(each.type, each.spelling) + _default(each) for each in signature.template]
-    return [_listed("template <", parameters, ">")] if parameters else []
+    return [listed("template <", parameters, ">")] if parameters else []
 
 
 def _declarator(parameter: Parameter) -> str:
@@ -227,7 +227,7 @@ def _join(kind: str, name: str) -> str:
     return kind + name if kind.endswith(("&", "*", "...")) else f"{kind} {name}"
 
 
-def _listed(opening: str, items: list[str], closing: str) -> str:
+def listed(opening: str, items: list[str], closing: str) -> str:
     """The items between commas, on as many lines as they need."""
     lines = [opening]
     for item in [f"{each}," for each in items[:-1]] + ["".join(items[-1:]) + closing]:

@@ -117,6 +117,11 @@ def type_of(annotation: Any, integer: str = "int64_t") -> str:
     return _TYPES[first.__name__]
 
 
+def camel_case(name: str) -> str:
+    first, *others = name.lstrip("_").split("_")
+    return first + "".join(map(str.capitalize, others))
+
+
 def literal(value: Any) -> str:
     if isinstance(value, Enum):
         return f"{cxx_name(type(value))}::{value.name}"
@@ -158,8 +163,7 @@ def _parameter(text: str, function: Callable[..., Any]) -> Parameter:
     if not match:
         raise DeclarationError(f"{text!r} is not of the form name: type = default")
     name = match["name"]
-    first, *others = name.lstrip("_").split("_")
-    spellings = match["spellings"] or first + "".join(map(str.capitalize, others))
+    spellings = match["spellings"] or camel_case(name)
     return Parameter(
         name,
         tuple(spellings.split("|")),

@@ -8,6 +8,12 @@ from aicore_sim.arch.dtypes import DataType, float16, float32, int32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    by_row,
+    max_min,
+    on_host,
+)
 from aicore_sim.asc.adv.library import (
     FLOATS,
     Scratch,
@@ -30,6 +36,13 @@ _BY_PATTERN = Overload(
     "<T, Pattern, is_reuse_source=false>"
     "(dst, src, temp_buffer?, src_shape: uint32_t[2], src_inner_pad)",
     pattern="Pattern::aicore_sim_name",
+)
+
+
+_HOST = max_min(
+    "shape, dataType, ReducePattern pattern, isSrcInnerPad, isReuseSource, sizes",
+    call='pattern == ReducePattern::AR ? "$name" : "Reduce.RA"',
+    size="size_of(dataType)",
 )
 
 
@@ -95,7 +108,7 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
     call.__name__ = call.__qualname__ = "reduce_" + name.removeprefix("Reduce").lower()
     call.__doc__ = f'The {what} of each row with the pattern "AR", or of each column with "RA".'
     declared = declare(name, _BY_PATTERN, types=types)(decoded(call))
-    return declared
+    return on_host(by_row(sum_bytes), _HOST)(declared)
 
 
 def _fold(core: Core, kind: str, work: LocalTensor, src: Matrix, rows: int) -> Matrix:
@@ -116,6 +129,7 @@ reduce_max = _reduction("ReduceMax", "max", "maximum", *FLOATS)
 reduce_min = _reduction("ReduceMin", "min", "minimum", *FLOATS)
 
 
+@on_host(by_row(cumsum_bytes), max_min(f"{SOURCE}, isLastAxis, isReuseSource, sizes"))
 @declare(
     "CumSum",
     Overload(

@@ -26,7 +26,7 @@ from aicore_sim.asc.adv.quantization import (
 )
 from aicore_sim.asc.adv.shapes import (
     CumSumInfo, DequantParams, LayerNormTiling, MaskShapeInfo, MeanParams, PadParams, PadTiling,
-    RmsNormTiling, SoftMaxShapeInfo, SoftmaxTiling, SumParams,
+    RmsNormTiling, SoftMaxShapeInfo, SoftmaxTiling, SumParams, UnPadTiling,
 )
 from aicore_sim.asc.adv.softmaxes import (
     adjust_softmax_res, log_softmax, simple_softmax, softmax, softmax_flash_v2, softmax_grad,
@@ -38,10 +38,10 @@ from aicore_sim.asc.adv.sorting import (
 
 __all__ = [
     "CumSumInfo", "DequantParams", "LayerNormTiling", "MaskShapeInfo", "MeanParams", "PadParams",
-    "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling", "SumParams", "acos", "acosh",
-    "adjust_softmax_res", "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan",
-    "atanh", "axpy", "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos", "cosh",
-    "cumsum", "dequant", "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu",
+    "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling", "SumParams", "UnPadTiling",
+    "acos", "acosh", "adjust_softmax_res", "anti_quant", "arange", "arith_progression", "asin",
+    "asinh", "atan", "atanh", "axpy", "broadcast", "ceil", "clamp_max", "clamp_min", "concat",
+    "cos", "cosh", "cumsum", "dequant", "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu",
     "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu", "layernorm", "log", "log10", "log2",
     "log_softmax", "mean", "pad", "power", "quant", "reduce_max", "reduce_mean", "reduce_min",
     "reduce_sum", "rmsnorm", "round", "select", "sigmoid", "sign", "silu", "simple_softmax", "sin",

@@ -1,11 +1,19 @@
 """The library calls that choose elements by a mask, or add and drop columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import prod
 
 from aicore_sim.arch.dtypes import float16, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    fills,
+    max_and_min,
+    max_min,
+    on_host,
+)
 from aicore_sim.asc.adv.library import (
     FLOATS,
     Scratch,
@@ -28,10 +36,16 @@ _MOVABLE = (*FLOATS, int16, uint16, int32, uint32)
 _GRANULE = 256
 """The elements whose bits fill a block."""
 
+_MASKED = "src0Shape, src1Shape, typeSize, shape, maskTypeSize, isReuseMask"
+
 
 def mask_bytes(count: int) -> int:
     """A mask of bytes as halves, and as bits."""
     return round_up(count, _GRANULE) // 8 * 17
+
+
+def _mask_sizes(shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    return mask_bytes(prod(shape)), mask_bytes(1)
 
 
 def pad_bytes(columns: int, itemsize: int) -> int:
@@ -90,6 +104,13 @@ def _by_bytes(
             _choose(core, dst[at:], bits, src[at:], other, count)
 
 
+@on_host(
+    _mask_sizes,
+    max_min(f"{_MASKED}, sizes"),
+    max_min(f"{_MASKED}, sizes", name="GetSelectWithBytesMaskMaxMinTmpSize"),
+    *max_and_min(_MASKED),
+    *max_and_min(_MASKED, "SelectWithBytesMask"),
+)
 @declare(
     "Select",
     *(
@@ -123,6 +144,7 @@ def select(
         _by_bytes(core, dst, src, other, mask, keep, info, temp_buffer)
 
 
+@on_host(_mask_sizes, max_min(), *max_and_min())
 @declare(
     "DropOut",
     "<T, _is_init_bit_mode: bool = false, mode: uint32_t = 0>"
@@ -158,6 +180,16 @@ def drop_out(
         step(core, basic.muls, dst, dst, 1 / keep_prob, info.first_axis * info.src_last_axis)
 
 
+@on_host(
+    lambda shape, itemsize: (pad_bytes(shape[-1], itemsize),) * 2,
+    max_min(f"{SOURCE}, sizes"),
+    fills(
+        "PadTilingFunc",
+        "shape, originShape, scratchSize, typeSize, tiling",
+        "PadTiling",
+        "{rows_of(shape), columns_of(shape), columns_of(originShape)}",
+    ),
+)
 @declare(
     "Pad",
     Overload(
@@ -205,6 +237,16 @@ def pad(
         barrier(core)
 
 
+@on_host(
+    lambda shape, itemsize: (0, 0),
+    max_min(f"platform, {SOURCE}, sizes"),
+    fills(
+        "UnPadTilingFunc",
+        "shape, scratchSize, typeSize, tiling",
+        "UnPadTiling",
+        "{rows_of(shape), columns_of(shape)}",
+    ),
+)
 @declare(
     "UnPad",
     Overload(

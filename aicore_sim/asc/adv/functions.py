@@ -1,13 +1,23 @@
 """The elementwise library calls: mathematics and activations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import prod
 from operator import index
 from typing import Any, NamedTuple, Protocol
 
 from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uint16
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv import approximations as f
-from aicore_sim.asc.adv.formula import Formula, evaluate
+from aicore_sim.asc.adv.formula import Formula, evaluate, plan
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    USUAL,
+    max_and_min,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, barrier, library_call
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import (
@@ -60,13 +70,59 @@ class Function(NamedTuple):
 FUNCTIONS: dict[str, Function] = {}
 """By C++ name."""
 
+_USUAL_HOST = [max_min(), size_factor()]
+_CONFIG = "const $nameConfig &config"
+_CONFIGURED_HOST = [max_min(f"{_CONFIG}, {USUAL}, sizes"), size_factor(f"{_CONFIG}, typeSize")]
+_HOSTS = {
+    "ClampMax": [max_min(name="GetClampMaxMinTmpSize"), size_factor(stem="Clamp")],
+    "Cos": _USUAL_HOST + _CONFIGURED_HOST,
+    "Gelu": [max_min(f"{SOURCE}, sizes"), *max_and_min(SOURCE)],
+    "Power": [
+        max_min(
+            "baseShape, shape, isInteger, typeSize, isReuseSource, sizes",
+            dims="{std::max(baseShape.GetShapeSize(), shape.GetShapeSize())}",
+        ),
+        size_factor("isBaseTensor, isExponentTensor, isInteger, typeSize"),
+    ],
+    "Round": [
+        *_USUAL_HOST,
+        max_min(f"platform, {USUAL}, sizes"),
+        size_factor("platform, typeSize"),
+    ],
+    "Silu": [max_min(name="GetSiluTmpSize")],
+    "Sin": _USUAL_HOST + _CONFIGURED_HOST,
+    "SwiGLU": [max_min(f"{SOURCE}, sizes, isReuseSource"), size_factor()],
+    "Swish": [max_min(name="GetSwishTmpSize")],
+    **{name: [] for name in ("ClampMin", "FasterGelu", "FasterGeluV2")},
+}
+"""The host functions of the calls that do not have the usual ones."""
+_NO_SCRATCH = on_host(lambda shape, itemsize: (0, 0), max_min("sizes", dims="{}", size="4"))
+
 
 def _elementwise(
     name: str, function: Function, *overloads: str | Overload, types: tuple[DataType, ...] = FLOATS
 ) -> Callable[[Declared], Declared]:
     """Declare a call that evaluates a formula."""
     FUNCTIONS[name] = function._replace(types=types)
-    return declare(name, *overloads, types=types)
+    host = on_host(partial(_sizes, name), *_HOSTS.get(name, _USUAL_HOST))
+    return lambda call: host(declare(name, *overloads, types=types)(call))
+
+
+def _sizes(name: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    function = FUNCTIONS[name]
+    dtype = float32 if itemsize == 4 else function.types[0]
+    forms = [(dtype,) * function.tensors + function.scalars]
+    if function.formula is f.power:
+        forms += [(dtype, 2), (2, dtype)]
+    plans = [
+        plan(function.formula, form, dtype, function.work(dtype), in_place)
+        for form in forms
+        for in_place in (False, True)
+    ]
+    if function.formula is f.power and itemsize == 4:
+        plans.append(plan(f.integer_power, (int32, int32), int32, int32, True))
+    most, least = (max(p.scratch_bytes(n) for p in plans) for n in (max(prod(shape), 1), 1))
+    return most, least
 
 
 def _apply(
@@ -346,6 +402,7 @@ def _progression(call: Call, dst: LocalTensor, first: float, step: float, count:
         barrier(core)
 
 
+@_NO_SCRATCH
 @declare("Arange", types=(*FLOATS, int16, int32))
 @decoded
 def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
@@ -353,6 +410,7 @@ def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) 
     _progression(arange, dst, first_value, diff_value, count)
 
 
+@_NO_SCRATCH
 @declare("ArithProgression", types=(*FLOATS, int16, int32))
 @decoded
 def arith_progression(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:

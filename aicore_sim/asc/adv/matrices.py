@@ -8,6 +8,16 @@ from aicore_sim.arch.dtypes import float16, float32, int8, uint8
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    USUAL,
+    HostFunction,
+    by_row,
+    fills,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, Scratch, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
 from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
@@ -57,6 +67,15 @@ def single_bytes(count: int, itemsize: int) -> int:
     return 8 * BLOCK + (BLOCK + round_up(2 * count) if itemsize == 1 else 0)
 
 
+def _broadcast_sizes(shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    """The shape is dst's."""
+    rows, single = prod(shape[:-1]), single_bytes(prod(shape), itemsize)
+    if rows == 1:
+        return single, single
+    most, least = (max(broadcast_bytes(shape[-1], itemsize, n), single) for n in (rows, 1))
+    return most, least
+
+
 def _total(
     call: Call,
     dst: LocalTensor,
@@ -82,6 +101,7 @@ def _total(
             step(core, basic.muls, dst, dst, 1 / shape.n, rows)
 
 
+@on_host(by_row(sum_bytes), max_min("n, typeSize, isReuseSource, sizes", dims="{n}"))
 @declare(
     "Sum",
     f"<T, _reduce_dim: int32_t = -1, {REUSE}, {BASIC_BLOCK}>(dst, src, temp_buffer?, params)",
@@ -98,6 +118,11 @@ def sum(
     _total(sum, dst, src, params, temp_buffer)
 
 
+@on_host(
+    by_row(sum_bytes),
+    max_min("n, typeSize, accTypeSize, isReuseSource, sizes", dims="{n}"),
+    size_factor(),
+)
 @declare(
     "Mean",
     Overload(
@@ -118,13 +143,24 @@ def mean(
     _total(mean, dst, src, params, temp_buffer)
 
 
+@on_host(
+    by_row(rmsnorm_bytes),
+    max_min(f"{SOURCE}, sizes, isBasicBlock = false"),
+    HostFunction(
+        "bool",
+        "GetRmsNormTilingInfo",
+        "shape, originShape, scratchSize, typeSize, tiling, isBasicBlock = false",
+        "uint32_t b = extent(shape, 0), s = extent(shape, 1), h = extent(shape, 2);\n"
+        "uint32_t n = columns_of(originShape), rows = b * s;\n"
+        "tiling.set({b, s, h, n, 1.0f / n, rows * h, rows, (rows + 7) / 8 * 8, 1, rows * h});\n"
+        "return shape.GetDimNum() == 3 &&\n"
+        '       scratchSize >= scratch("$name", shape.GetDims(), typeSize).least;',
+        "RmsNormTiling",
+    ),
+)
 @declare(
     "RmsNorm",
-    Overload(
-        f"<T, {BASIC_BLOCK}>(dst, src, gamma, temp_buffer?, epsilon, tiling: RmsNormTiling)",
-        tiling='call<Object>({}, "adv.RmsNormTiling", '
-        f"{_NORM_SHAPE}, tiling.reciprocalOfHLength)",
-    ),
+    f"<T, {BASIC_BLOCK}>(dst, src, gamma, temp_buffer?, epsilon, tiling)",
     types=FLOATS,
 )
 @decoded
@@ -170,6 +206,19 @@ def rmsnorm(
                 convert(core, y, work.tensor, count)
 
 
+@on_host(
+    by_row(layernorm_bytes),
+    max_min(dims="leading(shape, 3)"),
+    *(
+        fills(
+            name,
+            "shape, scratchSize, typeSize, isReuseSource, tiling",
+            "LayerNormTiling",
+            "{extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)}",
+        )
+        for name in ("GetLayerNormNDTilingInfo", "GetLayerNormNDTillingInfo")
+    ),
+)
 @declare(
     "LayerNorm",
     Overload(
@@ -239,6 +288,10 @@ def layernorm(
                 convert(core, y, work.tensor, count)
 
 
+@on_host(
+    _broadcast_sizes,
+    max_min(f"platform, srcShape, {USUAL}, sizes", name="GetBroadCastMaxMinTmpSize"),
+)
 @declare(
     "Broadcast",
     f"<T, dim: int32_t, axis: int32_t, {REUSE}>"

@@ -8,6 +8,14 @@ from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.formula import Term, evaluate
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    by_row,
+    max_and_min,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine
 from aicore_sim.asc.adv.shapes import DequantParams
@@ -35,6 +43,9 @@ def _anti_quant_with(factors: str) -> Overload:
         "_shape: AntiQuantShapeInfo = {})",
         body='if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");\n$call;',
     )
+
+
+_SCALED = "shape, scaleShape, isTranspose, inputType, outputType"
 
 
 def channel_bytes(columns: int, itemsize: int, rows: int) -> int:
@@ -88,6 +99,7 @@ def _by_column(
             step(core, basic.cast, y, x, basic.RoundMode.CAST_RINT, count)
 
 
+@on_host(by_row(channel_bytes), max_min(f"{SOURCE}, sizes"), size_factor("", size="2"))
 @declare(
     "AscendQuant",
     f"{_QUANT}scale: float, offset: float, {ANY_COUNT})",
@@ -125,6 +137,7 @@ def quant(
         _by_column(core, dst, src, float16, steps, shape, temp_buffer)
 
 
+@on_host(by_row(channel_bytes), max_min(f"{SOURCE}, sizes"), size_factor("shape", size="4"))
 @declare(
     "AscendDequant",
     Overload(f"{_DEQUANT}scale: Local<S>, temp_buffer?, params)", multi_row=_MULTI_ROW),
@@ -162,6 +175,12 @@ def dequant(
         _by_column(core, dst, src, float32, [("mul", scale)], params, temp_buffer)
 
 
+@on_host(
+    by_row(channel_bytes),
+    max_min(f"{_SCALED}, sizes", size="1"),
+    *max_and_min(_SCALED, size="1"),
+    size_factor(_SCALED, size="1"),
+)
 @declare(
     "AscendAntiQuant",
     _anti_quant_with("offset, scale"),

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from aicore_sim.asc.adv.hosts import tiling
 from aicore_sim.asc.declarations import (
     Overload,
-    public,
     struct,
 )
 
@@ -36,7 +36,7 @@ class SoftMaxShapeInfo:
     ori_src_k: int = 0
 
 
-@public
+@tiling("SoftMaxTiling", "LogSoftMaxTiling")
 @dataclass
 class SoftmaxTiling:
     """Only src_m and src_k are read, and only if nothing else gives the shape."""
@@ -59,7 +59,7 @@ class SoftmaxTiling:
     tail_reduce_size: int = 0
 
 
-@public
+@tiling()
 @dataclass
 class RmsNormTiling:
     """Only the first five fields are read; the scratch space decides how the rows are split."""
@@ -78,7 +78,15 @@ class RmsNormTiling:
     tail_bs_length: int = 0
 
 
-@public
+@tiling(
+    unread=(
+        *("inputXSize", "meanVarSize", "numberOfTmpBuf", "meanTmpTensorPos", "meanTmpTensorSize"),
+        *("varianceTmpTensorPos", "varianceTmpTensorSize", "tmpBufSize", "oneTmpSize"),
+        *("firstTmpStartPos", "secondTmpStartPos", "thirdTmpStartPos", "loopRound"),
+        *("inputRoundSize", "inputTailSize", "inputTailPos", "meanVarRoundSize", "meanVarTailSize"),
+        *("meanVarTailPos", "bshCurLength", "bsCurLength", "float lastDimValueBack"),
+    )
+)
 @dataclass
 class LayerNormTiling:
     """The shape [b, s, h], and h without its padding. The scratch space decides the rest."""
@@ -126,7 +134,7 @@ class PadParams:
     pad_value: int = 0
 
 
-@public
+@tiling()
 @dataclass
 class PadTiling:
     """The source's rows and columns as stored, and how many of the columns hold data."""
@@ -134,6 +142,15 @@ class PadTiling:
     src_height: int = 0
     src_width: int = 0
     src_ori_width: int = 0
+
+
+@tiling()
+@dataclass
+class UnPadTiling:
+    """The source's rows and columns as stored."""
+
+    src_height: int = 0
+    src_width: int = 0
 
 
 @struct("{...}", integer="uint32_t")

@@ -10,6 +10,15 @@ from aicore_sim.arch.dtypes import float16, float32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
+from aicore_sim.asc.adv.hosts import (
+    SOURCE,
+    HostFunction,
+    Sizes,
+    by_row,
+    fills,
+    max_and_min,
+    on_host,
+)
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, barrier, library_call
 from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, reduce, spread
@@ -35,6 +44,7 @@ _OPTIONS = f"{REUSE}, {BASIC_BLOCK}, {_NZ}, {_CONFIG}"
 _STATISTICS = "sum: Local<U>, max: Local<U>"
 _TILED = "temp_buffer?, tiling: SoftMaxTiling, shape_info={}"
 _TILING = 'call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK)'
+_FLASH = "isUpdate, isBasicBlock = false, isFlashOutputBrc = false"
 _ONLY_ND = {"isDataFormatNz": "SoftMax in the NZ format"}
 _ONLY_NORMAL = _ONLY_ND | {
     "config.mode != SoftmaxMode::SOFTMAX_NORMAL": "SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC"
@@ -47,6 +57,15 @@ _WITH_STATISTICS = Overload(
 def family_bytes(name: str, columns: int, itemsize: int, rows: int) -> int:
     copies, extra = _SPARE.get(name, (0, 0))
     return softmax_bytes(columns, itemsize, rows) + rows * (copies * columns * 4 + extra)
+
+
+def family_sizes(name: str) -> Sizes:
+    return by_row(partial(family_bytes, name))
+
+
+def tiling_function(stem: str, parameters: str, struct: str = "SoftMaxTiling") -> HostFunction:
+    value = "softmax_tiling(rows_of(shape), columns_of(shape), typeSize)"
+    return fills(f"{stem}TilingFunc", f"{SOURCE}, {parameters}", struct, value)
 
 
 def _shape(
@@ -166,6 +185,19 @@ def _in_batches(
         yield each()
 
 
+@on_host(
+    family_sizes("SoftMax"),
+    *max_and_min(),
+    tiling_function("SoftMax", "scratchSize, tiling"),
+    HostFunction(
+        "bool",
+        "IsBasicBlockInSoftMax",
+        "tiling, typeSize = 2",
+        "auto fields = tiling.get();\n"
+        "return fields.srcM % 8 == 0 && fields.srcK % 64 == 0 && fields.srcK < 2048;",
+        "SoftMaxTiling",
+    ),
+)
 @declare(
     "SoftMax",
     _WITH_STATISTICS,
@@ -199,6 +231,11 @@ def softmax(
             part.divide(part.publish(sum, part.total(part.y)))
 
 
+@on_host(
+    family_sizes("LogSoftMax"),
+    *max_and_min(),
+    tiling_function("LogSoftMax", "scratchSize, tiling", "LogSoftMaxTiling"),
+)
 @declare(
     "LogSoftMax",
     Overload(
@@ -251,6 +288,11 @@ def simple_softmax(
             part.divide(part.fetch(part.blocks, sum))
 
 
+@on_host(
+    family_sizes("SoftmaxFlashV2"),
+    *max_and_min(f"{SOURCE}, sumTypeSize, {_FLASH}", "SoftMaxFlashV2"),
+    tiling_function("SoftMaxFlashV2", f"sumTypeSize, scratchSize, tiling, {_FLASH}"),
+)
 @declare(
     "SoftmaxFlashV2",
     Overload(
@@ -332,6 +374,11 @@ def _gradient(
                 step(core, basic.mul, part.y.tensor, work.tensor, part.x.tensor, count)
 
 
+@on_host(
+    family_sizes("SoftmaxGrad"),
+    *max_and_min(f"{SOURCE}, isFront, isReuseSource", "SoftMaxGrad"),
+    tiling_function("SoftMaxGrad", "scratchSize, tiling, isFront = false"),
+)
 @declare(
     "SoftmaxGrad",
     Overload(

@@ -779,19 +779,14 @@ void RmsNorm(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTe
              const LocalTensor<uint8_t> &tempBuffer, aicore_sim::Scalar<T> epsilon,
              const RmsNormTiling &tiling, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.rmsnorm", dst, src, gamma, epsilon,
-                     call<Object>({}, "adv.RmsNormTiling", tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength, tiling.reciprocalOfHLength),
-                     tempBuffer);
+    aicore_sim::call(here, "adv.rmsnorm", dst, src, gamma, epsilon, tiling, tempBuffer);
 }
 
 template <class T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<T> &gamma,
              aicore_sim::Scalar<T> epsilon, const RmsNormTiling &tiling, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.rmsnorm", dst, src, gamma, epsilon,
-                     call<Object>({}, "adv.RmsNormTiling", tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength, tiling.reciprocalOfHLength));
+    aicore_sim::call(here, "adv.rmsnorm", dst, src, gamma, epsilon, tiling);
 }
 
 template <class T, bool isReuseSource = false>

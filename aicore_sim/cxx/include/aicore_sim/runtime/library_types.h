@@ -1,37 +1,10 @@
 // The types of the library's calls that Python has no need of: mostly template configurations.
 #pragma once
 
+#include "aicore_sim/generated/global_tilings.h"
 #include "aicore_sim/runtime/library_tilings.h"
 
-using AscendC::tiling::LayerNormTiling;
-using AscendC::tiling::LogSoftMaxTiling;
-using AscendC::tiling::PadTiling;
-using AscendC::tiling::RmsNormTiling;
-using AscendC::tiling::SoftMaxTiling;
-using AscendC::tiling::UnPadTiling;
-
 namespace AscendC {
-
-using tiling::LayerNormTiling;
-using tiling::LogSoftMaxTiling;
-using tiling::PadTiling;
-using tiling::RmsNormTiling;
-using tiling::SoftMaxTiling;
-using tiling::UnPadTiling;
-
-// The first algorithm of each is that of Atlas A2.
-#define AICORE_SIM_ALGORITHMS(name, ...)    \
-    enum class name##Algo { __VA_ARGS__ };  \
-    struct name##Config {                   \
-        name##Algo algo = {};               \
-    };
-AICORE_SIM_ALGORITHMS(Atan, TAYLOR_EXPANSION, POLYNOMIAL_APPROXIMATION)
-AICORE_SIM_ALGORITHMS(Cos, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
-AICORE_SIM_ALGORITHMS(Erf, PADE_APPROXIMATION, SUBSECTION_POLYNOMIAL_APPROXIMATION)
-AICORE_SIM_ALGORITHMS(Power, INTRINSIC, DOUBLE_FLOAT_TECH)
-AICORE_SIM_ALGORITHMS(Sin, POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION)
-AICORE_SIM_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION)
-#undef AICORE_SIM_ALGORITHMS
 
 constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };

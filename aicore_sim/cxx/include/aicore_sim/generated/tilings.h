@@ -1,0 +1,128 @@
+// Written by `python -m codegen` from the declarations in aicore_sim/asc. Do not edit.
+#pragma once
+
+#include "aicore_sim/runtime/bridge.h"
+
+namespace AscendC {
+
+namespace tiling {
+
+struct LayerNormTiling {
+    uint32_t bLength = 0;
+    uint32_t sLength = 0;
+    uint32_t hLength = 0;
+    uint32_t originalHLength = 0;
+    uint32_t inputXSize = 0;
+    uint32_t meanVarSize = 0;
+    uint32_t numberOfTmpBuf = 0;
+    uint32_t meanTmpTensorPos = 0;
+    uint32_t meanTmpTensorSize = 0;
+    uint32_t varianceTmpTensorPos = 0;
+    uint32_t varianceTmpTensorSize = 0;
+    uint32_t tmpBufSize = 0;
+    uint32_t oneTmpSize = 0;
+    uint32_t firstTmpStartPos = 0;
+    uint32_t secondTmpStartPos = 0;
+    uint32_t thirdTmpStartPos = 0;
+    uint32_t loopRound = 0;
+    uint32_t inputRoundSize = 0;
+    uint32_t inputTailSize = 0;
+    uint32_t inputTailPos = 0;
+    uint32_t meanVarRoundSize = 0;
+    uint32_t meanVarTailSize = 0;
+    uint32_t meanVarTailPos = 0;
+    uint32_t bshCurLength = 0;
+    uint32_t bsCurLength = 0;
+    float lastDimValueBack = 0;
+
+    AICORE_SIM_STRUCT("adv.LayerNormTiling", bLength, sLength, hLength, originalHLength)
+};
+
+struct LogSoftMaxTiling {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t srcSize = 0;
+    uint32_t outMaxM = 0;
+    uint32_t outMaxK = 0;
+    uint32_t outMaxSize = 0;
+    uint32_t splitM = 0;
+    uint32_t splitK = 0;
+    uint32_t splitSize = 0;
+    uint32_t reduceM = 0;
+    uint32_t reduceK = 0;
+    uint32_t reduceSize = 0;
+    uint32_t rangeM = 0;
+    uint32_t tailM = 0;
+    uint32_t tailSplitSize = 0;
+    uint32_t tailReduceSize = 0;
+
+    AICORE_SIM_STRUCT("adv.SoftmaxTiling", srcM, srcK, srcSize, outMaxM, outMaxK, outMaxSize, splitM, splitK,
+                      splitSize, reduceM, reduceK, reduceSize, rangeM, tailM, tailSplitSize, tailReduceSize)
+};
+
+struct PadTiling {
+    uint32_t srcHeight = 0;
+    uint32_t srcWidth = 0;
+    uint32_t srcOriWidth = 0;
+
+    AICORE_SIM_STRUCT("adv.PadTiling", srcHeight, srcWidth, srcOriWidth)
+};
+
+struct RmsNormTiling {
+    uint32_t bLength = 0;
+    uint32_t sLength = 0;
+    uint32_t hLength = 0;
+    uint32_t originalHLength = 0;
+    float reciprocalOfHLength = 0;
+    uint32_t mainBshLength = 0;
+    uint32_t mainBsLength = 0;
+    uint32_t mainBsLengthAlign = 0;
+    uint32_t loopRound = 0;
+    uint32_t inputTailPos = 0;
+    uint32_t tailBshLength = 0;
+    uint32_t tailBsLength = 0;
+
+    AICORE_SIM_STRUCT("adv.RmsNormTiling", bLength, sLength, hLength, originalHLength, reciprocalOfHLength,
+                      mainBshLength, mainBsLength, mainBsLengthAlign, loopRound, inputTailPos, tailBshLength,
+                      tailBsLength)
+};
+
+struct SoftMaxTiling {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t srcSize = 0;
+    uint32_t outMaxM = 0;
+    uint32_t outMaxK = 0;
+    uint32_t outMaxSize = 0;
+    uint32_t splitM = 0;
+    uint32_t splitK = 0;
+    uint32_t splitSize = 0;
+    uint32_t reduceM = 0;
+    uint32_t reduceK = 0;
+    uint32_t reduceSize = 0;
+    uint32_t rangeM = 0;
+    uint32_t tailM = 0;
+    uint32_t tailSplitSize = 0;
+    uint32_t tailReduceSize = 0;
+
+    AICORE_SIM_STRUCT("adv.SoftmaxTiling", srcM, srcK, srcSize, outMaxM, outMaxK, outMaxSize, splitM, splitK,
+                      splitSize, reduceM, reduceK, reduceSize, rangeM, tailM, tailSplitSize, tailReduceSize)
+};
+
+struct UnPadTiling {
+    uint32_t srcHeight = 0;
+    uint32_t srcWidth = 0;
+
+    AICORE_SIM_STRUCT("adv.UnPadTiling", srcHeight, srcWidth)
+};
+
+}
+
+using AscendC::tiling::LayerNormTiling;
+using AscendC::tiling::LogSoftMaxTiling;
+using AscendC::tiling::PadTiling;
+using AscendC::tiling::RmsNormTiling;
+using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::UnPadTiling;
+
+}  // namespace AscendC

@@ -139,6 +139,10 @@ def compare(
             "-o", "--out", metavar="FILE", help="A .csv, .json, .png, .svg or .pdf; repeatable."
         ),
     ] = None,
+    outputs: Annotated[
+        list[str] | None,
+        Option("--output", metavar="NAME=TYPE[SHAPE]", help="State an output's type and shape."),
+    ] = None,
     panel: options.Panel = None,
     edge_shapes: options.EdgeShapes = False,
     jobs: Annotated[
@@ -158,7 +162,9 @@ def compare(
     from aicore_sim.views.comparison import comparison_csv
 
     fixed = replace(common, chip=None, cores=None, params=None, inputs=None, attributes=None)
-    settings, bindings = fixed.settings(), fixed.bindings()
+    settings, bindings = fixed.settings(), fixed.bindings(outputs)
+    if any(sink.path for sink in bindings.outputs.values()):
+        raise UsageError("compare writes no tensors; --output only states one, as float16[8,2048]")
     formats = {
         path: files.format_of(path, ("csv", "json", *files.FIGURE_FORMATS)) for path in out or ()
     }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
@@ -12,6 +12,7 @@ from typer import Argument, Context, Option
 
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import UsageError
+from aicore_sim.cli.report import print_note
 from aicore_sim.run.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.run.simulation import DEFAULT_CHIP
 from aicore_sim.targets import Bindings
@@ -43,7 +44,11 @@ Panel = Annotated[
 ]
 Outputs = Annotated[
     list[str] | None,
-    _option("--output", metavar="NAME=FILE", help="Write a tensor as .npy or raw .bin."),
+    _option(
+        "--output",
+        metavar="NAME=FILE",
+        help="Write a tensor as .npy or raw .bin, or only state it, as float16[8,2048].",
+    ),
 ]
 
 
@@ -65,7 +70,8 @@ class Common:
         _option(
             "--input",
             metavar="NAME=FILE",
-            help="An input: x.npy, x.bin, x.bin:float16[8,2048], or float16[8,2048] (random).",
+            help="An input, or what an output starts as: x.npy, x.bin, x.bin:float16[8,2048], "
+            "float16[8,2048] (random), or zeros.",
         ),
     ] = None
     expected: Annotated[
@@ -141,19 +147,21 @@ class Common:
         )
 
     def bindings(self, outputs: list[str] | None = None) -> Bindings:
-        if self.timing_only and (outputs or self.expected):
-            raise UsageError(
-                "--timing-only computes no values, so --output and --expect cannot work"
-            )
-        if self.timing_only and self.reference:
-            raise UsageError("--timing-only computes no values, so --reference cannot work")
+        for option, given in (("--expect", self.expected), ("--reference", self.reference)):
+            if self.timing_only and given:
+                raise UsageError(f"--timing-only computes no values, so {option} cannot work")
+        sinks = _tensors("--output", outputs)
+        for name, sink in sinks.items():
+            if self.timing_only and sink.path:
+                print_note(f"{sink.path} is not written, because --timing-only computes no values")
+                sinks[name] = replace(sink, path=None)
         for option, tolerance in (("--rtol", self.rtol), ("--atol", self.atol)):
             if tolerance is not None and not tolerance >= 0:
                 raise UsageError(f"{option} must be 0 or more, not {tolerance}")
         return Bindings(
             assignments("-p", self.params),
             _tensors("--input", self.inputs),
-            _tensors("--output", outputs),
+            sinks,
             _tensors("--expect", self.expected),
             self.rtol,
             self.atol,
@@ -261,6 +269,8 @@ def _tensors(option: str, items: list[str] | None) -> dict[str, TensorSource]:
             )
     sources = {name: TensorSource.parse(text) for name, text in texts.items()}
     for name, source in sources.items():
-        if source.path is None and option != "--input":
+        if source.zeros and option == "--output":
+            raise UsageError(f"--output cannot fill {name}; say --input {name}=zeros")
+        if source.path is None and option == "--expect":
             raise UsageError(f"{option} {name} needs a .npy or .bin file")
     return sources

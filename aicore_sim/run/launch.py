@@ -30,6 +30,11 @@ class Launch:
     """Set for native code: it finds the kernel's lines, and GM may change behind the facade."""
     expect: Callable[["Launch"], "Launch"] | None = None
     """Fills in `expected` from the arguments, which an operator has only after its inference."""
+    optional: frozenset[str] = frozenset()
+    """Outputs that the kernel may leave alone. One that it begins, it must finish."""
+    sizes: Callable[[Mapping[str, Any]], Mapping[str, int]] | None = None
+    """For outputs whose shape the kernel decides: from the arguments as it left them, how many
+    elements each one has. The rest of its array is spare room."""
 
     def with_expected(self) -> "Launch":
         """The launch once `expect` has been asked, which happens only once."""

@@ -16,25 +16,41 @@ from aicore_sim.run.launch import Launch
 
 def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comparison]:
     comparisons = []
+    sizes = launch.sizes(launch.arguments) if launch.sizes else {}
     for name, pointer in device.gm.arguments.items():
         if not isinstance(pointer, GlobalAddress):
             continue
         allocation, itemsize = pointer.allocation, pointer.dtype.size
         memory, size = allocation.memory, (allocation.end - allocation.start) // itemsize
+        if name in sizes:
+            if not _has_right_size(name, sizes[name], size, launch, device.journal):
+                continue
+            size = sizes[name]
         output = Output(program, memory.space, allocation.start, itemsize, size)
         if memory.tags is not None and "workspace" not in name.lower():
-            tags = memory.tags[allocation.start : allocation.end]
-            if np.count_nonzero(tags):
+            tags = memory.tags[allocation.start :][: size * itemsize]
+            optional = name in launch.optional and name not in launch.expected
+            if np.count_nonzero(tags) and not (optional and (tags == FRESH).all()):
                 declared = name in launch.outputs or name in launch.expected
                 padded = not declared and _only_ends_blocks(tags)
                 _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device, padded)
         if name in launch.expected:
-            arrays, tolerances = (
-                (launch.arguments[name], launch.expected[name]),
-                (launch.rtol, launch.atol),
-            )
+            actual, tolerances = launch.arguments[name], (launch.rtol, launch.atol)
+            arrays = actual.reshape(-1)[:size] if name in sizes else actual, launch.expected[name]
             comparisons.append(compare(name, *arrays, tolerances, output, device.journal))
     return comparisons
+
+
+def _has_right_size(name: str, size: int, room: int, launch: Launch, journal: Journal) -> bool:
+    stated = f"the kernel gives {name} a shape of {size} elements"
+    if size > room:
+        fix = "write its rank and extents to the shape output, or give it more room with --output"
+        journal.add("out-of-bounds", f"{stated}, but it has room for {room}", fix=fix)
+    elif name in launch.expected and size != launch.expected[name].size:
+        journal.add("mismatch", f"{stated}, but its reference has {launch.expected[name].size}")
+    else:
+        return True
+    return False
 
 
 def _only_ends_blocks(tags: Bytes) -> bool:
@@ -53,6 +69,8 @@ def _report_tags(name: str, tags: Bytes, output: Output, device: Device, padded:
             consequence = f"the junk reaches {reached} of {name}"
             origin, writer = device.origins[tag], output.writer(int(elements[0]))
             untouched = origin.rule == "uninitialized" and origin.where in dict(writer)
+            if origin.rule == "uninitialized" and f" of {name} " in origin.summary:
+                consequence += f" (if its caller clears it first, say --input {name}=zeros)"
             if padded and untouched:
                 consequence += ", as the rest of a 32-byte block"
                 device.origins.report(tag, consequence, severity="warning")
@@ -67,6 +85,7 @@ def _report_unwritten(
         "unwritten-output",
         f"the kernel never writes {count} of the elements of {name}: {pattern}",
         *output.last_store(),
-        fix="check the last tile's length, and the split between cores",
+        fix="check the last tile's length, and the split between cores; "
+        f"if its caller fills it first, say --input {name}=zeros",
         cause=name,
     )

@@ -24,6 +24,7 @@ from aicore_sim.run.simulation import run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.reference import Answers
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
 
@@ -111,30 +112,34 @@ def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Set
         if name not in parameters:
             raise UsageError(unknown(f"argument of {entry.name}", name, parameters))
     layouts: dict[str, Layout] = {}
-    for sources in (bindings.inputs, bindings.expected):
+    zeroed = [name for name, source in bindings.inputs.items() if source.takes_any_shape]
+    given = {name: source for name, source in bindings.inputs.items() if name not in zeroed}
+    for sources in (given, bindings.expected):
         for name, source in sources.items():
             layouts[name] = layouts.get(name) or source.own_layout(name, _pointee(parameters[name]))
     require_room(layouts, settings)
     inputs = {
         name: bindings.inputs[name].read(name, layouts[name], settings.seed)
         for name in parameters
-        if name in bindings.inputs
+        if name in given
     }
     params = {name: guess_value(text) for name, text in bindings.params.items()}
-    answers = {}
+    answers: Answers = {}
     if bindings.reference:
         outputs = [
             name
             for name, each in parameters.items()
             if is_pointer(each) and name not in inputs and "workspace" not in name.lower()
         ]
-        answers = bindings.reference.answers(inputs, params, outputs)
+        answers = bindings.reference.answers(inputs, params, outputs or None)
     known = list(layouts.values())
-    for name in (*bindings.outputs, *answers):
+    for name in (*bindings.outputs, *answers, *zeroed):
         if name not in layouts:
-            sink = bindings.outputs.get(name, TensorSource())
+            sink = bindings.stated(name)
             layouts[name] = _output_layout(parameters[name], sink, answers.get(name), known)
             known = known or [layouts[name]]
+    require_room(layouts, settings)
+    inputs |= {name: bindings.inputs[name].read(name, layouts[name], 0) for name in zeroed}
 
     launch = prepare_launch(
         CxxKernel(library, entry),

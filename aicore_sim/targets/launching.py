@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.case import TensorSpec
-from aicore_sim.targets.reference import Tensors
+from aicore_sim.targets.reference import Answers, Tensors
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout
 from aicore_sim.views.result import Result
@@ -44,16 +44,18 @@ def prepare_launch(
     *,
     inputs: Tensors,
     layouts: Mapping[str, Layout],
-    answers: Tensors,
+    answers: Answers,
     others: Mapping[str, Any],
     params: dict[str, Any],
     bindings: Bindings,
     settings: Settings,
+    resized: Collection[str] = (),
 ) -> Launch:
     """Make the outputs, which are the `layouts` that are not inputs, and what they must hold.
 
     `answers` are a reference's, which --expect overrides. `others` has the remaining arguments,
-    and the kernel's order if that matters.
+    and the kernel's order if that matters. The kernel decides the shapes of those `resized`, so
+    their layouts only say how much room they have.
     """
     require_room(layouts, settings)
     outputs = {
@@ -63,7 +65,11 @@ def prepare_launch(
     }
     tensors = inputs | outputs
     files = {
-        each: source.read(each, layouts[each], settings.seed)
+        each: source.read(
+            each,
+            source.own_layout(each, layouts[each].dtype) if each in resized else layouts[each],
+            settings.seed,
+        )
         for each, source in bindings.expected.items()
     }
     return Launch(
@@ -71,7 +77,8 @@ def prepare_launch(
         {**others, **tensors},
         name,
         outputs=frozenset(outputs),
-        expected=fitted(answers, tensors) | files,
+        optional=frozenset(each for each, answer in answers.items() if answer is None),
+        expected=fitted(answers, tensors, resized) | files,
         params=params,
         rtol=bindings.rtol,
         atol=bindings.atol,
@@ -86,21 +93,26 @@ class ShapeError(UsageError):
         self.name = name
 
 
-def fitted(answers: Tensors, tensors: Tensors) -> Tensors:
+def fitted(answers: Answers, tensors: Tensors, resized: Collection[str] = ()) -> Tensors:
     """A reference's answers, each in the shape of its tensor."""
-    for name, answer in answers.items():
-        tensor = tensors[name]
+    arrays = {name: answer for name, answer in answers.items() if answer is not None}
+    for name in [each for each in arrays if each not in resized]:
+        if name not in tensors:
+            raise ShapeError(f"the reference gives {name}, but there is no such tensor", name)
+        answer, tensor = arrays[name], tensors[name]
         if answer.size != tensor.size:
             raise ShapeError(
                 f"{name} is {tensor.dtype}[{','.join(map(str, tensor.shape))}], "
                 f"but its reference is {answer.shape}",
                 name,
             )
-    return {name: answer.reshape(tensors[name].shape) for name, answer in answers.items()}
+        arrays[name] = answer.reshape(tensor.shape)
+    return arrays
 
 
 def outcome_of(
     result: Result, launch: Launch, layouts: Mapping[str, Layout], bindings: Bindings
 ) -> Outcome:
-    tensors = {name: launch.arguments[name] for name in bindings.outputs}
+    saved = [name for name, sink in bindings.outputs.items() if sink.path]
+    tensors = {name: launch.arguments[name] for name in saved}
     return Outcome([result], tensors=tensors, layouts=dict(layouts))

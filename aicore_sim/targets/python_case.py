@@ -21,7 +21,7 @@ from aicore_sim.targets.launching import outcome_of, prepare_launch, require_roo
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
-from aicore_sim.targets.reference import Tensors, consult
+from aicore_sim.targets.reference import Answers, Tensors, consult
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, TensorSource, native_copy, random_tensor
 
@@ -69,7 +69,9 @@ class PythonCase:
                 return Outcome(findings=[crash])
             return Outcome([untimed_result(self.name, launch.params, [crash], settings)])
         outcome = outcome_of(result, launch, layouts, bindings)
-        outcome.tensors = {name: outcome.tensors[name].reshape(shapes[name]) for name in shapes}
+        outcome.tensors = {
+            name: each.reshape(shapes[name]) for name, each in outcome.tensors.items()
+        }
         return outcome
 
     def is_program(self, bindings: Bindings) -> bool:
@@ -83,8 +85,9 @@ class PythonCase:
         try:
             with aliased(settings), self._loaded() as function:
                 case, params = self._describe(function, bindings.params)
-                _require(bindings.inputs, case.inputs, "input")
-                name = next(iter(bindings.inputs or case.inputs), "")
+                _require(bindings.inputs, _layouts(case), "input")
+                given = [each for each in bindings.inputs if each in case.inputs]
+                name = next(iter(given or case.inputs), "")
                 followers = self._followers(function, bindings.params, params, name)
         except UsageError as error:
             if isinstance(error, RefusedError):
@@ -97,7 +100,7 @@ class PythonCase:
                 f"--edge-shapes finds no parameter of {self.name} that sets its first input's "
                 "shape; name one, as in --input x=float16[2048] -p length=x.size"
             )
-        inputs = bindings.inputs or {name: TensorSource(None, *_layouts(case)[name])}
+        inputs = {name: TensorSource(None, *_layouts(case)[name]), **bindings.inputs}
         return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
 
     def check_values(self, values: Iterable[Mapping[str, str]], settings: Settings) -> None:
@@ -165,7 +168,7 @@ class PythonCase:
     ) -> Launch:
         layouts = _layouts(case)
         order = _argument_order(case)
-        _require(bindings.inputs, case.inputs, "input")
+        _require(bindings.inputs, layouts, "input")
         _require(bindings.expected, layouts, "tensor")
 
         inputs: Tensors = {}
@@ -177,8 +180,13 @@ class PythonCase:
             else:
                 inputs[name] = native_copy(tensor)
 
-        scalars, outputs = {**params, **case.scalars}, list(case.outputs)
-        answers: Tensors = {}
+        presets = {
+            name: source.read(name, layouts[name], settings.seed)
+            for name, source in bindings.inputs.items()
+            if name not in inputs
+        }
+        scalars, outputs = {**params, **case.scalars, **presets}, list(case.outputs)
+        answers: Answers = {}
         superseded = bindings.expected and bindings.expected.keys() >= case.outputs.keys()
         if bindings.reference:
             answers = bindings.reference.answers(inputs, scalars, outputs)
@@ -187,7 +195,7 @@ class PythonCase:
         launch = prepare_launch(
             case.kernel,
             self.name,
-            inputs=inputs,
+            inputs=inputs | presets,
             layouts=layouts,
             answers=answers,
             others={**order, **case.scalars},

@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from keyword import iskeyword
@@ -13,10 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.base.errors import CompileError, UsageError, unknown
+from aicore_sim.targets.lists import flattened
 from aicore_sim.targets.parameters import named_parameters
 from aicore_sim.targets.python_source import loaded
 
 Tensors = dict[str, NDArray[Any]]
+Answers = Mapping[str, NDArray[Any] | None]
+"""None is for an output that the kernel need not write in this mode."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,12 @@ class Reference:
         return cls(path, function)
 
     def answers(
-        self, inputs: Tensors, scalars: Mapping[str, Any], outputs: Sequence[str] | None
-    ) -> Tensors:
+        self,
+        inputs: Tensors,
+        scalars: Mapping[str, Any],
+        outputs: Sequence[str] | None,
+        lists: Collection[str] = (),
+    ) -> Answers:
         """As `consult`. A failure here is bad input, and not the kernel's fault."""
         try:
             with loaded(self.path, "__reference__") as module:
@@ -46,7 +53,8 @@ class Reference:
                 if self.function not in functions:
                     what = f"function in {self.path.name}"
                     raise UsageError(unknown(what, self.function, functions))
-                if answers := consult(functions[self.function], inputs, scalars, outputs):
+                answers = consult(functions[self.function], inputs, scalars, outputs, lists)
+                if any(each is not None for each in answers.values()):
                     return answers
                 raise UsageError("the reference returns no arrays")
         except UsageError:
@@ -68,10 +76,12 @@ def consult(
     inputs: Tensors,
     scalars: Mapping[str, Any],
     outputs: Sequence[str] | None,
-) -> Tensors:
+    lists: Collection[str] = (),
+) -> Answers:
     """Call a reference, and name what it returns.
 
     Where nothing tells outputs from inputs, `outputs` is None: they are what it does not take.
+    The answers for `lists` are named by member, as `y[0]`.
     """
     given = {**scalars, **inputs}
     by_position, by_keyword = _choose_arguments(function, list(inputs), list(scalars))
@@ -88,6 +98,9 @@ def consult(
         outputs = [name for name in inputs if name not in (*by_position, *by_keyword.values())]
     if not isinstance(answer, Mapping):
         several = isinstance(answer, tuple) or (isinstance(answer, list) and len(outputs) > 1)
+        several &= not (len(outputs) == 1 and outputs[0] in lists)
+        if answer is None and len(outputs) == 1:
+            _numbers(outputs[0], answer)  # refuses a function that lacks its `return`
         arrays: Any = answer if several else [answer]
         if len(arrays) != len(outputs):
             raise UsageError(
@@ -98,7 +111,12 @@ def consult(
     for name in answer:
         if name not in inputs and name not in outputs:
             raise UsageError(unknown("output of the reference", str(name), [*outputs, *inputs]))
-    return {name: _numbers(name, each) for name, each in answer.items()}
+    members: dict[str, Any] = {}
+    for name, each in answer.items():
+        if name in lists and not isinstance(each, list | tuple):
+            raise UsageError(f"the reference must give {name} a list of arrays")
+        members |= flattened({name: list(each)}) if name in lists else {name: each}
+    return {name: None if each is None else _numbers(name, each) for name, each in members.items()}
 
 
 def _choose_arguments(

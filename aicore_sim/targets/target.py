@@ -12,7 +12,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.reference import Reference
-from aicore_sim.targets.tensors import Layout, TensorSource
+from aicore_sim.targets.tensors import Layout, TensorSource, stated_by
 from aicore_sim.views.result import Result
 
 _FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
@@ -64,6 +64,12 @@ class Bindings:
         except IndexError:
             raise UsageError(f"there is no {match[0]}: {name} is {layout}") from None
 
+    def stated(self, output: str) -> TensorSource:
+        """As much of an output's type and shape as --output, --input and --expect say."""
+        sink = self.outputs.get(output)
+        sources = self.inputs.get(output), self.expected.get(output)
+        return stated_by(output, sink and replace(sink, path=None), *sources)
+
     def refuse_attributes(self, target: str) -> None:
         if self.attributes:
             raise UsageError(f"--attr is for an operator's folder, which {target} is not")
@@ -76,7 +82,7 @@ class Outcome:
     findings: list[Finding] = field(default_factory=list)
     """Those outside any launch."""
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """What `Bindings.outputs` asked for."""
+    """Those of `Bindings.outputs` that have a file."""
     layouts: dict[str, Layout] = field(default_factory=dict)
     """The types and shapes of the tensors."""
     refused: bool = False

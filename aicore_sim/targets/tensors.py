@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, uint8
+from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, uint8
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES
@@ -20,6 +20,7 @@ _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries 
 
 _TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
 _FILE = re.compile(rf"(?P<path>.+\.(?:npy|bin))(?::{_TYPE_AND_SHAPE})?", re.IGNORECASE)
+_ZEROS = re.compile(rf"zeros(?::{_TYPE_AND_SHAPE})?")
 _RANDOM = re.compile(_TYPE_AND_SHAPE)
 
 
@@ -55,19 +56,20 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class TensorSource:
-    """`x.npy`, `x.bin:float16[8,2048]`, or `float16[8,2048]`, which has no file and is random."""
+    """`x.npy`, `x.bin:float16[8,2048]`, `zeros`, or `float16[8,2048]`, which is random."""
 
     path: Path | None = None
     dtype: DataType | None = None
     shape: tuple[int, ...] | None = None
+    zeros: bool = False
 
     @classmethod
     def parse(cls, text: str, folder: Path = Path()) -> Self:
-        match = _FILE.fullmatch(text) or _RANDOM.fullmatch(text)
+        match = _FILE.fullmatch(text) or _ZEROS.fullmatch(text) or _RANDOM.fullmatch(text)
         if not match or not text:
             raise UsageError(
-                f"{text!r} is not a tensor; write x.npy, x.bin, x.bin:float16[8,2048] "
-                "or float16[8,2048]"
+                f"{text!r} is not a tensor; write x.npy, x.bin, x.bin:float16[8,2048], "
+                "float16[8,2048] or zeros"
             )
         path, shape = match.groupdict().get("path"), None
         if match["shape"] is not None:
@@ -76,16 +78,22 @@ class TensorSource:
                 raise UsageError(f"{text!r}: a shape is whole numbers, as in [8,2048]")
             shape = tuple(map(int, extents))
         dtype = data_type(match["dtype"]) if match["dtype"] else None
-        return cls((folder / Path(path).expanduser()).absolute() if path else None, dtype, shape)
+        file = (folder / Path(path).expanduser()).absolute() if path else None
+        return cls(file, dtype, shape, zeros=match.re is _ZEROS)
 
     def __str__(self) -> str:
         """As it would be typed in the current folder."""
         dtype = self.dtype.name if self.dtype else ""
         stated = dtype if self.shape is None else _spell(dtype, self.shape)
         if self.path is None:
-            return stated
+            return f"zeros:{stated}".rstrip(":") if self.zeros else stated
         near = self.path.is_relative_to(Path.cwd())
         return f"{self.path.relative_to(Path.cwd()) if near else self.path}:{stated}".rstrip(":")
+
+    @property
+    def takes_any_shape(self) -> bool:
+        """It is plain `zeros`, which fill an output whatever its shape turns out to be."""
+        return self.zeros and self.shape is None
 
     def layout(self, name: str, declared: Layout) -> Layout:
         """This source's type and shape, which must hold just what the kernel declares."""
@@ -108,12 +116,15 @@ class TensorSource:
         except OSError as error:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
         if dtype is None or shape is None:
-            raise UsageError(f"give {name}'s type and shape, as in {name}=float16[8,2048]")
+            example = TensorSource(None, float16, (8, 2048), self.zeros)
+            raise UsageError(f"give {name}'s type and shape, as in {name}={example}")
         return Layout.of(name, TensorSpec(shape, dtype))
 
     def read(self, name: str, declared: Layout, seed: int) -> NDArray[Any]:
         """A new array in the declared layout."""
         self.layout(name, declared)
+        if self.zeros:
+            return np.zeros(declared.shape, declared.dtype.numpy)
         if self.path is None:
             return random_tensor(name, declared, seed)
         read = _read_npy if _is_npy(self.path) else _read_raw
@@ -121,6 +132,20 @@ class TensorSource:
             return read(name, self.path, declared).reshape(declared.shape)
         except OSError as error:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def stated_by(name: str, *sources: TensorSource | None) -> TensorSource:
+    """As much of a tensor's type and shape as the sources say, or their .npy files hold."""
+    known = [
+        TensorSource(None, *each.own_layout(name, None))
+        if each.path and _is_npy(each.path)
+        else each
+        for each in sources
+        if each
+    ]
+    dtype = next((each.dtype for each in known if each.dtype), None)
+    shape = next((each.shape for each in known if each.shape is not None), None)
+    return TensorSource(None, dtype, shape)
 
 
 @progress.busy("making random inputs")

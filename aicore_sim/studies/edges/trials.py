@@ -30,7 +30,7 @@ def try_edge_shapes(point: Point, first: Outcome) -> list[Trial]:
     if not first.layouts:  # it failed before it had tensors, and says so itself
         return []
     bindings = point.target.following_shape(point.bindings)
-    leader = first.layouts[next(iter(bindings.inputs))]
+    leader = first.layouts[_leader(bindings)]
     edges = edges_with_reasons(leader.shape, leader.dtype, first.results[0])
     trials = []
     for shape, reason in edges.items():
@@ -54,21 +54,28 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
     return min(failures, key=lambda trial: math.prod(trial.shape), default=None)
 
 
+def _leader(bindings: Bindings) -> str:
+    """The input whose shape is varied: the first that has one."""
+    return min(bindings.inputs, key=lambda name: bindings.inputs[name].takes_any_shape)
+
+
 def _resized(point: Point, bindings: Bindings, first: Outcome, shape: Shape) -> Bindings:
     """Files fit only the first shape, so inputs become random and nothing is read or written."""
     from aicore_sim.targets.cxx import CxxFiles
 
     # A `case`, a host side or a reference works an output's shape out again. A bare entry cannot.
     kept = isinstance(point.target, CxxFiles) and not bindings.reference
-    old = first.layouts[next(iter(bindings.inputs))].shape
+    old = first.layouts[_leader(bindings)].shape
     inputs = dict(bindings.inputs)
     outputs: dict[str, TensorSource] = {}
     for name in (*bindings.expected, *bindings.outputs, *bindings.inputs):
         layout = first.layouts.get(name)
         if layout is None:
             continue
+        is_input = name in inputs and not inputs[name].takes_any_shape
         if layout.shape == old:
-            (inputs if name in inputs else outputs)[name] = TensorSource(None, layout.dtype, shape)
-        elif name not in inputs:
+            zeros = is_input and inputs[name].zeros
+            (inputs if is_input else outputs)[name] = TensorSource(None, layout.dtype, shape, zeros)
+        elif not is_input:
             outputs[name] = TensorSource(None, layout.dtype, layout.shape if kept else None)
     return replace(bindings, inputs=inputs, outputs=outputs, expected={})

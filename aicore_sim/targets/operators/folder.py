@@ -1,6 +1,5 @@
 """A custom-operator folder."""
 
-import re
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,14 +11,15 @@ from aicore_sim.cxx.build.library import Sources, core_macros
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
+from aicore_sim.targets.lists import gathered
 from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.parameters import guess_value
-from aicore_sim.targets.reference import Tensors
+from aicore_sim.targets.reference import Answers, Tensors
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout, TensorSource
+from aicore_sim.targets.tensors import Layout
 
 
 @dataclass(frozen=True)
@@ -76,25 +76,33 @@ class OperatorFolder:
             if name not in tensors:
                 raise UsageError(unknown(f"output of {definition.name}", name, tensors))
 
-        given = _input_layouts(bindings)
+        preset = (bindings.inputs.keys() & results) - {each.name for each in definition.inputs}
+        given = {
+            name: source.own_layout(name, None)
+            for name, source in bindings.inputs.items()
+            if name not in preset
+        }
         require_room(given, settings)
         inputs = {
-            name: source.read(name, given[name], settings.seed)
-            for name, source in bindings.inputs.items()
+            name: bindings.inputs[name].read(name, given[name], settings.seed) for name in given
         }
-        stated = {name: _stated(name, bindings) for name in results}
+        stated = {name: bindings.stated(name) for name in results}
         types = {name: source.dtype.name for name, source in stated.items() if source.dtype}
-        node = operator.node(_with_lists(inputs), bindings.attributes, types, settings)
+        node = operator.node(gathered(inputs), bindings.attributes, types, settings)
         shapes = {name: source.shape for name, source in stated.items() if source.shape}
         if len(shapes) < len(results):
             shapes = operator.infer_shapes(node, settings) | shapes
         layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
         layouts |= given
+        require_room(layouts, settings)
+        presets = {
+            name: bindings.inputs[name].read(name, layouts[name], settings.seed) for name in preset
+        }
         prepare = partial(
             prepare_launch,
             operator.run,
             definition.name,
-            inputs=inputs,
+            inputs=inputs | presets,
             layouts=layouts,
             others={},
             params=params,
@@ -102,7 +110,7 @@ class OperatorFolder:
             settings=settings,
         )
         try:
-            launch = prepare(answers=_answers(definition, _with_lists(inputs), bindings))
+            launch = prepare(answers=_answers(definition, gathered(inputs), presets, bindings))
         except UsageError as error:
             # A reference need not cope with inputs that the host refuses, so let it speak first.
             operator.run(node, prepare(answers={}), settings)
@@ -119,27 +127,14 @@ class OperatorFolder:
         return outcome_of(result, launch, layouts, bindings)
 
 
-def _with_lists(inputs: Tensors) -> dict[str, Any]:
-    """Gather `x[0]`, `x[1]` and so on into the list `x`, for a DYNAMIC input."""
-    gathered: dict[str, Any] = {}
-    lists: dict[str, dict[int, Any]] = {}
-    for name, array in inputs.items():
-        if match := re.fullmatch(r"(\w+)\[(\d+)\]", name):
-            lists.setdefault(match[1], {})[int(match[2])] = array
-        else:
-            gathered[name] = array
-    for name, members in lists.items():
-        if name in gathered or sorted(members) != list(range(len(members))):
-            raise UsageError(f"give the list {name} as {name}[0], {name}[1] and so on, with no gap")
-        gathered[name] = [members[index] for index in sorted(members)]
-    return gathered
-
-
 def _input_layouts(bindings: Bindings) -> dict[str, Layout]:
-    return {name: source.own_layout(name, None) for name, source in bindings.inputs.items()}
+    sources = {name: each for name, each in bindings.inputs.items() if each.shape or each.path}
+    return {name: source.own_layout(name, None) for name, source in sources.items()}
 
 
-def _answers(definition: Definition, inputs: Tensors, bindings: Bindings) -> Tensors:
+def _answers(
+    definition: Definition, inputs: Tensors, presets: Tensors, bindings: Bindings
+) -> Answers:
     """The reference gets the OpDef's order and defaults, and None for an input left out."""
     if bindings.reference is None:
         return {}
@@ -148,16 +143,6 @@ def _answers(definition: Definition, inputs: Tensors, bindings: Bindings) -> Ten
     names = [each.name for each in definition.inputs]
     return bindings.reference.answers(
         {name: inputs[name] for name in names if name in inputs},
-        scalars | {name: None for name in names if name not in inputs},
+        scalars | presets | {name: None for name in names if name not in inputs},
         [each.name for each in definition.outputs],
     )
-
-
-def _stated(name: str, bindings: Bindings) -> TensorSource:
-    """As much of an output's type and shape as the options say. That beats the host's inference."""
-    sink, expected = (
-        sources.get(name, TensorSource()) for sources in (bindings.outputs, bindings.expected)
-    )
-    if expected.path is not None and expected.path.suffix.lower() == ".npy":
-        expected = TensorSource(None, *expected.own_layout(name, None))
-    return TensorSource(None, sink.dtype or expected.dtype, sink.shape or expected.shape)

@@ -103,6 +103,8 @@ class Operator:
             cores=tiling.blocks,
             params=node.attributes | launch.params,
             outputs=launch.outputs - zeroed,
+            optional=launch.optional
+            | {each.name for each in self.definition.outputs if each.optional},
         )
         if self._project.blocks_are_alike:
             settings = replace(settings, hosted=True)

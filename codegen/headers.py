@@ -67,7 +67,8 @@ def _enumeration(enum: type[Enum]) -> str:
     """One whose name ends in `_t` is the compiler's own: a plain enum outside the namespace."""
     name = cxx_name(enum)
     keywords = "enum" if name.endswith("_t") else "enum class"
-    members = *enum.__members__, *DECLARATIONS[enum].unsimulated
+    aliases = (f"{key} = {each.name}" for key, each in enum.__members__.items() if key != each.name)
+    members = *(each.name for each in enum), *DECLARATIONS[enum].unsimulated, *aliases
     return listed("AICORE_SIM_ENUM(", [keywords, name, f'"{enum.__name__}"', *members], ")")
 
 

@@ -7,7 +7,7 @@ from aicore_sim.asc.declarations import (
 )
 
 
-@enumeration(unsimulated="LCM TSCM SPM SHM C2PIPE2GM C2PIPE2LOCAL")
+@enumeration(unsimulated="TSCM SPM SHM C2PIPE2GM C2PIPE2LOCAL")
 class TPosition(IntEnum):
     GM = 0
     A1 = 1
@@ -21,6 +21,7 @@ class TPosition(IntEnum):
     VECIN = 9
     VECOUT = 10
     VECCALC = 11
+    LCM = 11
     MAX = 12
 
 
@@ -208,3 +209,19 @@ class SelMode(IntEnum):
 class SaturationMode(IntEnum):
     FLOAT = 0
     CAST = 1
+
+
+@enumeration()
+class AtomicDtype(IntEnum):
+    ATOMIC_NONE = 0
+    ATOMIC_F32 = 1
+    ATOMIC_F16 = 2
+    ATOMIC_S16 = 3
+    ATOMIC_S32 = 4
+    ATOMIC_S8 = 5
+    ATOMIC_BF16 = 6
+
+
+@enumeration()
+class AtomicOp(IntEnum):
+    ATOMIC_SUM = 0

@@ -12,9 +12,10 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.core import Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.machine.raw import ub_offset
 from aicore_sim.program.stream import Buffer
 
 _blank = object.__new__
@@ -231,6 +232,14 @@ def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> Local
     tensor.address, tensor.shape_info = allocation.start, None
     tensor.nbytes = allocation.end - allocation.start
     return tensor
+
+
+def tensor_at(address: int, dtype: DataType) -> LocalTensor:
+    """The tensor that a pointer into UB stands for. Only UB itself bounds it."""
+    core = current()
+    start = ub_offset(core, index(address))
+    ub = whole(Allocation(core.ub, "UB", 0, core.ub.size), dtype, TPosition.VECCALC)
+    return ub.view(start, max(core.ub.size - start, 0), dtype)
 
 
 def reserve(core: Core, buffer: Buffer) -> None:

@@ -97,10 +97,7 @@ def set_saturation_flag(enable_sat: bool, mode: SaturationMode = SaturationMode.
     """Clamp half and bfloat16 results (FLOAT, at first off) or casts to integers (CAST, on)."""
     core = enter_setter(set_saturation_flag)
     require(core, mode in tuple(SaturationMode), f"has no mode {mode!r}")
-    if mode == SaturationMode.FLOAT:
-        core.saturates_halves = bool(enable_sat)
-    else:
-        core.state(_CastMode).saturates = bool(enable_sat)
+    set_saturates(core, mode, bool(enable_sat))
 
 
 @declare("GetSaturationFlag", "<mode>(...)")
@@ -113,3 +110,10 @@ def saturates(core: Core, mode: SaturationMode) -> bool:
     if mode == SaturationMode.FLOAT:
         return core.saturates_halves
     return core.state(_CastMode).saturates
+
+
+def set_saturates(core: Core, mode: SaturationMode, enabled: bool) -> None:
+    if mode == SaturationMode.FLOAT:
+        core.saturates_halves = enabled
+    else:
+        core.state(_CastMode).saturates = enabled

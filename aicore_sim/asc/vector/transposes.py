@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import index
 
 from aicore_sim.arch.dtypes import (
     DataType,
@@ -25,8 +24,8 @@ from aicore_sim.asc.declarations import (
     struct,
 )
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.enums import TPosition, TransposeType
-from aicore_sim.asc.memory.tensor import LocalTensor, whole
+from aicore_sim.asc.enums import TransposeType
+from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at
 from aicore_sim.asc.vector.operands import Operand, issue
 from aicore_sim.asc.vector.regions import (
     address_of,
@@ -37,8 +36,6 @@ from aicore_sim.asc.vector.regions import (
     within,
 )
 from aicore_sim.machine.core import UB, Core, Step, enter
-from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.machine.raw import ub_offset
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
 
@@ -188,13 +185,7 @@ def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:
         )
         blocks = [int.from_bytes(data, "little") for data in reads]
     require(core, len(blocks) == _SIDE, f"needs lists of {_SIDE} blocks, not of {len(blocks)}")
-    ub = _all_of_ub(core, dtype)
-    return [
-        each
-        if isinstance(each, LocalTensor)
-        else ub.view(ub_offset(core, index(each)), BLOCK, dtype)
-        for each in blocks
-    ]
+    return [each if isinstance(each, LocalTensor) else tensor_at(each, dtype) for each in blocks]
 
 
 def _blocks(core: Core, tensors: list[LocalTensor], times: int, stride: int, high: bool) -> Operand:
@@ -210,9 +201,5 @@ def _blocks(core: Core, tensors: list[LocalTensor], times: int, stride: int, hig
     spacing = abs(tensors[1].address - first.address) // BLOCK
     walk = Walk(first.address + start // BLOCK * BLOCK, spacing, stride or 8 * spacing)
     if any(tensor.allocation is not first.allocation for tensor in tensors):
-        first = _all_of_ub(core, first.dtype)
+        first = tensor_at(0, first.dtype)
     return Operand(first, accesses, walk)
-
-
-def _all_of_ub(core: Core, dtype: DataType) -> LocalTensor:
-    return whole(Allocation(core.ub, "UB", 0, core.ub.size), dtype, TPosition.VECCALC)

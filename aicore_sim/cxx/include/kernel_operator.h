@@ -5,6 +5,7 @@
 #include "aicore_sim/generated/calls.h"
 #include "aicore_sim/runtime/intrinsics.h"
 #include "aicore_sim/runtime/pipe.h"
+#include "aicore_sim/runtime/pointers.h"
 #include "aicore_sim/runtime/printing.h"
 #include "aicore_sim/runtime/scalars.h"
 #include "aicore_sim/runtime/symbols.h"

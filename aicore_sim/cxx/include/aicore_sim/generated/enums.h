@@ -9,7 +9,7 @@ AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_
 namespace AscendC {
 
 AICORE_SIM_ENUM(enum class, TPosition, "TPosition", GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT,
-                VECCALC, MAX, LCM, TSCM, SPM, SHM, C2PIPE2GM, C2PIPE2LOCAL)
+                VECCALC, MAX, TSCM, SPM, SHM, C2PIPE2GM, C2PIPE2LOCAL, LCM = VECCALC)
 
 AICORE_SIM_ENUM(enum class, HardEvent, "HardEvent", MTE2_MTE1, MTE1_MTE2, MTE1_M, M_MTE1, MTE2_V, V_MTE2,
                 MTE3_V, V_MTE3, M_V, V_M, V_V, MTE3_MTE1, MTE1_MTE3, MTE1_V, MTE2_M, M_MTE2, V_MTE1, M_FIX,
@@ -55,5 +55,10 @@ AICORE_SIM_ENUM(enum class, SELMODE, "SelMode", VSEL_CMPMASK_SPR, VSEL_TENSOR_SC
                 VSEL_TENSOR_TENSOR_MODE)
 
 AICORE_SIM_ENUM(enum class, SaturationMode, "SaturationMode", FLOAT, CAST)
+
+AICORE_SIM_ENUM(enum class, AtomicDtype, "AtomicDtype", ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16,
+                ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16)
+
+AICORE_SIM_ENUM(enum class, AtomicOp, "AtomicOp", ATOMIC_SUM)
 
 }  // namespace AscendC

@@ -64,6 +64,40 @@ void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, u
     aicore_sim::call(here, "dump_acc_chk_point", tensor, index, countOff, dumpSize);
 }
 
+template <int8_t startBit, int8_t endBit>
+int64_t GetCtrlSpr(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_ctrl_spr", startBit, endBit);
+}
+
+template <int8_t startBit, int8_t endBit>
+void SetCtrlSpr(int64_t value, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_ctrl_spr", startBit, endBit, value);
+}
+
+template <AtomicDtype atomicType, AtomicOp op>
+void SetStoreAtomicConfig(AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_store_atomic_config", atomicType, op);
+}
+
+inline void GetStoreAtomicConfig(uint16_t &atomicType, uint16_t &atomicOp, AICORE_SIM_HERE)
+{
+    aicore_sim::unpack(aicore_sim::call<aicore_sim::Object>(here,
+                                                            "get_store_atomic_config"), atomicType, atomicOp);
+}
+
+inline void ICachePreLoad(int64_t preFetchLen, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "icache_preload", preFetchLen);
+}
+
+inline int64_t GetICachePreloadStatus(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_icache_preload_status");
+}
+
 inline int64_t GetBlockIdx(AICORE_SIM_HERE)
 {
     return aicore_sim::call<int64_t>(here, "get_block_idx");

@@ -6,11 +6,25 @@
 inline int64_t get_block_idx() { return aicore_sim::call<int64_t>({}, "get_block_idx"); }
 inline int64_t get_block_num() { return aicore_sim::call<int64_t>({}, "get_block_num"); }
 
+inline int64_t get_subblockid() { return aicore_sim::call<int64_t>({}, "get_sub_block_idx"); }
+inline int64_t get_subblockdim() { return aicore_sim::call<int64_t>({}, "get_sub_block_num"); }
+
+constexpr uint64_t sbitset0(uint64_t bits, int index) { return bits & ~(uint64_t{1} << index); }
+constexpr uint64_t sbitset1(uint64_t bits, int index) { return bits | uint64_t{1} << index; }
+inline int64_t get_ctrl(AICORE_SIM_HERE) { return AscendC::GetCtrlSpr<0, 63>(here); }
+inline void set_ctrl(uint64_t bits, AICORE_SIM_HERE) { AscendC::SetCtrlSpr<0, 63>(bits, here); }
+
+inline void set_atomic_none(AICORE_SIM_HERE) { AscendC::SetAtomicNone(here); }
 inline void set_mask_count(AICORE_SIM_HERE) { AscendC::SetMaskCount(here); }
 inline void set_mask_norm(AICORE_SIM_HERE) { AscendC::SetMaskNorm(here); }
 inline void set_vector_mask(uint64_t high, uint64_t low, AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "set_vector_mask", high, low);
+}
+
+inline int64_t get_rsvd_cnt(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_gather_mask_remain_count");
 }
 
 inline GM_ADDR GetSysWorkSpacePtr(AICORE_SIM_HERE)
@@ -53,6 +67,18 @@ template <pipe_t src, pipe_t dst>
 struct TQueSync {
     void SetFlag(TEventID id, AICORE_SIM_HERE) { set_flag(src, dst, id, here); }
     void WaitFlag(TEventID id, AICORE_SIM_HERE) { wait_flag(src, dst, id, here); }
+};
+
+struct AscendCUtils {
+    static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static constexpr int32_t GetC0Count(int32_t typeBytes) { return DEFAULT_C0_SIZE / typeBytes; }
+    static int64_t GetRsvdCnt(AICORE_SIM_HERE) { return get_rsvd_cnt(here); }
+    static void ResetMask(AICORE_SIM_HERE) { AscendC::ResetMask(here); }
+    template <class T>
+    static void SetMask(int32_t lanes, AICORE_SIM_HERE) { SetVectorMask<T>(lanes, here); }
+    template <class T>
+    static void SetMask(uint64_t high, uint64_t low, AICORE_SIM_HERE) { set_vector_mask(high, low, here); }
 };
 
 // These act only inside a SuperKernel, which fuses launches. Each launch here stands alone.

@@ -54,11 +54,6 @@ private:
     const Self &self() const { return static_cast<const Self &>(*this); }
 };
 
-constexpr AscendC::TPosition in_ub(AscendC::TPosition pos)
-{
-    return pos == AscendC::TPosition::LCM ? AscendC::TPosition::VECCALC : pos;
-}
-
 }  // namespace aicore_sim
 
 namespace AscendC {
@@ -70,7 +65,7 @@ public:
     static aicore_sim::Object aicore_sim_make()
     {
         using namespace aicore_sim;
-        return call<Object>({}, "TQueBind", in_ub(src), in_ub(dst), depth);
+        return call<Object>({}, "TQueBind", src, dst, depth);
     }
 
     template <class T>
@@ -107,6 +102,9 @@ public:
         tensor =
             method<LocalTensor<T>>(here, "deque", *this, depth ? type<T>() : tensor.aicore_sim_changed());
     }
+    // This gives a handle without a type. Kernels name it in templates that are never instantiated.
+    template <class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+    uint8_t *DeQue() { static_assert(sizeof...(None), "not simulated: a queue's untyped handles"); }
     template <TPosition from, TPosition to, class T>
     LocalTensor<T> DeQue(AICORE_SIM_HERE)
     {
@@ -140,7 +138,7 @@ public:
     static constexpr bool aicore_sim_is_queue = false;
     static aicore_sim::Object aicore_sim_make()
     {
-        return aicore_sim::call<aicore_sim::Object>({}, "TBuf", aicore_sim::in_ub(pos));
+        return aicore_sim::call<aicore_sim::Object>({}, "TBuf", pos);
     }
 
     template <class T>
@@ -172,7 +170,7 @@ class TBufPool : public aicore_sim::Lazy<TBufPool<pos, bufIDSize>>,
 public:
     static aicore_sim::Object aicore_sim_make()
     {
-        return aicore_sim::call<aicore_sim::Object>({}, "TBufPool", aicore_sim::in_ub(pos), bufIDSize);
+        return aicore_sim::call<aicore_sim::Object>({}, "TBufPool", pos, bufIDSize);
     }
 };
 
@@ -255,7 +253,7 @@ template <class T, TPosition pos>
 bool PopStackBuffer(LocalTensor<T> &popLocal, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    popLocal = call<LocalTensor<T>>(here, "pop_stack_buffer", type<T>(), in_ub(pos));
+    popLocal = call<LocalTensor<T>>(here, "pop_stack_buffer", type<T>(), pos);
     return true;
 }
 

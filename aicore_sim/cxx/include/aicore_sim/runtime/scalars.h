@@ -63,6 +63,14 @@ using ::sqrt;
 
 }  // namespace Std
 
+template <class T>
+uint64_t GetScalarBitcodeValue(T value)
+{
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    return bits;
+}
+
 // Templates, so that a kernel's own function of the same name and types is preferred.
 template <class = void>
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }

@@ -35,6 +35,7 @@ enum KernelMetaType {
 
 // These vanish from a card's build, so real kernels pass them things that do not compile.
 #define ASSERT(...)
+#define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
@@ -64,6 +65,15 @@ constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr int32_t K_MAX_DIM = 8, K_MAX_SHAPE_DIM = 8;
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr int32_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
+constexpr int32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
+constexpr int32_t BLOCK_CUBE = 16;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
+constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - 8 * 1024;
+constexpr TEventID INVALID_TEVENTID = -1;
 constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::DEFAULT;
 
 template <class T, class U>

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import aicore_sim
-from aicore_sim.targets.operators.project import Project
 
 SHARED = """
 #include "log/ops_log.h"
@@ -122,7 +121,6 @@ def scale(tmp_path_factory):
     repository = tmp_path_factory.mktemp("repository")
     for name, text in {
         "common/inc/tiling/shared.h": SHARED,
-        "common/inc/log/ops_log.h": "#include <base/only_in_the_toolkit.h>\n",
         "math/scale/op_host/scale.cpp": HOST,
         "math/scale/op_host/stale.cpp": "#error not in the build\n",
         "math/scale/CMakeLists.txt": "target_sources(optiling PRIVATE op_host/scale.cpp)\n",
@@ -154,10 +152,3 @@ def test_blocks_that_all_do_the_whole_job_get_only_a_warning(result):
 def test_a_check_macro_gives_its_reason(scale):
     (finding,) = aicore_sim.simulate(scale, np.zeros((256, 128), np.complex64)).findings
     assert "[256, 128] is too large" in finding.message
-
-
-def test_a_default_value_is_not_taken_for_a_field(tmp_path):
-    (tmp_path / "op_kernel").mkdir()
-    text = "struct Data { int rows = 0; float scale = 1.f; bool last = true; };"
-    (tmp_path / "op_kernel" / "data.h").write_text(text, encoding="utf-8")
-    assert Project(tmp_path).members("Data") == ["rows", "scale", "last"]

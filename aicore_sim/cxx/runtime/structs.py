@@ -38,7 +38,7 @@ class Structs:
         """The struct of each operator, or of `Operator_key` for one tiling key."""
         self.library: set[str] = set()
         """The library's structs, which a kernel has from its headers."""
-        self.templates: list[tuple[int, ...]] = []
+        self.templates: dict[int, tuple[int, ...]] = {}
         """The arguments of a kernel template that each tiling key stands for."""
 
     def field(self, owner: str, name: str, *description: Any) -> None:
@@ -52,9 +52,8 @@ class Structs:
         self.fields.setdefault(struct, {})  # it may have no fields
         self.registered[operator] = struct
 
-    def template_key(self, *arguments: int) -> int:
-        self.templates.append(tuple(map(int, arguments)))
-        return len(self.templates) - 1
+    def template_key(self, key: int, arguments: tuple[int, ...]) -> None:
+        self.templates[key] = tuple(arguments)
 
     def of_project(self) -> list[str]:
         return [name for name in self.fields if name not in self.library]

@@ -57,9 +57,7 @@ def source_files(point: Point) -> set[Path]:
     while waiting:
         path = absolute(waiting.pop())
         if path.is_dir():
-            project = Project(path)
-            waiting += [*project.files("op_host", _CXX), *project.files("op_kernel", _CXX)]
-            folders += [*project.includes, *project.common_folders]
+            waiting += Project(path).needs()
         elif path not in found and path.is_file():
             found.add(path)
             waiting += _mentioned(path, [path.parent, *folders])

@@ -1,22 +1,27 @@
 """An operator's libraries: its host side, and its kernel for each choice of types and key."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
-from aicore_sim.cxx.build.dialect import Entry
-from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
+from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
+from aicore_sim.cxx.build.front import Function, Tree
+from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
 from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
+from aicore_sim.targets.operators.generated import stored
 from aicore_sim.targets.operators.host import HostOutput, describe
+from aicore_sim.targets.operators.kernel_view import KernelView
+from aicore_sim.targets.operators.linking import link
 from aicore_sim.targets.operators.node import Node
-from aicore_sim.targets.operators.project import Project, same_name
-from aicore_sim.targets.operators.scanning import unqualified
+from aicore_sim.targets.operators.project import Project, code_of, same_name
 from aicore_sim.targets.operators.tiling_data import TILING_KEY, StructLayout
+
+_UNBUILT = (CompileError, NotSimulatedError, UsageError)
 
 
 class Variant(NamedTuple):
@@ -24,6 +29,9 @@ class Variant(NamedTuple):
 
     library: Library
     layout: StructLayout | None
+    casts_tiling: bool
+    """It reads that struct through the tiling pointer, without GET_TILING_DATA."""
+    blocks_are_alike: bool
 
     @property
     def fields(self) -> dict[str, Field]:
@@ -37,97 +45,152 @@ class Builds:
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
         self._project, self._macros = project, core_macros(settings.chip.arch)
-        fields = set(project.tiling_fields())
-        self.host_is_optional = bool(fields) and sources.overrides.keys() >= fields
-        """The overrides set every tiling field, so the kernel can run without its host side."""
-        # A tiling field is set in the tiling data, even if a local constant has its name.
-        constants = {
-            name: text
-            for name, text in sources.overrides.items()
-            if name not in fields and name != TILING_KEY
-        }
-        self._sources = replace(
-            sources,
-            includes=(*sources.includes, *project.includes),
-            fallbacks=project.common_folders,
-            overrides=constants,
-        )
+        self._sources, self._entry = replace(sources, overrides={}), entry
+        self._variants: dict[str, Variant] = {}
         self.host: Library | None = None
+        self.host_is_optional = False
+        """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
-        self._variants: dict[Path, Variant] = {}
-        definitions = self._load_host(settings)
-        candidates = _named(definitions, entry)
-        self._entry = project.entry(entry, candidates[0].name if len(candidates) == 1 else None)
-        function = self._entry.function
-        matching = _named(definitions, function.name)
-        self.definition = matching[0] if matching else _guess_definition(function)
+        self.definition = self._choose(self._load_host(sources.overrides, settings))
 
     def variant(self, node: Node, tiling: HostOutput, settings: Settings) -> Variant:
-        project = self._project
+        macros = kernel_source.macros(node, tiling.key)
+        choice = repr((macros, tiling.template))
+        if choice not in self._variants:
+            self._variants[choice] = self._build_variant(node, tiling, macros)
+        return self._variants[choice]
+
+    def _build_variant(self, node: Node, tiling: HostOutput, macros: list[str]) -> Variant:
+        view, function = self._find_entry(self.definition, macros)
+        arguments = tiling_data.template_arguments(function, view.template_keys, tiling)
+        own = view.own_struct(tiling.key, arguments)
         generated = tiling_data.generated_struct(self._structs, self.definition.name, tiling.key)
-        wrapper = kernel_source.wrap_kernel(
-            project, self._entry, node, tiling, self._structs, generated
+        before = [*macros, *tiling_data.declarations(self._structs, view.tree)]
+        if default := view.default_struct or generated:
+            before.append(f"#define AICORE_SIM_TILING {default}")
+        caller = kernel_source.caller(function, node, arguments)
+        library = build(self._kernel_sources(view.path, before, caller), self._macros)
+        layout = StructLayout.of(self._structs, generated)
+        if own and (in_kernel := StructLayout.in_tree(view.tree, own)):
+            if on_host := layout or self._host_copy(own, view):
+                tiling_data.require_same_layout(on_host, in_kernel)
+            layout = in_kernel
+        casts = layout is not None and layout.struct == view.cast_struct
+        return Variant(library, layout, casts, view.blocks_are_alike)
+
+    def _find_entry(
+        self, definition: Definition | None, macros: list[str]
+    ) -> tuple[KernelView, Function]:
+        """The entry that is asked for, or else the one that the OpDef names, or the only one."""
+        operator = definition.name if definition else self._project.name
+        config = getattr(definition, "config", {})
+        name = config.get("opInterface.value", operator)
+        found: dict[str, tuple[KernelView, Function]] = {}
+        for path in self._project.kernel_sources(operator, config.get("opFile.value")):
+            (unit,) = preprocess(self._kernel_sources(path, macros, []), self._macros)
+            view = KernelView(path, unit)
+            for each, function in view.entries.items():
+                if each == self._entry or (self._entry is None and same_name(each, name)):
+                    return view, function
+                found.setdefault(each, (view, function))
+        if self._entry is not None:
+            raise UsageError(unknown("entry", self._entry, found))
+        if not found:
+            folder = self._project.folder / "op_kernel"
+            raise UsageError(f"{folder} has no __global__ function for this chip")
+        if len(found) > 1:
+            raise UsageError(f"choose an entry with --entry; the project has {', '.join(found)}")
+        return found.popitem()[1]
+
+    def _find_untyped_entry(self) -> tuple[KernelView, Function]:
+        return self._find_entry(None, kernel_source.macros(None, 0))
+
+    def _kernel_sources(self, path: Path, before: list[str], after: list[str]) -> Sources:
+        given, project = self._sources, self._project
+        return replace(
+            given,
+            files=(kernel_source.wrapped(path, before, after),),
+            includes=(path.parent, *given.includes, *project.includes("op_kernel", [path])),
+            defines={**project.recipe.defines, **given.defines},
         )
-        if wrapper not in self._variants:
-            library = self._build(wrapper, beside=(self._entry.path.parent,))
-            layout = StructLayout.of(self._structs, generated)
-            if own := project.own_struct:
-                on_host = layout or self._host_copy(own, settings)
-                layout = _described(library, own, settings) or layout
-                if on_host and layout:
-                    tiling_data.require_same_layout(on_host, layout)
-            self._variants[wrapper] = Variant(library, layout)
-        return self._variants[wrapper]
 
-    def _build(self, *files: Path, beside: tuple[Path, ...] = ()) -> Library:
-        """The folders `beside` are searched for headers before all others."""
-        includes = (*beside, *self._sources.includes)
-        return build(replace(self._sources, files=files, includes=includes), self._macros)
+    def _host_sources(self, *files: Path) -> Sources:
+        includes = (*self._sources.includes, *self._project.includes("op_host", files))
+        return replace(self._sources, files=files, includes=includes)
 
-    def _load_host(self, settings: Settings) -> list[Definition]:
-        project = self._project
-        try:
-            if not project.host_sources:
-                fields = ", ".join(project.tiling_fields()) or "its tiling struct"
+    def _build_host(self, *files: Path) -> Library:
+        return build(self._host_sources(*files), self._macros)
+
+    def _load_host(self, overrides: Mapping[str, str], settings: Settings) -> list[Definition]:
+        if overrides or not self._project.host_sources:
+            fields = self._tiling_fields(settings)
+            self.host_is_optional = bool(fields) and overrides.keys() >= set(fields)
+            # A tiling field is set in the tiling data, even if a local constant has its name.
+            constants = {k: v for k, v in overrides.items() if k not in (*fields, TILING_KEY)}
+            self._sources = replace(self._sources, overrides=constants)
+            if not self._project.host_sources and not self.host_is_optional:
                 raise UsageError(
-                    f"{project.folder} has no sources in op_host; give -p for each of {fields}"
+                    f"{self._project.folder} has no sources in op_host; "
+                    f"give -p for each of {', '.join(fields) or 'its tiling struct'}"
                 )
-            self.host = self._build(*project.host_sources)
-            definitions, self._structs = describe(
-                self.host, "aicore_sim_describe_operators", settings
-            )
-            if not definitions:
-                raise CompileError(
-                    f"{project.folder / 'op_host'} registers no operator with OP_ADD"
-                )
-        except (CompileError, NotSimulatedError, UsageError):
+        try:
+            return self._describe_host(settings) if self._project.host_sources else []
+        except _UNBUILT:
             if not self.host_is_optional:
                 raise
-            self.host = None
-            headers = "".join(f'#include "{path.name}"\n' for path in project.tiling_headers)
-            only_structs = self._build(kernel_source.stored(headers))
-            definitions, self._structs = describe(only_structs, "", settings)
+            return []
+
+    def _describe_host(self, settings: Settings) -> list[Definition]:
+        project = self._project
+        host = link(self._build_host, project.host_sources, project.spare_sources)
+        definitions, structs = describe(host, "aicore_sim_describe_operators", settings)
+        if not definitions:
+            raise CompileError(f"{project.folder / 'op_host'} registers no operator with OP_ADD")
+        self.host, self._structs = host, structs
         return definitions
 
-    def _host_copy(self, struct: str, settings: Settings) -> StructLayout | None:
-        if header := self._project.host_copy(struct):
-            name = unqualified(struct)
-            source = kernel_source.describing(header, name, self._project.members(struct))
-            with suppress(CompileError, NotSimulatedError):  # a header need not stand alone
-                return _described(self._build(source), name, settings)
+    def _tiling_fields(self, settings: Settings) -> list[str]:
+        """Their names, found without the host's sources, which may be missing or broken."""
+        headers = [p for p in self._project.host_headers if "BEGIN_TILING_DATA_DEF" in code_of(p)]
+        if headers:
+            with suppress(*_UNBUILT):
+                only_structs = self._build_host(_including(headers))
+                self._structs = describe(only_structs, "", settings)[1]
+        with suppress(*_UNBUILT):
+            view = self._find_untyped_entry()[0]
+            if (own := view.own_struct()) and (layout := StructLayout.in_tree(view.tree, own)):
+                return list(layout.fields)
+        structs = self._structs
+        return [each.name for name in structs.of_project() for each in structs.leaves(name)]
+
+    def _choose(self, definitions: list[Definition]) -> Definition:
+        name = self._entry or self._project.name
+        named = [each for each in definitions if same_name(each.name, name)] or definitions
+        if len(named) == 1:
+            return named[0]
+        function = self._find_untyped_entry()[1]
+        named = [each for each in definitions if same_name(each.name, function.name)] or definitions
+        return named[0] if named else _guess_definition(function)
+
+    def _host_copy(self, struct: str, kernel: KernelView) -> StructLayout | None:
+        """The layout of a plain struct of that name in a header that only the host reads."""
+        name = struct.rpartition(":")[2]
+        shared = {path.resolve() for path in kernel.unit.files()}
+        for header in self._project.host_headers:
+            if header.resolve() not in shared and f"struct {name}" in code_of(header):
+                with suppress(*_UNBUILT):  # a header need not stand alone
+                    (unit,) = preprocess(self._host_sources(_including([header])), self._macros)
+                    if layout := StructLayout.in_tree(Tree(unit), name):
+                        return layout
         return None
 
 
-def _named(definitions: list[Definition], name: str | None) -> list[Definition]:
-    """Those of that name, or all if none has it."""
-    return [each for each in definitions if name and same_name(each.name, name)] or definitions
+def _including(headers: list[Path]) -> Path:
+    paths = ("register/tilingdata_base.h", *map(Path.absolute, headers))
+    return stored("".join(f'#include "{path}"\n' for path in paths))
 
 
-def _described(library: Library, struct: str, settings: Settings) -> StructLayout | None:
-    return StructLayout.of(describe(library, kernel_source.DESCRIBE, settings)[1], struct)
-
-
-def _guess_definition(entry: Entry) -> Definition:
+def _guess_definition(entry: Function) -> Definition:
     """With no host side, the kernel's last tensor is taken to be its output."""
     names = [each.name for each in entry.parameters[:-2]]  # less the workspace and the tiling
     tensors = [TensorDef(name, REQUIRED, (), False, "", False) for name in names]

@@ -115,8 +115,7 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Hos
         )
         if answer.failure:
             raise HostError(_failure(definition.name, _FUNCTIONS[stage], host), refused=True)
-        if answer.key < len(host.services.structs.templates):
-            answer.template = host.services.structs.templates[answer.key]
+        answer.template = host.services.structs.templates.get(answer.key, ())
         return answer
 
     return _in_child(library, settings, _FUNCTIONS[stage], ask)

@@ -30,7 +30,7 @@ class Operator:
     def __init__(
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
-        self._project, self._overrides = project, dict(sources.overrides)
+        self._overrides = dict(sources.overrides)
         self._builds = Builds(project, sources, entry, settings)
         self._host, self.definition = self._builds.host, self._builds.definition
         self.__name__ = self.definition.name
@@ -106,7 +106,7 @@ class Operator:
             optional=launch.optional
             | {each.name for each in self.definition.outputs if each.optional},
         )
-        if self._project.blocks_are_alike:
+        if variant.blocks_are_alike:
             settings = replace(settings, hosted=True)
         result = run_launch(launch, settings)
         fields = read_fields(variant.fields, data)
@@ -131,7 +131,7 @@ class Operator:
         data = tiling.data or bytearray()
         for name in self._overrides.keys() & fields.keys():
             write_field(fields[name], data, self._overrides[name])
-        if layout and layout.struct == self._project.cast_struct:
+        if layout and variant.casts_tiling:
             tiling_data.require_whole(data, layout)
         return data
 
@@ -148,7 +148,7 @@ class Operator:
                 raise UsageError(
                     f"{TILING_KEY} must be a whole number, not {self._overrides[TILING_KEY]!r}"
                 )
-            tiling.key = int(self._overrides[TILING_KEY])
+            tiling.key, tiling.template = int(self._overrides[TILING_KEY]), ()
         if not 0 < (settings.cores or tiling.blocks) <= MAX_BLOCKS:
             problem = f"sets {tiling.blocks} blocks" if tiling.data is not None else "is missing"
             summary = f"the tiling function of {self.__name__} {problem}"

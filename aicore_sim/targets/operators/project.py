@@ -1,128 +1,189 @@
-"""Which of a project's files are which."""
+"""Which files an operator's build takes, and where they find their headers.
 
+Names and text only nominate a file here. What it defines is learnt from the compiler.
+"""
+
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
-from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.build.dialect import Entry
-from aicore_sim.targets.operators import scanning
-from aicore_sim.targets.operators.scanning import code_of
+from aicore_sim.cxx.build.unit import without_comments_and_strings
+from aicore_sim.targets.operators.cmake import SOC, Recipe, read_recipe
+from aicore_sim.targets.operators.generated import forwarding_folders
+from aicore_sim.targets.operators.repository import Repository
 
 _SOURCES = (".cpp", ".cc", ".asc")
 _HEADERS = (".h", ".hpp")
-_NOT_OURS = {"op_api", "arch35"}
-"""Folders for the layer that calls an operator, and for the 950."""
-
-
-class KernelEntry(NamedTuple):
-    path: Path
-    function: Entry
-    template: str
-    """Its template parameters, as they are written; empty if it has none."""
+_PARTS = ("op_host", "op_kernel", "")
+_CHIP_FOLDERS = ("arch22", "arch32", SOC)
+_OTHER_CHIPS = r"arch(?!22|32)\d\d|(ascend)?(950|910_95|310[pb]?)|kirin\w*|regbase|simt|apt"
+_FOREIGN_FOLDER = re.compile(rf"{_OTHER_CHIPS}|op_api|op_graph|framework|tests?|build|build_out")
+_OTHER_CHIPS_FILE = re.compile(rf"_({_OTHER_CHIPS})(_|$)")
+_OTHER_LAYERS_FILE = re.compile(
+    r"^(aclnn|fallback)_|_(fallback|graph_infer|graph_plugin|aicpu|aicpu_def|gen_task)$"
+)
+_CALLING_LAYER = re.compile(
+    r'^\s*#\s*include\s*["<](aclnn/)?opdev/(op_executor|make_op_executor|op_dfx)\.h', re.MULTILINE
+)
+_REGISTRATION = re.compile(r'\b((?:IMPL_OP|REGISTER_)\w*)\s*\(\s*"?(\w+)"?\s*[,)]')
 
 
 @dataclass(frozen=True)
 class Project:
     folder: Path
 
-    def files(self, part: str, suffixes: tuple[str, ...]) -> list[Path]:
-        found = (
-            path for path in (self.folder / part).rglob("*") if path.suffix.lower() in suffixes
-        )
-        return sorted(
-            path for path in found if _NOT_OURS.isdisjoint(path.relative_to(self.folder).parts)
-        )
+    @cached_property
+    def repository(self) -> Repository:
+        return Repository(self.folder.resolve())
 
     @property
-    def includes(self) -> tuple[Path, ...]:
-        return self.folder / "op_host", self.folder / "op_kernel", self.folder
+    def name(self) -> str:
+        return self.repository.operator.name
 
-    @property
-    def common_folders(self) -> tuple[Path, ...]:
-        """Where a repository keeps the headers that its operators share."""
-        above = self.folder.resolve().parents[:3]
-        folders = (parent / "common" / name for parent in above for name in ("inc", "include"))
-        return tuple(folder for folder in folders if folder.is_dir())
+    @cached_property
+    def recipe(self) -> Recipe:
+        return read_recipe(self.folder)
 
-    @property
+    @cached_property
+    def dependencies(self) -> list[Path]:
+        """The siblings that its CMakeLists.txt names, and those that theirs name."""
+        found: list[Path] = []
+        names = list(self.recipe.dependencies)
+        for name in names:
+            folder = next(self.repository.siblings(name), None)
+            if folder and folder not in (*found, self.repository.operator):
+                found.append(folder)
+                names += read_recipe(folder).dependencies
+        return found
+
+    @cached_property
     def host_sources(self) -> list[Path]:
-        """Where the project's CMakeLists.txt lists them, it leaves out stale ones."""
-        found, script = self.files("op_host", _SOURCES), self.folder / "CMakeLists.txt"
-        text = script.read_bytes() if script.is_file() else b""
-        listed = [path for path in found if bytes(path.relative_to(self.folder)) in text]
+        """Its own for this chip, and those of its siblings that register something for it."""
+        chosen = self.own_host_sources
+        listed = [path for path in chosen if path in self.recipe.named_files]
         if any("OP_ADD" in code_of(path) for path in listed):
-            found = listed
-        return [path for path in found if not scanning.is_calling_layer(path)]
+            chosen = listed  # the others are stale
+        if chosen and self.repository.above:
+            for folder in self.dependencies:
+                chosen += filter(self._registers, Project(folder).own_host_sources)
+            for macro in ("IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE"):
+                if not any(self._registers(path, macro) for path in chosen):
+                    near = sorted(self.repository.operator.parent.glob("*/op_host/*.cpp"))
+                    others = self._files("op_host", _SOURCES), filter(self._is_for_this_chip, near)
+                    chosen += islice((p for p in chain(*others) if self._registers(p, macro)), 1)
+        return list({path.resolve(): path for path in chosen}.values())
 
     @property
-    def tiling_headers(self) -> list[Path]:
-        headers = self.files("op_host", _HEADERS)
-        return [path for path in headers if "BEGIN_TILING_DATA_DEF" in code_of(path)]
-
-    @cached_property
-    def kernel_code(self) -> str:
-        return "\n".join(map(code_of, self.files("op_kernel", _SOURCES + _HEADERS)))
+    def own_host_sources(self) -> list[Path]:
+        found = self._files("op_host", _SOURCES)
+        return [path for path in found if self._is_for_this_chip(path) and _is_host_code(path)]
 
     @property
-    def blocks_are_alike(self) -> bool:
-        """No block asks which it is, so all do the whole job. That is wasteful, but right."""
-        return not scanning.asks_for_block(self.kernel_code)
+    def host_headers(self) -> list[Path]:
+        return list(filter(self._is_for_this_chip, self._files("op_host", _HEADERS)))
 
-    @cached_property
-    def registered_struct(self) -> str | None:
-        """The struct that the kernel names in REGISTER_TILING_DEFAULT."""
-        return scanning.registered_struct(self.kernel_code)
+    def spare_sources(self) -> list[Path]:
+        """Those that may define what its host sources use, the likeliest first."""
+        reached = sorted(path.resolve() for path in self._reach("op_host", self.host_sources)[0])
+        owners = (up.parent for path in reached for up in path.parents if up.name == "op_host")
+        homes = [
+            home
+            for home in dict.fromkeys((*self.dependencies, *owners))
+            if home != self.repository.operator
+        ]
+        shared = (_files_in(folder, _SOURCES) for folder in self.repository.shared_sources)
+        return [*chain(*(Project(home).own_host_sources for home in homes), *shared)]
 
-    @cached_property
-    def cast_struct(self) -> str | None:
-        """The one struct to which the kernel casts the tiling pointer, if it is clear which."""
-        structs = {name for name in scanning.cast_structs(self.kernel_code) if self.members(name)}
-        return structs.pop() if len(structs) == 1 else None
+    def kernel_sources(self, operator: str, stem: str | None) -> list[Path]:
+        """Those that may have its entry, the likeliest first. The OpDef may give the `stem`."""
+        own = self._files("op_kernel", _SOURCES)
+        named = [self.folder / "op_kernel" / (self.recipe.kernel_file or "")]
+        if stem:
+            homes = (self.folder, *self.dependencies, *self.repository.siblings(stem))
+            named += (home / "op_kernel" / f"{stem}.cpp" for home in homes)
+        named += (path for path in own if same_name(path.stem, operator))
+        found = chain(filter(Path.is_file, named), filter(self._is_for_this_chip, own))
+        return list(dict.fromkeys(found))
 
-    @property
-    def own_struct(self) -> str | None:
-        """The kernel's own tiling struct, if it does not take one generated from the host's."""
-        return self.registered_struct or self.cast_struct
+    def includes(self, part: str, files: Iterable[Path]) -> tuple[Path, ...]:
+        """The folders in which these sources of op_host or op_kernel find their headers."""
+        moved = self._reach(part, files)[1]
+        return *self._folders(part), *forwarding_folders(moved, self.repository.root)
 
-    def host_copy(self, struct: str) -> Path | None:
-        """A host header that defines the kernel's struct again, in other words."""
-        ours = scanning.struct_body(struct, self.kernel_code).split()
-        for path in self.files("op_host", _HEADERS):
-            if ours and scanning.struct_body(struct, code_of(path)).split() not in ([], ours):
-                return path
-        return None
+    def needs(self) -> set[Path]:
+        """Every file that a build of it may read."""
+        host = [*self._files("op_host", _SOURCES + _HEADERS), *self.host_sources]
+        homes = (self.folder, *self.dependencies)
+        scripts = (home / part / "CMakeLists.txt" for home in homes for part in _PARTS)
+        return {
+            *self._reach("op_host", host + self.spare_sources())[0],
+            *self._reach("op_kernel", self._files("op_kernel", _SOURCES + _HEADERS))[0],
+            *filter(Path.is_file, scripts),
+        }
 
-    def tiling_fields(self) -> list[str]:
-        """The fields' names as the text gives them, for use before anything is built."""
-        if self.own_struct:
-            return self.members(self.own_struct)
-        return scanning.macro_fields("\n".join(map(code_of, self.tiling_headers)))
+    def _files(self, part: str, suffixes: tuple[str, ...]) -> list[Path]:
+        """Those in op_host or op_kernel, but for the folders of other chips and layers."""
+        folders = self.recipe.tiling_folders
+        foreign = set(folders.values()) - {folders[SOC]} if SOC in folders else set()
+        return [
+            path
+            for path in _files_in(self.folder / part, suffixes, folders.get(SOC))
+            if part != "op_host" or foreign.isdisjoint(path.relative_to(self.folder / part).parts)
+        ]
 
-    def members(self, struct: str) -> list[str]:
-        code = "\n".join([self.kernel_code, *map(code_of, self.files("op_host", _HEADERS))])
-        return scanning.members(struct, code)
+    def _folders(self, part: str) -> list[Path]:
+        repository = self.repository
+        shared = repository.host_includes if part == "op_host" else repository.kernel_includes
+        return [*dict.fromkeys(self.folder / each for each in (part, *_PARTS)), *shared]
 
-    def entry(self, wanted: str | None, operator: str | None = None) -> KernelEntry:
-        """The entry that is asked for, or else the one named like the operator, or the only one."""
-        entries = {}
-        for path in self.files("op_kernel", _SOURCES):
-            code = code_of(path)
-            for function in scanning.entries(code):
-                template = scanning.template_parameters(function.name, code)
-                entries[function.name] = KernelEntry(path, function, template)
-        if wanted is not None and wanted not in entries:
-            raise UsageError(unknown("entry", wanted, entries))
-        named = [name for name in entries if operator and same_name(name, operator)]
-        choices = [wanted] if wanted else named or list(entries)
-        if not choices:
-            raise UsageError(f"{self.folder / 'op_kernel'} has no __global__ function")
-        if len(choices) > 1:
-            raise UsageError(f"choose an entry with --entry; the project has {', '.join(choices)}")
-        return entries[choices[0]]
+    def _reach(self, part: str, files: Iterable[Path]) -> tuple[set[Path], dict[str, Path]]:
+        homes = (self.repository.operator, *self.dependencies)
+        friends = [home / part / inner for home in homes for inner in ("", *_CHIP_FOLDERS)]
+        friends += (each / "common" / part for each in self.repository.above)
+        return self.repository.reach(files, self._folders(part), filter(Path.is_dir, friends))
+
+    def _is_for_this_chip(self, path: Path) -> bool:
+        return not _OTHER_CHIPS_FILE.search(path.stem.removeprefix(self.name))
+
+    def _registers(self, path: Path, macro: str = "") -> bool:
+        """Whether it is worth building for that. Only what it then registers counts."""
+        return any(
+            found.startswith(macro) and same_name(operator, self.name)
+            for found, operator in _REGISTRATION.findall(_text_of(path))
+        )
 
 
 def same_name(first: str, second: str) -> bool:
     """AddCustom is add_custom."""
     return first.replace("_", "").lower() == second.replace("_", "").lower()
+
+
+def code_of(path: Path) -> str:
+    return without_comments_and_strings(_text_of(path))
+
+
+def _text_of(path: Path) -> str:
+    """Only ASCII matters here, and Latin-1 takes the bytes of any encoding."""
+    return path.read_bytes().decode("latin-1")
+
+
+def _files_in(folder: Path, suffixes: tuple[str, ...], wanted: str | None = None) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and not any(
+            part != wanted and _FOREIGN_FOLDER.fullmatch(part)
+            for part in path.relative_to(folder).parent.parts
+        )
+    )
+
+
+def _is_host_code(path: Path) -> bool:
+    """Not the layers that call an operator from a program or a graph: the simulator does that."""
+    if path.stem.endswith("_proto"):  # older projects keep their shape inference there
+        return "IMPL_OP" in code_of(path)
+    return not (_OTHER_LAYERS_FILE.search(path.stem) or _CALLING_LAYER.search(_text_of(path)))

@@ -1,14 +1,20 @@
 """The tiling data's layout, and whether host and kernel agree on it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
+from aicore_sim.arch.dtypes import data_type
 from aicore_sim.arch.language import round_up
+from aicore_sim.cxx.build.front import Function, Tree
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.report.finding import Finding
+from aicore_sim.targets.operators.definition import TYPES
 from aicore_sim.targets.operators.host import HostError, HostOutput
+from aicore_sim.targets.operators.template_keys import TemplateKeys
 
 TILING_KEY = "tiling_key"
 """The name under which the key is set and reported, beside the fields."""
+_NUMBERS = {each.cxx: each.name for each in TYPES if not each.name.startswith(("complex", "int4"))}
 
 
 class StructLayout(NamedTuple):
@@ -22,6 +28,47 @@ class StructLayout(NamedTuple):
             return None
         fields = {each.name: each for each in structs.leaves(struct)}
         return cls(struct, structs.nbytes(struct), fields)
+
+    @classmethod
+    def in_tree(cls, tree: Tree, struct: str) -> Self | None:
+        """Of a plain struct that the source defines."""
+        if not (members := tree.struct(struct)):
+            return None
+        nbytes = round_up(max(each.offset + each.size for each in members), 8)
+        return cls(struct, nbytes, {each.name: each for each in _leaves(tree, struct)})
+
+
+def _leaves(tree: Tree, struct: str, prefix: str = "", base: int = 0) -> Iterator[Field]:
+    """The numeric fields, with those of nested structs under dotted names."""
+    for name, spelling, offset, nbytes in tree.struct(struct) or ():
+        if kind := _NUMBERS.get(spelling):
+            size = data_type(kind).numpy.itemsize
+            length = nbytes // size if nbytes > size else 0
+            yield Field(prefix + name, kind, spelling, size, size, length, base + offset)
+        else:
+            yield from _leaves(tree, spelling, f"{prefix}{name}.", base + offset)
+
+
+def declarations(structs: Structs, kernel: Tree) -> list[str]:
+    """The plain structs that the kernel gets from the host's macros, unless it has its own."""
+    own = {each.spelling for each in kernel.declarations if each.is_definition()}
+    return [structs.declaration(name) for name in structs.of_project() if name not in own]
+
+
+def template_arguments(entry: Function, keys: TemplateKeys, tiling: HostOutput) -> tuple[int, ...]:
+    """What the tiling key stands for, if the kernel is a template."""
+    if not entry.template:
+        return ()
+    if not keys.parameters:  # a lone mode is its own key
+        return tiling.template or (tiling.key,) * (len(entry.template) == 1)
+    arguments = tiling.template or keys.decode(tiling.key)
+    if arguments is None or (keys.selections and not keys.selection(arguments)):
+        given = ", ".join(f"{name}={value}" for name, value in keys.named(arguments or ()).items())
+        raise _fault(
+            f"{entry.name} is not built for the tiling key {tiling.key}" + (given and f": {given}"),
+            "list these arguments in ASCENDC_TPL_SEL, and make the key with GET_TPL_TILING_KEY",
+        )
+    return arguments
 
 
 def generated_struct(structs: Structs, operator: str, key: int) -> str | None:

@@ -1,0 +1,97 @@
+"""The checkout round an operator: the code that its operators share, and its siblings."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+_SHARED = ("common/inc", "common/include", "utils/inc")
+"""Where repositories keep the headers that their operators share."""
+_SHARED_KERNELS = ("op_kernel", "kernel")
+_DEEPEST = 4
+"""How many folders deep an operator may lie."""
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Repository:
+    operator: Path
+    """The operator's folder, as an absolute path."""
+
+    @cached_property
+    def above(self) -> tuple[Path, ...]:
+        """The folders from the operator's parent to the root. None if it stands alone."""
+        parents: list[Path] = []
+        for folder in (self.operator, *self.operator.parents[:_DEEPEST]):
+            parents.append(folder)
+            if (folder / ".git").exists():
+                break
+        while parents and not _existing(parents[-1:], _SHARED):
+            parents.pop()
+        return tuple(parents[1:])
+
+    @property
+    def root(self) -> Path:
+        return self.above[-1] if self.above else self.operator.parent
+
+    @property
+    def host_includes(self) -> list[Path]:
+        shared = _existing((self.operator, *self.above), _SHARED)
+        return [*shared, *self.above[-1:], *_existing(shared, ("op_host",))]
+
+    @property
+    def kernel_includes(self) -> list[Path]:
+        shared = _existing((self.operator, *self.above), _SHARED)
+        return [*_existing(shared, _SHARED_KERNELS), *shared]
+
+    @property
+    def shared_sources(self) -> list[Path]:
+        """The folders of the sources behind the shared headers."""
+        return _existing(self.above, ("common/src", "common/op_host", "utils/src"))
+
+    def siblings(self, name: str) -> Iterator[Path]:
+        """The folders of that name, nearest first. The vendor installs them all side by side."""
+        for folder in self.above or (self.operator.parent,):
+            groups = sorted(folder.iterdir()) if folder in self.above[1:] else []
+            yield from _existing((folder, *groups), (name,))
+
+    def installed(self, header: str, friends: Iterable[Path]) -> Path | None:
+        """The file that a path means once each op_kernel is installed under its operator's name."""
+        first, *rest = [part for part in Path(header).parts if part != ".."] or [""]
+        places = [friend / first for friend in friends]
+        if rest and header.startswith(".."):
+            places += _existing(self.siblings(first), ("op_kernel", "op_host", "."))
+            places += self.kernel_includes if first in ("inc", "common") else ()
+            places += (folder / first for folder in self.above)
+        found = (place.joinpath(*rest) for place in places)
+        return next((path for path in found if path.is_file()), None)
+
+    def reach(
+        self, files: Iterable[Path], includes: Iterable[Path], friends: Iterable[Path]
+    ) -> tuple[set[Path], dict[str, Path]]:
+        """Every file that these may include, and those that only `installed` finds, by their paths.
+
+        This reads dead branches too. It only puts headers within the preprocessor's reach.
+        """
+        waiting, folders, friends = list(files), list(includes), list(friends)
+        reached: set[Path] = set()
+        moved: dict[str, Path] = {}
+        while waiting:
+            path = Path(os.path.normpath(waiting.pop()))
+            if path in reached or not path.is_file():
+                continue
+            reached.add(path)
+            for header in map(os.fsdecode, _INCLUDE.findall(path.read_bytes())):
+                places = (folder / header for folder in (path.parent, *folders))
+                if found := next(filter(Path.is_file, places), None):
+                    waiting.append(found)
+                elif elsewhere := moved.get(header) or self.installed(header, friends):
+                    moved[header] = elsewhere
+                    waiting.append(elsewhere)
+        return reached, moved
+
+
+def _existing(folders: Iterable[Path], names: Iterable[str]) -> list[Path]:
+    return [folder / name for folder in folders for name in names if (folder / name).is_dir()]

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.build.dialect import Entry, Parameter, without_comments_and_strings
+from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
 from aicore_sim.cxx.build.text import source_text
+from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.cxx.runtime.bridge import Host, Started
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child

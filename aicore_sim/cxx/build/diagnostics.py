@@ -1,50 +1,46 @@
-"""The compiler's complaints, cut down to the user's own lines."""
+"""Why a source does not build: a mistake of the user's, or something that the simulator lacks.
+
+The vendor's compiler is clang, so what g++ refuses is a mistake only if the front end agrees.
+"""
 
 import os
 import re
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.base.errors import CompileError, NotSimulatedError, SimError
-from aicore_sim.cxx.build.headers import is_vendor_header
+from aicore_sim.cxx.build.front import LENIENT, Tree
+from aicore_sim.cxx.build.headers import INCLUDE
+from aicore_sim.cxx.build.lacking import lacking_feature, missing_name
 from aicore_sim.cxx.build.text import source_lines
+from aicore_sim.cxx.build.unit import Unit
 
 _MOST_ERRORS = 5
 _MESSAGE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)?\s+(?P<text>.*)")
-_ERROR = re.compile(r"(?:fatal )?error: (.*)")
-_MISSING_HEADER = re.compile(r"'?([^' ]+?)'?(?:: No such file| file not found)")
-_MISSING_NAME = re.compile(
-    r"'(?:[\w:]*::)?(\w+)'(?: in namespace '[\w:]+')? "
-    r"(?:is not a member of '(?:AscendC|matmul|platform)"
-    r"|was not declared|has not been declared|does not name a)"
-    r"|no (?:member|type|template) named '(\w+)' in namespace '(?:AscendC|matmul|platform)"
-    r"|(?:undeclared identifier|unknown type name|no template named) '(\w+)'"
-)
-_MISSING_METHOD = re.compile(r"no member named '(\w+)'")
-_REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
-"""How our headers refuse a real overload, in a static_assert."""
+_ERROR = re.compile(r"(?:(?:fatal )?error|sorry, unimplemented): (.*)")
+_FORGIVEN = re.compile(r"use 'template' keyword|missing 'template' keyword|missing 'typename'")
+"""Shipped kernels do these, so the vendor's clang takes them though the front end's does not."""
 
 
-def explain(output: bytes, ours: tuple[str, ...]) -> SimError:
-    """`ours` are the folders whose lines mean nothing to the user."""
+class Error(NamedTuple):
+    """Placed at the user's line that led to it. The linker's have no line."""
+
+    file: Path
+    line: int
+    message: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+def compiler_errors(output: bytes) -> list[Error]:
     text = os.fsdecode(output)
-    errors = _errors(text, ours)
-    for place, message in errors:
-        if feature := _real_feature(message):
-            return NotSimulatedError(f"{place}: {feature} exists on a card, but is not simulated")
-    shown = [f"{place}: {_brief(message)}{_source(place)}" for place, message in errors]
-    if len(shown) > _MOST_ERRORS:
-        shown[_MOST_ERRORS:] = ["... and more"]
-    return CompileError(
-        "the source does not compile\n" + ("\n".join(shown) or text[-2000:].strip())
-    )
-
-
-def _errors(text: str, ours: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each error, placed at the user's line that led to it."""
     messages = [match for line in text.splitlines() if (match := _MESSAGE.fullmatch(line))]
-    theirs = [not each["file"].startswith((*ours, "/usr/")) for each in messages]
-    errors: dict[tuple[str, str], None] = {}
+    theirs = [not each["file"].startswith((str(INCLUDE), "/usr/")) for each in messages]
+    errors: dict[Error, None] = {}
     for index, message in enumerate(messages):
         if error := _ERROR.match(message["text"]):
             # The chain of instantiations, innermost first: g++ gives it before, clang after.
@@ -56,32 +52,87 @@ def _errors(text: str, ours: tuple[str, ...]) -> list[tuple[str, str]]:
                 chain.insert(0, other)
             nearby = (index, *chain, *range(index + 1, len(messages)), *before)
             place = next((messages[each] for each in nearby if theirs[each]), message)
-            errors[f"{place['file']}:{place['line']}", error[1]] = None
-    return list(errors)
+            errors[Error(Path(place["file"]), int(place["line"]), error[1])] = None
+    return list(errors) or [Error(Path(), 0, text[-2000:].strip())]
 
 
-def _real_feature(message: str) -> str | None:
-    if refusal := _REFUSAL.search(message):
-        return refusal[1]
-    if (header := _MISSING_HEADER.match(message)) and is_vendor_header(header[1]):
-        return f"the header {header[1]}"
-    if (method := _MISSING_METHOD.search(message)) and method[1] in METHODS:
-        return method[1]
-    if missing := _MISSING_NAME.search(message):
-        name = next(filter(None, missing.groups()))
-        if name in documented_names().values() or name.startswith(("asc_", "aclrt", "aclmdl")):
-            return name
-    return None
+def front_end_errors(unit: Unit) -> list[Error]:
+    errors = []
+    for offset, message, notes in Tree(unit, bodies=True, marks=LENIENT).errors():
+        place = next(each for each in (offset, *notes) if unit.region_at(each).is_users)
+        if not _FORGIVEN.search(message):
+            errors.append(Error(*unit.place(place), message))
+    return errors
 
 
-def _brief(message: str) -> str:
-    message = re.sub(r" \{aka '[^']*'\}| \[-[^\]]*\]| \[with .*\]", "", message)
+def explain_preprocessing(output: bytes) -> SimError:
+    errors = compiler_errors(output)
+    return _not_simulated(errors, Unit("")) or failure(errors)
+
+
+def explain(unit: Unit, errors: list[Error]) -> SimError:
+    """`errors` are the compiler's."""
+    if not errors[0].line:
+        return NotSimulatedError(f"the compiler stopped without naming a line\n{errors[0].message}")
+    second_opinion = front_end_errors(unit)
+    if hint := _missing_include(unit, second_opinion):
+        return failure(second_opinion[:1], hint)
+    if lacking := _not_simulated([*second_opinion, *errors], unit):
+        return lacking
+    if not second_opinion:
+        return NotSimulatedError(
+            "this is valid for the vendor's compiler, which is clang, but not for the one here; "
+            f"try CXX=clang++\n{_listed(errors)}"
+        )
+    lines = {each.place for each in errors}
+    return failure([each for each in second_opinion if each.place in lines] or second_opinion)
+
+
+def failure(errors: list[Error], hint: str = "") -> CompileError:
+    return CompileError(f"the source does not compile\n{_listed(errors)}\n{hint}".rstrip())
+
+
+def brief(message: str) -> str:
+    message = re.sub(r" [{(]aka '[^']*'[})]| \[-[^\]]*\]| \[with .*\]", "", message)
     message = re.sub(r"(, )?(aicore_sim::)?Here\b", "", message).replace("_Float16", "half")
     return message.replace("AscendC::", "")[:300]
 
 
-def _source(place: str) -> str:
-    file, _, line = place.rpartition(":")
-    lines = source_lines(Path(file))
-    text = lines[int(line) - 1].strip() if 0 < int(line) <= len(lines) else ""
+def _not_simulated(errors: Iterable[Error], unit: Unit) -> NotSimulatedError | None:
+    for error in errors:
+        if feature := lacking_feature(error.message, unit):
+            return NotSimulatedError(
+                f"{error.place}: {feature} exists on a card, but is not simulated"
+            )
+    return None
+
+
+def _missing_include(unit: Unit, errors: list[Error]) -> str | None:
+    if not any(path.name == "kernel_operator.h" for path in unit.files()):
+        names = (missing_name(each.message) for each in errors)
+        if name := next((each for each in names if each in _kernel_names()), None):
+            return f'{name} needs #include "kernel_operator.h"'
+    return None
+
+
+@cache
+def _kernel_names() -> set[str | None]:
+    headers = (INCLUDE / "aicore_sim" / each for each in ("generated", "runtime"))
+    text = "".join(path.read_text("utf-8") for folder in headers for path in folder.glob("*.h"))
+    return set(re.findall(r"\b(?:namespace|class|struct|void) ([A-Z]\w+)", text))
+
+
+def _listed(errors: list[Error]) -> str:
+    shown = [
+        f"{each.place}: {brief(each.message)}{_source(each)}" if each.line else each.message
+        for each in dict.fromkeys(errors)
+    ]
+    if len(shown) > _MOST_ERRORS:
+        shown[_MOST_ERRORS:] = ["... and more"]
+    return "\n".join(shown)
+
+
+def _source(error: Error) -> str:
+    lines = source_lines(error.file)
+    text = lines[error.line - 1].strip() if 0 < error.line <= len(lines) else ""
     return f"\n    {''.join(filter(str.isprintable, text))[:160]}" if text else ""

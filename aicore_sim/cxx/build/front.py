@@ -15,17 +15,21 @@ from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit, matching
 
 _ARGUMENTS = (
     *("-xc++", "-std=gnu++17", "-undef", "-nostdinc", "-w", "-ferror-limit=0"),
-    *("-fno-spell-checking", "-fdelayed-template-parsing", "-Wno-c++11-narrowing"),
+    *("-fno-spell-checking", "-Wno-c++11-narrowing"),
     "-D__malloc__(...)=__malloc__",  # glibc gives g++ a form that clang lacks
 )
 _MARKS = (
     *(f'-D{each}=__attribute__((annotate("{each.partition("(")[0]}")))' for each in QUALIFIERS),
     *(f"-D{each}=" for each in ADDRESS_SPACES),
 )
+LENIENT = (*_MARKS, "-fdelayed-template-parsing")
+"""As the vendor's compiler does, it passes over the body of a template that nothing uses."""
 _KEEP_GOING = 0x200
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
 _RECORDS = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.UNION_DECL)
 _FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
+_ALL_FUNCTIONS = (*_FUNCTIONS, CursorKind.CXX_METHOD)
+_INITIALISER = re.compile(r"\s*[={]")
 _TEMPLATE_PARAMETERS = (CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
 _USUAL_NAMES = {
     "_Float16": "half",
@@ -51,6 +55,8 @@ class Function(NamedTuple):
     """A declaration of a `__global__` function."""
 
     name: str
+    scope: str
+    """Its namespaces, as `::ops`; empty at the top."""
     parameters: list[Parameter]
     template: list[Parameter] | None
     """A template's own parameters. The type of one that takes a type is `typename`."""
@@ -67,6 +73,14 @@ class Member(NamedTuple):
     type: str
     offset: int
     size: int
+
+
+class Constant(NamedTuple):
+    """With where its value starts and ends."""
+
+    name: str
+    start: int
+    end: int
 
 
 class Complaint(NamedTuple):
@@ -108,6 +122,24 @@ class Tree:
             for each in self.declarations
             if _kind(each) == CursorKind.FUNCTION_DECL
         )
+
+    @cached_property
+    def constants(self) -> list[Constant]:
+        """The variables and fields that are `const` or `constexpr`, and have an initial value."""
+        found, code = [], self.unit.code
+        for each in self.cursors(CursorKind.VAR_DECL, CursorKind.FIELD_DECL):
+            name, end = each.spelling, each.extent.end.offset
+            value = _INITIALISER.match(code, each.location.offset + len(name))
+            if value and each.type.get_canonical().is_const_qualified():
+                braced = value[0].endswith("{")
+                end = matching(code, value.end() - 1) if braced else end
+                if end >= value.end():
+                    found.append(Constant(name, value.end(), end))
+        return found
+
+    def bodies(self) -> list[tuple[int, int]]:
+        """Where each of the user's functions and methods has its braces."""
+        return [body for each in self.cursors(*_ALL_FUNCTIONS) if (body := self._body(each))]
 
     def struct(self, name: str) -> list[Member] | None:
         """The fields of the user's struct or alias whose qualified name ends in `name`."""
@@ -162,10 +194,13 @@ class Tree:
             for each in children
             if _kind(each) in _TEMPLATE_PARAMETERS
         ]
+        specialised = self.unit.code.startswith("<", cursor.location.offset + len(cursor.spelling))
+        is_template = specialised or cursor.kind == CursorKind.FUNCTION_TEMPLATE
         return Function(
             cursor.spelling,
+            f"::{qualified_name(cursor)}".rpartition("::")[0],
             parameters,
-            template if cursor.kind == CursorKind.FUNCTION_TEMPLATE else None,
+            template if is_template else None,
             qualifiers(cursor),
             cursor.location.offset,
             self._body(cursor),
@@ -173,9 +208,12 @@ class Tree:
 
     def _body(self, function: Cursor) -> tuple[int, int] | None:
         """The tree has no node for a body that was skipped, so its braces are matched."""
-        code = self.unit.code
-        after = matching(code, code.index("(", function.location.offset))
-        opening = re.compile(r"[{;]").search(code, after)
+        code, start = self.unit.code, function.location.offset
+        opening = re.compile(r"[{;]").search(code, start)
+        while opening and code.count("(", start, opening.start()) > code.count(
+            ")", start, opening.start()
+        ):
+            opening = opening.re.search(code, opening.end())  # it was in a default argument
         if opening is None or opening[0] == ";":
             return None
         return opening.start(), matching(code, opening.start()) + 1

@@ -51,5 +51,5 @@ def is_vendor_header(header: str) -> bool:
 
 
 def included_by(files: Iterable[Path]) -> set[str]:
-    pattern = re.compile(rb'#\s*include\s*["<]([\w/.]+)[">]')
+    pattern = re.compile(rb'include\s*\(?\s*["<]([\w/.+-]+)[">]')
     return {name.decode() for path in files for name in pattern.findall(path.read_bytes())}

@@ -1,80 +1,76 @@
-"""`-p NAME=VALUE` for a constant or a macro, applied to copies of the user's files."""
+"""`-p NAME=VALUE`: a macro changes in a copy of its file, and a constant after preprocessing."""
 
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cxx.build.dialect import without_comments_and_strings
-from aicore_sim.cxx.build.text import source_text
+from aicore_sim.cxx.build.front import Tree
+from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, without_comments_and_strings
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?![\w(])((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
-_CONSTANTS = re.compile(r"\b(?:constexpr|const)\b(?!\s*\()[^;(){}=]*(?:=|\{(?=[^;]*\}\s*;))[^;]*;")
-_DECLARATOR = re.compile(r"(\w+)\s*(?:=(?!=)|(?=\{))")
 _TESTED = re.compile(r"^[ \t]*#[ \t]*(?:if|elif|ifdef|ifndef)\b(.*)", re.MULTILINE)
+_DEFINITION = re.compile(r"\n#(?:define|undef) .*")
 _VALUE = re.compile(r"[\w.:+\-*/<>()' ]+")
+_NEXT_VALUE = "aicore_sim_value"
 
 
-class Overridden(NamedTuple):
-    texts: dict[Path, str]
-    macros: dict[str, str]
-    """To define on the command line, because the sources only test them."""
-    names: frozenset[str]
-    """All that could have been overridden."""
-
-
-def apply_overrides(
-    files: Iterable[Path], values: Mapping[str, str], defined: Iterable[str]
-) -> Overridden:
+def require_simple(values: Mapping[str, str]) -> None:
     for name, value in values.items():
         if not _VALUE.fullmatch(value) or "//" in value or "/*" in value:
             raise UsageError(f"-p {name}={value}: give a number, a name or a simple expression")
-    texts: dict[Path, str] = {}
-    declared: set[str] = set()
-    outside = set(defined)
-    for path in files:
-        text = source_text(path)
-        code = without_comments_and_strings(text)
-        outside.update(name for test in _TESTED.findall(code) for name in re.findall(r"\w+", test))
-        for name, start, end in sorted(_definitions(code), key=lambda each: -each[1]):
-            declared.add(name)
-            if name in values:
-                lines = re.findall(r"\\?\r?\n", text[start:end])
-                text = f"{text[:start]} {values[name]} {''.join(lines)}{text[end:]}"
-        texts[path] = text
-    undefined = (outside - declared) | set(defined)
-    macros = {name: value for name, value in values.items() if name in undefined}
-    return Overridden(texts, macros, frozenset(declared | outside))
 
 
-def _definitions(code: str) -> Iterable[tuple[str, int, int]]:
-    """Each macro and constant, with where its value starts and ends."""
-    for macro in _MACRO.finditer(code):
-        yield macro[1], macro.start(2), macro.start(2) + len(macro[2].rstrip())
-    code = _MACRO.sub(lambda macro: " " * len(macro[0]), code)
-    for statement in _CONSTANTS.finditer(code):
-        position = statement.start()
-        while declarator := _DECLARATOR.search(code, position, statement.end()):
-            start, position = declarator.end(), _end_of_value(code, declarator.end())
-            if code[position] not in ",;" or code[: statement.start()].rstrip().endswith(
-                (",", "(", "<")
-            ):
-                break  # a parameter's default, not a constant
-            braced = code[start] == "{"
-            yield (
-                declarator[1],
-                start + braced,
-                code.rindex("}", 0, position) if braced else position,
-            )
-            if code[position] == ";":
-                break
+def tested_macros(texts: Iterable[str]) -> set[str]:
+    """A test in a dead branch counts, since another override may bring it to life."""
+    tests = (test for text in texts for test in _TESTED.findall(without_comments_and_strings(text)))
+    return {name for test in tests for name in re.findall(r"\w+", test)}
 
 
-def _end_of_value(code: str, start: int) -> int:
-    depth = 0
-    for mark in re.compile(r"[(){}\[\],;]").finditer(code, start):
-        depth += (mark[0] in "({[") - (mark[0] in ")}]")
-        if depth < 0 or (depth == 0 and mark[0] in ",;"):
-            return mark.start()
-    return len(code) - 1
+def with_macros(text: str, values: Mapping[str, str]) -> str:
+    for macro in reversed(list(_MACRO.finditer(without_comments_and_strings(text)))):
+        if macro[1] in values:
+            start, end = macro.start(2), macro.start(2) + len(macro[2].rstrip())
+            lines = re.findall(r"\\?\r?\n", text[start:end])
+            text = f"{text[:start]} {values[macro[1]]} {''.join(lines)}{text[end:]}"
+    return text
+
+
+def postscript(values: Mapping[str, str]) -> str:
+    """For the end of a source, so that the preprocessor expands any macro in the values."""
+    return "\n\n" + "".join(f"{_NEXT_VALUE} {value} " for value in values.values()) + "\n"
+
+
+def defined_names(units: Iterable[Unit]) -> set[str]:
+    """The user's macros and constants, in units that still have their #defines."""
+    return {name for unit in units for name in _names(unit, Tree(_plain(unit), bodies=True))}
+
+
+def with_constants(
+    units: Iterable[Unit], names: Iterable[str]
+) -> tuple[list[Unit], frozenset[str]]:
+    """The units with the values of their postscripts, and all the names that they define."""
+    edited, defined = [], set[str]()
+    for unit in units:
+        text, *expanded = unit.text.split(_NEXT_VALUE)
+        lines = (re.sub(r"\n(#.*)?", " ", each).strip() for each in expanded)
+        values = dict(zip(names, lines, strict=True))
+        tree = Tree(_plain(Unit(text)), bodies=True)
+        edits: list[Edit] = [
+            (start, end, f" {values[name]} {line_breaks(tree.unit.text[start:end])}")
+            for name, start, end in tree.constants
+            if name in values
+        ]
+        edited.append(tree.unit.edited(edits))
+        defined.update(_names(unit, tree))
+    return edited, frozenset(defined)
+
+
+def _plain(unit: Unit) -> Unit:
+    return Unit(_DEFINITION.sub("\n", unit.text))
+
+
+def _names(unit: Unit, tree: Tree) -> Iterator[str]:
+    for region in unit.regions:
+        if region.is_users:
+            yield from (each[1] for each in _MACRO.finditer(unit.text, region.start, region.end))
+    yield from (each.name for each in tree.constants)

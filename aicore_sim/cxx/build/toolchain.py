@@ -19,6 +19,13 @@ _HOW_TO_GET_ONE = (
     "dnf install gcc-c++ or xcode-select --install), or set CXX. Python kernels work without it"
 )
 
+# No optimisation: the time goes to the facade anyway, and real kernels lean on undefined
+# behaviour, such as a missing return, that an optimiser turns into a crash.
+_FLAGS = ("-std=gnu++17", "-O0", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off")
+_QUICK_FLAGS = ("-pipe", "-fvisibility-inlines-hidden", "-fno-asynchronous-unwind-tables")
+_GCC_FLAGS = ("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-fmax-errors=200")
+_CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
+
 Completed = subprocess.CompletedProcess[bytes]
 
 
@@ -30,6 +37,10 @@ class Compiler:
     @property
     def is_clang(self) -> bool:
         return "clang" in self.version
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return _FLAGS + _QUICK_FLAGS + (_CLANG_FLAGS if self.is_clang else _GCC_FLAGS)
 
     def run(self, arguments: Sequence[str]) -> Completed:
         return self.run_all([(arguments, b"")])[0]

@@ -8,7 +8,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class Region(NamedTuple):
     end: int
     file: str
     line: int
+    is_system: bool
     is_users: bool
 
 
@@ -57,11 +58,13 @@ class Unit:
         text = "\n" + self.text
         markers = list(_LINE_MARKER.finditer(text))
         ends = [*(each.start() for each in markers), len(self.text)]
-        regions = [Region(0, ends[0], "", 1, True)]
+        regions = [Region(0, ends[0], "", 1, False, True)]
         for marker, end in zip(markers, ends[1:], strict=True):
             line, file, flags = marker.groups()
             foreign = "3" in flags or _OURS in file or file.startswith("<")
-            regions.append(Region(min(marker.end(), end), end, file, int(line), not foreign))
+            regions.append(
+                Region(min(marker.end(), end), end, file, int(line), "3" in flags, not foreign)
+            )
         return regions
 
     @cached_property
@@ -93,6 +96,19 @@ class Unit:
         names = dict.fromkeys(each.file for each in self.regions)
         return [unescape(name) for name in names if name and not name.startswith("<")]
 
+    def users_files(self) -> list[Path]:
+        names = dict.fromkeys(each.file for each in self.regions if each.is_users)
+        return [unescape(name) for name in names if name]
+
+    def lines(self, file: Path, line: int) -> Iterator[tuple[int, int]]:
+        """Where a line of the user's starts and ends, each time that it was read."""
+        for region in self.regions:
+            if region.is_users and region.line <= line and unescape(region.file) == file:
+                *before, rest = self.text[region.start : region.end].split("\n", line - region.line)
+                if len(before) == line - region.line:
+                    start = region.end - len(rest)
+                    yield start, start + len(rest.partition("\n")[0])
+
     def edited(self, edits: Iterable[Edit]) -> "Unit":
         pieces: list[str] = []
         position = 0
@@ -118,6 +134,12 @@ def matching(code: str, opening: int) -> int:
     return len(code) - 1
 
 
+def line_breaks(text: str) -> str:
+    """What must stay of a text that is replaced, for the lines after it to keep their numbers."""
+    return "".join(re.findall(r"\n#.*(?=\n)|\n", text))
+
+
+@cache
 def unescape(name: str) -> Path:
     """A file's name from a line marker, where it is a C string."""
     return Path(os.fsdecode(name.encode("latin-1").decode("unicode_escape").encode("latin-1")))

@@ -138,6 +138,9 @@ class Services:
     def chip(self, field: str) -> Any:
         return getattr(self._chip, field)
 
+    def refuse(self, reason: str) -> None:
+        raise NotSimulatedError(reason)
+
     def not_simulated(self, feature: str) -> None:
         where = self._status.location()
         raise NotSimulatedError(

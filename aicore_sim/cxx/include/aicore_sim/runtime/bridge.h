@@ -401,4 +401,11 @@ const Object &type()
 // Refuses a real feature when the kernel gets to it, with exit status 4.
 inline void not_simulated(Here here, const char *feature) { call(here, "services.not_simulated", feature); }
 
+// The body of a function that could not be built. Calling it ends the run with exit status 4.
+[[noreturn]] inline void refuse(const char *reason)
+{
+    call({}, "services.refuse", reason);
+    __builtin_abort();
+}
+
 }  // namespace aicore_sim

@@ -1,0 +1,101 @@
+"""The build cache: files named by a hash of what made them, and records of what was read."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from aicore_sim.base.errors import UsageError
+from aicore_sim.cxx.build.headers import included_by
+
+
+def cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(os.environ.get("AICORE_SIM_CACHE") or Path(base, "aicore-sim")).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(
+            f"cannot make the build cache {folder}: {error.strerror}; set AICORE_SIM_CACHE"
+        ) from None
+    return folder
+
+
+def cached_path(suffix: str, *inputs: object) -> Path:
+    """Where the thing that is made from `inputs` is kept."""
+    key = hashlib.sha256(_builder())
+    for each in inputs:
+        key.update(
+            hashlib.sha256(each if isinstance(each, bytes) else ascii(each).encode()).digest()
+        )
+    return cache_folder() / f"{key.hexdigest()[:32]}{suffix}"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, so that a build running beside this one sees a whole file or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        if draft.exists():
+            draft.replace(path)
+
+
+def store(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)
+
+
+class Record:
+    """An answer that holds while the preprocessor would read the same files, with the same text."""
+
+    def __init__(self, folders: Sequence[Path], *question: object) -> None:
+        self._folders, self._path = folders, cached_path(".json", folders, *question)
+
+    def recall(self) -> Any:
+        """None if there is no answer, or it is out of date."""
+        try:
+            kept = json.loads(self._path.read_bytes())
+            fresh = kept["state"] == self._state(kept["files"], kept["system"], kept["headers"])
+        except (OSError, ValueError):
+            return None
+        return kept["answer"] if fresh else None
+
+    def keep(
+        self, answer: object, files: Iterable[Path], system: Iterable[Path], since: int
+    ) -> None:
+        """Nothing is kept if a file was saved after `since`, when the preprocessor started."""
+        paths = [path for path in files if path.is_file()]
+        read = {
+            "files": list(map(str, paths)),
+            "system": [str(path) for path in system if path.is_file()],
+            "headers": sorted(included_by(paths)),
+        }
+        kept = {**read, "state": self._state(**read), "answer": answer}
+        if all(path.stat().st_ctime_ns < since for path in paths):
+            store(self._path, json.dumps(kept).encode())
+
+    def _state(self, files: list[str], system: list[str], headers: list[str]) -> str:
+        """Where each header could be found counts too, since a new file can hide an old one."""
+        state = hashlib.sha256()
+        for file in files:
+            state.update(hashlib.sha256(Path(file).read_bytes()).digest())
+        state.update(repr([Path(file).stat().st_mtime_ns for file in system]).encode())
+        for folder in dict.fromkeys((*self._folders, *(Path(file).parent for file in files))):
+            present = {"", ".", "..", *(os.listdir(folder) if folder.is_dir() else ())}  # noqa: PTH208
+            likely = (name for name in headers if name.partition("/")[0] in present)
+            state.update(ascii([name for name in likely if (folder / name).exists()]).encode())
+        return state.hexdigest()
+
+
+@cache
+def _builder() -> bytes:
+    """Another version of this package may build the same text differently."""
+    modules = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in modules)).digest()

@@ -1,0 +1,89 @@
+"""Tells from a compiler's message whether it is about something real that the simulator lacks."""
+
+import re
+from difflib import get_close_matches
+from functools import lru_cache
+
+from aicore_sim.asc.missing import METHODS, documented_names
+from aicore_sim.cxx.build.headers import is_vendor_header
+from aicore_sim.cxx.build.unit import Unit, without_comments_and_strings
+
+_MISSING_HEADER = re.compile(r"'?([^' ]+?)'?(?:: No such file| file not found)")
+_REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
+"""How our headers refuse a real overload, in a static_assert."""
+_MISSING_NAMES = (
+    r"no (?:member|type|template|namespace) named '(?P<name>\w+)' in (?:namespace )?'(?P<scope>.*?)'",
+    r"(?:undeclared identifier|unknown type name|no template named) '(?P<name>\w+)'",
+    r"'(?P<name>\w+)' is not a (?:member of|namespace-name)(?: '(?P<scope>.*?)')?",
+    r"'(?P<name>\w+)' in namespace '(?P<scope>.*?)' does not name",
+    r"'(?:(?P<scope>[\w:]+)::)?(?P<name>\w+)' (?:was not declared|has not been declared|does not name)",
+    r"'(?P<scope>[^']*)'(?: \{aka '.*?'\})? has no member named '(?P<name>\w+)'",
+)
+"""As clang says it, and as g++ does."""
+_INCOMPLETE = re.compile(
+    r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
+)
+
+_KERNEL_SCOPES = re.compile(r"AscendC\b")
+_CLOSED_SCOPES = re.compile(r"(AscendC::)?(matmul\w*|MicroAPI|Reg|Simt|Hccl\w*|Te|Conv\w*)\b")
+"""The Cube's, communication's and the 950's: whatever is missing from these is ours to lack."""
+_HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
+"""The toolkit's, for which there is no complete list of names."""
+_FAMILIES = re.compile(
+    r"(asc_|acl[A-Za-z]|ACL_|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
+)
+
+
+def missing_name(message: str) -> str | None:
+    return _missing(message)[1]
+
+
+def lacking_feature(message: str, unit: Unit) -> str | None:
+    if refusal := _REFUSAL.search(message):
+        return refusal[1]
+    if (header := _MISSING_HEADER.match(message)) and is_vendor_header(header[1]):
+        return f"the header {header[1]}"
+    if (incomplete := _INCOMPLETE.search(message)) and _CLOSED_SCOPES.match(incomplete[1]):
+        return incomplete[1]
+    scope, name = _missing(message)
+    if name is None:
+        return None
+    if _CLOSED_SCOPES.match(scope):
+        return f"{scope}::{name}"
+    if _HOST_SCOPES.match(scope) or (not scope and _FAMILIES.fullmatch(name)):
+        real = _is_documented(name) or not _is_misspelt(name, unit)
+        return f"{scope}::{name}".lstrip(":") if real else None
+    if "::" in scope or "<" in scope:  # a class
+        ours = _KERNEL_SCOPES.match(scope) or scope.partition("<")[0] in _library_words(unit)
+        return name if ours and (name in METHODS or _is_absent(name, unit)) else None
+    in_reach = not scope or scope in _library_words(unit)
+    return name if in_reach and (_is_absent(name, unit) or (scope and name in METHODS)) else None
+
+
+def _missing(message: str) -> tuple[str, str | None]:
+    for pattern in _MISSING_NAMES:
+        if found := re.search(pattern, message):
+            scope = found.groupdict().get("scope") or ""
+            return re.sub(r"^(const |class |struct |enum )+", "", scope), found["name"]
+    return "", None
+
+
+def _is_documented(name: str) -> bool:
+    return name in documented_names().values()
+
+
+def _is_absent(name: str, unit: Unit) -> bool:
+    """One that our headers do have was only sought in the wrong place."""
+    return _is_documented(name) and name not in _library_words(unit)
+
+
+def _is_misspelt(name: str, unit: Unit) -> bool:
+    return bool(get_close_matches(name, _library_words(unit) - {name}, n=1, cutoff=0.92))
+
+
+@lru_cache(maxsize=1)
+def _library_words(unit: Unit) -> set[str]:
+    """Every word of those of our headers that the unit includes."""
+    ours = (each for each in unit.regions if not (each.is_users or each.is_system))
+    text = "\n".join(unit.text[each.start : each.end] for each in ours)
+    return set(re.findall(r"\w+", without_comments_and_strings(text)))

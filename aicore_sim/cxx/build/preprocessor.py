@@ -1,0 +1,189 @@
+"""From sources to the compiler's view of them, with the values that `-p` gives."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aicore_sim.cxx.build import overrides
+from aicore_sim.cxx.build.cache import Record, cached_path, store
+from aicore_sim.cxx.build.diagnostics import explain_preprocessing
+from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
+from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
+from aicore_sim.cxx.build.toolchain import find_compiler
+from aicore_sim.cxx.build.unit import Unit, unescape
+
+Macros = tuple[tuple[str, int], ...]
+"""Those that tell the sources which kind of core they are built for, with their values."""
+
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: tuple[Path, ...]
+    includes: tuple[Path, ...] = ()
+    defines: Mapping[str, str] = field(default_factory=dict)
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    """New values for constants and macros that the sources define."""
+    instance: str | None = None
+    """A template entry to make callable, with its arguments: `add<half>`."""
+    fallbacks: tuple[Path, ...] = ()
+    """Folders that are searched only for a header that is nowhere else."""
+    host: bool = False
+    """An operator's host side. It starts with the standard headers, which are precompiled."""
+
+
+class Preprocessed(NamedTuple):
+    units: list[Unit]
+    constants: frozenset[str]
+    """The names that `overrides` can set. They are looked for only if it sets any."""
+
+
+def preprocess(sources: Sources, macros: Macros) -> list[Unit]:
+    """The compiler's view of each source."""
+    return _Preprocessor(sources, macros).run().units
+
+
+def examine(
+    sources: Sources,
+    macros: Macros,
+    question: object,
+    answer: Callable[[Preprocessed], Any],
+    holds: Callable[[Any], bool] = lambda _: True,
+) -> Any:
+    """What `answer` makes of the sources, as JSON's types. It is asked again only if they change.
+
+    `question` tells it from the other answers about the same sources.
+    """
+    searched = [os.environ.get(name) for name in _SEARCH_PATHS]
+    folders = (*sources.includes, INCLUDE, *sources.fallbacks)
+    record = Record(folders, question, sources, macros, find_compiler(), searched, Path.cwd())
+    if (known := record.recall()) is not None and holds(known):
+        return known
+    started = time.time_ns()
+    preprocessed = _Preprocessor(sources, macros).run()
+    found = answer(preprocessed)
+    read = {(each.file, each.is_system) for unit in preprocessed.units for each in unit.regions}
+    system = {unescape(file) for file, is_system in read if is_system}
+    files = {unescape(file) for file, is_system in read if not is_system}
+    record.keep(found, files, system - files, started)
+    return found
+
+
+class _Preprocessor:
+    def __init__(self, sources: Sources, macros: Macros) -> None:
+        self._compiler, self._sources, self._macros = find_compiler(), sources, macros
+        self._stand_ins = cached_path(".include")
+
+    def run(self) -> Preprocessed:
+        sources = self._sources
+        for file in sources.files:
+            source_text(file)  # refuses one that cannot be read
+        overrides.require_simple(sources.overrides)
+        self._write_stand_ins(included_by(sources.files) | LOG_HEADERS)
+        # A header that was misread can end the preprocessor's work, so errors wait for the copies.
+        units, complaints = self._units(sources)
+        read = (path for unit in units for path in unit.users_files() if path.is_file())
+        files = {Path(os.path.normpath(path)) for path in (*sources.files, *read)}
+        constants: frozenset[str] = frozenset()
+        if sources.overrides or any(map(hides_backslash, files)):
+            texts = {path: source_text(path) for path in files}
+            tested = overrides.tested_macros(texts.values())
+            units, complaints = self._from_copies(texts, self._defines(units, tested))
+            if sources.overrides and not complaints:
+                units, constants = overrides.with_constants(units, sources.overrides)
+                constants |= {*tested, *sources.defines}
+        if complaints:
+            raise explain_preprocessing(complaints)
+        return Preprocessed(units, constants)
+
+    def _defines(self, units: list[Unit], tested: set[str]) -> dict[str, str]:
+        """With the overrides of macros that the sources test, but do not define."""
+        values, defines = self._sources.overrides, self._sources.defines
+        outside = tested & values.keys()
+        if outside:
+            outside -= overrides.defined_names(units)
+        return {**defines, **{k: v for k, v in values.items() if k in outside or k in defines}}
+
+    def _from_copies(
+        self, texts: Mapping[Path, str], defines: Mapping[str, str]
+    ) -> tuple[list[Unit], bytes]:
+        """The copies have the macros' new values, and are UTF-8."""
+        sources = self._sources
+        with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
+
+            def copy_of(path: Path) -> Path:
+                return Path(scratch, os.path.abspath(path).lstrip("/"))  # noqa: PTH100
+
+            roots = set(map(copy_of, sources.files))
+            for path, text in texts.items():
+                edited = overrides.with_macros(text, sources.overrides)
+                if sources.overrides and copy_of(path) in roots:
+                    edited += overrides.postscript(sources.overrides)
+                copy_of(path).parent.mkdir(parents=True, exist_ok=True)
+                copy_of(path).write_bytes(source_bytes(edited))
+            folders = (*sources.includes, *sorted({path.parent for path in texts}))
+            copies = replace(
+                sources,
+                files=tuple(map(copy_of, sources.files)),
+                includes=(*map(copy_of, sources.includes), *folders),
+                defines=defines,
+            )
+            return self._units(copies, Path(scratch))
+
+    def _units(self, sources: Sources, copies: Path | None = None) -> tuple[list[Unit], bytes]:
+        """With the complaints about the first source that failed."""
+        first = ["aicore_sim/host/standard.h"] if sources.host else []
+        options = [
+            *self._compiler.flags,
+            *(f"-D{name}={value}" for name, value in (*sources.defines.items(), *self._macros)),
+            *(f"-I{folder}" for folder in (*sources.includes, INCLUDE, self._stand_ins)),
+            *(f"-idirafter{folder}" for folder in sources.fallbacks),
+            *(f"-include{INCLUDE / header}" for header in (*first, "aicore_sim/runtime/dialect.h")),
+            *(["-dD"] if sources.overrides else []),
+            "-xc++",
+        ]
+        jobs = [([*options, "-E", str(file)], b"") for file in sources.files]
+        answers = self._compiler.run_all(jobs)
+        for index, file in enumerate(sources.files):
+            if answers[index].returncode:
+                needed = self._compiler.run([*options, "-M", "-MG", str(file)]).stdout
+                self._write_stand_ins(os.fsdecode(needed).split())
+                answers[index] = self._compiler.run(jobs[index][0])
+            # The list has too few where a stand-in defines what an #if tests.
+            while self._write_stand_ins(_missing(answers[index].stderr)):
+                answers[index] = self._compiler.run(jobs[index][0])
+        units = [Unit(self._as_users(each.stdout, copies).decode("latin-1")) for each in answers]
+        failures = (each.stderr or b"no message" for each in answers if each.returncode)
+        return units, self._as_users(next(failures, b""), copies)
+
+    def _write_stand_ins(self, headers: Iterable[str]) -> bool:
+        """For those that are the vendor's. True if any is new."""
+        new = False
+        for header in headers:
+            path, text = self._stand_ins / header, stand_in(header)
+            if text is not None and not path.exists():
+                store(path, text.encode())
+                new = True
+        return new
+
+    def _as_users(self, text: bytes, copies: Path | None) -> bytes:
+        for scratch, real in ((copies, b""), (self._stand_ins, bytes(INCLUDE))):
+            for spelling in _spellings(scratch) if scratch else ():
+                text = text.replace(spelling, real)
+        return text
+
+
+def _missing(complaints: bytes) -> list[str]:
+    return re.findall(r"fatal error: '?([\w/.]+)", os.fsdecode(complaints))
+
+
+def _spellings(path: Path) -> set[bytes]:
+    """As messages have it, and as the line markers of g++ and of clang do."""
+    quoted = re.sub(rb'["\\]', rb"\\\g<0>", bytes(path))
+    return {bytes(path), quoted, re.sub(rb"[^ -~]", lambda odd: b"\\%03o" % ord(odd[0]), quoted)}

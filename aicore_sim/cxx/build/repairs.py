@@ -1,0 +1,146 @@
+"""Rewrites for code that clang takes and g++ refuses. Every line keeps its number.
+
+Each is made only at a line of which the compiler has complained. Where none helps, the function's
+body becomes a refusal: the rest of the source runs, and a call of that function exits with 4.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+
+from aicore_sim.cxx.build.diagnostics import Error, brief, front_end_errors
+from aicore_sim.cxx.build.front import Tree
+from aicore_sim.cxx.build.lacking import lacking_feature
+from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, matching
+
+_MEMBER_TEMPLATE = re.compile(r"(?:\.|->)\s*(?=\w+\s*<(?:[^;&|(){}]|\([^;()]*\))*>\s*\()")
+_ATTRIBUTE = re.compile(r"__attribute__\s*\(")
+_SPECIALISATION = re.compile(r"(template\s*<\s*>)[^;{}(]*?\b\w+\s*(<[^;{}()]*>)?\s*\(")
+_LITERAL = re.compile(r"true|false|-?\d\w*|[\w:]*::[A-Z_\d]+")
+_DESIGNATOR = re.compile(r"\s*\.(\w+)")
+_REFUSAL = "::aicore_sim::refuse"
+
+
+def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
+    """The unit to try next, or None if nothing more can be done. A retry is in C++20."""
+    edits = {
+        edit
+        for error in errors
+        for pattern, rewrite in _REWRITES
+        if re.search(pattern, error.message)
+        for start, end in unit.lines(error.file, error.line)
+        for edit in rewrite(unit, start, end, error.message)
+    }
+    if edits:
+        return unit.edited(edits)
+    second_opinion = front_end_errors(unit)
+    if not retried and not {each.place for each in errors} <= {e.place for e in second_opinion}:
+        return unit
+    refusals = list(_refusals(unit, errors, second_opinion))
+    return unit.edited(refusals) if refusals else None
+
+
+def _template_keyword(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """`queue.DeQue<T>()` becomes `queue.template DeQue<T>()`."""
+    for call in _MEMBER_TEMPLATE.finditer(unit.code, start, end + 400):
+        if call.start() < end:
+            yield call.end(), call.end(), "template "
+
+
+def _no_attributes(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    for attribute in _ATTRIBUTE.finditer(unit.code, start, unit.code.find("{", start)):
+        close = matching(unit.code, attribute.end() - 1) + 1
+        yield attribute.start(), close, line_breaks(unit.text[attribute.start() : close])
+
+
+def _constrained(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """A method's specialisation inside its class becomes an overload for the same arguments."""
+    for found in _SPECIALISATION.finditer(unit.code, start, end + 600):
+        if found.start() >= end:
+            break
+        parameters, conditions = [], []
+        for index, given in enumerate(_items(unit.code, *found.span(2)) if found[2] else ()):
+            name, argument = f"aicore_sim_{index}", " ".join(unit.code[slice(*given)].split())
+            if _LITERAL.fullmatch(argument):
+                parameters.append(f"decltype({argument}) {name} = {argument}")
+                conditions.append(f"{name} == {argument}")
+            else:
+                parameters.append(f"class {name} = {argument}")
+                conditions.append(f"__is_same({name}, {argument})")
+        head = f"template <{', '.join(parameters)}> requires ({' && '.join(conditions)})"
+        yield *found.span(1), (head if parameters else "") + line_breaks(found[1])
+        if found[2]:
+            yield *found.span(2), line_breaks(found[2])
+
+
+def _designators_in_order(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    struct = re.search(r"declaration order in '(?:const )?([\w:]+)'", message)
+    order = [each.name for each in (struct and Tree(unit).struct(struct[1])) or ()]
+    lists = re.compile(r"\{(?=\s*\.\w)").finditer(unit.code, max(start - 4000, 0), end + 1)
+    for opening in (each.start() for each in lists):
+        close = matching(unit.code, opening)
+        items = [unit.text[a:b] for a, b in _items(unit.code, opening, close + 1)]
+        named = {found[1]: item for item in items if (found := _DESIGNATOR.match(item))}
+        ordered = [named[name] for name in order if name in named]
+        if close >= start and len(ordered) == len(items) and ordered != items:
+            last = unit.text[opening:close].rstrip()
+            tail = unit.text[opening + len(last) : close] if last.endswith(",") else ""
+            yield opening + 1, close, ",".join(ordered) + tail
+
+
+def _items(code: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The spans between the commas of the bracketed list that is `code[start:end]`."""
+    brackets = "([{<" if code[start] == "<" else "([{"
+    position = first = start + 1
+    while position < end:
+        if code[position] in brackets:
+            position = matching(code, position)
+        elif code[position] == "," or position == end - 1:
+            if code[first:position].strip():
+                yield first, position
+            first = position + 1
+        position += 1
+
+
+_REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ...] = (
+    (r"expected primary-expression|unresolved overloaded|'template' keyword", _template_keyword),
+    (r"attributes are not allowed|attributes? .*function.definition", _no_attributes),
+    (r"explicit specialization in non-namespace scope", _constrained),
+    (r"designator order", _designators_in_order),
+)
+
+
+def _refusals(unit: Unit, errors: list[Error], second_opinion: list[Error]) -> Iterator[Edit]:
+    """For each function whose errors are not the user's mistakes."""
+    tree = Tree(unit)
+    entries = {each.body for each in tree.entries}
+    bodies = [each for each in tree.bodies() if each not in entries]
+
+    def by_body(found: list[Error]) -> dict[tuple[int, int], list[Error]]:
+        grouped: dict[tuple[int, int], list[Error]] = {}
+        for error in found:
+            for start, end in unit.lines(error.file, error.line):
+                around = [each for each in bodies if each[0] < end and start < each[1]]
+                if len(around) == 1:
+                    grouped.setdefault(around[0], []).append(error)
+        return grouped
+
+    confirmed = by_body(second_opinion)
+    for (start, end), found in by_body(errors).items():
+        reason = _reason(unit, found, confirmed.get((start, end), []), bool(second_opinion))
+        if reason and _REFUSAL not in unit.code[start:end]:
+            call = f"{_REFUSAL}({json.dumps(reason)});"
+            yield start + 1, end - 1, call + line_breaks(unit.text[start:end])
+
+
+def _reason(unit: Unit, errors: list[Error], confirmed: list[Error], invalid: bool) -> str | None:
+    """The front end says nothing of a template after an error that keeps it from being used."""
+    for error in (*confirmed, *errors):
+        if feature := lacking_feature(error.message, unit):
+            return f"{error.place}: {feature} exists on a card, but is not simulated"
+    if invalid:
+        return None
+    return (
+        f"{errors[0].place}: this is valid for the vendor's compiler, which is clang, but not for "
+        f"the one here ({brief(errors[0].message)}); try CXX=clang++"
+    )

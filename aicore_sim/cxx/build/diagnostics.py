@@ -75,7 +75,7 @@ def explain(unit: Unit, errors: list[Error]) -> SimError:
     if not errors[0].line:
         return NotSimulatedError(f"the compiler stopped without naming a line\n{errors[0].message}")
     second_opinion = front_end_errors(unit)
-    if hint := _missing_include(unit, second_opinion):
+    if hint := missing_include(unit, second_opinion):
         return failure(second_opinion[:1], hint)
     if lacking := _not_simulated([*second_opinion, *errors], unit):
         return lacking
@@ -107,7 +107,7 @@ def _not_simulated(errors: Iterable[Error], unit: Unit) -> NotSimulatedError | N
     return None
 
 
-def _missing_include(unit: Unit, errors: list[Error]) -> str | None:
+def missing_include(unit: Unit, errors: list[Error]) -> str | None:
     if not any(path.name == "kernel_operator.h" for path in unit.files()):
         names = (missing_name(each.message) for each in errors)
         if name := next((each for each in names if each in _kernel_names()), None):

@@ -19,6 +19,7 @@ _ALIASES = {
     "aicore_sim/host/shape_inference.h": r"(op_common/)?(op_host/)?"
     r"infershape_(elewise|broadcast)_util\.h",
     "aicore_sim/host/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
+    "aicore_sim/runtime/matmul.h": r"(lib|adv_api)/(matmul/)?matmul(_intf|_client)?\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
     "tiling/tiling_api.h": r"tiling_api\.h",

@@ -12,11 +12,11 @@ _MISSING_HEADER = re.compile(r"'?([^' ]+?)'?(?:: No such file| file not found)")
 _REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
 """How our headers refuse a real overload, in a static_assert."""
 _MISSING_NAMES = (
-    r"no (?:member|type|template|namespace) named '(?P<name>\w+)' in (?:namespace )?'(?P<scope>.*?)'",
+    r"no \w+ named '(?P<name>\w+)' in (?:namespace )?'(?P<scope>.*?)'",
     r"(?:undeclared identifier|unknown type name|no template named) '(?P<name>\w+)'",
     r"'(?P<name>\w+)' is not a (?:member of|namespace-name)(?: '(?P<scope>.*?)')?",
     r"'(?P<name>\w+)' in namespace '(?P<scope>.*?)' does not name",
-    r"'(?:(?P<scope>[\w:]+)::)?(?P<name>\w+)' (?:was not declared|has not been declared|does not name)",
+    r"'(?:(?P<scope>[\w:]+)::)?(?P<name>\w+)' (?:was not decl|has not been decl|does not name)",
     r"'(?P<scope>[^']*)'(?: \{aka '.*?'\})? has no member named '(?P<name>\w+)'",
 )
 """As clang says it, and as g++ does."""
@@ -25,7 +25,7 @@ _INCOMPLETE = re.compile(
 )
 
 _KERNEL_SCOPES = re.compile(r"AscendC\b")
-_CLOSED_SCOPES = re.compile(r"(AscendC::)?(matmul\w*|MicroAPI|Reg|Simt|Hccl\w*|Te|Conv\w*)\b")
+_CLOSED_SCOPES = re.compile(r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Hccl\w*|Te|Conv\w*)\b")
 """The Cube's, communication's and the 950's: whatever is missing from these is ours to lack."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
 """The toolkit's, for which there is no complete list of names."""

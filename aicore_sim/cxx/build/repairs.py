@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from aicore_sim.cxx.build.diagnostics import Error, brief, front_end_errors
+from aicore_sim.cxx.build.diagnostics import Error, brief, front_end_errors, missing_include
 from aicore_sim.cxx.build.front import Tree
 from aicore_sim.cxx.build.lacking import lacking_feature
 from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, matching
@@ -34,6 +34,8 @@ def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
     if edits:
         return unit.edited(edits)
     second_opinion = front_end_errors(unit)
+    if missing_include(unit, second_opinion):
+        return None
     if not retried and not {each.place for each in errors} <= {e.place for e in second_opinion}:
         return unit
     refusals = list(_refusals(unit, errors, second_opinion))

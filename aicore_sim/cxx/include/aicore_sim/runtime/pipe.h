@@ -132,7 +132,7 @@ template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
                              pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
 
-template <TPosition pos = TPosition::LCM>
+template <TPosition pos = TPosition::VECCALC>
 class TBuf : public aicore_sim::Lazy<TBuf<pos>> {
 public:
     static constexpr bool aicore_sim_is_queue = false;

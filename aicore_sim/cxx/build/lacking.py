@@ -24,7 +24,6 @@ _INCOMPLETE = re.compile(
     r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
 )
 
-_KERNEL_SCOPES = re.compile(r"AscendC\b")
 _CLOSED_SCOPES = re.compile(r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Hccl\w*|Te|Conv\w*)\b")
 """The Cube's, communication's and the 950's: whatever is missing from these is ours to lack."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
@@ -53,11 +52,10 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
     if _HOST_SCOPES.match(scope) or (not scope and _FAMILIES.fullmatch(name)):
         real = _is_documented(name) or not _is_misspelt(name, unit)
         return f"{scope}::{name}".lstrip(":") if real else None
-    if "::" in scope or "<" in scope:  # a class
-        ours = _KERNEL_SCOPES.match(scope) or scope.partition("<")[0] in _library_words(unit)
-        return name if ours and (name in METHODS or _is_absent(name, unit)) else None
-    in_reach = not scope or scope in _library_words(unit)
-    return name if in_reach and (_is_absent(name, unit) or (scope and name in METHODS)) else None
+    if scope and not _is_ours(scope, unit):
+        return None
+    is_method = name in METHODS and scope not in ("", "AscendC")
+    return name if is_method or _is_absent(name, unit) else None
 
 
 def _missing(message: str) -> tuple[str, str | None]:
@@ -66,6 +64,11 @@ def _missing(message: str) -> tuple[str, str | None]:
             scope = found.groupdict().get("scope") or ""
             return re.sub(r"^(const |class |struct |enum )+", "", scope), found["name"]
     return "", None
+
+
+def _is_ours(scope: str, unit: Unit) -> bool:
+    outermost = re.split(r"\W", scope)[0]
+    return bool(re.search(rf"(namespace|class|struct) {outermost}\s*[{{:]", _library_text(unit)))
 
 
 def _is_documented(name: str) -> bool:
@@ -83,7 +86,11 @@ def _is_misspelt(name: str, unit: Unit) -> bool:
 
 @lru_cache(maxsize=1)
 def _library_words(unit: Unit) -> set[str]:
-    """Every word of those of our headers that the unit includes."""
+    return set(re.findall(r"\w+", _library_text(unit)))
+
+
+@lru_cache(maxsize=1)
+def _library_text(unit: Unit) -> str:
+    """Those of our headers that the unit includes."""
     ours = (each for each in unit.regions if not (each.is_users or each.is_system))
-    text = "\n".join(unit.text[each.start : each.end] for each in ours)
-    return set(re.findall(r"\w+", without_comments_and_strings(text)))
+    return without_comments_and_strings("\n".join(unit.text[start:end] for start, end, *_ in ours))

@@ -27,14 +27,16 @@ def test_only_a_macros_definitions_are_overridden(before, after):
         ("static constexpr long N = (1,\n2);", "static constexpr long N = 7 \n;"),
         ("constexpr int M = 1, N = 2, K = N;", "constexpr int M = 1, N = 7 , K = N;"),
         ("const unsigned N{2};", "const unsigned N{ 7 };"),
-        ("template <class T> void f() { const T N = 1; }", "template <class T> void f() { const T N = 7 ; }"),
+        ("template <int> void f() { const int N = 1; }",
+         "template <int> void f() { const int N = 7 ; }"),
         ('const char *s = "const int N = 1;";', None),
         ("void f(const int N = 1); void g() { int N = 1; N = 2; }", None),
         ("template <const int N = 1> struct A { int a; };", None),
     ],
 )  # fmt: skip
 def test_only_a_constants_definitions_are_overridden(before, after):
-    (unit,), _ = with_constants([Unit(before + postscript({"N": "7"}))], ["N"])
+    values = [line for line in postscript({"N": "7"}).splitlines() if not line.startswith("#")]
+    (unit,), _ = with_constants([Unit("\n".join([before, *values]))], ["N"])
     assert unit.text.rstrip() == (after or before)
 
 

@@ -11,7 +11,7 @@ _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?![\w(])((?:\\\r?\n|[^\r\n
 _TESTED = re.compile(r"^[ \t]*#[ \t]*(?:if|elif|ifdef|ifndef)\b(.*)", re.MULTILINE)
 _DEFINITION = re.compile(r"\n#(?:define|undef) .*")
 _VALUE = re.compile(r"[\w.:+\-*/<>()' ]+")
-_NEXT_VALUE = "aicore_sim_value"
+_NEXT_VALUE = "@aicore_sim@"
 
 
 def require_simple(values: Mapping[str, str]) -> None:
@@ -37,7 +37,8 @@ def with_macros(text: str, values: Mapping[str, str]) -> str:
 
 def postscript(values: Mapping[str, str]) -> str:
     """For the end of a source, so that the preprocessor expands any macro in the values."""
-    return "\n\n" + "".join(f"{_NEXT_VALUE} {value} " for value in values.values()) + "\n"
+    listed = " ".join(f"{_NEXT_VALUE} {value}" for value in values.values())
+    return f"\n\n#if __INCLUDE_LEVEL__ == 0\n{listed}\n#endif\n"
 
 
 def defined_names(units: Iterable[Unit]) -> set[str]:

@@ -70,7 +70,8 @@ class Unit:
     @cached_property
     def code(self) -> str:
         """The text with blanks for all but the user's own code: no library header or string."""
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end, *_, is_users in self.regions:
             if is_users:
                 code = without_comments_and_strings(self.text[start:end])

@@ -30,6 +30,7 @@ _BY_VALUE = re.compile(r"(Scalar<.*|Mask|OptionalCount|[A-Z]|[a-z].*|.*[&*])")
 def headers(exports: list[Export]) -> dict[str, str]:
     """The text of each header, by name. The calls have one for each package of `asc`."""
     enums: list[str] = []
+    host_enums: list[str] = []
     structs: list[str] = []
     calls: dict[str, list[str]] = {}
     first_names: dict[object, Export] = {}
@@ -39,7 +40,8 @@ def headers(exports: list[Export]) -> dict[str, str]:
     for export in first_names.values():
         try:
             if isinstance(export.value, type) and issubclass(export.value, Enum):
-                enums.append(_enumeration(export.value))
+                on_host = DECLARATIONS[export.value].on_host
+                (host_enums if on_host else enums).append(_enumeration(export.value))
             elif isinstance(export.value, type):
                 structs += _structs(export)
             elif DECLARATIONS[export.value].names:
@@ -49,8 +51,9 @@ def headers(exports: list[Export]) -> dict[str, str]:
     files = {f"{name}.h": file_of(["generated/structs.h"], parts) for name, parts in calls.items()}
     files["calls.h"] = file_of([f"generated/{name}" for name in sorted(files)], [])
     files["structs.h"] = file_of(["runtime/arguments.h", "runtime/library_types.h"], structs)
+    files["host_enums.h"] = file_of(["runtime/bridge.h"], host_enums)
     files["enums.h"] = file_of(
-        ["runtime/bridge.h"],
+        ["generated/host_enums.h"],
         [each for each in enums if "enum class" in each],
         [each for each in enums if "enum class" not in each],
     )

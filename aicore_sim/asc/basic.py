@@ -30,7 +30,7 @@ from aicore_sim.asc.debug import (
 from aicore_sim.asc.enums import (
     AtomicDtype, AtomicOp, CMPMODE, CacheLine, CacheMode, CacheRwMode, DataFormat, DcciDst,
     GatherMaskMode, HardEvent, Hardware, MaskMode, MemDsbT, PipeID, ReduceOrder, ReduceType,
-    RoundMode, SaturationMode, SelMode, TPosition, TransposeType,
+    RoundMode, SaturationMode, SelMode, TPosition, TopKMode, TransposeType,
 )
 from aicore_sim.asc.kernel import (
     ConstExpr, jit,
@@ -122,7 +122,7 @@ __all__ = [
     "GlobalTensor", "HardEvent", "Hardware", "LocalMemAllocator", "LocalTensor", "MaskMode",
     "MemDsbT", "MrgSort4Info", "MrgSortSrcList", "PipeID", "ReduceOrder", "ReduceType", "RoundMode",
     "SaturationMode", "SelMode", "ShapeInfo", "SliceInfo", "TBuf", "TBufPool", "TPipe", "TPosition",
-    "TQue", "TQueBind", "TransDataTo5HDParams", "TransposeParamsExt", "TransposeType",
+    "TQue", "TQueBind", "TopKMode", "TransDataTo5HDParams", "TransposeParamsExt", "TransposeType",
     "UnaryRepeatParams", "VdeqInfo", "abs", "add", "add_deq_relu", "add_relu", "add_relu_cast",
     "adds", "align_up", "array", "ascend_is_aic", "ascend_is_aiv", "axpy", "bfloat16",
     "bitwise_and", "bitwise_not", "bitwise_or", "block_reduce_max", "block_reduce_min",

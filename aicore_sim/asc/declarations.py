@@ -75,6 +75,8 @@ class Declaration:
     """The C++ type of an int."""
     unsimulated: tuple[str, ...] = ()
     """The enumerators that only C++ has."""
+    on_host: bool = False
+    """The host's headers have this enumeration too."""
 
 
 DECLARATIONS: dict[Call, Declaration] = {}
@@ -101,9 +103,12 @@ def struct(*layouts: str | Overload, integer: str = "int64_t") -> Callable[[Decl
     return _register(Declaration((), _overloads(layouts or ("(...)",)), integer=integer))
 
 
-def enumeration(name: str = "", unsimulated: str = "") -> Callable[[Declared], Declared]:
+def enumeration(
+    name: str = "", unsimulated: str = "", on_host: bool = False
+) -> Callable[[Declared], Declared]:
     """Declare an enumeration. C++ numbers its members in the order of their definition."""
-    return _register(Declaration((name,) if name else (), unsimulated=tuple(unsimulated.split())))
+    names, extra = (name,) if name else (), tuple(unsimulated.split())
+    return _register(Declaration(names, unsimulated=extra, on_host=on_host))
 
 
 def public(value: Declared) -> Declared:

@@ -131,13 +131,16 @@ class Hardware(IntEnum):
     L0C = 5
 
 
-@enumeration()
+@enumeration(on_host=True)
 class DataFormat(IntEnum):
     ND = 0
     NZ = 1
     NCHW = 2
     NC1HWC0 = 3
     NHWC = 4
+    NCDHW = 5
+    NDC1HWC0 = 6
+    FRACTAL_Z_3D = 7
 
 
 @enumeration()
@@ -225,3 +228,9 @@ class AtomicDtype(IntEnum):
 @enumeration()
 class AtomicOp(IntEnum):
     ATOMIC_SUM = 0
+
+
+@enumeration(on_host=True)
+class TopKMode(IntEnum):
+    TOPK_NORMAL = 0
+    TOPK_NSMALL = 1

@@ -282,8 +282,8 @@ def test_a_kernels_own_helpers_win_and_a_tensor_list_is_read(tmp_path):
 
 
 def test_a_raw_vector_intrinsic_is_refused_by_name(tmp_path):
-    text = '#include "kernel_operator.h"\n__global__ void raw() { vcadd(0, 0, 1, 1, 1, 8, 0); }'
-    with pytest.raises(NotSimulatedError, match="vcadd"):
+    text = '#include "kernel_operator.h"\n__global__ void raw() { vbitsort(0, 0, 0, 1); }'
+    with pytest.raises(NotSimulatedError, match="vbitsort"):
         build(tmp_path, text)
 
 

@@ -12,6 +12,9 @@ from aicore_sim.asc.adv.axes import (
 from aicore_sim.asc.adv.filters import (
     drop_out, pad, select, unpad,
 )
+from aicore_sim.asc.adv.formats import (
+    ConfusionTransposeTiling, trans_data, transpose,
+)
 from aicore_sim.asc.adv.functions import (
     acos, acosh, arange, arith_progression, asin, asinh, atan, atanh, axpy, ceil, clamp_max,
     clamp_min, cos, cosh, erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac, geglu,
@@ -23,6 +26,9 @@ from aicore_sim.asc.adv.matrices import (
 )
 from aicore_sim.asc.adv.quantization import (
     anti_quant, dequant, quant,
+)
+from aicore_sim.asc.adv.ranking import (
+    TopKInfo, TopkTiling, topk,
 )
 from aicore_sim.asc.adv.shapes import (
     CumSumInfo, DequantParams, LayerNormTiling, MaskShapeInfo, MeanParams, PadParams, PadTiling,
@@ -37,14 +43,15 @@ from aicore_sim.asc.adv.sorting import (
 )
 
 __all__ = [
-    "CumSumInfo", "DequantParams", "LayerNormTiling", "MaskShapeInfo", "MeanParams", "PadParams",
-    "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling", "SumParams", "UnPadTiling",
-    "acos", "acosh", "adjust_softmax_res", "anti_quant", "arange", "arith_progression", "asin",
-    "asinh", "atan", "atanh", "axpy", "broadcast", "ceil", "clamp_max", "clamp_min", "concat",
-    "cos", "cosh", "cumsum", "dequant", "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu",
-    "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu", "layernorm", "log", "log10", "log2",
-    "log_softmax", "mean", "pad", "power", "quant", "reduce_max", "reduce_mean", "reduce_min",
-    "reduce_sum", "rmsnorm", "round", "select", "sigmoid", "sign", "silu", "simple_softmax", "sin",
-    "sinh", "softmax", "softmax_flash_v2", "softmax_grad", "softmax_grad_front", "sort", "sum",
-    "swiglu", "swish", "tan", "tanh", "trunc", "unpad", "xor",
+    "ConfusionTransposeTiling", "CumSumInfo", "DequantParams", "LayerNormTiling", "MaskShapeInfo",
+    "MeanParams", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling",
+    "SumParams", "TopKInfo", "TopkTiling", "UnPadTiling", "acos", "acosh", "adjust_softmax_res",
+    "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan", "atanh", "axpy",
+    "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos", "cosh", "cumsum", "dequant",
+    "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu", "faster_gelu_v2", "floor", "fmod",
+    "frac", "geglu", "gelu", "layernorm", "log", "log10", "log2", "log_softmax", "mean", "pad",
+    "power", "quant", "reduce_max", "reduce_mean", "reduce_min", "reduce_sum", "rmsnorm", "round",
+    "select", "sigmoid", "sign", "silu", "simple_softmax", "sin", "sinh", "softmax",
+    "softmax_flash_v2", "softmax_grad", "softmax_grad_front", "sort", "sum", "swiglu", "swish",
+    "tan", "tanh", "topk", "trans_data", "transpose", "trunc", "unpad", "xor",
 ]

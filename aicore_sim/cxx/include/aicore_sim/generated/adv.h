@@ -181,6 +181,54 @@ void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadPara
                      call<Object>({}, "adv.PadTiling", tiling.srcHeight, tiling.srcWidth));
 }
 
+template <class T>
+void Transpose(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+               TransposeType transposeType, const ConfusionTransposeTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.transpose", dst, src, transposeType, tiling, tempBuffer);
+}
+
+template <class T>
+void Transpose(const LocalTensor<T> &dst, const LocalTensor<T> &src, TransposeType transposeType,
+               const ConfusionTransposeTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.transpose", dst, src, transposeType, tiling);
+}
+
+template <class T>
+void ConfusionTranspose(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+                        const LocalTensor<uint8_t> &tempBuffer, TransposeType transposeType,
+                        const ConfusionTransposeTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.transpose", dst, src, transposeType, tiling, tempBuffer);
+}
+
+template <class T>
+void ConfusionTranspose(const LocalTensor<T> &dst, const LocalTensor<T> &src, TransposeType transposeType,
+                        const ConfusionTransposeTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.transpose", dst, src, transposeType, tiling);
+}
+
+template <const TransDataConfig &config, class T, class U, class S>
+void TransData(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+               const TransDataParams<U, S> &params, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.trans_data", dst, src, config.srcFormat, config.dstFormat,
+                     config.srcFormat == DataFormat::NCDHW ? shape_of(params.srcLayout) : shape_of(params.dstLayout),
+                     tempBuffer);
+}
+
+template <const TransDataConfig &config, class T, class U, class S>
+void TransData(const LocalTensor<T> &dst, const LocalTensor<T> &src, const TransDataParams<U, S> &params,
+               AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.trans_data", dst, src, config.srcFormat, config.dstFormat,
+                     config.srcFormat == DataFormat::NCDHW ? shape_of(params.srcLayout) : shape_of(params.dstLayout));
+}
+
 template <class T, bool isReuseSource = false>
 void Acos(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
@@ -1051,6 +1099,31 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, aicor
     using namespace aicore_sim;
     if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
     aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k);
+}
+
+template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
+          TopKMode mode = TopKMode::TOPK_NORMAL>
+void TopK(const LocalTensor<T> &dstValue, const LocalTensor<int32_t> &dstIndex, const LocalTensor<T> &src,
+          const LocalTensor<int32_t> &srcIndex, const LocalTensor<bool> &finish,
+          const LocalTensor<uint8_t> &tempBuffer, int32_t k, const TopkTiling &tiling, const TopKInfo &info,
+          bool isLargest = true, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.topk", dstValue, dstIndex, src, k, info, isLargest,
+                     isInitIndex ? to_python(srcIndex) : Object(), isHasfinish ? to_python(finish) : Object(),
+                     mode, tempBuffer);
+}
+
+template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
+          TopKMode mode = TopKMode::TOPK_NORMAL>
+void TopK(const LocalTensor<T> &dstValue, const LocalTensor<int32_t> &dstIndex, const LocalTensor<T> &src,
+          const LocalTensor<int32_t> &srcIndex, const LocalTensor<bool> &finish, int32_t k,
+          const TopkTiling &tiling, const TopKInfo &info, bool isLargest = true, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.topk", dstValue, dstIndex, src, k, info, isLargest,
+                     isInitIndex ? to_python(srcIndex) : Object(), isHasfinish ? to_python(finish) : Object(),
+                     mode);
 }
 
 template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNz = false,

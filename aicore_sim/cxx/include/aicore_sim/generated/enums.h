@@ -1,7 +1,7 @@
 // Written by `python -m codegen` from the declarations in aicore_sim/asc. Do not edit.
 #pragma once
 
-#include "aicore_sim/runtime/bridge.h"
+#include "aicore_sim/generated/host_enums.h"
 
 AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL,
                 PIPE_FIX)
@@ -30,8 +30,6 @@ AICORE_SIM_ENUM(enum class, DcciDst, "DcciDst", CACHELINE_ALL, CACHELINE_UB, CAC
 AICORE_SIM_ENUM(enum class, MemDsbT, "MemDsbT", ALL, DDR, UB, SEQ)
 
 AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX)
-
-AICORE_SIM_ENUM(enum class, DataFormat, "DataFormat", ND, NZ, NCHW, NC1HWC0, NHWC)
 
 AICORE_SIM_ENUM(enum class, ReduceType, "ReduceType", SUM, MAX, MIN)
 

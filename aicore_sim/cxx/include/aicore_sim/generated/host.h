@@ -5,6 +5,28 @@
 
 namespace optiling {
 
+BEGIN_TILING_DATA_DEF(ConfusionTransposeTiling)
+TILING_DATA_FIELD_DEF(uint32_t, param0)
+TILING_DATA_FIELD_DEF(uint32_t, param1)
+TILING_DATA_FIELD_DEF(uint32_t, param2)
+TILING_DATA_FIELD_DEF(uint32_t, param3)
+TILING_DATA_FIELD_DEF(uint32_t, param4)
+TILING_DATA_FIELD_DEF(uint32_t, param5)
+TILING_DATA_FIELD_DEF(uint32_t, param6)
+TILING_DATA_FIELD_DEF(uint32_t, param7)
+TILING_DATA_FIELD_DEF(uint32_t, param8)
+TILING_DATA_FIELD_DEF(uint32_t, param9)
+TILING_DATA_FIELD_DEF(uint32_t, param10)
+TILING_DATA_FIELD_DEF(uint32_t, param11)
+TILING_DATA_FIELD_DEF(uint32_t, param12)
+TILING_DATA_FIELD_DEF(uint32_t, param13)
+TILING_DATA_FIELD_DEF(uint32_t, param14)
+TILING_DATA_FIELD_DEF(uint32_t, param15)
+TILING_DATA_FIELD_DEF(uint32_t, param16)
+TILING_DATA_FIELD_DEF(uint32_t, param17)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(ConfusionTransposeTiling)
+
 BEGIN_TILING_DATA_DEF(LayerNormTiling)
 TILING_DATA_FIELD_DEF(uint32_t, bLength)
 TILING_DATA_FIELD_DEF(uint32_t, sLength)
@@ -97,6 +119,42 @@ TILING_DATA_FIELD_DEF(uint32_t, tailSplitSize)
 TILING_DATA_FIELD_DEF(uint32_t, tailReduceSize)
 END_TILING_DATA_DEF
 AICORE_SIM_LIBRARY_TILING(SoftMaxTiling)
+
+BEGIN_TILING_DATA_DEF(TopkTiling)
+TILING_DATA_FIELD_DEF(uint32_t, tmpLocalSize)
+TILING_DATA_FIELD_DEF(int32_t, allDataSize)
+TILING_DATA_FIELD_DEF(int32_t, innerDataSize)
+TILING_DATA_FIELD_DEF(int32_t, sortRepeat)
+TILING_DATA_FIELD_DEF(int32_t, mrgSortRepeat)
+TILING_DATA_FIELD_DEF(int32_t, kAlignFourBytes)
+TILING_DATA_FIELD_DEF(int32_t, kAlignTwoBytes)
+TILING_DATA_FIELD_DEF(int32_t, maskOffset)
+TILING_DATA_FIELD_DEF(int32_t, maskVreducev2FourBytes)
+TILING_DATA_FIELD_DEF(int32_t, maskVreducev2TwoBytes)
+TILING_DATA_FIELD_DEF(int32_t, mrgSortSrc1offset)
+TILING_DATA_FIELD_DEF(int32_t, mrgSortSrc2offset)
+TILING_DATA_FIELD_DEF(int32_t, mrgSortSrc3offset)
+TILING_DATA_FIELD_DEF(int32_t, mrgSortTwoQueueSrc1Offset)
+TILING_DATA_FIELD_DEF(int32_t, mrgFourQueueTailPara1)
+TILING_DATA_FIELD_DEF(int32_t, mrgFourQueueTailPara2)
+TILING_DATA_FIELD_DEF(int32_t, srcIndexOffset)
+TILING_DATA_FIELD_DEF(int32_t, copyUbToUbBlockCount)
+TILING_DATA_FIELD_DEF(int32_t, topkMrgSrc1MaskSizeOffset)
+TILING_DATA_FIELD_DEF(int32_t, topkNSmallSrcIndexOffset)
+TILING_DATA_FIELD_DEF(uint32_t, vreduceValMask0)
+TILING_DATA_FIELD_DEF(uint32_t, vreduceValMask1)
+TILING_DATA_FIELD_DEF(uint32_t, vreduceIdxMask0)
+TILING_DATA_FIELD_DEF(uint32_t, vreduceIdxMask1)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask0)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask1)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask2)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask3)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask4)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask5)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask6)
+TILING_DATA_FIELD_DEF(uint16_t, vreducehalfValMask7)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(TopkTiling)
 
 BEGIN_TILING_DATA_DEF(UnPadTiling)
 TILING_DATA_FIELD_DEF(uint32_t, srcHeight)
@@ -302,6 +360,31 @@ inline void GetClampTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint
 {
     using namespace aicore_sim;
     scratch_factor("ClampMax", typeSize, nodes, extraBuf);
+}
+
+inline bool GetConfusionTransposeMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t kind,
+                                               uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("Transpose", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline void GetConfusionTransposeOnlyTilingInfo(const ge::Shape &shape, uint32_t scratchSize,
+                                                uint32_t typeSize,
+                                                aicore_sim::Filled<optiling::ConfusionTransposeTiling, tiling::ConfusionTransposeTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({32 / typeSize, rows_of(shape), columns_of(shape)});
+}
+
+inline void GetConfusionTransposeTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                            uint32_t kind,
+                                            aicore_sim::Filled<optiling::ConfusionTransposeTiling, tiling::ConfusionTransposeTiling> tiling)
+{
+    using namespace aicore_sim;
+    auto dim = [&](size_t axis) { return uint32_t(shape.GetDim(axis)); };
+    if (kind == 7) return tiling.set({32 / typeSize, rows_of(shape), columns_of(shape)});
+    tiling.set({dim(0), dim(1), dim(2), dim(3)});
 }
 
 inline bool GetCosMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
@@ -884,6 +967,43 @@ inline void GetTanhTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint3
     scratch_factor("Tanh", typeSize, nodes, extraBuf);
 }
 
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC &platform, uint32_t inner,
+                                 uint32_t outter, bool isReuseSource, bool isInitIndex, TopKMode mode,
+                                 bool isLargest, uint32_t typeSize, uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    uint32_t bytes = call<uint32_t>({}, "adv.ranking.topk_bytes", inner, outter, typeSize,
+                                    isInitIndex, mode, isLargest);
+    maxValue = minValue = bytes;
+    return true;
+}
+
+inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC &platform,
+                                      const ge::Shape &shape, const ge::Shape &dstShape,
+                                      ge::DataType dataType, const TransDataConfig &config,
+                                      uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("TransData", shape.GetDims(), ge::GetSizeByDataType(dataType)).into(maxValue, minValue);
+}
+
+inline bool GetTransposeMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t kind,
+                                      uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("Transpose", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline void GetTransposeTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                   uint32_t kind,
+                                   aicore_sim::Filled<optiling::ConfusionTransposeTiling, tiling::ConfusionTransposeTiling> tiling)
+{
+    using namespace aicore_sim;
+    auto dim = [&](size_t axis) { return uint32_t(shape.GetDim(axis)); };
+    if (kind == 7) return tiling.set({32 / typeSize, rows_of(shape), columns_of(shape)});
+    tiling.set({dim(0), dim(1), dim(2), dim(3)});
+}
+
 inline bool GetTruncMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
                                   uint32_t &maxValue, uint32_t &minValue)
 {
@@ -962,6 +1082,17 @@ inline void SoftMaxTilingFunc(const ge::Shape &shape, uint32_t typeSize, uint32_
 {
     using namespace aicore_sim;
     tiling.set(softmax_tiling(rows_of(shape), columns_of(shape), typeSize));
+}
+
+inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC &platform, uint32_t inner, uint32_t outter,
+                           uint32_t k, uint32_t typeSize, bool isInitIndex, TopKMode mode, bool isLargest,
+                           aicore_sim::Filled<optiling::TopkTiling, tiling::TopkTiling> tiling)
+{
+    using namespace aicore_sim;
+    uint32_t bytes = call<uint32_t>({}, "adv.ranking.topk_bytes", inner, outter, typeSize,
+                                    isInitIndex, mode, isLargest);
+    tiling.set({bytes / 4});
+    return inner % 32 == 0;
 }
 
 inline void UnPadTilingFunc(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,

@@ -6,6 +6,14 @@
 
 namespace AscendC {
 
+struct TopKInfo {
+    int32_t outter = 1;
+    int32_t inner = 0;
+    int32_t n = 0;
+
+    AICORE_SIM_STRUCT("adv.TopKInfo", outter, inner, n)
+};
+
 struct SumParams {
     uint32_t outter = 1;
     uint32_t inner = 0;

@@ -7,6 +7,29 @@ namespace AscendC {
 
 namespace tiling {
 
+struct ConfusionTransposeTiling {
+    uint32_t param0 = 0;
+    uint32_t param1 = 0;
+    uint32_t param2 = 0;
+    uint32_t param3 = 0;
+    uint32_t param4 = 0;
+    uint32_t param5 = 0;
+    uint32_t param6 = 0;
+    uint32_t param7 = 0;
+    uint32_t param8 = 0;
+    uint32_t param9 = 0;
+    uint32_t param10 = 0;
+    uint32_t param11 = 0;
+    uint32_t param12 = 0;
+    uint32_t param13 = 0;
+    uint32_t param14 = 0;
+    uint32_t param15 = 0;
+    uint32_t param16 = 0;
+    uint32_t param17 = 0;
+
+    AICORE_SIM_STRUCT("adv.ConfusionTransposeTiling", param0, param1, param2, param3)
+};
+
 struct LayerNormTiling {
     uint32_t bLength = 0;
     uint32_t sLength = 0;
@@ -109,6 +132,43 @@ struct SoftMaxTiling {
                       splitSize, reduceM, reduceK, reduceSize, rangeM, tailM, tailSplitSize, tailReduceSize)
 };
 
+struct TopkTiling {
+    uint32_t tmpLocalSize = 0;
+    int32_t allDataSize = 0;
+    int32_t innerDataSize = 0;
+    int32_t sortRepeat = 0;
+    int32_t mrgSortRepeat = 0;
+    int32_t kAlignFourBytes = 0;
+    int32_t kAlignTwoBytes = 0;
+    int32_t maskOffset = 0;
+    int32_t maskVreducev2FourBytes = 0;
+    int32_t maskVreducev2TwoBytes = 0;
+    int32_t mrgSortSrc1offset = 0;
+    int32_t mrgSortSrc2offset = 0;
+    int32_t mrgSortSrc3offset = 0;
+    int32_t mrgSortTwoQueueSrc1Offset = 0;
+    int32_t mrgFourQueueTailPara1 = 0;
+    int32_t mrgFourQueueTailPara2 = 0;
+    int32_t srcIndexOffset = 0;
+    int32_t copyUbToUbBlockCount = 0;
+    int32_t topkMrgSrc1MaskSizeOffset = 0;
+    int32_t topkNSmallSrcIndexOffset = 0;
+    uint32_t vreduceValMask0 = 0;
+    uint32_t vreduceValMask1 = 0;
+    uint32_t vreduceIdxMask0 = 0;
+    uint32_t vreduceIdxMask1 = 0;
+    uint16_t vreducehalfValMask0 = 0;
+    uint16_t vreducehalfValMask1 = 0;
+    uint16_t vreducehalfValMask2 = 0;
+    uint16_t vreducehalfValMask3 = 0;
+    uint16_t vreducehalfValMask4 = 0;
+    uint16_t vreducehalfValMask5 = 0;
+    uint16_t vreducehalfValMask6 = 0;
+    uint16_t vreducehalfValMask7 = 0;
+
+    AICORE_SIM_STRUCT("adv.TopkTiling", tmpLocalSize)
+};
+
 struct UnPadTiling {
     uint32_t srcHeight = 0;
     uint32_t srcWidth = 0;
@@ -118,11 +178,13 @@ struct UnPadTiling {
 
 }
 
+using AscendC::tiling::ConfusionTransposeTiling;
 using AscendC::tiling::LayerNormTiling;
 using AscendC::tiling::LogSoftMaxTiling;
 using AscendC::tiling::PadTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::TopkTiling;
 using AscendC::tiling::UnPadTiling;
 
 }  // namespace AscendC

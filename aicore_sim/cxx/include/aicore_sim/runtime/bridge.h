@@ -182,9 +182,15 @@ struct Span {
 template <class T>
 Span<T> span(const T *data, size_t count) { return {data, count}; }
 
+// The type of a tensor's elements, which for a TensorTrait is the one inside it.
+template <class T>
+struct Primitive {
+    using type = T;
+};
+
 // Keeps a scalar parameter out of deduction, so that it converts to the tensor's type.
 template <class T>
-using Scalar = std::enable_if_t<true, T>;
+using Scalar = typename Primitive<T>::type;
 
 template <class R = void, class... A>
 R call(Here here, const char *name, const A &...arguments);
@@ -393,7 +399,7 @@ const Object &type()
 {
     static Object dtype;
     if (!dtype) {
-        dtype = call<Object>({}, "services.data_type", type_name<std::remove_cv_t<T>>());
+        dtype = call<Object>({}, "services.data_type", type_name<Scalar<std::remove_cv_t<T>>>());
     }
     return dtype;
 }

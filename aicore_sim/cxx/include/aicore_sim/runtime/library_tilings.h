@@ -1,6 +1,7 @@
 // The library's types that both the kernel and the host name.
 #pragma once
 
+#include "aicore_sim/generated/host_enums.h"
 #include "aicore_sim/generated/tilings.h"
 
 namespace AscendC {
@@ -20,6 +21,11 @@ AICORE_SIM_ALGORITHMS(Tanh, INTRINSIC, SUBSECTION_COMPENSATION)
 #undef AICORE_SIM_ALGORITHMS
 
 enum class ReducePattern : uint32_t { AR, RA };
+
+struct TransDataConfig {
+    DataFormat srcFormat;
+    DataFormat dstFormat;
+};
 
 // Only the 950 sorts by a configuration, but host code for every chip names it.
 enum class SortType { RADIX_SORT, MERGE_SORT };

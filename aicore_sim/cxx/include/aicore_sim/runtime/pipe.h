@@ -243,6 +243,11 @@ public:
     }
     template <class T, uint32_t tileSize>
     LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
+    template <class Trait>
+    LocalTensor<Trait> Alloc(AICORE_SIM_HERE)
+    {
+        return Alloc<Trait::tPos, Trait>(aicore_sim::volume(Trait().GetLayout().GetShape()), here);
+    }
     uint32_t GetCurAddr(AICORE_SIM_HERE) const
     {
         return aicore_sim::method<uint32_t>(here, "get_cur_addr", *this);

@@ -1,7 +1,7 @@
 // GlobalTensor and LocalTensor: typed handles on the facade's tensors.
 #pragma once
 
-#include "aicore_sim/runtime/types.h"
+#include "aicore_sim/runtime/layout.h"
 #include "aicore_sim/runtime/windows.h"
 
 namespace AscendC {
@@ -73,7 +73,7 @@ Pending(Call) -> Pending<Call>;
 template <template <class> class Kind, class T>
 class Tensor {
 public:
-    using PrimType = T;
+    using PrimType = Scalar<T>;
 
     Object aicore_sim_object() const
     {
@@ -96,24 +96,27 @@ public:
     {
         return method<Kind<T>>(offset.here, "__getitem__", *this, offset.value);
     }
-    Element<T> operator()(int64_t index, AICORE_SIM_HERE) const { return {aicore_sim_object(), index, here}; }
-    T GetValue(int64_t index, AICORE_SIM_HERE) const
+    Element<PrimType> operator()(int64_t index, AICORE_SIM_HERE) const
     {
-        return get_value<T>(handle ? handle : aicore_sim_object(), index, here);
+        return {aicore_sim_object(), index, here};
     }
-    template <class U = T>
+    PrimType GetValue(int64_t index, AICORE_SIM_HERE) const
+    {
+        return get_value<PrimType>(handle ? handle : aicore_sim_object(), index, here);
+    }
+    template <class U = PrimType>
     void SetValue(int64_t index, const U &value, AICORE_SIM_HERE) const
     {
-        set_value<T>(handle ? handle : aicore_sim_object(), index, static_cast<T>(value), here);
+        set_value<PrimType>(handle ? handle : aicore_sim_object(), index, static_cast<PrimType>(value), here);
     }
     template <class U>
     Kind<U> ReinterpretCast(AICORE_SIM_HERE) const
     {
         return method<Kind<U>>(here, "reinterpret_cast", *this, type<U>());
     }
-    T *GetPhyAddr(int64_t offset = 0, AICORE_SIM_HERE) const
+    PrimType *GetPhyAddr(int64_t offset = 0, AICORE_SIM_HERE) const
     {
-        return handle ? call<T *>(here, "services.pointer", *this, offset) : nullptr;
+        return handle ? call<PrimType *>(here, "services.pointer", *this, offset) : nullptr;
     }
     void SetShapeInfo(const AscendC::ShapeInfo &info, AICORE_SIM_HERE)
     {
@@ -141,7 +144,7 @@ public:
     GlobalTensor() = default;
     explicit GlobalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
 
-    void SetGlobalBuffer(const T *buffer, uint64_t bufferSize = 0, AICORE_SIM_HERE)
+    void SetGlobalBuffer(const PrimT<T> *buffer, uint64_t bufferSize = 0, AICORE_SIM_HERE)
     {
         using namespace aicore_sim;
         auto address = reinterpret_cast<uintptr_t>(buffer);
@@ -172,6 +175,10 @@ public:
         using namespace aicore_sim;
         this->handle = call<Object>(here, "LocalTensor", type<T>(), pos, addr, tileSize);
     }
+    // A TensorTrait's own position and shape give the rest.
+    template <class Trait = T, class Layout = typename Trait::LiteLayoutType>
+    explicit LocalTensor(uint32_t addr, AICORE_SIM_HERE)
+        : LocalTensor(Trait::tPos, addr, aicore_sim::volume(Layout().GetShape()), here) {}
 
     template <class Call>
     const LocalTensor &operator=(const aicore_sim::Pending<Call> &call) const

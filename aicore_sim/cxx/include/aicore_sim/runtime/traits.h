@@ -1,6 +1,8 @@
 // Type traits. Those of AscendC::Std are the standard library's.
 #pragma once
 
+#include <tuple>
+
 #include "aicore_sim/runtime/types.h"
 
 namespace AscendC::Std {
@@ -28,6 +30,17 @@ using std::is_pointer, std::is_pointer_v;
 using std::is_reference, std::is_reference_v;
 using std::is_same, std::is_same_v;
 using std::is_void, std::is_void_v;
+using std::index_sequence, std::make_index_sequence;
+using std::forward, std::move;
+using std::forward_as_tuple, std::get, std::make_tuple, std::tie;
+using std::tuple, std::tuple_element, std::tuple_size, std::tuple_size_v;
+
+template <class T>
+struct is_tuple : false_type {};
+template <class... T>
+struct is_tuple<tuple<T...>> : true_type {};
+template <class T>
+constexpr bool is_tuple_v = is_tuple<T>::value;
 
 template <size_t value>
 using Int = integral_constant<size_t, value>;
@@ -47,6 +60,6 @@ template <bool condition, class Then, class Else>
 struct Conditional : std::conditional<condition, Then, Else> {};
 
 template <class T>
-using PrimT = T;
+using PrimT = aicore_sim::Scalar<T>;
 
 }  // namespace AscendC

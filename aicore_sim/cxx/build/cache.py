@@ -12,6 +12,7 @@ from typing import Any
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cxx.build.headers import included_by
+from aicore_sim.cxx.build.unit import Unit, unescape
 
 
 def cache_folder() -> Path:
@@ -58,20 +59,22 @@ class Record:
     def __init__(self, folders: Sequence[Path], *question: object) -> None:
         self._folders, self._path = folders, cached_path(".json", folders, *question)
 
-    def recall(self) -> Any:
-        """None if there is no answer, or it is out of date."""
+    def recall(self) -> dict[str, Any] | None:
+        """None if there is no answer, or it is out of date, or its `file` has left the cache."""
         try:
             kept = json.loads(self._path.read_bytes())
             fresh = kept["state"] == self._state(kept["files"], kept["system"], kept["headers"])
         except (OSError, ValueError):
             return None
-        return kept["answer"] if fresh else None
+        answer: dict[str, Any] = kept["answer"]
+        return answer if fresh and (cache_folder() / answer["file"]).exists() else None
 
-    def keep(
-        self, answer: object, files: Iterable[Path], system: Iterable[Path], since: int
-    ) -> None:
+    def keep(self, answer: dict[str, Any], units: Iterable[Unit], since: int) -> None:
         """Nothing is kept if a file was saved after `since`, when the preprocessor started."""
-        paths = [path for path in files if path.is_file()]
+        files = {each.file: each.is_system for unit in units for each in reversed(unit.regions)}
+        system = [unescape(name) for name, is_system in files.items() if is_system]
+        others = (unescape(name) for name, is_system in files.items() if not is_system)
+        paths = [path for path in others if path.is_file()]
         read = {
             "files": list(map(str, paths)),
             "system": [str(path) for path in system if path.is_file()],

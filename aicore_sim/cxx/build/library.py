@@ -6,6 +6,7 @@ under its preprocessed text, and a whole library under the files that were read 
 
 import shutil
 import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ from aicore_sim.cxx.build.diagnostics import compiler_errors, failure
 from aicore_sim.cxx.build.dialect import Entry, translate
 from aicore_sim.cxx.build.front import Parameter
 from aicore_sim.cxx.build.preprocessor import Macros as Macros
-from aicore_sim.cxx.build.preprocessor import Preprocessed, examine
+from aicore_sim.cxx.build.preprocessor import Preprocessed, preprocessed, record_of
 from aicore_sim.cxx.build.preprocessor import Sources as Sources
 from aicore_sim.cxx.build.preprocessor import preprocess as preprocess
 from aicore_sim.cxx.build.toolchain import find_compiler
@@ -53,13 +54,12 @@ def core_macros(arch: Architecture) -> Macros:
 
 @progress.busy("compiling")
 def build(sources: Sources, macros: Macros) -> Library:
-    built = examine(
-        sources,
-        macros,
-        "library",
-        lambda preprocessed: _build(preprocessed, sources.instance),
-        holds=lambda kept: (cache_folder() / kept["file"]).exists(),
-    )
+    record = record_of(sources, macros, "library")
+    if (built := record.recall()) is None:
+        started = time.time_ns()
+        view = preprocessed(sources, macros)
+        built = _build(view, sources.instance)
+        record.keep(built, view.units, started)
     entries = [
         Entry(name, [Parameter(*each) for each in parameters], symbol)
         for name, parameters, symbol in built["entries"]
@@ -68,15 +68,15 @@ def build(sources: Sources, macros: Macros) -> Library:
     return Library(path, entries, built["main"], constants, sources, macros)
 
 
-def _build(preprocessed: Preprocessed, instance: str | None) -> dict[str, Any]:
-    translated = [translate(unit, instance) for unit in preprocessed.units]
+def _build(view: Preprocessed, instance: str | None) -> dict[str, Any]:
+    translated = [translate(unit, instance) for unit in view.units]
     objects = compile_units(find_compiler(), [each.unit for each in translated])
     entries = {entry.name: entry for each in translated for entry in each.entries}
     return {
         "file": _link(objects).name,
         "entries": list(entries.values()),
         "main": any(each.has_main for each in translated),
-        "constants": sorted(preprocessed.constants),
+        "constants": sorted(view.constants),
     }
 
 

@@ -4,18 +4,19 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aicore_sim.cxx.build import overrides
-from aicore_sim.cxx.build.cache import Record, cached_path, store
+from aicore_sim.cxx.build.cache import Record, cache_folder, cached_path, store
 from aicore_sim.cxx.build.diagnostics import explain_preprocessing
 from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
 from aicore_sim.cxx.build.toolchain import find_compiler
-from aicore_sim.cxx.build.unit import Unit, unescape
+from aicore_sim.cxx.build.unit import Unit
 
 Macros = tuple[tuple[str, int], ...]
 """Those that tell the sources which kind of core they are built for, with their values."""
@@ -32,8 +33,6 @@ class Sources:
     """New values for constants and macros that the sources define."""
     instance: str | None = None
     """A template entry to make callable, with its arguments: `add<half>`."""
-    fallbacks: tuple[Path, ...] = ()
-    """Folders that are searched only for a header that is nowhere else."""
     host: bool = False
     """An operator's host side. It starts with the standard headers, which are precompiled."""
 
@@ -46,33 +45,38 @@ class Preprocessed(NamedTuple):
 
 def preprocess(sources: Sources, macros: Macros) -> list[Unit]:
     """The compiler's view of each source."""
-    return _Preprocessor(sources, macros).run().units
+    return preprocessed(sources, macros).units
 
 
-def examine(
-    sources: Sources,
-    macros: Macros,
-    question: object,
-    answer: Callable[[Preprocessed], Any],
-    holds: Callable[[Any], bool] = lambda _: True,
-) -> Any:
-    """What `answer` makes of the sources, as JSON's types. It is asked again only if they change.
+def preprocessed(sources: Sources, macros: Macros) -> Preprocessed:
+    """Only those that have changed are read again, unless overrides tie them all together."""
+    together = sources.files if sources.overrides else ()
+    records = {
+        file: record_of(replace(sources, files=(file,), instance=None), macros, together)
+        for file in sources.files
+    }
+    units: dict[Path, Unit] = {}
+    constants: frozenset[str] = frozenset()
+    for file, record in records.items():
+        if kept := record.recall():
+            text = zlib.decompress((cache_folder() / kept["file"]).read_bytes())
+            units[file], constants = Unit(text.decode("latin-1")), frozenset(kept["constants"])
+    if stale := tuple(file for file in records if file not in units):
+        started, stale = time.time_ns(), together or stale
+        fresh, constants = _Preprocessor(replace(sources, files=stale), macros).run()
+        for file, unit in zip(stale, fresh, strict=True):
+            units[file], text = unit, unit.text.encode("latin-1")
+            store(path := cached_path(".ii.z", text), zlib.compress(text, 1))
+            answer = {"file": path.name, "constants": sorted(constants)}
+            records[file].keep(answer, fresh if together else [unit], started)
+    return Preprocessed([units[file] for file in sources.files], constants)
 
-    `question` tells it from the other answers about the same sources.
-    """
+
+def record_of(sources: Sources, macros: Macros, question: object) -> Record:
+    """`question` tells it from the other records of the same sources."""
     searched = [os.environ.get(name) for name in _SEARCH_PATHS]
-    folders = (*sources.includes, INCLUDE, *sources.fallbacks)
-    record = Record(folders, question, sources, macros, find_compiler(), searched, Path.cwd())
-    if (known := record.recall()) is not None and holds(known):
-        return known
-    started = time.time_ns()
-    preprocessed = _Preprocessor(sources, macros).run()
-    found = answer(preprocessed)
-    read = {(each.file, each.is_system) for unit in preprocessed.units for each in unit.regions}
-    system = {unescape(file) for file, is_system in read if is_system}
-    files = {unescape(file) for file, is_system in read if not is_system}
-    record.keep(found, files, system - files, started)
-    return found
+    folders = (*sources.includes, INCLUDE)
+    return Record(folders, question, sources, macros, find_compiler(), searched, Path.cwd())
 
 
 class _Preprocessor:
@@ -143,7 +147,6 @@ class _Preprocessor:
             *self._compiler.flags,
             *(f"-D{name}={value}" for name, value in (*sources.defines.items(), *self._macros)),
             *(f"-I{folder}" for folder in (*sources.includes, INCLUDE, self._stand_ins)),
-            *(f"-idirafter{folder}" for folder in sources.fallbacks),
             *(f"-include{INCLUDE / header}" for header in (*first, "aicore_sim/runtime/dialect.h")),
             *(["-dD"] if sources.overrides else []),
             "-xc++",

@@ -116,7 +116,7 @@ class Builds:
 
     def _host_sources(self, *files: Path) -> Sources:
         includes = (*self._sources.includes, *self._project.includes("op_host", files))
-        return replace(self._sources, files=files, includes=includes)
+        return replace(self._sources, files=files, includes=includes, host=True)
 
     def _build_host(self, *files: Path) -> Library:
         return build(self._host_sources(*files), self._macros)

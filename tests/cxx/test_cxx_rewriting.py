@@ -70,6 +70,11 @@ def test_an_entrys_parameters_are_found_through_aliases():
     assert entry.body[1] == len(source)
 
 
+def test_only_a_comparison_of_numbers_is_settled_at_compile_time():
+    source = "if (((1) == 2ULL)) a(); else if (1 == n) b(); else if (0) c();"
+    assert translate(Unit(source)).unit.text == source.replace("if", "if constexpr", 1)
+
+
 def test_only_the_programs_own_main_counts():
     assert translate(Unit("auto main() -> int { return 0; }")).has_main
     others = "int main(); struct A { int main() { return 0; } }; namespace n { void main() {} }"

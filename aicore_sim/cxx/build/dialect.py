@@ -8,6 +8,8 @@ from aicore_sim.cxx.build.front import Function, Tree
 from aicore_sim.cxx.build.front import Parameter as Parameter
 from aicore_sim.cxx.build.unit import Edit, Unit, matching
 
+_IF = re.compile(r"if(?<!\wif)\s*\((?=[\s(!]*\d)")
+_ONLY_NUMBERS = re.compile(r"(?:[\s()|&!=]|\b\d\w*+)*")
 _WORTH_PARSING = re.compile(r"__global__|main(?<!\wmain)\s*\(")
 
 _LIBC = frozenset(
@@ -35,7 +37,7 @@ class Translation(NamedTuple):
 
 def translate(unit: Unit, instance: str | None = None) -> Translation:
     """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
-    edits = list(_launches(unit.code))
+    edits = [*_launches(unit.code), *_settled_conditions(unit.code)]
     if not _WORTH_PARSING.search(unit.code):
         return Translation(unit.edited(edits), [], False)
     tree, entries = Tree(unit), []
@@ -65,6 +67,17 @@ def _export(symbol: str, callee: str) -> str:
         f' extern "C" __attribute__((weak)) void {symbol}(void *aicore_sim_arguments)'
         f" {{ ::aicore_sim::invoke(&{callee}, aicore_sim_arguments); }}"
     )
+
+
+def _settled_conditions(code: str) -> Iterator[Edit]:
+    """An `if` that compares numbers, as TILING_KEY_IS does, becomes `if constexpr`.
+
+    So the kernels of the other tiling keys are not instantiated, which is most of the work.
+    """
+    for found in _IF.finditer(code):
+        condition = code[found.end() : matching(code, found.end() - 1)]
+        if "==" in condition and _ONLY_NUMBERS.fullmatch(condition):
+            yield found.start(), found.start() + len("if"), "if constexpr"
 
 
 def _launches(code: str) -> Iterator[Edit]:

@@ -4,7 +4,7 @@ Everything else refers to a pipe by its number, and to a memory by its space. A 
 have the spaces -1, -2 and so on, in the file's order. The regions of GM have those from 0 up.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -118,6 +118,8 @@ class Architecture:
     kinds: dict[str, CoreKind]
     """A launch runs on the first, unless its kernel says otherwise."""
     cube_memories: dict[str, int]
+    platform: dict[str, dict[str, int | str]] = field(default_factory=dict)
+    """Entries of the toolkit's platform file, by section and key."""
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -114,6 +114,8 @@ class Chip(_Section):
 
     name: str
     arch: Architecture
+    soc: str = "ascend910b"
+    """The name of its series, as an OpDef's AddConfig has it."""
     clock_mhz: float = _number(1)
     cores: int = _number(1, 65535)
     """Vector cores."""

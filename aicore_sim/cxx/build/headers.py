@@ -10,14 +10,19 @@ _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|utils/debug/asc_(printf|assert)\.h"
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
-    "register/op_def_registry.h": r"register/(op_def|op_impl_registry|register)\.h|graph/\S+"
-    r"|exe_graph/\S+|platform/platform_info(s_def)?\.h|(error/ops_error|log/ops_log|op_log)\.h"
-    r"|(tiling_base/)?error_log\.h|op_common/log/log\.h",
-    "util/math_util.h": r"(op_common/)?(op_host/)?util/(math|platform|shape)_util\.h",
-    "aicore_sim/host/repository_tiling.h": r"(tiling_base|op_host)/tiling_(base_)?util\.h"
-    r"|(tiling_base|op_host)/\w*tiling_templates_registry\.h",
-    "aicore_sim/host/shape_inference.h": r"(op_common/)?(op_host/)?"
-    r"infershape_(elewise|broadcast)_util\.h",
+    "register/op_def_registry.h": r"register/(op_def\w*|op_config_registry|register)\.h",
+    "register/op_impl_registry.h": r"register/(device_op_impl_registry|op_impl_kernel_registry)\.h"
+    r"|register/(register_types|op_compile_info_base)\.h",
+    "exe_graph/runtime/context.h": r"exe_graph/\S+|runtime/(\w+_context|\w*shape|storage_format"
+    r"|tensor|continuous_vector|runtime_attrs|expand_dims_type|tiling_data)\.h",
+    "graph/operator.h": r"graph/\S+",
+    "platform/platform_info.h": r"platform/platform_info_def\.h",
+    "toolchain/slog.h": r"(toolchain/|base/)?(slog|[ad]log_pub|log_types)\.h",
+    "base/err_msg.h": r"(\w+/)*(error_manager|err_msg|err_mgr)\.h",
+    "aicore_sim/host/ops_log.h": r"(error/ops_error|err/ops_err|log/ops_log|op_log|error_util)\.h"
+    r"|(tiling_base/)?error_log\.h",
+    "aicore_sim/host/repository_tiling.h": r"(tiling_base|op_host|tiling)/"
+    r"(tiling_util|tiling_base|\w*tiling_templates_registry)\.h",
     "aicore_sim/host/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "aicore_sim/runtime/matmul.h": r"(lib|adv_api)/(matmul/)?matmul(_intf|_client)?\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
@@ -25,6 +30,9 @@ _ALIASES = {
     "tiling/tiling_api.h": r"tiling_api\.h",
 }
 """The vendor splits its API over many files. Here each of them gives the whole of its part."""
+
+_SEARCHED = "op_common", "op_common/op_host"
+"""The repositories' builds search these folders of the toolkit too."""
 
 LOG_HEADERS = frozenset({"log/ops_log.h", "error/ops_error.h"})
 """A repository's own copies of these lead on to the toolkit's logging library."""
@@ -41,6 +49,9 @@ def stand_in(header: str) -> str | None:
     """The text of a header that the vendor's toolkit has or generates, and we have no file for."""
     if launched := _LAUNCH_HEADER.fullmatch(header):
         return f'#pragma once\n#include "acl/acl.h"\nAICORE_SIM_ACLRT_LAUNCH({launched[1]})\n'
+    for folder in _SEARCHED:
+        if ".." not in header and (INCLUDE / folder / header).is_file():
+            return f'#include "{folder}/{header}"\n'
     for ours, theirs in _ALIASES.items():
         if re.fullmatch(theirs, header) and ".." not in header:
             return f'#include "{ours}"\n'

@@ -17,6 +17,7 @@ from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Status
+from aicore_sim.cxx.runtime.platform import Platform
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.cxx.runtime.tiling import Tiling
 from aicore_sim.cxx.runtime.windows import MappedWindows
@@ -34,6 +35,7 @@ class Services:
     def __init__(self, chip: Chip, arena: Arena, status: Status, has_main: bool) -> None:
         self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
         self.tiling = Tiling(chip)
+        self.platform = Platform(chip)
         self.structs = Structs()
         self.windows = MappedWindows()
         self.logged: list[tuple[Location, str]] = []

@@ -40,6 +40,11 @@ class Structs:
         """The library's structs, which a kernel has from its headers."""
         self.templates: dict[int, tuple[int, ...]] = {}
         """The arguments of a kernel template that each tiling key stands for."""
+        self.private_attributes: dict[str, dict[str, Any]] = {}
+        """Each operator's, with their defaults."""
+
+    def private_attribute(self, operator: str, name: str, default: Any) -> None:
+        self.private_attributes.setdefault(operator, {})[name] = default
 
     def field(self, owner: str, name: str, *description: Any) -> None:
         fields, new = self.fields.setdefault(owner, {}), Field(name, *description)

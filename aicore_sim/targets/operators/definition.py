@@ -1,16 +1,18 @@
 """An operator's OpDef: its tensors, the types that they may have together, and its attributes."""
 
-import ast
-import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from aicore_sim.base.errors import NotSimulatedError, UsageError, unknown
+from aicore_sim.targets.operators.attributes import AttributeDef
 
-OPTIONAL, REQUIRED, DYNAMIC = 1, 2, 3
+T = TypeVar("T")
+IGNORE, OPTIONAL, REQUIRED, DYNAMIC = range(4)
 """The values of ops::Option."""
-_EMPTY: dict[str, Any] = {"string": "", "list of int": (), "list of float": ()}
+ND = 2
+_PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
+"""The values of ge::Format, such as NCHW, that only name the axes of an array. ND is preferred."""
 
 
 class UnlistedTypeError(UsageError):
@@ -52,7 +54,24 @@ class TensorDef(NamedTuple):
     any_pairing: bool
     """Its types go with any of the others', instead of column by column."""
     follows: str
+    """The input whose type it has."""
     zeroed: bool
+    initial: tuple[int | float, ...] = ()
+    """What an output is filled with before the launch: one value, or one for each column."""
+    formats: tuple[int, ...] = ()
+    any_format: bool = False
+    """Its formats go with any column."""
+    shape_follows: str = ""
+    shape_from_kernel: bool = False
+    """The kernel reports this output's shape, through one more argument after the outputs."""
+    value_dependent: bool = False
+    scalar: str = ""
+    """Either "scalar" or "list", if a caller gives numbers in place of a tensor."""
+    scalar_type: int | str | None = None
+    """The type that those are converted to, or the input whose type that is."""
+    strided: bool = False
+    """A caller's view reaches the kernel as it is, without being made contiguous."""
+    version: int = 0
 
     @property
     def optional(self) -> bool:
@@ -63,50 +82,18 @@ class TensorDef(NamedTuple):
         return self.option == DYNAMIC
 
 
-class AttributeDef(NamedTuple):
-    name: str
-    kind: str
-    option: int
-    default: Any
-
-    def pack(self, value: Any) -> bytes:
-        """As gert::RuntimeAttrs hands it out. Text is parsed first."""
-        if self.kind == "string":
-            return str(value).encode() + b"\0"
-        try:
-            value = self._parsed(value)
-            code = "f" if "float" in self.kind else "q"
-            if not self.kind.startswith("list"):
-                return struct.pack(code, value).ljust(8, b"\0")
-            items = _as_tuple(value)
-            return struct.pack(f"Q{len(items)}{code}", len(items), *items)
-        except (ValueError, SyntaxError, OverflowError, struct.error):
-            raise UsageError(f"the attribute {self.name} is {self.kind}, not {value!r}") from None
-
-    def typed(self, value: Any) -> Any:
-        """As a Python reference gets it."""
-        self.pack(value)  # refuses text of the wrong kind
-        value = self._parsed(value)
-        if self.kind.startswith("list"):
-            return _as_tuple(value)
-        return {"float": float, "bool": bool}.get(self.kind, lambda same: same)(value)
-
-    def _parsed(self, value: Any) -> Any:
-        if not isinstance(value, str) or self.kind == "string":
-            return value
-        return ast.literal_eval(value.capitalize() if self.kind == "bool" else value)
-
-
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, list | tuple) else (value,)
-
-
 @dataclass
 class Definition:
     name: str
     inputs: list[TensorDef] = field(default_factory=list)
     outputs: list[TensorDef] = field(default_factory=list)
     attributes: list[AttributeDef] = field(default_factory=list)
+    chips: tuple[str, ...] = ()
+    """The series that AddConfig lists, such as ascend910b."""
+    config: dict[str, str] = field(default_factory=dict)
+    """What ExtendCfgInfo sets for the chosen chip."""
+    launches_empty: bool = False
+    """The kernel is launched even if every output is empty."""
 
     def attribute_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
         values = {each.name: given.get(each.name, each.default) for each in self.attributes}
@@ -119,7 +106,7 @@ class Definition:
                     f"give --attr {each.name}=VALUE"
                 )
             if values[each.name] is None:
-                values[each.name] = _EMPTY.get(each.kind, 0)
+                values[each.name] = each.empty
         return values
 
     def choose_types(self, given: Mapping[str, str]) -> list[dict[str, ElementType]]:
@@ -153,6 +140,35 @@ class Definition:
             )
         return [{name: BY_CODE[code] for name, code in column.items()} for column in usable]
 
+    def initial_value(
+        self, output: TensorDef, types: Mapping[str, ElementType]
+    ) -> int | float | None:
+        return _in_column(output.initial, self._columns_with(types)[0]) if output.initial else None
+
+    def choose_formats(self, types: Mapping[str, ElementType]) -> dict[str, int]:
+        """Each tensor's format, from the column with these types that is nearest to all ND."""
+        choices = [
+            {each.name: _format(each, column) for each in (*self.inputs, *self.outputs)}
+            for column in self._columns_with(types)
+        ]
+        best = min(choices, key=lambda formats: sum(map(_distance_from_nd, formats.values())))
+        for each in (*self.inputs, *self.outputs):
+            if best[each.name] not in _PLAIN_FORMATS and not each.optional:
+                raise NotSimulatedError(
+                    f"{self.name} takes {each.name} only in a blocked format, ge::Format "
+                    f"{best[each.name]}, which exists on a card, but is not simulated"
+                )
+        return best
+
+    def _columns_with(self, types: Mapping[str, ElementType]) -> list[int]:
+        tensors = (*self.inputs, *self.outputs)
+        paired = [each for each in tensors if each.types and not each.any_pairing]
+        return [
+            column
+            for column in range(max((len(each.types) for each in paired), default=1))
+            if all(_in_column(each.types, column) == types[each.name].code for each in paired)
+        ] or [0]
+
     def _column(self, index: int, given: Mapping[str, str]) -> dict[str, int]:
         codes: dict[str, int] = {}
         for each in (*self.inputs, *self.outputs):
@@ -164,8 +180,22 @@ class Definition:
                     wanted if wanted is not None and wanted in each.types else each.types[0]
                 )
             else:
-                codes[each.name] = each.types[min(index, len(each.types) - 1)]
+                codes[each.name] = _in_column(each.types, index)
         return codes
+
+
+def _in_column(values: tuple[T, ...], column: int) -> T:
+    return values[min(column, len(values) - 1)]
+
+
+def _format(tensor: TensorDef, column: int) -> int:
+    if tensor.any_format:
+        return min(tensor.formats, key=_distance_from_nd, default=ND)
+    return _in_column(tensor.formats or (ND,), column)
+
+
+def _distance_from_nd(code: int) -> int:
+    return _PLAIN_FORMATS.index(code) if code in _PLAIN_FORMATS else 1000
 
 
 def _name(code: int) -> str:

@@ -3,8 +3,8 @@
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import accumulate
-from typing import Any, TypeVar
+from itertools import cycle, islice
+from typing import TypeVar
 
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.bridge import Host
@@ -12,12 +12,20 @@ from aicore_sim.cxx.runtime.child import Send, Status, in_child
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings
-from aicore_sim.targets.operators.definition import AttributeDef, Definition, TensorDef
-from aicore_sim.targets.operators.node import Node
+from aicore_sim.targets.operators.attributes import pack_default
+from aicore_sim.targets.operators.definition import Definition
+from aicore_sim.targets.operators.node import Node, Shape
+from aicore_sim.targets.operators.opdef import Registry
 
 T = TypeVar("T")
-_TILING_CAPACITY = 1 << 16  # of gert::TilingData
-_FUNCTIONS = {"shape": "shape inference", "type": "type inference", "tiling": "tiling"}
+_Tensor = tuple[int, int, Shape, int]
+"""Its type, format, shape and address, as C++ takes them."""
+_FUNCTIONS = {
+    "shape": "shape inference",
+    "type": "type inference",
+    "parse": "TilingParse",
+    "tiling": "tiling",
+}
 
 
 class HostError(Exception):
@@ -34,7 +42,8 @@ class HostError(Exception):
 class HostOutput:
     """What a host function set. C++ calls the methods."""
 
-    failure: int = 0
+    failed: str = ""
+    """The function that returned a failure, if one did."""
     outputs: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
     blocks: int = 0
     key: int = 0
@@ -44,81 +53,100 @@ class HostOutput:
     """How far the tiling function wrote into its buffer, whatever size it then set."""
     template: tuple[int, ...] = ()
 
-    def status(self, code: int) -> None:
-        self.failure = self.failure or code
+    def status(self, function: str, code: int) -> bool:
+        self.failed = _FUNCTIONS[function] if code else ""
+        return not code
 
     def inferred(self, code: int, shape: tuple[int, ...]) -> None:
         self.outputs.append((code, shape))
 
-    def tiled(self, blocks: int, key: int, workspace: int, address: int, nbytes: int) -> None:
+    def tiled(
+        self, blocks: int, key: int, workspace: int, address: int, nbytes: int, capacity: int
+    ) -> None:
         self.blocks, self.key, self.workspace = blocks, key, workspace
-        buffer = ctypes.string_at(address, _TILING_CAPACITY)
+        buffer = ctypes.string_at(address, capacity)
         self.data, self.filled = bytearray(buffer[:nbytes]), len(buffer.rstrip(b"\0"))
-
-
-class _Definitions(list[Definition]):
-    """C++ calls the methods, in the order of the OpDef."""
-
-    def operator(self, name: str) -> None:
-        self.append(Definition(name))
-
-    def input(self, *description: Any) -> None:
-        self[-1].inputs.append(TensorDef(*description))
-
-    def output(self, *description: Any) -> None:
-        self[-1].outputs.append(TensorDef(*description))
-
-    def attribute(self, *description: Any) -> None:
-        self[-1].attributes.append(AttributeDef(*description))
 
 
 def describe(library: Library, symbol: str, settings: Settings) -> tuple[list[Definition], Structs]:
     """The operators and tiling structs that a library tells of, as it loads and if asked."""
 
     def ask(host: Host) -> tuple[list[Definition], Structs]:
-        definitions = _Definitions()
+        registry = Registry()
         if host.exports(symbol):
-            host.call(symbol, definitions)
-        return list(definitions), host.services.structs
+            host.call(symbol, registry)
+        return registry.definitions(settings.chip.soc), host.services.structs
 
     return _in_child(library, settings, "definition", ask)
+
+
+def infer_types(library: Library, node: Node, settings: Settings) -> dict[str, int]:
+    """Each output's ge::DataType. With no type inference, the answer is empty."""
+    groups = _by_output(node, consult(library, "type", node, settings))
+    return {name: tensors[0][0] for name, tensors in groups.items() if tensors}
+
+
+def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dict[str, list[Shape]]:
+    """The shapes of each output's tensors.
+
+    With no shape inference, an output is like the input that it follows, or else like the first.
+    """
+    if library and (answer := consult(library, "shape", node, settings)).outputs:
+        groups = _by_output(node, answer)
+        return {name: [shape for _, shape in tensors] for name, tensors in groups.items()}
+    inputs = (node.inputs[each.name] for each in node.definition.inputs if each.name in node.inputs)
+    first, shapes = next(inputs, []), {}
+    for each in node.definition.outputs:
+        like = [array.shape for array in node.inputs.get(each.shape_follows, first)] or [()]
+        shapes[each.name] = list(islice(cycle(like), len(node.output_shapes(each))))
+    return shapes
 
 
 def consult(library: Library, stage: str, node: Node, settings: Settings) -> HostOutput:
     """Call the "shape", "type" or "tiling" function. With none, the answer is empty."""
     definition = node.definition
     packed = [each.pack(node.attributes[each.name]) for each in definition.attributes]
+    tensors = _tensors(node)
 
     def ask(host: Host) -> HostOutput:
-        answer = HostOutput()
-        attributes = [ctypes.create_string_buffer(each, len(each)) for each in packed]
-        groups = [node.inputs.get(each.name, []) for each in definition.inputs]
-        inputs = [
-            (node.types[each.name].code, array.shape, array.ctypes.data)
-            for each, arrays in zip(definition.inputs, groups, strict=True)
-            for array in arrays
-        ]
-        outputs = [
-            (node.types[o.name].code, node.shapes.get(o.name, ()), 0) for o in definition.outputs
-        ]
-        firsts = [0, *accumulate(map(len, groups))]
+        answer, structs = HostOutput(), host.services.structs
+        host.call("aicore_sim_describe_operators", Registry())  # an OpDef registers functions too
+        private = map(pack_default, structs.private_attributes.get(definition.name, {}).values())
+        attributes = [ctypes.create_string_buffer(each, len(each)) for each in (*packed, *private)]
         addresses = list(map(ctypes.addressof, attributes))
-        host.call(
-            "aicore_sim_consult_host",
-            answer,
-            stage,
-            definition.name,
-            inputs,
-            firsts,
-            outputs,
-            addresses,
-        )
-        if answer.failure:
-            raise HostError(_failure(definition.name, _FUNCTIONS[stage], host), refused=True)
+        host.call("aicore_sim_consult_host", answer, stage, definition.name, *tensors, addresses)
+        if answer.failed:
+            raise HostError(_failure(definition.name, answer.failed, host), refused=True)
         answer.template = host.services.structs.templates.get(answer.key, ())
         return answer
 
     return _in_child(library, settings, _FUNCTIONS[stage], ask)
+
+
+def _tensors(node: Node) -> tuple[list[list[_Tensor]], list[list[_Tensor]]]:
+    """The tensors of each input of the OpDef, and of each output."""
+    formats = node.definition.choose_formats(node.types) | node.formats
+
+    def tensor(name: str, shape: Shape, address: int = 0) -> _Tensor:
+        return node.types[name].code, formats[name], shape, address
+
+    inputs = [
+        [tensor(each.name, a.shape, a.ctypes.data) for a in node.inputs.get(each.name, [])]
+        for each in node.definition.inputs
+    ]
+    outputs = [
+        [tensor(each.name, shape) for shape in node.output_shapes(each)]
+        for each in node.definition.outputs
+    ]
+    return inputs, outputs
+
+
+def _by_output(node: Node, answer: HostOutput) -> dict[str, list[tuple[int, Shape]]]:
+    tensors = iter(answer.outputs)
+    return {
+        each.name: list(islice(tensors, len(node.output_shapes(each))))
+        for each in node.definition.outputs
+    }
 
 
 def _failure(operator: str, function: str, host: Host) -> Finding:

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.machine.memory.gm import element_type
-from aicore_sim.targets.operators.definition import Definition, ElementType
+from aicore_sim.targets.operators.definition import Definition, ElementType, TensorDef
 
 Arrays = NDArray[Any] | list[NDArray[Any]] | None
+Shape = tuple[int, ...]
+_COUNTS = "num_split", "num", "N"
+"""The attributes that, by custom, give the length of a list of outputs."""
 
 
 @dataclass
@@ -23,6 +26,26 @@ class Node:
     attributes: dict[str, Any]
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """Those of the outputs, once they are known."""
+    lists: dict[str, list[Shape]] = field(default_factory=dict)
+    """The shapes in each DYNAMIC output. An optional output that is left out has none."""
+    formats: dict[str, int] = field(default_factory=dict)
+    """The ge::Format of each tensor that is not to have the one in the OpDef."""
+
+    def output_shapes(self, output: TensorDef) -> list[Shape]:
+        """One for each of its tensors. A shape that is not known yet is that of a scalar."""
+        if output.name in self.lists:
+            return self.lists[output.name]
+        return [self.shapes.get(output.name, ())] * (self._list_length() if output.is_list else 1)
+
+    def _list_length(self) -> int:
+        """On a card the caller chooses it. This is what callers choose."""
+        counts = [
+            each.typed(self.attributes[each.name])
+            for each in self.definition.attributes
+            if each.name in _COUNTS and each.kind == "int"
+        ]
+        lists = [len(self.inputs.get(t.name, ())) for t in self.definition.inputs if t.is_list]
+        return next((length for length in (*lists, *counts) if length > 0), 1)
 
 
 def checked_inputs(

@@ -14,6 +14,10 @@ public:
 
     size_t GetDimNum() const { return dims.size(); }
     int64_t GetDim(size_t index) const { return index < dims.size() ? dims[index] : 0; }
+    graphStatus SetDim(size_t index, int64_t extent)
+    {
+        return index < dims.size() ? (dims[index] = extent, GRAPH_SUCCESS) : GRAPH_FAILED;
+    }
     std::vector<int64_t> GetDims() const { return dims; }
     int64_t GetShapeSize() const
     {
@@ -28,25 +32,35 @@ private:
     std::vector<int64_t> dims;
 };
 
-class AscendString {
+class TensorDesc {
 public:
-    AscendString(const char *text = "") : text(text) {}
+    explicit TensorDesc(Shape shape = Shape(), Format format = FORMAT_ND, DataType type = DT_FLOAT)
+        : shape(shape), format(format), type(type)
+    {
+    }
 
-    const char *GetString() const { return text.c_str(); }
+    Shape GetShape() const { return shape; }
+    Shape GetOriginShape() const { return shape; }
+    Format GetFormat() const { return format; }
+    Format GetOriginFormat() const { return format; }
+    DataType GetDataType() const { return type; }
+    void SetShape(const Shape &value) { shape = value; }
+    void SetOriginShape(const Shape &value) { shape = value; }
+    void SetFormat(Format value) { format = value; }
+    void SetOriginFormat(Format value) { format = value; }
+    void SetDataType(DataType value) { type = value; }
 
 private:
-    std::string text;
+    Shape shape;
+    Format format;
+    DataType type;
 };
 
-// Only a graph hands these out. Projects keep helpers that take them, which must still compile.
+// Only a graph fills one of these. Projects keep helpers that take them, which must still compile.
 struct Tensor {
-    Tensor() = delete;
     const uint8_t *GetData() const { return nullptr; }
     size_t GetSize() const { return 0; }
-};
-struct Operator {
-    Operator() = delete;
-    graphStatus GetName(AscendString &) const { return GRAPH_FAILED; }
+    TensorDesc GetTensorDesc() const { return TensorDesc(); }
 };
 
 }  // namespace ge

@@ -1,227 +1,285 @@
-// An operator's definition, and the macros that register it and its host functions.
+// An operator's definition. Each setting is noted in a Python dictionary, under its method's name.
 #pragma once
 
-// Host code counts on these coming with this header.
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-#include <iostream>
-#include <limits>
-#include <map>
-#include <memory>
-#include <numeric>
-#include <set>
-#include <sstream>
-#include <string>
-#include <unordered_map>
-#include <vector>
-
-#include "exe_graph/runtime/context.h"
-#include "graph/tensor.h"
-#include "log/log.h"
-#include "securec.h"
+#include "aicore_sim/host/operator_host.h"
+#include "graph/operator.h"
+#include "register/op_impl_registry.h"
 
 namespace aicore_sim {
 
-struct HostFunctions {
-    ge::graphStatus (*inferShape)(gert::InferShapeContext *) = nullptr;
-    ge::graphStatus (*inferType)(gert::InferDataTypeContext *) = nullptr;
-    ge::graphStatus (*tile)(gert::TilingContext *) = nullptr;
-    ge::graphStatus (*parse)(gert::TilingParseContext *) = nullptr;
-    void *compileInfo = nullptr;
+// Copies are deep, since one configuration is often changed and added again for another chip.
+class Notes {
+public:
+    Notes() : notes(Py_BuildValue("{}")) {}
+    Notes(const Notes &other) : notes(method<Object>({}, "copy", other.notes)) {}
+    Notes &operator=(const Notes &other) { return notes = Notes(other).notes, *this; }
+
+    Object aicore_sim_object() const { return notes; }
+
+protected:
+    template <class T>
+    void note(const char *key, const T &value) { method({}, "__setitem__", notes, key, as_attribute(value)); }
+
+private:
+    Object notes;
 };
 
-inline HostFunctions &functions_of(const char *type)
-{
-    static std::map<std::string, HostFunctions> all;
-    return all[type];
-}
-
-// What IMPL_OP and its kin give.
-struct Implementation {
-    HostFunctions &functions;
-
-    Implementation &InferShape(decltype(functions.inferShape) f) { return functions.inferShape = f, *this; }
-    Implementation &InferDataType(decltype(functions.inferType) f) { return functions.inferType = f, *this; }
-    Implementation &Tiling(decltype(functions.tile) f, size_t = 0) { return functions.tile = f, *this; }
-    template <class CompileInfo>
-    Implementation &TilingParse(decltype(functions.parse) f)
+// Named things in the order of their first mention. References to them stay valid.
+template <class T>
+class Named {
+public:
+    Named() = default;
+    Named(const Named &other) { *this = other; }
+    Named &operator=(const Named &other)
     {
-        return functions.parse = f, functions.compileInfo = new CompileInfo(), *this;
+        Link *theirs = other.first, **end = &(first = nullptr);
+        for (; theirs; theirs = theirs->next, end = &(*end)->next) {
+            *end = new Link{theirs->name, theirs->value};
+        }
+        return *this;
     }
-    template <class F>
-    Implementation &InferShapeRange(F) { return *this; }
-    Implementation &OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
-    Implementation &InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
-    Implementation &TilingInputsDataDependency(std::initializer_list<int32_t>) { return *this; }
+
+    T &operator[](const char *name)
+    {
+        Link **link = &first;
+        while (*link && std::strcmp((*link)->name, name)) {
+            link = &(*link)->next;
+        }
+        return (*link ? *link : *link = new Link{strdup(name), T(name)})->value;
+    }
+
+    Object aicore_sim_object() const
+    {
+        Object all(Py_BuildValue("{}"));
+        for (Link *each = first; each; each = each->next) {
+            method({}, "__setitem__", all, each->name, each->value);
+        }
+        return all;
+    }
+
+private:
+    struct Link {
+        const char *name;
+        T value;
+        Link *next;
+    } *first = nullptr;
 };
 
 }  // namespace aicore_sim
 
-// A setting that matters only to the vendor's build.
-#define AICORE_SIM_IGNORED(Self, name, ...) \
-    Self &name(__VA_ARGS__) { return *this; }
+namespace optiling {
+
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator &, ge::AscendString &);
+using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator &, const ge::AscendString &,
+                                                  ge::AscendString &);
+
+}  // namespace optiling
+
+#define AICORE_SIM_NOTED(name, Value) \
+    auto &name(Value value) { return note(#name, value), *this; }
+#define AICORE_SIM_FLAG(name) \
+    auto &name() { return note(#name, true), *this; }
 
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 enum class InitValueType { INIT_VALUE_UINT64_T };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16, INVALID_DTYPE };
+enum class HcclServerType { AICPU, AICORE, CCU, MAX };
 
-struct OpParamDef {
-    std::string aicore_sim_name, aicore_sim_follows;
-    Option aicore_sim_option = REQUIRED;
-    std::vector<ge::DataType> aicore_sim_types;
-    bool aicore_sim_any_pairing = false, aicore_sim_zeroed = false;
+struct ScalarVar {
+    aicore_sim::Object aicore_sim_number;
 
-    OpParamDef &ParamType(Option option) { return aicore_sim_option = option, *this; }
-    OpParamDef &DataType(std::vector<ge::DataType> types) { return aicore_sim_types = types, *this; }
-    OpParamDef &DataTypeList(std::vector<ge::DataType> types)
+    template <class T>
+    ScalarVar(ScalarType, T number) : aicore_sim_number(aicore_sim::to_python(number)) {}
+    aicore_sim::Object aicore_sim_object() const { return aicore_sim_number; }
+};
+
+struct OpParamDef : aicore_sim::Notes {
+    explicit OpParamDef(const char *) {}
+
+    AICORE_SIM_NOTED(ParamType, Option)
+    AICORE_SIM_NOTED(DataType, const std::vector<ge::DataType> &)
+    AICORE_SIM_NOTED(DataTypeList, const std::vector<ge::DataType> &)
+    AICORE_SIM_NOTED(Format, const std::vector<ge::Format> &)
+    AICORE_SIM_NOTED(FormatList, const std::vector<ge::Format> &)
+    AICORE_SIM_NOTED(InitValue, uint64_t)
+    AICORE_SIM_NOTED(InitValue, const ScalarVar &)
+    template <class = void>
+    AICORE_SIM_NOTED(InitValue, const std::vector<ScalarVar> &)
+    AICORE_SIM_NOTED(To, ge::DataType)
+    AICORE_SIM_NOTED(To, const char *)
+    AICORE_SIM_NOTED(Version, uint32_t)
+    AICORE_SIM_FLAG(Scalar)
+    AICORE_SIM_FLAG(ScalarList)
+    AICORE_SIM_FLAG(IgnoreContiguous)
+    AICORE_SIM_FLAG(OutputShapeDependOnCompute)
+    auto &ValueDepend(Option option, DependScope = {}) { return note("ValueDepend", option), *this; }
+    auto &Follow(const char *input, FollowType what = FollowType::ALL)
     {
-        return aicore_sim_any_pairing = true, DataType(types);
+        const char *keys[] = {"Follow", "FollowType", "FollowFormat", "FollowShape"};
+        return note(keys[int(what)], input), *this;
     }
-    OpParamDef &Follow(const char *input, FollowType = {}) { return aicore_sim_follows = input, *this; }
-    OpParamDef &InitValue(uint64_t value) { return aicore_sim_zeroed = value == 0, *this; }
-    AICORE_SIM_IGNORED(OpParamDef, Format, std::vector<ge::Format>)
-    AICORE_SIM_IGNORED(OpParamDef, FormatList, std::vector<ge::Format>)
-    AICORE_SIM_IGNORED(OpParamDef, UnknownShapeFormat, std::vector<ge::Format>)
-    AICORE_SIM_IGNORED(OpParamDef, ValueDepend, Option, DependScope = {})
-    AICORE_SIM_IGNORED(OpParamDef, AutoContiguous)
-    AICORE_SIM_IGNORED(OpParamDef, IgnoreContiguous)
-    AICORE_SIM_IGNORED(OpParamDef, Scalar)
-    AICORE_SIM_IGNORED(OpParamDef, ScalarList)
-    AICORE_SIM_IGNORED(OpParamDef, To, ge::DataType)
-    AICORE_SIM_IGNORED(OpParamDef, To, const char *)
-    AICORE_SIM_IGNORED(OpParamDef, Version, uint32_t)
-    AICORE_SIM_IGNORED(OpParamDef, OutputShapeDependOnCompute)
-    AICORE_SIM_IGNORED(OpParamDef, Comment, const char *)
+    AICORE_SIM_IGNORED(UnknownShapeFormat, const std::vector<ge::Format> &)
+    AICORE_SIM_IGNORED(DataTypeForBinQuery, const std::vector<ge::DataType> &)
+    AICORE_SIM_IGNORED(FormatForBinQuery, const std::vector<ge::Format> &)
+    AICORE_SIM_IGNORED(AutoContiguous)
+    AICORE_SIM_IGNORED(Comment, const char *)
 };
 
-struct OpAttrDef {
-    std::string aicore_sim_name, aicore_sim_kind = "int";
-    Option aicore_sim_option = REQUIRED;
-    aicore_sim::Object aicore_sim_default;
-
-    OpAttrDef &AttrType(Option option) { return aicore_sim_option = option, *this; }
-    AICORE_SIM_IGNORED(OpAttrDef, Version, uint32_t)
-    AICORE_SIM_IGNORED(OpAttrDef, Comment, const char *)
-
-#define AICORE_SIM_ATTRIBUTE(method, kind, Value, python)                       \
-    OpAttrDef &method() { return aicore_sim_kind = kind, *this; }               \
-    OpAttrDef &method(Value value)                                              \
-    {                                                                           \
-        return aicore_sim_default = aicore_sim::to_python(python), method();    \
-    }
-    AICORE_SIM_ATTRIBUTE(Int, "int", int64_t, value)
-    AICORE_SIM_ATTRIBUTE(Float, "float", float, value)
-    AICORE_SIM_ATTRIBUTE(Bool, "bool", bool, value)
-    AICORE_SIM_ATTRIBUTE(String, "string", const char *, value)
-    AICORE_SIM_ATTRIBUTE(ListInt, "list of int", std::vector<int64_t>,
-                         aicore_sim::span(value.data(), value.size()))
-    AICORE_SIM_ATTRIBUTE(ListFloat, "list of float", std::vector<float>,
-                         aicore_sim::span(value.data(), value.size()))
-#undef AICORE_SIM_ATTRIBUTE
-};
-
-}  // namespace ops
-
-namespace aicore_sim {
-
-// Named things in the order of their first mention. References to them stay valid.
-template <class T>
-struct Named : std::vector<T *> {
-    T &get(const char *name)
-    {
-        for (T *each : *this) {
-            if (each->aicore_sim_name == name) {
-                return *each;
-            }
-        }
-        this->push_back(new T{name});
-        return *this->back();
-    }
-};
-
-struct Signature {
-    Named<ops::OpParamDef> aicore_sim_inputs, aicore_sim_outputs;
-
-    ops::OpParamDef &Input(const char *name) { return aicore_sim_inputs.get(name); }
-    ops::OpParamDef &Output(const char *name) { return aicore_sim_outputs.get(name); }
-};
-
-}  // namespace aicore_sim
-
-namespace ops {
-
-struct OpAICoreConfig : aicore_sim::Signature {
-    OpAICoreConfig(const char * = nullptr) {}
-    AICORE_SIM_IGNORED(OpAICoreConfig, DynamicCompileStaticFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, DynamicFormatFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, DynamicRankSupportFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, DynamicShapeSupportFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, NeedCheckSupportFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, PrecisionReduceFlag, bool)
-    AICORE_SIM_IGNORED(OpAICoreConfig, ExtendCfgInfo, const char *, const char *)
-};
-
-struct OpAICoreDef {
-    aicore_sim::HostFunctions &aicore_sim_functions;
-    aicore_sim::Signature aicore_sim_on_a2;
-
-    OpAICoreDef &SetTiling(decltype(aicore_sim_functions.tile) f)
-    {
-        return aicore_sim_functions.tile = f, *this;
-    }
-    OpAICoreDef &AddConfig(const char *soc, const OpAICoreConfig &config = {})
-    {
-        if (std::strcmp(soc, "ascend910b") == 0) {
-            aicore_sim_on_a2 = config;
-        }
-        return *this;
-    }
-    template <class F>
-    AICORE_SIM_IGNORED(OpAICoreDef, SetCheckSupport, F)
-    template <class F>
-    AICORE_SIM_IGNORED(OpAICoreDef, SetOpSelectFormat, F)
-};
-
-class OpDef : public aicore_sim::Signature {
+class OpAttrDef : public aicore_sim::Notes {
 public:
-    std::string aicore_sim_name;
+    explicit OpAttrDef(const char *name) : name(name) {}
+
+    ge::AscendString &GetName() const { return name; }
+    bool IsRequired() const { return required; }
+    auto &AttrType(Option option) { return required = option == REQUIRED, note("AttrType", option), *this; }
+    AICORE_SIM_NOTED(Version, uint32_t)
+    AICORE_SIM_IGNORED(Comment, const char *)
+
+// Templates, so that only the kinds in use are compiled.
+#define AICORE_SIM_ATTRIBUTE(method, kind, ...)                      \
+    OpAttrDef &method() { return note("kind", +kind), *this; }       \
+    template <class Value = __VA_ARGS__>                             \
+    OpAttrDef &method(const aicore_sim::Scalar<Value> &value) { return note("default", value), method(); }
+    AICORE_SIM_ATTRIBUTE(Int, "int", int64_t)
+    AICORE_SIM_ATTRIBUTE(Float, "float", float)
+    AICORE_SIM_ATTRIBUTE(Bool, "bool", bool)
+    AICORE_SIM_ATTRIBUTE(String, "string", const char *)
+    AICORE_SIM_ATTRIBUTE(ListInt, "list of int", std::vector<int64_t>)
+    AICORE_SIM_ATTRIBUTE(ListFloat, "list of float", std::vector<float>)
+    AICORE_SIM_ATTRIBUTE(ListBool, "list of bool", std::vector<bool>)
+    AICORE_SIM_ATTRIBUTE(ListListInt, "list of list of int", std::vector<std::vector<int64_t>>)
+#undef AICORE_SIM_ATTRIBUTE
+
+private:
+    mutable ge::AscendString name;
+    bool required = true;
+};
+
+// What differs on one chip. Its notes are those of ExtendCfgInfo.
+class OpAICoreConfig : aicore_sim::Notes {
+public:
+    OpAICoreConfig(const char * = nullptr) {}
+
+    OpParamDef &Input(const char *name) { return inputs[name]; }
+    OpParamDef &Output(const char *name) { return outputs[name]; }
+    auto &ExtendCfgInfo(const char *key, const char *value) { return note(key, value), *this; }
+    AICORE_SIM_IGNORED(DynamicCompileStaticFlag, bool)
+    AICORE_SIM_IGNORED(DynamicFormatFlag, bool)
+    AICORE_SIM_IGNORED(DynamicRankSupportFlag, bool)
+    AICORE_SIM_IGNORED(DynamicShapeSupportFlag, bool)
+    AICORE_SIM_IGNORED(NeedCheckSupportFlag, bool)
+    AICORE_SIM_IGNORED(PrecisionReduceFlag, bool)
+
+    aicore_sim::Object aicore_sim_object() const
+    {
+        const aicore_sim::Object parts[] = {inputs.aicore_sim_object(), outputs.aicore_sim_object(),
+                                            Notes::aicore_sim_object()};
+        return aicore_sim::to_python(aicore_sim::span(parts, 3));
+    }
+
+private:
+    aicore_sim::Named<OpParamDef> inputs, outputs;
+};
+
+struct OpAICoreDef : aicore_sim::Notes {
+    gert::OpImplRegisterV2 aicore_sim_functions;
+    aicore_sim::Named<OpAICoreConfig> aicore_sim_configs;
+
+    explicit OpAICoreDef(const char *type) : aicore_sim_functions(type) {}
+
+    auto &SetTiling(gert::OpImplRegisterV2::TilingKernelFunc f) { return aicore_sim_functions.Tiling(f), *this; }
+    auto &AddConfig(const char *soc, const OpAICoreConfig &config = {})
+    {
+        return aicore_sim_configs[soc] = config, *this;
+    }
+    AICORE_SIM_NOTED(LaunchWithZeroEleOutputTensors, bool)
+    AICORE_SIM_IGNORED(SetCheckSupport, optiling::OP_CHECK_FUNC)
+    AICORE_SIM_IGNORED(SetOpSelectFormat, optiling::OP_CHECK_FUNC)
+    AICORE_SIM_IGNORED(SetOpSupportInfo, optiling::OP_CHECK_FUNC)
+    AICORE_SIM_IGNORED(SetOpSpecInfo, optiling::OP_CHECK_FUNC)
+    AICORE_SIM_IGNORED(SetParamGeneralize, optiling::PARAM_GENERALIZE_FUNC)
+};
+
+// An implementation for a CPU, which an operator may have beside its kernel.
+struct OpAICPUDef {
+    AICORE_SIM_IGNORED(Engine, const char *)
+    AICORE_SIM_IGNORED(ComputeCost, const char *)
+    AICORE_SIM_IGNORED(OpKernelLib, const char *)
+    AICORE_SIM_IGNORED(OpkernelLib, const char *)
+    AICORE_SIM_IGNORED(KernelSo, const char *)
+    AICORE_SIM_IGNORED(FunctionName, const char *)
+    AICORE_SIM_IGNORED(FlagAsync, bool)
+    AICORE_SIM_IGNORED(FlagPartial, bool)
+    AICORE_SIM_IGNORED(UserDefined, bool)
+    AICORE_SIM_IGNORED(ExtendCfgInfo, const char *, const char *)
+};
+using OpHostCPUDef = OpAICPUDef;
+
+// For operators that communicate between cards. Their kernels are refused, by the calls they make.
+struct OpMC2Def {
+    AICORE_SIM_IGNORED(HcclGroup, const char *)
+    AICORE_SIM_IGNORED(HcclGroup, std::initializer_list<const char *>)
+    AICORE_SIM_IGNORED(HcclGroup, const std::vector<const char *> &)
+    AICORE_SIM_IGNORED(HcclServerType, enum HcclServerType, const char * = nullptr)
+};
+
+class OpDef {
+public:
+    explicit OpDef(const char *type) : aicore_sim_type(type), aicore_sim_core(type) {}
+
+    OpParamDef &Input(const char *name) { return aicore_sim_general.Input(name); }
+    OpParamDef &Output(const char *name) { return aicore_sim_general.Output(name); }
+    OpAttrDef &Attr(const char *name) { return aicore_sim_attrs[name]; }
+    OpAICoreDef &AICore() { return aicore_sim_core; }
+    OpAICPUDef &AICPU() { return aicore_sim_cpu; }
+    OpHostCPUDef &HostCPU() { return aicore_sim_cpu; }
+    OpMC2Def &MC2() { return aicore_sim_mc2; }
+    auto &SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc f)
+    {
+        return aicore_sim_core.aicore_sim_functions.InferShape(f), *this;
+    }
+    auto &SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc f)
+    {
+        return aicore_sim_core.aicore_sim_functions.InferDataType(f), *this;
+    }
+    AICORE_SIM_IGNORED(SetInferShapeRange, gert::OpImplRegisterV2::InferShapeRangeKernelFunc)
+    AICORE_SIM_IGNORED(FormatMatchMode, FormatCheckOption)
+    AICORE_SIM_IGNORED(Comment, CommentSection, const char *)
+    AICORE_SIM_IGNORED(EnableFallBack)
+
+    void aicore_sim_describe(const aicore_sim::Object &listener) const
+    {
+        aicore_sim::method({}, "operator", listener, aicore_sim_type, aicore_sim_general, aicore_sim_attrs,
+                           aicore_sim_core.aicore_sim_object(), aicore_sim_core.aicore_sim_configs);
+    }
+
+private:
+    const char *aicore_sim_type;
+    OpAICoreConfig aicore_sim_general;
     aicore_sim::Named<OpAttrDef> aicore_sim_attrs;
     OpAICoreDef aicore_sim_core;
-
-    explicit OpDef(const char *type)
-        : aicore_sim_name(type), aicore_sim_core{aicore_sim::functions_of(type)}
-    {
-    }
-
-    OpAttrDef &Attr(const char *name) { return aicore_sim_attrs.get(name); }
-    OpAICoreDef &AICore() { return aicore_sim_core; }
-    OpDef &SetInferShape(ge::graphStatus (*f)(gert::InferShapeContext *))
-    {
-        return aicore_sim_core.aicore_sim_functions.inferShape = f, *this;
-    }
-    OpDef &SetInferDataType(ge::graphStatus (*f)(gert::InferDataTypeContext *))
-    {
-        return aicore_sim_core.aicore_sim_functions.inferType = f, *this;
-    }
+    OpAICPUDef aicore_sim_cpu;
+    OpMC2Def aicore_sim_mc2;
 };
 
 }  // namespace ops
 
-#undef AICORE_SIM_IGNORED
+#undef AICORE_SIM_NOTED
+#undef AICORE_SIM_FLAG
 
-#define OP_ADD(type, ...) \
-    static const bool aicore_sim_added_##type = (::aicore_sim::definitions().push_back(new type(#type)), true)
+// A definition is made only when Python asks, since it may read tables that are not yet initialised.
+#define OP_ADD(type, ...)                                                      \
+    static const ::aicore_sim::Description AICORE_SIM_UNIQUE(aicore_sim_adds_)( \
+        [](const ::aicore_sim::Object &listener) { type(#type).aicore_sim_describe(listener); })
 
-#define AICORE_SIM_JOIN(a, b) a##b
-#define AICORE_SIM_IMPLEMENT(type, counter)                                      \
-    static const auto AICORE_SIM_JOIN(aicore_sim_implements_, counter) =         \
-        ::aicore_sim::Implementation{::aicore_sim::functions_of(#type)}
-#define IMPL_OP(type) AICORE_SIM_IMPLEMENT(type, __COUNTER__)
-#define IMPL_OP_OPTILING(type) IMPL_OP(type)
-#define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
-
-#include "aicore_sim/host/operator_host.h"
+#define REGISTER_OP_AICORE_CONFIG(type, soc, function)                          \
+    static const ::aicore_sim::Description AICORE_SIM_UNIQUE(aicore_sim_adds_)( \
+        [](const ::aicore_sim::Object &listener) {                              \
+            ::aicore_sim::method({}, "configuration", listener, #type, #soc, (function)()); \
+        })

@@ -11,8 +11,12 @@
 #include <string>
 #include <vector>
 
-#include "securec.h"
 #include "aicore_sim/host/tiling_fields.h"
+#include "aicore_sim/host/tiling_mirrors.h"
+#include "graph/types.h"
+#include "securec.h"
+
+namespace optiling {}
 
 // Static members are initialised in order as the library loads, and take no room in the class.
 #define AICORE_SIM_FIELD(type, name, count)        \
@@ -24,6 +28,9 @@
     public:                                                                                        \
         static constexpr const char *aicore_sim_class = #name;                                     \
         name() { __builtin_memset(static_cast<void *>(this), 0, sizeof *this); }                   \
+        explicit name(void *buffer) : name() { SetDataPtr(buffer); }                               \
+        ~name() { ::aicore_sim::Mirror::flush(this); }                                             \
+        void SetDataPtr(void *buffer) { ::aicore_sim::Mirror::add(this, sizeof *this, buffer); }   \
         size_t GetDataSize() const { return (sizeof *this + 7) / 8 * 8; }                          \
         void SaveToBuffer(void *buffer, size_t capacity) const                                     \
         {                                                                                          \

@@ -1,104 +1,114 @@
 // How Python asks an operator's host side for its definition, and has its functions called.
 #pragma once
 
-#include "register/op_def_registry.h"
+#include "aicore_sim/host/tiling_mirrors.h"
+#include "register/op_impl_registry.h"
 
 namespace aicore_sim {
 
-inline std::vector<ops::OpDef *> &definitions()
+// From a list of groups, each a list of (type, format, shape, address).
+inline Tensors tensors(const Object &groups)
 {
-    static std::vector<ops::OpDef *> all;
-    return all;
-}
-
-inline void describe(const Object &listener, const char *what, const Named<ops::OpParamDef> &all,
-                     const Named<ops::OpParamDef> &onChip)
-{
-    for (const ops::OpParamDef *general : all) {
-        const ops::OpParamDef *each = general;
-        for (const ops::OpParamDef *special : onChip) {
-            each = special->aicore_sim_name == general->aicore_sim_name ? special : each;
-        }
-        const auto &types = each->aicore_sim_types;
-        method({}, what, listener, each->aicore_sim_name.c_str(), each->aicore_sim_option,
-               span(types.data(), types.size()), each->aicore_sim_any_pairing,
-               each->aicore_sim_follows.c_str(), general->aicore_sim_zeroed);
+    Tensors made{nullptr, 0, new gert::AnchorInstanceInfo[groups.size()], size_t(groups.size())};
+    for (size_t i = 0; i < made.groupCount; ++i) {
+        made.groups[i] = {made.count, size_t(groups.item(i).size())};
+        made.count += groups.item(i).size();
     }
-}
-
-// From tuples of (type, shape, address).
-inline std::vector<gert::Tensor> tensors(const Object &given)
-{
-    std::vector<gert::Tensor> all(given.size());
-    for (size_t i = 0; i < all.size(); ++i) {
-        all[i].aicore_sim_type = from_python<ge::DataType>(given.item(i).item(0));
-        Object extents = given.item(i).item(1);
-        for (ptrdiff_t dim = 0; dim < extents.size(); ++dim) {
-            all[i].aicore_sim_shape.MutableStorageShape().AppendDim(from_python<int64_t>(extents.item(dim)));
+    made.all = new gert::Tensor[made.count];
+    for (size_t i = 0; i < made.groupCount; ++i) {
+        for (size_t k = 0; k < made.groups[i].GetInstanceNum(); ++k) {
+            Object given = groups.item(i).item(k), extents = given.item(2);
+            gert::StorageShape shape;
+            for (ptrdiff_t axis = 0; axis < extents.size(); ++axis) {
+                shape.MutableOriginShape().AppendDim(from_python<int64_t>(extents.item(axis)));
+            }
+            shape.MutableStorageShape() = shape.GetOriginShape();
+            auto format = ge::Format(from_python<int64_t>(given.item(1)));
+            auto type = ge::DataType(from_python<int64_t>(given.item(0)));
+            *made.in_group(i, k) = {shape, {format, format, {}}, gert::kOnHost, type, from_python<void *>(given.item(3))};
         }
-        all[i].aicore_sim_data = from_python<void *>(given.item(i).item(2));
     }
-    return all;
+    return made;
 }
 
-// Calls one of the host's functions, if it has that one, and reports its status.
+// From a list of addresses.
+inline gert::RuntimeAttrs attributes(const Object &addresses)
+{
+    auto values = new const void *[addresses.size()];
+    for (ptrdiff_t i = 0; i < addresses.size(); ++i) {
+        values[i] = from_python<void *>(addresses.item(i));
+    }
+    return {values, size_t(addresses.size())};
+}
+
+// Calls one of the host's functions, if it has that one, and reports its status. True if it succeeds.
 template <class Context>
-bool consult(const Object &listener, ge::graphStatus (*function)(Context *), Node &node)
+bool consult(const Object &listener, const char *name, ge::graphStatus (*function)(Context *), Node &node)
 {
-    if (function) {
-        Context context(node);
-        method({}, "status", listener, function(&context));
-    }
-    return function;
+    Context context(node);
+    return function && method<bool>({}, "status", listener, name, function(&context));
 }
+
+inline void tile(const Object &listener, const HostFunctions &functions, Node &node)
+{
+    node.compileInfo = functions.parse ? functions.makeCompileInfo() : nullptr;
+    if ((!functions.parse || consult(listener, "parse", functions.parse, node)) &&
+        consult(listener, "tiling", functions.tile, node)) {
+        Mirror::flush();
+        method({}, "tiled", listener, node.blocks, node.tilingKey, node.workspaces[0], node.tiling.GetData(),
+               node.tiling.GetDataSize(), node.tiling.GetCapacity());
+    }
+}
+
+// Tells Python of an OpDef, or of a configuration that is registered apart from it.
+struct Description {
+    static inline const Description *first;
+
+    void (*tell)(const Object &listener);
+    const Description *next;
+
+    explicit Description(void (*tell)(const Object &));
+};
 
 }  // namespace aicore_sim
 
-extern "C" __attribute__((weak)) void aicore_sim_describe_operators(void *arguments)
+#define AICORE_SIM_ENTRY_POINT extern "C" inline __attribute__((visibility("default"))) void
+
+AICORE_SIM_ENTRY_POINT aicore_sim_describe_operators(void *arguments)
+{
+    for (auto *each = aicore_sim::Description::first; each; each = each->next) {
+        each->tell(aicore_sim::borrowed(arguments).item(0));
+    }
+}
+
+// The arguments are a listener, the stage, the operator's type, its inputs, its outputs, and its
+// attributes' addresses.
+AICORE_SIM_ENTRY_POINT aicore_sim_consult_host(void *arguments)
 {
     using namespace aicore_sim;
-    Object listener = borrowed(arguments).item(0);
-    for (const ops::OpDef *each : definitions()) {
-        const Signature &onChip = each->aicore_sim_core.aicore_sim_on_a2;
-        method({}, "operator", listener, each->aicore_sim_name.c_str());
-        describe(listener, "input", each->aicore_sim_inputs, onChip.aicore_sim_inputs);
-        describe(listener, "output", each->aicore_sim_outputs, onChip.aicore_sim_outputs);
-        for (const ops::OpAttrDef *attr : each->aicore_sim_attrs) {
-            method({}, "attribute", listener, attr->aicore_sim_name.c_str(), attr->aicore_sim_kind.c_str(),
-                   attr->aicore_sim_option, attr->aicore_sim_default);
+    Object given = borrowed(arguments), listener = given.item(0);
+    const char *stage = PyUnicode_AsUTF8(given.item(1).pointer);
+    const HostFunctions &functions = functions_of(PyUnicode_AsUTF8(given.item(2).pointer));
+    Node &node = *static_cast<Node *>(calloc(1, sizeof(Node)));
+    node.info = {functions.type, tensors(given.item(3)), tensors(given.item(4)), attributes(given.item(5))};
+
+    if (std::strcmp(stage, "tiling") == 0) {
+        tile(listener, functions, node);
+    } else if (std::strcmp(stage, "shape") == 0 ? consult(listener, stage, functions.inferShape, node)
+                                                : consult(listener, stage, functions.inferType, node)) {
+        for (size_t i = 0; i < node.info.GetOutputsNum(); ++i) {
+            const gert::Tensor &output = *node.info.aicore_sim_outputs.at(i);
+            const gert::Shape &shape = output.GetOriginShape();
+            method({}, "inferred", listener, output.GetDataType(), span(&shape[0], shape.GetDimNum()));
         }
     }
 }
 
-// The arguments are a listener, the stage, the operator's type, its inputs, their firsts, its outputs,
-// and its attributes' addresses.
-extern "C" __attribute__((weak)) void aicore_sim_consult_host(void *arguments)
-{
-    using namespace aicore_sim;
-    Object given = borrowed(arguments), listener = given.item(0);
-    std::string stage = PyUnicode_AsUTF8(given.item(1).pointer);
-    Node &node =
-        *new Node{PyUnicode_AsUTF8(given.item(2).pointer), tensors(given.item(3)), tensors(given.item(5))};
-    for (ptrdiff_t i = 0; i < given.item(4).size(); ++i) {
-        node.firsts.push_back(from_python<size_t>(given.item(4).item(i)));
-    }
-    for (ptrdiff_t i = 0; i < given.item(6).size(); ++i) {
-        node.attrs.aicore_sim_values.push_back(from_python<void *>(given.item(6).item(i)));
-    }
-    HostFunctions &functions = functions_of(node.type.c_str());
-    node.compileInfo = functions.compileInfo;
+#undef AICORE_SIM_ENTRY_POINT
 
-    if (stage == "tiling") {
-        consult(listener, functions.parse, node);
-        if (consult(listener, functions.tile, node)) {
-            method({}, "tiled", listener, node.blocks, node.tilingKey, node.workspaces[0],
-                   node.tiling.GetData(), node.tiling.GetDataSize());
-        }
-    } else if (stage == "shape" ? consult(listener, functions.inferShape, node)
-                                : consult(listener, functions.inferType, node)) {
-        for (const gert::Tensor &output : node.outputs) {
-            const gert::Shape &shape = output.GetStorageShape();
-            method({}, "inferred", listener, output.GetDataType(), span(&shape[0], shape.GetDimNum()));
-        }
-    }
+// Naming the entry points here has them compiled only in the sources that hold an OpDef.
+inline aicore_sim::Description::Description(void (*tell)(const Object &)) : tell(tell), next(first)
+{
+    void (*volatile used[])(void *) = {aicore_sim_describe_operators, aicore_sim_consult_host};
+    first = this;
 }

@@ -1,186 +1,156 @@
 // What an operator's shape inference, type inference and tiling functions are called with.
 #pragma once
 
-#include <string>
-
-#include "exe_graph/runtime/shape.h"
-#include "tiling/platform/platform_ascendc.h"
+#include "aicore_sim/host/node.h"
+#include "aicore_sim/host/standard.h"
+#include "platform/platform_infos_def.h"
+#include "securec.h"
 
 namespace gert {
 
-class TilingData {
+// A plain index counts the tensors that are there. The Optional, Required and Dynamic forms count
+// the OpDef's inputs.
+class ExtendedKernelContext {
 public:
-    size_t GetCapacity() const { return sizeof bytes; }
-    size_t GetDataSize() const { return size; }
-    void SetDataSize(size_t nbytes) { size = nbytes; }
-    void *GetData() { return bytes; }
-    template <class T>
-    ge::graphStatus Append(const T &value)
+    explicit ExtendedKernelContext(aicore_sim::Node &node) : node(node) {}
+
+    const ComputeNodeInfo *GetComputeNodeInfo() const { return &node.info; }
+    const char *GetNodeName() const { return node.info.GetNodeName(); }
+    const char *GetNodeType() const { return node.info.GetNodeType(); }
+    const RuntimeAttrs *GetAttrs() const { return node.info.GetAttrs(); }
+    size_t GetComputeNodeInputNum() const { return inputs().count; }
+    size_t GetComputeNodeOutputNum() const { return outputs().count; }
+    const AnchorInstanceInfo *GetIrInputInstanceInfo(size_t input) const { return inputs().group(input); }
+    const AnchorInstanceInfo *GetIrOutputInstanceInfo(size_t output) const { return outputs().group(output); }
+    fe::PlatFormInfos *GetPlatformInfo() const
     {
-        __builtin_memcpy(bytes + size, &value, sizeof value);
-        return size += sizeof value, ge::GRAPH_SUCCESS;
+        static fe::PlatFormInfos platform;
+        return &platform;
     }
 
-private:
-    size_t size = 0;
-    alignas(8) char bytes[64 * 1024] = {};
-};
-
-// Which of the tensors belong to one input of the OpDef.
-struct AnchorInstanceInfo {
-    const size_t *aicore_sim_bounds;
-
-    size_t GetInstanceStart() const { return aicore_sim_bounds[0]; }
-    size_t GetInstanceNum() const { return aicore_sim_bounds[1] - aicore_sim_bounds[0]; }
-};
-
-}  // namespace gert
-
-namespace aicore_sim {
-
-// One use of an operator. Each kind of context is a view of it.
-struct Node {
-    std::string type;
-    std::vector<gert::Tensor> inputs, outputs;
-    // For each input of the OpDef, where its tensors start in `inputs`; then their number.
-    std::vector<size_t> firsts;
-    gert::RuntimeAttrs attrs;
-    void *compileInfo = nullptr;
-    gert::TilingData tiling;
-    uint32_t blocks = 0;
-    uint64_t tilingKey = 0;
-    size_t workspaces[16] = {};
-};
-
-class NodeContext {
-public:
-    explicit NodeContext(Node &node) : node(node) {}
-
-    const NodeContext *GetComputeNodeInfo() const { return this; }
-    size_t GetInputsNum() const { return node.inputs.size(); }
-    size_t GetOutputsNum() const { return node.outputs.size(); }
-    size_t GetIrInputsNum() const { return node.firsts.size() - 1; }
-    const gert::AnchorInstanceInfo *GetIrInputInstanceInfo(size_t input) const
-    {
-        return input < GetIrInputsNum() ? new gert::AnchorInstanceInfo{&node.firsts[input]} : nullptr;
+// The four ways to ask for something of an input. `view` makes it from the tensor, which may be null.
+#define AICORE_SIM_INPUTS(Result, What, view)                                                        \
+    Result GetInput##What(size_t index) const { return view(inputs().at(index)); }                   \
+    Result GetOptionalInput##What(size_t input) const { return view(inputs().in_group(input, 0)); }  \
+    Result GetRequiredInput##What(size_t input) const { return view(inputs().in_group(input, 0)); }  \
+    Result GetDynamicInput##What(size_t input, size_t index) const                                   \
+    {                                                                                                \
+        return view(inputs().in_group(input, index));                                                \
     }
-    auto GetInputInstanceInfo(size_t input) const { return GetIrInputInstanceInfo(input); }
-
-    const char *GetNodeName() const { return node.type.c_str(); }
-    const char *GetNodeType() const { return node.type.c_str(); }
-    size_t GetComputeNodeInputNum() const { return node.inputs.size(); }
-    size_t GetComputeNodeOutputNum() const { return node.outputs.size(); }
-    const gert::RuntimeAttrs *GetAttrs() const { return &node.attrs; }
-    fe::PlatFormInfos *GetPlatformInfo() const { return reinterpret_cast<fe::PlatFormInfos *>(&node); }
-
-    // A plain index counts the tensors that are there; the others count the OpDef's inputs.
-    const gert::Tensor *GetInputTensor(size_t index) const { return at(node.inputs, index); }
-    const gert::Tensor *GetDynamicInputTensor(size_t input, size_t index) const
-    {
-        bool given = input + 1 < node.firsts.size() && node.firsts[input] + index < node.firsts[input + 1];
-        return given ? &node.inputs[node.firsts[input] + index] : nullptr;
-    }
-    const gert::Tensor *GetOptionalInputTensor(size_t input) const { return GetDynamicInputTensor(input, 0); }
-    const gert::Tensor *GetRequiredInputTensor(size_t input) const { return GetDynamicInputTensor(input, 0); }
-
-    using Desc = const gert::CompileTimeTensorDesc;
-    Desc *GetInputDesc(size_t index) const { return GetInputTensor(index); }
-    Desc *GetOutputDesc(size_t index) const { return at(node.outputs, index); }
-    Desc *GetOptionalInputDesc(size_t input) const { return GetOptionalInputTensor(input); }
-    Desc *GetRequiredInputDesc(size_t input) const { return GetOptionalInputTensor(input); }
-    Desc *GetDynamicInputDesc(size_t input, size_t index) const
-    {
-        return GetDynamicInputTensor(input, index);
-    }
+    AICORE_SIM_INPUTS(const Tensor *, Tensor, )
+    AICORE_SIM_INPUTS(const CompileTimeTensorDesc *, Desc, )
+    const CompileTimeTensorDesc *GetOutputDesc(size_t index) const { return outputs().at(index); }
 
 protected:
-    static gert::Tensor *at(std::vector<gert::Tensor> &all, size_t index)
-    {
-        return index < all.size() ? &all[index] : nullptr;
-    }
+    const aicore_sim::Tensors &inputs() const { return node.info.aicore_sim_inputs; }
+    const aicore_sim::Tensors &outputs() const { return node.info.aicore_sim_outputs; }
 
-    Node &node;
+    aicore_sim::Node &node;
 };
 
-// Tiling sees a tensor's shape as a StorageShape, and shape inference as a plain Shape.
-template <class Shape>
-class ShapeContext : public NodeContext {
+class InferShapeContext : public ExtendedKernelContext {
 public:
-    using NodeContext::NodeContext;
+    using ExtendedKernelContext::ExtendedKernelContext;
 
-    const Shape *GetInputShape(size_t index) const { return shape(GetInputTensor(index)); }
-    Shape *GetOutputShape(size_t index) const { return shape(at(node.outputs, index)); }
-    const Shape *GetOptionalInputShape(size_t input) const { return shape(GetOptionalInputTensor(input)); }
-    const Shape *GetRequiredInputShape(size_t input) const { return GetOptionalInputShape(input); }
-    const Shape *GetDynamicInputShape(size_t input, size_t index) const
-    {
-        return shape(GetDynamicInputTensor(input, index));
-    }
+    AICORE_SIM_INPUTS(const Shape *, Shape, shape)
+    Shape *GetOutputShape(size_t index) const { return shape(outputs().at(index)); }
 
 private:
-    static Shape *shape(const gert::Tensor *tensor)
-    {
-        return tensor ? (Shape *)&tensor->aicore_sim_shape : nullptr;
-    }
+    static Shape *shape(Tensor *tensor) { return tensor ? &tensor->MutableOriginShape() : nullptr; }
 };
 
-}  // namespace aicore_sim
+// Only a graph asks for ranges. Every shape is known here, so a range holds just that shape.
+class InferShapeRangeContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
 
-namespace gert {
+    AICORE_SIM_INPUTS(const Range<Shape> *, ShapeRange, shapes)
+    AICORE_SIM_INPUTS(const Range<Tensor> *, TensorRange, new Range<Tensor>)
+    Range<Shape> *GetOutputShapeRange(size_t index) const { return shapes(outputs().at(index)); }
 
-struct InferShapeContext : aicore_sim::ShapeContext<Shape> {
-    using ShapeContext::ShapeContext;
-};
-
-struct InferDataTypeContext : aicore_sim::NodeContext {
-    using NodeContext::NodeContext;
-
-    ge::DataType GetInputDataType(size_t index) const { return type(GetInputDesc(index)); }
-    ge::DataType GetOutputDataType(size_t index) const { return type(GetOutputDesc(index)); }
-    ge::DataType GetOptionalInputDataType(size_t input) const { return type(GetOptionalInputDesc(input)); }
-    ge::DataType GetRequiredInputDataType(size_t input) const { return type(GetOptionalInputDesc(input)); }
-    ge::DataType GetDynamicInputDataType(size_t input, size_t index) const
+private:
+    static Range<Shape> *shapes(Tensor *tensor)
     {
-        return type(GetDynamicInputDesc(input, index));
+        return tensor ? new Range<Shape>(&tensor->MutableOriginShape()) : nullptr;
     }
+};
+using TensorRange = Range<Tensor>;
+
+class InferDataTypeContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
+
+    AICORE_SIM_INPUTS(ge::DataType, DataType, type)
+    ge::DataType GetOutputDataType(size_t index) const { return type(outputs().at(index)); }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType type)
     {
-        Tensor *output = at(node.outputs, index);
-        return output ? (output->aicore_sim_type = type, ge::GRAPH_SUCCESS) : ge::GRAPH_FAILED;
+        Tensor *output = outputs().at(index);
+        return output ? (output->SetDataType(type), ge::GRAPH_SUCCESS) : ge::GRAPH_FAILED;
     }
 
 private:
-    static ge::DataType type(Desc *desc) { return desc ? desc->GetDataType() : ge::DT_UNDEFINED; }
+    static ge::DataType type(Tensor *tensor) { return tensor ? tensor->GetDataType() : ge::DT_UNDEFINED; }
 };
 
-struct TilingParseContext : aicore_sim::NodeContext {
-    using NodeContext::NodeContext;
+class TilingParseContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
 
     template <class T>
     T *GetCompiledInfo() const { return static_cast<T *>(node.compileInfo); }
+    // Only the compiler of TBE operators puts anything in it.
+    const char *GetCompiledJson() const { return "{}"; }
 };
 
-struct TilingContext : aicore_sim::ShapeContext<StorageShape> {
-    using ShapeContext::ShapeContext;
+class TilingContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
+
+    AICORE_SIM_INPUTS(const StorageShape *, Shape, shape)
+    const StorageShape *GetOutputShape(size_t index) const { return shape(outputs().at(index)); }
+    // Every input is contiguous.
+    AICORE_SIM_INPUTS(const Stride *, Stride, no_stride)
+    bool InputIsView(size_t) const { return false; }
+    bool OptionalInputIsView(size_t) const { return false; }
 
     template <class T = void>
     const T *GetCompileInfo() const { return static_cast<const T *>(node.compileInfo); }
-    ge::graphStatus SetBlockDim(uint32_t blocks) { return node.blocks = blocks, ge::GRAPH_SUCCESS; }
-    ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
-    uint32_t GetBlockDim() const { return node.blocks; }
-    ge::graphStatus SetTilingKey(uint64_t key) { return node.tilingKey = key, ge::GRAPH_SUCCESS; }
-    uint64_t GetTilingKey() const { return node.tilingKey; }
-    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
     int32_t GetDeterministic() const { return 0; }
-    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
-    size_t *GetWorkspaceSizes(size_t count) { return count <= 16 ? node.workspaces : nullptr; }
-    TilingData *GetRawTilingData() { return &node.tiling; }
+    int32_t GetDeterministicLevel() const { return 0; }
+
+#define AICORE_SIM_SETTING(Name, field)                     \
+    auto Get##Name() const { return node.field; }           \
+    ge::graphStatus Set##Name(decltype(node.field) value) { return node.field = value, ge::GRAPH_SUCCESS; }
+    AICORE_SIM_SETTING(BlockDim, blocks)
+    AICORE_SIM_SETTING(SimdNumBlocks, blocks)
+    AICORE_SIM_SETTING(TilingKey, tilingKey)
+    AICORE_SIM_SETTING(TilingCond, tilingCondition)
+    AICORE_SIM_SETTING(ScheduleMode, scheduleMode)
+    AICORE_SIM_SETTING(NeedAtomic, needsAtomic)
+    // These two matter only on chips whose UB is shared with a cache for SIMT code.
+    AICORE_SIM_SETTING(LocalMemorySize, localMemory)
+    AICORE_SIM_SETTING(DynUBufSize, localMemory)
+#undef AICORE_SIM_SETTING
+    bool NeedAtomic() const { return node.needsAtomic; }
+
+    size_t GetWorkspaceNum() const { return node.workspaceCount; }
+    size_t *GetWorkspaceSizes(size_t count)
+    {
+        return count <= node.MOST_WORKSPACES ? (node.workspaceCount = count, node.workspaces) : nullptr;
+    }
+    TilingData *GetRawTilingData() const { return &node.tiling; }
     template <class T>
     T *GetTilingData()
     {
         node.tiling.SetDataSize(sizeof(T));
-        return static_cast<T *>(node.tiling.GetData());
+        return sizeof(T) <= node.tiling.GetCapacity() ? static_cast<T *>(node.tiling.GetData()) : nullptr;
     }
+
+private:
+    static const StorageShape *shape(Tensor *tensor) { return tensor ? &tensor->GetShape() : nullptr; }
+    static const Stride *no_stride(Tensor *) { return nullptr; }
 };
+
+#undef AICORE_SIM_INPUTS
 
 }  // namespace gert

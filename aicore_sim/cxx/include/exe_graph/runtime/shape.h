@@ -1,7 +1,10 @@
-// The shapes, tensors and attributes that an operator's host side is shown.
+// The shapes that an operator's host side is shown.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <initializer_list>
+#include <limits>
 #include <vector>
 
 #include "graph/types.h"
@@ -11,6 +14,7 @@ namespace gert {
 class Shape {
 public:
     static constexpr size_t kMaxDimNum = 25;
+    static constexpr int64_t kInvalidDimValue = INT64_MIN;
 
     Shape() = default;
     Shape(std::initializer_list<int64_t> extents)
@@ -22,7 +26,7 @@ public:
 
     size_t GetDimNum() const { return count; }
     void SetDimNum(size_t dims) { count = dims; }
-    int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims[index] : INT64_MIN; }
+    int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims[index] : kInvalidDimValue; }
     void SetDim(size_t index, int64_t extent)
     {
         if (index < kMaxDimNum) {
@@ -54,75 +58,49 @@ private:
     int64_t dims[kMaxDimNum] = {};
 };
 
-// Every tensor is in the plain ND format, so its original and stored shapes are one.
 class StorageShape {
 public:
-    const Shape &GetOriginShape() const { return shape; }
-    const Shape &GetStorageShape() const { return shape; }
-    const Shape &GetShape() const { return shape; }
-    Shape &MutableOriginShape() { return shape; }
-    Shape &MutableStorageShape() { return shape; }
+    StorageShape() = default;
+    StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> storage)
+        : origin(origin), storage(storage)
+    {
+    }
+
+    const Shape &GetShape() const { return origin; }
+    const Shape &GetOriginShape() const { return origin; }
+    const Shape &GetStorageShape() const { return storage; }
+    Shape &MutableShape() { return origin; }
+    Shape &MutableOriginShape() { return origin; }
+    Shape &MutableStorageShape() { return storage; }
+    bool operator==(const StorageShape &other) const { return origin == other.origin && storage == other.storage; }
+    bool operator!=(const StorageShape &other) const { return !(*this == other); }
 
 private:
-    Shape shape;
+    Shape origin, storage;
 };
 
-struct StorageFormat {
-    ge::Format GetOriginFormat() const { return ge::FORMAT_ND; }
-    ge::Format GetStorageFormat() const { return ge::FORMAT_ND; }
-};
+// The steps between a view's elements, which are held as a shape's extents are.
+struct Stride : Shape {
+    using Shape::Shape;
 
-struct CompileTimeTensorDesc : StorageFormat {
-    ge::DataType aicore_sim_type = ge::DT_UNDEFINED;
-
-    ge::DataType GetDataType() const { return aicore_sim_type; }
-    const StorageFormat &GetFormat() const { return *this; }
-};
-
-struct Tensor : CompileTimeTensorDesc {
-    StorageShape aicore_sim_shape;
-    void *aicore_sim_data = nullptr;
-
-    const StorageShape &GetShape() const { return aicore_sim_shape; }
-    const Shape &GetOriginShape() const { return aicore_sim_shape.GetOriginShape(); }
-    const Shape &GetStorageShape() const { return aicore_sim_shape.GetStorageShape(); }
-    int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
-    size_t GetSize() const { return GetShapeSize() * ge::GetSizeByDataType(GetDataType()); }
-    void *GetAddr() const { return aicore_sim_data; }
-    template <class T>
-    T *GetData() const { return static_cast<T *>(aicore_sim_data); }
-};
-
-// A list attribute: its length, and then its elements.
-class ContinuousVector {
-public:
-    size_t GetSize() const { return size; }
-    const void *GetData() const { return this + 1; }
-
-private:
-    size_t size;
+    int64_t GetStride(size_t index) const { return GetDim(index); }
+    void SetStride(size_t index, int64_t stride) { SetDim(index, stride); }
 };
 
 template <class T>
-struct TypedContinuousVector : ContinuousVector {
-    const T *GetData() const { return static_cast<const T *>(ContinuousVector::GetData()); }
-};
+class Range {
+public:
+    Range() = default;
+    Range(T *least, T *most) : least(least), most(most) {}
+    explicit Range(T *both) : Range(both, both) {}
 
-struct RuntimeAttrs {
-    std::vector<const void *> aicore_sim_values;
+    T *GetMin() const { return least; }
+    T *GetMax() const { return most; }
+    void SetMin(T *value) { least = value; }
+    void SetMax(T *value) { most = value; }
 
-    size_t GetAttrNum() const { return aicore_sim_values.size(); }
-    template <class T>
-    const T *GetAttrPointer(size_t index) const
-    {
-        return index < GetAttrNum() ? static_cast<const T *>(aicore_sim_values[index]) : nullptr;
-    }
-    const int64_t *GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
-    const float *GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
-    const bool *GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
-    const char *GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+private:
+    T *least = nullptr, *most = nullptr;
 };
 
 }  // namespace gert

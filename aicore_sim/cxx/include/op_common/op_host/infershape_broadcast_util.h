@@ -1,17 +1,10 @@
-// The ready-made shape inference of the vendor's operator repositories.
+// Ready-made shape inference: the inputs broadcast against each other.
 #pragma once
 
-#include "util/math_util.h"
+#include "aicore_sim/host/logging.h"
+#include "exe_graph/runtime/context.h"
 
 namespace Ops::Base {
-
-inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext *context)
-{
-    for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) {
-        *context->GetOutputShape(i) = *context->GetInputShape(0);
-    }
-    return ge::GRAPH_SUCCESS;
-}
 
 inline bool BroadcastShape(const gert::Shape *first, const gert::Shape *second, gert::Shape *result)
 {
@@ -28,18 +21,30 @@ inline bool BroadcastShape(const gert::Shape *first, const gert::Shape *second, 
     return *result = longer, true;
 }
 
+inline bool BroadcastShape(const std::vector<const gert::Shape *> &shapes, gert::Shape *result)
+{
+    gert::Shape all;
+    for (const gert::Shape *shape : shapes) {
+        if (!shape || !Base::BroadcastShape(&all, shape, &all)) {
+            return false;
+        }
+    }
+    return *result = all, true;
+}
+
 inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext *context, size_t inputs)
 {
-    gert::Shape &result = *context->GetOutputShape(0) = {};
+    std::vector<const gert::Shape *> shapes;
     for (size_t i = 0; i < inputs; ++i) {
-        OP_CHECK_IF(!BroadcastShape(&result, context->GetInputShape(i), &result),
-                    OP_LOGE(context, "the inputs' shapes do not broadcast"), return ge::GRAPH_FAILED);
+        shapes.push_back(context->GetInputShape(i));
     }
+    AICORE_SIM_CHECK(!Base::BroadcastShape(shapes, context->GetOutputShape(0)),
+                     aicore_sim::log({}, "the inputs' shapes do not broadcast"), return ge::GRAPH_FAILED)
     return ge::GRAPH_SUCCESS;
 }
 inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext *context)
 {
-    return InferShape4Broadcast(context, 2);
+    return Base::InferShape4Broadcast(context, 2);
 }
 
 }  // namespace Ops::Base

@@ -1,0 +1,56 @@
+// The toolkit's logging library, on which projects build logging macros of their own.
+#pragma once
+
+#include "aicore_sim/host/log_functions.h"
+
+#ifndef DLOG_DEBUG
+#define DLOG_DEBUG 0
+#endif
+#ifndef DLOG_INFO
+#define DLOG_INFO 1
+#endif
+#ifndef DLOG_WARN
+#define DLOG_WARN 2
+#endif
+#ifndef DLOG_ERROR
+#define DLOG_ERROR 3
+#endif
+#ifndef DLOG_NULL
+#define DLOG_NULL 4
+#endif
+#ifndef DLOG_EVENT
+#define DLOG_EVENT 16
+#endif
+#ifndef dlog_error
+#define dlog_error(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#endif
+#ifndef dlog_warn
+#define dlog_warn(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#endif
+#ifndef dlog_info
+#define dlog_info(...) ((void)0)
+#endif
+#ifndef dlog_debug
+#define dlog_debug(...) ((void)0)
+#endif
+#ifndef dlog_event
+#define dlog_event(...) ((void)0)
+#endif
+#ifndef Dlog
+#define Dlog(...) DlogRecord(__VA_ARGS__)
+#endif
+#ifndef DlogSub
+#define DlogSub(module, submodule, ...) DlogRecord(module, __VA_ARGS__)
+#endif
+
+// The modules that operators log as.
+enum { RUNTIME = 7, FE = 39, GE = 45, ASCENDCL = 48, TBE = 57, OP = 63 };
+enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
+
+inline int32_t dlog_getlevel(int32_t, int32_t *events) { return events && (*events = 0), DLOG_WARN; }
+inline int32_t AlogCheckDebugLevel(uint32_t module, int32_t level) { return CheckLogLevel(module, level); }
+template <class... A>
+int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format, const A &...values)
+{
+    return DlogRecord(module, level, format, values...), 0;
+}

@@ -36,7 +36,7 @@ class AttributeDef(NamedTuple):
         try:
             if isinstance(value, str) and self.kind != "string":
                 truths = re.sub("(?i)true|false", lambda word: word[0].capitalize(), value)
-                return _typed(self.kind, ast.literal_eval(truths))
+                value = ast.literal_eval(truths)
             return _typed(self.kind, value)
         except (ValueError, SyntaxError, OverflowError, struct.error):
             raise UsageError(f"the attribute {self.name} is {self.kind}, not {value!r}") from None

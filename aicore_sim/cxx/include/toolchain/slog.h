@@ -43,8 +43,8 @@
 #define DlogSub(module, submodule, ...) DlogRecord(module, __VA_ARGS__)
 #endif
 
-// The modules that operators log as.
-enum { RUNTIME = 7, FE = 39, GE = 45, ASCENDCL = 48, TBE = 57, OP = 63 };
+// The other modules that a project may log as.
+enum { RUNTIME = 7, FE = 39, GE = 45, ASCENDCL = 48, TBE = 57 };
 enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
 
 inline int32_t dlog_getlevel(int32_t, int32_t *events) { return events && (*events = 0), DLOG_WARN; }

@@ -5,6 +5,9 @@
 
 #include "aicore_sim/host/logging.h"
 
+// The module that operators log as.
+enum { OP = 63 };
+
 extern "C" inline int32_t CheckLogLevel(int32_t, int32_t level) { return level == 2 || level == 3; }
 
 extern "C" inline void DlogRecord(int32_t module, int32_t level, const char *format, ...)

@@ -32,6 +32,7 @@ class Variant(NamedTuple):
     casts_tiling: bool
     """It reads that struct through the tiling pointer, without GET_TILING_DATA."""
     blocks_are_alike: bool
+    auto_sync: bool
 
     @property
     def fields(self) -> dict[str, Field]:
@@ -76,7 +77,9 @@ class Builds:
                 tiling_data.require_same_layout(on_host, in_kernel)
             layout = in_kernel
         casts = layout is not None and layout.struct == view.cast_struct
-        return Variant(library, layout, casts, view.blocks_are_alike)
+        return Variant(
+            library, layout, casts, view.blocks_are_alike, self._project.recipe.auto_sync
+        )
 
     def _find_entry(
         self, definition: Definition | None, macros: list[str]
@@ -119,7 +122,7 @@ class Builds:
         return replace(self._sources, files=files, includes=includes, host=True)
 
     def _build_host(self, *files: Path) -> Library:
-        return build(self._host_sources(*files), self._macros)
+        return build(self._host_sources(*files), ())
 
     def _load_host(self, overrides: Mapping[str, str], settings: Settings) -> list[Definition]:
         if overrides or not self._project.host_sources:
@@ -179,7 +182,7 @@ class Builds:
         for header in self._project.host_headers:
             if header.resolve() not in shared and f"struct {name}" in code_of(header):
                 with suppress(*_UNBUILT):  # a header need not stand alone
-                    (unit,) = preprocess(self._host_sources(_including([header])), self._macros)
+                    (unit,) = preprocess(self._host_sources(_including([header])), ())
                     if layout := StructLayout.in_tree(Tree(unit), name):
                         return layout
         return None

@@ -11,6 +11,7 @@ from pathlib import Path
 SOC = "ascend910b"
 """What the vendor's build calls Atlas A2."""
 
+_NO_AUTO_SYNC = "--cce-auto-sync=off"
 _COMMENT = re.compile(r'("[^"]*")|#.*')
 _COMMAND = re.compile(r'(\w+)\s*\(((?:"[^"]*"|[^()"]|\([^()]*\))*)\)')
 _WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
@@ -29,6 +30,12 @@ class Recipe:
     options: list[str] = field(default_factory=list)
     """The kernel compiler's."""
     named_files: set[Path] = field(default_factory=set)
+
+    @property
+    def auto_sync(self) -> bool:
+        """Whether the compiler adds the synchronisation that it can work out itself."""
+        said = [each for each in self.options if each.startswith("--cce-auto-sync")]
+        return said[-1:] != [_NO_AUTO_SYNC]
 
     @property
     def defines(self) -> dict[str, str]:
@@ -53,6 +60,8 @@ def read_recipe(folder: Path) -> Recipe:
             ):
                 recipe.kernel_file = next(iter(given.get("KERNEL_SRC", ())), recipe.kernel_file)
                 recipe.options += " ".join(given.get("OPTIONS", words)).split()
+                if _lower(given.get("AUTO_SYNC", [])) == ["false"]:
+                    recipe.options.append(_NO_AUTO_SYNC)
             if part == folder:
                 recipe.named_files.update(folder / word for word in words if "op_host/" in word)
     return recipe

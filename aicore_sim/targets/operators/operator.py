@@ -106,6 +106,8 @@ class Operator:
             optional=launch.optional
             | {each.name for each in self.definition.outputs if each.optional},
         )
+        if not variant.auto_sync:
+            settings = replace(settings, auto_sync=False)
         if variant.blocks_are_alike:
             settings = replace(settings, hosted=True)
         result = run_launch(launch, settings)

@@ -32,6 +32,7 @@ TILING = """
 #include "register/op_def_registry.h"
 #include "util/math_util.h"
 #include "../../ramp_up/op_kernel/keys.h"
+using namespace ramp;
 int TileFor950();
 static ge::graphStatus Tile(gert::TilingContext *context)
 {

@@ -143,6 +143,8 @@ class Project:
         homes = (self.repository.operator, *self.dependencies)
         friends = [home / part / inner for home in homes for inner in ("", *_CHIP_FOLDERS)]
         friends += (each / "common" / part for each in self.repository.above)
+        if self.repository.above:
+            friends += sorted(self.repository.operator.parent.glob(f"*/{part}"))
         return self.repository.reach(files, self._folders(part), filter(Path.is_dir, friends))
 
     def _is_for_this_chip(self, path: Path) -> bool:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from aicore_sim.cxx.build.headers import INCLUDE, stand_in
+
 _SHARED = ("common/inc", "common/include", "utils/inc")
 """Where repositories keep the headers that their operators share."""
-_SHARED_KERNELS = ("op_kernel", "kernel")
 _DEEPEST = 4
 """How many folders deep an operator may lie."""
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)[">]', re.MULTILINE)
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,15 @@ class Repository:
 
     @property
     def host_includes(self) -> list[Path]:
-        shared = _existing((self.operator, *self.above), _SHARED)
-        return [*shared, *self.above[-1:], *_existing(shared, ("op_host",))]
+        return [*self._shared, *self.above[-1:], *_existing(self._shared, ("op_host",))]
 
     @property
     def kernel_includes(self) -> list[Path]:
-        shared = _existing((self.operator, *self.above), _SHARED)
-        return [*_existing(shared, _SHARED_KERNELS), *shared]
+        return [*_existing(self._shared, ("kernel",)), *self._shared]
+
+    @cached_property
+    def _shared(self) -> list[Path]:
+        return _existing((self.operator, *self.above), _SHARED)
 
     @property
     def shared_sources(self) -> list[Path]:
@@ -58,15 +61,19 @@ class Repository:
             yield from _existing((folder, *groups), (name,))
 
     def installed(self, header: str, friends: Iterable[Path]) -> Path | None:
-        """The file that a path means once each op_kernel is installed under its operator's name."""
+        """The file that a path means once each op_kernel is installed under its operator's name.
+
+        The folders of `friends` are searched too, as a build that has them all on its path would.
+        """
         first, *rest = [part for part in Path(header).parts if part != ".."] or [""]
-        places = [friend / first for friend in friends]
+        places = [folder / first for folder in (*friends, *self.above)]
         if rest and header.startswith(".."):
             places += _existing(self.siblings(first), ("op_kernel", "op_host", "."))
-            places += self.kernel_includes if first in ("inc", "common") else ()
-            places += (folder / first for folder in self.above)
+        if first in ("inc", "common") or not rest:
+            shared = _existing(self._shared, ("op_kernel", "kernel", "."))
+            places += (folder if rest else folder / first for folder in shared)
         found = (place.joinpath(*rest) for place in places)
-        return next((path for path in found if path.is_file()), None)
+        return next(filter(Path.is_file, found), None)
 
     def reach(
         self, files: Iterable[Path], includes: Iterable[Path], friends: Iterable[Path]
@@ -83,10 +90,13 @@ class Repository:
             if path in reached or not path.is_file():
                 continue
             reached.add(path)
-            for header in map(os.fsdecode, _INCLUDE.findall(path.read_bytes())):
+            for bracket, name in _INCLUDE.findall(path.read_bytes()):
+                header = os.fsdecode(name)
                 places = (folder / header for folder in (path.parent, *folders))
                 if found := next(filter(Path.is_file, places), None):
                     waiting.append(found)
+                elif bracket == b"<" or stand_in(header) or (INCLUDE / header).is_file():
+                    continue
                 elif elsewhere := moved.get(header) or self.installed(header, friends):
                     moved[header] = elsewhere
                     waiting.append(elsewhere)

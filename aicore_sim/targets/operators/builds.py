@@ -86,7 +86,7 @@ class Builds:
     ) -> tuple[KernelView, Function]:
         """The entry that is asked for, or else the one that the OpDef names, or the only one."""
         operator = definition.name if definition else self._project.name
-        config = getattr(definition, "config", {})
+        config = definition.config if definition else {}
         name = config.get("opInterface.value", operator)
         found: dict[str, tuple[KernelView, Function]] = {}
         for path in self._project.kernel_sources(operator, config.get("opFile.value")):

@@ -13,7 +13,13 @@ ENTRY = "aicore_sim_operator"
 
 
 def tensor_names(node: Node) -> list[str]:
-    """One for each of the kernel's parameters. An in-place tensor is an input and an output."""
+    """One for each of the kernel's parameters before the workspace."""
+    reports_shapes = any(each.shape_from_kernel for each in node.definition.outputs)
+    return _defined_names(node) + ["shape_out"] * reports_shapes
+
+
+def _defined_names(node: Node) -> list[str]:
+    """An in-place tensor is an input and an output."""
     inputs = [each.name for each in node.definition.inputs]
     outputs = (each.name for each in node.definition.outputs)
     return [*inputs, *(f"{name}_ref" if name in inputs else name for name in outputs)]
@@ -30,7 +36,7 @@ def macros(node: Node | None, key: int) -> list[str]:
     lines = [f"#define TILING_KEY_VAR {key}ULL"]
     if node is None:
         return lines
-    for name in tensor_names(node):
+    for name in _defined_names(node):
         element = node.types.get(name) or node.types[name.removesuffix("_ref")]
         lines += [
             f"#define DTYPE_{name.upper()} {element.cxx}",

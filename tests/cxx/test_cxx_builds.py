@@ -7,6 +7,7 @@ import pytest
 from aicore_sim.cxx.build.library import Sources, build
 from aicore_sim.cxx.build.toolchain import Compiler
 
+TENSOR = "AscendC::LocalTensor<half> x;"
 FOR_CLANG = {
     "template found by its arguments": (
         "namespace n { struct S {}; template <int v> int Of(S) { return v; } }",
@@ -78,6 +79,8 @@ def test_what_clang_takes_runs_with_its_line_numbers(cli, kind):
         ("int Of() { AscendC::Mmad(); return 1; }", 4, "k.asc:2: Mmad exists on a card"),
         ("int Of() { return AscendC::MicroAPI::Anything(); }", 4, "MicroAPI"),
         ("int Of() { return __builtin_bitreverse32(1) + (int)(_BitInt(7))1; }", 4, "clang"),
+        (f"int Of() {{ {TENSOR} AscendC::Copy(x, x, 8); return 1; }}", 4, "Copy with 3"),
+        (f"int Of() {{ {TENSOR} AscendC::Select(x, x, x); return 1; }}", 3, "Select"),
         ("int Of() { return GetBlockIdx(); }", 3, "GetBlockIdx"),
         ("int Of() { return AscendC::GetBlockIndex(); }", 3, "GetBlockIndex"),
         ("int Of() { return 1; }\nint Unused() { return lenght; }", 3, "k.asc:3"),

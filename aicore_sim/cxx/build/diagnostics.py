@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, SimError
-from aicore_sim.cxx.build.front import LENIENT, Tree
+from aicore_sim.cxx.build.front import LENIENT, Complaint, Tree
 from aicore_sim.cxx.build.headers import INCLUDE
 from aicore_sim.cxx.build.lacking import lacking_feature, missing_name
 from aicore_sim.cxx.build.text import source_lines
@@ -20,6 +20,7 @@ from aicore_sim.cxx.build.unit import Unit
 _MOST_ERRORS = 5
 _MESSAGE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)?\s+(?P<text>.*)")
 _ERROR = re.compile(r"(?:(?:fatal )?error|sorry, unimplemented): (.*)")
+_ARGUMENTS = re.compile(r"but (?:(\d+)|no arguments) w\w+ provided|Here' for (\d+)\w\w argument")
 _FORGIVEN = re.compile(r"use 'template' keyword|missing 'template' keyword|missing 'typename'")
 """Shipped kernels do these, so the vendor's clang takes them though the front end's does not."""
 
@@ -57,12 +58,24 @@ def compiler_errors(output: bytes) -> list[Error]:
 
 
 def front_end_errors(unit: Unit) -> list[Error]:
-    errors = []
-    for offset, message, notes in Tree(unit, bodies=True, marks=LENIENT).errors():
-        place = next(each for each in (offset, *notes) if unit.region_at(each).is_users)
-        if not _FORGIVEN.search(message):
-            errors.append(Error(*unit.place(place), message))
-    return errors
+    tree = Tree(unit, bodies=True, marks=LENIENT)
+    return [
+        Error(*unit.place(tree.users_offset(each) or 0), each.message + _how_many(unit, each))
+        for each in tree.errors()
+        if not _FORGIVEN.search(each.message)
+    ]
+
+
+def _how_many(unit: Unit, complaint: Complaint) -> str:
+    """Says so if a call of ours failed only because no overload takes that many arguments."""
+    candidates = [each for each in complaint.notes if each[1].startswith("candidate")]
+    if not candidates or any(unit.region_at(offset).is_users for offset, _ in candidates):
+        return ""
+    if not all(re.search(r"provided|\bHere'", text) for _, text in candidates):
+        return ""
+    counts = (_ARGUMENTS.search(text) for _, text in candidates)
+    count = next((each[1] or each[2] or "0" for each in counts if each), None)
+    return f" with {count} arguments" if count else ""
 
 
 def explain_preprocessing(output: bytes) -> SimError:

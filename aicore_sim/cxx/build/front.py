@@ -86,8 +86,8 @@ class Constant(NamedTuple):
 class Complaint(NamedTuple):
     offset: int
     message: str
-    notes: list[int]
-    """The offsets of its notes, among which are the instantiations that led to it."""
+    notes: list[tuple[int, str]]
+    """The candidates that it turned down, and the instantiations that led to it."""
 
 
 class Tree:
@@ -163,13 +163,16 @@ class Tree:
     def errors(self) -> list[Complaint]:
         """Less those within system headers, which were preprocessed for another compiler."""
         errors = (
-            Complaint(
-                each.location.offset, each.spelling, [n.location.offset for n in each.children]
-            )
+            Complaint(*_said(each), [_said(note) for note in each.children])
             for each in self._parsed.diagnostics
             if each.severity >= Diagnostic.Error
         )
-        return [each for each in errors if any(map(self._is_users, (each.offset, *each.notes)))]
+        return [each for each in errors if self.users_offset(each) is not None]
+
+    def users_offset(self, complaint: Complaint) -> int | None:
+        """The place in the user's code that led to it."""
+        offsets = (complaint.offset, *(offset for offset, _ in complaint.notes))
+        return next(filter(self._is_users, offsets), None)
 
     def _is_users(self, offset: int) -> bool:
         return self.unit.region_at(offset).is_users
@@ -241,6 +244,10 @@ def type_name(declared: Type) -> str:
     spelling = re.sub(r"\b(const|volatile|__restrict)\b ?", "", spelling).strip()
     base = spelling.rstrip(" *&")
     return _USUAL_NAMES.get(base, base) + spelling[len(base) :]
+
+
+def _said(diagnostic: Diagnostic) -> tuple[int, str]:
+    return diagnostic.location.offset, diagnostic.spelling
 
 
 def _member(field: Cursor) -> Member:

@@ -2,7 +2,8 @@
 
 import re
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.cxx.build.headers import is_vendor_header
@@ -20,11 +21,14 @@ _MISSING_NAMES = (
     r"'(?P<scope>[^']*)'(?: \{aka '.*?'\})? has no member named '(?P<name>\w+)'",
 )
 """As clang says it, and as g++ does."""
+_NO_OVERLOAD = re.compile(r"no matching .*function for call to '(\w+)' with (\d+) arguments")
 _INCOMPLETE = re.compile(
     r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
 )
 
-_CLOSED_SCOPES = re.compile(r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Hccl\w*|Te|Conv\w*)\b")
+_CLOSED_SCOPES = re.compile(
+    r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Impl|Hccl\w*|Te|Conv\w*)\b"
+)
 """The Cube's, communication's and the 950's: whatever is missing from these is ours to lack."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
 """The toolkit's, for which there is no complete list of names."""
@@ -44,10 +48,12 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
         return f"the header {header[1]}"
     if (incomplete := _INCOMPLETE.search(message)) and _CLOSED_SCOPES.match(incomplete[1]):
         return incomplete[1]
+    if (call := _NO_OVERLOAD.search(message)) and call[2] in _overloads().get(call[1], ()):
+        return f"{call[1]} with {call[2]} arguments"
     scope, name = _missing(message)
     if name is None:
         return None
-    if _CLOSED_SCOPES.match(scope):
+    if _CLOSED_SCOPES.match(scope) or (scope == "AscendC" and _FAMILIES.fullmatch(name)):
         return f"{scope}::{name}"
     if _HOST_SCOPES.match(scope) or (not scope and _FAMILIES.fullmatch(name)):
         real = _is_documented(name) or not _is_misspelt(name, unit)
@@ -64,6 +70,12 @@ def _missing(message: str) -> tuple[str, str | None]:
             scope = found.groupdict().get("scope") or ""
             return re.sub(r"^(const |class |struct |enum )+", "", scope), found["name"]
     return "", None
+
+
+@cache
+def _overloads() -> dict[str, list[str]]:
+    text = Path(__file__).with_name("overloads.txt").read_text(encoding="utf-8")
+    return {name: counts.split(",") for name, counts in re.findall(r"(\w+):([\d,]+)", text)}
 
 
 def _is_ours(scope: str, unit: Unit) -> bool:

@@ -206,6 +206,10 @@ def geglu(x: Term, gate: Term) -> Term:
     return x * gelu(gate)
 
 
+def reglu(x: Term, gate: Term) -> Term:
+    return x * maximum(gate, 0)
+
+
 def tanh(x: Term) -> Term:
     grown = exp(_within(x, 8.8) * 2)
     return (grown - 1) / (grown + 1)
@@ -307,3 +311,40 @@ def acosh(x: Term) -> Term:
 
 def atanh(x: Term) -> Term:
     return _signed(_log1p(abs(x) * 2 / (1 - abs(x))) * 0.5, x)
+
+
+def _half_turns(a: Term) -> tuple[Term, Term]:
+    """How far `a` is from the nearest whole number, and the sine of pi times that."""
+    bounded = minimum(a, 2.0**24)
+    rest = bounded - rint(bounded)
+    return rest, _sine_of_half_turns(rest)
+
+
+def _sine_of_half_turns(turns: Term) -> Term:
+    angle = turns * math.pi
+    return _polynomial(angle * angle, _SIN) * angle
+
+
+def lgamma(x: Term) -> Term:
+    """Stirling's series at |x| + 4, brought back by the recurrence, and reflected if x < 0."""
+    a = abs(x)
+    z = a + 4
+    step, log = 1 / z, ln(z)
+    series = _polynomial(step * step, (1 / 12, -1 / 360, 1 / 1260)) * step
+    skipped = ln((1 - step) * (1 - step * 2) * (1 - step * 3))
+    of_next = a * (log - 1) + (log * 0.5 + (series - skipped + (math.log(2 * math.pi) / 2 - 4)))
+    reflected = math.log(math.pi) - ln(abs(_half_turns(a)[1])) - minimum(of_next, _LARGEST)
+    return _where(_negative(x), reflected, of_next - ln(minimum(a, _LARGEST)))
+
+
+def digamma(x: Term) -> Term:
+    """The derivative of each step of lgamma. It is NaN at the negative whole numbers."""
+    a = abs(x)
+    step = 1 / (a + 4)
+    square = step * step
+    series = _polynomial(square, (1 / 12, -1 / 120, 1 / 252, -1 / 240)) * square + step * 0.5
+    of_next = ln(a + 4) - series - 1 / (a + 3) - 1 / (a + 2) - 1 / (a + 1)
+    rest, sine = _half_turns(a)
+    cotangent = _sine_of_half_turns(0.5 - abs(rest)) / sine
+    pole = _zero(rest) & ~_zero(a)
+    return of_next + _where(_negative(x), (cotangent * math.pi) | pole, -1 / a)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import prod
 from typing import Protocol
 
-from aicore_sim.arch.dtypes import DataType, float16, float32, int32
-from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uint8, uint16
+from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
-from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
+from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
 from aicore_sim.asc.adv.hosts import (
     SOURCE,
     by_row,
@@ -16,12 +17,22 @@ from aicore_sim.asc.adv.hosts import (
 )
 from aicore_sim.asc.adv.library import (
     FLOATS,
+    REUSE,
     Scratch,
     barrier,
     library_call,
 )
 from aicore_sim.asc.adv.matrices import sum_bytes
-from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy, reduce
+from aicore_sim.asc.adv.rows import (
+    Matrix,
+    byte_offsets,
+    collect,
+    combine,
+    copy,
+    fold,
+    reduce,
+    spread,
+)
 from aicore_sim.asc.adv.shapes import CumSumInfo
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import (
@@ -89,44 +100,150 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
             require(core, reduced > 0, "is given no rows")
             operands = (dst, kept), (src, rows * pitch)
             if pattern == "AR":
-                need = partial(sum_bytes, columns, size)
-                scratch, batch = fit(core, temp_buffer, need, rows, *operands)
-                partials = scratch.take(src.dtype, need(batch) // size)
-                for first, m in batches(rows, batch):
-                    part = Matrix(src[first * pitch :], pitch)
-                    reduce(core, dst[first:], part, m, columns, partials, kind)
+                _reduce_rows(core, kind, dst, Matrix(src, pitch), rows, columns, temp_buffer)
             else:
                 work, nbytes = src, fold_bytes(rows, columns, size)
                 if not is_reuse_source:
                     scratch = Scratch(core, temp_buffer, nbytes, *operands)
                     work = scratch.take(src.dtype, nbytes // size)
-                folded = _fold(core, kind, work, Matrix(src, pitch), rows)
-                copy(core, Matrix(dst, pitch), folded, 1, columns)
+                _reduce_columns(core, kind, dst, Matrix(src, pitch), rows, columns, work)
             if declared is reduce_mean:
                 step(core, basic.muls, dst, dst, 1 / reduced, kept)
 
     call.__name__ = call.__qualname__ = "reduce_" + name.removeprefix("Reduce").lower()
     call.__doc__ = f'The {what} of each row with the pattern "AR", or of each column with "RA".'
     declared = declare(name, _BY_PATTERN, types=types)(decoded(call))
-    return on_host(by_row(sum_bytes), _HOST)(declared)
+    return on_host(partial(_row_sizes, kind), _HOST)(declared)
 
 
-def _fold(core: Core, kind: str, work: LocalTensor, src: Matrix, rows: int) -> Matrix:
-    """Join the lower half of the rows with the upper half, until one is left."""
-    join, pitch = getattr(basic, "add" if kind == "sum" else kind), src.pitch
-    while rows > 1:
-        pairs, left = rows // 2 * pitch, (rows + 1) // 2
-        if rows % 2 and src.tensor is not work:
-            copy(core, Matrix(work[pairs:], pitch), Matrix(src.tensor[pairs:], pitch), 1, pitch)
-        step(core, join, work, src.tensor, src.tensor[left * pitch :], pairs)
-        src, rows = Matrix(work, pitch), left
-    return src
+def _product_bytes(columns: int, itemsize: int, rows: int) -> int:
+    """For each row a repeat of partial products, its even and odd lanes, and a block."""
+    return rows * 2 * REPEAT + round_up(rows, 8) * BLOCK
+
+
+def _multiply_rows(
+    core: Core, dst: LocalTensor, src: Matrix, rows: int, columns: int, room: LocalTensor
+) -> None:
+    """No instruction multiplies across lanes, so neighbours are parted and multiplied."""
+    width = min(max(1 << (columns - 1).bit_length(), 8), REPEAT // 4)
+    work, even, odd = Matrix(room, width), room[rows * 64 :], room[rows * 96 :]
+    step(core, basic.duplicate, room, 1.0, rows * width)
+    for first, n in batches(columns, width):
+        combine(core, basic.mul, work, work, src._replace(tensor=src.tensor[first:]), rows, n)
+    while width > 1:
+        for pattern, half in ((1, even), (2, odd)):
+            strides = basic.GatherMaskParams(1, 1, 8, 0)
+            step(core, basic.gather_mask, half, room, pattern, True, rows * width, strides)
+        width //= 2
+        step(core, basic.mul, room, even, odd, rows * width)
+    collect(core, dst, spread(core, room[rows * 128 :], room, rows).tensor, rows, room)
+
+
+def _row_bytes(kind: str, total: int, columns: int, itemsize: int, rows: int) -> int:
+    """For `rows` of the `total`. Bytes are reduced as halves, and narrowed when all are done."""
+    if kind == "mul":
+        return _product_bytes(columns, itemsize, rows)
+    if itemsize == 1:
+        return round_up(2 * total) + rows * 2 * round_up(columns) + sum_bytes(columns, 2, rows)
+    return sum_bytes(columns, itemsize, rows)
+
+
+def _row_sizes(kind: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    return by_row(partial(_row_bytes, kind, prod(shape[:-1])))(shape, itemsize)
+
+
+def _reduce_rows(
+    core: Core,
+    kind: str,
+    dst: LocalTensor,
+    src: Matrix,
+    rows: int,
+    columns: int,
+    temp: LocalTensor | None,
+) -> None:
+    pitch, size = src.pitch, dst.dtype.size
+    need = partial(_row_bytes, kind, rows, columns, size)
+    scratch, batch = fit(core, temp, need, rows, (dst, rows), (src.tensor, rows * pitch))
+    results, widened = dst, None
+    if size == 1:
+        results, widened = scratch.take(float16, rows), scratch.take(float16, batch * pitch)
+    nbytes = sum_bytes(columns, 2, batch) if size == 1 else need(batch)
+    room = scratch.take(results.dtype, nbytes // results.dtype.size)
+    for first, m in batches(rows, batch):
+        part = Matrix(src.tensor[first * pitch :], pitch)
+        if widened is not None:
+            convert(core, widened, part.tensor, m * pitch)
+            part = Matrix(widened, pitch)
+        if kind == "mul":
+            _multiply_rows(core, results[first:], part, m, columns, room)
+        else:
+            reduce(core, results[first:], part, m, columns, room, kind)
+    if size == 1:
+        convert(core, dst, results, rows)
+
+
+def _reduce_columns(
+    core: Core, kind: str, dst: LocalTensor, src: Matrix, rows: int, columns: int, work: LocalTensor
+) -> None:
+    if dst.dtype is not uint8:
+        folded = fold(core, getattr(basic, "add" if kind == "sum" else kind), work, src, rows)
+        copy(core, Matrix(dst, src.pitch), folded, 1, columns)
+        return
+    # For bytes that are 0 or 1, logic on pairs of them gives the minimum and the maximum.
+    join, pitch = basic.bitwise_and if kind == "min" else basic.bitwise_or, src.pitch // 2
+    pairs = Matrix(src.tensor.reinterpret_cast(uint16), pitch)
+    room = pairs.tensor if work is src.tensor else work.reinterpret_cast(uint16)
+    folded = fold(core, join, room, pairs, rows)
+    copy(core, Matrix(dst.reinterpret_cast(uint16), pitch), folded, 1, (columns + 1) // 2)
 
 
 reduce_sum = _reduction("ReduceSum", "sum", "sum", float32)
 reduce_mean = _reduction("ReduceMean", "sum", "mean", float32)
 reduce_max = _reduction("ReduceMax", "max", "maximum", *FLOATS)
 reduce_min = _reduction("ReduceMin", "min", "minimum", *FLOATS)
+reduce_prod = _reduction("ReduceProd", "mul", "product", float32)
+reduce_all = _reduction("ReduceAll", "min", "logical and, for values of 0 and 1,", uint8, float32)
+reduce_any = _reduction("ReduceAny", "max", "logical or, for values of 0 and 1,", uint8, float32)
+
+
+def _xor_bytes(count: int) -> int:
+    """The total and a part of it; two operands of int16 and one of float; the partial sums."""
+    return 2 * BLOCK + 8 * count + sum_bytes(count, 4, 1)
+
+
+def _xor_sizes(shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    return _xor_bytes(round_up(prod(shape), 64)), _xor_bytes(64)
+
+
+@on_host(_xor_sizes, max_min())
+@declare("ReduceXorSum", f"<T, {REUSE}>(dst, src0, src1, temp_buffer?, count)", types=(int16,))
+@decoded
+def reduce_xor_sum(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: int,
+    temp_buffer: LocalTensor | None = None,
+) -> None:
+    """The sum of src0 ^ src1, added in float and then saturated."""
+    with library_call(reduce_xor_sum, dst, src0, src1) as core:
+        require(core, count >= 0, f"is given a negative count, {count}")
+        check_size(core, src0, count)
+        operands, repeats = ((dst, 1), (src0, count), (src1, count)), -(-count // 64)
+        scratch, batch = fit(core, temp_buffer, lambda n: _xor_bytes(64 * n), repeats, *operands)
+        chunk = 64 * batch
+        total, part, wide = (scratch.take(float32, n) for n in (1, 1, chunk))
+        either, both = scratch.take(int16, chunk), scratch.take(int16, chunk)
+        partials = scratch.take(float32, sum_bytes(chunk, 4, 1) // 4)
+        step(core, basic.duplicate, total, 0.0, 1)
+        for first, n in batches(count, chunk):
+            step(core, basic.bitwise_or, either, src0[first:], src1[first:], n)
+            step(core, basic.bitwise_and, both, src0[first:], src1[first:], n)
+            step(core, basic.sub, either, either, both, n)
+            convert(core, wide, either, n)
+            reduce(core, part, Matrix(wide, chunk), 1, n, partials)
+            step(core, basic.add, total, total, part, 1)
+        step(core, basic.cast, dst, total, basic.RoundMode.CAST_RINT, 1)
 
 
 @on_host(by_row(cumsum_bytes), max_min(f"{SOURCE}, isLastAxis, isReuseSource, sizes"))

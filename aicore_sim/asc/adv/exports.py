@@ -7,22 +7,33 @@ longer exists has to be deleted here before it can run. Make no other edit.
 # ruff: noqa: I001, RUF022
 # fmt: off
 from aicore_sim.asc.adv.axes import (
-    cumsum, reduce_max, reduce_mean, reduce_min, reduce_sum,
+    cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min, reduce_prod, reduce_sum,
+    reduce_xor_sum,
+)
+from aicore_sim.asc.adv.channel_norms import (
+    BatchNormTiling, GroupNormTiling, batchnorm, groupnorm,
 )
 from aicore_sim.asc.adv.filters import (
     drop_out, pad, select, unpad,
+)
+from aicore_sim.asc.adv.flash import (
+    SoftMaxParams, softmax_flash, softmax_flash_v2, softmax_flash_v3,
 )
 from aicore_sim.asc.adv.formats import (
     ConfusionTransposeTiling, trans_data, transpose,
 )
 from aicore_sim.asc.adv.functions import (
     acos, acosh, arange, arith_progression, asin, asinh, atan, atanh, axpy, ceil, clamp_max,
-    clamp_min, cos, cosh, erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac, geglu,
-    gelu, log, log10, log2, power, round, sigmoid, sign, silu, sin, sinh, swiglu, swish, tan, tanh,
-    trunc, xor,
+    clamp_min, cos, cosh, digamma, erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac,
+    geglu, gelu, lgamma, log, log10, log2, power, reglu, round, sigmoid, sign, silu, sin, sinh,
+    swiglu, swish, tan, tanh, trunc, xor,
+)
+from aicore_sim.asc.adv.layer_norms import (
+    LayerNormPara, LayerNormSeparateTiling, NormTiling, deepnorm, layernorm, layernorm_grad,
+    layernorm_grad_beta, layernorm_rstd, normalize,
 )
 from aicore_sim.asc.adv.matrices import (
-    broadcast, layernorm, mean, rmsnorm, sum,
+    broadcast, mean, rmsnorm, sum,
 )
 from aicore_sim.asc.adv.quantization import (
     anti_quant, dequant, quant,
@@ -35,23 +46,30 @@ from aicore_sim.asc.adv.shapes import (
     RmsNormTiling, SoftMaxShapeInfo, SoftmaxTiling, SumParams, UnPadTiling,
 )
 from aicore_sim.asc.adv.softmaxes import (
-    adjust_softmax_res, log_softmax, simple_softmax, softmax, softmax_flash_v2, softmax_grad,
-    softmax_grad_front,
+    adjust_softmax_res, log_softmax, simple_softmax, softmax, softmax_grad, softmax_grad_front,
 )
 from aicore_sim.asc.adv.sorting import (
     concat, extract, sort,
 )
+from aicore_sim.asc.adv.welford import (
+    WelfordFinalizePara, WelfordUpdateParam, welford_finalize, welford_update,
+)
 
 __all__ = [
-    "ConfusionTransposeTiling", "CumSumInfo", "DequantParams", "LayerNormTiling", "MaskShapeInfo",
-    "MeanParams", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxShapeInfo", "SoftmaxTiling",
-    "SumParams", "TopKInfo", "TopkTiling", "UnPadTiling", "acos", "acosh", "adjust_softmax_res",
-    "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan", "atanh", "axpy",
-    "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos", "cosh", "cumsum", "dequant",
+    "BatchNormTiling", "ConfusionTransposeTiling", "CumSumInfo", "DequantParams", "GroupNormTiling",
+    "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "MaskShapeInfo", "MeanParams",
+    "NormTiling", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxParams", "SoftMaxShapeInfo",
+    "SoftmaxTiling", "SumParams", "TopKInfo", "TopkTiling", "UnPadTiling", "WelfordFinalizePara",
+    "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res", "anti_quant", "arange",
+    "arith_progression", "asin", "asinh", "atan", "atanh", "axpy", "batchnorm", "broadcast", "ceil",
+    "clamp_max", "clamp_min", "concat", "cos", "cosh", "cumsum", "deepnorm", "dequant", "digamma",
     "drop_out", "erf", "erfc", "exp", "extract", "faster_gelu", "faster_gelu_v2", "floor", "fmod",
-    "frac", "geglu", "gelu", "layernorm", "log", "log10", "log2", "log_softmax", "mean", "pad",
-    "power", "quant", "reduce_max", "reduce_mean", "reduce_min", "reduce_sum", "rmsnorm", "round",
-    "select", "sigmoid", "sign", "silu", "simple_softmax", "sin", "sinh", "softmax",
-    "softmax_flash_v2", "softmax_grad", "softmax_grad_front", "sort", "sum", "swiglu", "swish",
-    "tan", "tanh", "topk", "trans_data", "transpose", "trunc", "unpad", "xor",
+    "frac", "geglu", "gelu", "groupnorm", "layernorm", "layernorm_grad", "layernorm_grad_beta",
+    "layernorm_rstd", "lgamma", "log", "log10", "log2", "log_softmax", "mean", "normalize", "pad",
+    "power", "quant", "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min",
+    "reduce_prod", "reduce_sum", "reduce_xor_sum", "reglu", "rmsnorm", "round", "select", "sigmoid",
+    "sign", "silu", "simple_softmax", "sin", "sinh", "softmax", "softmax_flash", "softmax_flash_v2",
+    "softmax_flash_v3", "softmax_grad", "softmax_grad_front", "sort", "sum", "swiglu", "swish",
+    "tan", "tanh", "topk", "trans_data", "transpose", "trunc", "unpad", "welford_finalize",
+    "welford_update", "xor",
 ]

@@ -117,7 +117,9 @@ def plan(
             inputs.append(argument)
     last = formula(*inputs)
     if result is not work:
-        last = _convert(last)
+        # Cast has no default rounding to bfloat16.
+        rounded = Term("cast", last, basic.RoundMode.CAST_RINT)
+        last = rounded if result is basic.bfloat16 else _convert(last)
     dst = len(places)
     steps = _in_order(last)
     last_use = {operand: at for at, step in enumerate(steps) for operand in step.operands}

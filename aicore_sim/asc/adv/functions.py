@@ -6,7 +6,7 @@ from math import prod
 from operator import index
 from typing import Any, NamedTuple, Protocol
 
-from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uint16
+from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate, plan
@@ -64,7 +64,7 @@ class Function(NamedTuple):
     types: tuple[DataType, ...] = FLOATS
 
     def work(self, dtype: DataType) -> DataType:
-        return float32 if self.widens and dtype is float16 else dtype
+        return float32 if self.widens and dtype in (float16, bfloat16) else dtype
 
 
 FUNCTIONS: dict[str, Function] = {}
@@ -209,10 +209,12 @@ atanh = _unary("Atanh", f.atanh, "The inverse hyperbolic tangent.")
 ceil = _unary("Ceil", f.ceil, "The nearest whole number at or above src.", _COUNTED)
 cos = _unary("Cos", f.cos, "The cosine, for |src| up to 65504.", _configured())
 cosh = _unary("Cosh", f.cosh, "The hyperbolic cosine.")
+digamma = _unary("Digamma", f.digamma, "The derivative of lgamma.", _COUNTED)
 erf = _unary("Erf", f.erf, "The error function.", _configured())
 erfc = _unary("Erfc", f.erfc, "1 - erf(src).")
 floor = _unary("Floor", f.floor, "The nearest whole number at or below src.", _COUNTED)
 frac = _unary("Frac", f.frac, "src - trunc(src).")
+lgamma = _unary("Lgamma", f.lgamma, "The logarithm of |gamma(src)|.", _COUNTED)
 log = _unary("Log", f.ln, "The natural logarithm.", widens=False)
 log2 = _unary("Log2", f.log2, "The logarithm to base 2.")
 log10 = _unary("Log10", f.log10, "The logarithm to base 10.")
@@ -286,6 +288,22 @@ def geglu(
 ) -> None:
     """src0 * gelu(src1)."""
     _apply(geglu, dst, [src0, src1], count, temp_buffer)
+
+
+@_elementwise(
+    "ReGlu", Function(f.reglu, 2), _plain("src0, src1", "count"), types=(*FLOATS, bfloat16)
+)
+@decoded
+def reglu(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1: LocalTensor,
+    count: Count = None,
+    temp_buffer: Temp = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """src0 * max(src1, 0)."""
+    _apply(reglu, dst, [src0, src1], count, temp_buffer)
 
 
 @_elementwise("Fmod", Function(f.fmod, 2), _configured("src0, src1"))

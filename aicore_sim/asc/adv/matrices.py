@@ -13,14 +13,14 @@ from aicore_sim.asc.adv.hosts import (
     USUAL,
     HostFunction,
     by_row,
-    fills,
     max_min,
     on_host,
     size_factor,
 )
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, Scratch, library_call
-from aicore_sim.asc.adv.rows import Matrix, combine, copy, partial_bytes, reduce, spread
-from aicore_sim.asc.adv.shapes import LayerNormTiling, RmsNormTiling, SumParams
+from aicore_sim.asc.adv.rows import Matrix, combine, copy, move, partial_bytes, reduce, spread
+from aicore_sim.asc.adv.shapes import RmsNormTiling, SumParams
+from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import (
     NAMES,
@@ -31,8 +31,6 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
-
-_NORM_SHAPE = "tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength"
 
 
 def sum_bytes(columns: int, itemsize: int, rows: int) -> int:
@@ -49,11 +47,6 @@ def rmsnorm_bytes(columns: int, itemsize: int, rows: int) -> int:
     return softmax_bytes(columns, 2, rows) + (columns * 4 if itemsize == 2 else 0)
 
 
-def layernorm_bytes(columns: int, itemsize: int, rows: int) -> int:
-    """The centred rows, their squares, and for half gamma and beta in float."""
-    return softmax_bytes(columns, 2, rows) + (rows + (2 if itemsize == 2 else 0)) * columns * 4
-
-
 def broadcast_bytes(columns: int, itemsize: int, rows: int) -> int:
     """For a column. Its rows come in whole blocks, and bytes are moved as halves."""
     rows, width = round_up(rows, BLOCK // itemsize), max(itemsize, 2)
@@ -65,6 +58,11 @@ def broadcast_bytes(columns: int, itemsize: int, rows: int) -> int:
 def single_bytes(count: int, itemsize: int) -> int:
     """For broadcasting one element."""
     return 8 * BLOCK + (BLOCK + round_up(2 * count) if itemsize == 1 else 0)
+
+
+def _mean_sizes(shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    """Half may be summed in float."""
+    return by_row(partial(workspace_bytes, 1) if itemsize == 2 else sum_bytes)(shape, itemsize)
 
 
 def _broadcast_sizes(shape: Sequence[int], itemsize: int) -> tuple[int, int]:
@@ -82,6 +80,7 @@ def _total(
     src: LocalTensor,
     params: SumParams | LocalTensor,
     temp: SumParams | LocalTensor | None,
+    in_float: bool = False,
 ) -> None:
     """C++ has the buffer before the shape."""
     name = NAMES[call]
@@ -92,8 +91,16 @@ def _total(
         require_same_type(core, dst.dtype, src.dtype)
         rows, pitch, size = shape.outter, shape.inner, src.dtype.size
         check_rows(core, src, rows, pitch, shape.n)
+        operands = (dst, rows), (src, rows * pitch)
+        if in_float and src.dtype is float16:
+            space = Workspace(core, given, 1, (rows, round_up(shape.n, 16), shape.n), *operands)
+            for _batch in space:
+                x = Matrix(src[space.first * pitch :], pitch)
+                move(core, space.copies[0], x, space.rows, shape.n)
+                space.publish(dst, space.average(space.copies[0]))
+            return
         need = partial(sum_bytes, shape.n, size)
-        scratch, batch = fit(core, given, need, rows, (dst, rows), (src, rows * pitch))
+        scratch, batch = fit(core, given, need, rows, *operands)
         partials = scratch.take(src.dtype, need(batch) // size)
         for first, m in batches(rows, batch):
             reduce(core, dst[first:], Matrix(src[first * pitch :], pitch), m, shape.n, partials)
@@ -119,7 +126,7 @@ def sum(
 
 
 @on_host(
-    by_row(sum_bytes),
+    _mean_sizes,
     max_min("n, typeSize, accTypeSize, isReuseSource, sizes", dims="{n}"),
     size_factor(),
 )
@@ -128,7 +135,7 @@ def sum(
     Overload(
         f"<T, Total=T, {REUSE}, {BASIC_BLOCK}, _reduce_dim: int32_t = -1>"
         "(dst, src, temp_buffer?, params: MeanParams)",
-        refuses={"!std::is_same_v<T, Total>": "Mean of half in float"},
+        in_float="std::is_same_v<Total, float>",
     ),
     types=FLOATS,
 )
@@ -138,9 +145,11 @@ def mean(
     src: LocalTensor,
     params: SumParams | LocalTensor,
     temp_buffer: SumParams | LocalTensor | None = None,
+    *,
+    in_float: bool = False,
 ) -> None:
-    """The mean of each row, summed in the tensors' type."""
-    _total(mean, dst, src, params, temp_buffer)
+    """The mean of each row, summed in the tensors' type unless `in_float`."""
+    _total(mean, dst, src, params, temp_buffer, in_float)
 
 
 @on_host(
@@ -202,88 +211,6 @@ def rmsnorm(
                 convert(core, work.tensor, given, count)
             combine(core, basic.div, result, x, spread(core, blocks, values, m), m, pitch)
             combine(core, basic.mul, result, result, weights, m, pitch)
-            if half:
-                convert(core, y, work.tensor, count)
-
-
-@on_host(
-    by_row(layernorm_bytes),
-    max_min(dims="leading(shape, 3)"),
-    *(
-        fills(
-            name,
-            "shape, scratchSize, typeSize, isReuseSource, tiling",
-            "LayerNormTiling",
-            "{extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)}",
-        )
-        for name in ("GetLayerNormNDTilingInfo", "GetLayerNormNDTillingInfo")
-    ),
-)
-@declare(
-    "LayerNorm",
-    Overload(
-        f"<T, {REUSE}>"
-        "(dst, mean, variance, src, gamma, beta, temp_buffer?, epsilon, tiling: LayerNormTiling)",
-        tiling=f'call<Object>({{}}, "adv.LayerNormTiling", {_NORM_SHAPE})',
-    ),
-    types=FLOATS,
-)
-@decoded
-def layernorm(
-    dst: LocalTensor,
-    mean: LocalTensor,
-    variance: LocalTensor,
-    src: LocalTensor,
-    gamma: LocalTensor,
-    beta: LocalTensor,
-    epsilon: float,
-    tiling: LayerNormTiling,
-    temp_buffer: LocalTensor | None = None,
-) -> None:
-    """(src - mean) / sqrt(variance + epsilon) * gamma + beta along each row."""
-    tensors = dst, mean, variance, src, gamma, beta
-    with library_call(layernorm, *tensors) as core:
-        require_same_type(core, *(tensor.dtype for tensor in tensors))
-        rows, pitch = tiling.b_length * tiling.s_length, tiling.h_length
-        columns, half = tiling.original_h_length or pitch, src.dtype is float16
-        check_rows(core, src, rows, pitch, columns)
-        need = partial(layernorm_bytes, pitch, src.dtype.size)
-        operands = (dst, rows * pitch), (src, rows * pitch), (gamma, pitch), (beta, pitch)
-        scratch, batch = fit(core, temp_buffer, need, rows, *operands)
-        work, squares = (Matrix(scratch.take(float32, batch * pitch), pitch) for _ in range(2))
-        values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
-        partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
-        scale, shift = (scratch.take(float32, pitch) if half else each for each in (gamma, beta))
-        if half:
-            convert(core, scale, gamma, pitch)
-            convert(core, shift, beta, pitch)
-
-        def average(output: LocalTensor, matrix: Matrix, m: int) -> Matrix:
-            reduce(core, values, matrix, m, columns, partials)
-            step(core, basic.muls, values, values, 1 / columns, m)
-            each = spread(core, blocks, values, m)
-            # A batch may start inside a block of the output, where only a reduction can write.
-            if half:
-                firsts = squares.tensor.reinterpret_cast(float16)
-                strides = basic.UnaryRepeatParams(1, 1, 1, 1)
-                step(core, basic.cast, firsts, blocks, basic.RoundMode.CAST_NONE, 1, m, strides)
-            step(core, basic.whole_reduce_sum, output, firsts if half else blocks, 1, m, 1, 1, 1)
-            return each
-
-        for first, m in batches(rows, batch):
-            x, y, count = Matrix(src[first * pitch :], pitch), dst[first * pitch :], m * pitch
-            if half:
-                convert(core, work.tensor, x.tensor, count)
-                x = work
-            combine(core, basic.sub, work, x, average(mean[first:], x, m), m, pitch)
-            step(core, basic.mul, squares.tensor, work.tensor, work.tensor, count)
-            each = average(variance[first:], squares, m)
-            step(core, basic.adds, blocks, blocks, epsilon, m * 8)
-            step(core, basic.sqrt, blocks, blocks, m * 8)
-            combine(core, basic.div, work, work, each, m, pitch)
-            combine(core, basic.mul, work, work, Matrix(scale, 0), m, pitch)
-            result = work if half else Matrix(y, pitch)
-            combine(core, basic.add, result, work, Matrix(shift, 0), m, pitch)
             if half:
                 convert(core, y, work.tensor, count)
 

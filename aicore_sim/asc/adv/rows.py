@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from aicore_sim.arch.dtypes import float16
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.library import barrier
@@ -71,7 +72,7 @@ def combine(
     columns: int,
 ) -> None:
     operands = dst, src0, src1
-    for piece in pieces(rows, columns, dst):
+    for piece in pieces(rows, columns, max(operands, key=lambda each: each.pitch)):
         strides = basic.BinaryRepeatParams(
             *(matrix.block_stride() for matrix in operands),
             *(matrix.repeat_stride(piece) for matrix in operands),
@@ -81,7 +82,7 @@ def combine(
 
 
 def copy(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
-    for piece in pieces(rows, columns, dst):
+    for piece in pieces(rows, columns, dst._replace(pitch=max(dst.pitch, src.pitch))):
         strides = basic.CopyRepeatParams(
             1, src.block_stride(), dst.repeat_stride(piece), src.repeat_stride(piece)
         )
@@ -89,11 +90,82 @@ def copy(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
     barrier(core)
 
 
+def move(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
+    """Copy, or cast if the types differ."""
+    if dst.tensor.dtype is src.tensor.dtype:
+        copy(core, dst, src, rows, columns)
+        return
+    mode = basic.RoundMode.CAST_NONE
+    if rows == 1 or dst.pitch == src.pitch == columns:
+        basic.cast(dst.tensor, src.tensor, mode, rows * columns)
+    else:
+        pair = [(each, each.tensor.dtype.size) for each in (dst, src)]
+        wider, width = max(pair, key=lambda each: each[1])
+        pitch = max(each.pitch * size for each, size in pair) // width
+        for piece in pieces(rows, columns, Matrix(wider.tensor, pitch)):
+            along = (_BLOCKS * size // width for _, size in pair)
+            down = (each.repeat_stride(piece) for each, _ in pair)
+            to, of = down if piece.downwards else along
+            form = piece.mask, piece.repeats, basic.UnaryRepeatParams(1, 1, to, of)
+            basic.cast(dst.at(piece), src.at(piece), mode, *form)
+    barrier(core)
+
+
+def fold(
+    core: Core, join: Callable[..., None], work: LocalTensor, src: Matrix, rows: int
+) -> Matrix:
+    """Join the lower half of the rows with the upper half, until one is left."""
+    pitch = src.pitch
+    while rows > 1:
+        pairs, left = rows // 2 * pitch, (rows + 1) // 2
+        if rows % 2 and src.tensor is not work:
+            copy(core, Matrix(work[pairs:], pitch), Matrix(src.tensor[pairs:], pitch), 1, pitch)
+        join(work, src.tensor, src.tensor[left * pitch :], pairs)
+        barrier(core)
+        src, rows = Matrix(work, pitch), left
+    return src
+
+
 def spread(core: Core, blocks: LocalTensor, values: LocalTensor, rows: int) -> Matrix:
     """Give each value a block. Brcb fills `blocks` up to a multiple of eight."""
-    basic.brcb(blocks, values, -(-rows // _BLOCKS), basic.BrcbRepeatParams(1, _BLOCKS))
+    lanes, most = BLOCK // blocks.dtype.size, _MOST_REPEATS * _BLOCKS
+    for row in range(0, rows, most):
+        repeats, strides = -(-min(rows - row, most) // _BLOCKS), basic.BrcbRepeatParams(1, _BLOCKS)
+        basic.brcb(blocks[row * lanes :], values[row:], repeats, strides)
     barrier(core)
-    return Matrix(blocks, BLOCK // blocks.dtype.size, spread=True)
+    return Matrix(blocks, lanes, spread=True)
+
+
+def spread_bytes(rows: int) -> int:
+    """The staging space that `spread_part` and `collect` need."""
+    return round_up(rows + 7, 8) * BLOCK + round_up(rows + 15, 8) * 4
+
+
+def spread_part(
+    core: Core, staging: LocalTensor, given: LocalTensor, first: int, rows: int
+) -> Matrix:
+    """Give a block of float to each of some values, which may start inside a block."""
+    skip = first % 8
+    values = given[first - skip :]
+    if given.dtype is float16:
+        start, widened = first - first % 16, staging[round_up(rows + 7, 8) * 8 :]
+        basic.cast(widened, given[start:], basic.RoundMode.CAST_NONE, first + rows - start)
+        barrier(core)
+        values = widened[first - skip - start :]
+    return spread(core, staging, values, skip + rows)._replace(tensor=staging[skip * 8 :])
+
+
+def collect(
+    core: Core, output: LocalTensor, blocks: LocalTensor, rows: int, staging: LocalTensor
+) -> None:
+    """Store one value of each block of float. Only a reduction can start inside a block."""
+    if output.dtype is float16:
+        halves, strides = staging.reinterpret_cast(float16), basic.UnaryRepeatParams(1, 1, 1, 1)
+        basic.cast(halves, blocks, basic.RoundMode.CAST_NONE, 1, rows, strides)
+        barrier(core)
+        blocks = halves
+    basic.whole_reduce_sum(output, blocks, 1, rows, 1, 1, 1)
+    barrier(core)
 
 
 def byte_offsets(

@@ -77,6 +77,74 @@ void ReduceMin(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint3
                      Pattern::aicore_sim_name, nullptr, srcInnerPad, isReuseSource);
 }
 
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceProd(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+                const uint32_t srcShape[], bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_prod", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, tempBuffer, srcInnerPad, isReuseSource);
+}
+
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceProd(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t srcShape[],
+                bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_prod", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, nullptr, srcInnerPad, isReuseSource);
+}
+
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceAll(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+               const uint32_t srcShape[], bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_all", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, tempBuffer, srcInnerPad, isReuseSource);
+}
+
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceAll(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t srcShape[],
+               bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_all", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, nullptr, srcInnerPad, isReuseSource);
+}
+
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceAny(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+               const uint32_t srcShape[], bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_any", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, tempBuffer, srcInnerPad, isReuseSource);
+}
+
+template <class T, class Pattern, bool isReuseSource = false>
+void ReduceAny(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint32_t srcShape[],
+               bool srcInnerPad, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.reduce_any", dst, src, aicore_sim::span(srcShape, 2),
+                     Pattern::aicore_sim_name, nullptr, srcInnerPad, isReuseSource);
+}
+
+template <class T, bool isReuseSource = false>
+void ReduceXorSum(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
+                  const LocalTensor<uint8_t> &tempBuffer, int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.reduce_xor_sum", dst, src0, src1, count, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void ReduceXorSum(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
+                  int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.reduce_xor_sum", dst, src0, src1, count);
+}
+
 template <class T, const CumSumConfig &config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T> &dst, const LocalTensor<T> &lastRow, const LocalTensor<T> &src,
             const LocalTensor<uint8_t> &tempBuffer, const CumSumInfo &info, AICORE_SIM_HERE)
@@ -95,6 +163,42 @@ void CumSum(const LocalTensor<T> &dst, const LocalTensor<T> &lastRow, const Loca
     static_assert(!(config.algorithm != CumSumAlgorithm{}), "not simulated: CUMSUM_ALGORITHM_SKLANSKY");
     aicore_sim::call(here, "adv.cumsum", dst, config.outputLastRow ? to_python(lastRow) : Object(), src, info,
                      nullptr, config.isLastAxis);
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false>
+void BatchNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               const LocalTensor<uint8_t> &tempBuffer, aicore_sim::Scalar<T> epsilon,
+               const BatchNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.batchnorm", dst, mean, variance, src, gamma, beta, epsilon, tiling,
+                     tempBuffer);
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false>
+void BatchNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               aicore_sim::Scalar<T> epsilon, const BatchNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.batchnorm", dst, mean, variance, src, gamma, beta, epsilon, tiling);
+}
+
+template <class T, bool isReuseSource = false>
+void GroupNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               const LocalTensor<uint8_t> &tempBuffer, aicore_sim::Scalar<T> epsilon,
+               const GroupNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.groupnorm", dst, mean, variance, src, gamma, beta, epsilon, tiling,
+                     tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void GroupNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               aicore_sim::Scalar<T> epsilon, const GroupNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.groupnorm", dst, mean, variance, src, gamma, beta, epsilon, tiling);
 }
 
 template <class T, class U, bool isReuseMask = true>
@@ -179,6 +283,109 @@ void UnPad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const UnPadPara
     using namespace aicore_sim;
     aicore_sim::call(here, "adv.unpad", dst, src, params,
                      call<Object>({}, "adv.PadTiling", tiling.srcHeight, tiling.srcWidth));
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, class U>
+void SoftmaxFlash(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
+                  const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
+                  const LocalTensor<U> &inMax, const LocalTensor<uint8_t> &tempBuffer,
+                  const SoftMaxTiling &tiling, bool isUpdate = false, const SoftMaxShapeInfo &shapeInfo = {},
+                  AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.softmax_flash", dst, sum, max, src, expMax, inSum, inMax, tiling, tempBuffer,
+                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo));
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, class U>
+void SoftmaxFlash(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
+                  const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
+                  const LocalTensor<U> &inMax, const SoftMaxTiling &tiling, bool isUpdate = false,
+                  const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.softmax_flash", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
+                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo));
+}
+
+template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool dataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
+void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
+                    const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
+                    const LocalTensor<U> &inMax, const LocalTensor<uint8_t> &tempBuffer,
+                    const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling,
+                     tempBuffer, isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
+                     aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
+}
+
+template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool dataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
+void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
+                    const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
+                    const LocalTensor<U> &inMax, const SoftMaxTiling &tiling,
+                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
+                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
+                     aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
+}
+
+template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool dataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, const LocalTensor<T> &sum,
+                    const LocalTensor<T> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
+                    const LocalTensor<T> &inSum, const LocalTensor<T> &inMax,
+                    const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
+                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling,
+                     tempBuffer, isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
+                     aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC),
+                     aicore_sim::keyword("reduce_max", reduceMax));
+}
+
+template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool dataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, const LocalTensor<T> &sum,
+                    const LocalTensor<T> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
+                    const LocalTensor<T> &inSum, const LocalTensor<T> &inMax, const SoftMaxTiling &tiling,
+                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
+                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
+                     aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC),
+                     aicore_sim::keyword("reduce_max", reduceMax));
+}
+
+template <class T, class U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV3(const LocalTensor<T> &dst, const LocalTensor<U> &mean, const LocalTensor<U> &sum,
+                    const LocalTensor<U> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
+                    const LocalTensor<U> &inMean, const LocalTensor<U> &inSum, const LocalTensor<U> &inMax,
+                    const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
+                    const SoftMaxParams &params, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.softmax_flash_v3", dst, mean, sum, max, src, expMax, inMean, inSum, inMax,
+                     params, tempBuffer, isUpdate);
+}
+
+template <class T, class U, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
+          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
+void SoftmaxFlashV3(const LocalTensor<T> &dst, const LocalTensor<U> &mean, const LocalTensor<U> &sum,
+                    const LocalTensor<U> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
+                    const LocalTensor<U> &inMean, const LocalTensor<U> &inSum, const LocalTensor<U> &inMax,
+                    const SoftMaxTiling &tiling, const SoftMaxParams &params, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.softmax_flash_v3", dst, mean, sum, max, src, expMax, inMean, inSum, inMax,
+                     params, nullptr, isUpdate);
 }
 
 template <class T>
@@ -358,6 +565,19 @@ void Cosh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Opti
     aicore_sim::call(here, "adv.cosh", dst, src, count);
 }
 
+template <class T, bool isReuseSource = false>
+void Digamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+             int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.digamma", dst, src, count, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void Digamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.digamma", dst, src, count);
+}
+
 template <class T, bool isReuseSource = false, const ErfConfig &...config>
 void Erf(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
@@ -413,6 +633,19 @@ void Frac(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Opti
           AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "adv.frac", dst, src, count);
+}
+
+template <class T, bool isReuseSource = false>
+void Lgamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
+            int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.lgamma", dst, src, count, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void Lgamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.lgamma", dst, src, count);
 }
 
 template <class T, bool isReuseSource = false>
@@ -665,6 +898,20 @@ void GeGLU(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTen
     aicore_sim::call(here, "adv.geglu", dst, src0, src1, count);
 }
 
+template <class T, bool isReuseSource = false>
+void ReGlu(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
+           const LocalTensor<uint8_t> &tempBuffer, int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void ReGlu(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1, int64_t count,
+           AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count);
+}
+
 template <class T, bool isReuseSource = false, const FmodConfig &...config>
 void Fmod(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
           const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
@@ -792,6 +1039,138 @@ void ArithProgression(const LocalTensor<T> &dst, aicore_sim::Scalar<T> firstValu
     aicore_sim::call(here, "adv.arith_progression", dst, firstValue, diffValue, count);
 }
 
+template <class T, bool isReuseSource = false>
+void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               const LocalTensor<uint8_t> &tempBuffer, aicore_sim::Scalar<T> epsilon,
+               const LayerNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm", dst, mean, variance, src, gamma, beta, epsilon, tiling,
+                     tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
+               aicore_sim::Scalar<T> epsilon, const LayerNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm", dst, mean, variance, src, gamma, beta, epsilon, tiling);
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false>
+void DeepNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+              const LocalTensor<T> &src, const LocalTensor<T> &gx, const LocalTensor<T> &beta,
+              const LocalTensor<T> &gamma, const LocalTensor<uint8_t> &tempBuffer,
+              aicore_sim::Scalar<T> alpha, aicore_sim::Scalar<T> epsilon, const DeepNormTiling &tiling,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.deepnorm", dst, mean, variance, src, gx, beta, gamma, alpha, epsilon, tiling,
+                     tempBuffer);
+}
+
+template <class T, bool isReuseSource = false, bool isBasicBlock = false>
+void DeepNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
+              const LocalTensor<T> &src, const LocalTensor<T> &gx, const LocalTensor<T> &beta,
+              const LocalTensor<T> &gamma, aicore_sim::Scalar<T> alpha, aicore_sim::Scalar<T> epsilon,
+              const DeepNormTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.deepnorm", dst, mean, variance, src, gx, beta, gamma, alpha, epsilon, tiling);
+}
+
+template <class U, class T, bool isReuseSource = false, const LayerNormConfig &config = LNCFG_NORM>
+void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<float> &mean, const LocalTensor<float> &rstd,
+               const LocalTensor<T> &src, const LocalTensor<U> &gamma, const LocalTensor<U> &beta,
+               float epsilon, const LocalTensor<uint8_t> &tempBuffer, const LayerNormPara &para,
+               const LayerNormSeparateTiling &tiling, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    static_assert(!(config.isOnlyOutput), "not simulated: LayerNorm with isOnlyOutput");
+    static_assert(!(!config.isOutputRstd), "not simulated: the 950's LayerNorm that gives the variance");
+    aicore_sim::call(here, "adv.layernorm_rstd", dst, mean, rstd, src,
+                     config.isNoGamma ? Object() : to_python(gamma),
+                     config.isNoBeta ? Object() : to_python(beta), epsilon, para, tempBuffer);
+}
+
+template <class U, class T, bool isReuseSource = false, const LayerNormConfig &config = LNCFG_NORM>
+void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<float> &mean, const LocalTensor<float> &rstd,
+               const LocalTensor<T> &src, const LocalTensor<U> &gamma, const LocalTensor<U> &beta,
+               float epsilon, const LayerNormPara &para, const LayerNormSeparateTiling &tiling,
+               AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    static_assert(!(config.isOnlyOutput), "not simulated: LayerNorm with isOnlyOutput");
+    static_assert(!(!config.isOutputRstd), "not simulated: the 950's LayerNorm that gives the variance");
+    aicore_sim::call(here, "adv.layernorm_rstd", dst, mean, rstd, src,
+                     config.isNoGamma ? Object() : to_python(gamma),
+                     config.isNoBeta ? Object() : to_python(beta), epsilon, para);
+}
+
+template <class U, class T, bool isReuseSource = false, const NormalizeConfig &config = NLCFG_NORM>
+void Normalize(const LocalTensor<T> &dst, const LocalTensor<float> &rstd, const LocalTensor<float> &mean,
+               const LocalTensor<float> &variance, const LocalTensor<T> &src, const LocalTensor<U> &gamma,
+               const LocalTensor<U> &beta, const LocalTensor<uint8_t> &tempBuffer, float epsilon,
+               const NormalizePara &para, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    static_assert(!(config.isOnlyOutput), "not simulated: Normalize with isOnlyOutput");
+    static_assert(!(config.reducePattern != ReducePattern::AR), "not simulated: Normalize with the pattern RA");
+    aicore_sim::call(here, "adv.normalize", dst, rstd, mean, variance, src,
+                     config.isNoGamma ? Object() : to_python(gamma),
+                     config.isNoBeta ? Object() : to_python(beta), epsilon, para, tempBuffer);
+}
+
+template <class U, class T, bool isReuseSource = false, const NormalizeConfig &config = NLCFG_NORM>
+void Normalize(const LocalTensor<T> &dst, const LocalTensor<float> &rstd, const LocalTensor<float> &mean,
+               const LocalTensor<float> &variance, const LocalTensor<T> &src, const LocalTensor<U> &gamma,
+               const LocalTensor<U> &beta, float epsilon, const NormalizePara &para, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    static_assert(!(config.isOnlyOutput), "not simulated: Normalize with isOnlyOutput");
+    static_assert(!(config.reducePattern != ReducePattern::AR), "not simulated: Normalize with the pattern RA");
+    aicore_sim::call(here, "adv.normalize", dst, rstd, mean, variance, src,
+                     config.isNoGamma ? Object() : to_python(gamma),
+                     config.isNoBeta ? Object() : to_python(beta), epsilon, para);
+}
+
+template <class T, bool isReuseSource = false>
+void LayerNormGrad(const LocalTensor<T> &dx, const LocalTensor<T> &normalized, const LocalTensor<T> &dy,
+                   const LocalTensor<T> &src, const LocalTensor<T> &variance, const LocalTensor<T> &mean,
+                   const LocalTensor<T> &gamma, const LocalTensor<uint8_t> &tempBuffer,
+                   aicore_sim::Scalar<T> epsilon, const LayerNormGradTiling &tiling,
+                   const LayerNormGradShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm_grad", dx, normalized, dy, src, variance, mean, gamma, epsilon,
+                     tiling, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void LayerNormGrad(const LocalTensor<T> &dx, const LocalTensor<T> &normalized, const LocalTensor<T> &dy,
+                   const LocalTensor<T> &src, const LocalTensor<T> &variance, const LocalTensor<T> &mean,
+                   const LocalTensor<T> &gamma, aicore_sim::Scalar<T> epsilon,
+                   const LayerNormGradTiling &tiling, const LayerNormGradShapeInfo &shapeInfo = {},
+                   AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm_grad", dx, normalized, dy, src, variance, mean, gamma, epsilon,
+                     tiling);
+}
+
+template <class T, bool isReuseSource = false>
+void LayerNormGradBeta(const LocalTensor<T> &dgamma, const LocalTensor<T> &dbeta,
+                       const LocalTensor<T> &normalized, const LocalTensor<T> &dy,
+                       const LocalTensor<uint8_t> &tempBuffer, const LayerNormGradBetaTiling &tiling,
+                       AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm_grad_beta", dgamma, dbeta, normalized, dy, tiling, tempBuffer);
+}
+
+template <class T, bool isReuseSource = false>
+void LayerNormGradBeta(const LocalTensor<T> &dgamma, const LocalTensor<T> &dbeta,
+                       const LocalTensor<T> &normalized, const LocalTensor<T> &dy,
+                       const LayerNormGradBetaTiling &tiling, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.layernorm_grad_beta", dgamma, dbeta, normalized, dy, tiling);
+}
+
 template <class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
 void Sum(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
          const SumParams &params, AICORE_SIM_HERE)
@@ -810,16 +1189,18 @@ template <class T, class Total = T, bool isReuseSource = false, bool isBasicBloc
 void Mean(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           const MeanParams &params, AICORE_SIM_HERE)
 {
-    static_assert(!(!std::is_same_v<T, Total>), "not simulated: Mean of half in float");
-    aicore_sim::call(here, "adv.mean", dst, src, params, tempBuffer);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.mean", dst, src, params, tempBuffer,
+                     aicore_sim::keyword("in_float", std::is_same_v<Total, float>));
 }
 
 template <class T, class Total = T, bool isReuseSource = false, bool isBasicBlock = false,
           int32_t reduceDim = -1>
 void Mean(const LocalTensor<T> &dst, const LocalTensor<T> &src, const MeanParams &params, AICORE_SIM_HERE)
 {
-    static_assert(!(!std::is_same_v<T, Total>), "not simulated: Mean of half in float");
-    aicore_sim::call(here, "adv.mean", dst, src, params);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.mean", dst, src, params,
+                     aicore_sim::keyword("in_float", std::is_same_v<Total, float>));
 }
 
 template <class T, bool isBasicBlock = false>
@@ -835,28 +1216,6 @@ void RmsNorm(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTe
              aicore_sim::Scalar<T> epsilon, const RmsNormTiling &tiling, AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "adv.rmsnorm", dst, src, gamma, epsilon, tiling);
-}
-
-template <class T, bool isReuseSource = false>
-void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
-               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
-               const LocalTensor<uint8_t> &tempBuffer, aicore_sim::Scalar<T> epsilon,
-               const LayerNormTiling &tiling, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.layernorm", dst, mean, variance, src, gamma, beta, epsilon,
-                     call<Object>({}, "adv.LayerNormTiling", tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength),
-                     tempBuffer);
-}
-
-template <class T, bool isReuseSource = false>
-void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
-               const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
-               aicore_sim::Scalar<T> epsilon, const LayerNormTiling &tiling, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.layernorm", dst, mean, variance, src, gamma, beta, epsilon,
-                     call<Object>({}, "adv.LayerNormTiling", tiling.bLength, tiling.sLength, tiling.hLength, tiling.originalHLength));
 }
 
 template <class T, int32_t dim, int32_t axis, bool isReuseSource = false>
@@ -1126,31 +1485,27 @@ void TopK(const LocalTensor<T> &dstValue, const LocalTensor<int32_t> &dstIndex, 
                      mode);
 }
 
-template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNz = false,
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool dataFormatNz = false,
           const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
              const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
              const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.softmax", dst, sum, max, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer,
+    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftMax without Brcb, which is reserved");
+    aicore_sim::call(here, "adv.softmax", dst, sum, max, src, tiling, tempBuffer,
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("shape_info", shapeInfo));
 }
 
-template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNz = false,
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool dataFormatNz = false,
           const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
              const LocalTensor<T> &src, const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {},
              AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.softmax", dst, sum, max, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK),
+    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftMax without Brcb, which is reserved");
+    aicore_sim::call(here, "adv.softmax", dst, sum, max, src, tiling, nullptr,
+                     aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("shape_info", shapeInfo));
 }
 
@@ -1159,9 +1514,7 @@ template <class T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
              const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer,
+    aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src, tiling, tempBuffer,
                      aicore_sim::keyword("shape_info", shapeInfo));
 }
 
@@ -1170,159 +1523,150 @@ template <class T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SoftMaxTiling &tiling,
              const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK),
+    aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src, tiling,
                      aicore_sim::keyword("shape_info", shapeInfo));
 }
 
-template <class T, bool isReuseSource = false, bool isDataFormatNz = false>
+template <class T, bool isReuseSource = false, bool dataFormatNz = false>
 void LogSoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &sum, const LocalTensor<T> &max,
                 const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
                 const LogSoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    if (isDataFormatNz) not_simulated(here, "LogSoftMax in the NZ format");
-    aicore_sim::call(here, "adv.log_softmax", dst, sum, max, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    aicore_sim::call(here, "adv.log_softmax", dst, sum, max, src, tiling, tempBuffer,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNz = false,
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool dataFormatNz = false,
           const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
 void SimpleSoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
                    const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
                    const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SimpleSoftMax without Brcb, which is reserved");
+    aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src, tiling, tempBuffer,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNz = false,
+template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool dataFormatNz = false,
           const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
 void SimpleSoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
                    const LocalTensor<T> &src, const SoftMaxTiling &tiling,
                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK),
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SimpleSoftMax without Brcb, which is reserved");
+    aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src, tiling,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
-          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
-void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
-                    const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
-                    const LocalTensor<U> &inMax, const LocalTensor<uint8_t> &tempBuffer,
-                    const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer, isUpdate,
-                     aicore_sim::keyword("shape_info", shapeInfo));
-}
-
-template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
-          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U>
-void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTensor<U> &max,
-                    const LocalTensor<T> &src, const LocalTensor<T> &expMax, const LocalTensor<U> &inSum,
-                    const LocalTensor<U> &inMax, const SoftMaxTiling &tiling,
-                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC");
-    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), nullptr, isUpdate,
-                     aicore_sim::keyword("shape_info", shapeInfo));
-}
-
-template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
-          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
-void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, const LocalTensor<T> &sum,
-                    const LocalTensor<T> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
-                    const LocalTensor<T> &inSum, const LocalTensor<T> &inMax,
-                    const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
-                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    AICORE_SIM_REFUSE(T, "SoftmaxFlashV2 with outReduceMax");
-}
-
-template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
-          bool isDataFormatNz = false, const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG>
-void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, const LocalTensor<T> &sum,
-                    const LocalTensor<T> &max, const LocalTensor<T> &src, const LocalTensor<T> &expMax,
-                    const LocalTensor<T> &inSum, const LocalTensor<T> &inMax, const SoftMaxTiling &tiling,
-                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
-{
-    using namespace aicore_sim;
-    AICORE_SIM_REFUSE(T, "SoftmaxFlashV2 with outReduceMax");
-}
-
-template <class T, bool isReuseSource = false, bool isDataFormatNz = false>
+template <class T, bool isReuseSource = false, bool dataFormatNz = false>
 void SoftmaxGrad(const LocalTensor<T> &dst, const LocalTensor<T> &grad, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling, bool isFront = false,
                  const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    aicore_sim::call(here, "adv.softmax_grad", dst, grad, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer, isFront,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    aicore_sim::call(here, "adv.softmax_grad", dst, grad, src, tiling, tempBuffer, isFront,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isReuseSource = false, bool isDataFormatNz = false>
+template <class T, bool isReuseSource = false, bool dataFormatNz = false>
 void SoftmaxGrad(const LocalTensor<T> &dst, const LocalTensor<T> &grad, const LocalTensor<T> &src,
                  const SoftMaxTiling &tiling, bool isFront = false, const SoftMaxShapeInfo &shapeInfo = {},
                  AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    aicore_sim::call(here, "adv.softmax_grad", dst, grad, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), nullptr, isFront,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    aicore_sim::call(here, "adv.softmax_grad", dst, grad, src, tiling, nullptr, isFront,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isBasicBlock = false, bool isDataFormatNz = false>
+template <class T, bool isBasicBlock = false, bool dataFormatNz = false>
 void SoftmaxGradFront(const LocalTensor<T> &dst, const LocalTensor<T> &grad, const LocalTensor<T> &src,
                       const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
                       const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    aicore_sim::call(here, "adv.softmax_grad_front", dst, grad, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK), tempBuffer,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    aicore_sim::call(here, "adv.softmax_grad_front", dst, grad, src, tiling, tempBuffer,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, bool isBasicBlock = false, bool isDataFormatNz = false>
+template <class T, bool isBasicBlock = false, bool dataFormatNz = false>
 void SoftmaxGradFront(const LocalTensor<T> &dst, const LocalTensor<T> &grad, const LocalTensor<T> &src,
                       const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
-    aicore_sim::call(here, "adv.softmax_grad_front", dst, grad, src,
-                     call<Object>({}, "adv.SoftmaxTiling", tiling.srcM, tiling.srcK),
-                     aicore_sim::keyword("shape_info", shapeInfo));
+    aicore_sim::call(here, "adv.softmax_grad_front", dst, grad, src, tiling,
+                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
-template <class T, class U, bool isDataFormatNz = false, uint8_t stepSizeMode = 0>
+template <class T, class U, bool dataFormatNz = false, uint8_t stepSizeMode = 0>
 bool AdjustSoftMaxRes(const LocalTensor<T> &result, const LocalTensor<U> &max, uint32_t fromBits,
                       aicore_sim::Scalar<T> to, const SoftMaxShapeInfo &shapeInfo, AICORE_SIM_HERE)
 {
-    static_assert(!(isDataFormatNz), "not simulated: SoftMax in the NZ format");
     return aicore_sim::call<bool>(here, "adv.adjust_softmax_res", result, max, fromBits, to, shapeInfo,
-                                  stepSizeMode);
+                                  stepSizeMode, aicore_sim::keyword("data_format_nz", dataFormatNz));
+}
+
+template <class T, class U, bool isReuseSource = false,
+          const WelfordUpdateConfig &config = WFUPDATE_DEFAULT_CFG>
+void WelfordUpdate(const LocalTensor<U> &mean, const LocalTensor<U> &squares, const LocalTensor<U> &inMean,
+                   const LocalTensor<U> &inSquares, const LocalTensor<T> &src,
+                   const LocalTensor<uint8_t> &tempBuffer, const WelfordUpdateParam &para, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.welford_update", mean, squares, inMean, inSquares, src, para, tempBuffer,
+                     config.isInplace);
+}
+
+template <class T, class U, bool isReuseSource = false,
+          const WelfordUpdateConfig &config = WFUPDATE_DEFAULT_CFG>
+void WelfordUpdate(const LocalTensor<U> &mean, const LocalTensor<U> &squares, const LocalTensor<U> &inMean,
+                   const LocalTensor<U> &inSquares, const LocalTensor<T> &src, const WelfordUpdateParam &para,
+                   AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.welford_update", mean, squares, inMean, inSquares, src, para, nullptr,
+                     config.isInplace);
+}
+
+template <bool isReuseSource = false, const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG>
+void WelfordFinalize(const LocalTensor<float> &mean, const LocalTensor<float> &variance,
+                     const LocalTensor<float> &inMean, const LocalTensor<float> &inSquares,
+                     const LocalTensor<uint8_t> &tempBuffer, const WelfordFinalizePara &para, AICORE_SIM_HERE)
+{
+    static_assert(!(config.isCorrection), "not simulated: the 950's WelfordFinalize with isCorrection");
+    aicore_sim::call(here, "adv.welford_finalize", mean, variance, inMean, inSquares, para, nullptr,
+                     tempBuffer);
+}
+
+template <bool isReuseSource = false, const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG>
+void WelfordFinalize(const LocalTensor<float> &mean, const LocalTensor<float> &variance,
+                     const LocalTensor<float> &inMean, const LocalTensor<float> &inSquares,
+                     const WelfordFinalizePara &para, AICORE_SIM_HERE)
+{
+    static_assert(!(config.isCorrection), "not simulated: the 950's WelfordFinalize with isCorrection");
+    aicore_sim::call(here, "adv.welford_finalize", mean, variance, inMean, inSquares, para);
+}
+
+template <bool isReuseSource = false, const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG>
+void WelfordFinalize(const LocalTensor<float> &mean, const LocalTensor<float> &variance,
+                     const LocalTensor<float> &inMean, const LocalTensor<float> &inSquares,
+                     const LocalTensor<int32_t> &counts, const LocalTensor<uint8_t> &tempBuffer,
+                     const WelfordFinalizePara &para, AICORE_SIM_HERE)
+{
+    static_assert(!(config.isCorrection), "not simulated: the 950's WelfordFinalize with isCorrection");
+    aicore_sim::call(here, "adv.welford_finalize", mean, variance, inMean, inSquares, para, counts,
+                     tempBuffer);
+}
+
+template <bool isReuseSource = false, const WelfordFinalizeConfig &config = WFFINALIZE_DEFAULT_CFG>
+void WelfordFinalize(const LocalTensor<float> &mean, const LocalTensor<float> &variance,
+                     const LocalTensor<float> &inMean, const LocalTensor<float> &inSquares,
+                     const LocalTensor<int32_t> &counts, const WelfordFinalizePara &para, AICORE_SIM_HERE)
+{
+    static_assert(!(config.isCorrection), "not simulated: the 950's WelfordFinalize with isCorrection");
+    aicore_sim::call(here, "adv.welford_finalize", mean, variance, inMean, inSquares, para, counts);
 }
 
 }  // namespace AscendC

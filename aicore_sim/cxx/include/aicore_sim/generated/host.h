@@ -5,6 +5,12 @@
 
 namespace optiling {
 
+BEGIN_TILING_DATA_DEF(BatchNormTiling)
+TILING_DATA_FIELD_DEF(uint32_t, originalBLength)
+TILING_DATA_FIELD_DEF(uint32_t, meanVarSize)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(BatchNormTiling)
+
 BEGIN_TILING_DATA_DEF(ConfusionTransposeTiling)
 TILING_DATA_FIELD_DEF(uint32_t, param0)
 TILING_DATA_FIELD_DEF(uint32_t, param1)
@@ -26,6 +32,44 @@ TILING_DATA_FIELD_DEF(uint32_t, param16)
 TILING_DATA_FIELD_DEF(uint32_t, param17)
 END_TILING_DATA_DEF
 AICORE_SIM_LIBRARY_TILING(ConfusionTransposeTiling)
+
+BEGIN_TILING_DATA_DEF(DeepNormTiling)
+TILING_DATA_FIELD_DEF(uint32_t, bLength)
+TILING_DATA_FIELD_DEF(uint32_t, sLength)
+TILING_DATA_FIELD_DEF(uint32_t, hLength)
+TILING_DATA_FIELD_DEF(uint32_t, originalHLength)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(DeepNormTiling)
+
+BEGIN_TILING_DATA_DEF(GroupNormTiling)
+TILING_DATA_FIELD_DEF(uint32_t, n)
+TILING_DATA_FIELD_DEF(uint32_t, c)
+TILING_DATA_FIELD_DEF(uint32_t, hw)
+TILING_DATA_FIELD_DEF(uint32_t, g)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(GroupNormTiling)
+
+BEGIN_TILING_DATA_DEF(LayerNormGradBetaTiling)
+TILING_DATA_FIELD_DEF(uint32_t, bLength)
+TILING_DATA_FIELD_DEF(uint32_t, sLength)
+TILING_DATA_FIELD_DEF(uint32_t, hLength)
+TILING_DATA_FIELD_DEF(uint32_t, originalHLength)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(LayerNormGradBetaTiling)
+
+BEGIN_TILING_DATA_DEF(LayerNormGradTiling)
+TILING_DATA_FIELD_DEF(uint32_t, bLength)
+TILING_DATA_FIELD_DEF(uint32_t, sLength)
+TILING_DATA_FIELD_DEF(uint32_t, hLength)
+TILING_DATA_FIELD_DEF(uint32_t, originalHLength)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(LayerNormGradTiling)
+
+BEGIN_TILING_DATA_DEF(LayerNormSeparateTiling)
+TILING_DATA_FIELD_DEF(uint32_t, aLength)
+TILING_DATA_FIELD_DEF(uint32_t, rLength)
+END_TILING_DATA_DEF
+AICORE_SIM_LIBRARY_TILING(LayerNormSeparateTiling)
 
 BEGIN_TILING_DATA_DEF(LayerNormTiling)
 TILING_DATA_FIELD_DEF(uint32_t, bLength)
@@ -328,6 +372,24 @@ inline void GetAxpyTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint3
     scratch_factor("Axpy", typeSize, nodes, extraBuf);
 }
 
+inline bool GetBatchNormMaxMinTmpSize(const ge::Shape &shape, const ge::Shape &originShape, uint32_t typeSize,
+                                      bool isReuseSource, uint32_t &maxValue, uint32_t &minValue,
+                                      bool isBasicBlock = false)
+{
+    using namespace aicore_sim;
+    return scratch("BatchNorm", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline bool GetBatchNormNDTilingInfo(const ge::Shape &shape, const ge::Shape &originShape,
+                                     uint32_t scratchSize, uint32_t typeSize, bool isReuseSource,
+                                     aicore_sim::Filled<optiling::BatchNormTiling, tiling::BatchNormTiling> tiling,
+                                     bool isBasicBlock = false)
+{
+    using namespace aicore_sim;
+    tiling.set({extent(originShape, 0), extent(shape, 1) * extent(shape, 2)});
+    return scratchSize >= scratch("BatchNorm", shape.GetDims(), typeSize).least;
+}
+
 inline bool GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC &platform,
                                       const ge::Shape &srcShape, const ge::Shape &shape, uint32_t typeSize,
                                       bool isReuseSource, uint32_t &maxValue, uint32_t &minValue)
@@ -432,6 +494,35 @@ inline bool GetCumSumMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bo
 {
     using namespace aicore_sim;
     return scratch("CumSum", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline bool GetDeepNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                     bool isBasicBlock, uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("DeepNorm", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline bool GetDeepNormTilingInfo(const ge::Shape &shape, const ge::Shape &originShape, uint32_t scratchSize,
+                                  uint32_t typeSize, bool isReuseSource, bool isBasicBlock,
+                                  aicore_sim::Filled<optiling::DeepNormTiling, tiling::DeepNormTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(originShape)});
+    return scratchSize >= scratch("DeepNorm", leading(shape, 3), typeSize).least;
+}
+
+inline bool GetDigammaMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                    uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("Digamma", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline void GetDigammaTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint32_t &extraBuf)
+{
+    using namespace aicore_sim;
+    scratch_factor("Digamma", typeSize, nodes, extraBuf);
 }
 
 inline bool GetDropOutMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
@@ -563,11 +654,64 @@ inline uint32_t GetGeluMinTmpSize(const ge::Shape &shape, uint32_t typeSize)
     return scratch("Gelu", shape.GetDims(), typeSize).least;
 }
 
+inline bool GetGroupNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                      uint32_t groupNum, uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("GroupNorm", {extent(shape, 0), extent(shape, 1), extent(shape, 2), extent(shape, 3), groupNum}, typeSize).into(maxValue, minValue);
+}
+
+inline void GetGroupNormNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                     bool isReuseSource, uint32_t groupNum,
+                                     aicore_sim::Filled<optiling::GroupNormTiling, tiling::GroupNormTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2) * extent(shape, 3), groupNum});
+}
+
+inline bool GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                              uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("LayerNormGradBeta", leading(shape, 3), typeSize).into(maxValue, minValue);
+}
+
+inline void GetLayerNormGradBetaNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                             bool isReuseSource,
+                                             aicore_sim::Filled<optiling::LayerNormGradBetaTiling, tiling::LayerNormGradBetaTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)});
+}
+
+inline bool GetLayerNormGradMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                          uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("LayerNormGrad", leading(shape, 3), typeSize).into(maxValue, minValue);
+}
+
+inline void GetLayerNormGradNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                         bool isReuseSource,
+                                         aicore_sim::Filled<optiling::LayerNormGradTiling, tiling::LayerNormGradTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)});
+}
+
 inline bool GetLayerNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
                                       uint32_t &maxValue, uint32_t &minValue)
 {
     using namespace aicore_sim;
     return scratch("LayerNorm", leading(shape, 3), typeSize).into(maxValue, minValue);
+}
+
+inline bool GetLayerNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                      bool isComputeRstd, bool isOnlyOutput, uint32_t &maxValue,
+                                      uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("LayerNorm", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
 inline void GetLayerNormNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
@@ -578,12 +722,33 @@ inline void GetLayerNormNDTilingInfo(const ge::Shape &shape, uint32_t scratchSiz
     tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)});
 }
 
+inline void GetLayerNormNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
+                                     bool isReuseSource, bool isComputeRstd,
+                                     aicore_sim::Filled<optiling::LayerNormSeparateTiling, tiling::LayerNormSeparateTiling> tiling)
+{
+    using namespace aicore_sim;
+    tiling.set({rows_of(shape), columns_of(shape)});
+}
+
 inline void GetLayerNormNDTillingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
                                       bool isReuseSource,
                                       aicore_sim::Filled<optiling::LayerNormTiling, tiling::LayerNormTiling> tiling)
 {
     using namespace aicore_sim;
     tiling.set({extent(shape, 0), extent(shape, 1), extent(shape, 2), columns_of(shape)});
+}
+
+inline bool GetLgammaMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                   uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("Lgamma", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline void GetLgammaTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint32_t &extraBuf)
+{
+    using namespace aicore_sim;
+    scratch_factor("Lgamma", typeSize, nodes, extraBuf);
 }
 
 inline bool GetLog10MaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
@@ -650,6 +815,14 @@ inline void GetMeanTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint3
     scratch_factor("Mean", typeSize, nodes, extraBuf);
 }
 
+inline bool GetNormalizeMaxMinTmpSize(const ge::Shape &shape, uint32_t gammaTypeSize, uint32_t typeSize,
+                                      bool isReuseSource, bool isComputeRstd, bool isOnlyOutput,
+                                      uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("Normalize", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
 inline bool GetPadMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t &maxValue,
                                 uint32_t &minValue)
 {
@@ -670,6 +843,35 @@ inline void GetPowerTmpBufferFactorSize(bool isBaseTensor, bool isExponentTensor
 {
     using namespace aicore_sim;
     scratch_factor("Power", typeSize, nodes, extraBuf);
+}
+
+inline bool GetReGluMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                  uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("ReGlu", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline void GetReGluTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint32_t &extraBuf)
+{
+    using namespace aicore_sim;
+    scratch_factor("ReGlu", typeSize, nodes, extraBuf);
+}
+
+inline bool GetReduceAllMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
+                                      bool isSrcInnerPad, bool isReuseSource, uint32_t &maxValue,
+                                      uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch(pattern == ReducePattern::AR ? "ReduceAll" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+}
+
+inline bool GetReduceAnyMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
+                                      bool isSrcInnerPad, bool isReuseSource, uint32_t &maxValue,
+                                      uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch(pattern == ReducePattern::AR ? "ReduceAny" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceMaxMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -696,12 +898,27 @@ inline bool GetReduceMinMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
     return scratch(pattern == ReducePattern::AR ? "ReduceMin" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
+inline bool GetReduceProdMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
+                                       bool isSrcInnerPad, bool isReuseSource, uint32_t &maxValue,
+                                       uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch(pattern == ReducePattern::AR ? "ReduceProd" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+}
+
 inline bool GetReduceSumMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
                                       bool isSrcInnerPad, bool isReuseSource, uint32_t &maxValue,
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
     return scratch(pattern == ReducePattern::AR ? "ReduceSum" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+}
+
+inline bool GetReduceXorSumMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                         uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("ReduceXorSum", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
 inline bool GetRmsNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t &maxValue,
@@ -872,6 +1089,20 @@ inline void GetSinhTmpBufferFactorSize(uint32_t typeSize, uint32_t &nodes, uint3
     scratch_factor("Sinh", typeSize, nodes, extraBuf);
 }
 
+inline uint32_t GetSoftMaxFlashMaxTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isUpdate,
+                                          bool isReuseSource)
+{
+    using namespace aicore_sim;
+    return scratch("SoftmaxFlash", shape.GetDims(), typeSize).most;
+}
+
+inline uint32_t GetSoftMaxFlashMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isUpdate,
+                                          bool isReuseSource)
+{
+    using namespace aicore_sim;
+    return scratch("SoftmaxFlash", shape.GetDims(), typeSize).least;
+}
+
 inline uint32_t GetSoftMaxFlashV2MaxTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,
                                             bool isUpdate, bool isBasicBlock = false,
                                             bool isFlashOutputBrc = false)
@@ -886,6 +1117,14 @@ inline uint32_t GetSoftMaxFlashV2MinTmpSize(const ge::Shape &shape, uint32_t typ
 {
     using namespace aicore_sim;
     return scratch("SoftmaxFlashV2", shape.GetDims(), typeSize).least;
+}
+
+inline bool GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,
+                                           uint32_t &maxValue, uint32_t &minValue, bool isUpdate,
+                                           bool isBasicBlock = false)
+{
+    using namespace aicore_sim;
+    return scratch("SoftmaxFlashV3", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
 inline uint32_t GetSoftMaxGradMaxTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isFront,
@@ -1024,6 +1263,21 @@ inline bool GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC &platf
     return scratch("UnPad", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
+inline bool GetWelfordFinalizeMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
+                                            uint32_t &maxValue, uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("WelfordFinalize", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
+inline bool GetWelfordUpdateMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t meanTypeSize,
+                                          bool isReuseSource, bool isInplace, uint32_t &maxValue,
+                                          uint32_t &minValue)
+{
+    using namespace aicore_sim;
+    return scratch("WelfordUpdate", shape.GetDims(), typeSize).into(maxValue, minValue);
+}
+
 inline bool GetXorMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
                                 uint32_t &maxValue, uint32_t &minValue)
 {
@@ -1060,10 +1314,27 @@ inline void PadTilingFunc(const ge::Shape &shape, const ge::Shape &originShape, 
     tiling.set({rows_of(shape), columns_of(shape), columns_of(originShape)});
 }
 
+inline void SoftMaxFlashTilingFunc(const ge::Shape &shape, uint32_t typeSize, uint32_t scratchSize,
+                                   aicore_sim::Filled<optiling::SoftMaxTiling, tiling::SoftMaxTiling> tiling,
+                                   bool isUpdate = false)
+{
+    using namespace aicore_sim;
+    tiling.set(softmax_tiling(rows_of(shape), columns_of(shape), typeSize));
+}
+
 inline void SoftMaxFlashV2TilingFunc(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,
                                      uint32_t scratchSize,
                                      aicore_sim::Filled<optiling::SoftMaxTiling, tiling::SoftMaxTiling> tiling,
                                      bool isUpdate, bool isBasicBlock = false, bool isFlashOutputBrc = false)
+{
+    using namespace aicore_sim;
+    tiling.set(softmax_tiling(rows_of(shape), columns_of(shape), typeSize));
+}
+
+inline void SoftMaxFlashV3TilingFunc(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,
+                                     uint32_t scratchSize,
+                                     aicore_sim::Filled<optiling::SoftMaxTiling, tiling::SoftMaxTiling> tiling,
+                                     bool isUpdate, bool isBasicBlock = false)
 {
     using namespace aicore_sim;
     tiling.set(softmax_tiling(rows_of(shape), columns_of(shape), typeSize));

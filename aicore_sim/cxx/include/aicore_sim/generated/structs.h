@@ -6,6 +6,34 @@
 
 namespace AscendC {
 
+struct SoftMaxParams {
+    uint32_t srcM = 0;
+    uint32_t srcK = 0;
+    uint32_t oriSrcM = 0;
+    uint32_t oriSrcK = 0;
+    uint32_t loopCnt = 1;
+    uint32_t splitMeanCnt = 8;
+    float alpha = 0.9375;
+
+    AICORE_SIM_STRUCT("adv.SoftMaxParams", srcM, srcK, oriSrcM, oriSrcK, loopCnt, splitMeanCnt, alpha)
+};
+
+struct LayerNormPara {
+    uint32_t aLength = 0;
+    uint32_t rLength = 0;
+    uint32_t rLengthWithPadding = 0;
+
+    AICORE_SIM_STRUCT("adv.LayerNormPara", aLength, rLength, rLengthWithPadding)
+};
+
+struct NormalizePara {
+    uint32_t aLength = 0;
+    uint32_t rLength = 0;
+    uint32_t rLengthWithPadding = 0;
+
+    AICORE_SIM_STRUCT("adv.LayerNormPara", aLength, rLength, rLengthWithPadding)
+};
+
 struct TopKInfo {
     int32_t outter = 1;
     int32_t inner = 0;
@@ -89,6 +117,30 @@ struct DequantParams {
     uint32_t calCount = 0;
 
     AICORE_SIM_STRUCT("adv.DequantParams", m, n, calCount)
+};
+
+struct WelfordUpdateParam {
+    uint32_t rnLength = 1;
+    uint32_t abLength = 0;
+    uint32_t abComputeLength = 0;
+    float nRec = 0.0;
+
+    AICORE_SIM_STRUCT("adv.WelfordUpdateParam", rnLength, abLength, abComputeLength, nRec)
+};
+
+struct WelfordFinalizePara {
+    uint32_t rnLength = 0;
+    uint32_t abLength = 0;
+    uint32_t headCount = 0;
+    uint32_t headCountLength = 0;
+    uint32_t tailCount = 0;
+    uint32_t tailCountLength = 0;
+    float abRec = 0.0;
+    float rRec = 0.0;
+    float rRecWithCorrection = {};
+
+    AICORE_SIM_STRUCT("adv.WelfordFinalizePara", rnLength, abLength, headCount, headCountLength, tailCount,
+                      tailCountLength, abRec, rRec)
 };
 
 struct DataCopyParams {

@@ -7,6 +7,13 @@ namespace AscendC {
 
 namespace tiling {
 
+struct BatchNormTiling {
+    uint32_t originalBLength = 0;
+    uint32_t meanVarSize = 0;
+
+    AICORE_SIM_STRUCT("adv.BatchNormTiling", originalBLength, meanVarSize)
+};
+
 struct ConfusionTransposeTiling {
     uint32_t param0 = 0;
     uint32_t param1 = 0;
@@ -28,6 +35,49 @@ struct ConfusionTransposeTiling {
     uint32_t param17 = 0;
 
     AICORE_SIM_STRUCT("adv.ConfusionTransposeTiling", param0, param1, param2, param3)
+};
+
+struct DeepNormTiling {
+    uint32_t bLength = 0;
+    uint32_t sLength = 0;
+    uint32_t hLength = 0;
+    uint32_t originalHLength = 0;
+
+    AICORE_SIM_STRUCT("adv.NormTiling", bLength, sLength, hLength, originalHLength)
+};
+
+struct GroupNormTiling {
+    uint32_t n = 0;
+    uint32_t c = 0;
+    uint32_t hw = 0;
+    uint32_t g = 0;
+
+    AICORE_SIM_STRUCT("adv.GroupNormTiling", n, c, hw, g)
+};
+
+struct LayerNormGradBetaTiling {
+    uint32_t bLength = 0;
+    uint32_t sLength = 0;
+    uint32_t hLength = 0;
+    uint32_t originalHLength = 0;
+
+    AICORE_SIM_STRUCT("adv.NormTiling", bLength, sLength, hLength, originalHLength)
+};
+
+struct LayerNormGradTiling {
+    uint32_t bLength = 0;
+    uint32_t sLength = 0;
+    uint32_t hLength = 0;
+    uint32_t originalHLength = 0;
+
+    AICORE_SIM_STRUCT("adv.NormTiling", bLength, sLength, hLength, originalHLength)
+};
+
+struct LayerNormSeparateTiling {
+    uint32_t aLength = 0;
+    uint32_t rLength = 0;
+
+    AICORE_SIM_STRUCT("adv.LayerNormSeparateTiling", aLength, rLength)
 };
 
 struct LayerNormTiling {
@@ -178,7 +228,13 @@ struct UnPadTiling {
 
 }
 
+using AscendC::tiling::BatchNormTiling;
 using AscendC::tiling::ConfusionTransposeTiling;
+using AscendC::tiling::DeepNormTiling;
+using AscendC::tiling::GroupNormTiling;
+using AscendC::tiling::LayerNormGradBetaTiling;
+using AscendC::tiling::LayerNormGradTiling;
+using AscendC::tiling::LayerNormSeparateTiling;
 using AscendC::tiling::LayerNormTiling;
 using AscendC::tiling::LogSoftMaxTiling;
 using AscendC::tiling::PadTiling;

@@ -1,6 +1,7 @@
 // The types of the library's calls that Python has no need of: mostly template configurations.
 #pragma once
 
+#include "aicore_sim/generated/enums.h"
 #include "aicore_sim/generated/global_tilings.h"
 #include "aicore_sim/runtime/library_tilings.h"
 
@@ -36,6 +37,30 @@ struct CumSumConfig {
     CumSumAlgorithm algorithm = {};
 };
 inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+struct LayerNormConfig {
+    bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false, isOutputRstd = true;
+};
+struct NormalizeConfig {
+    ReducePattern reducePattern = ReducePattern::AR;
+    int32_t aLength = -1;
+    bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false;
+};
+struct WelfordUpdateConfig {
+    bool isInplace = false;
+};
+struct WelfordFinalizeConfig {
+    bool isCorrection = false;
+};
+inline constexpr LayerNormConfig LNCFG_NORM;
+inline constexpr NormalizeConfig NLCFG_NORM;
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG;
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG;
+
+// ND is the only format that the call has.
+struct LayerNormGradShapeInfo {
+    DataFormat dataFormat = DataFormat::ND;
+};
 
 enum DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 

@@ -25,6 +25,13 @@
 #define __inline__ inline
 #define __forceinline__ inline
 
+// Hints for the compiler's automatic synchronisation, which here sees every access anyway.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __sync_alias__
+#define __sync_noalias__
+
 // A macro, since `const GM_ADDR` must make the bytes constant rather than the pointer.
 #define GM_ADDR __gm__ uint8_t *
 

@@ -15,7 +15,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.cli.report import print_note
 from aicore_sim.run.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.run.simulation import DEFAULT_CHIP
-from aicore_sim.targets import Bindings
+from aicore_sim.targets import Bindings, find_operator
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource
 
@@ -131,6 +131,14 @@ class Common:
     attributes: Annotated[
         list[str] | None, _option("--attr", metavar="NAME=VALUE", help="An operator's attribute.")
     ] = None
+    operators: Annotated[
+        list[str] | None,
+        _option(
+            "--operator",
+            metavar="FOLDER",
+            help="C++: an operator whose aclnn functions the program calls; repeatable.",
+        ),
+    ] = None
 
     def settings(self) -> Settings:
         rules = (rule for text in self.ignore or () for rule in split_list("--ignore", text))
@@ -173,6 +181,7 @@ class Common:
             ),
             assignments("--attr", self.attributes),
             None if self.reference is None else Reference.parse(self.reference),
+            tuple(dict.fromkeys(map(find_operator, self.operators or ()))),
         )
 
 

@@ -10,7 +10,7 @@ from aicore_sim.targets.python_program import PythonProgram
 from aicore_sim.targets.python_source import defines_case
 from aicore_sim.targets.target import Bindings, Outcome, Target
 
-__all__ = ["Bindings", "Outcome", "Target", "bundled_kernels", "find_target"]
+__all__ = ["Bindings", "Outcome", "Target", "bundled_kernels", "find_operator", "find_target"]
 
 _CXX_SUFFIXES = {".asc", ".cpp", ".cc", ".cxx"}
 
@@ -40,6 +40,13 @@ def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
             "a folder with op_kernel in it, or a bundled kernel's name"
         )
     return PythonCase(path) if defines_case(path) else PythonProgram(path)
+
+
+def find_operator(name: str) -> Path:
+    """The folder of a bundled operator, or of the user's."""
+    if not _is_operator(path := _locate(name, Path())):
+        raise UsageError(f"{name} is not an operator: give a folder with op_kernel in it")
+    return path
 
 
 def _is_operator(path: Path) -> bool:

@@ -1,9 +1,8 @@
 """Ascend C sources: a program with a `main`, or one entry with its arguments bound by name."""
 
 import contextlib
-import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,10 @@ from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
 from aicore_sim.cxx.build.text import source_text
 from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
-from aicore_sim.cxx.runtime.bridge import Host, Started
-from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
-from aicore_sim.report.finding import Finding
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
-from aicore_sim.run.untimed import untimed_result
+from aicore_sim.targets.aclnn.provider import Provider
+from aicore_sim.targets.cxx_program import run_main
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.reference import Answers
@@ -49,10 +46,15 @@ class CxxFiles:
         sources = Sources(
             self.files, bindings.includes, bindings.defines, bindings.params, instance
         )
-        library = build(sources, core_macros(settings.chip.arch))
-        if library.has_main and not _names_a_launch(bindings):
-            library.require_known(bindings.params)
-            return self._run_main(library, bindings, settings)
+        if bindings.operators and _names_a_launch(bindings):
+            raise UsageError("--operator is for a program's main, which makes its own tensors")
+        operators = Provider(bindings.operators, sources, settings)
+        with operators.explaining():
+            library = build(operators.sources, core_macros(settings.chip.arch))
+            if library.has_main and not _names_a_launch(bindings):
+                library.require_known(bindings.params)
+                return run_main(self.name, library, operators, bindings, settings)
+        bindings.refuse_operators(self.name)
         if bindings.argv:
             raise UsageError("arguments after -- are for main, which does not run here")
         entry = choose_entry(library, bindings.entry)
@@ -73,33 +75,6 @@ class CxxFiles:
                 f"as in --input {name}=float16[2048] -p length={name}.size"
             )
         return bindings
-
-    def _run_main(self, library: Library, bindings: Bindings, settings: Settings) -> Outcome:
-        params = {name: guess_value(text) for name, text in bindings.params.items()}
-
-        def work(status: Status, send: Send) -> int:
-            host = Host(library, replace(settings, hosted=True), status, send)
-            host.params = params
-            return host.main([os.fsencode(each) for each in (self.name, *bindings.argv)])
-
-        outcome, running = Outcome(), None
-        for message in in_child(work, settings.seconds_allowed):
-            if isinstance(message, Started):
-                running = message
-            elif not isinstance(message, Exit):
-                outcome.results.append(message)
-                running = None
-            elif message.finding and running:
-                cut_short = replace(settings, cores=running.cores)
-                outcome.results.append(
-                    untimed_result(running.kernel, params, [message.finding], cut_short)
-                )
-            elif message.finding:
-                outcome.findings.append(message.finding)
-            elif message.status and (settings.values or not outcome.results):
-                summary = f"main of {self.name} returned {message.status}"
-                outcome.findings.append(Finding("crash", "error", summary))
-        return outcome
 
 
 def _names_a_launch(bindings: Bindings) -> bool:

@@ -7,6 +7,8 @@ from typing import Any
 from aicore_sim.base.errors import UsageError
 
 _MEMBER = re.compile(r"(\w+)\[(\d+)\]")
+_MOST = 1 << 16
+"""Members that are filled in. A larger index is a slip, and is refused for its gap."""
 
 
 def split_member(name: str) -> tuple[str, int | None]:
@@ -24,6 +26,15 @@ def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
         else:
             flat[name] = value
     return flat
+
+
+def without_gaps(values: Mapping[str, Any]) -> dict[str, Any]:
+    """With None for each member that is missing before a later one."""
+    members = map(split_member, values)
+    earlier = (
+        f"{name}[{index}]" for name, last in members for index in range(min(last or 0, _MOST))
+    )
+    return {**dict.fromkeys(earlier), **values}
 
 
 def gathered(values: Mapping[str, Any]) -> dict[str, Any]:

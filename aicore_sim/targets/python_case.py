@@ -39,6 +39,7 @@ class PythonCase:
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         bindings.refuse_attributes(self.name)
+        bindings.refuse_operators(self.name)
         if bindings.argv:
             raise UsageError(f"{self.name} takes no arguments after --; set its parameters with -p")
         if bindings.entry or bindings.includes or bindings.defines:

@@ -27,6 +27,7 @@ class PythonProgram:
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         bindings.refuse_attributes(self.name)
+        bindings.refuse_operators(self.name)
         own = Bindings(argv=bindings.argv, reference=bindings.reference)
         if bindings.reference:
             own = replace(own, rtol=bindings.rtol, atol=bindings.atol)

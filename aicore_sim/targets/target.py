@@ -38,6 +38,8 @@ class Bindings:
     attributes: Mapping[str, str] = field(default_factory=dict)
     """An operator's, as typed."""
     reference: Reference | None = None
+    operators: tuple[Path, ...] = ()
+    """The folders of those that a C++ program calls."""
 
     @property
     def followers(self) -> dict[str, re.Match[str]]:
@@ -69,6 +71,10 @@ class Bindings:
         sink = self.outputs.get(output)
         sources = self.inputs.get(output), self.expected.get(output)
         return stated_by(output, sink and replace(sink, path=None), *sources)
+
+    def refuse_operators(self, target: str) -> None:
+        if self.operators:
+            raise UsageError(f"--operator is for a C++ program with a main, which {target} is not")
 
     def refuse_attributes(self, target: str) -> None:
         if self.attributes:

@@ -28,6 +28,7 @@ _ALIASES = {
     "aicore_sim/host/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "aicore_sim/runtime/matmul.h": r"(lib|adv_api)/(matmul/)?matmul(_intf|_client)?\.h",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
+    "aclnn/acl_meta.h": r"(aclnn/|aclnnop/)?aclnn_(base|util)\.h|(aclnn/)?opdev/op_errno\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
     "tiling/tiling_api.h": r"tiling_api\.h",
 }

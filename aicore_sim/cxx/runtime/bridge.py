@@ -11,7 +11,7 @@ from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, UsageError, unknown
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import Send, Status, flush_output
+from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
 from aicore_sim.run.launch import Launch
@@ -43,7 +43,9 @@ class Host:
         global _host
         _host = self
         self.library, self.settings, self.arena = library, settings, Arena()
-        self.services = Services(settings.chip, self.arena, status, library.has_main)
+        self.services = Services(
+            settings.chip, self.arena, status, library.has_main, lambda call: send(Question(call))
+        )
         self.params: dict[str, Any] = {}
         self._status, self._send = status, send
         try:
@@ -131,7 +133,9 @@ class Host:
             addresses.setdefault(address, f"allocation {index}")
         arguments = {name: self.arena.blocks[address] for address, name in addresses.items()}
         launch = Launch(body, arguments, name, blocks, params=self.params)
-        self._send(self.run(launch, addresses, body))
+        result = self.run(launch, addresses, body)
+        self.services.device.clock_us += result.task_us
+        self._send(result)
         self._status.allow(self.settings.seconds_allowed)
 
 

@@ -1,4 +1,4 @@
-"""Messages from a child to its parent. To save copies, arrays follow their pickle as they are."""
+"""Messages between a child and its parent. To save copies, arrays follow their pickle whole."""
 
 import pickle
 import socket

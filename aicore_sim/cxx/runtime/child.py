@@ -65,11 +65,24 @@ class Exit(NamedTuple):
     finding: Finding | None = None
 
 
-Send = Callable[[Any], None]
+class Question(NamedTuple):
+    """A message that the child waits for the parent to answer."""
+
+    content: Any
 
 
-def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[Any]:
-    """Yield all that `work` sends, and last an Exit. An exception in the child is raised here."""
+Send = Callable[[Any], Any]
+"""It returns the answer to a Question."""
+Ask = Callable[[Any], Any]
+
+
+def in_child(
+    work: Callable[[Status, Send], int], seconds: float, answer: Ask | None = None
+) -> Iterator[Any]:
+    """Yield all that `work` sends, and last an Exit. An exception in the child is raised here.
+
+    Its Questions go to `answer`, whose time does not count against the child's.
+    """
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
     status.allow(seconds)
     reader, writer = socket.socketpair()
@@ -97,7 +110,12 @@ def in_child(work: Callable[[Status, Send], int], seconds: float) -> Iterator[An
                 else:
                     if isinstance(message, BaseException):
                         raise message
-                    yield message
+                    if isinstance(message, Question) and answer:
+                        reply = answer(message.content)
+                        status.allow(seconds)
+                        send(reader, reply)
+                    else:
+                        yield message
     finally:
         if not ended:
             os.kill(pid, signal.SIGKILL)
@@ -132,7 +150,7 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.so
             signal.signal(number, signal.SIG_DFL)
         die_with_parent()
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
-        code = work(status, partial(send, writer))
+        code = work(status, partial(_tell, writer))
     except Exception as error:
         error.add_note(f"In the child process:\n{traceback.format_exc()}")
         send(writer, error)
@@ -141,6 +159,14 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.so
             flush_output()
         finally:  # even with its output closed, a child must never return into its parent's code
             os._exit(code & 0xFF)
+
+
+def _tell(parent: socket.socket, message: Any) -> Any:
+    if not isinstance(message, Question):
+        return send(parent, message)
+    flush_output()
+    send(parent, message)
+    return receive(parent)
 
 
 def _death(rule: str, what: str, status: Status, fix: str = "") -> Finding:

@@ -15,8 +15,10 @@ from aicore_sim.arch.dtypes import DataType, data_type, uint8
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.cxx.runtime.aclnn import Aclnn
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import Status
+from aicore_sim.cxx.runtime.child import Ask, Status
+from aicore_sim.cxx.runtime.device import DeviceState
 from aicore_sim.cxx.runtime.platform import Platform
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.cxx.runtime.tiling import Tiling
@@ -32,11 +34,13 @@ from aicore_sim.program.op import Location
 class Services:
     """The headers call these methods by name, as in `"services.malloc"`."""
 
-    def __init__(self, chip: Chip, arena: Arena, status: Status, has_main: bool) -> None:
+    def __init__(self, chip: Chip, arena: Arena, status: Status, has_main: bool, ask: Ask) -> None:
         self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
         self.tiling = Tiling(chip)
         self.platform = Platform(chip)
         self.structs = Structs()
+        self.device = DeviceState(chip)
+        self.aclnn = Aclnn(arena, self.device, ask)
         self.windows = MappedWindows()
         self.logged: list[tuple[Location, str]] = []
         self._names: dict[int, str] = {}

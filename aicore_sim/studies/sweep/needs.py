@@ -46,7 +46,7 @@ def source_files(point: Point) -> set[Path]:
             waiting.append(path)
             folders.append(path.parent)
         case CxxFiles(files):
-            waiting += files
+            waiting += (*files, *bindings.operators)
         case OperatorFolder(folder):
             waiting.append(folder)
     if bindings.reference:

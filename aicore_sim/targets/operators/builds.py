@@ -52,7 +52,8 @@ class Builds:
         self.host_is_optional = False
         """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
-        self.definition = self._choose(self._load_host(sources.overrides, settings))
+        self.definitions = self._load_host(sources.overrides, settings)
+        self.definition = self._choose(self.definitions)
 
     def variant(self, node: Node, tiling: HostOutput, settings: Settings) -> Variant:
         macros = kernel_source.macros(node, tiling.key)
@@ -196,6 +197,6 @@ def _including(headers: list[Path]) -> Path:
 def _guess_definition(entry: Function) -> Definition:
     """With no host side, the kernel's last tensor is taken to be its output."""
     names = [each.name for each in entry.parameters[:-2]]  # less the workspace and the tiling
-    tensors = [TensorDef(name, REQUIRED, (), False, "", False) for name in names]
+    tensors = [TensorDef(name, REQUIRED, (), False, "") for name in names]
     outputs = [last._replace(follows=names[0]) for last in tensors[-1:]]
     return Definition(entry.name, tensors[:-1], outputs)

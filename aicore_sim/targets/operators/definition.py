@@ -55,7 +55,6 @@ class TensorDef(NamedTuple):
     """Its types go with any of the others', instead of column by column."""
     follows: str
     """The input whose type it has."""
-    zeroed: bool
     initial: tuple[int | float, ...] = ()
     """What an output is filled with before the launch: one value, or one for each column."""
     formats: tuple[int, ...] = ()

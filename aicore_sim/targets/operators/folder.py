@@ -1,6 +1,6 @@
 """A custom-operator folder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,16 @@ from aicore_sim.cxx.build.library import Sources, core_macros
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
-from aicore_sim.targets.lists import gathered
+from aicore_sim.targets.lists import gathered, split_member
 from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
+from aicore_sim.targets.operators.outputs import ShapeOutput, trimmed
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.reference import Answers, Tensors
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout
+from aicore_sim.targets.tensors import Layout, TensorSource
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class OperatorFolder:
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         if bindings.argv:
             raise UsageError(f"{self.name} takes no arguments after --; use --attr and -p")
+        bindings.refuse_operators(self.name)
         bindings = bindings.resolved()
         given = {**bindings.attributes, **bindings.params}
         params = {name: guess_value(text) for name, text in given.items()}
@@ -60,44 +62,36 @@ class OperatorFolder:
             raise UsageError("--edge-shapes starts from an input, as in --input x=float16[8,2048]")
         return bindings
 
-    def _run(self, bindings: Bindings, params: dict[str, Any], settings: Settings) -> Outcome:
+    def _operator(self, bindings: Bindings, settings: Settings) -> Operator:
         sources = Sources((), bindings.includes, bindings.defines, bindings.params)
         key = repr((sources, bindings.entry, core_macros(settings.chip.arch)))
         if key not in self._built:
             self._built[key] = Operator(Project(self.folder), sources, bindings.entry, settings)
-        operator = self._built[key]
-        definition = operator.definition
-        results = [each.name for each in definition.outputs]
-        # An operator may also work in place, on an input.
-        tensors = results + [
-            each.name for each in definition.inputs if each.name in bindings.inputs
-        ]
-        for name in (*bindings.outputs, *bindings.expected):
-            if name not in tensors:
-                raise UsageError(unknown(f"output of {definition.name}", name, tensors))
+        return self._built[key]
 
-        preset = (bindings.inputs.keys() & results) - {each.name for each in definition.inputs}
+    def _run(self, bindings: Bindings, params: dict[str, Any], settings: Settings) -> Outcome:
+        operator = self._operator(bindings, settings)
+        definition = operator.definition
+        stated = _stated_outputs(definition, bindings)
+        takes = {each.name for each in definition.inputs}
+        preset = [name for name in bindings.inputs if name in stated and _owner(name) not in takes]
         given = {
             name: source.own_layout(name, None)
             for name, source in bindings.inputs.items()
             if name not in preset
         }
         require_room(given, settings)
-        inputs = {
-            name: bindings.inputs[name].read(name, given[name], settings.seed) for name in given
-        }
-        stated = {name: bindings.stated(name) for name in results}
-        types = {name: source.dtype.name for name, source in stated.items() if source.dtype}
+        inputs = _read(given, bindings, settings)
+        types = {_owner(name): each.dtype.name for name, each in stated.items() if each.dtype}
         node = operator.node(gathered(inputs), bindings.attributes, types, settings)
-        shapes = {name: source.shape for name, source in stated.items() if source.shape}
-        if len(shapes) < len(results):
-            shapes = operator.infer_shapes(node, settings) | shapes
-        layouts = {name: Layout(data_type(node.types[name].name), shapes[name]) for name in results}
+        shapes = operator.output_shapes(node, {k: v.shape for k, v in stated.items()}, settings)
+        layouts = {
+            name: Layout(data_type(node.types[_owner(name)].name), shape)
+            for name, shape in shapes.items()
+        }
         layouts |= given
         require_room(layouts, settings)
-        presets = {
-            name: bindings.inputs[name].read(name, layouts[name], settings.seed) for name in preset
-        }
+        presets = _read({name: layouts[name] for name in preset}, bindings, settings)
         prepare = partial(
             prepare_launch,
             operator.run,
@@ -108,6 +102,7 @@ class OperatorFolder:
             params=params,
             bindings=bindings,
             settings=settings,
+            resized=ShapeOutput.of(node).names,
         )
         try:
             launch = prepare(answers=_answers(definition, gathered(inputs), presets, bindings))
@@ -116,15 +111,47 @@ class OperatorFolder:
             operator.run(node, prepare(answers={}), settings)
             if (
                 isinstance(error, ShapeError)
-                and error.name in results
-                and not stated[error.name].shape
+                and error.name in shapes
+                and stated.get(error.name, TensorSource()).shape is None
             ):
                 raise UsageError(
                     f"{error}; the shape is the host's inference, and --output can state another"
                 ) from None
             raise
         result = operator.run(node, launch, settings)
-        return outcome_of(result, launch, layouts, bindings)
+        outcome = outcome_of(result, launch, layouts, bindings)
+        return replace(outcome, tensors=trimmed(node, outcome.tensors))
+
+
+def _owner(name: str) -> str:
+    """The OpDef's name for a tensor, or for the list that it is in."""
+    return split_member(name)[0]
+
+
+def _stated_outputs(definition: Definition, bindings: Bindings) -> dict[str, TensorSource]:
+    """What the options say of each output that they name. That beats the host's inference."""
+    outputs = {each.name: each for each in definition.outputs}
+    # An operator may also work in place, on an input that is not among its outputs.
+    known = [*outputs, *bindings.inputs]
+    for name in (*bindings.outputs, *bindings.expected):
+        if _owner(name) not in outputs and name not in bindings.inputs:
+            raise UsageError(unknown(f"output of {definition.name}", name, known))
+    named = (*bindings.inputs, *bindings.outputs, *bindings.expected)
+    stated = {}
+    for name in (each for each in named if _owner(each) in outputs):
+        output = outputs[_owner(name)]
+        if output.is_list and name == output.name:
+            raise UsageError(f"{name} is a list: name its members, {name}[0], {name}[1] and so on")
+        if not output.is_list and name != output.name:
+            raise UsageError(f"{output.name} of {definition.name} is one tensor, not a list")
+        # What such an output must hold says nothing of the room that the kernel needs.
+        sized = replace(bindings, expected={}) if output.shape_from_kernel else bindings
+        stated[name] = sized.stated(name)
+    return stated
+
+
+def _read(layouts: dict[str, Layout], bindings: Bindings, settings: Settings) -> Tensors:
+    return {k: bindings.inputs[k].read(k, layout, settings.seed) for k, layout in layouts.items()}
 
 
 def _input_layouts(bindings: Bindings) -> dict[str, Layout]:
@@ -143,6 +170,7 @@ def _answers(
     names = [each.name for each in definition.inputs]
     return bindings.reference.answers(
         {name: inputs[name] for name in names if name in inputs},
-        scalars | presets | {name: None for name in names if name not in inputs},
+        scalars | gathered(presets) | {name: None for name in names if name not in inputs},
         [each.name for each in definition.outputs],
+        [each.name for each in (*definition.inputs, *definition.outputs) if each.is_list],
     )

@@ -15,6 +15,17 @@ def stored(text: str) -> Path:
     return path
 
 
+def stored_headers(texts: Mapping[str, str], depth: int = 0) -> Path:
+    """An include folder with these headers in it, whose names may lead `depth` levels up."""
+    folder = cache_folder().joinpath(
+        f"headers-{_digest(repr(sorted(texts.items())))}", *"_" * depth
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    for header, text in texts.items():
+        _write(folder / header, text)
+    return folder
+
+
 def forwarding_folders(moved: Mapping[str, Path], root: Path) -> tuple[Path, ...]:
     """Include folders in which each of these paths leads to its file under `root`."""
     if not moved:
@@ -23,13 +34,7 @@ def forwarding_folders(moved: Mapping[str, Path], root: Path) -> tuple[Path, ...
         header: f"#include <{os.path.relpath(path, root)}>\n" for header, path in moved.items()
     }
     depth = max(Path(header).parts.count("..") for header in moved)
-    folder = cache_folder().joinpath(
-        f"headers-{_digest(repr(sorted(texts.items())))}", *"_" * depth
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    for header, text in texts.items():
-        _write(folder / header, text)
-    return folder, root
+    return stored_headers(texts, depth), root
 
 
 def _digest(text: str) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.arch.dtypes import data_type
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
 from aicore_sim.cxx.build.library import Macros, Sources, core_macros
@@ -17,8 +16,10 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import DEFAULT_CHIP, simulate
 from aicore_sim.run.untimed import untimed_result
+from aicore_sim.targets.lists import flattened, gathered, split_member
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
+from aicore_sim.targets.operators.outputs import element_types, numpy_type, trimmed
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.views.result import KernelError, Result
 
@@ -28,6 +29,7 @@ class LoadedOperator(Kernel):
 
     An output that is left out is made, with its inferred type and shape, and is in
     `result.outputs`. Called as a function it gives just those, and raises if it is wrong.
+    A DYNAMIC input or output is a list of arrays.
     """
 
     def __init__(self, sources: Sources, entry: str | None) -> None:
@@ -70,16 +72,23 @@ class LoadedOperator(Kernel):
             {each.name: given[each.name] for each in group if each.name in given}
             for group in (definition.inputs, definition.outputs, definition.attributes)
         )
-        for name, value in outputs.items():
+        outputs = {k: list(v) if isinstance(v, tuple) else v for k, v in outputs.items()}
+        for each in definition.outputs:
+            if each.is_list and isinstance(outputs.get(each.name), np.ndarray):
+                outputs[each.name] = [outputs[each.name]]
+        arrays = flattened(outputs)
+        for name, value in arrays.items():
             if not isinstance(value, np.ndarray):
                 raise UsageError(f"the output {name} must be an array; give attributes by keyword")
         try:
-            types = {name: array.dtype.name for name, array in outputs.items()}
-            node = operator.node(inputs, attributes, types, settings)
-            made = [each.name for each in definition.outputs if each.name not in outputs]
-            shapes = operator.infer_shapes(node, settings) if made else {}
-            for name in made:
-                outputs[name] = np.zeros(shapes[name], _numpy_type(node.types[name].name))
+            node = operator.node(inputs, attributes, element_types(outputs), settings)
+            stated = {name: array.shape for name, array in arrays.items()}
+            made = {
+                name: np.zeros(shape, numpy_type(node.types[split_member(name)[0]].name))
+                for name, shape in operator.output_shapes(node, stated, settings).items()
+                if name not in arrays
+            }
+            outputs |= gathered(made)
             outputs = {each.name: outputs[each.name] for each in definition.outputs}
             absent = dict.fromkeys(each.name for each in definition.inputs)
             arguments = node.attributes | absent | inputs | outputs
@@ -88,7 +97,7 @@ class LoadedOperator(Kernel):
             result = operator.run(node, launch.with_expected(), settings)
         except HostError as error:
             return untimed_result(self.__name__, {}, [error.finding], settings)
-        result.outputs = outputs
+        result.outputs = trimmed(node, outputs)
         return result
 
     def _built_for(self, settings: Settings) -> Operator:
@@ -100,7 +109,3 @@ class LoadedOperator(Kernel):
             except HostError as error:
                 raise CompileError(error.finding.message) from None
         return self._builds[macros]
-
-
-def _numpy_type(name: str) -> np.dtype[Any]:
-    return np.dtype(bool) if name == "bool" else data_type(name).numpy

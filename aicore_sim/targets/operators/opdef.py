@@ -76,7 +76,6 @@ def _tensor(name: str, general: Notes, special: Notes) -> TensorDef:
         types=tuple(typed.get("DataType", typed.get("DataTypeList", ()))),
         any_pairing="DataTypeList" in typed,
         follows=notes.get("FollowType", notes.get("Follow", "")),
-        zeroed=bool(initial) and not any(initial),
         initial=tuple(initial),
         formats=tuple(formatted.get("Format", formatted.get("FormatList", ()))),
         any_format="FormatList" in formatted,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.base.errors import UsageError
 from aicore_sim.cxx.build.dialect import Parameter
 from aicore_sim.cxx.build.library import Library, Sources
 from aicore_sim.cxx.kernel import CxxKernel
@@ -15,10 +15,19 @@ from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
-from aicore_sim.targets.operators import kernel_source, tiling_data
+from aicore_sim.run.untimed import untimed_result
+from aicore_sim.targets.lists import flattened, gathered, without_gaps
+from aicore_sim.targets.operators import kernel_source, outputs, tiling_data
 from aicore_sim.targets.operators.builds import Builds, Variant
-from aicore_sim.targets.operators.host import HostError, HostOutput, consult
+from aicore_sim.targets.operators.host import (
+    HostError,
+    HostOutput,
+    consult,
+    infer_shapes,
+    infer_types,
+)
 from aicore_sim.targets.operators.node import Arrays, Node, checked_inputs
+from aicore_sim.targets.operators.outputs import SHAPE_OUTPUT, Shape, ShapeOutput
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.tiling_data import TILING_KEY
 from aicore_sim.views.result import Result
@@ -34,6 +43,8 @@ class Operator:
         self._builds = Builds(project, sources, entry, settings)
         self._host, self.definition = self._builds.host, self._builds.definition
         self.__name__ = self.definition.name
+        self.neighbours = [d.name for d in self._builds.definitions if d is not self.definition]
+        """The project's other operators."""
 
     def node(
         self,
@@ -45,16 +56,11 @@ class Operator:
         """Check the inputs against the OpDef, and settle the type of every tensor."""
         definition = self.definition
         groups = checked_inputs(definition, inputs)
-        for each in definition.outputs:
-            if each.is_list:
-                raise NotSimulatedError(
-                    f"{each.name} is a DYNAMIC output, which exists on a card, but is not simulated"
-                )
         given = {name: arrays[0].dtype.name for name, arrays in groups.items()}
         choices = definition.choose_types({**given, **output_types})
         node = Node(definition, groups, choices[0], definition.attribute_values(attributes))
         if len(choices) > 1 and self._host is not None:
-            inferred = [code for code, _ in consult(self._host, "type", node, settings).outputs]
+            inferred = list(infer_types(self._host, node, settings).values())
             # Operators that convert often have no type inference, but name the type.
             asked = str(node.attributes.get("dst_type", node.attributes.get("dtype")))
             inferred = inferred or ([int(asked)] if asked.isdecimal() else [])
@@ -63,65 +69,108 @@ class Operator:
                     return replace(node, types=choice)
         return node
 
-    def infer_shapes(self, node: Node, settings: Settings) -> dict[str, tuple[int, ...]]:
-        """With no shape inference, each output is taken to be like the first input."""
-        names = [each.name for each in self.definition.outputs]
-        inferred = consult(self._host, "shape", node, settings).outputs if self._host else []
-        like = next((arrays[0].shape for arrays in node.inputs.values()), ())
-        shapes = dict(
-            zip(names, [shape for _, shape in inferred] or [like] * len(names), strict=True)
-        )
+    def output_shapes(
+        self, node: Node, stated: Mapping[str, Shape | None], settings: Settings
+    ) -> dict[str, Shape]:
+        """The shape of each output and each member of a list: as stated, or else as inferred.
+
+        A list has at least the members that `stated` names, and just those if all have shapes.
+        """
+        known = gathered(without_gaps(stated))
+        whole = {name: each for name, each in known.items() if None not in _members(each)}
+        if whole.keys() >= {each.name for each in self.definition.outputs}:
+            return flattened(whole)
+        node.lists = {name: each for name, each in whole.items() if isinstance(each, list)}
+        inferred = infer_shapes(self._host, node, settings)
+        if short := [k for k, v in known.items() if len(_members(v)) > len(inferred[k])]:
+            node.lists |= {name: [()] * len(_members(known[name])) for name in short}
+            inferred = infer_shapes(self._host, node, settings)
+        given = {name: shape for name, shape in stated.items() if shape is not None}
+        shapes: dict[str, Shape] = flattened(self._by_kind(inferred) | whole) | given
         for name, shape in shapes.items():
             if min(shape, default=0) < 0:
                 raise UsageError(
                     f"shape inference gives {name} the shape {list(shape)}; "
-                    "give its own with --output"
+                    "give its own with --output, or the largest that it can have"
                 )
         return shapes
 
-    def run(self, node: Node, launch: Launch, settings: Settings) -> Result:
-        """`launch.arguments` holds the tensors by name. The host adds the rest."""
-        node.shapes = {
-            each.name: launch.arguments[each.name].shape for each in self.definition.outputs
-        }
-        tiling = self._tile(node, settings)
+    def own_inference(self, node: Node, settings: Settings) -> dict[str, Shape]:
+        """What the host's shape inference says, and nothing if it has none."""
+        if self._host is None or not consult(self._host, "shape", node, settings).outputs:
+            return {}
+        return flattened(self._by_kind(infer_shapes(self._host, node, settings)))
+
+    def tile(self, node: Node, tensors: Mapping[str, Any], settings: Settings) -> HostOutput:
+        """What the tiling function chooses, for the outputs that are among `tensors`."""
+        outputs.note_shapes(node, tensors)
+        return HostOutput() if outputs.is_skipped(node) else self._tile(node, settings)
+
+    def run(
+        self, node: Node, launch: Launch, settings: Settings, tiling: HostOutput | None = None
+    ) -> Result:
+        """`launch.arguments` holds the tensors by name. The host adds the rest.
+
+        Afterwards `node.shapes` has those that the kernel decided.
+        """
+        tensors = gathered(launch.arguments)
+        tiling = tiling or self.tile(node, tensors, settings)
+        outputs.note_shapes(node, tensors)
+        params = node.attributes | launch.params
+        if outputs.is_skipped(node):
+            summary = f"every output of {self.__name__} is empty, so its kernel is not launched"
+            finding = Finding("invalid-argument", "warning", summary)
+            return untimed_result(launch.name, params, [finding], settings)
         variant = self._builds.variant(node, tiling, settings)
         data = self._tiling_data(tiling, variant)
         system = settings.chip.arch.gm.system_workspace_bytes
         own = tiling.workspace  # a host may or may not count the system's part in
         if own >= system:
             own -= system
-        arguments = self._tensors(node, launch) | {
+        shape_output = ShapeOutput.of(node)
+        arguments = self._pointers(node, tensors | {SHAPE_OUTPUT: shape_output.blank()}) | {
             "workspace": np.zeros(system + own, np.uint8) if tiling.workspace else None,
             "tiling": np.frombuffer(data, np.uint8),
         }
-        zeroed = {each.name for each in self.definition.outputs if each.zeroed}
         launch = replace(
             launch,
             kernel=_kernel(variant.library, list(arguments)),
             arguments=arguments,
             cores=tiling.blocks,
-            params=node.attributes | launch.params,
-            outputs=launch.outputs - zeroed,
-            optional=launch.optional
-            | {each.name for each in self.definition.outputs if each.optional},
+            params=params,
+            outputs=launch.outputs - outputs.initialise(node, tensors),
+            optional=launch.optional | {o.name for o in self.definition.outputs if o.optional},
+            sizes=shape_output.sizes if shape_output.names else None,
         )
         if not variant.auto_sync:
             settings = replace(settings, auto_sync=False)
         if variant.blocks_are_alike:
             settings = replace(settings, hosted=True)
         result = run_launch(launch, settings)
+        if shape_output.names and result.ok and result.values:
+            node.shapes |= shape_output.shapes(arguments)
         fields = read_fields(variant.fields, data)
         result.tiling = {TILING_KEY: tiling.key, "workspace_bytes": own, **fields}
         return result
 
-    def _tensors(self, node: Node, launch: Launch) -> dict[str, Any]:
-        """The kernel's leading arguments, by the names of its parameters."""
-        tensors = (*self.definition.inputs, *self.definition.outputs)
+    def _by_kind(self, shapes: Mapping[str, list[Shape]]) -> dict[str, Any]:
+        """A list of shapes for a DYNAMIC output, and the one shape for any other."""
         return {
-            name: (node.inputs if each.is_list else launch.arguments).get(each.name)
-            for name, each in zip(kernel_source.tensor_names(node), tensors, strict=True)
+            each.name: shapes[each.name] if each.is_list else shapes[each.name][0]
+            for each in self.definition.outputs
+            if shapes.get(each.name)
         }
+
+    def _pointers(self, node: Node, tensors: Mapping[str, Any]) -> dict[str, Any]:
+        """The kernel's leading arguments, by the names of its parameters."""
+        values = []
+        for each in (*self.definition.inputs, *self.definition.outputs):
+            value = tensors.get(each.name)
+            if each.is_list and value is not None:
+                value = [value] if isinstance(value, np.ndarray) else list(value)
+            values.append(value)
+        values.append(tensors[SHAPE_OUTPUT])  # which only some kernels take
+        return dict(zip(kernel_source.tensor_names(node), values, strict=False))
 
     def _tiling_data(self, tiling: HostOutput, variant: Variant) -> bytearray:
         """What the host filled in, with the overrides written over it."""
@@ -157,6 +206,10 @@ class Operator:
             fix = f"register it with SetTiling, and have it call SetBlockDim with 1 to {MAX_BLOCKS}"
             raise HostError(Finding("invalid-argument", "error", summary, fix=fix))
         return tiling
+
+
+def _members(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _kernel(library: Library, pointers: list[str]) -> CxxKernel:

@@ -1,0 +1,1 @@
+"""The aclnn functions through which a C++ program calls operators."""

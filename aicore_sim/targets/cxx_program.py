@@ -1,0 +1,51 @@
+"""A C++ program with a `main`, which makes its own launches and calls operators."""
+
+import os
+from dataclasses import replace
+
+from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.runtime.aclnn import Answer, Call
+from aicore_sim.cxx.runtime.bridge import Host, Started
+from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
+from aicore_sim.report.finding import Finding
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.untimed import untimed_result
+from aicore_sim.targets.aclnn.provider import Provider
+from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.target import Bindings, Outcome
+
+
+def run_main(
+    name: str, library: Library, operators: Provider, bindings: Bindings, settings: Settings
+) -> Outcome:
+    params = {key: guess_value(text) for key, text in bindings.params.items()}
+    outcome, running = Outcome(), None
+
+    def work(status: Status, send: Send) -> int:
+        host = Host(library, replace(settings, hosted=True), status, send)
+        host.params = params
+        return host.main([os.fsencode(each) for each in (name, *bindings.argv)])
+
+    def answer(call: Call) -> Answer:
+        reply, result = operators.answer(call)
+        outcome.results += [result] if result else []
+        return reply
+
+    for message in in_child(work, settings.seconds_allowed, answer):
+        if isinstance(message, Started):
+            running = message
+        elif not isinstance(message, Exit):
+            outcome.results.append(message)
+            running = None
+        elif message.finding and running:
+            cut_short = replace(settings, cores=running.cores)
+            outcome.results.append(
+                untimed_result(running.kernel, params, [message.finding], cut_short)
+            )
+        elif message.finding:
+            outcome.findings.append(message.finding)
+        elif message.status and (settings.values or not outcome.results):
+            summary = f"main of {name} returned {message.status}"
+            outcome.findings.append(Finding("crash", "error", summary))
+    outcome.findings[:0] = operators.journal.findings
+    return outcome

@@ -7,6 +7,7 @@ from pathlib import Path
 INCLUDE = Path(__file__).parents[1] / "include"
 
 _ALIASES = {
+    "tiling/tiling_api.h": r"tiling_api\.h|(lib|adv_api|tiling)/\w+/\w+_tiling(data|_intf)?\.h",
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|kernel_((basic|vec)_intf|event|macros|pop_stack_buffer|struct_\w+)\.h"
     r"|(impl/)?(basic_api/)?dav_c220/kernel_\w+\.h"
@@ -18,7 +19,9 @@ _ALIASES = {
     "exe_graph/runtime/context.h": r"exe_graph/\S+|runtime/(\w+_context|\w*shape|storage_format"
     r"|tensor|continuous_vector|runtime_attrs|expand_dims_type|tiling_data)\.h",
     "graph/operator.h": r"graph/\S+",
-    "platform/platform_info.h": r"platform/platform_info_def\.h",
+    "platform/platform_info.h": r"platform/platform_infos?_def\.h",
+    "aclnn/opdev/platform.h": r"opdev/platform\.h",
+    "op_common/atvoss/tiling.h": r"(op_common/)?atvoss/(\w+/\w+_tiling|elewise/\w+_struct)\.h",
     "toolchain/slog.h": r"(toolchain/|base/)?(slog|[ad]log_pub|log_types)\.h",
     "base/err_msg.h": r"(\w+/)*(error_manager|err_msg|err_mgr)\.h",
     "aicore_sim/host/ops_log.h": r"(error/ops_error|err/ops_err|log/ops_log|op_log|error_util)\.h"
@@ -30,7 +33,6 @@ _ALIASES = {
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "aclnn/acl_meta.h": r"(aclnn/|aclnnop/)?aclnn_(base|util)\.h|(aclnn/)?opdev/op_errno\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
-    "tiling/tiling_api.h": r"tiling_api\.h",
 }
 """The vendor splits its API over many files. Here each of them gives the whole of its part."""
 
@@ -42,6 +44,7 @@ LOG_HEADERS = frozenset({"log/ops_log.h", "error/ops_error.h"})
 
 _VENDOR = re.compile(
     r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"
+    r"|nlohmann|ge|runtime|toolchain"
     r"|simt_api|tensor_api|tiling|torch\w*|utils)/\S+|(kernel|aclnn|asc)_\w+\.h"
     r"|(op_common|atvoss|util)/\S+|(op_host/)?infershape_\w+_util\.h"
 )

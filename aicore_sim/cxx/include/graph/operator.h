@@ -7,6 +7,8 @@
 
 namespace ge {
 
+using std::function, std::make_shared, std::shared_ptr, std::string;
+
 struct Operator {
     Operator() = delete;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aicore_sim/host/standard.h"
-#include "platform/platform_infos_def.h"
+#include "aicore_sim/host/platform_infos.h"
 
 // The toolkit's header brings these names in, and host code counts on that.
 using std::map, std::string, std::vector;

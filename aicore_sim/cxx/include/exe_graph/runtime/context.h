@@ -3,7 +3,7 @@
 
 #include "aicore_sim/host/node.h"
 #include "aicore_sim/host/standard.h"
-#include "platform/platform_infos_def.h"
+#include "aicore_sim/host/platform_infos.h"
 #include "securec.h"
 
 namespace gert {

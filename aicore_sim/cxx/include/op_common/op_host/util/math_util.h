@@ -36,4 +36,14 @@ std::enable_if_t<std::is_floating_point_v<T>, bool> IsFloatEqual(T a, T b)
     return a == b || std::abs(a - b) <= std::numeric_limits<T>::epsilon();
 }
 
+// Only declared, since what they do is not documented. A call is reported as not simulated.
+struct SplitResult {
+    int32_t splitCount = 0;
+    int64_t splitFactor = 0, splitTailFactor = 0;
+};
+bool SplitIntoEqualByParts(int64_t length, int32_t parts, SplitResult &result);
+bool SplitIntoEqualByFactor(int64_t length, int32_t factor, SplitResult &result);
+uint64_t LastPow2(uint64_t value);
+uint32_t MurmurHash(const void *bytes, uint32_t count, uint32_t seed = 271828);
+
 }  // namespace Ops::Base

@@ -25,7 +25,8 @@ from aicore_sim.asc.copies.slices import (
     SliceInfo,
 )
 from aicore_sim.asc.debug import (
-    dump_acc_chk_point, dump_tensor, printf,
+    CheckLocalMemoryIAParam, check_local_memory_ia, dump_acc_chk_point, dump_tensor,
+    get_program_counter, metrics_prof_start, metrics_prof_stop, print_time_stamp, printf,
 )
 from aicore_sim.asc.enums import (
     AtomicDtype, AtomicOp, CMPMODE, CacheLine, CacheMode, CacheRwMode, DataFormat, DcciDst,
@@ -33,10 +34,13 @@ from aicore_sim.asc.enums import (
     RoundMode, SaturationMode, SelMode, TPosition, TopKMode, TransposeType,
 )
 from aicore_sim.asc.kernel import (
-    ConstExpr, jit,
+    CompileOptions, ConstExpr, jit,
 )
 from aicore_sim.asc.language import (
-    array, number, static_assert,
+    array, number, property, static_assert,
+)
+from aicore_sim.asc.memory.automatic import (
+    LocalTensorAuto,
 )
 from aicore_sim.asc.memory.caches import (
     data_cache_clean_and_invalid, data_cache_preload, data_sync_barrier, read_gm_by_pass_dcache,
@@ -55,21 +59,25 @@ from aicore_sim.asc.registers import (
     get_ctrl_spr, get_icache_preload_status, get_store_atomic_config, icache_preload, set_ctrl_spr,
     set_store_atomic_config,
 )
+from aicore_sim.asc.structs import (
+    Field, Struct, StructField,
+)
 from aicore_sim.asc.sync.cross_core import (
-    cross_core_set_flag, cross_core_wait_flag, ib_set, ib_wait, init_determine_compute_workspace,
-    notify_next_block, sync_all, wait_pre_block,
+    GroupBarrier, cross_core_set_flag, cross_core_wait_flag, ib_set, ib_wait,
+    init_determine_compute_workspace, notify_next_block, sync_all, wait_pre_block,
 )
 from aicore_sim.asc.sync.flags import (
     pipe_barrier, set_flag, wait_flag,
 )
 from aicore_sim.asc.system import (
-    ascend_is_aic, ascend_is_aiv, get_block_idx, get_block_num, get_data_block_size_in_bytes,
-    get_sub_block_idx, get_sub_block_num, get_sys_workspace, get_system_cycle, get_task_ratio,
-    get_user_workspace, init_soc_state, set_sys_workspace, trap,
+    ascend_is_aic, ascend_is_aiv, get_arch_version, get_block_idx, get_block_num,
+    get_data_block_size_in_bytes, get_sub_block_idx, get_sub_block_num, get_sys_workspace,
+    get_system_cycle, get_task_ratio, get_user_workspace, init_soc_state, set_sys_workspace, trap,
 )
 from aicore_sim.asc.values import (
-    DataType, GlobalAddress, bfloat16, double, float16, float32, float64, float_, half, int16,
-    int32, int4, int64, int8, int_, range, static_range, uint16, uint32, uint64, uint8,
+    DEFAULT_C0_SIZE, DataType, GlobalAddress, KnownTypes, ONE_BLK_SIZE, bfloat16, double, float16,
+    float32, float64, float_, half, int16, int32, int4, int64, int8, int_, range, static_range,
+    uint16, uint32, uint64, uint8,
 )
 from aicore_sim.asc.vector.casts import (
     VdeqInfo, add_deq_relu, add_relu_cast, cast, cast_deq, mul_cast, scalar_cast, set_deq_scale,
@@ -116,33 +124,37 @@ from aicore_sim.asc.vector.transposes import (
 
 __all__ = [
     "AtomicDtype", "AtomicOp", "BinaryRepeatParams", "BrcbRepeatParams", "CMPMODE", "CacheLine",
-    "CacheMode", "CacheRwMode", "ConstExpr", "CopyRepeatParams", "DataCopyExtParams",
-    "DataCopyPadExtParams", "DataCopyPadParams", "DataCopyParams", "DataFormat", "DataType",
-    "DcciDst", "GatherMaskMode", "GatherMaskParams", "GatherRepeatParams", "GlobalAddress",
-    "GlobalTensor", "HardEvent", "Hardware", "LocalMemAllocator", "LocalTensor", "MaskMode",
-    "MemDsbT", "MrgSort4Info", "MrgSortSrcList", "PipeID", "ReduceOrder", "ReduceType", "RoundMode",
-    "SaturationMode", "SelMode", "ShapeInfo", "SliceInfo", "TBuf", "TBufPool", "TPipe", "TPosition",
-    "TQue", "TQueBind", "TopKMode", "TransDataTo5HDParams", "TransposeParamsExt", "TransposeType",
+    "CacheMode", "CacheRwMode", "CheckLocalMemoryIAParam", "CompileOptions", "ConstExpr",
+    "CopyRepeatParams", "DEFAULT_C0_SIZE", "DataCopyExtParams", "DataCopyPadExtParams",
+    "DataCopyPadParams", "DataCopyParams", "DataFormat", "DataType", "DcciDst", "Field",
+    "GatherMaskMode", "GatherMaskParams", "GatherRepeatParams", "GlobalAddress", "GlobalTensor",
+    "GroupBarrier", "HardEvent", "Hardware", "KnownTypes", "LocalMemAllocator", "LocalTensor",
+    "LocalTensorAuto", "MaskMode", "MemDsbT", "MrgSort4Info", "MrgSortSrcList", "ONE_BLK_SIZE",
+    "PipeID", "ReduceOrder", "ReduceType", "RoundMode", "SaturationMode", "SelMode", "ShapeInfo",
+    "SliceInfo", "Struct", "StructField", "TBuf", "TBufPool", "TPipe", "TPosition", "TQue",
+    "TQueBind", "TopKMode", "TransDataTo5HDParams", "TransposeParamsExt", "TransposeType",
     "UnaryRepeatParams", "VdeqInfo", "abs", "add", "add_deq_relu", "add_relu", "add_relu_cast",
     "adds", "align_up", "array", "ascend_is_aic", "ascend_is_aiv", "axpy", "bfloat16",
     "bitwise_and", "bitwise_not", "bitwise_or", "block_reduce_max", "block_reduce_min",
-    "block_reduce_sum", "brcb", "cast", "cast_deq", "ceildiv", "compare", "compare_scalar",
-    "compares", "concat", "copy", "count_bits_cnt_same_as_sign_bit", "create_vec_index",
-    "cross_core_set_flag", "cross_core_wait_flag", "data_cache_clean_and_invalid",
-    "data_cache_preload", "data_copy", "data_copy_pad", "data_sync_barrier", "disable_dma_atomic",
-    "div", "double", "dump_acc_chk_point", "dump_tensor", "duplicate", "exp", "extract", "float16",
-    "float32", "float64", "float_", "fused_mul_add", "fused_mul_add_relu", "gather", "gather_mask",
-    "gatherb", "get_acc_val", "get_block_idx", "get_block_num", "get_cmp_mask", "get_ctrl_spr",
+    "block_reduce_sum", "brcb", "cast", "cast_deq", "ceildiv", "check_local_memory_ia", "compare",
+    "compare_scalar", "compares", "concat", "copy", "count_bits_cnt_same_as_sign_bit",
+    "create_vec_index", "cross_core_set_flag", "cross_core_wait_flag",
+    "data_cache_clean_and_invalid", "data_cache_preload", "data_copy", "data_copy_pad",
+    "data_sync_barrier", "disable_dma_atomic", "div", "double", "dump_acc_chk_point", "dump_tensor",
+    "duplicate", "exp", "extract", "float16", "float32", "float64", "float_", "fused_mul_add",
+    "fused_mul_add_relu", "gather", "gather_mask", "gatherb", "get_acc_val", "get_arch_version",
+    "get_block_idx", "get_block_num", "get_cmp_mask", "get_ctrl_spr",
     "get_data_block_size_in_bytes", "get_gather_mask_remain_count", "get_icache_preload_status",
-    "get_mrg_sort_result", "get_reduce_max_min_count", "get_reduce_repeat_max_min_spr",
-    "get_reduce_repeat_sum_spr", "get_saturation_flag", "get_shape_size", "get_sort_len",
-    "get_sort_offset", "get_store_atomic_config", "get_sub_block_idx", "get_sub_block_num",
-    "get_sys_workspace", "get_system_cycle", "get_task_ratio", "get_tpipe_ptr",
-    "get_user_workspace", "half", "ib_set", "ib_wait", "icache_preload",
-    "init_determine_compute_workspace", "init_global_memory", "init_output", "init_soc_state",
-    "int16", "int32", "int4", "int64", "int8", "int_", "jit", "leaky_relu", "ln", "max", "maxs",
-    "min", "mins", "mrg_sort", "mul", "mul_add_dst", "mul_cast", "muls", "notify_next_block",
-    "number", "pair_reduce_sum", "pipe_barrier", "pop_stack_buffer", "printf", "range",
+    "get_mrg_sort_result", "get_program_counter", "get_reduce_max_min_count",
+    "get_reduce_repeat_max_min_spr", "get_reduce_repeat_sum_spr", "get_saturation_flag",
+    "get_shape_size", "get_sort_len", "get_sort_offset", "get_store_atomic_config",
+    "get_sub_block_idx", "get_sub_block_num", "get_sys_workspace", "get_system_cycle",
+    "get_task_ratio", "get_tpipe_ptr", "get_user_workspace", "half", "ib_set", "ib_wait",
+    "icache_preload", "init_determine_compute_workspace", "init_global_memory", "init_output",
+    "init_soc_state", "int16", "int32", "int4", "int64", "int8", "int_", "jit", "leaky_relu", "ln",
+    "max", "maxs", "metrics_prof_start", "metrics_prof_stop", "min", "mins", "mrg_sort", "mul",
+    "mul_add_dst", "mul_cast", "muls", "notify_next_block", "number", "pair_reduce_sum",
+    "pipe_barrier", "pop_stack_buffer", "print_time_stamp", "printf", "property", "range",
     "read_gm_by_pass_dcache", "reciprocal", "reduce_data_block", "reduce_max", "reduce_min",
     "reduce_pair_elem", "reduce_repeat", "reduce_sum", "relu", "repeat_reduce_sum", "reset_mask",
     "rsqrt", "scalar_cast", "scalar_count_leading_zero", "scalar_get_count_of_value",

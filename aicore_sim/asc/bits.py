@@ -33,8 +33,13 @@ def count_bits_cnt_same_as_sign_bit(value_in: int) -> int:
 
 
 @public
-def ceildiv(lhs: int, rhs: int) -> int:
-    """The quotient, rounded up."""
+def ceildiv(
+    lhs: int | None = None, rhs: int | None = None, *, x: int | None = None, y: int | None = None
+) -> int:
+    """The quotient, rounded up. pyasc names the operands `x` and `y`."""
+    lhs, rhs = x if lhs is None else lhs, y if rhs is None else rhs
+    if lhs is None or rhs is None:
+        raise TypeError("ceildiv takes a dividend and a divisor")
     return -(-lhs // rhs)
 
 

@@ -1,6 +1,7 @@
-"""Printing from a kernel."""
+"""Printing from a kernel, and the calls that serve the vendor's debuggers and profilers."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.declarations import (
     NAMES,
+    Call,
+    Overload,
     declare,
     public,
+    struct,
 )
 from aicore_sim.asc.memory.tensor import GlobalTensor, ShapeInfo, Tensor
 from aicore_sim.machine.core import enter
@@ -20,6 +24,7 @@ from aicore_sim.program.op import Kind
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0]*\d*(?:\.\d+)?)[hlzjt]*([a-zA-Z])")
 
+_IF_STAMPING = "#ifdef ASCENDC_TIME_STAMP_ON\n$call;\n#endif"
 _ANY_TENSOR = "<Kind: template <class> class, T>(tensor: Kind<T>"
 
 
@@ -69,3 +74,62 @@ def dump_tensor(
 def dump_acc_chk_point(tensor: Tensor, index: int, count_off: int, dump_size: int) -> None:
     """`dump_tensor`, from element `count_off` on."""
     dump_tensor(tensor[count_off:], index, dump_size)
+
+
+@declare("PrintTimeStamp", Overload("(desc_id: uint32_t)", body=_IF_STAMPING))
+def print_time_stamp(desc_id: int) -> None:
+    """Gives a warning in place of a time. C++ ignores it without `-D ASCENDC_TIME_STAMP_ON`."""
+    _ignore(print_time_stamp, "prints nothing here", "read the times from the trace")
+
+
+@declare("MetricsProfStart")
+def metrics_prof_start() -> None:
+    """Gives a warning: the report always covers the whole kernel."""
+    _ignore(metrics_prof_start, "does not narrow the report, which covers the whole kernel")
+
+
+@declare("MetricsProfStop")
+def metrics_prof_stop() -> None:
+    """Has no effect: the report always covers the whole kernel."""
+
+
+@struct("(enable_bit, start_addr, end_addr, ...)")
+@dataclass
+class CheckLocalMemoryIAParam:
+    """The blocks of UB to watch, and for which accesses."""
+
+    enable_bit: int = 0
+    start_addr: int = 0
+    end_addr: int = 0
+    is_scalar_read: bool = False
+    is_scalar_write: bool = False
+    is_vector_read: bool = False
+    is_vector_write: bool = False
+    is_mte_read: bool = False
+    is_mte_write: bool = False
+    is_enable: bool = False
+
+
+@declare("CheckLocalMemoryIA")
+def check_local_memory_ia(check_params: CheckLocalMemoryIAParam) -> None:
+    """Watches nothing, and gives a warning if it is asked to. Every buffer's bounds are checked."""
+    if check_params.is_enable:
+        _ignore(check_local_memory_ia, "watches nothing here, so no access raises its exception")
+
+
+@declare("GetProgramCounter")
+def get_program_counter() -> int:
+    """0, with a warning: no code is built for the card."""
+    _ignore(get_program_counter, "gives 0 here, not an address")
+    return 0
+
+
+def trace_start() -> None:
+    """The macro TRACE_START, in a build with `-D ASCENDC_TRACE_ON`."""
+    core = enter("TRACE_START")
+    core.report("not-simulated", "TRACE_START leaves no mark in the trace", cause=core.call)
+
+
+def _ignore(call: Call, effect: str, fix: str = "") -> None:
+    core = enter(NAMES[call])
+    core.report("not-simulated", f"{core.call} {effect}", fix=fix, cause=core.call)

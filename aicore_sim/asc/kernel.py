@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from aicore_sim.asc.declarations import (
@@ -17,6 +18,26 @@ class ConstExpr(Generic[T]):
 
     def __new__(cls, value: T) -> T:  # type: ignore[misc]
         return value
+
+
+@public
+@dataclass
+class CompileOptions:
+    """The keywords that `jit` takes for pyasc's compiler."""
+
+    debug: bool = False
+    strip_loc: bool = False
+    verify_sync: bool = False
+    print_ir_before_all: bool = False
+    run_passes: bool = True
+    kernel_type: Any = None
+    opt_level: int | None = 3
+    auto_sync: bool | None = True
+    auto_sync_log: str | None = ""
+    bisheng_options: tuple[str, ...] | None = None
+    always_compile: bool = False
+    matmul_cube_only: bool = False
+    insert_sync: bool | None = None
 
 
 class Kernel:

@@ -33,3 +33,9 @@ def static_assert(cond: bool, message: str = "") -> None:
     """Refuse to build the kernel unless the condition holds."""
     if not cond:
         raise CompileError(f"static assertion failed: {message}".removesuffix(": "))
+
+
+@public
+def property(prop: int) -> int:
+    """The value of a constant such as ONE_BLK_SIZE, which here is that value already."""
+    return prop

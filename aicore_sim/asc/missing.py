@@ -7,9 +7,8 @@ from aicore_sim.base.errors import NotSimulatedError
 
 METHODS = frozenset(
     {
-        *("GetAbsAddr", "GetBaseAddr", "InitSpmBuffer", "ReadSpmBuffer", "WriteSpmBuffer"),
-        *("InitBufHandle", "InitStartBufHandle", "GetBufferHandle", "SetAddr", "Print", "ToFile"),
-        *("GetLayout", "SetLayout", "GetTensorTrait", "SetTensorTrait"),
+        *("GetAbsAddr", "GetBaseAddr", "GetBufferAddr", "GetBufferHandle", "SetAddr"),
+        *("Print", "ToFile", "GetTensorTrait", "SetTensorTrait"),
     }
 )
 """Those that the real tensors, queues and pipes have, and ours lack."""

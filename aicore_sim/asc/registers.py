@@ -52,11 +52,13 @@ def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
         )
 
 
-@declare("SetStoreAtomicConfig", "<atomic_type, op>()")
-def set_store_atomic_config(atomic_type: AtomicDtype, op: AtomicOp = AtomicOp.ATOMIC_SUM) -> None:
+@declare("SetStoreAtomicConfig", "<atomic_type, atomic_op>()")
+def set_store_atomic_config(
+    atomic_type: AtomicDtype, atomic_op: AtomicOp = AtomicOp.ATOMIC_SUM
+) -> None:
     """Set the register for Scalar's atomic stores. Those stay plain here, with a warning."""
     core = enter_setter(set_store_atomic_config)
-    require(core, op == AtomicOp.ATOMIC_SUM, "can only sum")
+    require(core, atomic_op == AtomicOp.ATOMIC_SUM, "can only sum")
     core.state(_Registers).store_atomic = AtomicDtype(atomic_type)
     if atomic_type != AtomicDtype.ATOMIC_NONE:
         core.report("not-simulated", "Scalar's stores stay plain here after SetStoreAtomicConfig")

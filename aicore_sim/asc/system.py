@@ -82,6 +82,12 @@ def get_system_cycle() -> int:
     return core.state(_Runtime).ticks
 
 
+@declare("GetArchVersion", "(core_version: out uint32_t)")
+def get_arch_version(core_version: int = 0) -> int:
+    """The core's version, to be read in hexadecimal: 0x220 for Atlas A2."""
+    return int(str(current().arch.macros["__CCE_AICORE__"]), 16)
+
+
 @declare("InitSocState")
 def init_soc_state() -> None:
     """Turn atomics off and set a full mask, as making a TPipe does."""

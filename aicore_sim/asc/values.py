@@ -18,14 +18,22 @@ from aicore_sim.arch.dtypes import (
     uint32,
     uint64,
 )
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.machine.memory.gm import GlobalAddress
 
 half, float_, double, int_ = float16, float32, float64, int32
+ONE_BLK_SIZE = DEFAULT_C0_SIZE = BLOCK
+KnownTypes = type(
+    "KnownTypes", (), {name: each for name, each in globals().items() if isinstance(each, DataType)}
+)
 range = static_range = builtins.range
 
 __all__ = [
+    "DEFAULT_C0_SIZE",
+    "ONE_BLK_SIZE",
     "DataType",
     "GlobalAddress",
+    "KnownTypes",
     "bfloat16",
     "double",
     "float16",

@@ -285,23 +285,3 @@ def test_a_raw_vector_intrinsic_is_refused_by_name(tmp_path):
     text = '#include "kernel_operator.h"\n__global__ void raw() { vbitsort(0, 0, 0, 1); }'
     with pytest.raises(NotSimulatedError, match="vbitsort"):
         build(tmp_path, text)
-
-
-def test_a_pool_of_the_kernels_own_is_refused_only_when_it_is_used(tmp_path):
-    kernel = build(
-        tmp_path,
-        """
-        #include "kernel_operator.h"
-        struct Pool {
-            Pool() { Init(); }
-            EXTERN_IMPL_BUFPOOL(Pool, AscendC::TPosition::VECCALC, 4);
-        };
-        __global__ __aicore__ void pooled(int32_t used) {
-            AscendC::TPipe pipe;
-            Pool pool;
-            if (used) pipe.InitBufPool(pool, 256);
-        }""",
-    )
-    assert simulate(kernel, 0).ok
-    with pytest.raises(NotSimulatedError, match="EXTERN_IMPL_BUFPOOL"):
-        simulate(kernel, 1)

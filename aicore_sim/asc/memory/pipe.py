@@ -15,6 +15,7 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.memory.events import EventPool, EventPools, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
+from aicore_sim.asc.memory.spill import Spill
 from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, current, enter
@@ -57,6 +58,8 @@ class _Owners:
 
     pipe: "TPipe | None" = None
     names: Counter[str] = field(default_factory=Counter)
+    set_aside: int = 0
+    """Where the automatic tensors end, and so where a new TPipe's buffers begin."""
 
 
 class _Allocator:
@@ -145,7 +148,7 @@ class _Allocator:
 
 
 @public
-class TPipe(_Allocator):
+class TPipe(_Allocator, Spill):
     """Owns UB and the event IDs. A core has one at a time; it ends with the kernel."""
 
     def __init__(self) -> None:
@@ -153,6 +156,7 @@ class TPipe(_Allocator):
         if earlier := core.state(_Owners).pipe:
             earlier.end(core)
         super().__init__()
+        self.next_free[UB] = core.state(_Owners).set_aside
         self.made_at = core.where
         self.event_pools = EventPools()
         self.buffer_pools: list[TBufPool] = []
@@ -185,7 +189,11 @@ class TPipe(_Allocator):
     def destroy(self) -> None:
         self.end(enter("Destroy"))
 
-    def end(self, core: Core) -> None:
+    def destroy_without_pipe_all(self) -> None:
+        """As `destroy`, but the pipes do not drain."""
+        self.end(enter("DestroyWithoutPipeAll"), drain=False)
+
+    def end(self, core: Core, drain: bool = True) -> None:
         """What its destructor does."""
         if core.state(_Owners).pipe is not self:
             return
@@ -193,7 +201,8 @@ class TPipe(_Allocator):
             for queue in allocator.queues:
                 queue.report_leaks(core)
         self._reset(core)
-        core.barrier(SCALAR)
+        if drain:
+            core.barrier(SCALAR)
         core.state(_Owners).pipe = None
 
     def _pool(self, event: HardEvent) -> EventPool:
@@ -211,6 +220,7 @@ class TPipe(_Allocator):
 
     def _reset(self, core: Core) -> None:
         self.next_free.clear()
+        self.next_free[UB] = core.state(_Owners).set_aside
         for allocator in (self, *self.buffer_pools):
             allocator.release_all(core)
             allocator.queues.clear()
@@ -230,6 +240,8 @@ class TBufPool(_Allocator):
         self.name = ""
         self.span = range(0)
         self._most = buf_id_size
+        self._placed: defaultdict[object, dict[int, tuple[int, int]]] = defaultdict(dict)
+        """By queue and index: the buffers that a pool of the kernel's own has chosen so far."""
 
     @property
     def nbytes(self) -> int:
@@ -239,6 +251,22 @@ class TBufPool(_Allocator):
         """Await the freed buffers' flags. What was handed out keeps its address."""
         self.release_all(enter("Reset"))
         self.next_free[self.space] = self.span.start
+
+    def get_cur_addr(self) -> int:
+        return self.next_free[self.space]
+
+    def set_cur_addr(self, address: int) -> None:
+        self.next_free[self.space] = address
+
+    def init_buf_handle(
+        self, que: TQueBind | TBuf, num: int, index: int, address: int, len: int
+    ) -> None:
+        """Place one of a queue's `num` buffers. The queue has them once all are placed."""
+        require(enter("InitBufHandle"), 0 <= index < num, f"has no buffer {index} among {num}")
+        placed = self._placed[que]
+        placed[index] = address, len
+        if all(each in placed for each in range(num)):
+            self.init_buffer(que, [self._placed[que].pop(each) for each in range(num)])
 
     def _claim(self, core: Core, buffer: Buffer) -> None:
         if self not in get_tpipe_ptr().buffer_pools:
@@ -303,6 +331,17 @@ def free_ub(core: Core, dtype: DataType, position: TPosition = TPosition.VECCALC
     start = round_up(core.stack_start)
     nbytes = max(core.ub.size - core.arch.memories[UB].message_bytes - start, 0)
     return whole(Allocation(core.ub, "the free UB", start, nbytes), dtype, position)
+
+
+def set_aside(core: Core, nbytes: int) -> Allocation:
+    """Take the next free bytes of UB for the rest of the kernel."""
+    owners, start = core.state(_Owners), round_up(core.stack_start)
+    name = core.source.assigned_name(core.where) or f"the tensor at {start:#06x}"
+    reserve(core, Buffer(name, start, round_up(nbytes), core.where, UB))
+    owners.set_aside = start + round_up(nbytes)
+    if owners.pipe:
+        owners.pipe.next_free[UB] = owners.set_aside
+    return Allocation(core.ub, name, start, round_up(nbytes))
 
 
 def end_kernel() -> None:

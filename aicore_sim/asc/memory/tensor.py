@@ -234,6 +234,11 @@ def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> Local
     return tensor
 
 
+def lies_in_ub(address: int) -> bool:
+    core = current()
+    return 0 <= address - core.ub.data.ctypes.data < core.ub.size or address < core.ub.size
+
+
 def tensor_at(address: int, dtype: DataType) -> LocalTensor:
     """The tensor that a pointer into UB stands for. Only UB itself bounds it."""
     core = current()

@@ -13,15 +13,18 @@ from aicore_sim.asc.arguments import require
 from aicore_sim.asc.declarations import (
     NAMES,
     declare,
+    public,
 )
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.asc.sync.flags import pipe_of
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, enter
+from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind
 
+_GROUP_SLOT = 512
 _WORKSPACES = "gm_workspace: Global<int32_t>, ub_workspace: Local<int32_t>"
 _AIV_ONLY = "<_is_aiv_only=true>"
 _BETWEEN_BLOCKS = f"{_AIV_ONLY}({_WORKSPACES}, block_idx: int32_t, event_id: int32_t)"
@@ -126,6 +129,42 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
     core = enter(NAMES[cross_core_wait_flag])
     mode = core.state(_History).flag_modes.get(index(flag_id), mode_id)
     core.signals.receive(("flag", index(flag_id)), _partners(core, flag_id, mode))
+
+
+@public
+class GroupBarrier:
+    """Holds `wait_size` cores until `arrive_size` others have arrived. It may be used in a loop."""
+
+    def __init__(self, group_workspace: GlobalAddress, arrive_size: int, wait_size: int) -> None:
+        core = enter("GroupBarrier")
+        require(core, arrive_size > 0 and wait_size > 0, "needs at least one core in each group")
+        self._arrivers, self._waiters = range(arrive_size), range(wait_size)
+        allocation = group_workspace.allocation
+        access = Access(allocation.memory.space, group_workspace.address, self.get_workspace_len())
+        allocation.check(core, access, write=True)
+        self._channel = "GroupBarrier", access.space, access.base
+
+    def get_workspace_len(self) -> int:
+        """The bytes of GM that it takes."""
+        return _GROUP_SLOT * max(len(self._arrivers), len(self._waiters))
+
+    def arrive(self, arrive_index: int) -> None:
+        """Count this core in, once MTE3 has done its earlier work."""
+        core = enter("Arrive")
+        _require_member(core, arrive_index, self._arrivers)
+        for waiter in self._waiters:
+            core.signals.post(core.pipe("MTE3"), (self._channel, index(arrive_index), waiter))
+
+    def wait(self, wait_index: int) -> None:
+        """Hold Scalar until all have arrived."""
+        core = enter("Wait")
+        _require_member(core, wait_index, self._waiters)
+        for arriver in self._arrivers:
+            core.signals.take((self._channel, arriver, index(wait_index)), arriver)
+
+
+def _require_member(core: Core, member: int, group: range) -> None:
+    require(core, member in group, f"names member {member} of a group of {len(group)}")
 
 
 def _partners(core: Core, flag_id: int, mode: int) -> range:

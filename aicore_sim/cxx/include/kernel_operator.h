@@ -3,6 +3,7 @@
 #pragma once
 
 #include "aicore_sim/generated/calls.h"
+#include "aicore_sim/runtime/debugging.h"
 #include "aicore_sim/runtime/intrinsics.h"
 #include "aicore_sim/runtime/pipe.h"
 #include "aicore_sim/runtime/pointers.h"

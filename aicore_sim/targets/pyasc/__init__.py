@@ -44,6 +44,8 @@ _MODULES: dict[str, Callable[[str], Any]] = {
     "asc.language.core.constexpr": _facade,
     "asc.language.core.dtype": _facade,
     "asc.language.core.enums": _facade,
+    "asc.language.core.properties": _facade,
+    "asc.language.core.struct": _facade,
     "asc.language.core.tensor": _facade,
     "asc.language.core.types": _facade,
     "asc.language.fwk": _facade,
@@ -52,6 +54,7 @@ _MODULES: dict[str, Callable[[str], Any]] = {
     "asc.lib.host": _matmul_tiling,
     "asc.lib.runtime": lambda name: getattr(runtime, name),
     "asc.runtime": _facade,
+    "asc.runtime.compiler": _facade,
     "asc.runtime.config": lambda name: getattr(config, name),
     "asc.runtime.jit": _facade,
 }

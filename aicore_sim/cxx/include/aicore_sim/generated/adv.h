@@ -165,6 +165,17 @@ void CumSum(const LocalTensor<T> &dst, const LocalTensor<T> &lastRow, const Loca
                      nullptr, config.isLastAxis);
 }
 
+template <class T>
+void BilinearInterpolation(const LocalTensor<T> &dst, const LocalTensor<T> &src0,
+                           const LocalTensor<uint32_t> &src0Offset, const LocalTensor<T> &src1,
+                           aicore_sim::Mask mask, int64_t hRepeat, bool repeatMode, int64_t dstBlkStride,
+                           int64_t vROffset, int64_t vRepeat, const LocalTensor<uint8_t> &sharedTmpBuffer,
+                           AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.bilinear_interpolation", dst, src0, src0Offset, src1, mask, hRepeat,
+                     repeatMode, dstBlkStride, vROffset, vRepeat, sharedTmpBuffer);
+}
+
 template <class T, bool isReuseSource = false, bool isBasicBlock = false>
 void BatchNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
                const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,

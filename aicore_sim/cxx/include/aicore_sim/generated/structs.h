@@ -202,6 +202,29 @@ struct SliceInfo {
     AICORE_SIM_STRUCT("SliceInfo", startIndex, endIndex, stride, burstLen, shapeValue)
 };
 
+struct CheckLocalMemoryIAParam {
+    int64_t enableBit = 0;
+    int64_t startAddr = 0;
+    int64_t endAddr = 0;
+    bool isScalarRead = false;
+    bool isScalarWrite = false;
+    bool isVectorRead = false;
+    bool isVectorWrite = false;
+    bool isMteRead = false;
+    bool isMteWrite = false;
+    bool isEnable = false;
+
+    CheckLocalMemoryIAParam() = default;
+    constexpr CheckLocalMemoryIAParam(int64_t enableBit, int64_t startAddr, int64_t endAddr,
+                                      bool isScalarRead, bool isScalarWrite, bool isVectorRead,
+                                      bool isVectorWrite, bool isMteRead, bool isMteWrite, bool isEnable)
+        : enableBit(enableBit), startAddr(startAddr), endAddr(endAddr), isScalarRead(isScalarRead),
+          isScalarWrite(isScalarWrite), isVectorRead(isVectorRead), isVectorWrite(isVectorWrite),
+          isMteRead(isMteRead), isMteWrite(isMteWrite), isEnable(isEnable) {}
+    AICORE_SIM_STRUCT("CheckLocalMemoryIAParam", enableBit, startAddr, endAddr, isScalarRead, isScalarWrite,
+                      isVectorRead, isVectorWrite, isMteRead, isMteWrite, isEnable)
+};
+
 struct VdeqInfo {
     float vdeqScale[16] = {};
     int16_t vdeqOffset[16] = {};

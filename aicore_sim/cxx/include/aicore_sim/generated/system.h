@@ -64,6 +64,34 @@ void DumpAccChkPoint(const Kind<T> &tensor, uint32_t index, uint32_t countOff, u
     aicore_sim::call(here, "dump_acc_chk_point", tensor, index, countOff, dumpSize);
 }
 
+inline void PrintTimeStamp(uint32_t descId, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    #ifdef ASCENDC_TIME_STAMP_ON
+    aicore_sim::call(here, "print_time_stamp", descId);
+    #endif
+}
+
+inline void MetricsProfStart(AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "metrics_prof_start");
+}
+
+inline void MetricsProfStop(AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "metrics_prof_stop");
+}
+
+inline void CheckLocalMemoryIA(const CheckLocalMemoryIAParam &checkParams, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "check_local_memory_ia", checkParams);
+}
+
+inline int64_t GetProgramCounter(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "get_program_counter");
+}
+
 template <int8_t startBit, int8_t endBit>
 int64_t GetCtrlSpr(AICORE_SIM_HERE)
 {
@@ -76,10 +104,10 @@ void SetCtrlSpr(int64_t value, AICORE_SIM_HERE)
     aicore_sim::call(here, "set_ctrl_spr", startBit, endBit, value);
 }
 
-template <AtomicDtype atomicType, AtomicOp op>
+template <AtomicDtype atomicType, AtomicOp atomicOp>
 void SetStoreAtomicConfig(AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "set_store_atomic_config", atomicType, op);
+    aicore_sim::call(here, "set_store_atomic_config", atomicType, atomicOp);
 }
 
 inline void GetStoreAtomicConfig(uint16_t &atomicType, uint16_t &atomicOp, AICORE_SIM_HERE)
@@ -131,6 +159,11 @@ inline int64_t GetTaskRation(AICORE_SIM_HERE)
 inline int64_t GetSystemCycle(AICORE_SIM_HERE)
 {
     return aicore_sim::call<int64_t>(here, "get_system_cycle");
+}
+
+inline void GetArchVersion(uint32_t &coreVersion, AICORE_SIM_HERE)
+{
+    coreVersion = aicore_sim::call<uint32_t>(here, "get_arch_version");
 }
 
 inline void InitSocState(AICORE_SIM_HERE)

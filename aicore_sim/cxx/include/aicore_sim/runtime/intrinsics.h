@@ -33,8 +33,6 @@ inline GM_ADDR GetSysWorkSpacePtr(AICORE_SIM_HERE)
     return call<GM_ADDR>(here, "services.pointer", call<Object>(here, "get_sys_workspace"));
 }
 
-#define ascendc_assert(condition, ...) ((condition) ? void() : AscendC::Trap())
-
 inline void pipe_barrier(pipe_t pipe, AICORE_SIM_HERE) { aicore_sim::call(here, "pipe_barrier", pipe); }
 
 // These name a flag by its two pipes.
@@ -68,6 +66,39 @@ struct TQueSync {
     void SetFlag(TEventID id, AICORE_SIM_HERE) { set_flag(src, dst, id, here); }
     void WaitFlag(TEventID id, AICORE_SIM_HERE) { wait_flag(src, dst, id, here); }
 };
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+template <PipeMode mode>
+class GroupBarrier {
+public:
+    GroupBarrier(GM_ADDR groupWorkspace, uint32_t arriveSize, uint32_t waitSize, AICORE_SIM_HERE)
+    {
+        using namespace aicore_sim;
+        static_assert(mode == PipeMode::MTE3_MODE, "GroupBarrier takes only MTE3_MODE");
+        handle = call<Object>(here, "GroupBarrier", address(here, groupWorkspace), arriveSize, waitSize);
+    }
+    void Arrive(uint32_t index, AICORE_SIM_HERE) { aicore_sim::method(here, "arrive", handle, index); }
+    void Wait(uint32_t index, AICORE_SIM_HERE) { aicore_sim::method(here, "wait", handle, index); }
+    uint64_t GetWorkspaceLen(AICORE_SIM_HERE)
+    {
+        return aicore_sim::method<uint64_t>(here, "get_workspace_len", handle);
+    }
+
+private:
+    aicore_sim::Object handle;
+};
+
+enum class EngineType { AIC = AscendC::AIC, AIV = AscendC::AIV };
+
+// Calls the function on one kind of core only.
+template <EngineType engine, auto function, class... Args>
+void Async(Args &&...args)
+{
+    if constexpr (int32_t(engine) == g_coreType) {
+        function(args...);
+    }
+}
 
 struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }

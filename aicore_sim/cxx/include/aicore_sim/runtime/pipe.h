@@ -1,7 +1,7 @@
 // TPipe, and the queues, buffers and pools that it serves.
 #pragma once
 
-#include "aicore_sim/runtime/tensor.h"
+#include "aicore_sim/generated/structs.h"
 
 namespace aicore_sim {
 
@@ -22,6 +22,22 @@ private:
     mutable Object handle;
 };
 
+// A queue or a TBuf, which a pool of the kernel's own may give its buffers one by one.
+template <class Self>
+class Owner : public Lazy<Self> {
+public:
+    void InitStartBufHandle(AscendC::TBufHandle, uint8_t num, uint32_t) { buffers = num; }
+    template <class Pool>
+    void InitBufHandle(Pool *pool, uint32_t index, AscendC::TBufHandle, uint32_t address, uint32_t len,
+                       AICORE_SIM_HERE)
+    {
+        method(here, "init_buf_handle", *pool, *this, buffers, index, address, len);
+    }
+
+private:
+    uint8_t buffers = 0;
+};
+
 // What TPipe and TBufPool have in common.
 template <class Self>
 class Allocator {
@@ -37,6 +53,13 @@ public:
     {
         static_assert(!Buffer::aicore_sim_is_queue, "InitBuffer needs a queue's number of buffers");
         return method<bool>(here, "init_buffer", self(), buf, len);
+    }
+    // Each tuple is the address and the length of one buffer.
+    template <class Queue, class U, class V, class... More>
+    bool InitBuffer(Queue &que, const std::tuple<U, V> &first, const More &...more)
+    {
+        const Object extents[] = {python_tuple(first), python_tuple(more)...};
+        return method<bool>({}, "init_buffer", self(), que, span(extents, 1 + sizeof...(More)));
     }
     template <class Pool>
     bool InitBufPool(Pool &pool, int64_t len, AICORE_SIM_HERE)
@@ -59,7 +82,7 @@ private:
 namespace AscendC {
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
-class TQueBind : public aicore_sim::Lazy<TQueBind<src, dst, depth, mask>> {
+class TQueBind : public aicore_sim::Owner<TQueBind<src, dst, depth, mask>> {
 public:
     static constexpr bool aicore_sim_is_queue = true;
     static aicore_sim::Object aicore_sim_make()
@@ -133,7 +156,7 @@ class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
                              pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
 
 template <TPosition pos = TPosition::VECCALC>
-class TBuf : public aicore_sim::Lazy<TBuf<pos>> {
+class TBuf : public aicore_sim::Owner<TBuf<pos>> {
 public:
     static constexpr bool aicore_sim_is_queue = false;
     static aicore_sim::Object aicore_sim_make()
@@ -197,6 +220,23 @@ public:
 
     void Init(AICORE_SIM_HERE) { aicore_sim::method(here, "init", *this); }
     void Destroy(AICORE_SIM_HERE) { aicore_sim::method(here, "destroy", *this); }
+    void DestroyWithoutPipeAll(AICORE_SIM_HERE) { aicore_sim::method(here, "destroy_without_pipe_all", *this); }
+    template <class T>
+    void InitSpmBuffer(const GlobalTensor<T> &workspace, int32_t bufferSize, AICORE_SIM_HERE)
+    {
+        aicore_sim::method(here, "init_spm_buffer", *this, workspace, bufferSize);
+    }
+    // A size is a count of elements, or a DataCopyParams.
+    template <class T, class Size = DataCopyParams>
+    void WriteSpmBuffer(const LocalTensor<T> &tensor, const Size &size, int32_t offset = 0, AICORE_SIM_HERE)
+    {
+        aicore_sim::method(here, "write_spm_buffer", *this, tensor, size, offset);
+    }
+    template <class T, class Size = DataCopyParams>
+    void ReadSpmBuffer(const LocalTensor<T> &tensor, const Size &size, int32_t offset = 0, AICORE_SIM_HERE)
+    {
+        aicore_sim::method(here, "read_spm_buffer", *this, tensor, size, offset);
+    }
     template <HardEvent evt>
     TEventID AllocEventID(AICORE_SIM_HERE)
     {
@@ -264,20 +304,21 @@ bool PopStackBuffer(LocalTensor<T> &popLocal, AICORE_SIM_HERE)
 
 }  // namespace AscendC
 
-// A kernel may define a pool of its own. It is refused only once it is given memory.
-#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                         \
-public:                                                                                        \
-    ::aicore_sim::Object aicore_sim_object() const                                             \
-    {                                                                                          \
-        return ::aicore_sim::not_simulated({}, "EXTERN_IMPL_BUFPOOL"), ::aicore_sim::Object(); \
-    }                                                                                          \
-    void Init() {}                                                                             \
-    void Reset() { aicore_sim_object(); }                                                      \
-    uint8_t *GetBufHandle(uint8_t) { return aicore_sim_object(), nullptr; }                    \
-    uint32_t GetCurAddr() { return aicore_sim_object(), 0; }                                   \
-    uint8_t GetCurBufSize() { return aicore_sim_object(), 0; }                                 \
-    void SetCurAddr(uint32_t) { aicore_sim_object(); }                                         \
-    void SetCurBufSize(uint8_t) { aicore_sim_object(); }
+// The members of a pool that a kernel defines, and whose InitBuffer it writes itself.
+#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                              \
+private:                                                                                            \
+    ::AscendC::TBufPool<position, bufIDSize> aicore_sim_pool;                                       \
+    uint8_t aicore_sim_handles[bufIDSize] = {}, aicore_sim_used = 0;                                \
+                                                                                                    \
+public:                                                                                             \
+    ::aicore_sim::Object aicore_sim_object() const { return aicore_sim_pool.aicore_sim_object(); }  \
+    void Init() { aicore_sim_used = 0; }                                                            \
+    void Reset(AICORE_SIM_HERE) { aicore_sim_pool.Reset(here), Init(); }                            \
+    ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return aicore_sim_handles + offset; }      \
+    uint32_t GetCurAddr() { return ::aicore_sim::method<uint32_t>({}, "get_cur_addr", *this); }     \
+    void SetCurAddr(uint32_t address) { ::aicore_sim::method({}, "set_cur_addr", *this, address); } \
+    uint8_t GetCurBufSize() { return aicore_sim_used; }                                             \
+    void SetCurBufSize(uint8_t count) { aicore_sim_used = count; }
 
 inline AscendC::TPipe *GetTPipePtr() { return AscendC::TPipe::aicore_sim_current(); }
 

@@ -47,6 +47,16 @@ using ::int4b_t;
 using QuePosition = TPosition;
 
 using TEventID = int8_t;
+using TTagType = int32_t;
+using TBufHandle = uint8_t *;
+
+// A queue may take a pointer to one of these in place of its mask. It only saves Scalar's time.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
 
 constexpr int32_t AIC = 1, AIV = 2, MIX = 3;
 constexpr uint16_t ONE_BLK_SIZE = 32;

@@ -46,7 +46,8 @@ _VENDOR = re.compile(
     r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"
     r"|nlohmann|ge|runtime|toolchain"
     r"|simt_api|tensor_api|tiling|torch\w*|utils)/\S+|(kernel|aclnn|asc)_\w+\.h"
-    r"|(op_common|atvoss|util)/\S+|(op_host/)?infershape_\w+_util\.h"
+    r"|(op_common|atvoss|util|log|err|error|runtime|toolchain|tikcfw|ascendc|highlevel_api)/\S+"
+    r"|(op_host/)?infershape_\w+_util\.h"
 )
 _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 

@@ -21,19 +21,21 @@ _MISSING_NAMES = (
     r"'(?P<scope>[^']*)'(?: \{aka '.*?'\})? has no member named '(?P<name>\w+)'",
 )
 """As clang says it, and as g++ does."""
-_NO_OVERLOAD = re.compile(r"no matching .*function for call to '(\w+)' with (\d+) arguments")
+_NO_OVERLOAD = re.compile(r"no matching .*function for call to '(\w+)'(?: with (\d+) arguments)?")
 _INCOMPLETE = re.compile(
     r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
 )
 
 _CLOSED_SCOPES = re.compile(
-    r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Impl|Hccl\w*|Te|Conv\w*)\b"
+    r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Impl|AscendCUtils|Hccl\w*|Te|Conv\w*)\b"
 )
-"""The Cube's, communication's and the 950's: whatever is missing from these is ours to lack."""
+"""The Cube's, communication's, the 950's and the library's own: whatever they lack, we do."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
 """The toolkit's, for which there is no complete list of names."""
+_INTERNAL = re.compile(r"\w+Impl|(?:v|copy_|set_|get_)[a-z\d_]+")
+"""Intrinsics and the library's inner functions, whose signatures are not documented."""
 _FAMILIES = re.compile(
-    r"(asc_|acl[A-Za-z]|ACL_|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
+    r"(asc_|vconv_|copy_\w+_to_|__\w+__$|acl[A-Za-z]|ACL_|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
 )
 
 
@@ -48,8 +50,11 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
         return f"the header {header[1]}"
     if (incomplete := _INCOMPLETE.search(message)) and _CLOSED_SCOPES.match(incomplete[1]):
         return incomplete[1]
-    if (call := _NO_OVERLOAD.search(message)) and call[2] in _overloads().get(call[1], ()):
-        return f"{call[1]} with {call[2]} arguments"
+    if (call := _NO_OVERLOAD.search(message)) and call[2]:
+        # The reference has no list of overloads for a name that is internal, or an older one.
+        return f"{call[1]} with {call[2]} arguments" if _may_take(call[1], call[2]) else None
+    if (call := _NO_OVERLOAD.search(message)) and _INTERNAL.fullmatch(call[1]):
+        return f"this form of {call[1]}" if call[1] in _library_words(unit) else None
     scope, name = _missing(message)
     if name is None:
         return None
@@ -76,6 +81,10 @@ def _missing(message: str) -> tuple[str, str | None]:
 def _overloads() -> dict[str, list[str]]:
     text = Path(__file__).with_name("overloads.txt").read_text(encoding="utf-8")
     return {name: counts.split(",") for name, counts in re.findall(r"(\w+):([\d,]+)", text)}
+
+
+def _may_take(function: str, count: str) -> bool:
+    return function not in _overloads() or count in _overloads()[function]
 
 
 def _is_ours(scope: str, unit: Unit) -> bool:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
-from aicore_sim.cxx.build.front import Function, Tree
+from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
+from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
@@ -184,7 +185,7 @@ class Builds:
             if header.resolve() not in shared and f"struct {name}" in code_of(header):
                 with suppress(*_UNBUILT):  # a header need not stand alone
                     (unit,) = preprocess(self._host_sources(_including([header])), ())
-                    if layout := StructLayout.in_tree(Tree(unit), name):
+                    if layout := StructLayout.in_tree(Outline(unit), name):
                         return layout
         return None
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from aicore_sim.cxx.build.front import Function, Tree
+from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
 
@@ -21,7 +22,7 @@ _TILING_CAST = re.compile(
 
 class KernelView:
     def __init__(self, path: Path, unit: Unit) -> None:
-        self.path, self.unit, self.tree = path, unit, Tree(unit)
+        self.path, self.unit, self.tree = path, unit, Outline(unit)
 
     @property
     def entries(self) -> dict[str, Function]:

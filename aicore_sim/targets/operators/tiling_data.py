@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.arch.language import round_up
-from aicore_sim.cxx.build.front import Function, Tree
+from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.report.finding import Finding
 from aicore_sim.targets.operators.definition import TYPES
@@ -30,7 +31,7 @@ class StructLayout(NamedTuple):
         return cls(struct, structs.nbytes(struct), fields)
 
     @classmethod
-    def in_tree(cls, tree: Tree, struct: str) -> Self | None:
+    def in_tree(cls, tree: Outline, struct: str) -> Self | None:
         """Of a plain struct that the source defines."""
         if not (members := tree.struct(struct)):
             return None
@@ -38,7 +39,7 @@ class StructLayout(NamedTuple):
         return cls(struct, nbytes, {each.name: each for each in _leaves(tree, struct)})
 
 
-def _leaves(tree: Tree, struct: str, prefix: str = "", base: int = 0) -> Iterator[Field]:
+def _leaves(tree: Outline, struct: str, prefix: str = "", base: int = 0) -> Iterator[Field]:
     """The numeric fields, with those of nested structs under dotted names."""
     for name, spelling, offset, nbytes in tree.struct(struct) or ():
         if kind := _NUMBERS.get(spelling):
@@ -49,9 +50,9 @@ def _leaves(tree: Tree, struct: str, prefix: str = "", base: int = 0) -> Iterato
             yield from _leaves(tree, spelling, f"{prefix}{name}.", base + offset)
 
 
-def declarations(structs: Structs, kernel: Tree) -> list[str]:
+def declarations(structs: Structs, kernel: Outline) -> list[str]:
     """The plain structs that the kernel gets from the host's macros, unless it has its own."""
-    own = {each.spelling for each in kernel.declarations if each.is_definition()}
+    own = kernel.defined
     return [structs.declaration(name) for name in structs.of_project() if name not in own]
 
 

@@ -81,6 +81,8 @@ def test_what_clang_takes_runs_with_its_line_numbers(cli, kind):
         ("int Of() { return __builtin_bitreverse32(1) + (int)(_BitInt(7))1; }", 4, "clang"),
         (f"int Of() {{ {TENSOR} AscendC::Copy(x, x, 8); return 1; }}", 4, "Copy with 3"),
         (f"int Of() {{ {TENSOR} AscendC::Select(x, x, x); return 1; }}", 3, "Select"),
+        ("#include <algorithm>\nint Of() { return std::max(); }", 3, "max"),
+        ("int Of() { return AscendC::AscendCUtils::Anything(); }", 4, "Anything"),
         ("int Of() { return GetBlockIdx(); }", 3, "GetBlockIdx"),
         ("int Of() { return AscendC::GetBlockIndex(); }", 3, "GetBlockIndex"),
         ("int Of() { return 1; }\nint Unused() { return lenght; }", 3, "k.asc:3"),

@@ -60,22 +60,27 @@ def compiler_errors(output: bytes) -> list[Error]:
 def front_end_errors(unit: Unit) -> list[Error]:
     tree = Tree(unit, bodies=True, marks=LENIENT)
     return [
-        Error(*unit.place(tree.users_offset(each) or 0), each.message + _how_many(unit, each))
+        Error(
+            *unit.place(tree.users_offset(each) or 0), each.message + _about_candidates(unit, each)
+        )
         for each in tree.errors()
         if not _FORGIVEN.search(each.message)
     ]
 
 
-def _how_many(unit: Unit, complaint: Complaint) -> str:
-    """Says so if a call of ours failed only because no overload takes that many arguments."""
+def _about_candidates(unit: Unit, complaint: Complaint) -> str:
+    """Says whether they are all ours, and whether none takes that many arguments."""
     candidates = [each for each in complaint.notes if each[1].startswith("candidate")]
-    if not candidates or any(unit.region_at(offset).is_users for offset, _ in candidates):
+    regions = [unit.region_at(offset) for offset, _ in candidates]
+    if not (regions and complaint.message.startswith("no matching")):
+        return ""
+    if any(each.is_users or each.is_system for each in regions):
         return ""
     if not all(re.search(r"provided|\bHere'", text) for _, text in candidates):
-        return ""
+        return " of the API"
     counts = (_ARGUMENTS.search(text) for _, text in candidates)
     count = next((each[1] or each[2] or "0" for each in counts if each), None)
-    return f" with {count} arguments" if count else ""
+    return f" of the API with {count} arguments" if count else " of the API"
 
 
 def explain_preprocessing(output: bytes) -> SimError:

@@ -21,7 +21,10 @@ _MISSING_NAMES = (
     r"'(?P<scope>[^']*)'(?: \{aka '.*?'\})? has no member named '(?P<name>\w+)'",
 )
 """As clang says it, and as g++ does."""
-_NO_OVERLOAD = re.compile(r"no matching .*function for call to '(\w+)'(?: with (\d+) arguments)?")
+_NO_OVERLOAD = re.compile(
+    r"no matching (?P<member>member )?function for call to '(?P<name>\w+)' of the API"
+    r"(?: with (?P<count>\d+) arguments)?"
+)
 _INCOMPLETE = re.compile(
     r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
 )
@@ -32,10 +35,9 @@ _CLOSED_SCOPES = re.compile(
 """The Cube's, communication's, the 950's and the library's own: whatever they lack, we do."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
 """The toolkit's, for which there is no complete list of names."""
-_INTERNAL = re.compile(r"\w+Impl|(?:v|copy_|set_|get_)[a-z\d_]+")
-"""Intrinsics and the library's inner functions, whose signatures are not documented."""
 _FAMILIES = re.compile(
-    r"(asc_|vconv_|copy_\w+_to_|__\w+__$|acl[A-Za-z]|ACL_|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
+    r"(asc_|vconv_|copy_\w+_to_|__\w+__$|acl[A-Za-z]|ACL_"
+    r"|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
 )
 
 
@@ -50,11 +52,8 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
         return f"the header {header[1]}"
     if (incomplete := _INCOMPLETE.search(message)) and _CLOSED_SCOPES.match(incomplete[1]):
         return incomplete[1]
-    if (call := _NO_OVERLOAD.search(message)) and call[2]:
-        # The reference has no list of overloads for a name that is internal, or an older one.
-        return f"{call[1]} with {call[2]} arguments" if _may_take(call[1], call[2]) else None
-    if (call := _NO_OVERLOAD.search(message)) and _INTERNAL.fullmatch(call[1]):
-        return f"this form of {call[1]}" if call[1] in _library_words(unit) else None
+    if call := _NO_OVERLOAD.search(message):
+        return _lacking_overload(call["name"], call["count"], bool(call["member"]))
     scope, name = _missing(message)
     if name is None:
         return None
@@ -83,8 +82,10 @@ def _overloads() -> dict[str, list[str]]:
     return {name: counts.split(",") for name, counts in re.findall(r"(\w+):([\d,]+)", text)}
 
 
-def _may_take(function: str, count: str) -> bool:
-    return function not in _overloads() or count in _overloads()[function]
+def _lacking_overload(name: str, count: str | None, is_member: bool) -> str | None:
+    if name not in _overloads():  # an internal or older function, whose forms are not listed
+        return None if is_member else f"this form of {name}"
+    return f"{name} with {count} arguments" if count in _overloads()[name] else None
 
 
 def _is_ours(scope: str, unit: Unit) -> bool:

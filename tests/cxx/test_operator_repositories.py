@@ -5,7 +5,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.targets.operators.cmake import read_recipe
+from aicore_sim.targets.operators.cmake import listed_options, read_recipe
 from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
 
 BROKEN = "#error not for this build\n"
@@ -180,11 +180,24 @@ def test_a_recipe_has_only_what_is_for_this_chip(folder):
         ("add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false)", False),
         ("add_ops_compile_options(OP_NAME A OPTIONS --cce-auto-sync=off)", False),
         ("add_ops_compile_options(OP_NAME A OPTIONS --cce-auto-sync=on)", True),
+        ("if(INTERNAL)\nadd_kernel_sources(AUTO_SYNC false)\nendif()", True),
     ],
 )
 def test_a_recipe_may_turn_automatic_synchronisation_off(tmp_path, call, auto_sync):
     (tmp_path / "CMakeLists.txt").write_text(call, encoding="utf-8")
     assert read_recipe(tmp_path).auto_sync == auto_sync
+
+
+def test_a_repositorys_table_gives_options_by_chip(tmp_path):
+    table = tmp_path / "scripts/kernel/binary_config/ascendc_config.json"
+    table.parent.mkdir(parents=True)
+    table.write_text(
+        '[{"name": "A", "auto_sync": {"ascend910b": false, "ascend950": true},'
+        ' "compile_options": {"ascend910b": ["-DN=2"], "ascend950": ["-DN=5"]}},'
+        ' {"name": "B", "compute_units": ["ascend950"], "auto_sync": false}]'
+    )
+    assert listed_options(tmp_path, "A") == ["-DN=2", "--cce-auto-sync=off"]
+    assert listed_options(tmp_path, "B") == []
 
 
 @pytest.mark.parametrize(("key", "arguments"), [(0, (2, 0)), (7, (9, 1)), (8, None)])

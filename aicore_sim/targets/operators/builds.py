@@ -53,6 +53,7 @@ class Builds:
         self.host_is_optional = False
         """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
+        self._defines = project.recipe.defines
         self.definitions = self._load_host(sources.overrides, settings)
         self.definition = self._choose(self.definitions)
 
@@ -64,6 +65,8 @@ class Builds:
         return self._variants[choice]
 
     def _build_variant(self, node: Node, tiling: HostOutput, macros: list[str]) -> Variant:
+        recipe = self._project.kernel_recipe(self.definition.name)
+        self._defines = recipe.defines
         view, function = self._find_entry(self.definition, macros)
         arguments = tiling_data.template_arguments(function, view.template_keys, tiling)
         own = view.own_struct(tiling.key, arguments)
@@ -79,9 +82,7 @@ class Builds:
                 tiling_data.require_same_layout(on_host, in_kernel)
             layout = in_kernel
         casts = layout is not None and layout.struct == view.cast_struct
-        return Variant(
-            library, layout, casts, view.blocks_are_alike, self._project.recipe.auto_sync
-        )
+        return Variant(library, layout, casts, view.blocks_are_alike, recipe.auto_sync)
 
     def _find_entry(
         self, definition: Definition | None, macros: list[str]
@@ -116,7 +117,7 @@ class Builds:
             given,
             files=(kernel_source.wrapped(path, before, after),),
             includes=(path.parent, *given.includes, *project.includes("op_kernel", [path])),
-            defines={**project.recipe.defines, **given.defines},
+            defines={**self._defines, **given.defines},
         )
 
     def _host_sources(self, *files: Path) -> Sources:

@@ -3,10 +3,14 @@
 They call functions that only the vendor's toolkit can run, so the calls are read, not run.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+from aicore_sim.base.errors import UsageError
 
 SOC = "ascend910b"
 """What the vendor's build calls Atlas A2."""
@@ -67,8 +71,26 @@ def read_recipe(folder: Path) -> Recipe:
     return recipe
 
 
+def listed_options(root: Path, operator: str) -> list[str]:
+    """The kernel compiler's options in a repository's table of its operators, if it has one."""
+    table = root / "scripts/kernel/binary_config/ascendc_config.json"
+    options: list[str] = []
+    try:
+        for row in json.loads(table.read_bytes()) if table.is_file() else ():
+            if row.get("name") == operator and SOC in row.get("compute_units", [SOC]):
+                options += " ".join(_for_this_chip(row.get("compile_options")) or ()).split()
+                options += [_NO_AUTO_SYNC] * (_for_this_chip(row.get("auto_sync")) is False)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise UsageError(f"{table} is not a list of operators: {error}") from None
+    return options
+
+
+def _for_this_chip(setting: Any) -> Any:
+    return setting.get(SOC) if isinstance(setting, dict) else setting
+
+
 def _commands(script: Path) -> Iterator[tuple[str, list[str]]]:
-    """Each call with its arguments, but for those in a branch for another chip."""
+    """Each call with its arguments, but for those in a branch that is known not to be taken."""
     text = script.read_bytes().decode("utf-8", "replace") if script.is_file() else ""
     variables = {"CMAKE_CURRENT_SOURCE_DIR": str(script.parent)}
     skipping: list[bool] = []
@@ -79,12 +101,19 @@ def _commands(script: Path) -> Iterator[tuple[str, list[str]]]:
         if command in ("elseif", "else", "endif"):
             del skipping[-1:]
         if command in ("if", "elseif", "else"):
-            chips = list(filter(_SOC_NAME.fullmatch, words))
-            skipping.append(bool(chips) and (SOC in chips) == ("NOT" in words))
+            skipping.append(_is_false(words, variables))
         elif not any(skipping):
             if command == "set" and words:
                 variables[words[0]] = " ".join(f'"{word}"' for word in words[1:])
             yield command, words
+
+
+def _is_false(condition: list[str], variables: dict[str, str]) -> bool:
+    """It tests for another chip, or for a switch that a plain build leaves off."""
+    if len(condition) == 1:
+        return condition[0] not in ("BUILD_OPEN_PROJECT", *variables)
+    chips = list(filter(_SOC_NAME.fullmatch, condition))
+    return bool(chips) and (SOC in chips) == ("NOT" in condition)
 
 
 def _by_keyword(words: list[str]) -> dict[str, list[str]]:

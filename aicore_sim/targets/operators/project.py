@@ -5,13 +5,13 @@ Names and text only nominate a file here. What it defines is learnt from the com
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 from aicore_sim.cxx.build.unit import without_comments_and_strings
-from aicore_sim.targets.operators.cmake import SOC, Recipe, read_recipe
+from aicore_sim.targets.operators.cmake import SOC, Recipe, listed_options, read_recipe
 from aicore_sim.targets.operators.generated import forwarding_folders
 from aicore_sim.targets.operators.repository import Repository
 
@@ -107,6 +107,12 @@ class Project:
         named += (path for path in own if same_name(path.stem, operator))
         found = chain(filter(Path.is_file, named), filter(self._is_for_this_chip, own))
         return list(dict.fromkeys(found))
+
+    def kernel_recipe(self, operator: str) -> Recipe:
+        """Its own options come after those that its repository lists for it, and so win."""
+        experimental = any(each.name == "experimental" for each in self.repository.above)
+        listed = [] if experimental else listed_options(self.repository.root, operator)
+        return replace(self.recipe, options=listed + self.recipe.options)
 
     def includes(self, part: str, files: Iterable[Path]) -> tuple[Path, ...]:
         """The folders in which these sources of op_host or op_kernel find their headers."""

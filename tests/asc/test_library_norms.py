@@ -1,4 +1,4 @@
-"""The normalisations, online softmaxes and further reductions, against NumPy in float64.
+"""The normalisations, online softmaxes, reductions and quantisers, against NumPy in float64.
 
 Each runs in the free UB and in the least scratch space that the host would report.
 """
@@ -9,6 +9,7 @@ from harness import in_ub
 from ml_dtypes import bfloat16
 from scipy import special
 
+from aicore_sim import asc
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.asc import adv
 from aicore_sim.asc.adv.sizes import scratch_bytes
@@ -327,6 +328,50 @@ def test_gamma_functions(check, dtype, name, reference):
     x, call = x.astype(dtype), getattr(adv, name.lower())
     wanted = [(reference(x.astype(float)), dtype)]
     check(lambda *t: call(*t[:2], x.size, t[2]), (name, x.shape, dtype), wanted, [x], 3e-6)
+
+
+@pytest.mark.parametrize("dtype", [F16, bfloat16])
+@pytest.mark.parametrize("bits", [8, 4])
+@pytest.mark.parametrize("form", ["scalars", "columns", "rows"])
+def test_anti_quant_by_groups(check, dtype, bits, form):
+    rng, is_transpose = np.random.default_rng(0), form == "rows"
+    x = rng.integers(-8, 8, (11, 128) if is_transpose else (6, 64), np.int8)
+    factors = (rng.integers(1, 9, (2, 11, 2) if is_transpose else (2, 2, 64)) / 4).astype(dtype)
+    k, axis = x.shape[is_transpose], 1 + is_transpose
+    offset, scale = (1, 0.5) if form == "scalars" else factors.astype(float).repeat(k // 2, axis)
+    stored = x if bits == 8 else x.ravel()[::2] & 15 | x.ravel()[1::2] << 4
+
+    def body(y, src, offsets, scales, scratch):
+        src.set_size(stored.size)
+        given = (1, 0.5) if form == "scalars" else (offsets, scales)
+        src = src if bits == 8 else src.reinterpret_cast(asc.int4)
+        adv.anti_quant(y, src, *given, k, scratch, is_transpose=is_transpose, groups=2)
+
+    wanted = [(((x + offset) * scale).astype(dtype), dtype)]
+    check(body, ("AscendAntiQuant", x.shape, np.int8), wanted, [stored, *factors])
+
+
+def test_dequant_by_64_bit_scales_into_padded_rows(check):
+    x, scale = np.arange(72, dtype=np.int32).reshape(3, 24), noise(0, F32, 24)
+    words = scale.view(np.uint32).astype(np.uint64) | np.uint64(1 << 46)
+    check(
+        lambda *t: adv.dequant(*t[:3], adv.DequantParams(3, 24, 24), t[3]),
+        ("AscendDequant", (3, 24), F32),
+        [(widened(x * scale, 32, UNTOUCHED), F16)],
+        [x, words],
+    )
+
+
+@pytest.mark.parametrize("kind", [np.int16, np.uint16, np.int32, np.uint32])
+def test_select_by_a_wide_mask(check, kind):
+    x, top = noise(0, F32, 2, 16), 1 << 8 * np.dtype(kind).itemsize - 1
+    mask = np.resize([0, 1, 256, 0, top, top >> 1, 0], (2, 32)).astype(kind)
+    check(
+        lambda y, x, mask, t: adv.select(y, x, 9, mask, t, adv.MaskShapeInfo(2, 16, 32)),
+        ("Select", (2, 16), F32),
+        [(np.where(mask[:, :16], 9, x), F32)],
+        [x, mask],
+    )
 
 
 def test_gamma_functions_at_their_poles():

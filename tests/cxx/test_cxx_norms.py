@@ -9,7 +9,7 @@ from scipy import special
 SOURCE = r"""
 #include "acl/acl.h"
 #include "kernel_operator.h"
-#include "tiling/tiling_api.h"
+#include "lib/math/lgamma_tiling.h"
 using namespace AscendC;
 
 struct Plan {
@@ -18,6 +18,8 @@ struct Plan {
     LayerNormGradTiling grad; LayerNormGradBetaTiling beta; SoftMaxTiling flash;
 };
 constexpr LayerNormConfig NO_BETA = {true, false, false};
+constexpr AscendQuantConfig FIRST_32 = {32, 0, 0, 0};
+constexpr SoftmaxConfig TWO_ROWS = {true, 2, 32};
 constexpr SoftmaxConfig COMPACT = {false, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};
 
 __global__ __aicore__ void norms(GM_ADDR in, GM_ADDR out, Plan plan)
@@ -41,6 +43,7 @@ __global__ __aicore__ void norms(GM_ADDR in, GM_ADDR out, Plan plan)
         DataCopy(yGm[64 * at++], result, 64);
         PipeBarrier<PIPE_ALL>();
     };
+    auto own = SoftMaxFlashV2TilingFuncImpl(4, 16, 4, 4, plan.scratch, true);
     uint32_t shape[] = {4, 16};
     BatchNorm(y, a, b, x, g, g[8], tmp, 0.5f, plan.batch), keep(y);
     GroupNorm(y, a, b, x, g, g[8], tmp, 0.5f, plan.group), keep(y);
@@ -54,9 +57,9 @@ __global__ __aicore__ void norms(GM_ADDR in, GM_ADDR out, Plan plan)
     WelfordFinalizePara para = {2, 64, 2, 64, 0, 0, 1 / 64.0f, 1 / 128.0f};
     WelfordFinalize(y, c, a, b, tmp, para), keep(c);
     SoftmaxFlash(y, a, b, x, c, a, b, tmp, plan.flash), keep(y);
-    SoftmaxFlashV2<float, true, false, false, false, COMPACT>(y, d, a, b, x, c, g, g, plan.flash);
+    SoftmaxFlashV2<float, true, false, false, false, COMPACT>(y, d, a, b, x, c, g, g, own);
     keep(d);
-    SoftMax<float, false, false, true>(y, a, b, x, plan.flash, {2, 32, 2, 32}), keep(y);
+    SoftMax<float, false, false, true, TWO_ROWS>(y, a, b, x, plan.flash), keep(y);
     ReGlu(y, x, g, 64), keep(y);
     Lgamma(y, x, 64), keep(y);
     Digamma(y, x, tmp, 64), keep(y);
@@ -66,6 +69,13 @@ __global__ __aicore__ void norms(GM_ADDR in, GM_ADDR out, Plan plan)
 
     auto bits = x.ReinterpretCast<int16_t>();
     ReduceXorSum(a.ReinterpretCast<int16_t>(), bits, bits, tmp, 128);
+    auto bytes = a.ReinterpretCast<int8_t>();
+    auto halves = b.ReinterpretCast<half>(), scales = c.ReinterpretCast<half>();
+    bytes.SetSize(64);
+    Duplicate(a, 0.0f, 64), Duplicate(scales, half(3), 16), PipeBarrier<PIPE_V>();
+    AscendQuant<float, false, FIRST_32>(bytes, x, 16.0f, 0.5f);
+    AscendAntiQuant<int8_t, half, true>(halves, bytes, scales, 32, {2, 1, 2, 1});
+    Cast(y, halves, RoundMode::CAST_NONE, 64), keep(y);
     auto row = x[512].ReinterpretCast<half>();
     SoftmaxFlashV3<half, float>(row, a, y, b, row, row, a, y, b, plan.flash,
                                 {8, 512, 8, 512, 1, 8, 0.9375f});
@@ -102,11 +112,11 @@ int main()
 
     float *x, *y;
     aclrtMalloc((void **)&x, 512, ACL_MEM_MALLOC_HUGE_FIRST);
-    aclrtMalloc((void **)&y, 18 * 256, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMalloc((void **)&y, 19 * 256, ACL_MEM_MALLOC_HUGE_FIRST);
     for (int i = 0; i < 128; ++i) x[i] = (i * 37 % 61 - 20.5f) / 16;
     norms<<<1, nullptr, nullptr>>>((uint8_t *)x, (uint8_t *)y, plan);
     FILE *file = fopen("out.bin", "wb");
-    fwrite(y, 256, 18, file);
+    fwrite(y, 256, 19, file);
     return fclose(file);
 }
 """
@@ -130,8 +140,8 @@ def test_each_call_with_the_hosts_tiling(tmp_path):
         *(unit * g[0] + g[1], unit * g[0] + g[1], unit, (unit * g).sum(0), unit * g[0], both.var()),
         *(special.softmax(x, 1), x.max(1), special.softmax(x.reshape(2, 2, 16), (0, 2))),
         *(x * np.maximum(g, 0), special.gammaln(x), special.digamma(x), x.prod(1)),
-        *(np.zeros(16), np.zeros(4), np.full(64, 512)),
+        *(np.zeros(16), np.zeros(4), np.append(48 * x[:2] + 1.5, np.zeros(32)), np.full(64, 512)),
     ]
-    results = np.fromfile(tmp_path / "out.bin", np.float32).reshape(18, 64)
+    results = np.fromfile(tmp_path / "out.bin", np.float32).reshape(19, 64)
     for result, wanted in zip(results, expected, strict=True):
         np.testing.assert_allclose(result[: wanted.size], wanted.ravel(), rtol=1e-5, atol=3e-6)

@@ -79,6 +79,17 @@ def _choose(
     step(core, basic.select, dst, bits, src, other, basic.SelMode.VSEL_TENSOR_SCALAR_MODE, count)
 
 
+def _widen_mask(core: Core, halves: LocalTensor, mask: LocalTensor, count: int) -> None:
+    """Halves that are 0 just where the mask is. Words are saturated to int16 on the way."""
+    if mask.dtype.size == 1:
+        convert(core, halves, mask.reinterpret_cast(uint8), count)
+        return
+    shorts = (mask if mask.dtype.size == 2 else halves).reinterpret_cast(basic.int16)
+    if mask.dtype.size > 2:
+        convert(core, shorts, mask.reinterpret_cast(basic.int32), count)
+    convert(core, halves, shorts, count)
+
+
 def _by_bytes(
     core: Core,
     dst: LocalTensor,
@@ -99,7 +110,7 @@ def _by_bytes(
     for start, mask_start, length in _runs(info, 1):
         for done in range(0, length, chunk):
             count, at = min(chunk, length - done), start + done
-            convert(core, halves, mask.reinterpret_cast(uint8)[mask_start + done :], count)
+            _widen_mask(core, halves, mask[mask_start + done :], count)
             step(core, basic.compare_scalar, bits, halves, 0, keep, round_up(count, 128))
             _choose(core, dst[at:], bits, src[at:], other, count)
 
@@ -130,16 +141,14 @@ def select(
     temp_buffer: LocalTensor | None,
     info: MaskShapeInfo,
 ) -> None:
-    """src0 where a mask of bytes is 0, and src1 elsewhere. One of the two is a scalar."""
-    if mask.dtype.size > 1:
-        raise NotSimulatedError(
-            f"the library's Select with a mask of {mask.dtype} is not simulated"
-        )
+    """src0 where a mask of integers is 0, and src1 elsewhere. One of the two is a scalar."""
     first = isinstance(src0, LocalTensor)
     src, other = (src0, src1) if first else (src1, src0)
     if not isinstance(src, LocalTensor) or isinstance(other, LocalTensor):
         raise TypeError("Select needs one tensor and one scalar")
     with library_call(select, dst, src) as core:
+        whole = not mask.dtype.is_float() and mask.dtype.size <= 4
+        require(core, whole, f"needs a mask of integers of up to 32 bits, not of {mask.dtype}")
         keep = basic.CMPMODE.EQ if first else basic.CMPMODE.NE
         _by_bytes(core, dst, src, other, mask, keep, info, temp_buffer)
 
@@ -192,11 +201,7 @@ def drop_out(
 )
 @declare(
     "Pad",
-    Overload(
-        "<T>(dst, src, params, temp_buffer?, tiling: PadTiling)",
-        tiling='call<Object>({}, "adv.PadTiling", '
-        "tiling.srcHeight, tiling.srcWidth, tiling.srcOriWidth)",
-    ),
+    "<T>(dst, src, params, temp_buffer?, tiling)",
     types=_MOVABLE,
 )
 @decoded

@@ -12,6 +12,7 @@ from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
 from aicore_sim.asc.adv.softmax_batches import (
     CONFIG,
     OPTIONS,
+    SHAPE,
     STATISTICS,
     TILED,
     Batch,
@@ -116,11 +117,13 @@ def softmax_flash(
     Overload(
         f"<T, is_update=false, {OPTIONS}, U>(dst, {STATISTICS}, src, {_EARLIER}, {TILED})",
         without_brc=_COMPACT,
+        shape_info=SHAPE,
     ),
     Overload(
         f"<T, is_update=false, {OPTIONS}>"
         f"(dst, reduce_max, sum, max, src, exp_max, in_sum, in_max, {TILED})",
         without_brc=_COMPACT,
+        shape_info=SHAPE,
     ),
     types=FLOATS,
 )

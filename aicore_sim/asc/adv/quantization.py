@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
-from aicore_sim.arch.dtypes import DataType, float16, float32, int8, int32
-from aicore_sim.arch.language import BLOCK
+from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int4, int8, int32
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.formula import Term, evaluate
@@ -17,7 +18,7 @@ from aicore_sim.asc.adv.hosts import (
     size_factor,
 )
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
-from aicore_sim.asc.adv.rows import Matrix, combine
+from aicore_sim.asc.adv.rows import Matrix, combine, move, spread
 from aicore_sim.asc.adv.shapes import DequantParams
 from aicore_sim.asc.arguments import require, require_type
 from aicore_sim.asc.declarations import (
@@ -26,22 +27,34 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
 
 Factor = LocalTensor | float
 
 
-_QUANT = f"<T, {REUSE}>(dst: Local<int8_t>, src, temp_buffer?, "
+_QUANT = (
+    f"<T, {REUSE}, _config: const AscendQuantConfig & = ASCEND_QUANT_DEFAULT_CFG>"
+    "(dst: Local<int8_t>, src, temp_buffer?, "
+)
 _DEQUANT = "<T, S, _mode: DeQuantMode = DEQUANT_WITH_SINGLE_ROW>(dst, src: Local<int32_t>, "
 _MULTI_ROW = "mode == DEQUANT_WITH_MULTI_ROW"
 
 
+def _quant_with(factors: str) -> Overload:
+    """A count in the configuration stands for one that is not given."""
+    return Overload(
+        f"{_QUANT}{factors})",
+        count="config.calcCount ? OptionalCount(config.calcCount) : "
+        + ("count" if ANY_COUNT in factors else "OptionalCount()"),
+        scale_count="config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount()",
+    )
+
+
 def _anti_quant_with(factors: str) -> Overload:
     return Overload(
-        f"<S, T, _is_transpose: bool>(dst, src: Local<S>, {factors}, temp_buffer?, k, "
+        f"<S, T, is_transpose>(dst, src: Local<S>, {factors}, temp_buffer?, k, "
         "_shape: AntiQuantShapeInfo = {})",
-        body='if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");\n$call;',
+        groups="isTranspose ? shape.scaleWidth : shape.scaleHeight",
     )
 
 
@@ -72,18 +85,23 @@ def _by_column(
 ) -> None:
     """Each step is a basic call's name and its second source."""
     rows, pitch, columns = shape.m, shape.n, shape.cal_count
-    for tensor in dst, src:
-        check_rows(core, tensor, rows, pitch, columns)
+    dst_pitch = round_up(pitch, BLOCK // dst.dtype.size) if src.dtype is int32 else pitch
+    check_rows(core, src, rows, pitch, columns)
+    check_rows(core, dst, rows, dst_pitch, columns)
     need = partial(channel_bytes, pitch, work.size)
-    scratch, batch = fit(core, temp, need, rows, (dst, rows * pitch), (src, rows * pitch))
+    scratch, batch = fit(core, temp, need, rows, (dst, rows * dst_pitch), (src, rows * pitch))
     values = Matrix(scratch.take(work, batch * pitch), pitch)
     factors = dict(steps)
     for name, factor in steps:
         if isinstance(factor, LocalTensor) and factor.dtype is not work:
             factors[name] = converted = scratch.take(work, columns)
-            convert(core, converted, factor, columns)
+            if factor.dtype.size == 8:  # the low half of each is a float
+                floats, strides = factor.reinterpret_cast(work), basic.GatherMaskParams(1, 1, 8, 0)
+                step(core, basic.gather_mask, converted, floats, 1, True, 2 * columns, strides)
+            else:
+                convert(core, converted, factor, columns)
     for first, m in batches(rows, batch):
-        x, y, count = src[first * pitch :], dst[first * pitch :], m * pitch
+        x, y, count = src[first * pitch :], dst[first * dst_pitch :], m * pitch
         if x.dtype is not work:
             convert(core, values.tensor, x, count)
             x = values.tensor
@@ -96,15 +114,16 @@ def _by_column(
                 step(core, getattr(basic, name + "s"), result.tensor, x, factor, count)
             x = result.tensor
         if y.dtype is not work:
-            step(core, basic.cast, y, x, basic.RoundMode.CAST_RINT, count)
+            mode = basic.RoundMode.CAST_RINT
+            move(core, Matrix(y, dst_pitch), Matrix(x, pitch), m, pitch, mode)
 
 
 @on_host(by_row(channel_bytes), max_min(f"{SOURCE}, sizes"), size_factor("", size="2"))
 @declare(
     "AscendQuant",
-    f"{_QUANT}scale: float, offset: float, {ANY_COUNT})",
-    f"{_QUANT}scale, offset: Scalar<T>)",
-    f"{_QUANT}scale, offset)",
+    _quant_with(f"scale: float, offset: float, {ANY_COUNT}"),
+    _quant_with("scale, offset: Scalar<T>"),
+    _quant_with("scale, offset"),
     f"{_QUANT}scale, offset: Scalar<T>, scale_count, count)",
     f"{_QUANT}scale, offset, scale_count, _offset_count: int64_t, count)",
     types=FLOATS,
@@ -159,24 +178,88 @@ def dequant(
     temp_buffer: LocalTensor | None = None,
     multi_row: bool = False,
 ) -> None:
-    """An int32 src times a float scale, or one for each column.
+    """An int32 src times a float scale, or one for each column. dst's rows start on blocks.
 
     Unless `multi_row`, a single row is cut into rows of cal_count if those are whole blocks.
     """
-    if isinstance(scale, LocalTensor) and scale.dtype.size == 8:
-        raise NotSimulatedError("AscendDequant with a scale of uint64 is not simulated")
-    with library_call(dequant, dst, src, others=[basic.bfloat16, int32]) as core:
+    with library_call(dequant, dst, src, others=[bfloat16, int32]) as core:
         require_type(core, src.dtype, (int32,))
         n, columns, lanes = params.n, params.cal_count, BLOCK // dst.dtype.size
         if params.m == 1 and not multi_row and columns and not (columns % lanes or n % columns):
             params = DequantParams(n // columns, columns, columns)
-        if params.n % lanes and params.n % 8 == 0:
-            raise NotSimulatedError("AscendDequant into rows that need padding is not simulated")
         _by_column(core, dst, src, float32, [("mul", scale)], params, temp_buffer)
 
 
+def _anti_bytes(in_float: bool, by_rows: bool, columns: int, rows: int) -> int:
+    """The rows in half and maybe in float, and room for one factor, as a row or spread."""
+    factor = round_up(rows + 15, 16) * (4 + BLOCK) if by_rows else in_float * columns * 4
+    return rows * columns * (6 if in_float else 2) + factor
+
+
+def _anti_bytes_of_any(columns: int, itemsize: int, rows: int) -> int:
+    return max(_anti_bytes(True, by_rows, columns, rows) for by_rows in (False, True))
+
+
+def _factor_part(
+    core: Core, factor: LocalTensor, first: int, count: int, room: LocalTensor, by_rows: bool
+) -> Matrix:
+    """Some factors in the type of `room`: one for each column, or spread with one for each row."""
+    skip = first % 16 if by_rows else 0
+    values = factor[first - skip :]
+    if values.dtype is not room.dtype:
+        convert(core, room, values, skip + count)
+        values = room
+    if not by_rows:
+        return Matrix(values, 0)
+    blocks = room[round_up(skip + count, 16) :]
+    each = spread(core, blocks, values, skip + count)
+    return each._replace(tensor=blocks[skip * each.pitch :])
+
+
+def _by_group(
+    core: Core,
+    dst: LocalTensor,
+    src: LocalTensor,
+    steps: Sequence[tuple[str, Factor]],
+    shape: tuple[int, int, int],
+    by_rows: bool,
+    temp: LocalTensor | None,
+) -> None:
+    """`shape` is the groups, the rows of each and their length. Bfloat16 is computed in float."""
+    (groups, rows, columns), in_float = shape, dst.dtype is bfloat16
+    check_rows(core, dst, groups * rows, columns, columns)
+    require(
+        core,
+        columns * src.dtype.bits % (8 * BLOCK) == 0,
+        f"needs rows of whole blocks in src, not of {columns} elements",
+    )
+    need, total = partial(_anti_bytes, in_float, by_rows, columns), groups * rows * columns
+    scratch, batch = fit(core, temp, need, rows, (dst, total), (src, total))
+    halves = scratch.take(float16, batch * columns)
+    work = scratch.take(float32, batch * columns) if in_float else halves
+    room = scratch.take(
+        work.dtype, (need(batch) - batch * columns * (6 if in_float else 2)) // work.dtype.size
+    )
+    for group, (first, m) in product(range(groups), batches(rows, batch)):
+        start, count = (group * rows + first) * columns, m * columns
+        convert(core, halves, src[start:], count)
+        if in_float:
+            convert(core, work, halves, count)
+        for name, factor in steps:
+            result = dst[start:] if name == "mul" and not in_float else work
+            if isinstance(factor, LocalTensor):
+                wanted = (first, m) if by_rows else (group * columns, columns)
+                each = _factor_part(core, factor, *wanted, room, by_rows)
+                operands = Matrix(result, columns), Matrix(work, columns), each
+                combine(core, getattr(basic, name), *operands, m, columns)
+            else:
+                step(core, getattr(basic, name + "s"), result, work, factor, count)
+        if in_float:
+            step(core, basic.cast, dst[start:], work, basic.RoundMode.CAST_RINT, count)
+
+
 @on_host(
-    by_row(channel_bytes),
+    by_row(_anti_bytes_of_any),
     max_min(f"{_SCALED}, sizes", size="1"),
     *max_and_min(_SCALED, size="1"),
     size_factor(_SCALED, size="1"),
@@ -187,7 +270,7 @@ def dequant(
     _anti_quant_with("scale"),
     _anti_quant_with("offset: Scalar<T>, scale: Scalar<T>"),
     _anti_quant_with("scale: Scalar<T>"),
-    types=(float16,),
+    types=(float16, bfloat16),
 )
 @decoded
 def anti_quant(
@@ -197,20 +280,34 @@ def anti_quant(
     scale: Factor,
     k: int,
     temp_buffer: LocalTensor | None = None,
+    *,
+    is_transpose: bool = False,
+    groups: int = 0,
 ) -> None:
-    """(src + offset) * scale for k rows of int8, with one factor or one for each column."""
-    if dst.dtype.name == "bfloat16" or src.dtype.bits == 4:
-        raise NotSimulatedError(f"AscendAntiQuant from {src.dtype} to {dst.dtype} is not simulated")
-    with library_call(anti_quant, dst, src, others=[int8]) as core:
-        require_type(core, dst.dtype, (float16,))
-        require_type(core, src.dtype, (int8,))
+    """(src + offset) * scale for int8 or int4 of shape [k, n], or [n, k] if `is_transpose`.
+
+    Tensors of factors have that shape with `groups` in place of k, or else their own shape tells.
+    """
+    with library_call(anti_quant, dst, src, others=[int8, int4]) as core:
+        require_type(core, dst.dtype, (float16, bfloat16))
+        require_type(core, src.dtype, (int8, int4))
+        steps, total = (
+            [*([] if offset is None else [("add", offset)]), ("mul", scale)],
+            src.get_size(),
+        )
         if not isinstance(scale, LocalTensor):
-            arguments: list[Factor] = [src, scale, 0 if offset is None else offset]
-            evaluate(core, _shifted, float16, dst, arguments, None, temp_buffer)
+            if dst.dtype is float16 and src.dtype is int8:
+                arguments: list[Factor] = [src, scale, 0 if offset is None else offset]
+                evaluate(core, _shifted, float16, dst, arguments, None, temp_buffer)
+                return
+            lanes = 8 * BLOCK // src.dtype.bits
+            _by_group(core, dst, src, steps, (1, total // lanes, lanes), False, temp_buffer)
             return
         require(core, k > 0, "is given no rows")
-        columns = src.get_size() // k
-        if scale.get_size() >= 2 * columns:
-            raise NotSimulatedError("AscendAntiQuant by groups is not simulated")
-        steps = [*([] if offset is None else [("add", offset)]), ("mul", scale)]
-        _by_column(core, dst, src, float16, steps, DequantParams(k, columns, columns), temp_buffer)
+        n, dims = total // k, scale.get_shape_info().dims
+        groups = groups or (dims[is_transpose] if len(dims) == 2 else 0)
+        require(core, groups > 0 or scale.get_size() < 2 * n, "is not told the shape of its scale")
+        groups = groups or 1
+        require(core, k % groups == 0, f"cannot split {k} into {groups} equal groups")
+        shape = (1, n * groups, k // groups) if is_transpose else (groups, k // groups, n)
+        _by_group(core, dst, src, steps, shape, is_transpose, temp_buffer)

@@ -90,12 +90,18 @@ def copy(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
     barrier(core)
 
 
-def move(core: Core, dst: Matrix, src: Matrix, rows: int, columns: int) -> None:
+def move(
+    core: Core,
+    dst: Matrix,
+    src: Matrix,
+    rows: int,
+    columns: int,
+    mode: basic.RoundMode = basic.RoundMode.CAST_NONE,
+) -> None:
     """Copy, or cast if the types differ."""
     if dst.tensor.dtype is src.tensor.dtype:
         copy(core, dst, src, rows, columns)
         return
-    mode = basic.RoundMode.CAST_NONE
     if rows == 1 or dst.pitch == src.pitch == columns:
         basic.cast(dst.tensor, src.tensor, mode, rows * columns)
     else:

@@ -37,6 +37,8 @@ STATISTICS = "sum: Local<U>, max: Local<U>"
 TILED = "temp_buffer?, tiling: SoftMaxTiling, shape_info={}"
 """Parameters that many of the overloads have."""
 
+SHAPE = "aicore_sim_shape<T>(shapeInfo, config)"
+
 FRACTAL = 16
 """The NZ format stores this many columns of every row, and then the next."""
 

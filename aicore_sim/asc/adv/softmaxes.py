@@ -21,6 +21,7 @@ from aicore_sim.asc.adv.softmax_batches import (
     FRACTAL,
     NZ,
     OPTIONS,
+    SHAPE,
     STATISTICS,
     TILED,
     Layout,
@@ -41,6 +42,7 @@ from aicore_sim.asc.memory.tensor import LocalTensor
 _WITH_STATISTICS = Overload(
     f"<T, {OPTIONS}, U>(dst, {STATISTICS}, src, {TILED})",
     refuses={"config.mode != SoftmaxMode::SOFTMAX_NORMAL": "$name without Brcb, which is reserved"},
+    shape_info=SHAPE,
 )
 
 
@@ -60,7 +62,7 @@ _WITH_STATISTICS = Overload(
 @declare(
     "SoftMax",
     _WITH_STATISTICS,
-    f"<T, {REUSE}, {BASIC_BLOCK}, {CONFIG}>(dst, src, {TILED})",
+    Overload(f"<T, {REUSE}, {BASIC_BLOCK}, {CONFIG}>(dst, src, {TILED})", shape_info=SHAPE),
     types=FLOATS,
 )
 @decoded

@@ -263,19 +263,14 @@ template <class T>
 void Pad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const PadParams &params,
          const LocalTensor<uint8_t> &tempBuffer, const PadTiling &tiling, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.pad", dst, src, params,
-                     call<Object>({}, "adv.PadTiling", tiling.srcHeight, tiling.srcWidth, tiling.srcOriWidth),
-                     tempBuffer);
+    aicore_sim::call(here, "adv.pad", dst, src, params, tiling, tempBuffer);
 }
 
 template <class T>
 void Pad(const LocalTensor<T> &dst, const LocalTensor<T> &src, const PadParams &params,
          const PadTiling &tiling, AICORE_SIM_HERE)
 {
-    using namespace aicore_sim;
-    aicore_sim::call(here, "adv.pad", dst, src, params,
-                     call<Object>({}, "adv.PadTiling", tiling.srcHeight, tiling.srcWidth, tiling.srcOriWidth));
+    aicore_sim::call(here, "adv.pad", dst, src, params, tiling);
 }
 
 template <class T>
@@ -326,7 +321,8 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const 
 {
     using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling,
-                     tempBuffer, isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     tempBuffer, isUpdate,
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
 }
@@ -340,7 +336,7 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const 
 {
     using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
-                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     isUpdate, aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
 }
@@ -355,7 +351,8 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, 
 {
     using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling,
-                     tempBuffer, isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     tempBuffer, isUpdate,
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC),
                      aicore_sim::keyword("reduce_max", reduceMax));
@@ -370,7 +367,7 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<T> &reduceMax, 
 {
     using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
-                     isUpdate, aicore_sim::keyword("shape_info", shapeInfo),
+                     isUpdate, aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC),
                      aicore_sim::keyword("reduce_max", reduceMax));
@@ -1261,52 +1258,70 @@ void BroadCast(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint3
                      aicore_sim::span(srcShape, dim), nullptr, dim, axis);
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, float scale, float offset,
                  aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset, count, tempBuffer);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : count, tempBuffer,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src, float scale, float offset,
                  aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset, count);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : count, nullptr,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, const LocalTensor<T> &scale,
                  aicore_sim::Scalar<T> offset, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset, nullptr, tempBuffer);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : OptionalCount(), tempBuffer,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src, const LocalTensor<T> &scale,
                  aicore_sim::Scalar<T> offset, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : OptionalCount(), nullptr,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, const LocalTensor<T> &scale,
                  const LocalTensor<T> &offset, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset, nullptr, tempBuffer);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : OptionalCount(), tempBuffer,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src, const LocalTensor<T> &scale,
                  const LocalTensor<T> &offset, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.quant", dst, src, scale, offset);
+    using namespace aicore_sim;
+    aicore_sim::call(here, "adv.quant", dst, src, scale, offset,
+                     config.calcCount ? OptionalCount(config.calcCount) : OptionalCount(), nullptr,
+                     config.scaleCount ? OptionalCount(config.scaleCount) : OptionalCount());
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, const LocalTensor<T> &scale,
                  aicore_sim::Scalar<T> offset, int64_t scaleCount, int64_t count, AICORE_SIM_HERE)
@@ -1314,14 +1329,14 @@ void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
     aicore_sim::call(here, "adv.quant", dst, src, scale, offset, count, tempBuffer, scaleCount);
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src, const LocalTensor<T> &scale,
                  aicore_sim::Scalar<T> offset, int64_t scaleCount, int64_t count, AICORE_SIM_HERE)
 {
     aicore_sim::call(here, "adv.quant", dst, src, scale, offset, count, nullptr, scaleCount);
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
                  const LocalTensor<uint8_t> &tempBuffer, const LocalTensor<T> &scale,
                  const LocalTensor<T> &offset, int64_t scaleCount, int64_t offsetCount, int64_t count,
@@ -1330,7 +1345,7 @@ void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src,
     aicore_sim::call(here, "adv.quant", dst, src, scale, offset, count, tempBuffer, scaleCount);
 }
 
-template <class T, bool isReuseSource = false>
+template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t> &dst, const LocalTensor<T> &src, const LocalTensor<T> &scale,
                  const LocalTensor<T> &offset, int64_t scaleCount, int64_t offsetCount, int64_t count,
                  AICORE_SIM_HERE)
@@ -1399,8 +1414,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, const
                      const AntiQuantShapeInfo &shape = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k, tempBuffer);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k, tempBuffer,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1409,8 +1425,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, const
                      AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1419,8 +1436,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, const
                      AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k, tempBuffer);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k, tempBuffer,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1428,8 +1446,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, const
                      int64_t k, const AntiQuantShapeInfo &shape = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1438,8 +1457,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, aicor
                      const AntiQuantShapeInfo &shape = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k, tempBuffer);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k, tempBuffer,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1448,8 +1468,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, aicor
                      AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, offset, scale, k,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1458,8 +1479,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, aicor
                      AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k, tempBuffer);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k, tempBuffer,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class S, class T, bool isTranspose>
@@ -1467,8 +1489,9 @@ void AscendAntiQuant(const LocalTensor<T> &dst, const LocalTensor<S> &src, aicor
                      int64_t k, const AntiQuantShapeInfo &shape = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    if (isTranspose) not_simulated(here, "AscendAntiQuant with isTranspose");
-    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k);
+    aicore_sim::call(here, "adv.anti_quant", dst, src, nullptr, scale, k,
+                     aicore_sim::keyword("is_transpose", isTranspose),
+                     aicore_sim::keyword("groups", isTranspose ? shape.scaleWidth : shape.scaleHeight));
 }
 
 template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
@@ -1502,10 +1525,11 @@ void SoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTe
              const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer, const SoftMaxTiling &tiling,
              const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftMax without Brcb, which is reserved");
     aicore_sim::call(here, "adv.softmax", dst, sum, max, src, tiling, tempBuffer,
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
-                     aicore_sim::keyword("shape_info", shapeInfo));
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)));
 }
 
 template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool dataFormatNz = false,
@@ -1514,10 +1538,11 @@ void SoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const LocalTe
              const LocalTensor<T> &src, const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {},
              AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SoftMax without Brcb, which is reserved");
     aicore_sim::call(here, "adv.softmax", dst, sum, max, src, tiling, nullptr,
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
-                     aicore_sim::keyword("shape_info", shapeInfo));
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)));
 }
 
 template <class T, bool isReuseSource = false, bool isBasicBlock = false,
@@ -1525,8 +1550,9 @@ template <class T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
              const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src, tiling, tempBuffer,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)));
 }
 
 template <class T, bool isReuseSource = false, bool isBasicBlock = false,
@@ -1534,8 +1560,9 @@ template <class T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SoftMaxTiling &tiling,
              const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     aicore_sim::call(here, "adv.softmax", dst, nullptr, nullptr, src, tiling,
-                     aicore_sim::keyword("shape_info", shapeInfo));
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)));
 }
 
 template <class T, bool isReuseSource = false, bool dataFormatNz = false>
@@ -1554,9 +1581,10 @@ void SimpleSoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const L
                    const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
                    const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SimpleSoftMax without Brcb, which is reserved");
     aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src, tiling, tempBuffer,
-                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 
@@ -1566,9 +1594,10 @@ void SimpleSoftMax(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const L
                    const LocalTensor<T> &src, const SoftMaxTiling &tiling,
                    const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
+    using namespace aicore_sim;
     static_assert(!(config.mode != SoftmaxMode::SOFTMAX_NORMAL), "not simulated: SimpleSoftMax without Brcb, which is reserved");
     aicore_sim::call(here, "adv.simple_softmax", dst, sum, max, src, tiling,
-                     aicore_sim::keyword("shape_info", shapeInfo),
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz));
 }
 

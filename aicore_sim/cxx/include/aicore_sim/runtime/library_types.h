@@ -22,6 +22,15 @@ struct SoftmaxConfig {
 };
 inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG;
 
+// The shape that a softmax is given, or else the constant one of its configuration.
+template <class T, class Shape>
+constexpr Shape aicore_sim_shape(const Shape &given, const SoftmaxConfig &config)
+{
+    if (given.srcM || !config.oriSrcM || !config.oriSrcK) return given;
+    constexpr uint32_t lanes = 32 / sizeof(T);
+    return {config.oriSrcM, (config.oriSrcK + lanes - 1) / lanes * lanes, config.oriSrcM, config.oriSrcK};
+}
+
 namespace Pattern::Reduce {
 struct AR {
     static constexpr const char *aicore_sim_name = "AR";
@@ -61,6 +70,20 @@ inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG;
 struct LayerNormGradShapeInfo {
     DataFormat dataFormat = DataFormat::ND;
 };
+
+struct AscendQuantConfig {
+    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
+};
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG;
+
+// The kernel's way to a tiling from the rows and columns alone.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t dataTypeSize1,
+                                                     uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
+                                                     bool isUpdate = false, bool isBasicBlock = false,
+                                                     bool isDataFormatNZ = false, bool isFlashOutputBrc = false)
+{
+    return aicore_sim::softmax_tiling(srcM, srcK, dataTypeSize2);
+}
 
 enum DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 

@@ -174,3 +174,39 @@ def test_a_struct_reaches_the_kernel_and_packs_as_in_c():
         Tiling()
     with pytest.raises(TypeError, match="no field 'size'"):
         Tile(size=1)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_a_copy_into_nz_pads_the_last_strip_with_zeros(dtype):
+    x = RNG.integers(1, 99, (2, 3, 40)).astype(dtype)
+    lanes = 32 // x.itemsize
+    y, expected = np.full((2, 2, 4, 4, lanes), -1, dtype)
+    expected[:, : -(-28 // lanes), :3] = 0
+    for matrix, row, column in np.ndindex(2, 3, 28):
+        expected[matrix, column // lanes, row, column % lanes] = x[matrix, row, column]
+
+    def kernel(x, y):
+        local = asc.LocalTensor(x.dtype, asc.TPosition.VECIN, 0, 32 * lanes)
+        asc.data_copy(local, gm(y), 32 * lanes)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(local, gm(x), asc.Nd2NzParams(2, 3, 28, 120, 40, 4, 1, 16 * lanes))
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(gm(y), local, 32 * lanes)
+
+    assert rules(simulate(kernel, x, y)) == []
+    np.testing.assert_array_equal(y, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_a_copy_out_of_nz(dtype):
+    x, y = RNG.integers(1, 99, (2, 2, 8, 16)).astype(dtype), np.zeros((2, 5, 48), dtype)
+
+    def kernel(x, y):
+        local = asc.LocalTensor(x.dtype, asc.TPosition.VECOUT, 0, 512)
+        asc.data_copy(local, gm(x), 512)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(gm(y), local, asc.Nz2NdParamsFull(2, 5, 32, 1, 8, 48, 240))
+
+    assert rules(simulate(kernel, x, y)) == []
+    np.testing.assert_array_equal(y[..., :32], x.swapaxes(1, 2).reshape(2, 8, 32)[:, :5])
+    assert not y[..., 32:].any()

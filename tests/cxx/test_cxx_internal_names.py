@@ -25,6 +25,16 @@ CASES = {
     "vcadd(d, a, 1, 1, 1, 8, false)": [A.sum()],
     "BlockReduceMaxIntrinsicsImpl(d, a, 1, 1, 1, 8)": A.reshape(8, 8).max(axis=1),
     "vbrcb((uint32_t *)d, (uint32_t *)a, 1, 8, 1)": A[:8].repeat(8),
+    "CreateVecIndex(out[64].ReinterpretCast<int>(), 0, 8); Muls(out[64].ReinterpretCast<int>(), "
+    "out[64].ReinterpretCast<int>(), 8, 8); set_vector_mask(0, 15); "
+    "vgather(d, (uint32_t *)d + 64, (uint64_t)a + 4, 8, 1)": [*A[1:8:2], 0],
+    "set_mask_count(); set_vector_mask(0, 6); vreducev2(d, a, a, 1, 1, 2, 8, 0); set_mask_norm()": [
+        *A[1:6:2],
+        0,
+    ],
+    "ReduceSum(out[64], input.Get<float>(), out[64], 8); uint64_t bits = GetAccVal(); "
+    "Duplicate(out, *(float *)&bits, 1)": [A[:8].sum(), 0],
+    "AscendCUtils::SetOverflow(1); Duplicate(out, GetCtrlSpr<48, 48>(), 1)": [1, 0],
     "copy_ubuf_to_ubuf(d, a, 0, 2, 1, 1, 0)": [*A[:8], *A[16:24]],
     "copy_gm_to_ubuf(d, x + 32, 0, 1, 2, 0, 0)": X[8:24],
     "set_mov_pad_val(GetScalarBitcodeValue(7.0f)); "
@@ -57,7 +67,7 @@ extern "C" __global__ __aicore__ void names(GM_ADDR x, GM_ADDR y)
     auto d = (__ubuf__ float *)out.GetPhyAddr();
     auto row = (__gm__ float *)y;
     DataCopyGM2UBImpl(a, (__gm__ float *)x, {1, 32, 0, 0});
-#define CASE(...)                                 \\
+#define CASE(...) {                               \\
     Duplicate(out, 0, 128);                       \\
     ResetMask();                                  \\
     pipe_barrier(PIPE_ALL);                       \\
@@ -65,7 +75,7 @@ extern "C" __global__ __aicore__ void names(GM_ADDR x, GM_ADDR y)
     pipe_barrier(PIPE_ALL);                       \\
     DataCopyUB2GMImpl(row, d, {1, 16, 0, 0});     \\
     pipe_barrier(PIPE_ALL);                       \\
-    row += 128;
+    row += 128; }
 %s
 }
 """

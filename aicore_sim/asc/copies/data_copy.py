@@ -8,6 +8,7 @@ from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow, require, require_same_type
+from aicore_sim.asc.copies.fractals import Nd2NzParams, Nz2NdParamsFull, copy_to_nd, copy_to_nz
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
@@ -86,25 +87,38 @@ class DataCopyPadExtParams:
 
 
 @declare(
-    "DataCopy", *(f"<T>({tensors}, {extent})" for tensors in _DIRECTIONS for extent in _EXTENTS)
+    "DataCopy",
+    *(f"<T>({tensors}, {extent})" for tensors in _DIRECTIONS for extent in _EXTENTS),
+    f"<T>({_IN}, count as params: Nd2NzParams)",
+    f"<T>({_OUT}, count as params: Nz2NdParamsFull)",
 )
 @decoded
 def data_copy(
     dst: Tensor,
     src: Tensor,
-    count: int | DataCopyParams | Sequence[SliceInfo] | None = None,
+    count: int | DataCopyParams | Nd2NzParams | Nz2NdParamsFull | Sequence[SliceInfo] | None = None,
     slice_list2: Sequence[SliceInfo] | None = None,
     dim_value: int = 1,
     *,
     repeat_params: DataCopyParams | None = None,
-    intri_params: DataCopyParams | None = None,
+    intri_params: DataCopyParams | Nd2NzParams | Nz2NdParamsFull | None = None,
     slice_list1: Sequence[SliceInfo] | None = None,
 ) -> None:
-    """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice."""
+    """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice.
+
+    An Nd2NzParams or an Nz2NdParamsFull converts matrices on the way.
+    """
     core = enter(NAMES[data_copy])
     form = repeat_params or intri_params or slice_list1 or count
     if isinstance(form, Sequence):
         _copy_slice(core, dst, src, form[:dim_value], (slice_list2 or ())[:dim_value])
+        return
+    if isinstance(form, Nd2NzParams | Nz2NdParamsFull):
+        require_same_type(core, dst.dtype, src.dtype)
+        if isinstance(form, Nd2NzParams):
+            copy_to_nz(core, dst, src, form)
+        else:
+            copy_to_nd(core, dst, src, form)
         return
     if isinstance(form, DataCopyParams):
         rows, length, src_gap, dst_gap = (

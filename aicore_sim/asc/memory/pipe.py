@@ -15,7 +15,6 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.memory.events import EventPool, EventPools, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
-from aicore_sim.asc.memory.spill import Spill
 from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, current, enter
@@ -56,7 +55,7 @@ class TBuf:
 class _Owners:
     """A core's TPipe, and how often each name has been given to a queue, a buffer or a pool."""
 
-    pipe: "TPipe | None" = None
+    pipe: "PipeMemory | None" = None
     names: Counter[str] = field(default_factory=Counter)
     set_aside: int = 0
     """Where the automatic tensors end, and so where a new TPipe's buffers begin."""
@@ -147,9 +146,8 @@ class _Allocator:
         raise NotImplementedError
 
 
-@public
-class TPipe(_Allocator, Spill):
-    """Owns UB and the event IDs. A core has one at a time; it ends with the kernel."""
+class PipeMemory(_Allocator):
+    """All of a TPipe but its SPM calls, which are copies and so in `copies/spill.py`."""
 
     def __init__(self) -> None:
         core = enter("TPipe")
@@ -309,7 +307,7 @@ class LocalMemAllocator:
 
 
 @public
-def get_tpipe_ptr() -> TPipe:
+def get_tpipe_ptr() -> PipeMemory:
     """The core's TPipe."""
     pipe = current().state(_Owners).pipe
     if pipe is None:

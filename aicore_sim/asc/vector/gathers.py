@@ -18,7 +18,7 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import GatherMaskMode
-from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.moves import MOVABLE, begin_move, long_repeats
 from aicore_sim.asc.vector.operands import Operand, issue, worst
@@ -235,6 +235,25 @@ def get_gather_mask_remain_count() -> int:
     kept = core.state(_Kept).count
     require(core, kept is not None, "has nothing to read before GatherMask has run")
     return kept or 0
+
+
+def vgather(
+    dst: LocalTensor, offsets: LocalTensor, address: int, dst_rep_stride: int, repeats: int
+) -> None:
+    """The compiler's instruction, which obeys the core's mask where the call would set it."""
+    core, ub, base = current(), tensor_at(0, dst.dtype), tensor_at(address, dst.dtype).address
+    mask = core.mask if core.mask_is_count else (core.mask % (1 << 64), core.mask >> 64)
+    gather(dst, ub, offsets, base, mask, repeats, dst_rep_stride)
+
+
+def vreducev2(
+    dst: LocalTensor, src: LocalTensor, bits: LocalTensor, pattern: int, params: GatherMaskParams
+) -> None:
+    """The instruction of `gather_mask`, which obeys the core's mask and leaves it as it is."""
+    core = current()
+    mask, is_count = core.mask, core.mask_is_count
+    gather_mask(dst, src, pattern or bits, is_count, mask if is_count else 0, params)
+    core.mask, core.mask_is_count = mask, is_count
 
 
 def pack(

@@ -167,6 +167,11 @@ def get_acc_val(dtype: DataType | None = None) -> Any:
     return _accumulated(enter(NAMES[get_acc_val]), dtype)
 
 
+def accumulator_bits() -> int:
+    """GetAccVal with no type, which C++ has."""
+    return int.from_bytes(_accumulated(enter(NAMES[get_acc_val]), None).tobytes(), "little")
+
+
 @declare("GetReduceRepeatSumSpr", "<dtype>() -> dtype", types=_TYPES)
 def get_reduce_repeat_sum_spr(dtype: DataType | None = None) -> Any:
     """The result of the latest count-form reduce_sum."""

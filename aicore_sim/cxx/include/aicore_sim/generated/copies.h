@@ -103,6 +103,20 @@ void DataCopy(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SliceI
 }
 
 template <class T>
+void DataCopy(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const Nd2NzParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "data_copy", dst, src, params);
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T> &dst, const LocalTensor<T> &src, const Nz2NdParamsFull &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "data_copy", dst, src, params);
+}
+
+template <class T>
 void DataCopyPad(const LocalTensor<T> &dst, const GlobalTensor<T> &src,
                  const DataCopyExtParams &dataCopyParams,
                  const DataCopyPadExtParams<aicore_sim::Scalar<T>> &padParams, AICORE_SIM_HERE)

@@ -192,6 +192,45 @@ struct DataCopyPadExtParams {
                       paddingValue)
 };
 
+struct Nd2NzParams {
+    int64_t ndNum = 0;
+    int64_t nValue = 0;
+    int64_t dValue = 0;
+    int64_t srcNdMatrixStride = 0;
+    int64_t srcDValue = 0;
+    int64_t dstNzC0Stride = 0;
+    int64_t dstNzNStride = 0;
+    int64_t dstNzMatrixStride = 0;
+
+    Nd2NzParams() = default;
+    constexpr Nd2NzParams(int64_t ndNum, int64_t nValue, int64_t dValue, int64_t srcNdMatrixStride,
+                          int64_t srcDValue, int64_t dstNzC0Stride, int64_t dstNzNStride,
+                          int64_t dstNzMatrixStride)
+        : ndNum(ndNum), nValue(nValue), dValue(dValue), srcNdMatrixStride(srcNdMatrixStride),
+          srcDValue(srcDValue), dstNzC0Stride(dstNzC0Stride), dstNzNStride(dstNzNStride),
+          dstNzMatrixStride(dstNzMatrixStride) {}
+    AICORE_SIM_STRUCT("Nd2NzParams", ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride,
+                      dstNzNStride, dstNzMatrixStride)
+};
+
+struct Nz2NdParamsFull {
+    int64_t ndNum = 1;
+    int64_t nValue = 0;
+    int64_t dValue = 0;
+    int64_t srcNdMatrixStride = 1;
+    int64_t srcNStride = 0;
+    int64_t dstDStride = 0;
+    int64_t dstNdMatrixStride = 1;
+
+    Nz2NdParamsFull() = default;
+    constexpr Nz2NdParamsFull(int64_t ndNum, int64_t nValue, int64_t dValue, int64_t srcNdMatrixStride,
+                              int64_t srcNStride, int64_t dstDStride, int64_t dstNdMatrixStride)
+        : ndNum(ndNum), nValue(nValue), dValue(dValue), srcNdMatrixStride(srcNdMatrixStride),
+          srcNStride(srcNStride), dstDStride(dstDStride), dstNdMatrixStride(dstNdMatrixStride) {}
+    AICORE_SIM_STRUCT("Nz2NdParamsFull", ndNum, nValue, dValue, srcNdMatrixStride, srcNStride, dstDStride,
+                      dstNdMatrixStride)
+};
+
 struct SliceInfo {
     uint32_t startIndex = 0;
     uint32_t endIndex = 31;

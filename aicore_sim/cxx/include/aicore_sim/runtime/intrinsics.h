@@ -27,6 +27,11 @@ inline int64_t get_rsvd_cnt(AICORE_SIM_HERE)
     return aicore_sim::call<int64_t>(here, "get_gather_mask_remain_count");
 }
 
+inline int64_t get_acc_val(AICORE_SIM_HERE)
+{
+    return aicore_sim::call<int64_t>(here, "vector.totals.accumulator_bits");
+}
+
 inline GM_ADDR GetSysWorkSpacePtr(AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
@@ -100,11 +105,19 @@ void Async(Args &&...args)
     }
 }
 
+inline int64_t GetAccVal(AICORE_SIM_HERE) { return get_acc_val(here); }
+
 struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t typeBytes) { return DEFAULT_C0_SIZE / typeBytes; }
     static int64_t GetRsvdCnt(AICORE_SIM_HERE) { return get_rsvd_cnt(here); }
+    // 1 lets a result overflow to infinity, and 0 saturates it.
+    static void SetOverflow(uint64_t mode, AICORE_SIM_HERE) { SetCtrlSpr<48, 48>(mode != 0, here); }
+    template <class T = void>
+    static void SetMaskCount(AICORE_SIM_HERE) { set_mask_count(here); }
+    template <class T = void>
+    static void SetMaskNorm(AICORE_SIM_HERE) { set_mask_norm(here); }
     static void ResetMask(AICORE_SIM_HERE) { AscendC::ResetMask(here); }
     template <class T>
     static void SetMask(int32_t lanes, AICORE_SIM_HERE) { SetVectorMask<T>(lanes, here); }

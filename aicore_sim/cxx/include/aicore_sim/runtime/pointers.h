@@ -162,6 +162,21 @@ void vbrcb(T *dst, T *src, int dstBlock, int dstRepeat, int repeats, AICORE_SIM_
     AscendC::Brcb(AICORE_SIM_UB(dst), AICORE_SIM_UB(src), repeats, {dstBlock, dstRepeat}, here);
 }
 
+template <class T>
+void vgather(T *dst, uint32_t *offsets, uint32_t srcAddress, int dstRepeat, int repeats, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "vector.gathers.vgather", AICORE_SIM_UB(dst), AICORE_SIM_UB(offsets), srcAddress,
+                     dstRepeat, repeats);
+}
+
+template <class T>
+void vreducev2(T *dst, T *src, T *bits, int repeats, int srcBlock, int pattern, int srcRepeat, int bitsRepeat,
+               AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "vector.gathers.vreducev2", AICORE_SIM_UB(dst), AICORE_SIM_UB(src),
+                     AICORE_SIM_UB(bits), pattern, AscendC::GatherMaskParams(srcBlock, repeats, srcRepeat, bitsRepeat));
+}
+
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
 #define AICORE_SIM_EXTREME(name, Call)                                                                     \

@@ -1,14 +1,20 @@
-"""The SPM buffer: a part of GM where a TPipe keeps what does not fit UB."""
+"""TPipe with its copies to the SPM buffer, a part of GM that holds what does not fit UB."""
 
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies.data_copy import DataCopyParams, data_copy
+from aicore_sim.asc.declarations import public
+from aicore_sim.asc.memory.pipe import PipeMemory
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 
 
-class Spill:
-    """A TPipe's SPM calls. Each copy is ordered against the other pipes' work, before and after."""
+@public
+class TPipe(PipeMemory):
+    """Owns UB and the event IDs. A core has one at a time; it ends with the kernel.
+
+    A copy to or from its SPM buffer is ordered against the other pipes' work, before and after.
+    """
 
     _spm: GlobalTensor | None = None
 

@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Any
 
@@ -49,7 +49,8 @@ def headers(exports: list[Export]) -> dict[str, str]:
         except DeclarationError as error:
             raise DeclarationError(f"{export.module}.{export.name}: {error}") from None
     files = {f"{name}.h": file_of(["generated/structs.h"], parts) for name, parts in calls.items()}
-    files["calls.h"] = file_of([f"generated/{name}" for name in sorted(files)], [])
+    included = [*(f"generated/{name}" for name in sorted(files)), "runtime/addresses.h"]
+    files["calls.h"] = file_of(included, [_addressable(first_names.values())])
     files["structs.h"] = file_of(["runtime/arguments.h", "runtime/library_types.h"], structs)
     files["host_enums.h"] = file_of(["runtime/bridge.h"], host_enums)
     files["enums.h"] = file_of(
@@ -64,6 +65,15 @@ def file_of(includes: list[str], parts: list[str], unscoped: list[str] | None = 
     included = "\n".join(f'#include "aicore_sim/{each}"' for each in includes)
     scoped = ["namespace AscendC {", *parts, "}  // namespace AscendC"] if parts else []
     return "\n\n".join([f"{_NOTICE}\n#pragma once", included, *(unscoped or []), *scoped]) + "\n"
+
+
+def _addressable(exports: Iterable[Export]) -> str:
+    """The calls that compute on tensors may be passed as function pointers."""
+    calls = (each.value for each in exports if each.package in ("vector", "adv"))
+    names = {
+        name for each in calls if not isinstance(each, type) for name in DECLARATIONS[each].names
+    }
+    return "\n".join(f"AICORE_SIM_ADDRESSABLE({name})" for name in sorted(names))
 
 
 def _enumeration(enum: type[Enum]) -> str:

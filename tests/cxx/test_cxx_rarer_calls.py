@@ -122,3 +122,54 @@ def test_a_failed_assertion_prints_its_message_and_stops_the_kernel(kernel, capf
     result = simulate(kernel, X, np.zeros_like(X), np.zeros_like(X), len(EXPECTED))
     assert rules(result) == ["crash"]
     assert "`version != 0x220` fails. version 220" in capfd.readouterr().out
+
+
+HOSTED = """
+#include "kernel_operator.h"
+#include "tiling/tiling_api.h"
+using namespace AscendC;
+
+// Each call gets just the scratch space that its host function asks for.
+extern "C" __global__ __aicore__ void tight(GM_ADDR x, GM_ADDR y)
+{
+    auto &platform = *platform_ascendc::PlatformAscendCManager::GetInstance();
+    uint32_t most, least;
+    GlobalTensor<half> input, output;
+    input.SetGlobalBuffer((__gm__ half *)x);
+    output.SetGlobalBuffer((__gm__ half *)y);
+    LocalTensor<half> a(TPosition::VECIN, 0, 512), d(TPosition::VECOUT, 1024, 1536);
+    LocalTensor<int32_t> indices(TPosition::VECCALC, 4096, 512), none;
+    auto scratch = [&] { return LocalTensor<uint8_t>(TPosition::VECCALC, 8192, least); };
+    DataCopy(a, input, 512);
+    PipeBarrier<PIPE_ALL>();
+
+    constexpr auto small = TopKMode::TOPK_NSMALL;
+    TopkTiling topk;
+    GetTopKMaxMinTmpSize(platform, 32, 16, false, false, small, false, 2, most, least);
+    TopKTilingFunc(platform, 32, 16, 32, 2, false, small, false, topk);
+    TopK<half, false, false, false, small>(d, indices, a, none, {}, scratch(), 32, topk,
+                                           {16, 32, 32}, false);
+
+    ConfusionTransposeTiling heads;
+    GetTransposeMaxMinTmpSize(TensorShape({1, 2, 16, 16}), 2, 1, most, least);
+    GetTransposeTilingInfo(TensorShape({1, 2, 16, 16}), least, 2, 1, heads);
+    Transpose(d[512], a, scratch(), TransposeType::TRANSPOSE_NZ2ND_0213, heads);
+
+    static constexpr TransDataConfig back = {DataFormat::NDC1HWC0, DataFormat::NCDHW};
+    GetTransDataMaxMinTmpSize(platform, TensorShape({1, 1, 1, 4, 8, 16}),
+                              TensorShape({1, 16, 1, 4, 8}), ge::DT_FLOAT16, back, most, least);
+    Layout from = MakeLayout(MakeShape(1, 1, 1, 4, 8, 16), MakeStride());
+    Layout to = MakeLayout(MakeShape(1, 16, 1, 4, 8), MakeStride());
+    TransData<back>(d[1024], a, scratch(), TransDataParams<decltype(from), decltype(to)>{from, to});
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(output, d, 1536);
+}
+"""
+
+
+def test_the_host_functions_give_enough_scratch_space_and_the_right_tilings(tmp_path):
+    source, y = tmp_path / "tight.cpp", np.zeros((3, 512), np.float16)
+    source.write_text(HOSTED)
+    assert rules(simulate(load(source), X, y)) == []
+    expected = np.sort(X.reshape(16, 32)), X.reshape(2, 16, 16).swapaxes(0, 1), X.reshape(32, 16).T
+    np.testing.assert_array_equal(y, [each.ravel() for each in expected])

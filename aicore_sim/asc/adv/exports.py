@@ -26,10 +26,9 @@ from aicore_sim.asc.adv.formats import (
     ConfusionTransposeTiling, trans_data, transpose,
 )
 from aicore_sim.asc.adv.functions import (
-    acos, acosh, arange, arith_progression, asin, asinh, atan, atanh, axpy, ceil, clamp_max,
-    clamp_min, cos, cosh, digamma, erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac,
-    geglu, gelu, lgamma, log, log10, log2, power, reglu, round, sigmoid, sign, silu, sin, sinh,
-    swiglu, swish, tan, tanh, trunc, xor,
+    acos, acosh, asin, asinh, atan, atanh, axpy, ceil, clamp_max, clamp_min, cos, cosh, digamma,
+    erf, erfc, exp, faster_gelu, faster_gelu_v2, floor, fmod, frac, geglu, gelu, lgamma, log, log10,
+    log2, power, reglu, round, sigmoid, sign, silu, sin, sinh, swiglu, swish, tan, tanh, trunc, xor,
 )
 from aicore_sim.asc.adv.layer_norms import (
     LayerNormPara, LayerNormSeparateTiling, NormTiling, deepnorm, layernorm, layernorm_grad,
@@ -37,6 +36,9 @@ from aicore_sim.asc.adv.layer_norms import (
 )
 from aicore_sim.asc.adv.matrices import (
     broadcast, mean, rmsnorm, sum,
+)
+from aicore_sim.asc.adv.progressions import (
+    arange, arith_progression,
 )
 from aicore_sim.asc.adv.quantization import (
     anti_quant, dequant, quant,

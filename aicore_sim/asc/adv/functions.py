@@ -7,7 +7,6 @@ from operator import index
 from typing import Any, NamedTuple, Protocol
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16
-from aicore_sim.asc import basic
 from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate, plan
 from aicore_sim.asc.adv.hosts import (
@@ -18,7 +17,7 @@ from aicore_sim.asc.adv.hosts import (
     on_host,
     size_factor,
 )
-from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, barrier, library_call
+from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import (
     NAMES,
@@ -96,7 +95,6 @@ _HOSTS = {
     **{name: [] for name in ("ClampMin", "FasterGelu", "FasterGeluV2")},
 }
 """The host functions of the calls that do not have the usual ones."""
-_NO_SCRATCH = on_host(lambda shape, itemsize: (0, 0), max_min("sizes", dims="{}", size="4"))
 
 
 def _elementwise(
@@ -408,29 +406,3 @@ def axpy(
     with library_call(axpy, dst, src) as core:
         require(core, dst.dtype.size >= src.dtype.size, "cannot add a float src to a half dst")
         evaluate(core, f.axpy, float32, dst, [src, dst, float(scalar)], count, temp_buffer)
-
-
-def _progression(call: Call, dst: LocalTensor, first: float, step: float, count: int) -> None:
-    with library_call(call, dst) as core:
-        basic.create_vec_index(dst, 0, count)
-        barrier(core)
-        basic.muls(dst, dst, step, count)
-        barrier(core)
-        basic.adds(dst, dst, first, count)
-        barrier(core)
-
-
-@_NO_SCRATCH
-@declare("Arange", types=(*FLOATS, int16, int32))
-@decoded
-def arange(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
-    """dst[i] = first_value + i * diff_value."""
-    _progression(arange, dst, first_value, diff_value, count)
-
-
-@_NO_SCRATCH
-@declare("ArithProgression", types=(*FLOATS, int16, int32))
-@decoded
-def arith_progression(dst: LocalTensor, first_value: float, diff_value: float, count: int) -> None:
-    """dst[i] = first_value + i * diff_value: the older name of arange."""
-    _progression(arith_progression, dst, first_value, diff_value, count)

@@ -1033,20 +1033,6 @@ void Axpy(const LocalTensor<T> &dst, const LocalTensor<U> &src, aicore_sim::Scal
     aicore_sim::call(here, "adv.axpy", dst, src, scalar, count, tempBuffer);
 }
 
-template <class T>
-void Arange(const LocalTensor<T> &dst, aicore_sim::Scalar<T> firstValue, aicore_sim::Scalar<T> diffValue,
-            int64_t count, AICORE_SIM_HERE)
-{
-    aicore_sim::call(here, "adv.arange", dst, firstValue, diffValue, count);
-}
-
-template <class T>
-void ArithProgression(const LocalTensor<T> &dst, aicore_sim::Scalar<T> firstValue,
-                      aicore_sim::Scalar<T> diffValue, int64_t count, AICORE_SIM_HERE)
-{
-    aicore_sim::call(here, "adv.arith_progression", dst, firstValue, diffValue, count);
-}
-
 template <class T, bool isReuseSource = false>
 void LayerNorm(const LocalTensor<T> &dst, const LocalTensor<T> &mean, const LocalTensor<T> &variance,
                const LocalTensor<T> &src, const LocalTensor<T> &gamma, const LocalTensor<T> &beta,
@@ -1256,6 +1242,20 @@ void BroadCast(const LocalTensor<T> &dst, const LocalTensor<T> &src, const uint3
 {
     aicore_sim::call(here, "adv.broadcast", dst, src, aicore_sim::span(dstShape, dim),
                      aicore_sim::span(srcShape, dim), nullptr, dim, axis);
+}
+
+template <class T>
+void Arange(const LocalTensor<T> &dst, aicore_sim::Scalar<T> firstValue, aicore_sim::Scalar<T> diffValue,
+            int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.arange", dst, firstValue, diffValue, count);
+}
+
+template <class T>
+void ArithProgression(const LocalTensor<T> &dst, aicore_sim::Scalar<T> firstValue,
+                      aicore_sim::Scalar<T> diffValue, int64_t count, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "adv.arith_progression", dst, firstValue, diffValue, count);
 }
 
 template <class T, bool isReuseSource = false, const AscendQuantConfig &config = ASCEND_QUANT_DEFAULT_CFG>

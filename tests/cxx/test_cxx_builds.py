@@ -34,6 +34,14 @@ FOR_CLANG = {
         "template <bool b> int If() { return 0; }\n template <> int If<true>() { return 2; } };",
         "S().Of(half(1)) + S().Of(1.0f) + S().If<true>() + S().If<false>()",
     ),
+    "API function as a pointer": (
+        "using namespace AscendC; using X = const LocalTensor<float> &;\n"
+        "template <void (*op)(X, X, const int32_t &), int n> int Of() {\n"
+        "TPipe pipe; TBuf<> b; pipe.InitBuffer(b, 32); auto x = b.Get<float>();\n"
+        "Duplicate(x, 1.0f * n, 8); op(x, x, 8); return x.GetValue(0); }\n"
+        "int Both() { return Of<Abs, -4>() + Of<\n&AscendC::Sqrt<float>,\n9>(); }",
+        "Both()",
+    ),
     "narrowing": ("long n = 7; struct S { short a; };", "S{n}.a"),
     "half in mixed arithmetic": (
         "half h = 3; int Of(float x) { return x; }",

@@ -14,7 +14,7 @@ from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit,
 from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit, matching
 
 _ARGUMENTS = (
-    *("-xc++", "-std=gnu++17", "-undef", "-nostdinc", "-w", "-ferror-limit=0"),
+    *("-xc++", "-undef", "-nostdinc", "-w", "-ferror-limit=0"),
     *("-fno-spell-checking", "-Wno-c++11-narrowing"),
     "-D__malloc__(...)=__malloc__",  # glibc gives g++ a form that clang lacks
 )
@@ -101,8 +101,9 @@ class Tree:
         self.unit = unit
         skip = 0 if bodies else TranslationUnit.PARSE_SKIP_FUNCTION_BODIES
         text = unit.text.encode("latin-1")
+        arguments = [*_ARGUMENTS, f"-std={unit.standard}", *marks]
         self._parsed = Index.create().parse(
-            "unit.cpp", [*_ARGUMENTS, *marks], [("unit.cpp", text)], _KEEP_GOING | skip
+            "unit.cpp", arguments, [("unit.cpp", text)], _KEEP_GOING | skip
         )
 
     @cached_property

@@ -50,8 +50,8 @@ class Region(NamedTuple):
 
 
 class Unit:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, standard: str = "gnu++17") -> None:
+        self.text, self.standard = text, standard
 
     @cached_property
     def regions(self) -> list[Region]:
@@ -117,7 +117,7 @@ class Unit:
             if start >= position:
                 pieces += self.text[position:start], replacement
                 position = end
-        return Unit("".join(pieces) + self.text[position:])
+        return Unit("".join(pieces) + self.text[position:], self.standard)
 
 
 def without_comments_and_strings(text: str) -> str:

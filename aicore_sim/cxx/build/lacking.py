@@ -99,15 +99,15 @@ def _is_documented(name: str) -> bool:
 
 def _is_absent(name: str, unit: Unit) -> bool:
     """One that our headers do have was only sought in the wrong place."""
-    return _is_documented(name) and name not in library_words(unit)
+    return _is_documented(name) and name not in _library_words(unit)
 
 
 def _is_misspelt(name: str, unit: Unit) -> bool:
-    return bool(get_close_matches(name, library_words(unit) - {name}, n=1, cutoff=0.92))
+    return bool(get_close_matches(name, _library_words(unit) - {name}, n=1, cutoff=0.92))
 
 
 @lru_cache(maxsize=1)
-def library_words(unit: Unit) -> set[str]:
+def _library_words(unit: Unit) -> set[str]:
     return set(re.findall(r"\w+", _library_text(unit)))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from aicore_sim.cxx.build.diagnostics import Error, brief, front_end_errors, missing_include
 from aicore_sim.cxx.build.front import Tree
-from aicore_sim.cxx.build.lacking import lacking_feature, library_words
+from aicore_sim.cxx.build.lacking import lacking_feature
 from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, matching
 
 _MEMBER_TEMPLATE = re.compile(r"(?:\.|->)\s*(?=\w+\s*<(?:[^;&|(){}]|\([^;()]*\))*>\s*\()")
@@ -18,7 +18,6 @@ _ATTRIBUTE = re.compile(r"__attribute__\s*\(")
 _SPECIALISATION = re.compile(r"(template\s*<\s*>)[^;{}(]*?\b\w+\s*(<[^;{}()]*>)?\s*\(")
 _LITERAL = re.compile(r"true|false|-?\d\w*|[\w:]*::[A-Z_\d]+")
 _DESIGNATOR = re.compile(r"\s*\.(\w+)")
-_ENDS_AN_ARGUMENT = re.compile(r"\s*[,>);}]")
 _REFUSAL = "::aicore_sim::refuse"
 
 
@@ -33,7 +32,7 @@ def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
         for edit in rewrite(unit, start, end, error.message)
     }
     if edits:
-        return Unit(unit.edited(_defined_once(unit, edits)).text, "gnu++20")
+        return Unit(unit.edited(edits).text, "gnu++20")
     second_opinion = front_end_errors(unit)
     if missing_include(unit, second_opinion):
         return None
@@ -41,15 +40,6 @@ def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
         return unit
     refusals = list(_refusals(unit, errors, second_opinion))
     return unit.edited(refusals) if refusals else None
-
-
-def _defined_once(unit: Unit, edits: set[Edit]) -> list[Edit]:
-    """Several lines can ask for the same wrapper, each with its own line marker before it."""
-    appended = {each for each in edits if each[0] == len(unit.text)}
-    return [
-        *edits - appended,
-        *{each[2].splitlines()[-1]: each for each in sorted(appended)}.values(),
-    ]
 
 
 def _template_keyword(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
@@ -100,34 +90,6 @@ def _designators_in_order(unit: Unit, start: int, end: int, message: str) -> Ite
             yield opening + 1, close, ",".join(ordered) + tail
 
 
-def _wrapped(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
-    """`Exp<half>` as a function pointer becomes a wrapper that fits any signature.
-
-    Ours have one more parameter than the vendor's, for the caller's line, and wider counts.
-    """
-    name, code = message.split("'")[1], unit.code
-    if name not in library_words(unit):
-        return
-    # The compiler names the line on which the list of arguments ends.
-    statement = max(code.rfind(stop, 0, start) for stop in ";{}") + 1
-    for found in re.compile(rf"(?:::)?\b(?:AscendC::)?{name}\b").finditer(code, statement, end):
-        after = found.end()
-        close = matching(code, after) + 1 if code[after] == "<" else after
-        if _ENDS_AN_ARGUMENT.match(code, close):
-            given = (code[slice(*each)].strip() for each in _items(code, after, close))
-            kinds = ["auto" if _LITERAL.fullmatch(each) else "class" for each in given]
-            wrapper = "_".join(["aicore_sim", name, *kinds])
-            own = "".join(f"{kind} P{index}, " for index, kind in enumerate(kinds))
-            passed = f"<{', '.join(f'P{index}' for index in range(len(kinds)))}>" if kinds else ""
-            head = f"template <{own}class R, class... A> R {wrapper}(A... a)"
-            yield *found.span(), f"::{wrapper}"
-            if head not in unit.text:
-                body = f"{{ return R(AscendC::{name}{passed}(a...)); }}"
-                marker = f'# {unit.place(after)[1]} "{unit.region_at(after).file}"'
-                yield 0, 0, f"{head};\n"
-                yield len(code), len(code), f"\n{marker}\n{head} {body}\n"
-
-
 def _items(code: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """The spans between the commas of the bracketed list that is `code[start:end]`."""
     brackets = "([{<" if code[start] == "<" else "([{"
@@ -146,7 +108,6 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
     (r"expected primary-expression|unresolved overloaded|'template' keyword", _template_keyword),
     (r"attributes are not allowed|attributes? .*function.definition", _no_attributes),
     (r"explicit specialization in non-namespace scope", _constrained),
-    (r"no matches converting function '\w+'", _wrapped),
     (r"designator order", _designators_in_order),
 )
 

@@ -97,6 +97,29 @@ template <class T> __aicore__ void Store(GM_ADDR to, int i, int64_t value)
 }
 """
 
+POINTERS = """
+#include "kernel_operator.h"
+using namespace AscendC;
+using Tensor = const LocalTensor<float> &;
+template <class Count, void (*call)(Tensor, Tensor, Count)>
+__aicore__ void Apply(Tensor to, Tensor from) { call(to, from, 8); }
+extern "C" __global__ __aicore__ void apply(GM_ADDR x)
+{
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, 64);
+    GlobalTensor<float> gm;
+    gm.SetGlobalBuffer((__gm__ float *)x);
+    auto first = buffer.Get<float>(), second = first[8];
+    DataCopy(first, gm, 8);
+    PipeBarrier<PIPE_ALL>();
+    Apply<uint32_t, Tanh<float, false>>(second, first);
+    Apply<const int32_t &, Sqrt>(first, second);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(gm, first, 8);
+}
+"""
+
 SCRIPT = """
 set(UNITS "ascend910b" "ascend950")  # DEPENDENCIES nothing
 set(FOLDERS "old" "new")
@@ -118,7 +141,8 @@ FILES = {
     "shared/ramp_base/op_host/ramp_down_tiling.cpp": BROKEN,
     "shared/ramp_base/op_kernel/store.h": STORE,
     "math/ramp_up/CMakeLists.txt": SCRIPT,
-    "math/ramp_up/op_host/ramp_up_def.cpp": DEFINITION,
+    "math/ramp_up/op_host/ramp_up_def.cpp": DEFINITION + '/*\n#include "opdev/op_dfx.h"\n*/',
+    "math/ramp_up/op_host/launcher.cpp": '#include "opdev/op_executor.h"\n' + BROKEN,
     "math/ramp_up/op_host/ramp_up_tiling_arch35.cpp": BROKEN,
     "math/ramp_up/op_host/new/ramp_up_tiling.cpp": BROKEN,
     "math/ramp_up/op_host/op_api/ramp_up.cpp": BROKEN,
@@ -166,6 +190,21 @@ def test_arguments_for_which_no_kernel_is_built_are_the_hosts_fault(ramp_up):
 def test_a_call_into_another_chips_source_is_refused_by_name(ramp_up):
     with pytest.raises(NotSimulatedError, match="TileFor950"):
         ramp_up(X, mode=950)
+
+
+def test_an_operator_that_is_only_for_the_950_is_refused(tmp_path):
+    for side in ("op_host", "op_kernel"):
+        (tmp_path / side).mkdir()
+    (tmp_path / "op_host/def.cpp").write_text(DEFINITION.replace("ascend910b", "ascend950"))
+    with pytest.raises(NotSimulatedError, match="RampUp is only for ascend950"):
+        aicore_sim.load(tmp_path)
+
+
+def test_a_call_may_be_passed_as_a_function_pointer(tmp_path):
+    (tmp_path / "apply.cpp").write_text(POINTERS)
+    x = np.arange(1, 9, dtype=np.float32)
+    aicore_sim.simulate(aicore_sim.load(tmp_path / "apply.cpp"), x, cores=1)
+    np.testing.assert_allclose(x, np.sqrt(np.tanh(np.arange(1, 9))), rtol=1e-5)
 
 
 def test_a_recipe_has_only_what_is_for_this_chip(folder):

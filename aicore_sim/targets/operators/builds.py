@@ -13,13 +13,14 @@ from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
+from aicore_sim.targets.operators.cmake import Recipe
 from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
 from aicore_sim.targets.operators.generated import stored
 from aicore_sim.targets.operators.host import HostOutput, describe
 from aicore_sim.targets.operators.kernel_view import KernelView
 from aicore_sim.targets.operators.linking import link
 from aicore_sim.targets.operators.node import Node
-from aicore_sim.targets.operators.project import Project, code_of, same_name
+from aicore_sim.targets.operators.project import Project, code_of, is_register_based, same_name
 from aicore_sim.targets.operators.tiling_data import TILING_KEY, StructLayout
 
 _UNBUILT = (CompileError, NotSimulatedError, UsageError)
@@ -53,9 +54,12 @@ class Builds:
         self.host_is_optional = False
         """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
-        self._defines = project.recipe.defines
         self.definitions = self._load_host(sources.overrides, settings)
         self.definition = self._choose(self.definitions)
+        if (chips := self.definition.chips) and all(map(is_register_based, chips)):
+            raise NotSimulatedError(
+                f"{self.definition.name} is only for {', '.join(chips)}, which is not simulated"
+            )
 
     def variant(self, node: Node, tiling: HostOutput, settings: Settings) -> Variant:
         macros = kernel_source.macros(node, tiling.key)
@@ -66,7 +70,6 @@ class Builds:
 
     def _build_variant(self, node: Node, tiling: HostOutput, macros: list[str]) -> Variant:
         recipe = self._project.kernel_recipe(self.definition.name)
-        self._defines = recipe.defines
         view, function = self._find_entry(self.definition, macros)
         arguments = tiling_data.template_arguments(function, view.template_keys, tiling)
         own = view.own_struct(tiling.key, arguments)
@@ -75,7 +78,7 @@ class Builds:
         if default := view.default_struct or generated:
             before.append(f"#define AICORE_SIM_TILING {default}")
         caller = kernel_source.caller(function, node, arguments)
-        library = build(self._kernel_sources(view.path, before, caller), self._macros)
+        library = build(self._kernel_sources(view.path, recipe, before, caller), self._macros)
         layout = StructLayout.of(self._structs, generated)
         if own and (in_kernel := StructLayout.in_tree(view.tree, own)):
             if on_host := layout or self._host_copy(own, view):
@@ -91,9 +94,10 @@ class Builds:
         operator = definition.name if definition else self._project.name
         config = definition.config if definition else {}
         name = config.get("opInterface.value", operator)
+        recipe = self._project.kernel_recipe(operator)
         found: dict[str, tuple[KernelView, Function]] = {}
         for path in self._project.kernel_sources(operator, config.get("opFile.value")):
-            (unit,) = preprocess(self._kernel_sources(path, macros, []), self._macros)
+            (unit,) = preprocess(self._kernel_sources(path, recipe, macros, []), self._macros)
             view = KernelView(path, unit)
             for each, function in view.entries.items():
                 if each == self._entry or (self._entry is None and same_name(each, name)):
@@ -111,13 +115,15 @@ class Builds:
     def _find_untyped_entry(self) -> tuple[KernelView, Function]:
         return self._find_entry(None, kernel_source.macros(None, 0))
 
-    def _kernel_sources(self, path: Path, before: list[str], after: list[str]) -> Sources:
+    def _kernel_sources(
+        self, path: Path, recipe: Recipe, before: list[str], after: list[str]
+    ) -> Sources:
         given, project = self._sources, self._project
         return replace(
             given,
             files=(kernel_source.wrapped(path, before, after),),
             includes=(path.parent, *given.includes, *project.includes("op_kernel", [path])),
-            defines={**self._defines, **given.defines},
+            defines={**recipe.defines, **given.defines},
         )
 
     def _host_sources(self, *files: Path) -> Sources:

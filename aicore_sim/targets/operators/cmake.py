@@ -14,6 +14,7 @@ from aicore_sim.base.errors import UsageError
 
 SOC = "ascend910b"
 """What the vendor's build calls Atlas A2."""
+OPTIONS_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 
 _NO_AUTO_SYNC = "--cce-auto-sync=off"
 _COMMENT = re.compile(r'("[^"]*")|#.*')
@@ -73,7 +74,7 @@ def read_recipe(folder: Path) -> Recipe:
 
 def listed_options(root: Path, operator: str) -> list[str]:
     """The kernel compiler's options in a repository's table of its operators, if it has one."""
-    table = root / "scripts/kernel/binary_config/ascendc_config.json"
+    table = root / OPTIONS_TABLE
     options: list[str] = []
     try:
         for row in json.loads(table.read_bytes()) if table.is_file() else ():

@@ -59,7 +59,7 @@ def caller(function: Function, node: Node, arguments: tuple[int, ...]) -> list[s
     return [
         f"__global__ void {ENTRY}({', '.join(f'GM_ADDR {each}' for each in parameters)}) {{",
         f"AscendC::SetSysWorkspace({workspace});",
-        f"{safe_name(function.name)}{_template_arguments(function, arguments)}"
+        f"{function.scope}::{safe_name(function.name)}{_template_arguments(function, arguments)}"
         f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
     ]
 

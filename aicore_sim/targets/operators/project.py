@@ -11,7 +11,13 @@ from itertools import chain, islice
 from pathlib import Path
 
 from aicore_sim.cxx.build.unit import without_comments_and_strings
-from aicore_sim.targets.operators.cmake import SOC, Recipe, listed_options, read_recipe
+from aicore_sim.targets.operators.cmake import (
+    OPTIONS_TABLE,
+    SOC,
+    Recipe,
+    listed_options,
+    read_recipe,
+)
 from aicore_sim.targets.operators.generated import forwarding_folders
 from aicore_sim.targets.operators.repository import Repository
 
@@ -25,9 +31,9 @@ _OTHER_CHIPS_FILE = re.compile(rf"_({_OTHER_CHIPS})(_|$)")
 _OTHER_LAYERS_FILE = re.compile(
     r"^(aclnn|fallback)_|_(fallback|graph_infer|graph_plugin|aicpu|aicpu_def|gen_task)$"
 )
-_CALLING_LAYER = re.compile(
-    r'^\s*#\s*include\s*["<](aclnn/)?opdev/(op_executor|make_op_executor|op_dfx)\.h', re.MULTILINE
-)
+_CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
+_HOST_CODE = re.compile(r"gert::|OP_ADD|IMPL_OP|REGISTER_|optiling")
+_ADDED = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(r'\b((?:IMPL_OP|REGISTER_)\w*)\s*\(\s*"?(\w+)"?\s*[,)]')
 
 
@@ -127,7 +133,7 @@ class Project:
         return {
             *self._reach("op_host", host + self.spare_sources())[0],
             *self._reach("op_kernel", self._files("op_kernel", _SOURCES + _HEADERS))[0],
-            *filter(Path.is_file, scripts),
+            *filter(Path.is_file, (*scripts, self.repository.root / OPTIONS_TABLE)),
         }
 
     def _files(self, part: str, suffixes: tuple[str, ...]) -> list[Path]:
@@ -159,9 +165,21 @@ class Project:
     def _registers(self, path: Path, macro: str = "") -> bool:
         """Whether it is worth building for that. Only what it then registers counts."""
         return any(
-            found.startswith(macro) and same_name(operator, self.name)
-            for found, operator in _REGISTRATION.findall(_text_of(path))
+            found[1].startswith(macro)
+            and any(same_name(found[2], name) for name in self._operators)
+            and code_of(path).startswith(found[1], found.start())  # it is not in a comment
+            for found in _REGISTRATION.finditer(_text_of(path))
         )
+
+    @cached_property
+    def _operators(self) -> set[str]:
+        added = (_ADDED.findall(code_of(path)) for path in self.own_host_sources)
+        return set(chain(*added)) or {self.name}
+
+
+def is_register_based(chip: str) -> bool:
+    """The 950 and its kin, whose kernels are written in another way than those for Atlas A2."""
+    return chip.startswith(("ascend950", "ascend910_95", "mc62"))
 
 
 def same_name(first: str, second: str) -> bool:
@@ -194,4 +212,6 @@ def _is_host_code(path: Path) -> bool:
     """Not the layers that call an operator from a program or a graph: the simulator does that."""
     if path.stem.endswith("_proto"):  # older projects keep their shape inference there
         return "IMPL_OP" in code_of(path)
-    return not (_OTHER_LAYERS_FILE.search(path.stem) or _CALLING_LAYER.search(_text_of(path)))
+    if _OTHER_LAYERS_FILE.search(path.stem):
+        return False
+    return not _CALLING_LAYER.search(_text_of(path)) or bool(_HOST_CODE.search(code_of(path)))

@@ -153,7 +153,7 @@ def test_faults_are_contained_and_the_sweep_goes_on(cli):
         ("AscendC::VecAdd(local);", 3, "VecAdd"),
         ("AscendC::DataCopy(local, other, 8);", 3, "DataCopy"),
         ("AscendC::Mmad(local);", 4, "Mmad"),
-        ("AscendC::Nd2NzParams params;", 4, "Nd2NzParams"),
+        ("AscendC::AippParams<half> params;", 4, "AippParams"),
         ('\n#include "catlass/catlass.hpp"\n', 4, "catlass/catlass.hpp"),
         ('\n#include "mine.h"\n', 3, "mine.h"),
     ],

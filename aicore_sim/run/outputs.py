@@ -86,6 +86,6 @@ def _report_unwritten(
         f"the kernel never writes {count} of the elements of {name}: {pattern}",
         *output.last_store(),
         fix="check the last tile's length, and the split between cores; "
-        f"if its caller fills it first, say --input {name}=zeros",
+        f"if its caller fills it first, or this mode has no use for it, say --input {name}=zeros",
         cause=name,
     )

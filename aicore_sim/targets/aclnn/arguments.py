@@ -18,11 +18,11 @@ from aicore_sim.cxx.runtime.aclnn import (
 )
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.targets.aclnn.functions import Function
+from aicore_sim.targets.operators.attributes import AttributeDef
 from aicore_sim.targets.operators.definition import (
     BY_CODE,
     BY_NAME,
     OPTIONAL,
-    AttributeDef,
     Definition,
     TensorDef,
 )

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from aicore_sim.targets.operators.definition import BY_NAME, AttributeDef, Definition, TensorDef
+from aicore_sim.targets.operators.attributes import AttributeDef
+from aicore_sim.targets.operators.definition import BY_NAME, Definition, TensorDef
 
 TENSOR, TENSOR_LIST, SCALAR = "aclTensor *", "aclTensorList *", "aclScalar *"
 INT_ARRAY, STRING = "aclIntArray *", "char *"

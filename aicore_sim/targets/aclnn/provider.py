@@ -40,6 +40,7 @@ from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.outputs import element_types
 from aicore_sim.targets.operators.project import Project
+from aicore_sim.targets.reference import Tensors
 from aicore_sim.views.result import Result
 
 _INSTALLED_IN = ("", "aclnnop/", "aclnnop/level2/")
@@ -190,20 +191,22 @@ class Provider:
                 f"checks and conversions: its arguments go straight to {operator.__name__}",
             )
         tiling = operator.tile(node, arguments.tensors, self._settings)
-        tensors = flattened(arguments.tensors)
-        with suppress(HostError):  # a generated function goes by the caller's shapes
-            for output, shape in operator.own_inference(node, self._settings).items():
-                if (
-                    output in tensors
-                    and min(shape, default=0) >= 0
-                    and (math.prod(shape) != tensors[output].size)
-                ):
-                    summary = (
-                        f"{name} is given {output} as {list(tensors[output].shape)}, "
-                        f"but the operator's shape inference gives {list(shape)}"
-                    )
-                    self.journal.add("invalid-argument", summary, severity="warning")
+        self._compare_shapes(provided, node, flattened(arguments.tensors))
         return Answer(plan=tiling, workspace=tiling.workspace)
+
+    def _compare_shapes(self, provided: _Provided, node: Node, tensors: Tensors) -> None:
+        """A generated function goes by the caller's shapes, so inference can only warn."""
+        inferred = {}
+        with suppress(HostError):
+            inferred = provided.operator.own_inference(node, self._settings)
+        for name in sorted(inferred.keys() & tensors.keys()):
+            shape, given = inferred[name], tensors[name]
+            if min(shape, default=0) >= 0 and math.prod(shape) != given.size:
+                summary = (
+                    f"{provided.function.name} is given {name} as {list(given.shape)}, "
+                    f"but the operator's shape inference gives {list(shape)}"
+                )
+                self.journal.add("invalid-argument", summary, severity="warning")
 
     def _launch(
         self, provided: _Provided, node: Node, arguments: Arguments, call: Call, tiling: HostOutput

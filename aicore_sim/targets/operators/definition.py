@@ -11,7 +11,7 @@ T = TypeVar("T")
 IGNORE, OPTIONAL, REQUIRED, DYNAMIC = range(4)
 """The values of ops::Option."""
 ND = 2
-_PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
+PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
 """The values of ge::Format, such as NCHW, that only name the axes of an array. ND is preferred."""
 
 
@@ -150,14 +150,7 @@ class Definition:
             {each.name: _format(each, column) for each in (*self.inputs, *self.outputs)}
             for column in self._columns_with(types)
         ]
-        best = min(choices, key=lambda formats: sum(map(_distance_from_nd, formats.values())))
-        for each in (*self.inputs, *self.outputs):
-            if best[each.name] not in _PLAIN_FORMATS and not each.optional:
-                raise NotSimulatedError(
-                    f"{self.name} takes {each.name} only in a blocked format, ge::Format "
-                    f"{best[each.name]}, which exists on a card, but is not simulated"
-                )
-        return best
+        return min(choices, key=lambda formats: sum(map(_distance_from_nd, formats.values())))
 
     def _columns_with(self, types: Mapping[str, ElementType]) -> list[int]:
         tensors = (*self.inputs, *self.outputs)
@@ -194,7 +187,7 @@ def _format(tensor: TensorDef, column: int) -> int:
 
 
 def _distance_from_nd(code: int) -> int:
-    return _PLAIN_FORMATS.index(code) if code in _PLAIN_FORMATS else 1000
+    return PLAIN_FORMATS.index(code) if code in PLAIN_FORMATS else 1000
 
 
 def _name(code: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import TypeVar
 
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Send, Status, in_child
@@ -13,7 +14,7 @@ from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators.attributes import pack_default
-from aicore_sim.targets.operators.definition import Definition
+from aicore_sim.targets.operators.definition import PLAIN_FORMATS, Definition
 from aicore_sim.targets.operators.node import Node, Shape
 from aicore_sim.targets.operators.opdef import Registry
 
@@ -128,6 +129,11 @@ def _tensors(node: Node) -> tuple[list[list[_Tensor]], list[list[_Tensor]]]:
     formats = node.definition.choose_formats(node.types) | node.formats
 
     def tensor(name: str, shape: Shape, address: int = 0) -> _Tensor:
+        if formats[name] not in PLAIN_FORMATS:
+            raise NotSimulatedError(
+                f"{node.definition.name} takes {name} only in a blocked format, "
+                f"ge::Format {formats[name]}, which exists on a card, but is not simulated"
+            )
         return node.types[name].code, formats[name], shape, address
 
     inputs = [

@@ -118,6 +118,7 @@ struct Strategy : Ops::Base::TilingBaseClass {
     ge::graphStatus PostTiling() override { return context_->SetBlockDim(1); }
     ge::graphStatus GetShapeAttrsInfo() override
     {
+        OP_LOGW(context_, "a warning is no reason");
         OP_CHECK_IF(mode() == "own", OP_LOGE(context_, "no"), return ge::GRAPH_FAILED);
         OP_CHECK_IF(mode() == "rank", OP_LOGE_FOR_INVALID_SHAPEDIM("Split", "x", 2, mode()),
                     return ge::GRAPH_FAILED);
@@ -184,6 +185,8 @@ ge::graphStatus Range(gert::InferShapeRangeContext *context)
     return ge::GRAPH_SUCCESS;
 }
 
+using namespace AscendC;
+IMPL_OP_INFERSHAPE(Follower).InferShape([](gert::InferShapeContext *) { return 0u; });
 IMPL_OP_OPTILING(Split).Tiling(Tile).TilingParse<Chip>(Parse);
 IMPL_OP_INFERSHAPE(Split).InferShape(Infer).InferShapeRange(Range).PrivateAttr("hidden", 42L);
 """
@@ -243,7 +246,7 @@ def test_a_list_of_outputs_is_inferred_from_an_inputs_values_and_reaches_tiling(
     assert seen(library, node)["outputs"] == [4, 3, 3, 3]
 
 
-def test_with_no_inference_an_output_is_like_the_input_that_it_follows(library):
+def test_an_output_that_inference_leaves_alone_is_like_the_input_that_it_follows(library):
     follower = described(library)[0][1]
     inputs = {"a": [np.zeros(3, np.float32)], "b": [np.zeros((2, 5), np.float32)]}
     node = Node(follower, inputs, follower.choose_types({})[0], {})

@@ -39,9 +39,6 @@ _ALIASES = {
 _SEARCHED = "op_common", "op_common/op_host"
 """The repositories' builds search these folders of the toolkit too."""
 
-LOG_HEADERS = frozenset({"log/ops_log.h", "error/ops_error.h"})
-"""A repository's own copies of these lead on to the toolkit's logging library."""
-
 _VENDOR = re.compile(
     r"(acl|aclnn\w*|adv_api|basic_api|c_api|catlass|exe_graph|graph|hccl|lib|opdev|platform|register"
     r"|nlohmann|ge|runtime|toolchain"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from aicore_sim.cxx.build import overrides
 from aicore_sim.cxx.build.cache import Record, cache_folder, cached_path, store
 from aicore_sim.cxx.build.diagnostics import explain_preprocessing
-from aicore_sim.cxx.build.headers import INCLUDE, LOG_HEADERS, included_by, stand_in
+from aicore_sim.cxx.build.headers import INCLUDE, included_by, stand_in
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
 from aicore_sim.cxx.build.toolchain import find_compiler
 from aicore_sim.cxx.build.unit import Unit
@@ -89,7 +89,7 @@ class _Preprocessor:
         for file in sources.files:
             source_text(file)  # refuses one that cannot be read
         overrides.require_simple(sources.overrides)
-        self._write_stand_ins(included_by(sources.files) | LOG_HEADERS)
+        self._write_stand_ins(included_by(sources.files))
         # A header that was misread can end the preprocessor's work, so errors wait for the copies.
         units, complaints = self._units(sources)
         read = (path for unit in units for path in unit.users_files() if path.is_file())

@@ -45,7 +45,8 @@ class HostOutput:
 
     failed: str = ""
     """The function that returned a failure, if one did."""
-    outputs: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
+    outputs: list[tuple[int, Shape | None]] = field(default_factory=list)
+    """Each tensor's type, and its shape unless the function left that alone."""
     blocks: int = 0
     key: int = 0
     workspace: int = 0
@@ -58,8 +59,8 @@ class HostOutput:
         self.failed = _FUNCTIONS[function] if code else ""
         return not code
 
-    def inferred(self, code: int, shape: tuple[int, ...]) -> None:
-        self.outputs.append((code, shape))
+    def inferred(self, code: int, shape: Shape, is_set: bool) -> None:
+        self.outputs.append((code, shape if is_set else None))
 
     def tiled(
         self, blocks: int, key: int, workspace: int, address: int, nbytes: int, capacity: int
@@ -90,16 +91,17 @@ def infer_types(library: Library, node: Node, settings: Settings) -> dict[str, i
 def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dict[str, list[Shape]]:
     """The shapes of each output's tensors.
 
-    With no shape inference, an output is like the input that it follows, or else like the first.
+    One that shape inference leaves alone is like the input that it follows, or else like the first.
     """
-    if library and (answer := consult(library, "shape", node, settings)).outputs:
-        groups = _by_output(node, answer)
-        return {name: [shape for _, shape in tensors] for name, tensors in groups.items()}
+    inferred = _by_output(node, consult(library, "shape", node, settings)) if library else {}
     inputs = (node.inputs[each.name] for each in node.definition.inputs if each.name in node.inputs)
     first, shapes = next(inputs, []), {}
     for each in node.definition.outputs:
         like = [array.shape for array in node.inputs.get(each.shape_follows, first)] or [()]
         shapes[each.name] = list(islice(cycle(like), len(node.output_shapes(each))))
+        for index, (_, shape) in enumerate(inferred.get(each.name, [])):
+            if shape is not None:
+                shapes[each.name][index] = shape
     return shapes
 
 
@@ -118,6 +120,8 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Hos
         host.call("aicore_sim_consult_host", answer, stage, definition.name, *tensors, addresses)
         if answer.failed:
             raise HostError(_failure(definition.name, answer.failed, host), refused=True)
+        if stage == "shape" and all(shape is None for _, shape in answer.outputs):
+            answer.outputs.clear()  # an empty function is as good as none
         answer.template = host.services.structs.templates.get(answer.key, ())
         return answer
 
@@ -147,7 +151,7 @@ def _tensors(node: Node) -> tuple[list[list[_Tensor]], list[list[_Tensor]]]:
     return inputs, outputs
 
 
-def _by_output(node: Node, answer: HostOutput) -> dict[str, list[tuple[int, Shape]]]:
+def _by_output(node: Node, answer: HostOutput) -> dict[str, list[tuple[int, Shape | None]]]:
     tensors = iter(answer.outputs)
     return {
         each.name: list(islice(tensors, len(node.output_shapes(each))))

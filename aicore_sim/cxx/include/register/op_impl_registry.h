@@ -4,6 +4,11 @@
 #include "exe_graph/runtime/context.h"
 #include "graph/tensor.h"
 
+// Host code opens these with `using namespace`, whether or not it takes anything from them.
+namespace AscendC {}
+namespace matmul_tiling {}
+namespace optiling {}
+
 namespace aicore_sim {
 
 // An operator's functions, wherever they were registered.

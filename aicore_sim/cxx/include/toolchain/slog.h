@@ -25,7 +25,7 @@
 #define dlog_error(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
 #endif
 #ifndef dlog_warn
-#define dlog_warn(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#define dlog_warn(who, ...) AICORE_SIM_WARN(__VA_ARGS__)
 #endif
 #ifndef dlog_info
 #define dlog_info(...) ((void)0)

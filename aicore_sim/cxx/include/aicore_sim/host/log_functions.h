@@ -18,6 +18,6 @@ extern "C" inline void DlogRecord(int32_t module, int32_t level, const char *for
         va_start(values, format);
         vsnprintf(text, sizeof text, format, values);
         va_end(values);
-        ::aicore_sim::log({}, "%s", text);
+        level == 3 ? ::aicore_sim::log({}, "%s", text) : ::aicore_sim::log_warning("%s", text);
     }
 }

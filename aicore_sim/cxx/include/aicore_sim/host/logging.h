@@ -17,6 +17,14 @@ void log(Here here, const char *format, const A &...values)
     call(here, "services.log", static_cast<const char *>(text));
 }
 
+// Shown, but not kept as a reason.
+template <class... A>
+void log_warning(const char *format, const A &...values)
+{
+    fprintf(stderr, format, values...);
+    fputc('\n', stderr);
+}
+
 template <class T>
 std::string as_text(const T &value)
 {
@@ -36,6 +44,7 @@ void log_parts(Here here, const A &...parts)
 }  // namespace aicore_sim
 
 #define AICORE_SIM_LOG(...) ::aicore_sim::log(::aicore_sim::Here::now(), __VA_ARGS__)
+#define AICORE_SIM_WARN(...) ::aicore_sim::log_warning(__VA_ARGS__)
 
 // A bare `if`, since projects use their checks both with and without a semicolon.
 #define AICORE_SIM_CHECK(condition, report, ...) \

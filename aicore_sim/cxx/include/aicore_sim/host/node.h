@@ -89,6 +89,8 @@ struct Node {
 
     gert::ComputeNodeInfo info;
     void *compileInfo;
+    // For each output, whether shape inference has asked for its shape.
+    bool *inferred;
     uint32_t blocks, scheduleMode, localMemory;
     uint64_t tilingKey;
     int32_t tilingCondition;

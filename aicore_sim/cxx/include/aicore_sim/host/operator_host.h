@@ -91,6 +91,7 @@ AICORE_SIM_ENTRY_POINT aicore_sim_consult_host(void *arguments)
     const HostFunctions &functions = functions_of(PyUnicode_AsUTF8(given.item(2).pointer));
     Node &node = *static_cast<Node *>(calloc(1, sizeof(Node)));
     node.info = {functions.type, tensors(given.item(3)), tensors(given.item(4)), attributes(given.item(5))};
+    node.inferred = new bool[node.info.GetOutputsNum()]();
 
     if (std::strcmp(stage, "tiling") == 0) {
         tile(listener, functions, node);
@@ -99,7 +100,8 @@ AICORE_SIM_ENTRY_POINT aicore_sim_consult_host(void *arguments)
         for (size_t i = 0; i < node.info.GetOutputsNum(); ++i) {
             const gert::Tensor &output = *node.info.aicore_sim_outputs.at(i);
             const gert::Shape &shape = output.GetOriginShape();
-            method({}, "inferred", listener, output.GetDataType(), span(&shape[0], shape.GetDimNum()));
+            method({}, "inferred", listener, output.GetDataType(), span(&shape[0], shape.GetDimNum()),
+                   node.inferred[i]);
         }
     }
 }

@@ -8,7 +8,7 @@
 #define OPS_LOG_E(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
 #endif
 #ifndef OPS_LOG_W
-#define OPS_LOG_W(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#define OPS_LOG_W(who, ...) AICORE_SIM_WARN(__VA_ARGS__)
 #endif
 #ifndef OPS_LOG_E_WITHOUT_REPORT
 #define OPS_LOG_E_WITHOUT_REPORT(who, ...) AICORE_SIM_LOG(__VA_ARGS__)

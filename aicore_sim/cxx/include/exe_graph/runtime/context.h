@@ -53,7 +53,11 @@ public:
     using ExtendedKernelContext::ExtendedKernelContext;
 
     AICORE_SIM_INPUTS(const Shape *, Shape, shape)
-    Shape *GetOutputShape(size_t index) const { return shape(outputs().at(index)); }
+    Shape *GetOutputShape(size_t index) const
+    {
+        Tensor *output = outputs().at(index);
+        return output ? (node.inferred[index] = true, shape(output)) : nullptr;
+    }
 
 private:
     static Shape *shape(Tensor *tensor) { return tensor ? &tensor->MutableOriginShape() : nullptr; }

@@ -28,7 +28,7 @@
 #define OP_LOGE(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
 #endif
 #ifndef OP_LOGW
-#define OP_LOGW(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#define OP_LOGW(who, ...) AICORE_SIM_WARN(__VA_ARGS__)
 #endif
 #ifndef OP_LOGE_WITHOUT_REPORT
 #define OP_LOGE_WITHOUT_REPORT(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
@@ -40,7 +40,7 @@
 #define D_OP_LOGE(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
 #endif
 #ifndef D_OP_LOGW
-#define D_OP_LOGW(who, ...) AICORE_SIM_LOG(__VA_ARGS__)
+#define D_OP_LOGW(who, ...) AICORE_SIM_WARN(__VA_ARGS__)
 #endif
 #ifndef OP_LOGI
 #define OP_LOGI(...) ((void)0)

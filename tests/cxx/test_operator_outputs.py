@@ -157,7 +157,7 @@ def test_an_output_is_stated_without_values(run):
 def test_empty_outputs_launch_nothing(cli, projects):
     reply = cli(f"run {projects / 'plain'} --input x=float32[0,4]")
     assert reply.status == 0
-    assert "is not launched" in reply.out
+    assert "launched=false" in reply.out.lower()
 
 
 def test_an_initial_value_and_a_required_output_of_another_mode(run):

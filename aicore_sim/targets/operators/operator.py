@@ -118,9 +118,9 @@ class Operator:
         outputs.note_shapes(node, tensors)
         params = node.attributes | launch.params
         if outputs.is_skipped(node):
-            summary = f"every output of {self.__name__} is empty, so its kernel is not launched"
-            finding = Finding("invalid-argument", "warning", summary)
-            return untimed_result(launch.name, params, [finding], settings)
+            result = untimed_result(launch.name, params, [], settings)
+            result.tiling = {"launched": False}
+            return result
         variant = self._builds.variant(node, tiling, settings)
         data = self._tiling_data(tiling, variant)
         system = settings.chip.arch.gm.system_workspace_bytes

@@ -2,6 +2,9 @@
 // adds the DTYPE_ macros, the tiling key and the tiling structs.
 #pragma once
 
+// Kernels count on this coming with the toolkit.
+#include <cstdint>
+
 #include "kernel_operator.h"
 
 // All are defined, even for types that this chip lacks, since #if takes an unknown name for 0.

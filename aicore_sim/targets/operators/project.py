@@ -154,6 +154,7 @@ class Project:
     def _reach(self, part: str, files: Iterable[Path]) -> tuple[set[Path], dict[str, Path]]:
         homes = (self.repository.operator, *self.dependencies)
         friends = [home / part / inner for home in homes for inner in ("", *_CHIP_FOLDERS)]
+        friends += (each / part for each in self.repository.shared)
         friends += (each / "common" / part for each in self.repository.above)
         if self.repository.above:
             friends += sorted(self.repository.operator.parent.glob(f"*/{part}"))

@@ -39,14 +39,15 @@ class Repository:
 
     @property
     def host_includes(self) -> list[Path]:
-        return [*self._shared, *self.above[-1:], *_existing(self._shared, ("op_host",))]
+        return [*self.shared, *self.above[-1:]]
 
     @property
     def kernel_includes(self) -> list[Path]:
-        return [*_existing(self._shared, ("kernel",)), *self._shared]
+        return [*_existing(self.shared, ("kernel",)), *self.shared]
 
     @cached_property
-    def _shared(self) -> list[Path]:
+    def shared(self) -> list[Path]:
+        """The folders of the headers that its operators share."""
         return _existing((self.operator, *self.above), _SHARED)
 
     @property
@@ -70,7 +71,7 @@ class Repository:
         if rest and header.startswith(".."):
             places += _existing(self.siblings(first), ("op_kernel", "op_host", "."))
         if first in ("inc", "common") or not rest:
-            shared = _existing(self._shared, ("op_kernel", "kernel", "."))
+            shared = _existing(self.shared, ("op_kernel", "kernel", "."))
             places += (folder if rest else folder / first for folder in shared)
         found = (place.joinpath(*rest) for place in places)
         return next(filter(Path.is_file, found), None)

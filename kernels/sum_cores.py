@@ -81,5 +81,4 @@ def case(length: int = 65536, tile: int = 2048) -> aicore_sim.Case:
         scalars={"length": length, "tile": tile},
         reference=lambda x, total: {"total": total + x.sum(dtype=np.float64)},
         cores=8,
-        atol=1e-5 * length**0.5,  # rounding errors grow with the length, even if the terms cancel
     )

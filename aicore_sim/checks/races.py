@@ -11,9 +11,10 @@ from aicore_sim.checks.shadow import Event
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
+from aicore_sim.report.faults import Fault, Span
 from aicore_sim.report.finding import Journal, describe_elements
 
-_Report = Callable[..., None]
+_Report = Callable[..., Fault]
 """Adds one finding to the journal, given a core that has it."""
 
 
@@ -56,7 +57,7 @@ class Races:
             fix=self._fix(stream, first.pipe, second.pipe, conflict.space, name),
             cause=cause,
         )
-        self._report(cause, later.core, report)
+        self._report(cause, later.core, report, conflict)
 
     def between_cores(self, earlier: Event, later: Event) -> None:
         first, second = self._op(earlier), self._op(later)
@@ -66,7 +67,7 @@ class Races:
             return
         conflict = self._conflict(earlier, later)
         assert conflict is not None
-        _, place = self._place(self._program.streams[later.core], conflict)
+        name, place = self._place(self._program.streams[later.core], conflict)
         if conflict.earlier_writes and conflict.later_writes:
             summary = f"cores {earlier.core} and {later.core} both write {place}"
             summary += " with the same values" if harmless else ""
@@ -84,7 +85,9 @@ class Races:
             fix=fix,
             severity="warning" if harmless else "error",
         )
-        self._report(cause, later.core, report)
+        fault = self._report(cause, later.core, report, conflict)
+        fault.subject = name
+        fault.corrupts = conflict.earlier_writes != conflict.later_writes
 
     def shared_block(self, earlier: Event, later: Event) -> None:
         """Two stores fill parts of one block. If they also share bytes, that is a plain race."""
@@ -104,9 +107,11 @@ class Races:
             cause=("shared block", name),
         )
 
-    def _report(self, cause: object, core: int, report: _Report) -> None:
+    def _report(self, cause: object, core: int, report: _Report, conflict: _Conflict) -> Fault:
         self._reports[cause] = report
-        report(core=core)
+        fault = report(core=core)
+        fault.spans.add(Span(conflict.space, conflict.start, conflict.end))
+        return fault
 
     def _repeats(self, cause: object, core: int) -> bool:
         """Describing a race is slow, so if it has been described, only add this core to it."""

@@ -3,11 +3,11 @@
 import linecache
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from aicore_sim.program.op import Location
-
-Severity = Literal["error", "warning"]
+from aicore_sim.report.faults import Fault, by_cause
+from aicore_sim.report.faults import Severity as Severity
 
 RULES: dict[str, Severity] = {
     "race": "error",
@@ -52,6 +52,8 @@ class Finding:
     locations: tuple[Mark, ...] = ()
     fix: str = ""
     cores: tuple[int, ...] = ()
+    echoes: tuple["Finding", ...] = ()
+    """What follows from it under other rules, such as a wrong output."""
 
     @property
     def message(self) -> str:
@@ -63,8 +65,7 @@ class Journal:
 
     def __init__(self, silenced: Collection[str] = ()) -> None:
         self._silenced = silenced
-        self._findings: dict[object, Finding] = {}
-        self._cores: dict[object, dict[int, None]] = {}
+        self._faults: dict[object, Fault] = {}
         self.noted = 0
         """How often `add` has been called."""
 
@@ -77,45 +78,61 @@ class Journal:
         core: int | None = None,
         severity: Severity | None = None,
         cause: object = None,
-    ) -> None:
+    ) -> Fault:
         """Note a finding. Its cause is its lines, unless `cause` names something else.
 
-        An error replaces a warning with the same cause.
+        An error replaces a warning with the same cause. The caller may add evidence to the result.
         """
         self.noted += 1
         if cause is None:
             cause = frozenset(where for where, _ in marks) or summary
         severity = severity or RULES[rule]
-        finding = self._findings.get((rule, cause))
-        if finding is None or (finding.severity, severity) == ("warning", "error"):
-            locations = tuple(
-                Mark(*where, note, linecache.getline(*where).strip()) for where, note in marks
-            )
-            finding = self._findings[rule, cause] = Finding(rule, severity, summary, locations, fix)
-            self._cores[rule, cause] = {}
-        if core is not None and severity == finding.severity:
-            self._cores[rule, cause][core] = None
+        fault = self._faults.get((rule, cause))
+        if fault is None:
+            fault = self._faults[rule, cause] = Fault(rule, severity, summary, marks, fix)
+        elif (fault.severity, severity) == ("warning", "error"):
+            fault.severity, fault.summary, fault.marks, fault.fix = severity, summary, marks, fix
+            fault.cores = {}
+        if core is not None and severity == fault.severity:
+            fault.cores[core] = None
+        return fault
 
     @property
     def findings(self) -> list[Finding]:
-        """Errors first. A race at a line that is wrong for another reason is only its echo."""
-        found = [
-            replace(each, cores=tuple(self._cores[key]))
-            for key, each in self._findings.items()
-            if each.rule not in self._silenced
-        ]
-        explained = {
-            (mark.file, mark.line)
-            for each in found
-            if each.rule in ("use-after-free", "out-of-bounds") and each.severity == "error"
-            for mark in each.locations
-        }
-        found = [
-            each
-            for each in found
-            if each.rule != "race" or explained.isdisjoint(mark[:2] for mark in each.locations)
-        ]
-        return sorted(found, key=lambda each: each.severity != "error")
+        """Errors first. A silenced fault explains nothing, so its echoes stand by themselves."""
+        heard = (fault for fault in self._faults.values() if fault.rule not in self._silenced)
+        return [_folded(group) for group in by_cause(heard)]
+
+
+def _folded(group: list[Fault]) -> Finding:
+    """One finding for a cause, with the other lines that break its rule, and with its echoes."""
+    first = group[0]
+    alike = [fault for fault in group if fault.rule == first.rule]
+    marks = list(first.marks)
+    for fault in alike[1:]:
+        marks += [(where, fault.summary) for where, _ in fault.marks[:1]]
+        marks += [mark for mark in fault.marks[1:] if mark[0] not in dict(marks)]
+    fix = first.fix
+    short = {f.buffer.name: f for f in sorted(alike, key=lambda f: f.needed) if f.buffer}
+    for fault in short.values():
+        assert fault.buffer is not None
+        name, _, nbytes, where, _ = fault.buffer
+        marks.append((where, f"{name} is given {nbytes} bytes here, and needs {fault.needed}"))
+        if first.buffer and name == first.buffer.name:
+            fix += (
+                f"; if the calls are right, give {name} {fault.needed} bytes instead of {nbytes} "
+                "where it is made (InitBuffer, for a queue or a TBuf)"
+            )
+    cores = {core: None for f in alike if f.severity == first.severity for core in f.cores}
+    whole = _finding(replace(first, marks=tuple(marks), fix=fix, cores=cores))
+    return replace(whole, echoes=tuple(_finding(each) for each in group if each not in alike))
+
+
+def _finding(fault: Fault) -> Finding:
+    marks = (Mark(*where, note, linecache.getline(*where).strip()) for where, note in fault.marks)
+    return Finding(
+        fault.rule, fault.severity, fault.summary, tuple(marks), fault.fix, tuple(fault.cores)
+    )
 
 
 def describe_cores(cores: Iterable[int]) -> str:

@@ -25,6 +25,9 @@ class Comparison(NamedTuple):
     """Every element equals its reference; NaN equals NaN."""
     max_error: float
     """The largest absolute difference among the finite pairs."""
+    rtol: float | None = None
+    atol: float | None = None
+    """The tolerance that was used. Runs that older releases saved do not say."""
 
 
 class MemoryUse(NamedTuple):

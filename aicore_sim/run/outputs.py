@@ -1,6 +1,7 @@
 """What a finished launch left in its arguments: junk, gaps, and values against the reference."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.checks.outputs import Output
@@ -9,6 +10,7 @@ from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.machine.memory.storage import FRESH, Bytes
 from aicore_sim.program.stream import Program
+from aicore_sim.report.faults import Fault
 from aicore_sim.report.finding import Journal, describe_elements
 from aicore_sim.report.result import Comparison
 from aicore_sim.run.launch import Launch
@@ -27,17 +29,19 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
                 continue
             size = sizes[name]
         output = Output(program, memory.space, allocation.start, itemsize, size)
+        spoilt = {}
         if memory.tags is not None and "workspace" not in name.lower():
             tags = memory.tags[allocation.start :][: size * itemsize]
             optional = name in launch.optional and name not in launch.expected
             if np.count_nonzero(tags) and not (optional and (tags == FRESH).all()):
                 declared = name in launch.outputs or name in launch.expected
                 padded = not declared and _only_ends_blocks(tags)
-                _report_tags(name, tags.reshape(-1, itemsize).max(axis=1), output, device, padded)
+                worst = tags.reshape(-1, itemsize).max(axis=1)
+                spoilt = _report_tags(name, worst, output, device, padded)
         if name in launch.expected:
             actual, tolerances = launch.arguments[name], (launch.rtol, launch.atol)
             arrays = actual.reshape(-1)[:size] if name in sizes else actual, launch.expected[name]
-            comparisons.append(compare(name, *arrays, tolerances, output, device.journal))
+            comparisons.append(compare(name, *arrays, tolerances, output, device.journal, spoilt))
     return comparisons
 
 
@@ -59,11 +63,15 @@ def _only_ends_blocks(tags: Bytes) -> bool:
     return not blocks[:, 0].any() and bool((blocks[:, :-1] <= blocks[:, 1:]).all())
 
 
-def _report_tags(name: str, tags: Bytes, output: Output, device: Device, padded: bool) -> None:
+def _report_tags(
+    name: str, tags: Bytes, output: Output, device: Device, padded: bool
+) -> dict[Fault, NDArray[np.intp]]:
+    """Returns each fault with the elements that it spoils."""
+    spoilt = {}
     for tag in np.unique(tags[tags != 0]).tolist():
         elements = np.flatnonzero(tags == tag)
         if tag == FRESH:
-            _report_unwritten(name, len(elements), output.pattern(elements), output, device.journal)
+            fault = _report_unwritten(name, elements, output, device.journal)
         else:
             reached = describe_elements(elements[0], elements[-1])
             consequence = f"the junk reaches {reached} of {name}"
@@ -73,19 +81,24 @@ def _report_tags(name: str, tags: Bytes, output: Output, device: Device, padded:
                 consequence += f" (if its caller clears it first, say --input {name}=zeros)"
             if padded and untouched:
                 consequence += ", as the rest of a 32-byte block"
-                device.origins.report(tag, consequence, severity="warning")
+                fault = device.origins.report(tag, consequence, severity="warning")
             else:
-                device.origins.report(tag, consequence, *writer)
+                fault = device.origins.report(tag, consequence, *writer)
+        spoilt[fault] = elements
+    return spoilt
 
 
 def _report_unwritten(
-    name: str, count: int, pattern: str, output: Output, journal: Journal
-) -> None:
-    journal.add(
+    name: str, elements: NDArray[np.intp], output: Output, journal: Journal
+) -> Fault:
+    pattern = output.pattern(elements)
+    fault = journal.add(
         "unwritten-output",
-        f"the kernel never writes {count} of the elements of {name}: {pattern}",
+        f"the kernel never writes {len(elements)} of the elements of {name}: {pattern}",
         *output.last_store(),
         fix="check the last tile's length, and the split between cores; "
         f"if its caller fills it first, or this mode has no use for it, say --input {name}=zeros",
         cause=name,
     )
+    fault.subject = name
+    return fault

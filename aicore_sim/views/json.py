@@ -61,6 +61,7 @@ def finding_entry(finding: Finding) -> dict[str, Any]:
         "fix": finding.fix,
         "cores": plain(finding.cores),
         "locations": _locations(finding.locations),
+        "echoes": [finding_entry(echo) for echo in finding.echoes],
     }
 
 

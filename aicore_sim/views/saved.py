@@ -115,7 +115,8 @@ def _decode(stored: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
     if kind is Any:
         return stored
     if origin is UnionType:  # of plain types, such as int | None
-        return _expect(stored, kind)
+        infinite = float in arguments and stored == "inf"
+        return float(stored) if infinite else _expect(stored, kind)
     if origin is dict:
         items = _expect(stored, dict).items()
         return {key: _decode(item, arguments[1], archive) for key, item in items}

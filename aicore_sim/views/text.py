@@ -75,6 +75,10 @@ def print_findings(findings: Iterable[Finding], console: Console) -> None:
         for line in rest:
             say(console, f"  {line}")
         _print_marks(finding, console)
+        for echo in finding.echoes:
+            places = dict.fromkeys(f"{PurePath(m.file).name}:{m.line}" for m in echo.locations)
+            at = f" ({', '.join(places)})" if places else ""
+            say(console, (f"  so [{echo.rule}]: {echo.summary}{at}", "dim"))
         for number, line in enumerate(finding.fix.splitlines()):
             say(console, ("       " if number else "  fix: ", "green"), line)
 
@@ -104,11 +108,15 @@ def _verdicts(result: RunRecord) -> list[tuple[str, str]]:
 def _verdict(comparison: Comparison) -> tuple[str, str]:
     name, elements = comparison.name, counted(comparison.elements, "element")
     error = f"largest error {comparison.max_error:.3g}"
+    used = (
+        "" if comparison.atol is None else f"; rtol {comparison.rtol:g}, atol {comparison.atol:g}"
+    )
     if comparison.wrong:
-        return f"{name} differs from the reference in {comparison.wrong:,} of {elements}", "red"
+        wrong = f"{comparison.wrong:,} of {elements}"
+        return f"{name} differs from the reference in {wrong}{used}", "red"
     if comparison.exact:
-        return f"{name} matches the reference, bit-exact ({elements})", "green"
-    return f"{name} matches the reference within tolerance ({elements}, {error})", "green"
+        return f"{name} matches the reference, bit-exact ({elements}){used}", "green"
+    return f"{name} matches the reference within tolerance ({elements}, {error}){used}", "green"
 
 
 def _print_timeline(result: RunRecord, console: Console) -> None:

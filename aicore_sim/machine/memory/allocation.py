@@ -10,6 +10,7 @@ from aicore_sim.machine.stream.recorder import Recorder
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import NO_TILE, Buffer, Region
+from aicore_sim.report.faults import Fault, Span
 from aicore_sim.report.finding import describe_elements
 
 
@@ -98,14 +99,16 @@ class Allocation:
         memory = core.arch.memories.get(self.memory.space)
         if memory is None or base % (alignment := alignment or memory.alignment) == 0:
             return
-        core.report(
+        fault = core.journal.add(
             "misaligned",
             f"{core.call} starts {base - self.start} bytes into {self.name}, "
             f"at a {memory.name} address that is not a multiple of {alignment}",
             (core.where, f"{memory.name} {base:#06x}"),
             fix=f"start the tensor on a {alignment}-byte boundary; "
             f"a length may be unaligned, but a {memory.name} address may not",
+            core=core.index,
         )
+        fault.subject = fault.subject or f"{self.name} + {base - self.start}"
 
     def _overrun(self, core: MemoryUser, access: Access, write: bool, hint: str) -> None:
         summary = self._describe_overrun(core, access, "writes" if write else "reads")
@@ -119,12 +122,32 @@ class Allocation:
                 victim = self._victim(core, access)
                 summary += f", into {victim or f'unused {memory}'}"
                 harmful = victim is not None
-        core.report(
+        fault = core.journal.add(
             "out-of-bounds",
             summary,
+            (core.where, ""),
             fix=hint or self._fix(),
+            core=core.index,
             severity="error" if harmful else "warning",
+            cause=(core.where, self.name),
         )
+        fault.corrupts |= write and harmful and not access.in_gm
+        self._add_evidence(fault, core, access)
+
+    def _add_evidence(self, fault: Fault, core: MemoryUser, access: Access) -> None:
+        """Say where an overrun lands, and how much room it would need."""
+        fault.subject = self.name
+        if access.base < self.start:
+            fault.spans.add(Span(access.space, access.base, self.start))
+            return
+        fault.spans.add(Span(access.space, self.end, access.end))
+        if access.in_gm:
+            excess = (access.end - self.end) // core.regions[access.space].itemsize
+            fault.excess = max(fault.excess, excess)
+        elif access.end - self.start > fault.needed:
+            own = self.name, self.start
+            buffers = (each for each in core.live_buffers if (each.name, each.address) == own)
+            fault.buffer, fault.needed = next(buffers, None), access.end - self.start
 
     def _victim(self, core: MemoryUser, access: Access) -> str | None:
         """The first other buffer that a write past this one's bounds lands in."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from aicore_sim.machine.memory.storage import FRESH
 from aicore_sim.program.op import Location
-from aicore_sim.report.finding import Journal, Severity
+from aicore_sim.report.faults import Fault, Severity
+from aicore_sim.report.finding import Journal
 
 
 class Origin(NamedTuple):
@@ -26,6 +27,7 @@ class Origins:
         self._journal = journal
         self._tags: dict[tuple[str, Location, str], int] = {}
         self._origins: dict[int, Origin] = {}
+        self._buffers: dict[int, str] = {}
 
     def tag(self, origin: Origin, buffer: str) -> int:
         """The tag for this origin. A line has one for each buffer, described by its first read."""
@@ -34,6 +36,7 @@ class Origins:
             tag = min(len(self._tags) + 1, FRESH - 1)  # later origins share the last tag
             self._tags[key] = tag
             self._origins.setdefault(tag, origin)
+            self._buffers.setdefault(tag, buffer)
         return self._tags[key]
 
     def __getitem__(self, tag: int) -> Origin:
@@ -41,10 +44,10 @@ class Origins:
 
     def report(
         self, tag: int, consequence: str, *marks: tuple[Location, str], severity: Severity = "error"
-    ) -> None:
+    ) -> Fault:
         """Bytes with this tag have come to matter, in the way that `consequence` says."""
-        origin = self._origins[tag]
-        self._journal.add(
+        origin, buffer = self._origins[tag], self._buffers[tag]
+        fault = self._journal.add(
             origin.rule,
             f"{origin.summary}, and {consequence}",
             (origin.where, origin.note),
@@ -52,5 +55,7 @@ class Origins:
             fix=origin.fix,
             core=origin.core,
             severity=severity,
-            cause=frozenset([origin.where]),
+            cause=(origin.where, buffer),
         )
+        fault.subject = buffer
+        return fault

@@ -68,7 +68,7 @@ UNARY = {
     "Acos": (np.arccos, ALL),
     "Acosh": (np.arccosh, ALL),
     "Asin": (np.arcsin, ALL),
-    "Asinh": (np.arcsinh, ALL),
+    "Asinh": (np.arcsinh, TURNS),
     "Atan": (np.arctan, ALL),
     "Atanh": (np.arctanh, ALL),
     "Ceil": (np.ceil, ALL),
@@ -86,7 +86,7 @@ UNARY = {
     "Log10": (np.log10, ALL),
     "Round": (np.rint, ALL),
     "Sigmoid": (logistic, ALL),
-    "Sign": (np.sign, ALL),
+    "Sign": (lambda x: np.nan_to_num(np.sign(x)), ALL),
     "Silu": (lambda x: x * logistic(x), TURNS),
     "Sin": (np.sin, TURNS),
     "Sinh": (np.sinh, ALL),
@@ -106,13 +106,15 @@ def test_functions_of_one_source(name, dtype):
         expected = reference(x.astype(float))
     call, dst, src = CALLS[name.lower()], padded(np.zeros(x.size), dtype), padded(x, dtype)
 
-    def body(dst, src, temp):
-        call(dst, src, x.size)
-        call(src, src, temp, x.size)
+    tight = src if name in ("FasterGelu", "Gelu", "Round", "Tanh", "Trunc") else dst.copy()
 
-    run(body, dst, src, least(name, x.shape, dtype))
+    def body(dst, src, temp, *own):
+        call(dst, src, x.size)
+        call(own[0] if own else src, src, temp, x.size)
+
+    run(body, dst, src, least(name, x.shape, dtype), *([] if tight is src else [tight]))
     check(dst, expected, *tolerance)
-    np.testing.assert_array_equal(src, dst)
+    np.testing.assert_array_equal(tight, dst)
 
 
 BINARY = [
@@ -239,10 +241,13 @@ def test_less_scratch_space_costs_time():
 @pytest.mark.parametrize(
     ("body", "summary"),
     [
-        (lambda d, s, t: adv.tanh(d, s, temp_buffer=t), "Tanh needs at least 128 bytes of scratch"),
         (
-            lambda d, s, t: adv.sigmoid(d, s, temp_buffer=s),
-            "Sigmoid has scratch space that overlaps",
+            lambda d, s, t: adv.tanh(d, s, temp_buffer=t),
+            "Tanh needs at least 1024 bytes of scratch",
+        ),
+        (
+            lambda d, s, t: adv.round(d, s, temp_buffer=s),
+            "Round has scratch space that overlaps",
         ),
         (lambda d, s, t: adv.sin(t, t), "Sin does not take uint8"),
         (

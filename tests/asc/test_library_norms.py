@@ -94,7 +94,7 @@ def test_layernorm_rstd_and_normalize(check, dtype, weights, has_beta):
         return lambda *t: call(*t[:-2], t[-2] if has_beta else None, EPSILON, para, t[-1])
 
     wanted, inputs = [(y, dtype), (mean, F32), (rstd, F32)], [x, gamma, beta]
-    check(body(adv.layernorm_rstd), ("LayerNorm", (19, 80), dtype), wanted, inputs)
+    check(body(adv.layernorm_rstd), ("LayerNorm.rstd", (19, 80), dtype), wanted, inputs)
     inputs = [mean.astype(F32), variance.astype(F32), *inputs]
     check(body(adv.normalize), ("Normalize", (19, 80), dtype), wanted[::2], inputs)
 
@@ -220,7 +220,7 @@ def test_softmax_flash_v2_without_brc_and_with_its_own_maximum(check, dtype):
         adv.softmax_flash_v2(*tensors, tiling, scratch, True, without_brc=True, reduce_max=own)
 
     wanted = [(each, dtype) for each in (*online(x, in_sum, in_max), x.max(1))]
-    check(body, ("SoftmaxFlashV2", (19, 80), dtype), wanted, [x, in_sum, in_max])
+    check(body, ("SoftmaxFlashV2.update", (19, 80), dtype), wanted, [x, in_sum, in_max])
 
 
 @pytest.mark.parametrize("is_update", [False, True])
@@ -387,7 +387,9 @@ def test_gamma_functions_at_their_poles():
         (lambda t: adv.batchnorm(*[t] * 6, 0, adv.BatchNormTiling(2, 12)), "multiple of 32"),
         (lambda t: adv.welford_update(*[t] * 5, adv.WelfordUpdateParam(2, 8, 8, 1)), "one row"),
         (
-            lambda t: adv.welford_finalize(*[t] * 4, adv.WelfordFinalizePara(2, 8, 2, 4, 1, 3)),
+            lambda t: adv.welford_finalize(
+                t, t, t[8:], t[8:], adv.WelfordFinalizePara(2, 8, 2, 4, 1, 3)
+            ),
             "a head of 4 and a tail of 3",
         ),
         (

@@ -116,12 +116,14 @@ def frac(x: Term) -> Term:
 
 
 def fmod(x: Term, y: Term) -> Term:
-    return x - trunc(x / y) * _within(y, _LARGEST)
+    """As on a card, an infinite y gives NaN."""
+    return x - trunc(x / y) * y
 
 
 def sign(x: Term) -> Term:
-    """Two steps carry even the smallest subnormal past 1 without overflowing."""
-    return _within(_within(_within(x, 1) * 2.0**75, 1) * 2.0**75, 1)
+    """Two steps carry even the smallest subnormal past 1 without overflowing. NaN gives 0."""
+    unit = _within(_within(_within(x, 1) * 2.0**75, 1) * 2.0**75, 1)
+    return (unit & _smaller(unit, 2)) + 0.0
 
 
 def xor(x: Term, y: Term) -> Term:
@@ -132,8 +134,13 @@ def axpy(x: Term, y: Term, scalar: float) -> Term:
     return x * scalar + y
 
 
+def axpy_in_place(x: Term, y: Term, scalar: float) -> Term:
+    """For a y that is the destination and needs no cast. It takes no scratch space."""
+    return Term("axpy", y, x, scalar)
+
+
 def taylor_exp(x: Term, level: int) -> Term:
-    x = _within(x, 128)
+    """As on a card, an infinite x has no fraction, and gives NaN."""
     whole = floor(x)
     return exp(whole) * _polynomial(x - whole, [1 / math.factorial(n) for n in range(level + 1)])
 
@@ -203,7 +210,9 @@ def faster_gelu_v2(x: Term, coarse: bool = False) -> Term:
 
 
 def geglu(x: Term, gate: Term) -> Term:
-    return x * gelu(gate)
+    """Each step needs only the one before and the sources, so float takes no scratch space."""
+    inner = (gate * gate * 0.044715 + 1) * gate * -math.sqrt(8 / math.pi)
+    return x * (gate / (exp(inner) + 1))
 
 
 def reglu(x: Term, gate: Term) -> Term:
@@ -294,14 +303,15 @@ def _log1p(x: Term) -> Term:
 
 
 def _log_excess(x: Term) -> Term:
-    """What asinh and acosh gain beyond the largest argument that they square."""
+    """What acosh gains beyond the largest argument that it squares."""
     return ln(maximum(x * (1 / _SQUARABLE), 1))
 
 
 def asinh(x: Term) -> Term:
-    a = minimum(abs(x), _SQUARABLE)
+    """As on a card, it is NaN once the square overflows."""
+    a = abs(x)
     square = a * a
-    return _signed(_log1p(square / (sqrt(square + 1) + 1) + a) + _log_excess(abs(x)), x)
+    return _signed(_log1p(square / (sqrt(square + 1) + 1) + a), x)
 
 
 def acosh(x: Term) -> Term:

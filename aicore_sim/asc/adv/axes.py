@@ -20,6 +20,8 @@ from aicore_sim.asc.adv.library import (
     REUSE,
     Scratch,
     barrier,
+    check_apart,
+    check_card_scratch,
     library_call,
 )
 from aicore_sim.asc.adv.matrices import sum_bytes
@@ -99,6 +101,7 @@ def _reduction(name: str, kind: str, what: str, *types: DataType) -> Reduction:
             kept, reduced = (rows, columns) if pattern == "AR" else (columns, rows)
             require(core, reduced > 0, "is given no rows")
             operands = (dst, kept), (src, rows * pitch)
+            check_apart(core, *operands)
             if pattern == "AR":
                 _reduce_rows(core, kind, dst, Matrix(src, pitch), rows, columns, temp_buffer)
             else:
@@ -230,6 +233,7 @@ def reduce_xor_sum(
         require(core, count >= 0, f"is given a negative count, {count}")
         check_size(core, src0, count)
         operands, repeats = ((dst, 1), (src0, count), (src1, count)), -(-count // 64)
+        check_apart(core, *operands)
         scratch, batch = fit(core, temp_buffer, lambda n: _xor_bytes(64 * n), repeats, *operands)
         chunk = 64 * batch
         total, part, wide = (scratch.take(float32, n) for n in (1, 1, chunk))
@@ -246,7 +250,12 @@ def reduce_xor_sum(
         step(core, basic.cast, dst, total, basic.RoundMode.CAST_RINT, 1)
 
 
-@on_host(by_row(cumsum_bytes), max_min(f"{SOURCE}, isLastAxis, isReuseSource, sizes"))
+@on_host(
+    by_row(cumsum_bytes),
+    max_min(
+        f"{SOURCE}, isLastAxis, isReuseSource, sizes", call='isLastAxis ? "$name" : "$name.down"'
+    ),
+)
 @declare(
     "CumSum",
     Overload(
@@ -302,6 +311,7 @@ def _across(
 ) -> None:
     """Lanes cannot add to their neighbours, so the columns are turned into rows and back."""
     need, half = partial(cumsum_bytes, pitch, src.dtype.size), src.dtype is float16
+    check_card_scratch(core, temp, pitch, src.dtype.size, need(1))
     scratch, batch = fit(core, temp, need, rows, (dst, rows * pitch), (src, rows * pitch))
     height = round_up(batch, 8)
     wide, turned = scratch.take(float32, batch * pitch), scratch.take(float32, height * pitch)

@@ -29,6 +29,7 @@ from aicore_sim.asc.memory.tensor import LocalTensor
 _EARLIER = "exp_max, in_sum: Local<U>, in_max: Local<U>"
 _COMPACT = "config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC"
 _V2 = "isUpdate, isBasicBlock = false, isFlashOutputBrc = false"
+_V2_FORM = 'isUpdate || isFlashOutputBrc ? "$name.update" : "$name"'
 _V3 = "isUpdate, isBasicBlock = false"
 _SEGMENTS = 8
 """SoftmaxFlashV3 shifts each eighth of a row by its own amount."""
@@ -109,7 +110,7 @@ def softmax_flash(
 
 @on_host(
     family_sizes("SoftmaxFlashV2", may_be_compact=True),
-    *max_and_min(f"{SOURCE}, sumTypeSize, {_V2}", "SoftMaxFlashV2"),
+    *max_and_min(f"{SOURCE}, sumTypeSize, {_V2}", "SoftMaxFlashV2", call=_V2_FORM),
     tiling_function("SoftMaxFlashV2", f"sumTypeSize, scratchSize, tiling, {_V2}"),
 )
 @declare(
@@ -152,6 +153,7 @@ def softmax_flash_v2(
     """
     others = (sum, max, exp_max, in_sum, in_max, reduce_max) if is_update else (sum, max)
     layout = layout_of(src, tiling, shape_info, data_format_nz)._replace(is_compact=without_brc)
+    layout = layout._replace(has_spare=is_update)
     with in_batches(softmax_flash_v2, dst, src, others, layout, temp_buffer) as parts:
         for part in parts:
             require(

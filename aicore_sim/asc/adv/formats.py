@@ -16,7 +16,7 @@ from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uin
 from aicore_sim.arch.language import REPEAT, round_up
 from aicore_sim.asc.adv.batches import check_size
 from aicore_sim.asc.adv.hosts import HostFunction, max_min, on_host, tiling
-from aicore_sim.asc.adv.library import Scratch, barrier, library_call
+from aicore_sim.asc.adv.library import Scratch, barrier, check_apart, library_call
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import Overload, declare
 from aicore_sim.asc.decode import decoded
@@ -254,6 +254,7 @@ def trans_data(
         _check(core, dst, src, shape, 5)
         n, c, d, h, w = shape
         origin, to = (_volume_places(each, n, c, d, h * w) for each in formats)
+        check_apart(core, (dst, to.size), (src, origin.size))
         least = _fractal_bytes(shape, src.dtype.size)[1]
         scratch = Scratch(core, temp_buffer, least, (dst, to.size), (src, origin.size))
         padding_tag = FRESH if dst_format == DataFormat.NCDHW else CLEAN

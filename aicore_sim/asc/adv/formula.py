@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
-from aicore_sim.asc.adv.library import Scratch, barrier, overlap
+from aicore_sim.asc.adv.library import Scratch, barrier, check_apart, check_card_scratch, overlap
+from aicore_sim.asc.adv.limits import MAY_OVERLAP
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.forms import report_non_finite
@@ -172,8 +173,12 @@ def evaluate(
     arguments: Sequence[LocalTensor | float],
     count: Any,
     temp_buffer: Any,
+    is_usual: bool = True,
 ) -> None:
-    """Set `dst` to the formula of the arguments. C++ has the buffer before the count."""
+    """Set `dst` to the formula of the arguments. C++ has the buffer before the count.
+
+    `is_usual` says that this is the form of the call for which a card's least scratch is known.
+    """
     if isinstance(count, LocalTensor):
         count, temp_buffer = temp_buffer, count
     sources = [argument for argument in arguments if isinstance(argument, LocalTensor)]
@@ -185,7 +190,12 @@ def evaluate(
         return
     kinds = tuple(a.dtype if isinstance(a, LocalTensor) else a for a in arguments)
     in_place = any(overlap((dst, count), (source, count)) for source in sources)
+    if core.call not in MAY_OVERLAP:
+        given = sources[:1] if core.call == "Axpy" else sources  # Axpy reads its dst too
+        check_apart(core, (dst, count), *((source, count) for source in given))
     chosen = plan(formula, kinds, dst.dtype, work, in_place)
+    itemsize = sources[0].dtype.size
+    check_card_scratch(core, temp_buffer, count, itemsize, chosen.scratch_bytes(1), is_usual)
     tensors = [*sources, dst]
     chunk, slots = count, []
     if chosen.slots:
@@ -230,5 +240,7 @@ def _issue(step: Term, chosen: Plan, places: list[LocalTensor], count: int) -> N
 
     if step.view:
         count = count * chosen.work.size // step.view.size
-    arguments = (tensor(a) if isinstance(a, Term) else a for a in step.arguments)
+    # Axpy adds to its destination, which is also its first operand.
+    given = step.arguments[1:] if step.call == "axpy" else step.arguments
+    arguments = (tensor(a) if isinstance(a, Term) else a for a in given)
     getattr(basic, step.call)(tensor(step), *arguments, count=count)

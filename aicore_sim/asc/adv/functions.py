@@ -18,6 +18,7 @@ from aicore_sim.asc.adv.hosts import (
     size_factor,
 )
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
+from aicore_sim.asc.adv.limits import MAY_OVERLAP
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import (
     NAMES,
@@ -28,20 +29,26 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.selection import stage
 
 Count = int | LocalTensor | None
 Temp = LocalTensor | int | None
 """A count and a temporary buffer come in either order: pyasc's, or that of C++."""
 
 
+_REUSE = "is_reuse_source=false"
+_STAGED = {"Digamma", "Lgamma", "Power", "Sign"}
+"""On a card they use Select, and so the reserved top of UB."""
+
+
 def _plain(operands: str, count: str = ANY_COUNT) -> str:
-    return f"<T, {REUSE}>(dst, {operands}, temp_buffer?, {count})"
+    return f"<T, {_REUSE}>(dst, {operands}, temp_buffer?, {count})"
 
 
 def _configured(operands: str = "src") -> Overload:
     """The overload of a call that has a choice of algorithms on later chips."""
     return Overload(
-        f"<T, {REUSE}, _config: const $nameConfig &...>"
+        f"<T, {_REUSE}, _config: const $nameConfig &...>"
         f"(dst, {operands}, temp_buffer?, {ANY_COUNT})",
         refuses={"((config.algo != $nameAlgo{}) || ...)": "the 950's algorithm for $name"},
     )
@@ -107,18 +114,14 @@ def _elementwise(
 
 
 def _sizes(name: str, shape: Sequence[int], itemsize: int) -> tuple[int, int]:
+    """What the formula uses, for a call whose sizes on a card are not known."""
     function = FUNCTIONS[name]
     dtype = float32 if itemsize == 4 else function.types[0]
-    forms = [(dtype,) * function.tensors + function.scalars]
-    if function.formula is f.power:
-        forms += [(dtype, 2), (2, dtype)]
+    form = (dtype,) * function.tensors + function.scalars
     plans = [
         plan(function.formula, form, dtype, function.work(dtype), in_place)
-        for form in forms
-        for in_place in (False, True)
+        for in_place in (False, name in MAY_OVERLAP)
     ]
-    if function.formula is f.power and itemsize == 4:
-        plans.append(plan(f.integer_power, (int32, int32), int32, int32, True))
     most, least = (max(p.scratch_bytes(n) for p in plans) for n in (max(prod(shape), 1), 1))
     return most, least
 
@@ -130,13 +133,18 @@ def _apply(
     count: Count,
     temp: Temp,
     *scalars: Any,
+    reuses: bool = False,
     **changes: Any,
 ) -> None:
     function = FUNCTIONS[NAMES[call]]._replace(**changes)
     with library_call(call, dst, *sources) as core:
         require_same_type(core, dst.dtype, *(source.dtype for source in sources))
         work = function.work(dst.dtype)
-        evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp)
+        if NAMES[call] in _STAGED:
+            stage(core, dst)
+        # A card may need less scratch space if it can use the source, or leaves half as it is.
+        is_usual = not reuses and (dst.dtype is float32 or changes.get("widens", True))
+        evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp, is_usual)
 
 
 class Unary(Protocol):
@@ -172,7 +180,7 @@ def _unary(
         temp_buffer: Temp = None,
         is_reuse_source: bool = False,
     ) -> None:
-        _apply(declared, dst, [src], count, temp_buffer)
+        _apply(declared, dst, [src], count, temp_buffer, reuses=is_reuse_source)
 
     call.__name__ = call.__qualname__ = name.lower()
     call.__doc__ = doc
@@ -234,7 +242,7 @@ faster_gelu_v2 = _gelu("FasterGeluV2", f.faster_gelu_v2, "GELU, with a parabola 
 @_elementwise(
     "Exp",
     Function(f.taylor_exp, 1, (10,)),
-    f"<T, taylor_expand_level: uint8_t, {REUSE}>(dst, src, temp_buffer?, count)",
+    f"<T, taylor_expand_level: uint8_t, {_REUSE}>(dst, src, temp_buffer?, count)",
 )
 @decoded
 def exp(
@@ -247,9 +255,19 @@ def exp(
 ) -> None:
     """e to the power src, with a Taylor series for src's fraction unless the level is 0."""
     if taylor_expand_level > 0:
-        _apply(exp, dst, [src], count, temp_buffer, min(index(taylor_expand_level), 34))
+        _apply(
+            exp,
+            dst,
+            [src],
+            count,
+            temp_buffer,
+            min(index(taylor_expand_level), 34),
+            reuses=is_reuse_source,
+        )
     else:
-        _apply(exp, dst, [src], count, temp_buffer, formula=f.exp, widens=False)
+        _apply(
+            exp, dst, [src], count, temp_buffer, formula=f.exp, widens=False, reuses=is_reuse_source
+        )
 
 
 @_elementwise("Swish", Function(f.swish, 1, (1,), widens=False), f"<T, {REUSE}>(...)")
@@ -271,7 +289,7 @@ def swiglu(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 * src1 / (1 + exp(-scalar * src1))."""
-    _apply(swiglu, dst, [src0, src1], count, temp_buffer, float(scalar))
+    _apply(swiglu, dst, [src0, src1], count, temp_buffer, float(scalar), reuses=is_reuse_source)
 
 
 @_elementwise("GeGLU", Function(f.geglu, 2), _plain("src0, src1"))
@@ -285,7 +303,7 @@ def geglu(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 * gelu(src1)."""
-    _apply(geglu, dst, [src0, src1], count, temp_buffer)
+    _apply(geglu, dst, [src0, src1], count, temp_buffer, reuses=is_reuse_source)
 
 
 @_elementwise(
@@ -301,7 +319,7 @@ def reglu(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 * max(src1, 0)."""
-    _apply(reglu, dst, [src0, src1], count, temp_buffer)
+    _apply(reglu, dst, [src0, src1], count, temp_buffer, reuses=is_reuse_source)
 
 
 @_elementwise("Fmod", Function(f.fmod, 2), _configured("src0, src1"))
@@ -315,7 +333,7 @@ def fmod(
     is_reuse_source: bool = False,
 ) -> None:
     """src0 - trunc(src0 / src1) * src1."""
-    _apply(fmod, dst, [src0, src1], count, temp_buffer)
+    _apply(fmod, dst, [src0, src1], count, temp_buffer, reuses=is_reuse_source)
 
 
 @_elementwise("Xor", Function(f.xor, 2), _plain("src0, src1"), types=(int16, uint16))
@@ -329,7 +347,7 @@ def xor(
     is_reuse_source: bool = False,
 ) -> None:
     """The bitwise exclusive or."""
-    _apply(xor, dst, [src0, src1], count, temp_buffer)
+    _apply(xor, dst, [src0, src1], count, temp_buffer, reuses=is_reuse_source)
 
 
 @_elementwise("ClampMax", Function(f.minimum, 1, (1,), widens=False), _CLAMP)
@@ -343,7 +361,7 @@ def clamp_max(
     is_reuse_source: bool = False,
 ) -> None:
     """src, or the scalar where src is above it."""
-    _apply(clamp_max, dst, [src], count, temp_buffer, float(scalar))
+    _apply(clamp_max, dst, [src], count, temp_buffer, float(scalar), reuses=is_reuse_source)
 
 
 @_elementwise("ClampMin", Function(f.maximum, 1, (1,), widens=False), _CLAMP)
@@ -357,7 +375,7 @@ def clamp_min(
     is_reuse_source: bool = False,
 ) -> None:
     """src, or the scalar where src is below it."""
-    _apply(clamp_min, dst, [src], count, temp_buffer, float(scalar))
+    _apply(clamp_min, dst, [src], count, temp_buffer, float(scalar), reuses=is_reuse_source)
 
 
 @_elementwise(
@@ -385,13 +403,16 @@ def power(
         require_same_type(core, dst.dtype, *(tensor.dtype for tensor in tensors))
         formula, scalar = (f.integer_power, int) if dst.dtype is int32 else (f.power, float)
         arguments = [a if isinstance(a, LocalTensor) else scalar(a) for a in (src0, src1)]
-        evaluate(core, formula, function.work(dst.dtype), dst, arguments, count, temp_buffer)
+        is_usual = len(tensors) == 2 and dst.dtype is not int32 and not is_reuse_source
+        stage(core, dst)
+        work = function.work(dst.dtype)
+        evaluate(core, formula, work, dst, arguments, count, temp_buffer, is_usual)
 
 
 @_elementwise(
     "Axpy",
     Function(f.axpy, 2, (1,)),
-    f"<T, U, {REUSE}>(dst, src: Local<U>, scalar: Scalar<U>, temp_buffer, count)",
+    f"<T, U, {_REUSE}>(dst, src: Local<U>, scalar: Scalar<U>, temp_buffer, count)",
 )
 @decoded
 def axpy(
@@ -405,4 +426,7 @@ def axpy(
     """dst + scalar * src, computed in float."""
     with library_call(axpy, dst, src) as core:
         require(core, dst.dtype.size >= src.dtype.size, "cannot add a float src to a half dst")
-        evaluate(core, f.axpy, float32, dst, [src, dst, float(scalar)], count, temp_buffer)
+        formula = f.axpy_in_place if dst.dtype is float32 else f.axpy
+        is_usual = dst.dtype is src.dtype and not is_reuse_source
+        arguments: list[LocalTensor | float] = [src, dst, float(scalar)]
+        evaluate(core, formula, float32, dst, arguments, count, temp_buffer, is_usual)

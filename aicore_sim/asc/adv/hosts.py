@@ -97,10 +97,10 @@ def max_min(
 
 
 def max_and_min(
-    parameters: str = USUAL, stem: str = "$name", size: str = "typeSize"
+    parameters: str = USUAL, stem: str = "$name", size: str = "typeSize", call: str = '"$name"'
 ) -> list[HostFunction]:
     """The two functions that each return one size."""
-    both = f'scratch("$name", {_DIMS}, {size})'
+    both = f"scratch({call}, {_DIMS}, {size})"
     return [
         HostFunction("uint32_t", f"Get{stem}{end}TmpSize", parameters, f"return {both}.{field};")
         for end, field in (("Max", "most"), ("Min", "least"))

@@ -7,14 +7,22 @@ from aicore_sim.arch.dtypes import float32
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, fit, step
 from aicore_sim.asc.adv.hosts import USUAL, by_row, fills, max_min, on_host, tiling
-from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, library_call
+from aicore_sim.asc.adv.library import (
+    BASIC_BLOCK,
+    FLOATS,
+    REUSE,
+    check_apart,
+    check_card_scratch,
+    library_call,
+)
 from aicore_sim.asc.adv.rows import Matrix, fold, move
 from aicore_sim.asc.adv.shapes import LayerNormTiling
-from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
+from aicore_sim.asc.adv.workspace import Workspace, lean_bytes, workspace_bytes
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.selection import stage
 from aicore_sim.machine.core import Core
 
 _TWO_COPIES = by_row(partial(workspace_bytes, 2))
@@ -111,7 +119,11 @@ def layernorm(
     with library_call(layernorm, *tensors) as core:
         rows, pitch, _ = shape = _shape(core, tiling, *tensors)
         operands = (dst, rows * pitch), (src, rows * pitch), (gamma, pitch), (beta, pitch)
-        space = Workspace(core, temp_buffer, 2, shape, *operands)
+        for statistic in mean, variance:
+            check_apart(core, (statistic, rows), *operands[1:])
+        check_card_scratch(core, temp_buffer, pitch, src.dtype.size, lean_bytes(2, pitch))
+        stage(core, dst)
+        space = Workspace(core, temp_buffer, 2, shape, *operands, lean=True)
         work = space.copies[0]
         for _batch in space:
             each = space.publish(variance, _centre(space, space.load(src, work), mean))
@@ -190,7 +202,7 @@ def _by_para(
 
 @on_host(
     _TWO_COPIES,
-    max_min(f"{USUAL}, isComputeRstd, isOnlyOutput, sizes"),
+    max_min(f"{USUAL}, isComputeRstd, isOnlyOutput, sizes", call='"$name.rstd"'),
     fills(
         "Get$nameNDTilingInfo",
         f"{_TO_TILE}, isComputeRstd, tiling",
@@ -229,6 +241,7 @@ def layernorm_rstd(
     weights = [each for each in (gamma, beta) if each is not None]
     with library_call(layernorm_rstd, dst, mean, rstd, src, *weights) as core:
         space = _by_para(core, dst, src, weights, [mean, rstd], para, temp_buffer)
+        stage(core, dst)
         work = space.copies[0]
         for _batch in space:
             each = space.deviation(_centre(space, space.load(src, work), mean), epsilon)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from aicore_sim.arch.dtypes import DataType, float16, float32, uint8
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc import basic
+from aicore_sim.asc.adv.limits import SHIPPED_IN_PLACE, card_sizes
 from aicore_sim.asc.arguments import require, require_type
 from aicore_sim.asc.declarations import (
     NAMES,
@@ -59,22 +60,69 @@ def overlap(first: Span, second: Span) -> bool:
     return max(a.get_phy_addr(), b.get_phy_addr()) < min(a.get_phy_addr(m), b.get_phy_addr(n))
 
 
+def _warn(core: Core, problem: str, fix: str) -> None:
+    """As a step, so that the call is still decoded only once."""
+    summary = f"{core.call} {problem}"
+    core.do(lambda core: core.report("invalid-argument", summary, fix=fix, severity="warning"))
+
+
+def check_apart(core: Core, dst: Span, *sources: Span) -> None:
+    """For a call whose page forbids its destination to overlap a source."""
+    starts = {source[0].address for source in sources if overlap(dst, source)}
+    if not starts:
+        return
+    problem = "has a destination that overlaps a source, which its reference page forbids"
+    fix = "give the result a buffer of its own"
+    require(core, core.call in SHIPPED_IN_PLACE and starts == {dst[0].address}, problem, fix)
+    _warn(core, problem, fix)
+
+
+def _room(core: Core, given: LocalTensor | None) -> LocalTensor:
+    if given is not None and not isinstance(given, LocalTensor):
+        raise TypeError(f"temp_buffer must be a LocalTensor, not {type(given).__name__}")
+    return free_ub(core, uint8) if given is None else given.reinterpret_cast(uint8)
+
+
+def _shortage(given: LocalTensor | None, least: int, nbytes: int) -> tuple[str, str]:
+    """The problem and its fix."""
+    place = "the free UB" if given is None else "its temporary buffer"
+    return (
+        f"needs at least {least} bytes of scratch space, but {place} has {nbytes}",
+        "leave more of UB unallocated" if given is None else "pass a larger buffer",
+    )
+
+
+def check_card_scratch(
+    core: Core,
+    given: LocalTensor | None,
+    columns: int,
+    itemsize: int,
+    own: int,
+    is_certain: bool = False,
+) -> None:
+    """Less than a card's minimum is an error if that is known for this form of the call.
+
+    It is one too if the simulated call, which needs `own` bytes, cannot run. Otherwise it warns.
+    """
+    _, least = card_sizes(core.call, [columns], itemsize) or (0, 0)
+    nbytes = scratch_length(core, given)
+    if nbytes < least:
+        problem, fix = _shortage(given, max(least, own), nbytes)
+        require(core, nbytes >= own and not is_certain, problem, fix)
+        _warn(core, f"probably {problem}", fix)
+
+
+def scratch_length(core: Core, given: LocalTensor | None) -> int:
+    return _room(core, given).get_length()
+
+
 class Scratch:
     """The buffer that a call was given, or else the free UB, handed out from its start."""
 
     def __init__(self, core: Core, given: LocalTensor | None, least: int, *operands: Span) -> None:
-        if given is not None and not isinstance(given, LocalTensor):
-            raise TypeError(f"temp_buffer must be a LocalTensor, not {type(given).__name__}")
-        self._core, self._operands = core, operands
-        self._rest = free_ub(core, uint8) if given is None else given.reinterpret_cast(uint8)
+        self._core, self._operands, self._rest = core, operands, _room(core, given)
         self.nbytes = self._rest.get_length()
-        place = "the free UB" if given is None else "its temporary buffer"
-        require(
-            core,
-            self.nbytes >= least,
-            f"needs at least {least} bytes of scratch space, but {place} has {self.nbytes}",
-            "leave more of UB unallocated" if given is None else "pass a larger buffer",
-        )
+        require(core, self.nbytes >= least, *_shortage(given, least, self.nbytes))
 
     def take(self, dtype: DataType, count: int) -> LocalTensor:
         part = self._rest.reinterpret_cast(dtype)

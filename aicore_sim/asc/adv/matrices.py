@@ -5,7 +5,7 @@ from functools import partial
 from math import prod
 
 from aicore_sim.arch.dtypes import float16, float32, int8, uint8
-from aicore_sim.arch.language import BLOCK, round_up
+from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
 from aicore_sim.asc.adv.hosts import (
@@ -17,7 +17,16 @@ from aicore_sim.asc.adv.hosts import (
     on_host,
     size_factor,
 )
-from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, Scratch, library_call
+from aicore_sim.asc.adv.library import (
+    BASIC_BLOCK,
+    FLOATS,
+    REUSE,
+    Scratch,
+    check_apart,
+    check_card_scratch,
+    library_call,
+    scratch_length,
+)
 from aicore_sim.asc.adv.rows import Matrix, combine, copy, move, partial_bytes, reduce, spread
 from aicore_sim.asc.adv.shapes import RmsNormTiling, SumParams
 from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
@@ -34,6 +43,10 @@ from aicore_sim.machine.core import Core
 
 
 def sum_bytes(columns: int, itemsize: int, rows: int) -> int:
+    """One row's partial results are reduced in place."""
+    parts = -(-columns * itemsize // REPEAT)
+    if rows == 1 and parts > 1:
+        return round_up(parts * itemsize)
     return rows * partial_bytes(columns, itemsize)
 
 
@@ -92,6 +105,7 @@ def _total(
         rows, pitch, size = shape.outter, shape.inner, src.dtype.size
         check_rows(core, src, rows, pitch, shape.n)
         operands = (dst, rows), (src, rows * pitch)
+        check_apart(core, *operands)
         if in_float and src.dtype is float16:
             space = Workspace(core, given, 1, (rows, round_up(shape.n, 16), shape.n), *operands)
             for _batch in space:
@@ -100,6 +114,7 @@ def _total(
                 space.publish(dst, space.average(space.copies[0]))
             return
         need = partial(sum_bytes, shape.n, size)
+        check_card_scratch(core, given, shape.n, size, need(1))
         scratch, batch = fit(core, given, need, rows, *operands)
         partials = scratch.take(src.dtype, need(batch) // size)
         for first, m in batches(rows, batch):
@@ -190,10 +205,18 @@ def rmsnorm(
         check_rows(core, src, rows, pitch, columns)
         need = partial(rmsnorm_bytes, pitch, src.dtype.size)
         operands = (dst, rows * pitch), (src, rows * pitch), (gamma, pitch)
-        scratch, batch = fit(core, temp_buffer, need, rows, *operands)
-        work = Matrix(scratch.take(float32, batch * pitch), pitch)
-        values, blocks = scratch.take(float32, batch), scratch.take(float32, round_up(batch, 8) * 8)
-        partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
+        least = pitch * (8 if half else 4) + BLOCK
+        check_card_scratch(core, temp_buffer, pitch, src.dtype.size, least)
+        if scratch_length(core, temp_buffer) < need(1):  # one row, reduced and spread in place
+            scratch, batch = Scratch(core, temp_buffer, least, *operands), 1
+            work = Matrix(scratch.take(float32, pitch), pitch)
+            values = blocks = scratch.take(float32, 1)
+            partials = work.tensor
+        else:
+            scratch, batch = fit(core, temp_buffer, need, rows, *operands)
+            work = Matrix(scratch.take(float32, batch * pitch), pitch)
+            values, blocks = (scratch.take(float32, n) for n in (batch, round_up(batch, 8) * 8))
+            partials = scratch.take(float32, sum_bytes(pitch, 4, batch) // 4)
         weights = Matrix(scratch.take(float32, pitch) if half else gamma, 0)
         if half:
             convert(core, weights.tensor, gamma, pitch)
@@ -248,6 +271,7 @@ def broadcast(
         along = prod(given) == 1 or axis is None or grown in ([], [axis])
         require(core, fits and along, problem, "src must have length 1 on the axis to be repeated")
         check_size(core, dst, prod(wanted))
+        check_apart(core, (dst, prod(wanted)), (src, prod(given)))
         rows, columns = (1, *wanted)[-2:]
         if prod(given) == 1:
             _repeat_column(core, dst, src, 1, rows * columns, temp_buffer)

@@ -1,6 +1,7 @@
 """Arithmetic progressions."""
 
 from aicore_sim.arch.dtypes import int16, int32
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.hosts import max_min, on_host
 from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
@@ -13,6 +14,13 @@ _NO_SCRATCH = on_host(lambda shape, itemsize: (0, 0), max_min("sizes", dims="{}"
 
 def _progression(call: Call, dst: LocalTensor, first: float, step: float, count: int) -> None:
     with library_call(call, dst) as core:
+        if dst.address % BLOCK and count * dst.dtype.size <= BLOCK:
+            # A card takes one block or less at any address, which only the Scalar unit can write.
+            core.handshake("V_S")
+            for at in range(count):
+                dst.set_value(at, first + at * step)
+            core.handshake("S_V")
+            return
         basic.create_vec_index(dst, 0, count)
         barrier(core)
         basic.muls(dst, dst, step, count)

@@ -17,7 +17,15 @@ from aicore_sim.asc.adv.hosts import (
     on_host,
     size_factor,
 )
-from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
+from aicore_sim.asc.adv.library import (
+    ANY_COUNT,
+    FLOATS,
+    REUSE,
+    check_apart,
+    check_card_scratch,
+    library_call,
+    scratch_length,
+)
 from aicore_sim.asc.adv.rows import Matrix, combine, move, spread
 from aicore_sim.asc.adv.shapes import DequantParams
 from aicore_sim.asc.arguments import require, require_type
@@ -88,6 +96,8 @@ def _by_column(
     dst_pitch = round_up(pitch, BLOCK // dst.dtype.size) if src.dtype is int32 else pitch
     check_rows(core, src, rows, pitch, columns)
     check_rows(core, dst, rows, dst_pitch, columns)
+    if src.dtype is int32:
+        check_apart(core, (dst, rows * dst_pitch), (src, rows * pitch))
     need = partial(channel_bytes, pitch, work.size)
     scratch, batch = fit(core, temp, need, rows, (dst, rows * dst_pitch), (src, rows * pitch))
     values = Matrix(scratch.take(work, batch * pitch), pitch)
@@ -149,11 +159,18 @@ def quant(
         columns = scale.get_size() if scale_count is None else scale_count
         fits = columns > 0 and count % columns == 0
         require(core, fits, f"cannot share {columns} factors among {count} elements")
-        steps, shape = (
-            [("mul", scale), ("add", offset)],
-            DequantParams(count // columns, columns, columns),
-        )
-        _by_column(core, dst, src, float16, steps, shape, temp_buffer)
+        steps, rows = [("mul", scale), ("add", offset)], count // columns
+        check_card_scratch(core, temp_buffer, count, src.dtype.size, channel_bytes(BLOCK, 2, 1))
+        widest = max(scratch_length(core, temp_buffer) // channel_bytes(BLOCK, 2, 1), 1) * BLOCK
+        if columns <= widest:
+            shape = DequantParams(rows, columns, columns)
+            _by_column(core, dst, src, float16, steps, shape, temp_buffer)
+            return
+        check_rows(core, dst, rows, columns, columns)
+        for row, (first, n) in product(range(rows), batches(columns, widest)):
+            part = [(name, f[first:] if isinstance(f, LocalTensor) else f) for name, f in steps]
+            at = row * columns + first
+            _by_column(core, dst[at:], src[at:], float16, part, DequantParams(1, n, n), temp_buffer)
 
 
 @on_host(by_row(channel_bytes), max_min(f"{SOURCE}, sizes"), size_factor("shape", size="4"))
@@ -234,6 +251,7 @@ def _by_group(
         f"needs rows of whole blocks in src, not of {columns} elements",
     )
     need, total = partial(_anti_bytes, in_float, by_rows, columns), groups * rows * columns
+    check_apart(core, (dst, total), (src, total))
     scratch, batch = fit(core, temp, need, rows, (dst, total), (src, total))
     halves = scratch.take(float16, batch * columns)
     work = scratch.take(float32, batch * columns) if in_float else halves

@@ -7,7 +7,7 @@ from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_size, step
 from aicore_sim.asc.adv.hosts import HOST_FUNCTIONS, HostFunction, tiling
-from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
+from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, check_apart, library_call
 from aicore_sim.asc.adv.rows import Matrix, copy
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
@@ -125,6 +125,7 @@ def topk(
         _check(core, k, info, small)
         require(core, not small or finish is None, "takes no finished rows in TOPK_NSMALL mode")
         check_size(core, src, info.outter * info.inner)
+        check_apart(core, (dst_value, info.outter * k), (src, info.outter * info.inner))
         size, given = src.dtype.size, src_index is not None
         least = topk_bytes(info.inner, info.outter, size, given, mode, is_largest)
         scratch = Scratch(core, temp_buffer, least, (src, info.outter * info.inner))

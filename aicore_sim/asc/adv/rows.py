@@ -15,6 +15,9 @@ _MOST_REPEATS = 248
 _MOST_STRIDE = 255
 _BLOCKS = REPEAT // BLOCK
 
+SEGMENT = 64 * 64
+"""So many floats leave one repeat of partial results."""
+
 
 class Matrix(NamedTuple):
     """`pitch` counts the elements from one row's start to the next, in whole blocks."""
@@ -133,8 +136,15 @@ def fold(
 
 
 def spread(core: Core, blocks: LocalTensor, values: LocalTensor, rows: int) -> Matrix:
-    """Give each value a block. Brcb fills `blocks` up to a multiple of eight."""
+    """Give each value a block. Brcb fills `blocks` up to a multiple of eight.
+
+    If `blocks` is `values`, there is one row, and its value is spread within its own block.
+    """
     lanes, most = BLOCK // blocks.dtype.size, _MOST_REPEATS * _BLOCKS
+    if blocks is values:
+        basic.whole_reduce_sum(blocks, values, 1, lanes, 1, 1, 0)
+        barrier(core)
+        return Matrix(blocks, lanes, spread=True)
     for row in range(0, rows, most):
         repeats, strides = -(-min(rows - row, most) // _BLOCKS), basic.BrcbRepeatParams(1, _BLOCKS)
         basic.brcb(blocks[row * lanes :], values[row:], repeats, strides)
@@ -222,6 +232,8 @@ def reduce(
         else:
             extreme = basic.whole_reduce_max if kind == "max" else basic.whole_reduce_min
             extreme(into, part, *form, basic.ReduceOrder.ORDER_ONLY_VALUE)
+        if target is src.tensor:  # the next piece writes where this one has read
+            barrier(core)
     barrier(core)
     if parts > 1:
         reduce(
@@ -230,6 +242,23 @@ def reduce(
             Matrix(partials, pitch),
             rows,
             parts,
-            partials[rows * pitch :],
+            partials if rows == 1 else partials[rows * pitch :],
             kind,
         )
+
+
+def lean_partial_bytes(columns: int) -> int:
+    """The scratch space that `reduce_row` needs."""
+    return min(partial_bytes(columns, 4), REPEAT)
+
+
+def reduce_row(
+    core: Core, dst: LocalTensor, src: LocalTensor, columns: int, partials: LocalTensor, kind: str
+) -> None:
+    """`reduce` for one row of float, in the same order. `dst` holds a result for each segment."""
+    starts = range(0, columns, SEGMENT)
+    for at, start in enumerate(starts):
+        length = min(columns - start, SEGMENT)
+        reduce(core, dst[at:], Matrix(src[start:], round_up(length, 8)), 1, length, partials, kind)
+    if len(starts) > 1:
+        reduce(core, dst, Matrix(dst, 8), 1, len(starts), partials, kind)

@@ -11,15 +11,26 @@ from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, fit, step
 from aicore_sim.asc.adv.hosts import SOURCE, HostFunction, Sizes, by_row, fills
-from aicore_sim.asc.adv.library import BASIC_BLOCK, REUSE, library_call
+from aicore_sim.asc.adv.library import (
+    BASIC_BLOCK,
+    REUSE,
+    Scratch,
+    check_apart,
+    check_card_scratch,
+    library_call,
+    scratch_length,
+)
 from aicore_sim.asc.adv.matrices import softmax_bytes, sum_bytes
 from aicore_sim.asc.adv.rows import (
+    SEGMENT,
     Matrix,
     collect,
     combine,
     copy,
+    lean_partial_bytes,
     move,
     reduce,
+    reduce_row,
     spread,
     spread_bytes,
     spread_part,
@@ -59,6 +70,8 @@ class Layout(NamedTuple):
     is_nz: bool = False
     is_compact: bool = False
     """A sum or a maximum is one element for each row, not a block."""
+    has_spare: bool = True
+    """This form of the call uses its spare space."""
 
 
 def layout_of(
@@ -117,7 +130,7 @@ class Batch(NamedTuple):
 
     def transfer(self, work: Matrix, operand: LocalTensor, inwards: bool) -> None:
         """Move the batch's rows of an operand into `work`, or back."""
-        rows, pitch, _, is_nz, _ = self.layout
+        rows, pitch, _, is_nz, *_ = self.layout
         width = FRACTAL if is_nz else pitch
         for column in range(0, pitch, width):
             here = Matrix(work.tensor[column:], pitch)
@@ -126,8 +139,12 @@ class Batch(NamedTuple):
             move(self.core, dst, src, self.rows, width)
 
     def total(self, matrix: Matrix, kind: str = "sum") -> Matrix:
-        reduce(self.core, self.values, matrix, self.rows, self.layout.columns, self.partials, kind)
-        return spread(self.core, self.blocks, self.values, self.rows)
+        core, values, columns = self.core, self.values, self.layout.columns
+        if self.blocks is values:
+            reduce_row(core, values, matrix.tensor, columns, self.partials, kind)
+        else:
+            reduce(core, values, matrix, self.rows, columns, self.partials, kind)
+        return spread(core, self.blocks, values, self.rows)
 
     def exponentiate(self, largest: Matrix) -> None:
         combine(self.core, basic.sub, self.y, self.x, largest, self.rows, self.x.pitch)
@@ -160,6 +177,41 @@ class Batch(NamedTuple):
         return Matrix(blocks, 8, spread=True)
 
 
+def _divide_scratch(
+    core: Core,
+    name: str,
+    dst: LocalTensor,
+    src: LocalTensor,
+    layout: Layout,
+    temp: LocalTensor | None,
+) -> tuple[int, list[LocalTensor]]:
+    """How many rows a batch has, and the room for their copy followed by a Batch's tensors.
+
+    Without room for Brcb's eight blocks, a batch is one row whose statistic is spread in place.
+    """
+    rows, pitch, _, is_nz, is_compact, has_spare = layout
+    is_copied, operands = is_nz or src.dtype is float16, [(dst, rows * pitch), (src, rows * pitch)]
+    need = partial(_family_bytes, name, pitch, is_copied, is_compact)
+
+    def lengths(batch: int, values: int, blocks: int, partials: int) -> list[int]:
+        spare = _spare_bytes(name, pitch, batch) * has_spare
+        staging = spread_bytes(batch) * is_compact
+        return [batch * pitch * 4 * is_copied, values, blocks, partials, spare, staging]
+
+    nbytes = lengths(1, round_up(-(-pitch // SEGMENT) * 4), 0, lean_partial_bytes(pitch))
+    least = sum(nbytes)
+    check_card_scratch(core, temp, pitch, src.dtype.size, least)
+    # SoftmaxFlashV3 needs a value and its block at once.
+    is_lean = name != "SoftmaxFlashV3" and scratch_length(core, temp) < need(1)
+    if is_lean:
+        scratch, batch = Scratch(core, temp, least, *operands), 1
+    else:
+        scratch, batch = fit(core, temp, need, rows, *operands)
+        nbytes = lengths(batch, batch * 4, round_up(batch, 8) * BLOCK, sum_bytes(pitch, 4, batch))
+    work, values, blocks, *rest = (scratch.take(float32, each // 4) for each in nbytes)
+    return batch, [work, values, values if is_lean else blocks, *rest]
+
+
 @contextmanager
 def in_batches(
     call: Call,
@@ -174,7 +226,7 @@ def in_batches(
     with library_call(call, *tensors) as core:
         result = src if dst is None else dst
         require_same_type(core, result.dtype, src.dtype)
-        rows, pitch, columns, is_nz, is_compact = layout
+        rows, pitch, columns, is_nz, is_compact, _ = layout
         require(
             core, pitch != 0, "is given no shape", "pass shape_info=SoftMaxShapeInfo(m, k, m, k)"
         )
@@ -183,17 +235,10 @@ def in_batches(
             require(core, pitch % FRACTAL == 0, f"needs a multiple of {FRACTAL} columns in NZ")
             require(core, not is_compact, "has no compact statistics in NZ")
         name, is_copied = NAMES[call], is_nz or src.dtype is float16
-        need = partial(_family_bytes, name, pitch, is_copied, is_compact)
-        scratch, batch = fit(core, temp, need, rows, (result, rows * pitch), (src, rows * pitch))
-        take = partial(scratch.take, float32)
-        work = Matrix(take(batch * pitch if is_copied else 0), pitch)
-        places = (
-            take(batch),
-            take(round_up(batch, 8) * 8),
-            take(sum_bytes(pitch, 4, batch) // 4),
-            take(_spare_bytes(name, pitch, batch) // 4),
-            take(spread_bytes(batch) // 4 if is_compact else 0),
-        )
+        if name == "LogSoftMax":
+            check_apart(core, (result, rows * pitch), (src, rows * pitch))
+        batch, (room, *places) = _divide_scratch(core, name, result, src, layout, temp)
+        work = Matrix(room, pitch)
 
         def each() -> Iterator[Batch]:
             for first, m in batches(rows, batch):

@@ -10,7 +10,7 @@ from aicore_sim.arch.language import REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, step
 from aicore_sim.asc.adv.hosts import SOURCE, by_row, max_min, on_host
-from aicore_sim.asc.adv.library import FLOATS, REUSE, Scratch, library_call
+from aicore_sim.asc.adv.library import FLOATS, REUSE, Scratch, check_apart, library_call
 from aicore_sim.asc.adv.rows import Matrix, move
 from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
 from aicore_sim.asc.arguments import require, require_type
@@ -88,6 +88,8 @@ def welford_update(
         length, count = para.ab_length, para.ab_compute_length
         require(core, para.rn_length == 1, f"takes one row, not {para.rn_length}")
         check_rows(core, src, 1, length, count)
+        for output in mean, squares:
+            check_apart(core, (output, count), (src, count))
         scratch = Scratch(core, temp_buffer, 2 * REPEAT, *((t, length) for t in (*state, src)))
         chunk = min(scratch.nbytes // (2 * REPEAT) * _LANES, count)
         before, after = scratch.take(float32, chunk), scratch.take(float32, chunk)
@@ -156,6 +158,8 @@ def welford_finalize(
         length = para.ab_length
         check_rows(core, in_mean, 1, length, length)
         operands = (mean, 1), (variance, 1), (in_mean, length), (in_squares, length)
+        for output in operands[:2]:
+            check_apart(core, output, *operands[2:])
         space = Workspace(core, temp_buffer, 2, (1, length, length), *operands)
         weights, terms = space.copies
         for _batch in space:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from aicore_sim.arch.dtypes import float32
-from aicore_sim.arch.language import round_up
+from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, fit, step
-from aicore_sim.asc.adv.library import Span
+from aicore_sim.asc.adv.library import Scratch, Span, scratch_length
 from aicore_sim.asc.adv.rows import (
     Matrix,
     collect,
@@ -29,11 +29,17 @@ def workspace_bytes(copies: int, columns: int, itemsize: int, rows: int, group: 
     return rows * per_row + round_up(rows, 8) * 36 + spread_bytes(max(rows, group))
 
 
+def lean_bytes(copies: int, columns: int) -> int:
+    """For one row whose statistic is spread in place, with one block of staging."""
+    return copies * columns * 4 + partial_bytes(columns, 4) + 2 * BLOCK
+
+
 class Workspace:
     """Iterating over it moves from batch to batch, and its methods act on the current one.
 
     `shape` is the number of rows, their stored length and their true length. `width` is how many
-    columns are written. `staging` has room to spread `group` values, or one for each row.
+    columns are written. `staging` has room to spread `group` values, or one for each row. A call
+    that never fetches may be `lean`, and then works in `lean_bytes` if it must.
     """
 
     def __init__(
@@ -45,16 +51,22 @@ class Workspace:
         *operands: Span,
         width: int = 0,
         group: int = 1,
+        lean: bool = False,
     ) -> None:
         self.core, (self._total, self.pitch, self.columns) = core, shape
         self.width, self.first, self.rows = width or self.pitch, 0, 0
         need = partial(workspace_bytes, copies, self.pitch, 4, group=group)
-        scratch, batch = fit(core, given, need, self._total, *operands)
+        lean = lean and scratch_length(core, given) < need(1)
+        if lean:
+            scratch, batch = Scratch(core, given, lean_bytes(copies, self.pitch), *operands), 1
+        else:
+            scratch, batch = fit(core, given, need, self._total, *operands)
         self.batch, take = batch, partial(scratch.take, float32)
         self.copies = [Matrix(take(batch * self.pitch), self.pitch) for _ in range(copies)]
-        self._values, self.blocks = take(batch), take(round_up(batch, 8) * 8)
+        self._values = take(batch)
+        self.blocks = self._values if lean else take(round_up(batch, 8) * 8)
         self._partials = take(batch * partial_bytes(self.pitch, 4) // 4)
-        self.staging = take(spread_bytes(max(batch, group)) // 4)
+        self.staging = take(8 if lean else spread_bytes(max(batch, group)) // 4)
 
     def __iter__(self) -> Iterator[None]:
         for self.first, self.rows in batches(self._total, self.batch):  # noqa: B020

@@ -274,7 +274,7 @@ def _select(
     given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
     form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
-        _stage(core, dst)
+        stage(core, dst)
     dtype = dst.dtype
     scalar = None if is_tensor else lambda core: (to_element(core.immediate, dtype), None)
     _choose(core, form, sel_mask, sel_mode, scalar)
@@ -328,14 +328,16 @@ def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
     return address(core, tensors[0].dtype.size, tensors, *given, kind=BinaryRepeatParams)  # type: ignore[misc]
 
 
-def _stage(core: Core, dst: LocalTensor) -> None:
+def stage(core: Core, dst: LocalTensor) -> None:
     """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
     start = min(core.arch.memories[UB].scratch_start, core.ub.size - BLOCK)
     scratch = Allocation(core.ub, "Select's scratch", start, BLOCK)
     block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
 
+    call = core.call
+
     def overwrite(core: Core) -> None:
-        summary = f"Select overwrites UB at {start:#x}, which is its scratch space"
+        summary = f"{call} overwrites UB at {start:#x}, which is its scratch space"
         fix = "leave the last 8 KiB of UB free"
         origin = Origin("out-of-bounds", summary, core.where, "", fix, core.index)
         tag = core.origins.tag(origin, scratch.name)

@@ -448,56 +448,56 @@ template <class T, bool isReuseSource = false>
 void Acos(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.acos", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.acos", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Acos(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.acos", dst, src, count);
+    aicore_sim::call(here, "adv.acos", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Acosh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.acosh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.acosh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Acosh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.acosh", dst, src, count);
+    aicore_sim::call(here, "adv.acosh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Asin(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.asin", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.asin", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Asin(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.asin", dst, src, count);
+    aicore_sim::call(here, "adv.asin", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Asinh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.asinh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.asinh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Asinh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.asinh", dst, src, count);
+    aicore_sim::call(here, "adv.asinh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const AtanConfig &...config>
@@ -505,7 +505,7 @@ void Atan(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTenso
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != AtanAlgo{}) || ...)), "not simulated: the 950's algorithm for Atan");
-    aicore_sim::call(here, "adv.atan", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.atan", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const AtanConfig &...config>
@@ -513,34 +513,34 @@ void Atan(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Opti
           AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != AtanAlgo{}) || ...)), "not simulated: the 950's algorithm for Atan");
-    aicore_sim::call(here, "adv.atan", dst, src, count);
+    aicore_sim::call(here, "adv.atan", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Atanh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.atanh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.atanh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Atanh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.atanh", dst, src, count);
+    aicore_sim::call(here, "adv.atanh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Ceil(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.ceil", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.ceil", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Ceil(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.ceil", dst, src, count);
+    aicore_sim::call(here, "adv.ceil", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const CosConfig &...config>
@@ -548,7 +548,7 @@ void Cos(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != CosAlgo{}) || ...)), "not simulated: the 950's algorithm for Cos");
-    aicore_sim::call(here, "adv.cos", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.cos", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const CosConfig &...config>
@@ -556,34 +556,34 @@ void Cos(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Optio
          AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != CosAlgo{}) || ...)), "not simulated: the 950's algorithm for Cos");
-    aicore_sim::call(here, "adv.cos", dst, src, count);
+    aicore_sim::call(here, "adv.cos", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Cosh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.cosh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.cosh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Cosh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.cosh", dst, src, count);
+    aicore_sim::call(here, "adv.cosh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Digamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
              int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.digamma", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.digamma", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Digamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.digamma", dst, src, count);
+    aicore_sim::call(here, "adv.digamma", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const ErfConfig &...config>
@@ -591,7 +591,7 @@ void Erf(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != ErfAlgo{}) || ...)), "not simulated: the 950's algorithm for Erf");
-    aicore_sim::call(here, "adv.erf", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.erf", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const ErfConfig &...config>
@@ -599,144 +599,144 @@ void Erf(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Optio
          AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != ErfAlgo{}) || ...)), "not simulated: the 950's algorithm for Erf");
-    aicore_sim::call(here, "adv.erf", dst, src, count);
+    aicore_sim::call(here, "adv.erf", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Erfc(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.erfc", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.erfc", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Erfc(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.erfc", dst, src, count);
+    aicore_sim::call(here, "adv.erfc", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Floor(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.floor", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.floor", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Floor(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.floor", dst, src, count);
+    aicore_sim::call(here, "adv.floor", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Frac(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.frac", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.frac", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Frac(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.frac", dst, src, count);
+    aicore_sim::call(here, "adv.frac", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Lgamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
             int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.lgamma", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.lgamma", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Lgamma(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.lgamma", dst, src, count);
+    aicore_sim::call(here, "adv.lgamma", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.log", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
          AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log", dst, src, count);
+    aicore_sim::call(here, "adv.log", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log2(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log2", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.log2", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log2(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log2", dst, src, count);
+    aicore_sim::call(here, "adv.log2", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log10(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log10", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.log10", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Log10(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.log10", dst, src, count);
+    aicore_sim::call(here, "adv.log10", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Round(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.round", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.round", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Round(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.round", dst, src, count);
+    aicore_sim::call(here, "adv.round", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sigmoid(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
              aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sigmoid", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.sigmoid", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sigmoid(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
              AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sigmoid", dst, src, count);
+    aicore_sim::call(here, "adv.sigmoid", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sign(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sign", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.sign", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sign(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sign", dst, src, count);
+    aicore_sim::call(here, "adv.sign", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
@@ -750,7 +750,7 @@ void Sin(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != SinAlgo{}) || ...)), "not simulated: the 950's algorithm for Sin");
-    aicore_sim::call(here, "adv.sin", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.sin", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const SinConfig &...config>
@@ -758,35 +758,35 @@ void Sin(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Optio
          AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != SinAlgo{}) || ...)), "not simulated: the 950's algorithm for Sin");
-    aicore_sim::call(here, "adv.sin", dst, src, count);
+    aicore_sim::call(here, "adv.sin", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sinh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sinh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.sinh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Sinh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
           AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.sinh", dst, src, count);
+    aicore_sim::call(here, "adv.sinh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Tan(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.tan", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.tan", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Tan(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
          AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.tan", dst, src, count);
+    aicore_sim::call(here, "adv.tan", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const TanhConfig &...config>
@@ -794,7 +794,7 @@ void Tanh(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTenso
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != TanhAlgo{}) || ...)), "not simulated: the 950's algorithm for Tanh");
-    aicore_sim::call(here, "adv.tanh", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.tanh", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const TanhConfig &...config>
@@ -802,21 +802,21 @@ void Tanh(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Opti
           AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != TanhAlgo{}) || ...)), "not simulated: the 950's algorithm for Tanh");
-    aicore_sim::call(here, "adv.tanh", dst, src, count);
+    aicore_sim::call(here, "adv.tanh", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Trunc(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.trunc", dst, src, count, tempBuffer);
+    aicore_sim::call(here, "adv.trunc", dst, src, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Trunc(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::OptionalCount count = {},
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.trunc", dst, src, count);
+    aicore_sim::call(here, "adv.trunc", dst, src, count, nullptr, isReuseSource);
 }
 
 template <class T, bool highPrecision = false, bool highPerformance = false>
@@ -862,13 +862,13 @@ template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>
 void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
          int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.exp", dst, src, count, taylorExpandLevel, tempBuffer);
+    aicore_sim::call(here, "adv.exp", dst, src, count, taylorExpandLevel, tempBuffer, isReuseSource);
 }
 
 template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>
 void Exp(const LocalTensor<T> &dst, const LocalTensor<T> &src, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.exp", dst, src, count, taylorExpandLevel);
+    aicore_sim::call(here, "adv.exp", dst, src, count, taylorExpandLevel, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
@@ -882,42 +882,42 @@ template <class T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1, float scalar,
             const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.swiglu", dst, src0, src1, scalar, count, tempBuffer);
+    aicore_sim::call(here, "adv.swiglu", dst, src0, src1, scalar, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void SwiGLU(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1, float scalar,
             aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.swiglu", dst, src0, src1, scalar, count);
+    aicore_sim::call(here, "adv.swiglu", dst, src0, src1, scalar, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void GeGLU(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
            const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.geglu", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.geglu", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void GeGLU(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.geglu", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.geglu", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ReGlu(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
            const LocalTensor<uint8_t> &tempBuffer, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ReGlu(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1, int64_t count,
            AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.reglu", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const FmodConfig &...config>
@@ -925,7 +925,7 @@ void Fmod(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTens
           const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != FmodAlgo{}) || ...)), "not simulated: the 950's algorithm for Fmod");
-    aicore_sim::call(here, "adv.fmod", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.fmod", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const FmodConfig &...config>
@@ -933,49 +933,49 @@ void Fmod(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTens
           aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != FmodAlgo{}) || ...)), "not simulated: the 950's algorithm for Fmod");
-    aicore_sim::call(here, "adv.fmod", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.fmod", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Xor(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
          const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.xor", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.xor", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void Xor(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTensor<T> &src1,
          aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.xor", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.xor", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ClampMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
               aicore_sim::Scalar<T> scalar, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.clamp_max", dst, src, tempBuffer, scalar, count);
+    aicore_sim::call(here, "adv.clamp_max", dst, src, tempBuffer, scalar, count, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ClampMax(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Scalar<T> scalar,
               int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.clamp_max", dst, src, nullptr, scalar, count);
+    aicore_sim::call(here, "adv.clamp_max", dst, src, nullptr, scalar, count, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ClampMin(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LocalTensor<uint8_t> &tempBuffer,
               aicore_sim::Scalar<T> scalar, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.clamp_min", dst, src, tempBuffer, scalar, count);
+    aicore_sim::call(here, "adv.clamp_min", dst, src, tempBuffer, scalar, count, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>
 void ClampMin(const LocalTensor<T> &dst, const LocalTensor<T> &src, aicore_sim::Scalar<T> scalar,
               int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.clamp_min", dst, src, nullptr, scalar, count);
+    aicore_sim::call(here, "adv.clamp_min", dst, src, nullptr, scalar, count, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -983,7 +983,7 @@ void Power(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTen
            const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -991,7 +991,7 @@ void Power(const LocalTensor<T> &dst, const LocalTensor<T> &src0, const LocalTen
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -999,7 +999,7 @@ void Power(const LocalTensor<T> &dst, const LocalTensor<T> &src0, aicore_sim::Sc
            const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -1007,7 +1007,7 @@ void Power(const LocalTensor<T> &dst, const LocalTensor<T> &src0, aicore_sim::Sc
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -1015,7 +1015,7 @@ void Power(const LocalTensor<T> &dst, aicore_sim::Scalar<T> src0, const LocalTen
            const LocalTensor<uint8_t> &tempBuffer, aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false, const PowerConfig &...config>
@@ -1023,14 +1023,14 @@ void Power(const LocalTensor<T> &dst, aicore_sim::Scalar<T> src0, const LocalTen
            aicore_sim::OptionalCount count = {}, AICORE_SIM_HERE)
 {
     static_assert(!(((config.algo != PowerAlgo{}) || ...)), "not simulated: the 950's algorithm for Power");
-    aicore_sim::call(here, "adv.power", dst, src0, src1, count);
+    aicore_sim::call(here, "adv.power", dst, src0, src1, count, nullptr, isReuseSource);
 }
 
 template <class T, class U, bool isReuseSource = false>
 void Axpy(const LocalTensor<T> &dst, const LocalTensor<U> &src, aicore_sim::Scalar<U> scalar,
           const LocalTensor<uint8_t> &tempBuffer, int64_t count, AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "adv.axpy", dst, src, scalar, count, tempBuffer);
+    aicore_sim::call(here, "adv.axpy", dst, src, scalar, count, tempBuffer, isReuseSource);
 }
 
 template <class T, bool isReuseSource = false>

@@ -493,7 +493,7 @@ inline bool GetCumSumMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bo
                                    bool isReuseSource, uint32_t &maxValue, uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch("CumSum", shape.GetDims(), typeSize).into(maxValue, minValue);
+    return scratch(isLastAxis ? "CumSum" : "CumSum.down", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
 inline bool GetDeepNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,
@@ -711,7 +711,7 @@ inline bool GetLayerNormMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize,
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch("LayerNorm", shape.GetDims(), typeSize).into(maxValue, minValue);
+    return scratch("LayerNorm.rstd", shape.GetDims(), typeSize).into(maxValue, minValue);
 }
 
 inline void GetLayerNormNDTilingInfo(const ge::Shape &shape, uint32_t scratchSize, uint32_t typeSize,
@@ -1108,7 +1108,7 @@ inline uint32_t GetSoftMaxFlashV2MaxTmpSize(const ge::Shape &shape, uint32_t typ
                                             bool isFlashOutputBrc = false)
 {
     using namespace aicore_sim;
-    return scratch("SoftmaxFlashV2", shape.GetDims(), typeSize).most;
+    return scratch(isUpdate || isFlashOutputBrc ? "SoftmaxFlashV2.update" : "SoftmaxFlashV2", shape.GetDims(), typeSize).most;
 }
 
 inline uint32_t GetSoftMaxFlashV2MinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,
@@ -1116,7 +1116,7 @@ inline uint32_t GetSoftMaxFlashV2MinTmpSize(const ge::Shape &shape, uint32_t typ
                                             bool isFlashOutputBrc = false)
 {
     using namespace aicore_sim;
-    return scratch("SoftmaxFlashV2", shape.GetDims(), typeSize).least;
+    return scratch(isUpdate || isFlashOutputBrc ? "SoftmaxFlashV2.update" : "SoftmaxFlashV2", shape.GetDims(), typeSize).least;
 }
 
 inline bool GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, uint32_t sumTypeSize,

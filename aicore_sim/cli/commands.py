@@ -11,6 +11,7 @@ from aicore_sim.arch.chip import bundled_chips, load_chip
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli import files, options, report
+from aicore_sim.cli.strict import judge, with_warnings_failed
 from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
 from aicore_sim.studies.sweep import Point, Sweep, best_row, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
@@ -25,6 +26,7 @@ def run(
     outputs: options.Outputs = None,
     explain: options.Explain = False,
     edge_shapes: options.EdgeShapes = False,
+    strict: options.Strict = False,
 ) -> int:
     """Simulate, check and summarise a kernel.
 
@@ -41,15 +43,18 @@ def run(
         trials = try_edge_shapes(point, outcome) if edge_shapes else []
     if not outcome.results and not outcome.findings:
         report.print_note(f"{point.target.name} ran to its end, but launched no kernel")
-    ok = outcome.ok and smallest_failure(trials) is None
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
+    trials = with_warnings_failed(trials) if strict else trials
+    objections = judge(strict, outcome.results, outcome.findings, trials)
+    ok = outcome.ok and objections.ok and smallest_failure(trials) is None
     if common.as_json:
-        more = report.edge_keys(trials) if edge_shapes else {}
+        more = objections.json_keys | (report.edge_keys(trials) if edge_shapes else {})
         print(report.json_report(ok, outcome.results, outcome.findings, **more))
     else:
         report.print_outcome(outcome, as_json=False, explain=explain)
         report.print_edge_trials(trials, outcome.results)
+        objections.print()
     return 0 if ok else 1
 
 
@@ -71,6 +76,7 @@ def plot(
     ] = None,
     outputs: options.Outputs = None,
     explain: options.Explain = False,
+    strict: options.Strict = False,
 ) -> int:
     """Draw the timeline of a kernel or a saved run."""
     from aicore_sim.views.saved import is_saved_run, read_runs
@@ -104,8 +110,14 @@ def plot(
         files.write_figure(figure, out)
     else:
         report.print_note(f"{out} is not written, because nothing was timed")
-    report.print_outcome(outcome, common.as_json, explain)
-    return 0 if outcome.ok else 1
+    objections = judge(strict, outcome.results, outcome.findings)
+    ok = outcome.ok and objections.ok
+    if common.as_json:
+        print(report.json_report(ok, outcome.results, outcome.findings, **objections.json_keys))
+    else:
+        report.print_outcome(outcome, as_json=False, explain=explain)
+        objections.print()
+    return 0 if ok else 1
 
 
 def _choose_run(results: list[Result], index: int | None) -> Result | None:
@@ -145,6 +157,7 @@ def compare(
     ] = None,
     panel: options.Panel = None,
     edge_shapes: options.EdgeShapes = False,
+    strict: options.Strict = False,
     jobs: Annotated[
         int | None,
         Option("-j", "--jobs", metavar="N", help="Processes (one a core; 1 for a program)."),
@@ -198,9 +211,13 @@ def compare(
             points, try_edge_shapes if edge_shapes else None, jobs=jobs, scheduler=scheduler
         )
     trials = [trial._replace(run=row) for row, trial in tried]
+    trials = with_warnings_failed(trials) if strict else trials
+    objections = judge(strict, rows, trials=trials)
     best = best_row(rows)
-    ok = best is not None and smallest_failure(trials) is None and not interruption
-    more = report.edge_keys(trials) if edge_shapes else {}
+    ok = (
+        best is not None and objections.ok and smallest_failure(trials) is None and not interruption
+    )
+    more = objections.json_keys | (report.edge_keys(trials) if edge_shapes else {})
     if interruption:
         report.print_note(interruption)
         more["interrupted"] = True
@@ -224,6 +241,7 @@ def compare(
     else:
         report.print_rows(rows, best)
         report.print_edge_trials(trials, rows)
+        objections.print()
     if interruption:
         return report.INTERRUPTED
     return 0 if ok else 1

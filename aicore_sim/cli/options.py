@@ -35,6 +35,7 @@ Json = Annotated[bool, _option("--json", help="Print the report as JSON, and not
 Explain = Annotated[
     bool, _option("--explain", help="Account for every cycle, and list the critical path.")
 ]
+Strict = Annotated[bool, _option("--strict", help="Fail on any warning that is not ignored.")]
 EdgeShapes = Annotated[
     bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")
 ]

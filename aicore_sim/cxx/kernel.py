@@ -18,6 +18,7 @@ from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
 from aicore_sim.report.finding import Finding
+from aicore_sim.run.exits import EXIT_FIX
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
@@ -76,7 +77,7 @@ class CxxKernel(Kernel):
         *sent, end = in_child(work, settings.seconds_allowed)
         if not sent or not isinstance(sent[-1], _Completed):
             settings = replace(settings, cores=settings.cores or launch.cores)
-            return untimed_result(launch.name, launch.params, [_fate(end)], settings)
+            return untimed_result(launch.name, launch.params, [fate(end)], settings)
         given = _with_members(launch.arguments)
         for name in sent[-1].changed:
             _require_apart(name, given)
@@ -213,8 +214,10 @@ def _number(name: str, parameter: Parameter, value: Any) -> Any:
     return value
 
 
-def _fate(end: Exit) -> Finding:
-    return end.finding or Finding("crash", "error", f"the kernel calls exit({end.status})")
+def fate(end: Exit) -> Finding:
+    """What became of a kernel whose child ended during its launch."""
+    summary = f"the kernel calls exit({end.status})"
+    return end.finding or Finding("crash", "error", summary, fix=EXIT_FIX)
 
 
 def python_name(name: str) -> str:

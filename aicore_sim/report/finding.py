@@ -66,6 +66,7 @@ class Journal:
     def __init__(self, silenced: Collection[str] = ()) -> None:
         self._silenced = silenced
         self._faults: dict[object, Fault] = {}
+        self._stoppers: set[Fault] = set()
         self.noted = 0
         """How often `add` has been called."""
 
@@ -97,10 +98,18 @@ class Journal:
             fault.cores[core] = None
         return fault
 
+    def note_stop(self) -> None:
+        """One of the errors so far has stopped a core, so they cannot all be silenced."""
+        self._stoppers = {fault for fault in self._faults.values() if fault.severity == "error"}
+
     @property
     def findings(self) -> list[Finding]:
         """Errors first. A silenced fault explains nothing, so its echoes stand by themselves."""
-        heard = (fault for fault in self._faults.values() if fault.rule not in self._silenced)
+        faults = self._faults.values()
+        heard = [fault for fault in faults if fault.rule not in self._silenced]
+        if self._stoppers.isdisjoint(heard):
+            reason = " (not ignored, since the kernel did not reach its end)"
+            heard += [replace(f, summary=f.summary + reason) for f in faults if f in self._stoppers]
         return [_folded(group) for group in by_cause(heard)]
 
 

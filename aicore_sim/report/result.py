@@ -79,6 +79,8 @@ class RunRecord:
     """Left empty, it becomes UB alone."""
     profile: Profile | None = None
     """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
+    strict: bool = False
+    """A warning fails it too. This is the reader's choice, so it is never saved."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}
@@ -87,8 +89,12 @@ class RunRecord:
 
     @property
     def ok(self) -> bool:
-        """True when no finding is an error."""
-        return all(finding.severity != "error" for finding in self.findings)
+        """True when no finding is an error, or, if it is strict, when there is none at all."""
+        return not (self.findings if self.strict else self.has_errors)
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
 
     @property
     def cores(self) -> int:

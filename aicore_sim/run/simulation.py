@@ -23,12 +23,14 @@ from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.report.result import UB_SPACE, memory_use
+from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.pace import SAMPLE
 from aicore_sim.run.recording import Recording, record
 from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.untimed import untimed_result
 from aicore_sim.timing import time_program
 from aicore_sim.views.result import KernelError, Result
 
@@ -74,6 +76,9 @@ def simulate(
     Arrays, from NumPy or torch, are GM and are updated in place. The kernel's faults come back as
     findings. The defaults are one core of a 910B2 with a cold L2, with values; in a program that
     `aicore-sim run` started they are that command's options.
+
+    With `strict=True` a warning too makes the result not `ok`. A kernel that takes a keyword of
+    that name is given it instead.
     """
     rules = [ignore] if isinstance(ignore, str) else ignore
     given = {
@@ -86,7 +91,14 @@ def simulate(
         "auto_sync": auto_sync,
         "ignore": None if rules is None else frozenset(rules),
     }
-    return _simulate(kernel, args, kwargs, {k: v for k, v in given.items() if v is not None})
+    strict = "strict" in kwargs and not _takes(kernel, "strict") and bool(kwargs.pop("strict"))
+    options = {name: value for name, value in given.items() if value is not None}
+    return _simulate(kernel, args, kwargs, options, strict)
+
+
+def _takes(kernel: Callable[..., object], keyword: str) -> bool:
+    parameters = inspect.signature(kernel).parameters.values()
+    return any(each.name == keyword or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def _launch_strictly(
@@ -135,14 +147,19 @@ def run_in_process(launch: Launch, settings: Settings) -> Result:
 def _record_check_time(launch: Launch, settings: Settings) -> Result:
     journal = Journal(settings.ignore)
     try:
-        with nullcontext() if settings.values else _printing_once():
+        with nullcontext() if settings.values else _printing_once(), exits_raised():
             device, program = record(launch, settings, journal)
     except ValuesNeeded:
         return _record_check_time(launch, replace(settings, values=True))
+    except SystemExit as stop:
+        settings = replace(settings, cores=settings.cores or launch.cores)
+        return untimed_result(launch.name, launch.params, [exit_finding(stop)], settings)
+    if not (finished := all(stream.finished for stream in program.streams)):
+        journal.note_stop()
     progress.tell("checking and timing")
     check_program(program, journal)
     comparisons = []
-    if settings.values and all(stream.finished for stream in program.streams):
+    if settings.values and finished:
         comparisons = judge_outputs(launch, device, program)
     result = Result(
         kernel=launch.name,
@@ -167,7 +184,12 @@ def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
     """Try a launch's first instructions without values. Findings say that it is far too long."""
     journal = Journal()
     # Whatever else is wrong, the real run reports it.
-    with suppress(Exception, ValuesNeeded), redirect_stdout(io.StringIO()), _rare_collections():
+    with (
+        suppress(Exception, ValuesNeeded, SystemExit),
+        exits_raised(),
+        redirect_stdout(io.StringIO()),
+        _rare_collections(),
+    ):
         recording = Recording(launch, replace(settings, values=False, timeout=2), journal)
         recording.run(SAMPLE)
         if recording.is_hopeless:
@@ -194,6 +216,7 @@ def _simulate(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
     options: dict[str, Any],
+    strict: bool = False,
 ) -> Result:
     name = getattr(kernel, "__name__", type(kernel).__name__)
     keywords = {key: _as_array(value) for key, value in kwargs.items()}
@@ -205,6 +228,7 @@ def _simulate(
     defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, arguments, name, expect=watcher.expect if watcher else None)
     result = run_launch(launch, replace(defaults, **options))
+    result.strict = strict
     if watcher:
         watcher.on_result(result)
     return result

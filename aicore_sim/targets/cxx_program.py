@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.kernel import fate
 from aicore_sim.cxx.runtime.aclnn import Answer, Call
 from aicore_sim.cxx.runtime.bridge import Host, Started
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
@@ -37,10 +38,10 @@ def run_main(
         elif not isinstance(message, Exit):
             outcome.results.append(message)
             running = None
-        elif message.finding and running:
+        elif running:
             cut_short = replace(settings, cores=running.cores)
             outcome.results.append(
-                untimed_result(running.kernel, params, [message.finding], cut_short)
+                untimed_result(running.kernel, params, [fate(message)], cut_short)
             )
         elif message.finding:
             outcome.findings.append(message.finding)

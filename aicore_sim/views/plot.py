@@ -50,7 +50,7 @@ def plot_timeline(
     else:
         heights = _draw_cores(figure, legend, timeline, blocks, shown)
     figure.set_figheight(MARGINS + sum(heights) + AXIS * len(heights))
-    if not result.ok:
+    if result.has_errors:
         warning = f"Error ({failure(result)}): the timing is not to be trusted"
         figure.axes[0].set_title(warning, loc="right", **font(9, ALARM))
     legend.draw(figure)

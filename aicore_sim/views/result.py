@@ -55,5 +55,5 @@ class KernelError(SimError):
             f"{finding.rule}: {finding.message}"
             + "".join(f"\n  {mark.file}:{mark.line}  {mark.note}" for mark in finding.locations)
             for finding in self.result.findings
-            if finding.severity == "error"
+            if finding.severity == "error" or self.result.strict
         )

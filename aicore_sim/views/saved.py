@@ -27,7 +27,7 @@ from aicore_sim.views.result import Result
 VERSION = 2
 """Format 1 had no pipes, kinds of core or memories. Their defaults describe its vector core."""
 DESCRIPTION = "aicore-sim-runs.json"
-_NEVER_SAVED = {"program", "profile"}
+_NEVER_SAVED = {"program", "profile", "strict"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,

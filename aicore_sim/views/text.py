@@ -55,7 +55,7 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     if result.findings:
         console.print()
         print_findings(result.findings, console)
-    if not result.ok:
+    if result.has_errors:
         console.print()
         say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))
 
@@ -101,7 +101,7 @@ def _verdicts(result: RunRecord) -> list[tuple[str, str]]:
     if not result.values:
         return [("not computed (timing only)", "")]
     if not result.comparisons:
-        return [("no reference to compare with" if result.ok else "not compared", "")]
+        return [("not compared" if result.has_errors else "no reference to compare with", "")]
     return [_verdict(comparison) for comparison in result.comparisons]
 
 

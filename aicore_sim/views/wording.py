@@ -45,11 +45,14 @@ def headline(result: RunRecord) -> str:
 
 
 def first_error(result: RunRecord) -> Finding:
-    return next(finding for finding in result.findings if finding.severity == "error")
+    """Or the first warning, if that is all that fails a strict run."""
+    return min(result.findings, key=lambda finding: finding.severity != "error")
 
 
 def failure(result: RunRecord) -> str:
     """In a few words, why a run is not ok."""
+    if not result.has_errors:
+        return f"{result.findings[0].rule} (a warning, under --strict)"
     rule = first_error(result).rule
     if rule == "ub-overflow":
         return f"does not fit {(overfull(result) or result.memories[0]).name}"

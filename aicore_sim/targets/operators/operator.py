@@ -19,6 +19,7 @@ from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.lists import flattened, gathered, without_gaps
 from aicore_sim.targets.operators import kernel_source, outputs, tiling_data
 from aicore_sim.targets.operators.builds import Builds, Variant
+from aicore_sim.targets.operators.definition import Definition
 from aicore_sim.targets.operators.host import (
     HostError,
     HostOutput,
@@ -149,6 +150,7 @@ class Operator:
         result = run_launch(launch, settings)
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
+        result.findings += _unlisted_chip(self.definition, settings)
         fields = read_fields(variant.fields, data)
         result.tiling = {TILING_KEY: tiling.key, "workspace_bytes": own, **fields}
         return result
@@ -206,6 +208,19 @@ class Operator:
             fix = f"register it with SetTiling, and have it call SetBlockDim with 1 to {MAX_BLOCKS}"
             raise HostError(Finding("invalid-argument", "error", summary, fix=fix))
         return tiling
+
+
+def _unlisted_chip(definition: Definition, settings: Settings) -> list[Finding]:
+    """It is only a warning, since the kernel itself would run, and a port begins with this run."""
+    chip, listed = settings.chip, definition.chips
+    if not listed or chip.soc in listed or "invalid-argument" in settings.ignore:
+        return []
+    summary = (
+        f"the OpDef of {definition.name} lists {', '.join(listed)} but not {chip.soc}, "
+        f"so the operator would not be built for the {chip.name}"
+    )
+    fix = f'add AICore().AddConfig("{chip.soc}"), or choose a chip that it lists with --chip'
+    return [Finding("invalid-argument", "warning", summary, fix=fix)]
 
 
 def _members(value: Any) -> list[Any]:

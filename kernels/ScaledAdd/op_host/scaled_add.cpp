@@ -71,6 +71,7 @@ public:
         Attr("alpha").AttrType(OPTIONAL).Float(1.0);
         SetInferShape(InferShape).SetInferDataType(InferType);
         AICore().SetTiling(optiling::Tile).AddConfig("ascend910b");
+        AICore().AddConfig("ascend910_93");
     }
 };
 

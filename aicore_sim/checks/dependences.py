@@ -4,10 +4,12 @@ A pipe's clock says that all its work before some position is complete. So of al
 accesses that conflict with an instruction, only the latest on each pipe matters.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.checks.accesses import CONFLICTS, READ, Accesses, Trace
 from aicore_sim.checks.cells import Touches
 
@@ -17,11 +19,15 @@ _CONFLICTS = np.array(CONFLICTS)
 
 
 class Dependences:
-    """For each pipe and each position in a Trace, the latest earlier one that conflicts with it."""
+    """For each pipe and each position in a Trace, the latest earlier one that conflicts with it.
 
-    def __init__(self, trace: Trace, pipes: int) -> None:
-        self._bounds = trace.bounds
-        self._latest = np.full((pipes, len(trace.ops)), NONE, np.int32)
+    A read that the same vector pipe then overwrites is a lesser fault, and must not hide a worse
+    one before it. So those have a last row to themselves.
+    """
+
+    def __init__(self, trace: Trace, pipes: Sequence[Pipe]) -> None:
+        self._bounds, self._pipes = trace.bounds, pipes
+        self._latest = np.full((len(pipes) + 1, len(trace.ops)), NONE, np.int32)
 
     def of_stream(self, number: int) -> NDArray[np.int32]:
         """One stream's part, counted from its own start."""
@@ -50,4 +56,9 @@ class Dependences:
             earlier = np.concatenate([[NONE], marks[classes == each]])
             cell, position = cells[conflicting], positions[conflicting]
             found = earlier[np.searchsorted(earlier, cell + position) - 1] - cell
-            np.maximum.at(self._latest[pipe], position, np.maximum(found, NONE).astype(np.int32))
+            latest = np.maximum(found, NONE).astype(np.int32)
+            if mode == READ and self._pipes[pipe].unit == "vector":
+                own = pipes[conflicting] == pipe
+                np.maximum.at(self._latest[-1], position[own], latest[own])
+                latest[own] = NONE
+            np.maximum.at(self._latest[pipe], position, latest)

@@ -5,8 +5,10 @@ own work only through a barrier, or through flags that come back round. What Sca
 everything that it dispatches later knows too.
 """
 
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import count
 from operator import ge
 
@@ -18,19 +20,25 @@ from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.checks.accesses import Trace, tabulate
 from aicore_sim.checks.cells import touches
 from aicore_sim.checks.clocks import Clock, Signals, join
-from aicore_sim.checks.dependences import Dependences
+from aicore_sim.checks.dependences import NONE, Dependences
 from aicore_sim.checks.flags import FlagFaults
 from aicore_sim.checks.races import Races
 from aicore_sim.checks.shadow import Event, Shadow, partial_blocks
+from aicore_sim.checks.spills import forgive_spills
 from aicore_sim.program.op import Flag, Kind, Op
 from aicore_sim.program.stream import Program
 from aicore_sim.report.finding import Journal
+
+# Why a card forgives two kinds of race between vector calls, which shipped kernels have.
+_IN_ORDER = "the calls start in order, so the read is likely to come first"
+_AFTER_A_COPY = "it waits for a load in between, so the first is likely to have finished"
 
 
 def check_program(program: Program, journal: Journal) -> None:
     """Walk each stream at most once. A core that waits for others is put aside till they signal."""
     if not program.streams:
         return
+    forgive_spills(program, journal)
     launch = _Launch(program, journal)
     faultless, waiting = set(), []
     for core in range(len(program.streams)):
@@ -54,7 +62,7 @@ class _Launch:
 
     def __init__(self, program: Program, journal: Journal) -> None:
         self.program, self.journal, self.races = program, journal, Races(program, journal)
-        trace, pipes = Trace.of(program.streams), len(program.arch.pipes)
+        trace, pipes = Trace.of(program.streams), program.arch.pipes
 
         # Twins execute the same Ops, and so do the same in their own memories.
         twins: dict[bytes, int] = {}
@@ -135,7 +143,11 @@ class _Core:
                 launch.signals.send(token, self._known, core, self._completed(pipe, position))
             elif kind is await_:
                 yield from self._await(op, self._stream.operands.item(position))
-            elif position in watched or any(map(ge, needs, clocks[pipe])):
+            elif (
+                position in watched
+                or any(map(ge, needs, clock := clocks[pipe]))
+                or needs[-1] >= clock[pipe]
+            ):
                 self._check(Event(core, position, pipe), op, needs)
         self._faults.left_raised([sets[0][1] for sets in raised.values() if sets])
 
@@ -167,7 +179,8 @@ class _Core:
         """
         launch, clocks, core = self._launch, self._clocks, self._core
         earlier = launch.bytes.visit(event, op, self._known)
-        for pipe, position in enumerate(needs):
+        *latest, overwritten = needs
+        for pipe, position in enumerate(latest):
             if position >= clocks[op.pipe][pipe]:
                 earlier.append(Event(core, position, pipe))
         earlier.sort(key=lambda other: (other.pipe != op.pipe, other), reverse=True)
@@ -175,7 +188,36 @@ class _Core:
             if other.core != core:
                 launch.races.between_cores(other, event)
             elif other.position >= clocks[op.pipe][other.pipe]:
-                launch.races.within_core(other, event)
-                self._learn(op.pipe, self._completed(other.pipe, event.position))
+                excuse = _AFTER_A_COPY if self._is_held_back(other, op.pipe) else ""
+                launch.races.within_core(other, event, excuse)
+                if not excuse:
+                    self._learn(op.pipe, self._completed(other.pipe, event.position))
+        if overwritten >= clocks[op.pipe][op.pipe]:
+            launch.races.within_core(Event(core, overwritten, op.pipe), event, _IN_ORDER)
         for other in sorted(launch.blocks.visit(event, op, self._known)):
             launch.races.shared_block(other, event)
+
+    def _is_held_back(self, earlier: Event, pipe: int) -> bool:
+        """Whether a vector pipe has since waited for a load that was issued after its own call."""
+        pipes = self._launch.program.arch.pipes
+        if earlier.pipe != pipe or pipes[pipe].unit != "vector":
+            return False
+        return any(
+            self._last_load(other, known) > earlier.position
+            for other, known in enumerate(self._clocks[pipe])
+        )
+
+    def _last_load(self, pipe: int, before: int) -> int:
+        """The position of a pipe's last load from GM before another position."""
+        loads = self._loads[pipe]
+        count = bisect_left(loads, before)
+        return loads[count - 1] if count else NONE
+
+    @cached_property
+    def _loads(self) -> defaultdict[int, list[int]]:
+        loads = defaultdict(list)
+        for position, number in enumerate(self._stream.ops.tolist()):
+            op = self._launch.program.ops[number]
+            if op.kind is Kind.COPY and any(access.in_gm for access in op.reads):
+                loads[op.pipe].append(position)
+        return loads

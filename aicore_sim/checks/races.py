@@ -33,9 +33,10 @@ class Races:
         self._program, self._arch, self._journal = program, program.arch, journal
         self._reports: dict[object, _Report] = {}
 
-    def within_core(self, earlier: Event, later: Event) -> None:
+    def within_core(self, earlier: Event, later: Event, excuse: str = "") -> None:
+        """`excuse` says why a card is likely to forgive it, and makes it a warning."""
         first, second = self._op(earlier), self._op(later)
-        cause = first.pipe, second.pipe, second.where
+        cause = first.pipe, second.pipe, second.where, excuse
         if self._repeats(cause, later.core):
             return
         conflict = self._conflict(earlier, later)
@@ -48,6 +49,8 @@ class Races:
         done = "has written it" if conflict.earlier_writes else "has read it"
         if conflict.later_writes and _is_store_then_load(first, second):
             done += ": the next load can overtake the store"
+        if excuse:
+            done += f"; {excuse}"
         report = partial(
             self._journal.add,
             "race",
@@ -55,6 +58,7 @@ class Races:
             (first.where, f"{source.name} {_verb(conflict.earlier_writes)} {place}"),
             (second.where, f"{target.name} {_verb(conflict.later_writes)} it"),
             fix=self._fix(stream, first.pipe, second.pipe, conflict.space, name),
+            severity="warning" if excuse else "error",
             cause=cause,
         )
         self._report(cause, later.core, report, conflict)

@@ -35,6 +35,7 @@ class Core(MemoryUser):
         super().__init__(index, device.chip.arch, kind, device.table, device.journal)
         self.device, self.values = device, device.values
         self.regions, self.origins = device.gm.regions, device.origins
+        self.scalar_stores = device.scalar_stores if device.hosted and device.values else None
         self.source, self.locate = device.source, device.source.locate
         self.memories = {
             space: Memory(space, device.junk(space).copy(), fresh=self.values)

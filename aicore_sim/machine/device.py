@@ -44,6 +44,7 @@ class Device:
         line_bytes = self.kind.scalar_cache.line_bytes
         self.flag_writes = FlagWrites(line_bytes, self.chip.cores, self.blocks)
         self.dirty_lines: DirtyLines = defaultdict(dict)
+        self.scalar_stores: dict[tuple[int, int], tuple[int, bytes]] = {}
         self.table = OpTable()
         self.footprints = Footprints(self.chip, self.table)
         self.decoded: dict[tuple[object, ...], Any] = {}

@@ -116,7 +116,7 @@ class Op(NamedTuple):
     polled: bool = False
     """A read of GM in a loop that waits for another core to write there. That is no race."""
     redundant: bool = False
-    """A store that is known to change nothing."""
+    """A store that is known to change nothing that was written before."""
 
     @property
     def gm(self) -> Access | None:

@@ -47,6 +47,8 @@ class Fault:
     """By how many elements an argument's end is overrun."""
     corrupts: bool = False
     """It changes values without leaving junk that can be traced, so any output may be wrong."""
+    spills: bool | None = None
+    """Its writes land in other buffers, and none leaves the memory. None until there is one."""
     causes: list["Fault"] = field(default_factory=list)
     """Those that it is known to follow from."""
 

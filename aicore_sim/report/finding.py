@@ -103,6 +103,10 @@ class Journal:
         self._stoppers = {fault for fault in self._faults.values() if fault.severity == "error"}
 
     @property
+    def faults(self) -> Iterable[Fault]:
+        return self._faults.values()
+
+    @property
     def findings(self) -> list[Finding]:
         """Errors first. A silenced fault explains nothing, so its echoes stand by themselves."""
         faults = self._faults.values()

@@ -32,8 +32,10 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
         spoilt = {}
         if memory.tags is not None and "workspace" not in name.lower():
             tags = memory.tags[allocation.start :][: size * itemsize]
-            optional = name in launch.optional and name not in launch.expected
-            if np.count_nonzero(tags) and not (optional and (tags == FRESH).all()):
+            if name not in launch.expected and tags.size and (tags == FRESH).all():
+                if name not in launch.optional:
+                    _report_untouched(name, size, output, device)
+            elif np.count_nonzero(tags):
                 declared = name in launch.outputs or name in launch.expected
                 padded = not declared and _only_ends_blocks(tags)
                 worst = tags.reshape(-1, itemsize).max(axis=1)
@@ -86,6 +88,14 @@ def _report_tags(
                 fault = device.origins.report(tag, consequence, *writer)
         spoilt[fault] = elements
     return spoilt
+
+
+def _report_untouched(name: str, size: int, output: Output, device: Device) -> None:
+    """With no reference, it is likely to be unused in this mode, if another output is written."""
+    fault = _report_unwritten(name, np.arange(size), output, device.journal)
+    tags = (device.gm.memories[space].tags for space in device.gm.outputs)
+    if any(each is not None and (each != FRESH).any() for each in tags):
+        fault.severity = "warning"
 
 
 def _report_unwritten(

@@ -33,7 +33,7 @@ class Settings:
     hosted: bool = False
     """A C++ `main` makes the launches. It checks its own results, and the vendor's examples often
     have every block store the same values, so there that is only a warning. So it is for an
-    operator whose blocks all do the whole job."""
+    operator, whose cores often overlap at the ends of their shares."""
     ignore: frozenset[str] = frozenset()
     """Rules whose findings are left out."""
     chip_given: bool = False

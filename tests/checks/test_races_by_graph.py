@@ -145,7 +145,7 @@ def test_the_check_agrees_with_the_graph(arch, batch, monkeypatch):
         within, between = races(program, steps)
         check_program(program, journal := Journal())
         errors = [each for each in journal.findings if each.severity == "error"]
-        local = [each for each in errors if each.rule == "race"]
+        local = [each for each in journal.findings if each.rule == "race"]
         across = {frozenset(m.line for m in each.locations) for each in errors if each not in local}
 
         # After a race the check assumes its fix, so it may name fewer lines, but no fewer cores.

@@ -15,7 +15,7 @@ from aicore_sim.asc.vector.operands import emit_vector
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.cores.polling import FlagWrite, undo
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.machine.memory.storage import offsets
+from aicore_sim.machine.memory.storage import FRESH, Bytes, offsets
 from aicore_sim.machine.stream.autosync import Work
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost, Kind, Op, VectorWork
@@ -130,9 +130,7 @@ class _Store(_GmCopy):
         space, base, length, _, _, _ = self._source
         redundant = False
         if core.device.hosted and core.values and memory.stored and atomic is None:
-            redundant = np.array_equal(
-                memory.load(target)[0], core.memories[space].load(self._source)[0]
-            )
+            redundant = _repeats(*memory.load(target), core.memories[space].load(self._source)[0])
         variant = atomic is not None, redundant
         if (work := self._variants.get(variant)) is None:
             op = self._op._replace(atomic=atomic is not None, redundant=redundant)
@@ -149,6 +147,13 @@ class _Store(_GmCopy):
         if atomic is not None:
             data, tags = combine(core, atomic, self._allocation, target, data, tags)
         memory.store(target, data, tags)
+
+
+def _repeats(old: Bytes, tags: Bytes | None, new: Bytes) -> bool:
+    """Whether a store meets bytes that were written before, and changes none of them."""
+    if tags is not None:
+        old, new = old[tags != FRESH], new[tags != FRESH]
+    return len(old) > 0 and np.array_equal(old, new)
 
 
 def _within_the_core(core: Core, op: Op, src: Tensor) -> None:

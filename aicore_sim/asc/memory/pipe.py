@@ -192,8 +192,9 @@ class PipeMemory(_Allocator):
         self.end(enter("DestroyWithoutPipeAll"), drain=False)
 
     def end(self, core: Core, drain: bool = True) -> None:
-        """What its destructor does."""
-        if core.state(_Owners).pipe is not self:
+        """What its destructor does. A pipe that a newer one has replaced may be in use again."""
+        owners = core.state(_Owners)
+        if owners.pipe is not self and not self._buffers:
             return
         for allocator in (self, *self.buffer_pools):
             for queue in allocator.queues:
@@ -201,7 +202,8 @@ class PipeMemory(_Allocator):
         self._reset(core)
         if drain:
             core.barrier(SCALAR)
-        core.state(_Owners).pipe = None
+        if owners.pipe is self:
+            owners.pipe = None
 
     def _pool(self, event: HardEvent) -> EventPool:
         return self.event_pools[pipes_of(current(), event)]

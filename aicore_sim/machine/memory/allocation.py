@@ -22,6 +22,8 @@ class MemoryUser(Recorder):
     live_buffers: list[Buffer]
     regions: list[Region]
     origins: Origins
+    scalar_stores: dict[tuple[int, int], tuple[int, bytes]] | None
+    """By space and address in GM, who wrote what last. Kept only where cores may repeat a store."""
     values: bool
     """False in a timing-only run."""
 
@@ -44,11 +46,19 @@ class Allocation:
         self.tile = NO_TILE
         """For a queue's buffer, how many allocations from that queue came before its latest."""
 
-    def check(self, core: MemoryUser, access: Access, *, write: bool, hint: str = "") -> None:
+    def check(
+        self,
+        core: MemoryUser,
+        access: Access,
+        *,
+        write: bool,
+        hint: str = "",
+        by_scalar: bool = False,
+    ) -> None:
         """Report what is wrong with an access. `hint` is a likely cause of an overrun."""
         _, base, length, stride, count, _ = access
         if self.freed_at is not None:
-            self.report_use_after_free(core)
+            self.report_use_after_free(core, forgiven=by_scalar and not write)
         if base < self.start or base + (count - 1) * stride + length > self.end:
             self._overrun(core, access, write, hint)
 
@@ -83,7 +93,8 @@ class Allocation:
         )
         return core.origins.tag(origin, self.name)
 
-    def report_use_after_free(self, core: MemoryUser) -> None:
+    def report_use_after_free(self, core: MemoryUser, *, forgiven: bool = False) -> None:
+        """A read by Scalar is forgiven: it has its value before the next tile's load is issued."""
         assert self.freed_at is not None
         core.report(
             "use-after-free",
@@ -91,6 +102,7 @@ class Allocation:
             (self.freed_at, "freed here, so the next tile may overwrite it"),
             (core.where, "used here"),
             fix="move FreeTensor after the tensor's last use",
+            severity="warning" if forgiven else "error",
             cause=self.freed_at,
         )
 
@@ -112,7 +124,7 @@ class Allocation:
 
     def _overrun(self, core: MemoryUser, access: Access, write: bool, hint: str) -> None:
         summary = self._describe_overrun(core, access, "writes" if write else "reads")
-        harmful = write
+        harmful, victim = write, None
         if not access.in_gm:
             memory = core.arch.memory_name(access.space)
             if access.base < 0 or access.end > self.memory.size:
@@ -132,6 +144,8 @@ class Allocation:
             cause=(core.where, self.name),
         )
         fault.corrupts |= write and harmful and not access.in_gm
+        if harmful:
+            fault.spills = victim is not None and fault.spills is not False
         self._add_evidence(fault, core, access)
 
     def _add_evidence(self, fault: Fault, core: MemoryUser, access: Access) -> None:

@@ -243,7 +243,11 @@ class ScalarUnit:
     ) -> None:
         core, memory, size = self._core, allocation.memory, len(data)
         inside = self._check(allocation, address, size, write=True)
-        run = self._note(allocation, address, size, write=True)
+        repeats = self._repeats_another_core(memory.space, address, data)
+        run = self._note(allocation, address, size, write=True, anew=repeats)
+        if repeats:
+            run.redundant = True
+            core.end_runs()
         if not core.values:
             memory.skipped = True
         if memory.space >= 0:
@@ -256,12 +260,20 @@ class ScalarUnit:
         if core.values:
             memory.store_element(address, data, CLEAN)
 
+    def _repeats_another_core(self, space: int, address: int, data: bytes) -> bool:
+        core, stores = self._core, self._core.scalar_stores
+        if stores is None or space < 0:
+            return False
+        writer, stored = stores.get((space, address), (core.index, b""))
+        stores[space, address] = core.index, data
+        return writer != core.index and stored == data
+
     def _check(self, allocation: Allocation, address: int, size: int, *, write: bool) -> bool:
         """Report what is wrong with an access. True if it is aligned and in bounds."""
         inside = allocation.start <= address <= allocation.end - size
         if not inside or allocation.freed_at is not None:
             access = Access(allocation.memory.space, address, size)
-            allocation.check(self._core, access, write=write)
+            allocation.check(self._core, access, write=write, by_scalar=True)
         return inside and address % size == 0
 
     def _read_cached(self, allocation: Allocation, address: int, size: int) -> tuple[bytes, int]:

@@ -26,6 +26,7 @@ class ScalarRun:
     position: int
     offsets: "array[int]"
     misses: int = 0
+    redundant: bool = False
 
 
 class OpTable:
@@ -62,6 +63,7 @@ class OpTable:
             first - operand,
             count,
             run.misses,
+            run.redundant,
         )
         if (number := self._runs.get(key)) is None:
             touched = Access(run.space, first - operand, count * run.width)
@@ -71,7 +73,8 @@ class OpTable:
     def _number_of_run(self, run: ScalarRun, touched: Access) -> int:
         reads, writes = ((), (touched,)) if run.write else ((touched,), ())
         work = ScalarWork(len(run.offsets), run.misses)
-        return self.number(Op(Kind.SCALAR_ACCESS, SCALAR, run.call, run.where, reads, writes, work))
+        op = Op(Kind.SCALAR_ACCESS, SCALAR, run.call, run.where, reads, writes, work)
+        return self.number(op._replace(redundant=run.redundant))
 
 
 def _is_walk(offsets: "array[int]", width: int) -> bool:

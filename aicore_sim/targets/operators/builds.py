@@ -33,7 +33,6 @@ class Variant(NamedTuple):
     layout: StructLayout | None
     casts_tiling: bool
     """It reads that struct through the tiling pointer, without GET_TILING_DATA."""
-    blocks_are_alike: bool
     auto_sync: bool
 
     @property
@@ -85,7 +84,7 @@ class Builds:
                 tiling_data.require_same_layout(on_host, in_kernel)
             layout = in_kernel
         casts = layout is not None and layout.struct == view.cast_struct
-        return Variant(library, layout, casts, view.blocks_are_alike, recipe.auto_sync)
+        return Variant(library, layout, casts, recipe.auto_sync)
 
     def _find_entry(
         self, definition: Definition | None, macros: list[str]

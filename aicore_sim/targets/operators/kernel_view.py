@@ -12,7 +12,6 @@ from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
 
 _REPORT = re.compile(r'static_assert\(true, "aicore_sim " "(\w+)" "(.*?)"\);')
 """What AICORE_SIM_REPORT of operator_kernel.h leaves in the text."""
-_BLOCK_INDEX = re.compile(r"GetBlockIdx|block_idx")
 _TILING_CAST = re.compile(
     r"""[(<] \s* (?:(?:const|__gm__)\s+)+ ([\w:]+) \s* \* \s* [)>]  # (__gm__ T *) or <const T *>
         \s* \(? \s* \w*tiling\w* \s* [);]                           # of the tiling pointer""",
@@ -27,11 +26,6 @@ class KernelView:
     @property
     def entries(self) -> dict[str, Function]:
         return {each.name: each for each in self.tree.entries if each.body}
-
-    @cached_property
-    def blocks_are_alike(self) -> bool:
-        """No block asks which it is, so all do the whole job. That is wasteful, but right."""
-        return not _BLOCK_INDEX.search(self.unit.code)
 
     @cached_property
     def template_keys(self) -> TemplateKeys:

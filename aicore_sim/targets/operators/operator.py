@@ -145,9 +145,7 @@ class Operator:
         )
         if not variant.auto_sync:
             settings = replace(settings, auto_sync=False)
-        if variant.blocks_are_alike:
-            settings = replace(settings, hosted=True)
-        result = run_launch(launch, settings)
+        result = run_launch(launch, replace(settings, hosted=True))
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
         result.findings += _unlisted_chip(self.definition, settings)

@@ -25,7 +25,7 @@ GM = 0
 class Pipe(NamedTuple):
     number: int
     name: str
-    unit: Literal["scalar", "copy", "vector"]
+    unit: Literal["scalar", "copy", "vector", "matrix"]
     """Which sort of process times it."""
     title: str
     """What a sentence calls it."""
@@ -100,6 +100,10 @@ class CoreKind:
     buffers: int
     pool_buffers: int
     scalar_cache: Cache
+    vector_cores: int = 1
+    """How many of a chip's vector cores there are for each core of this kind."""
+    queues: dict[str, int] = field(default_factory=dict)
+    """By a pipe's name, the depth of its queue, where that is not the pipe's own."""
 
     def route(self, source: int, target: int) -> Route | None:
         """The way from one space to another, if this kind of core has one."""
@@ -117,7 +121,6 @@ class Architecture:
     positions: dict[str, Position]
     kinds: dict[str, CoreKind]
     """A launch runs on the first, unless its kernel says otherwise."""
-    cube_memories: dict[str, int]
     platform: dict[str, dict[str, int | str]] = field(default_factory=dict)
     """Entries of the toolkit's platform file, by section and key."""
 

@@ -17,7 +17,8 @@ class Location(NamedTuple):
 
 class Kind(IntEnum):
     COPY = 0
-    """Moves its one read to its one write. Each row of an access to GM is one burst."""
+    """Moves its first read to its one write. Each row of an access to GM is one burst. Further
+    reads are tables that it uses, and a fill has no read."""
     VECTOR = 1
     """With no repeats it touches nothing, but still takes time."""
     SCALAR_ACCESS = 2
@@ -35,6 +36,8 @@ class Kind(IntEnum):
     """Tells other cores that all earlier work of `pipe` is complete. Its operand is its token."""
     AWAIT = 8
     """Holds `pipe` until some tokens have been signalled. Its operand is their group."""
+    MATRIX = 9
+    """An Mmad. It reads A and B, and then the bias or what it adds to."""
 
 
 class Flag(NamedTuple):
@@ -43,6 +46,8 @@ class Flag(NamedTuple):
     source: int
     target: int
     id: int
+    """Below 0, it stands for the unit flag on a part of L0C. That hands over block by block, so the
+    work after the wait can overlap the work before the set."""
 
 
 class Action(IntEnum):
@@ -90,6 +95,33 @@ class VectorWork(NamedTuple):
     """From a call's count form, which switches the mask to counter mode and back."""
 
 
+class MatrixWork(NamedTuple):
+    m: int
+    n: int
+    k: int
+    bits: int
+    """In an element of A and B."""
+    hf32: bool = False
+
+
+class Transform(StrEnum):
+    """What a copy on the Cube core does beside moving bytes."""
+
+    ND2NZ = "nd2nz"
+    NZ2ND = "nz2nd"
+    FRACTALS = "fractals"  # LoadData in its 2D form
+    TRANSPOSE = "transpose"
+    IMAGE_TO_COLUMN = "image_to_column"  # LoadData in its 3D form
+    FIXPIPE = "fixpipe"
+    FILL = "fill"
+
+
+class CopyWork(NamedTuple):
+    transform: Transform
+    nbytes: int
+    """Those that pass through the pipe: for Fixpipe its source's, and otherwise its target's."""
+
+
 class ScalarWork(NamedTuple):
     accesses: int
     misses: int = 0
@@ -106,11 +138,11 @@ class Op(NamedTuple):
     where: Location
     reads: tuple[Access, ...] = ()
     writes: tuple[Access, ...] = ()
-    work: VectorWork | ScalarWork | None = None
+    work: VectorWork | MatrixWork | CopyWork | ScalarWork | None = None
     flag: Flag | None = None
     step: QueueStep | None = None
     automatic: bool = False
-    """A flag or barrier that the compiler inserted."""
+    """A flag or barrier that the compiler inserted, or that stands for an order in the hardware."""
     atomic: bool = False
     bypass_l2: bool = False
     polled: bool = False

@@ -22,7 +22,8 @@ class Platform:
 
     @cached_property
     def _sections(self) -> dict[str, dict[str, int | str]]:
-        chip, cube = self._chip, self._chip.arch.cube_memories
+        chip = self._chip
+        cube = {each.name: chip.capacity(space) for space, each in chip.arch.memories.items()}
         cube_cores = (chip.cores + 1) // 2
         of_part: dict[str, dict[str, int | str]] = {
             "version": {

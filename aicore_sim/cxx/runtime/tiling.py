@@ -18,7 +18,7 @@ class Tiling:
 
     def memory_size(self, kind: int, reserved: int) -> int:
         chip = self._chip
-        sizes = chip.arch.cube_memories | {"L2": chip.l2_bytes, "HBM": chip.memory_bytes}
+        sizes = {"L2": chip.l2_bytes, "HBM": chip.memory_bytes}
         for space, memory in chip.arch.memories.items():
             sizes[memory.name] = chip.capacity(space) - memory.withheld_bytes
         sizes["UB"] = max(sizes["UB"] - reserved, 0)

@@ -16,6 +16,9 @@ from aicore_sim.report.result import RunRecord
 from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 
+_GIGABYTE = 2**30
+"""As the profiler counts one."""
+
 
 def profiler_name(pipe: Pipe) -> str:
     """What the profiler's columns call a pipe."""
@@ -100,7 +103,7 @@ def _block(timeline: Timeline, block: int) -> dict[str, object]:
         row[f"{column}_ratio"] = usage.busy_ratio
         if pipe.reaches_gm and busy_us:
             nbytes = int(on_pipe(core.spans, pipe.number)["nbytes"].sum())
-            row[f"{column}_active_bw(GB/s)"] = nbytes / busy_us / 1000
+            row[f"{column}_active_bw(GB/s)"] = nbytes / _GIGABYTE / (busy_us / 1e6)
     return row
 
 

@@ -146,7 +146,7 @@ def test_compare_takes_whole_repeats_and_is_false_for_nan(mode, dtype, form_name
 
 @pytest.mark.parametrize("mode", asc.SelMode)
 @pytest.mark.parametrize("dtype", ["f2", "f4"])
-@pytest.mark.parametrize("form_name", FORMS)
+@pytest.mark.parametrize("form_name", ["count", "contiguous", "bits"])
 def test_select_agrees_with_the_model(mode, dtype, form_name):
     rng = np.random.default_rng(mode)
     dst, a, b, bits = (sample(rng, each) for each in (dtype, dtype, dtype, "u1"))

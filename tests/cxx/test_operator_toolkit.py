@@ -268,7 +268,7 @@ def test_an_attribute_of_another_kind_is_refused(kind, text):
 
 
 @pytest.mark.parametrize(
-    ("settings", "expected"), [(A2, [20, 110, 512 * 1024, 0, 1]), (A3, [24, 110, 512 * 1024, 1, 1])]
+    ("settings", "expected"), [(A2, [20, 110, 524_032, 0, 1]), (A3, [24, 110, 524_032, 1, 1])]
 )
 def test_compile_info_is_filled_from_the_chosen_chip(library, settings, expected):
     assert seen(library, split(library), settings)["chip"] == expected

@@ -17,13 +17,15 @@ from aicore_sim.asc.declarations import (
     NAMES,
     declare,
 )
+from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE, Binary, greater, lesser
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.program.access import Access
 
 _TYPES = (int8, int16, int32, float16, bfloat16, float32)
-_OPERATIONS = {"add": np.add, "max": np.maximum, "min": np.minimum}
+_OPERATIONS: dict[str, Binary] = {"add": np.add, "max": greater, "min": lesser}
 
 
 @declare("SetAtomicAdd", types=_TYPES)
@@ -75,7 +77,12 @@ def combine(
     whole = len(data) - len(data) % dtype.size
     new = data.copy()
     operands = old[:whole].view(dtype.numpy), data[:whole].view(dtype.numpy)
-    new[:whole] = _OPERATIONS[operation](*operands).view(np.uint8)
+    result = _OPERATIONS[operation](*operands)
+    if core.saturates_halves and dtype in (float16, bfloat16):
+        result = saturate(result, dtype)
+    if whole and dtype in CANONICALIZE:
+        CANONICALIZE[dtype](result)
+    new[:whole] = result.view(np.uint8)
     if tags is None or old_tags is None:
         return new, old_tags if tags is None else tags
     return new, np.maximum(tags, old_tags)

@@ -182,7 +182,7 @@ def data_copy_pad(
 
 @declare("SetPadValue", "<T, _pos=TPosition::MAX>(padding_value: T)")
 def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
-    """What `data_copy_pad` pads with when `is_pad` is false."""
+    """What `data_copy_pad` pads with when `is_pad` is false, until a load has it true."""
     enter(NAMES[set_pad_value]).state(PadRegister).value = padding_value
 
 
@@ -198,6 +198,8 @@ def _padding(
         value = bits.to_bytes(dtype.size, "little")
     elif params.is_pad:
         value = to_element(params.padding_value, dtype).tobytes()
+    if value is not None:
+        core.do(lambda core: setattr(core.state(PadRegister), "value", value))
     return Padding(dtype, left, length, right, value)
 
 

@@ -13,7 +13,14 @@ from aicore_sim.machine.memory.storage import CLEAN, FRESH, Bytes
 
 @dataclass
 class PadRegister:
-    value: float | None = None
+    """What SetPadValue or a load with `is_pad` was last given: a number, or an element's bytes."""
+
+    value: float | bytes | None = None
+
+    def element(self, dtype: DataType) -> bytes | None:
+        if isinstance(self.value, bytes):
+            return self.value.ljust(dtype.size, b"\0")[: dtype.size]
+        return None if self.value is None else to_element(self.value, dtype).tobytes()
 
 
 @dataclass
@@ -34,9 +41,7 @@ class Padding:
     def apply(self, core: Core, data: Bytes, tags: Bytes | None) -> tuple[Bytes, Bytes | None]:
         if not self.left and not self.right:  # the row's first element fills its last block
             return self._widen(data, None), None if tags is None else self._widen(tags, None)
-        value, tag = self.value, CLEAN
-        if value is None and (held := core.state(PadRegister).value) is not None:
-            value = to_element(held, self.dtype).tobytes()
+        value, tag = self.value or core.state(PadRegister).element(self.dtype), CLEAN
         if value is None:
             value, tag = core.device.junk(UB)[: self.dtype.size].tobytes(), FRESH
         wide = self._widen(data, value)

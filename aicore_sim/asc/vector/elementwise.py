@@ -5,6 +5,7 @@ Every call has a count form, `add(dst, src0, src1, count)`, and a mask form,
 """
 
 from collections.abc import Callable, Sequence
+from keyword import iskeyword
 from operator import index
 from typing import Any
 
@@ -30,12 +31,14 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
+from aicore_sim.asc.vector.estimates import reciprocal_estimate, rsqrt_estimate
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
 from aicore_sim.asc.vector.halves import quick_on_halves
 from aicore_sim.asc.vector.lanes import Mask
 from aicore_sim.asc.vector.operands import issue
-from aicore_sim.asc.vector.rounding import coarsen
-from aicore_sim.machine.core import Core, enter
+from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import greater, lesser
+from aicore_sim.machine.core import Core, current, enter
 from aicore_sim.program.op import Cost
 
 Array = NDArray[Any]
@@ -45,8 +48,6 @@ FLOATS = float16, float32
 NUMBERS = float16, float32, int16, int32
 WORDS = int16, uint16
 INTEGERS = int16, uint16, int32, uint32
-
-_COARSE_BITS = 9
 
 MIXED = count_and_mask("dst, src0: Local<U>, src1: Local<U>", "T, U")
 _WITH_SCALAR = (
@@ -70,7 +71,7 @@ def publish(
 ) -> VectorCall:
     """Declare a row's function, with the name and the docstring that users see."""
     words = "".join(f"_{c.lower()}" if c.isupper() else c for c in name)[1:]
-    call.__name__ = call.__qualname__ = f"bitwise_{words}" if types is WORDS else words
+    call.__name__ = call.__qualname__ = f"bitwise_{words}" if iskeyword(words) else words
     call.__doc__ = f"{formula}.\n\nTo work under a mask, give it in the place of `count`."
     return declare(name, *overloads, types=types, also=also)(decoded(call, scalar))
 
@@ -110,6 +111,7 @@ def _binary(
     *,
     reads_dst: bool = False,
     widens: bool = False,
+    on_words: bool = False,
     also: str = "",
 ) -> VectorCall:
     def call(
@@ -123,8 +125,12 @@ def _binary(
         *,
         mask: Mask | None = None,
     ) -> None:
-        core, tensors, dtype = enter(name), (dst, src0, src1), dst.dtype
+        core, tensors, dtype = enter(name), [dst, src0, src1], dst.dtype
         _check(core, types, widens, *tensors)
+        if on_words and dtype.size > int16.size:
+            problem = f"takes {dtype} only in the count form"
+            require(core, repeat_params is None, problem, "reinterpret the tensors as int16")
+            tensors, dtype = [tensor.reinterpret_cast(int16) for tensor in tensors], int16
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
         form.apply(core, cost, function, None, reads_dst)
@@ -201,19 +207,6 @@ def _rounded_once(function: Function) -> Function:
     return compute
 
 
-def _extreme(choose: Function, sign: Function) -> Function:
-    """NumPy leaves the choice between 0 and -0 to the host. The card takes -0 as the lesser."""
-
-    def compute(a: Array, b: Array) -> Array:
-        result = choose(a, b)
-        if a.dtype.kind != "f" or result.all():
-            return result
-        bits = f"u{a.itemsize}"
-        return np.where(a == b, sign(a.view(bits), b.view(bits)).view(a.dtype), result)
-
-    return compute
-
-
 def rectify(x: Array) -> Array:
     return np.where(x <= 0, x.dtype.type(0), x)
 
@@ -224,7 +217,10 @@ def _leak(x: Array, slope: Array) -> Array:
 
 def _onto_dst(a: Array, b: Array, dst: Array) -> Array:
     """The published edge values show the product overflowing by itself, so it is rounded first."""
-    total: Array = np.multiply(a, b, dtype=dst.dtype) + dst
+    product = np.multiply(a, b, dtype=dst.dtype)
+    if dst.itemsize == float16.size and current().saturates_halves:
+        product = saturate(product, float16)
+    total: Array = product + dst
     return total
 
 
@@ -236,21 +232,20 @@ def _shift_rounded(x: Array, by: Array) -> Array:
     return ((x.astype(np.int64) + (1 << int(by) >> 1)) >> by).astype(x.dtype)
 
 
-_greater = _extreme(np.maximum, np.bitwise_and)
-_lesser = _extreme(np.minimum, np.bitwise_or)
 _exp, _ln = _rounded_once(np.exp), _rounded_once(np.log)
-_reciprocal = _rounded_once(lambda x: coarsen(1 / x, _COARSE_BITS))
-_rsqrt = _rounded_once(lambda x: coarsen(1 / np.sqrt(x), _COARSE_BITS))
 
 # fmt: off
 add = _binary("Add", NUMBERS, quick_on_halves(np.add), Cost.ADD, "dst = src0 + src1")
 sub = _binary("Sub", NUMBERS, quick_on_halves(np.subtract), Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
 div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
-max = _binary("Max", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src0, src1)")
-min = _binary("Min", NUMBERS, _lesser, Cost.SIMPLE, "dst = min(src0, src1)")
-bitwise_and = _binary("And", WORDS, np.bitwise_and, Cost.SIMPLE, "dst = src0 & src1")
-bitwise_or = _binary("Or", WORDS, np.bitwise_or, Cost.SIMPLE, "dst = the bitwise or of the sources")
+max = _binary("Max", NUMBERS, greater, Cost.SIMPLE, "dst = max(src0, src1)")
+min = _binary("Min", NUMBERS, lesser, Cost.SIMPLE, "dst = min(src0, src1)")
+bitwise_and = _binary("And", INTEGERS, np.bitwise_and, Cost.SIMPLE,
+                      "dst = src0 & src1; the count is of 16-bit words", on_words=True)
+bitwise_or = _binary("Or", INTEGERS, np.bitwise_or, Cost.SIMPLE,
+                     "dst = the bitwise or of the sources; the count is of 16-bit words",
+                     on_words=True)
 add_relu = _binary("AddRelu", (*FLOATS, int16), lambda a, b: rectify(a + b), Cost.ADD,
                    "dst = max(src0 + src1, 0)")
 sub_relu = _binary("SubRelu", (*FLOATS, int16), lambda a, b: rectify(a - b), Cost.ADD,
@@ -266,8 +261,8 @@ fused_mul_add_relu = _binary("FusedMulAddRelu", FLOATS, lambda *x: rectify(_time
 
 adds = _scalar("Adds", NUMBERS, np.add, Cost.ADD, "dst = src + scalar")
 muls = _scalar("Muls", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src * scalar")
-maxs = _scalar("Maxs", NUMBERS, _greater, Cost.SIMPLE, "dst = max(src, scalar)")
-mins = _scalar("Mins", NUMBERS, _lesser, Cost.SIMPLE, "dst = min(src, scalar)")
+maxs = _scalar("Maxs", NUMBERS, greater, Cost.SIMPLE, "dst = max(src, scalar)")
+mins = _scalar("Mins", NUMBERS, lesser, Cost.SIMPLE, "dst = min(src, scalar)")
 leaky_relu = _scalar("LeakyRelu", FLOATS, _leak, Cost.MULTIPLY,
                      "dst = src, times scalar where src is negative")
 axpy = _scalar("Axpy", FLOATS, _onto_dst, Cost.MULTIPLY,
@@ -282,9 +277,10 @@ bitwise_not = _unary("Not", WORDS, np.invert, Cost.SIMPLE, "dst = ~src")
 exp = _unary("Exp", FLOATS, _exp, Cost.TRANSCENDENTAL, "dst = e to the power of src")
 ln = _unary("Ln", FLOATS, _ln, Cost.TRANSCENDENTAL, "dst = the natural logarithm of src")
 sqrt = _unary("Sqrt", FLOATS, np.sqrt, Cost.TRANSCENDENTAL, "dst = the square root of src")
-rsqrt = _unary("Rsqrt", FLOATS, _rsqrt, Cost.RECIPROCAL, "dst = 1 / sqrt(src), to about 9 bits")
-reciprocal = _unary("Reciprocal", FLOATS, _reciprocal, Cost.RECIPROCAL,
-                    "dst = 1 / src, to about 9 bits")
+rsqrt = _unary("Rsqrt", FLOATS, rsqrt_estimate, Cost.RECIPROCAL,
+               "dst = 1 / sqrt(src), to about 8 bits")
+reciprocal = _unary("Reciprocal", FLOATS, reciprocal_estimate, Cost.RECIPROCAL,
+                    "dst = 1 / src, to about 8 bits")
 # fmt: on
 
 

@@ -17,6 +17,7 @@ from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue, worst
 from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import Core, Step
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.program.access import Access
@@ -169,6 +170,7 @@ def _lanewise(
     dst, *sources = operands
     saturable = dst.dtype in (float16, bfloat16)
     untrapped = dst.dtype is bfloat16  # NumPy raises no flag when one overflows
+    canonicalize = None if function is np.abs else CANONICALIZE.get(dst.dtype)
 
     loaded = [*sources, dst] if reads_dst else sources
 
@@ -194,6 +196,8 @@ def _lanewise(
             result = saturate(result, dst.dtype)
         elif warns and (core.float_exception or untrapped):
             report_non_finite(core, result, inputs, tags)
+        if canonicalize is not None:
+            canonicalize(result)
         if target is None:
             dst.store(core, result, tags)
 

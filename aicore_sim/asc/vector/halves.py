@@ -24,6 +24,7 @@ _MAY_OVERFLOW = 0x7800  # the bits of 32768; inf and NaN lie above
 _SHIFT, _KEPT, _ONE, _UNDER_HALF, _SIGN_DROP = (
     np.array(bits, np.uint32) for bits in (13, 0x8FFF_FFFF, 1, 0xFFF, 2**18 - 2**15)
 )
+_MAGNITUDE = np.array(0x7FFF, np.int16)
 
 
 def quick_on_halves(operation: np.ufunc) -> Callable[[Array, Array], Array]:
@@ -35,7 +36,8 @@ def quick_on_halves(operation: np.ufunc) -> Callable[[Array, Array], Array]:
         if count < _FEWEST or a.dtype != _HALF or _TINIEST + _TINIEST == 0:
             return operation(a, b)
         halves = np.concatenate((a, b)).view(np.int16)
-        if (halves & 0x7FFF).max() >= _MAY_OVERFLOW:
+        magnitudes = halves & _MAGNITUDE
+        if magnitudes.item(magnitudes.argmax()) >= _MAY_OVERFLOW:  # quicker than `max`
             return operation(a, b)
 
         bits = halves.astype(np.uint32)  # which repeats the sign all the way up

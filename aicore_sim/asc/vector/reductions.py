@@ -22,6 +22,7 @@ from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue
 from aicore_sim.asc.vector.regions import address_of, pieces, rows, within
 from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.program.access import Access, Walk
@@ -71,17 +72,19 @@ def folder(
     lane_of = active.nonzero()[1]
     even = places.size == len(lane_of)
     best = np.ndarray.argmax if kind == MAX else np.ndarray.argmin  # NaN wins, and the first
+    canonicalize, saturable = CANONICALIZE[source.dtype], source.dtype is float16
 
     def add(core: Core) -> Reduced:
         sums, tags = source.load(core)
         if not dense:
             values, sums = sums, np.zeros(active.size, sums.dtype)
             sums[active.ravel()] = values
-        clamps = core.saturates_halves and source.dtype is float16
+        clamps = saturable and core.saturates_halves
         while len(sums) > len(groups):
             sums = sums[::2] + sums[1::2]
             if clamps:
                 sums = saturate(sums, float16)
+        canonicalize(sums)
         return Reduced(sums, groups, None if tags is None else tags[places].max(axis=1))
 
     def choose(core: Core) -> Reduced:
@@ -89,7 +92,11 @@ def folder(
         grid = values.reshape(places.shape) if even else values[places]
         winners = starts + best(grid, 1)
         tags = None if tags is None else tags[places].max(axis=1)
-        return Reduced(values[winners], lane_of[winners], tags)
+        extremes = values[winners]
+        if saturable and core.saturates_halves:
+            extremes = saturate(extremes, float16)
+        canonicalize(extremes)
+        return Reduced(extremes, lane_of[winners], tags)
 
     return add if kind == SUM else choose
 

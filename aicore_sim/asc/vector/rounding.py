@@ -58,13 +58,6 @@ def to_whole(values: NDArray[Any], mode: RoundMode) -> Doubles:
         return _TO_WHOLE[mode](values.astype(np.float64)) + 0.0
 
 
-def coarsen(values: Doubles, bits: int) -> Doubles:
-    """The nearest numbers with so many significant bits."""
-    fraction, exponent = np.frexp(values)
-    nearest: Doubles = np.ldexp(np.rint(fraction * 2.0**bits), exponent - bits)
-    return nearest
-
-
 def saturate(values: NDArray[Any], dtype: DataType) -> NDArray[Any]:
     """Infinities become the largest finite values, and NaN becomes 0."""
     most = _largest(dtype)

@@ -133,7 +133,9 @@ def _compare(
 ) -> None:
     relation, width = _relation(core, mode, *tensors), tensors[0].dtype.size
     given = extent, repeat_times, params, is_set_mask
+    held = core.mask, core.mask_is_count
     form = address(core, width, [tensors[0], *tensors], *given, kind)
+    core.mask, core.mask_is_count = held  # the instruction has no use for a mask, so none is set
     asked, repeats = form.lanes, form.lanes.repeats
     if params is None and repeats and asked.last != asked.mask:
         repeats -= 1
@@ -271,7 +273,8 @@ def _select(
     )
     # The vendor lists only unsigned masks, but its own operators pass the int8 that Compare gives.
     require_type(core, sel_mask.dtype, (uint8, int8, uint16, uint32, uint64))
-    given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    # In these forms the vendor reserves is_set_mask, and always sets the mask.
+    given = count if mask is None else mask, repeat_times, repeat_params, True
     form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
         stage(core, dst)

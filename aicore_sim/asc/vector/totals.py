@@ -34,6 +34,7 @@ from aicore_sim.asc.vector.reductions import (
 )
 from aicore_sim.asc.vector.regions import address_of, barrier, within
 from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, ValuesNeeded
 from aicore_sim.program.access import Access
@@ -94,6 +95,7 @@ def reduce_sum(
             total = sums[:1]
             for addend in sums[1:]:
                 total = saturate(total + addend, float16)
+        CANONICALIZE[source.dtype](total)
         core.state(Results).total = total, _worst(tags)
 
     def result(results: Results) -> tuple[bytes, int]:

@@ -163,3 +163,10 @@ def test_saving_and_pickling_keep_the_pipes_and_memories(tmp_path):
     for copy in (*read_runs(tmp_path / "run"), pickle.loads(pickle.dumps(result))):
         assert copy.timeline.pipes == CHIP.arch.pipes
         assert copy.to_dict() == result.to_dict()
+
+
+def test_the_profilers_gigabyte_is_2_to_the_30():
+    (row,) = csv.DictReader(io.StringIO(profiler_files([split()])[Path("PipeUtilization.csv")]))
+    seconds = float(row["aiv_mte2_time(us)"]) / 1e6
+    moved = float(row["aiv_mte2_active_bw(GB/s)"]) * 2**30 * seconds
+    assert moved == pytest.approx(TILES * TILE, rel=1e-4)

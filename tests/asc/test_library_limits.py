@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from harness import in_ub, rules
 
-from aicore_sim import asc
+from aicore_sim import asc, simulate
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.asc import adv
 from aicore_sim.asc.adv.sizes import scratch_bytes
@@ -144,6 +144,23 @@ def test_the_cards_least_scratch_space_gives_the_same_values(name, k, dtype):
 def test_scratch_space_under_the_cards_least(nbytes, reuses, found):
     x, temp = noise(F32, 64), np.zeros(nbytes, np.uint8)
     assert severities(run(lambda y, x, t: adv.tanh(y, x, 64, t, reuses), x * 0, x, temp)) == found
+
+
+def test_a_little_too_little_free_ub_is_a_warning():
+    def kernel():
+        pipe, buffer = asc.TPipe(), asc.TBuf(asc.TPosition.VECCALC)
+        pipe.init_buffer(buffer, 191 * 1024 + 256)
+        x = buffer.get(asc.float32)
+        asc.duplicate(x, 1.0, 64)
+        adv.sin(x[64:], x, 64)
+
+    assert severities(simulate(kernel)) == [("invalid-argument", "warning")]
+
+
+def test_dequant_leaves_the_columns_past_its_count_unscaled():
+    y, x = np.zeros(8, F32), np.arange(8, dtype=np.int32)
+    run(lambda y, x, k: adv.dequant(y, x, k, adv.DequantParams(1, 8, 5)), y, x, np.full(8, 3, F32))
+    assert y.tolist() == [0, 3, 6, 9, 12, 5, 6, 7]
 
 
 @pytest.mark.parametrize(

@@ -100,15 +100,16 @@ def check_card_scratch(
     own: int,
     is_certain: bool = False,
 ) -> None:
-    """Less than a card's minimum is an error if that is known for this form of the call.
+    """A buffer under a card's minimum is an error if that is known for this form of the call.
 
-    It is one too if the simulated call, which needs `own` bytes, cannot run. Otherwise it warns.
+    So is too little for the simulated call, which needs `own` bytes. Any other shortage warns:
+    shipped operators leave a little less than the minimum of UB free.
     """
     _, least = card_sizes(core.call, [columns], itemsize) or (0, 0)
     nbytes = scratch_length(core, given)
     if nbytes < least:
         problem, fix = _shortage(given, max(least, own), nbytes)
-        require(core, nbytes >= own and not is_certain, problem, fix)
+        require(core, nbytes >= own and (given is None or not is_certain), problem, fix)
         _warn(core, f"probably {problem}", fix)
 
 

@@ -24,6 +24,7 @@ from aicore_sim.asc.adv.library import (
     check_apart,
     check_card_scratch,
     library_call,
+    overlap,
     scratch_length,
 )
 from aicore_sim.asc.adv.rows import Matrix, combine, move, spread
@@ -113,8 +114,10 @@ def _by_column(
     for first, m in batches(rows, batch):
         x, y, count = src[first * pitch :], dst[first * dst_pitch :], m * pitch
         if x.dtype is not work:
-            convert(core, values.tensor, x, count)
-            x = values.tensor
+            # As on a card, a float dst gets the columns past `columns` too, unscaled.
+            room = y if y.dtype is work and not overlap((y, count), (x, count)) else values.tensor
+            convert(core, room, x, count)
+            x = room
         result = Matrix(y, pitch) if y.dtype is work else values
         for name, factor in factors.items():
             if isinstance(factor, LocalTensor):

@@ -22,7 +22,7 @@ class FlagFaults:
             return
         self._misused.add(second.flag)
         queue = first.step or second.step
-        self._journal.add(
+        fault = self._journal.add(
             "flag-misuse",
             f"{self._name(second)} is set twice with no wait between, which can hang the card",
             (first.where, f"{first.call} sets it"),
@@ -32,11 +32,12 @@ class FlagFaults:
             else "wait for the flag before setting it again, or use another ID",
             core=self._core,
         )
+        fault.subject = self._event(second)
 
     def left_raised(self, sets: list[Op]) -> None:
         for op in sets:
             if self._stream.finished and op.flag not in self._misused:
-                self._journal.add(
+                fault = self._journal.add(
                     "leak",
                     f"{self._name(op)} is still set at the kernel's end, "
                     "which can break the next kernel on that core",
@@ -44,6 +45,7 @@ class FlagFaults:
                     fix="wait for it before the kernel returns",
                     core=self._core,
                 )
+                fault.subject = self._event(op)
 
     def unmatched_wait(self, index: int, raised: Mapping[Flag | None, Sized]) -> None:
         """The wait at `index` has no set before it."""
@@ -69,7 +71,11 @@ class FlagFaults:
 
     def _name(self, op: Op) -> str:
         assert op.flag is not None
-        return f"{self._program.arch.event(op.flag.source, op.flag.target)} flag {op.flag.id}"
+        return f"{self._event(op)} flag {op.flag.id}"
+
+    def _event(self, op: Op) -> str:
+        assert op.flag is not None
+        return self._program.arch.event(op.flag.source, op.flag.target)
 
 
 def _is_released(wait: Op, later: list[Op], raised: Mapping[Flag | None, Sized]) -> bool:

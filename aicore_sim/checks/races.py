@@ -61,7 +61,8 @@ class Races:
             severity="warning" if excuse else "error",
             cause=cause,
         )
-        self._report(cause, later.core, report, conflict)
+        fault = self._report(cause, later.core, report, conflict)
+        fault.subject = self._arch.event(first.pipe, second.pipe)
 
     def between_cores(self, earlier: Event, later: Event) -> None:
         first, second = self._op(earlier), self._op(later)

@@ -43,6 +43,7 @@ def compare(
         writer = output.writer(first)
         usual = usual_tolerance(actual.dtype)
         slight = tolerances[1] is None and tolerance.atol < max_error <= usual
+        slight = slight and bool((got != got[0]).any())  # a constant is no rounding error
         fault = journal.add(
             "mismatch",
             f"{indices.size} of {got.size} elements of {name} differ from the reference "

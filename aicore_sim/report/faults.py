@@ -36,7 +36,7 @@ class Fault:
 
     # The rest is evidence, which a check adds where it has any.
     subject: str = ""
-    """The buffer or argument that it is about."""
+    """The buffer, argument or event that it is about. A race on one core has the missing event."""
     spans: set[Span] = field(default_factory=set)
     """The bytes that are raced for, or that an access reaches outside its bounds."""
     buffer: Buffer | None = None
@@ -73,8 +73,17 @@ def by_cause(faults: Iterable[Fault]) -> list[list[Fault]]:
     return sorted(groups, key=lambda group: order.index(group[0]))
 
 
-_ECHOES = ("cross-core-race", "race", "uninitialized", "unwritten-output", "mismatch")
-"""The rules that can follow from another fault. Each can also cause those after it."""
+_ECHOES = (
+    "invalid-argument",
+    "cross-core-race",
+    "race",
+    "flag-misuse",
+    "leak",
+    "uninitialized",
+    "unwritten-output",
+    "mismatch",
+)
+"""The rules that can follow from another fault. None causes one that comes before it."""
 
 _MISUSES = ("out-of-bounds", "uninitialized", "misaligned")
 """The rules that every call on a faulty tensor breaks again."""
@@ -117,6 +126,10 @@ def _follows(echo: Fault, cause: Fault) -> bool:
     same_line = not echo.lines.isdisjoint(cause.lines)
     same_subject = echo.subject == cause.subject != ""
     match cause.rule, echo.rule:
+        case "race", "flag-misuse" | "leak":
+            return same_subject  # the flag is set, but its wait is missing
+        case "out-of-bounds", "invalid-argument":
+            return cause.corrupts and echo.lines == cause.lines  # it spills onto another operand
         case "use-after-free", "race":
             return same_line
         case "out-of-bounds", "cross-core-race" if same_subject and echo.lines == cause.lines:

@@ -228,7 +228,8 @@ def _simulate(
     defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, arguments, name, expect=watcher.expect if watcher else None)
     result = run_launch(launch, replace(defaults, **options))
-    result.strict = strict
+    if strict:
+        result.strict = True
     if watcher:
         watcher.on_result(result)
     return result

@@ -3,7 +3,15 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from harness import drain, gm
+
+from aicore_sim import asc
+from aicore_sim.arch.chip import load_chip
+from aicore_sim.run.launch import Launch
+from aicore_sim.run.settings import Settings
+from aicore_sim.run.simulation import run_launch
 
 KERNELS = Path(__file__).parents[2] / "kernels"
 SIZE = "buffers, tile * self.dtype.sizeof())"
@@ -81,3 +89,37 @@ def test_an_ignored_cause_hides_no_wrong_result(broken):
     assert [echo["rule"] for echo in finding["echoes"]] == ["mismatch"]
     for edit, rule in (SHORT_STORE, "unwritten-output"), (SHORT_X, "out-of-bounds"):
         assert "mismatch" in [each["rule"] for each in broken(edit, options=f"--ignore {rule}")]
+
+
+@pytest.mark.parametrize("event", ["V_MTE2", "MTE2_V", "MTE3_V", "V_MTE3"])
+def test_a_missing_wait_is_one_race(broken, event):
+    edit = f"asc.wait_flag(asc.HardEvent.{event}, side)", "pass"
+    (finding,) = broken(edit, kernel="add_flags.py", options="")
+    assert finding["rule"] == "race"
+    assert event in finding["fix"]
+
+
+@pytest.mark.parametrize("synchronised", [False, True])
+def test_a_missing_sync_all_is_one_race(synchronised):
+    def rotate(x, workspace, z):
+        pipe, buffer, core = asc.TPipe(), asc.TBuf(), asc.get_block_idx()
+        pipe.init_buffer(buffer, 256)
+
+        def move(target, source):
+            asc.data_copy(buffer.get(asc.float32), gm(source), 64)
+            drain()
+            asc.data_copy(gm(target), buffer.get(asc.float32), 64)
+            drain()
+
+        move(workspace + 64 * core, x + 64 * core)
+        if synchronised:
+            asc.sync_all()
+        move(z + 64 * core, workspace + 64 * ((core + 1) % 4))
+
+    x = np.arange(256, dtype=np.float32)
+    arguments = {"x": x, "workspace": np.zeros_like(x), "z": np.zeros_like(x)}
+    launch = Launch(
+        rotate, arguments, "k", 4, frozenset(["workspace", "z"]), {"z": np.roll(x, -64)}
+    )
+    result = run_launch(launch, Settings(load_chip("910B2")))
+    assert [each.rule for each in result.findings] == ([] if synchronised else ["cross-core-race"])

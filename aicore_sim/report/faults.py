@@ -58,7 +58,7 @@ class Fault:
 
 
 def by_cause(faults: Iterable[Fault]) -> list[list[Fault]]:
-    """The faults in groups, each with its cause first. Only an error has echoes of other rules."""
+    """The faults in groups, each with its cause first."""
     subjects: dict[object, list[Fault]] = {}
     for fault in sorted(faults, key=lambda each: each.severity != "error"):
         subjects.setdefault(_topic(fault), []).append(fault)
@@ -70,7 +70,11 @@ def by_cause(faults: Iterable[Fault]) -> list[list[Fault]]:
         else:
             groups.append(group)
     order = [group[0] for group in subjects.values()]
-    return sorted(groups, key=lambda group: order.index(group[0]))
+    return sorted(groups, key=lambda group: (severity_of(group) != "error", order.index(group[0])))
+
+
+def severity_of(group: list[Fault]) -> Severity:
+    return "error" if any(fault.severity == "error" for fault in group) else "warning"
 
 
 _ECHOES = (
@@ -112,7 +116,10 @@ def _explains(group: list[Fault], others: list[Fault]) -> bool:
         alike = [fault for fault in group if fault.rule == first.rule]
         if _calls(others) <= _calls(alike) or any(_twins(each, first) for each in alike):
             return True
-    return group[0].severity == "error" and any(_follows(first, cause) for cause in group)
+    # An overrun that looks harmless by itself is not, if its bytes meet those of another operand.
+    collides = group[0].rule == "out-of-bounds" and first.rule in ("race", "invalid-argument")
+    able = collides or severity_of(group) == "error"
+    return able and any(_follows(first, cause) for cause in group)
 
 
 def _twins(one: Fault, other: Fault) -> bool:
@@ -129,7 +136,7 @@ def _follows(echo: Fault, cause: Fault) -> bool:
         case "race", "flag-misuse" | "leak":
             return same_subject  # the flag is set, but its wait is missing
         case "out-of-bounds", "invalid-argument":
-            return cause.corrupts and echo.lines == cause.lines  # it spills onto another operand
+            return cause.buffer is not None and same_line and "overlap" in echo.summary
         case "use-after-free", "race":
             return same_line
         case "out-of-bounds", "cross-core-race" if same_subject and echo.lines == cause.lines:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from aicore_sim.program.op import Location
-from aicore_sim.report.faults import Fault, by_cause
+from aicore_sim.report.faults import Fault, by_cause, severity_of
 from aicore_sim.report.faults import Severity as Severity
 
 RULES: dict[str, Severity] = {
@@ -138,7 +138,8 @@ def _folded(group: list[Fault]) -> Finding:
             )
     cores = {core: None for f in alike if f.severity == first.severity for core in f.cores}
     whole = _finding(replace(first, marks=tuple(marks), fix=fix, cores=cores))
-    return replace(whole, echoes=tuple(_finding(each) for each in group if each not in alike))
+    echoes = tuple(_finding(each) for each in group if each not in alike)
+    return replace(whole, severity=severity_of(group), echoes=echoes)
 
 
 def _finding(fault: Fault) -> Finding:

@@ -123,3 +123,9 @@ def test_a_missing_sync_all_is_one_race(synchronised):
     )
     result = run_launch(launch, Settings(load_chip("910B2")))
     assert [each.rule for each in result.findings] == ([] if synchronised else ["cross-core-race"])
+
+
+def test_a_short_buffer_that_reaches_a_library_calls_scratch(broken):
+    edit = "out_z, 2, tile * z.dtype.sizeof()", "out_z, 2, tile * z.dtype.sizeof() // 2"
+    (finding,) = broken(edit, kernel="gelu.py", options="")
+    assert (finding["rule"], finding["severity"]) == ("out-of-bounds", "error")

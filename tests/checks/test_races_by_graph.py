@@ -144,9 +144,9 @@ def test_the_check_agrees_with_the_graph(arch, batch, monkeypatch):
         program, steps = random_launch(rng, ARCHS[arch])
         within, between = races(program, steps)
         check_program(program, journal := Journal())
-        errors = [each for each in journal.findings if each.severity == "error"]
+        errors = [each for each in journal.faults if each.severity == "error"]
         local = [each for each in journal.findings if each.rule == "race"]
-        across = {frozenset(m.line for m in each.locations) for each in errors if each not in local}
+        across = {frozenset(at.line for at in each.lines) for each in errors if each.rule != "race"}
 
         # After a race the check assumes its fix, so it may name fewer lines, but no fewer cores.
         assert {core for each in local for core in each.cores} == {core for core, *_ in within}

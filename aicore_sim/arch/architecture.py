@@ -56,6 +56,7 @@ class LocalMemory(NamedTuple):
     withheld_bytes: int = 0
     message_bytes: int = 0
     scratch_start: int = 0
+    scratch_bytes: int = 0
     banks: Banks | None = None
 
 
@@ -97,6 +98,7 @@ class CoreKind:
     event_ids: int
     compiler_event_id: int
     cross_core_flags: int
+    cross_core_count: int
     buffers: int
     pool_buffers: int
     scalar_cache: Cache

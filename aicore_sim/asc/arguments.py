@@ -27,6 +27,21 @@ def require(core: Core, holds: bool, problem: str, fix: str = "") -> None:
         raise core.halt("invalid-argument", f"{core.call} {problem}", fix=fix)
 
 
+def forbid(core: Core, problem: str, fix: str) -> None:
+    """Report an argument that the card does not take, but with which the run can go on."""
+    core.report("invalid-argument", f"{core.call} {problem}", fix=fix)
+
+
+def warn_of_no_elements(core: Core) -> None:
+    if not core.nested:
+        core.report(
+            "invalid-argument",
+            f"{core.call} is given a count of 0, which has stopped a card with error 507035",
+            fix="skip the call when the count is 0",
+            severity="warning",
+        )
+
+
 def require_type(core: Core, dtype: DataType, legal: Call | Types) -> None:
     """`legal` is a declared call, or the types themselves."""
     allowed = legal_types(core, legal)

@@ -43,6 +43,7 @@ def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
             set_saturates(core, mode, not bits >> bit & 1)
     if field >> _COUNTER_MODE & 1:
         core.mask_is_count = bool(bits >> _COUNTER_MODE & 1)
+        core.counter_mode_set_at = core.where
     registers = core.state(_Registers)
     if changed := (registers.control ^ bits) & field & ~_SIMULATED:
         registers.control ^= changed

@@ -110,14 +110,12 @@ def get_sys_workspace() -> GlobalAddress | None:
     "GetUserWorkspace",
     Overload(
         "(workspace: uint8_t *) -> uint8_t *",
-        body='return workspace ? call<uint8_t *>(here, "services.pointer", $call) : nullptr;',
+        body='return call<uint8_t *>(here, "services.user_workspace", workspace);',
     ),
 )
 def get_user_workspace(workspace: GlobalAddress) -> GlobalAddress:
-    """The workspace after the library's 16 MiB; all of it, if it has no room for those."""
+    """The workspace after the system's 16 MiB, whether or not it has room for those."""
     allocation, system = workspace.allocation, current().arch.gm.system_workspace_bytes
-    if allocation.end - allocation.start < system:
-        return workspace
     return GlobalAddress(allocation, allocation.start + system, uint8)
 
 

@@ -120,7 +120,7 @@ class _Placed:
 
     def run(self) -> _Completed:
         host, symbol = self._host, self._entry.symbol
-        launch = replace(self._launch, arguments=self._arrays)
+        launch = replace(self._launch, arguments=self._arrays, kernel_type=self._entry.kernel_type)
         result = host.run(
             launch, self._addresses, lambda b: host.call(symbol, *self._values, block=b)
         )

@@ -74,6 +74,8 @@ class Core(MemoryUser):
         self.mask_is_count = False
         self.atomic: tuple[str, DataType] | None = None
         self.saturates_halves = False
+        self.atomic_set_at: Location | None = None
+        self.counter_mode_set_at: Location | None = None
         self._state: dict[type, Any] = {}
         self._rounds: dict[Location, int] = {}
 

@@ -19,6 +19,7 @@ from aicore_sim.machine.scalar.dcache import DirtyLines
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.autosync import Footprints
 from aicore_sim.machine.stream.table import OpTable, Row
+from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.report.finding import Journal
 
 
@@ -35,6 +36,7 @@ class Device:
     seed: int = 0
     auto_sync: bool = True
     hosted: bool = False
+    kernel_type: KernelType | None = None
 
     def __post_init__(self) -> None:
         self.kind = next(iter(self.chip.arch.kinds.values()))

@@ -6,7 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from aicore_sim.machine.lasting import LastingRegisters
 from aicore_sim.machine.source import PythonSource
+from aicore_sim.program.kernel_type import KernelType
 
 
 @dataclass
@@ -35,6 +37,10 @@ class Launch:
     sizes: Callable[[Mapping[str, Any]], Mapping[str, int]] | None = None
     """For outputs whose shape the kernel decides: from the arguments as it left them, how many
     elements each one has. The rest of its array is spare room."""
+    kernel_type: KernelType | None = None
+    """None for a Python kernel, which is taken to have whatever it needs."""
+    registers: dict[int, LastingRegisters] | None = None
+    """By core, what the program's earlier launches left. This launch adds what it leaves."""
 
     def with_expected(self) -> "Launch":
         """The launch once `expect` has been asked, which happens only once."""

@@ -8,15 +8,18 @@ import numpy as np
 
 from aicore_sim.asc.memory.misuse import explain
 from aicore_sim.asc.memory.pipe import end_kernel
+from aicore_sim.asc.sync.cross_core import report_unawaited_flags
 from aicore_sim.base import progress
-from aicore_sim.base.errors import UsageError
+from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.machine.core import Core, running
 from aicore_sim.machine.cores.scheduler import Wait
 from aicore_sim.machine.device import Device
+from aicore_sim.machine.lasting import LastingRegisters, report_modes_left_on
 from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.recorder import Halt, Recorder
+from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.finding import Journal, describe_cores
@@ -44,7 +47,11 @@ class Recording:
         chip, source = settings.chip, launch.source or PythonSource()
         gm, self._kernel = _place_arguments(launch, settings)
         options = settings.values, settings.seed, settings.auto_sync, settings.hosted
-        self.device = Device(chip, gm, blocks, journal, source, *options)
+        self.device = Device(chip, gm, blocks, journal, source, *options, launch.kernel_type)
+        if launch.kernel_type and launch.kernel_type.cube_cores:
+            _report_cube_cores(launch.kernel_type, journal)
+        self._left: dict[int, LastingRegisters] = {}
+        """By core. A recording may be abandoned, so the launch has these only at its end."""
         self._blocks: list[Stream | Recorder] = []
         """Those that have started. Each becomes a Stream when it ends."""
         self._limit = MAX_INSTRUCTIONS
@@ -69,6 +76,8 @@ class Recording:
                 self._report_stuck(stuck, streams)
                 device.exchange.insert_signals(streams, device.table)
         device.gm.write_back()
+        if self._launch.registers is not None:
+            self._launch.registers.update(self._left)
         device.decoded.clear()
         ops, groups = device.table.ops, device.exchange.groups
         return Program(device.chip.arch, ops, streams, device.gm.regions, groups)
@@ -76,6 +85,9 @@ class Recording:
     def _run_block(self, index: int) -> None:
         core = Core(self.device, index, self.device.kind)
         self._blocks.append(core)
+        physical = index % self.device.chip.cores
+        if self._launch.registers and physical in self._launch.registers:
+            self._launch.registers[physical].restore(core)
 
         def trap(kind: str, flag: int) -> None:
             core.float_exception = True
@@ -89,6 +101,8 @@ class Recording:
                     explain(error)
                     raise
                 end_kernel()
+            report_modes_left_on(core)
+            report_unawaited_flags(core)
             core.scalar.cache.flush()  # the compiler adds this at every kernel's exit
             finished = True
         except Halt:
@@ -96,6 +110,7 @@ class Recording:
         finally:
             core.close_windows()
         self._blocks[index] = core.stream(finished=finished)
+        self._left[physical] = LastingRegisters.left_by(core)
         core.release()
 
     def _streams(self) -> list[Stream]:
@@ -177,6 +192,20 @@ class Recording:
             *((where, f"{describe_cores(cores)}, waiting") for where, cores in places.items()),
             fix=fix,
         )
+
+
+def _report_cube_cores(declared: KernelType, journal: Journal) -> None:
+    if not declared.vector_cores:
+        raise NotSimulatedError(
+            f"a {declared.spelling} kernel runs only on the Cube unit, which is not simulated"
+        )
+    journal.add(
+        "not-simulated",
+        f"a block of a {declared.spelling} kernel has a Cube core and {declared.vector_cores} for "
+        "vectors, but here it is one vector core, and the Cube core's half is never run",
+        *([(declared.where, "")] if declared.where else []),
+        fix="if the kernel has no work for the Cube unit, declare it __mix__(0, 1)",
+    )
 
 
 def _place_arguments(

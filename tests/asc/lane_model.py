@@ -116,4 +116,6 @@ class Form:
             asc.set_vector_mask(self.mask, asc.half, asc.MaskMode.COUNTER)
         else:
             return function(*arguments, self.mask, self.repeats, *params)
-        return function(*arguments, 0, self.repeats, *params, is_set_mask=False)
+        result = function(*arguments, 0, self.repeats, *params, is_set_mask=False)
+        asc.set_mask_norm()
+        return result

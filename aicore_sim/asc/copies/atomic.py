@@ -90,4 +90,4 @@ def combine(
 
 def _set_mode(core: Core, operation: str, dtype: DataType) -> None:
     require_type(core, data_type(dtype), _TYPES)
-    core.atomic = operation, data_type(dtype)
+    core.atomic, core.atomic_set_at = (operation, data_type(dtype)), core.where

@@ -7,7 +7,7 @@ from operator import index
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.arch.scalars import to_element
-from aicore_sim.asc.arguments import narrow, require, require_same_type
+from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, warn_of_no_elements
 from aicore_sim.asc.copies.fractals import Nd2NzParams, Nz2NdParamsFull, copy_to_nd, copy_to_nz
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
@@ -131,6 +131,8 @@ def data_copy(
         raise TypeError("data_copy needs a count or a DataCopyParams")
     else:
         rows, length, src_gap, dst_gap = 1, _whole_blocks(core, index(form), dst.dtype), 0, 0
+        if form == 0 and GlobalTensor not in (type(dst), type(src)):
+            warn_of_no_elements(core)
     if dst.dtype is not src.dtype:
         require_same_type(core, dst.dtype, src.dtype)
     if rows and length:
@@ -171,6 +173,9 @@ def data_copy_pad(
     if ub_gap and rows > 1:
         hint = f"the gap in UB counts blocks, so {ub_gap} means {ub_gap * BLOCK} bytes"
     if inward:
+        if length % dst.dtype.size:
+            problem = f"loads rows of {length} bytes, which is not a whole number of {dst.dtype}"
+            forbid(core, problem, f"block_len counts bytes: multiply it by {dst.dtype.size}")
         padding = _padding(core, dst.dtype, length, pad_params or DataCopyPadParams())
         target = _rows(dst, rows, padding.row, ub_gap * BLOCK)
         source = _rows(src, rows, length, src_gap)
@@ -200,6 +205,8 @@ def _padding(
         value = to_element(params.padding_value, dtype).tobytes()
     if value is not None:
         core.do(lambda core: setattr(core.state(PadRegister), "value", value))
+    if dtype.size == 8 and params.is_pad and left + right and params.padding_value != 0:
+        forbid(core, f"pads {dtype} only with 0", "pad with 0, then write the other value")
     return Padding(dtype, left, length, right, value)
 
 

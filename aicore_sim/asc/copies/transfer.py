@@ -65,19 +65,28 @@ class _GmCopy:
     """Its place in GM comes with each execution, from the tensor in `core.immediate`."""
 
     def __init__(
-        self, access: Access, tensor: GlobalTensor, own: Access, buffer: Allocation
+        self, call: str, access: Access, tensor: GlobalTensor, own: Access, buffer: Allocation
     ) -> None:
         self._allocation, self._memory = tensor.allocation, tensor.allocation.memory
         self._itemsize = tensor.dtype.size
         self._skipped = access.base - tensor.address
         self._shape = access._replace(base=0)
-        self._inside = range(self._allocation.start, self._allocation.end - self._shape.end + 1)
-        """The addresses at which it is in bounds."""
+        self._alignment = self._itemsize if call == "DataCopy" else 1
+        last = self._allocation.end - self._shape.end
+        self._inside = range(self._allocation.start, last + 1, self._alignment)
+        """The addresses at which it is in bounds and aligned."""
         fits = max(buffer.start, 0) <= own.base and own.end <= min(buffer.end, buffer.memory.size)
         self._plain = fits and own.count == 1 and own.length == access.length
         """It is one row, with no padding, and in bounds on the core's side."""
 
-    def _overrun(self, core: Core, address: int, write: bool) -> int:
+    def _check_address(self, core: Core, address: int, write: bool) -> int:
+        if address % self._alignment:
+            core.report(
+                "misaligned",
+                f"DataCopy starts {address} bytes into {self._allocation.name}, which is not a "
+                f"multiple of its elements' {self._alignment} bytes",
+                fix="start on a whole element, or use DataCopyPad, which takes any address in GM",
+            )
         self._allocation.check(core, self._shape.at(address), write=write)
         return wrapped(address)
 
@@ -86,7 +95,7 @@ class _Load(_GmCopy):
     def __init__(
         self, core: Core, op: Op, dst: Tensor, src: GlobalTensor, padding: Padding | None
     ) -> None:
-        super().__init__(op.reads[0], src, op.writes[0], dst.allocation)
+        super().__init__(op.call, op.reads[0], src, op.writes[0], dst.allocation)
         op = op._replace(reads=(self._shape,), bypass_l2=bool(src.bypass_l2 & CacheRwMode.READ))
         self._work, self._padding = core.device.footprints.add(op), padding
         (self._target,) = op.writes
@@ -94,7 +103,7 @@ class _Load(_GmCopy):
     def execute(self, core: Core) -> None:
         address = core.immediate.address + self._skipped
         if not (inside := address in self._inside):
-            address = self._overrun(core, address, False)
+            address = self._check_address(core, address, False)
         source, (space, base, length, _, _, _) = self._shape.at(address), self._target
         hidden: Sequence[FlagWrite] = core.polling.before_read(source)
         core.sync.emit_copy(self._work, address, core.tile)
@@ -116,7 +125,7 @@ class _Load(_GmCopy):
 
 class _Store(_GmCopy):
     def __init__(self, core: Core, op: Op, dst: GlobalTensor, src: Tensor) -> None:
-        super().__init__(op.writes[0], dst, op.reads[0], src.allocation)
+        super().__init__(op.call, op.writes[0], dst, op.reads[0], src.allocation)
         bypass_l2 = bool(dst.bypass_l2 & CacheRwMode.WRITE)
         self._op = op._replace(writes=(self._shape,), bypass_l2=bypass_l2)
         self._buffer, (self._source,) = src.allocation, op.reads
@@ -125,7 +134,7 @@ class _Store(_GmCopy):
     def execute(self, core: Core) -> None:
         address = core.immediate.address + self._skipped
         if not (inside := address in self._inside):
-            address = self._overrun(core, address, True)
+            address = self._check_address(core, address, True)
         target, memory, atomic = self._shape.at(address), self._memory, core.atomic
         space, base, length, _, _, _ = self._source
         redundant = False

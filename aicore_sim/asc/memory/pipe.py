@@ -19,7 +19,7 @@ from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.program.op import Kind
+from aicore_sim.program.op import Kind, Location
 from aicore_sim.program.stream import Buffer
 
 
@@ -112,15 +112,15 @@ class _Allocator:
     def init_buf_pool(
         self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None
     ) -> bool:
-        """Give a pool `len` bytes of its own, or the same bytes as `share_buf`."""
+        """Give a pool `len` bytes of its own, or all the bytes of `share_buf`."""
         core = enter("InitBufPool")
         buf_pool.name = buf_pool.name or _name(core, buf_pool)
         if share_buf is None:
             address, nbytes = self._take(core, buf_pool.space, len)
             self._claim(core, Buffer(buf_pool.name, address, nbytes, core.where, buf_pool.space))
         else:
-            address, nbytes, room = share_buf.span.start, round_up(index(len)), share_buf.nbytes
-            require(core, nbytes <= room, f"cannot share {nbytes} bytes of a pool of {room}")
+            address, nbytes, asked = share_buf.span.start, share_buf.nbytes, round_up(index(len))
+            require(core, asked <= nbytes, f"cannot share {asked} bytes of a pool of {nbytes}")
         buf_pool.span = range(address, address + nbytes)
         buf_pool.next_free[buf_pool.space] = address
         core.emit(Kind.BOOKKEEPING)
@@ -152,10 +152,18 @@ class PipeMemory(_Allocator):
     def __init__(self) -> None:
         core = enter("TPipe")
         if earlier := core.state(_Owners).pipe:
+            core.report(
+                "queue-misuse",
+                "a TPipe is made while another is alive, which can hang a card",
+                (earlier.made_at, "the first"),
+                (core.where, "the second"),
+                fix="pass one TPipe around, or call Destroy on the first",
+                severity="warning",
+            )
             earlier.end(core)
         super().__init__()
         self.next_free[UB] = core.state(_Owners).set_aside
-        self.made_at = core.where
+        self.made_at: Location = core.where
         self.event_pools = EventPools()
         self.buffer_pools: list[TBufPool] = []
         self.init()
@@ -182,7 +190,9 @@ class PipeMemory(_Allocator):
 
     def reset(self) -> None:
         """Start again with empty UB and ID pools. Nothing makes the pipes wait for each other."""
-        self._reset(enter("Reset"))
+        core = enter("Reset")
+        self._reset(core)
+        core.reset_registers()
 
     def destroy(self) -> None:
         self.end(enter("Destroy"))
@@ -225,7 +235,6 @@ class PipeMemory(_Allocator):
             allocator.release_all(core)
             allocator.queues.clear()
         self.event_pools.clear()
-        core.reset_registers()
 
 
 @public

@@ -121,6 +121,13 @@ class TQueBind:
                 slot.freed = None
         if type(dtype) is DataType:
             return whole(slot, dtype, self._position)
+        if self._depth and isinstance(tensor or dtype, LocalTensor):
+            core.report(
+                "queue-misuse",
+                f"AllocTensor binds a given tensor only at depth 0, and {self.name} has depth "
+                f"{self._depth}",
+                fix="use the tensor that AllocTensor returns, or declare the queue with depth 0",
+            )
         return self._tensor(slot, tensor or dtype)
 
     def enque(

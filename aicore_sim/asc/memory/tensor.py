@@ -113,10 +113,10 @@ class Tensor:
 class GlobalTensor(Tensor):
     """A view of GM."""
 
-    __slots__ = ("bypass_l2",)
+    __slots__ = ("bypass_l2", "has_size")
 
     def __init__(self) -> None:
-        self.bypass_l2, self.shape_info = 0, None
+        self.bypass_l2, self.shape_info, self.has_size = 0, None, False
 
     def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
         """Point at GM. The size is in elements; as on the card, nothing is checked against it."""
@@ -126,8 +126,21 @@ class GlobalTensor(Tensor):
                 f"plus an offset if need be, not {type(buffer).__name__}"
             )
         self.allocation, self.address = buffer.allocation, buffer.address
-        self.dtype = buffer.dtype
+        self.dtype, self.has_size = buffer.dtype, buffer_size is not None
         self.nbytes = index(buffer_size or 0) * self.dtype.bits // 8
+
+    def get_size(self) -> int:
+        """The length in elements that `set_global_buffer` was given."""
+        size = super().get_size()
+        if not self.has_size:
+            enter("GetSize").report(
+                "uninitialized",
+                f"GetSize asks for the size of a tensor in {self.allocation.name} that was given "
+                "none; it is 0 here, and may be junk on a card",
+                fix="pass the size to SetGlobalBuffer",
+                severity="warning",
+            )
+        return size
 
     def get_value(self, offset: int) -> Any:
         """Read one element, through the core's scalar cache."""
@@ -151,6 +164,7 @@ class GlobalTensor(Tensor):
         view = _blank(type(self))
         view.allocation, view.address, view.nbytes = self.allocation, address, nbytes
         view.dtype, view.bypass_l2, view.shape_info = dtype, self.bypass_l2, None
+        view.has_size = self.has_size
         return view
 
 

@@ -4,12 +4,13 @@ The forms with workspaces poll GM on a card. Here they are waits like the others
 are checked, but the flags are not written into them.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 from operator import index
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.language import BLOCK
-from aicore_sim.asc.arguments import require
+from aicore_sim.asc.arguments import forbid, require
 from aicore_sim.asc.declarations import (
     NAMES,
     declare,
@@ -22,7 +23,8 @@ from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Kind
+from aicore_sim.program.op import Kind, Location
+from aicore_sim.report.finding import Severity
 
 _GROUP_SLOT = 512
 _WORKSPACES = "gm_workspace: Global<int32_t>, ub_workspace: Local<int32_t>"
@@ -32,11 +34,15 @@ _BETWEEN_BLOCKS = f"{_AIV_ONLY}({_WORKSPACES}, block_idx: int32_t, event_id: int
 
 @dataclass
 class _History:
+    has_turns: bool = False
     has_waited_its_turn: bool = False
     flag_modes: dict[int, int] = field(default_factory=dict)
+    set_at: dict[int, Location] = field(default_factory=dict)
+    pending: Counter[int] = field(default_factory=Counter)
+    """By flag: this core's sets less its waits."""
 
 
-@declare("SyncAll", f"{_AIV_ONLY}()", f"{_AIV_ONLY}({_WORKSPACES}, used_cores: int32_t = 0)")
+@declare("SyncAll", "<is_aiv_only=true>()", f"{_AIV_ONLY}({_WORKSPACES}, used_cores: int32_t = 0)")
 def sync_all(
     gm_workspace: GlobalTensor | bool | None = None,
     ub_workspace: LocalTensor | None = None,
@@ -49,6 +55,11 @@ def sync_all(
     channel: object = "SyncAll"
     if isinstance(gm_workspace, GlobalTensor):
         channel = _channel(core, gm_workspace, 0, BLOCK * len(cores), ub_workspace)
+    else:
+        # The vendor's own example has a SyncAll in a __vector__ kernel, against its reference.
+        _check_flag_hardware(core, "warning")
+        if not is_aiv_only or gm_workspace is False:
+            _check_mixed(core, "SyncAll<false>", "deadlock", "call SyncAll<true>")
     core.barrier(SCALAR)
     core.signals.send(SCALAR, channel, cores)
     core.signals.receive(channel, cores)
@@ -87,7 +98,9 @@ def ib_wait(
 @declare("InitDetermineComputeWorkspace", f"({_WORKSPACES})")
 def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Prepare for `wait_pre_block` and `notify_next_block`, which run the cores in index order."""
-    enter(NAMES[init_determine_compute_workspace]).barrier(SCALAR)
+    core = enter(NAMES[init_determine_compute_workspace])
+    core.barrier(SCALAR)
+    core.state(_History).has_turns = True
 
 
 @declare("WaitPreBlock", f"({_WORKSPACES})")
@@ -96,6 +109,7 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
     core = enter(NAMES[wait_pre_block])
     core.barrier(SCALAR)
     history = core.state(_History)
+    _check_turns(core)
     if core.index or history.has_waited_its_turn:
         core.signals.receive("turn", _only((core.index - 1) % core.device.blocks))
     history.has_waited_its_turn = True
@@ -105,6 +119,7 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
 def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Let the next core pass its `wait_pre_block`."""
     core = enter(NAMES[notify_next_block])
+    _check_turns(core)
     core.barrier(SCALAR)
     core.signals.send(SCALAR, "turn", _only(core.index))
 
@@ -116,8 +131,20 @@ def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     partners = _partners(core, flag_id, mode_id)
     require(core, pipe not in (PipeID.PIPE_S, PipeID.PIPE_ALL), "takes PIPE_V, MTE2 or MTE3")
     core.emit(Kind.BOOKKEEPING)
-    core.signals.send(pipe_of(core, pipe), ("flag", index(flag_id)), partners)
-    core.state(_History).flag_modes[index(flag_id)] = mode_id
+    flag, history, most = index(flag_id), core.state(_History), core.kind.cross_core_count
+    core.signals.send(pipe_of(core, pipe), ("flag", flag), partners)
+    history.flag_modes[flag], history.set_at[flag] = mode_id, core.where
+    history.pending[flag] += 1
+    _check_flag_hardware(core, "error")
+    if mode_id == 1:
+        _check_mixed(core, f"{core.call} in mode 1", "flag-misuse", "use mode 0")
+    if core.signals.may_overflow(("flag", flag), partners, most):
+        core.report(
+            "flag-misuse",
+            f"cross-core flag {flag} can have more than {most} sets pending, "
+            "which overflows its counter and stops a card",
+            fix=f"wait for the flag after at most {most} sets, or spread them over more flags",
+        )
 
 
 @declare("CrossCoreWaitFlag", "<mode_id: uint8_t = 0, pipe=PIPE_S>(flag_id: uint16_t)")
@@ -129,6 +156,19 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
     core = enter(NAMES[cross_core_wait_flag])
     mode = core.state(_History).flag_modes.get(index(flag_id), mode_id)
     core.signals.receive(("flag", index(flag_id)), _partners(core, flag_id, mode))
+    core.state(_History).pending[index(flag_id)] -= 1
+
+
+def report_unawaited_flags(core: Core) -> None:
+    """At a kernel's end."""
+    history = core.state(_History)
+    for flag in +history.pending:
+        core.report(
+            "leak",
+            f"cross-core flag {flag} is set more often than this core waits for it",
+            (history.set_at[flag], "last set here"),
+            fix="give every CrossCoreSetFlag its CrossCoreWaitFlag",
+        )
 
 
 @public
@@ -161,6 +201,41 @@ class GroupBarrier:
         _require_member(core, wait_index, self._waiters)
         for arriver in self._arrivers:
             core.signals.take((self._channel, arriver, index(wait_index)), arriver)
+
+
+def _check_flag_hardware(core: Core, severity: Severity) -> None:
+    declared = core.device.kernel_type
+    if declared and declared.where and not declared.has_cross_core_flags:
+        core.report(
+            "flag-misuse",
+            f"{core.call} needs the flags between cores, which are off in a "
+            f"{declared.spelling} kernel",
+            (core.where, ""),
+            (declared.where, "declared here"),
+            fix="declare the kernel __mix__(0, 1), or KERNEL_TYPE_MIX_AIV_1_0",
+            severity=severity,
+            cause=declared.where,
+        )
+
+
+def _check_mixed(core: Core, what: str, rule: str, instead: str) -> None:
+    """It is a warning if the type is left to the compiler, which may find code for the Cube."""
+    declared = core.device.kernel_type
+    if declared and not declared.cube_cores:
+        core.report(
+            rule,
+            f"{what} needs a kernel with both Cube and vector cores, but this one "
+            + (f"is {declared.spelling}" if declared.spelling else "declares no type"),
+            fix=f"{instead}, or declare the kernel __mix__(1, 2)",
+            severity="error" if declared.spelling else "warning",
+        )
+
+
+def _check_turns(core: Core) -> None:
+    if not core.state(_History).has_turns:
+        core.state(_History).has_turns = True  # so that one omission is one finding
+        fix = "call InitDetermineComputeWorkspace first, on every core"
+        forbid(core, "uses a workspace that has not been initialised, and can hang", fix)
 
 
 def _require_member(core: Core, member: int, group: range) -> None:

@@ -21,7 +21,7 @@ from aicore_sim.arch.dtypes import (
     uint64,
 )
 from aicore_sim.arch.scalars import from_bytes, to_element
-from aicore_sim.asc.arguments import require, require_same_type, require_type
+from aicore_sim.asc.arguments import require, require_same_type, require_type, warn_of_no_elements
 from aicore_sim.asc.declarations import (
     NAMES,
     Overload,
@@ -37,6 +37,7 @@ from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams, a
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.masks import enter_setter, saturates
 from aicore_sim.asc.vector.operands import issue, worst
+from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.asc.vector.rounding import convert, to_whole
 from aicore_sim.machine.core import Core, current, enter
 from aicore_sim.program.op import Cost
@@ -99,6 +100,8 @@ def cast(
     _require_mode(core, pair, round_mode, CASTS[pair])
     given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
     form = address(core, _width(pair), tensors, *given, UnaryRepeatParams)
+    if repeat_params is None and count == 0:
+        warn_of_no_elements(core)
     if int4 in pair:
         evens = (1 << 128) // 3
         paired = all(
@@ -148,6 +151,8 @@ def _fused(
             exact = function(a.astype(np.float64) * scale, b.astype(np.float64) * scale)
             return convert(exact, to, _RINT, saturates(current(), SaturationMode.CAST))
 
+        if scaled:  # the sums are kept in scratch space
+            overwrite_reserved(core, int(form.lanes.active().sum()) * src0.dtype.size)
         form.apply(core, cost, compute)
 
     types = tuple(dict.fromkeys(source for source, _ in pairs))

@@ -16,6 +16,7 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue, worst
+from aicore_sim.asc.vector.overlaps import check_overlaps
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import Core, Step
@@ -102,6 +103,7 @@ class Form(NamedTuple):
         has one, then dst's values if it `reads_dst`.
         """
         lanes, warns = self.lanes, not core.nested
+        check_overlaps(core, lanes, self.operands[0], self.sources)
         parts = [
             _lanewise(function, each, scalar, reads_dst, warns) for each in self._split(reads_dst)
         ]

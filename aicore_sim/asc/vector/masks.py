@@ -75,7 +75,13 @@ def set_vector_mask(
 @decoded
 def set_mask_count() -> None:
     """Take the mask as a count of elements, and ignore repeat_times."""
-    enter_setter(set_mask_count).mask_is_count = True
+    core = enter_setter(set_mask_count)
+    core.mask_is_count = True
+    core.do(_note_counter_mode)
+
+
+def _note_counter_mode(core: Core) -> None:
+    core.counter_mode_set_at = core.where
 
 
 @declare("SetMaskNorm")

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
-from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type
+from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, require_type
 from aicore_sim.asc.declarations import (
     NAMES,
     Call,
@@ -80,6 +80,8 @@ def brcb(
     lanes = Lanes(width, narrow(core, "repeat_times", repeat_times, 8), -1)
     block_stride = narrow(core, "dst_blk_stride", repeat_params.dst_blk_stride, 16)
     repeat_stride = narrow(core, "dst_rep_stride", repeat_params.dst_rep_stride, 16)
+    if lanes.repeats and not block_stride:
+        forbid(core, "does not take a dst_blk_stride of 0", "use 1 for blocks that are adjacent")
     target = lanes.operand(dst, block_stride or 1, repeat_stride)
     row = BLOCKS_PER_REPEAT * width
     source = rows(src0, row, row, lanes.repeats)

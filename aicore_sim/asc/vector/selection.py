@@ -30,10 +30,11 @@ from aicore_sim.asc.vector.forms import (
 )
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, Tagged, issue, worst
+from aicore_sim.asc.vector.overlaps import check_overlaps
+from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes, ValuesNeeded
-from aicore_sim.machine.memory.taint import Origin
 from aicore_sim.machine.raw import ub_offset
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
@@ -337,17 +338,9 @@ def stage(core: Core, dst: LocalTensor) -> None:
     scratch = Allocation(core.ub, "Select's scratch", start, BLOCK)
     block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
 
-    call = core.call
-
-    def overwrite(core: Core) -> None:
-        summary = f"{call} overwrites UB at {start:#x}, which is its scratch space"
-        fix = "leave the last 8 KiB of UB free"
-        origin = Origin("out-of-bounds", summary, core.where, "", fix, core.index)
-        tag = core.origins.tag(origin, scratch.name)
-        block.store(core, np.zeros(BLOCK, np.uint8), np.full(BLOCK, tag, np.uint8))
-
+    overwrite_reserved(core, BLOCK if core.nested else None)
     core.find_tile([dst.allocation])
-    issue(core, Cost.SIMPLE, 4, 1, block, (), overwrite)
+    issue(core, Cost.SIMPLE, 4, 1, block, ())
     core.barrier(core.pipe("V"))
     issue(core, Cost.SIMPLE, 4, 1, None, [block])
     core.barrier(core.pipe("V"))
@@ -361,6 +354,7 @@ def _choose(
     scalar: Callable[[Core], Tagged] | None,
 ) -> None:
     lanes, (target, *sources) = form
+    check_overlaps(core, lanes, target, sources)
     repeat, lane = lanes.active().nonzero()
     place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
     given = None if isinstance(selector, LocalTensor) else selector

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from aicore_sim.cxx.build.front import Function, Tree
 from aicore_sim.cxx.build.front import Parameter as Parameter
+from aicore_sim.cxx.build.kernel_types import kernel_type
 from aicore_sim.cxx.build.unit import Edit, Unit, matching
+from aicore_sim.program.kernel_type import KernelType
 
 _IF = re.compile(r"if(?<!\wif)\s*\((?=[\s(!]*\d)")
 _ONLY_NUMBERS = re.compile(r"(?:[\s()|&!=]|\b\d\w*+)*")
@@ -27,6 +29,7 @@ class Entry(NamedTuple):
     parameters: list[Parameter]
     symbol: str
     """The exported function that calls it with a tuple of arguments; empty for a template."""
+    kernel_type: KernelType
 
 
 class Translation(NamedTuple):
@@ -47,7 +50,8 @@ def translate(unit: Unit, instance: str | None = None) -> Translation:
         if function.body is not None:
             callee = _callee(function, instance)
             symbol = f"aicore_sim_entry_{name}" if callee else ""
-            entries.append(Entry(name, function.parameters, symbol))
+            declared = kernel_type(unit, function, tree.entries)
+            entries.append(Entry(name, function.parameters, symbol, declared))
             if callee and [each.symbol for each in entries].count(symbol) == 1:
                 edits.append((function.body[1], function.body[1], _export(symbol, callee)))
     return Translation(unit.edited(edits), entries, tree.has_main)

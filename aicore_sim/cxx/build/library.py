@@ -26,6 +26,8 @@ from aicore_sim.cxx.build.preprocessor import Preprocessed, preprocessed, record
 from aicore_sim.cxx.build.preprocessor import Sources as Sources
 from aicore_sim.cxx.build.preprocessor import preprocess as preprocess
 from aicore_sim.cxx.build.toolchain import find_compiler
+from aicore_sim.program.kernel_type import KernelType
+from aicore_sim.program.op import Location
 
 _LINK_FLAGS = ("-undefined", "dynamic_lookup") if sys.platform == "darwin" else ("-Wl,-Bsymbolic",)
 
@@ -60,10 +62,7 @@ def build(sources: Sources, macros: Macros) -> Library:
         view = preprocessed(sources, macros)
         built = _build(view, sources.instance)
         record.keep(built, view.units, started)
-    entries = [
-        Entry(name, [Parameter(*each) for each in parameters], symbol)
-        for name, parameters, symbol in built["entries"]
-    ]
+    entries = [_entry(*each) for each in built["entries"]]
     path, constants = cache_folder() / built["file"], frozenset(built["constants"])
     return Library(path, entries, built["main"], constants, sources, macros)
 
@@ -78,6 +77,13 @@ def _build(view: Preprocessed, instance: str | None) -> dict[str, Any]:
         "main": any(each.has_main for each in translated),
         "constants": sorted(view.constants),
     }
+
+
+def _entry(name: str, parameters: list[Any], symbol: str, declared: list[Any]) -> Entry:
+    """From its record in the cache."""
+    cube, vector, flags, spelling, where = declared
+    kernel_type = KernelType(cube, vector, flags, spelling, where and Location(*where))
+    return Entry(name, [Parameter(*each) for each in parameters], symbol, kernel_type)
 
 
 def _link(objects: list[Path]) -> Path:

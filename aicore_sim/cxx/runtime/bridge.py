@@ -14,6 +14,7 @@ from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
+from aicore_sim.machine.lasting import LastingRegisters
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_in_process
@@ -47,6 +48,7 @@ class Host:
             settings.chip, self.arena, status, library.has_main, lambda call: send(Question(call))
         )
         self.params: dict[str, Any] = {}
+        self._registers: dict[int, LastingRegisters] = {}
         self._status, self._send = status, send
         try:
             # PyDLL keeps the GIL, and raises what a call back into Python left pending.
@@ -133,6 +135,7 @@ class Host:
             addresses.setdefault(address, f"allocation {index}")
         arguments = {name: self.arena.blocks[address] for address, name in addresses.items()}
         launch = Launch(body, arguments, name, blocks, params=self.params)
+        launch.kernel_type, launch.registers = entry.kernel_type if entry else None, self._registers
         result = self.run(launch, addresses, body)
         self.services.device.clock_us += result.task_us
         self._send(result)

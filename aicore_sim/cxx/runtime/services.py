@@ -62,19 +62,20 @@ class Services:
     def global_tensor(
         self, old: GlobalTensor | None, pointer: int, dtype: DataType, size: int
     ) -> GlobalTensor:
+        """A negative size stands for none."""
         tensor = GlobalTensor()
         tensor.bypass_l2 = old.bypass_l2 if old else 0
         # With a `main`, static storage is far more likely the host's, passed by mistake.
         if not self._has_main and self._arena.origin(pointer) is None and _is_static(pointer):
             tensor.set_global_buffer(self._constant(pointer, dtype, size), size)
         else:
-            tensor.set_global_buffer(self.address(pointer, dtype), size)
+            tensor.set_global_buffer(self.address(pointer, dtype), None if size < 0 else size)
         return tensor
 
     def _constant(self, pointer: int, dtype: DataType, size: int) -> GlobalAddress:
         """A table that the kernel's source defines as `const __gm__`."""
         name, nbytes = "a __gm__ table", size * dtype.size
-        if not size:
+        if size <= 0:
             self.not_simulated(f"{name} whose size SetGlobalBuffer is not given")
         if (pointer, nbytes) not in self._constants:
             data = np.frombuffer(bytearray(ctypes.string_at(pointer, nbytes)), np.uint8)
@@ -91,6 +92,11 @@ class Services:
         if isinstance(target, LocalTensor):
             expose(enter("GetPhyAddr"), allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
+
+    def user_workspace(self, pointer: int) -> int:
+        """GetUserWorkspace. As on a card it is never null, even if there is no workspace."""
+        start = self._arena.origin(pointer) or pointer
+        return start + self._chip.arch.gm.system_workspace_bytes
 
     def clone(self, tensor: Tensor) -> Tensor:
         """C++ tensors are values, so one is copied before it is changed."""
@@ -143,6 +149,12 @@ class Services:
 
     def chip(self, field: str) -> Any:
         return getattr(self._chip, field)
+
+    def default_to_cube(self, name: str) -> None:
+        """KERNEL_TASK_TYPE_DEFAULT asks for Cube cores, though the tiling key's type may not."""
+        declared = current().device.kernel_type
+        if declared is None or declared.cube_cores or not declared.spelling:
+            self.not_simulated(f"a kernel for the Cube unit ({name})")
 
     def refuse(self, reason: str) -> None:
         raise NotSimulatedError(reason)

@@ -38,10 +38,13 @@ class Message:
 class Meeting:
     """One message from each of some blocks. Their clocks are joined once, for all who wait."""
 
+    turn: int
     missing: set[int]
     messages: dict[int, Message] = field(default_factory=dict)
     group: int | None = None
     clock: Clock = field(default_factory=dict)
+    left: dict[int, int] = field(default_factory=dict)
+    """For each block that has waited for it, a token from just afterwards."""
 
 
 class Exchange:
@@ -56,7 +59,7 @@ class Exchange:
 
     def meeting(self, channel: Hashable, senders: range, turn: int) -> Meeting:
         if (key := (channel, senders, turn)) not in self._meetings:
-            self._meetings[key] = Meeting(set(senders))
+            self._meetings[key] = Meeting(turn, set(senders))
         return self._meetings[key]
 
     def group(self, messages: Collection[Message]) -> int:
@@ -105,6 +108,23 @@ class Signals:
             meeting.missing.remove(block)
             meeting.messages[block] = self.message(pipe)
 
+    def may_overflow(self, channel: Hashable, senders: range, most: int) -> bool:
+        """Whether this core's latest `send` completes a meeting that may be pending with `most`
+        others at one of the senders, since nothing orders it after that core's wait for them."""
+        turn = self._sent[channel, senders]
+        latest = self.exchange.meeting(channel, senders, turn)
+        if turn <= most or latest.missing:
+            return False
+        left = self.exchange.meeting(channel, senders, turn - most).left
+        return not all(
+            block in left
+            and (
+                latest.messages[block].token > left[block]
+                or any(sent.clock.get(block, 0) > left[block] for sent in latest.messages.values())
+            )
+            for block in senders
+        )
+
     def receive(self, channel: Hashable, senders: range) -> None:
         """Hold Scalar until each sender has sent one more on the channel than this core has had."""
         core, meeting = self._core, self._next_meeting(self._received, channel, senders)
@@ -115,6 +135,7 @@ class Signals:
         own = meeting.messages.get(core.index)
         knows_no_more = own is not None and own.clock is self.clock
         self.clock = meeting.clock if knows_no_more else _later(self.clock, meeting.clock)
+        meeting.left[core.index] = next(self.exchange.tokens)
         self._emit_await(meeting.group)
 
     def post(self, pipe: int, channel: Hashable) -> None:

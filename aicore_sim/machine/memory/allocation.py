@@ -189,4 +189,9 @@ class Allocation:
     def _fix(self) -> str:
         if self.memory.space < 0:
             return "check the count, mask and strides against the buffer's size"
+        if "workspace" in self.name:
+            return (
+                "check the offset, and that the size includes GetLibApiWorkSpaceSize(), "
+                "since the kernel's part of the workspace begins after the system's"
+            )
         return "check the offset for overflow, and move only what is left of the last tile"

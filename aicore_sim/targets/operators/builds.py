@@ -77,6 +77,8 @@ class Builds:
         if default := view.default_struct or generated:
             before.append(f"#define AICORE_SIM_TILING {default}")
         caller = kernel_source.caller(function, node, arguments)
+        if selection := view.template_keys.selection(arguments):
+            caller += kernel_source.declared_type(selection.kernel_type)
         library = build(self._kernel_sources(view.path, recipe, before, caller), self._macros)
         layout = StructLayout.of(self._structs, generated)
         if own and (in_kernel := StructLayout.in_tree(view.tree, own)):

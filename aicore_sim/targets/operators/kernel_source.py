@@ -5,6 +5,7 @@ from pathlib import Path
 from aicore_sim.base.errors import CompileError
 from aicore_sim.cxx.build.dialect import safe_name
 from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.kernel_types import KERNEL_TYPES
 from aicore_sim.targets.operators.definition import BY_CODE
 from aicore_sim.targets.operators.generated import stored
 from aicore_sim.targets.operators.node import Node
@@ -62,6 +63,12 @@ def caller(function: Function, node: Node, arguments: tuple[int, ...]) -> list[s
         f"{function.scope}::{safe_name(function.name)}{_template_arguments(function, arguments)}"
         f"({', '.join(f'aicore_sim::AnyPointer{{{each}}}' for each in passed)}); }}",
     ]
+
+
+def declared_type(selected: str | None) -> list[str]:
+    """Declares for this tiling key what ASCENDC_TPL_KERNEL_TYPE_SEL chose."""
+    name = (selected or "").replace("ASCENDC_TPL_", "KERNEL_TYPE_")
+    return [f"KERNEL_TASK_TYPE(TILING_KEY_VAR, {name})"] if name in KERNEL_TYPES else []
 
 
 def _template_arguments(function: Function, values: tuple[int, ...]) -> str:

@@ -125,12 +125,12 @@ class Operator:
         variant = self._builds.variant(node, tiling, settings)
         data = self._tiling_data(tiling, variant)
         system = settings.chip.arch.gm.system_workspace_bytes
-        own = tiling.workspace  # a host may or may not count the system's part in
+        own = tiling.workspace  # a kernel that uses none may leave the system's part out
         if own >= system:
             own -= system
         shape_output = ShapeOutput.of(node)
         arguments = self._pointers(node, tensors | {SHAPE_OUTPUT: shape_output.blank()}) | {
-            "workspace": np.zeros(system + own, np.uint8) if tiling.workspace else None,
+            "workspace": np.zeros(tiling.workspace, np.uint8) if tiling.workspace else None,
             "tiling": np.frombuffer(data, np.uint8),
         }
         launch = replace(

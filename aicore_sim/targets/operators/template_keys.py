@@ -49,6 +49,8 @@ class Selection(NamedTuple):
 
     values: dict[str, list[int]]
     struct: str | None
+    kernel_type: str | None
+    """Such as ASCENDC_TPL_AIV_ONLY."""
 
 
 class TemplateKeys(NamedTuple):
@@ -101,7 +103,8 @@ def _selection(rows: list[list[Any]]) -> Selection:
         for kind, name, *listed in rows
         if kind in ("uint", "plain")
     }
-    return Selection(values, next((row[1] for row in rows if row[0] == "struct"), None))
+    options = {row[0]: row[1] for row in rows}
+    return Selection(values, options.get("struct"), options.get("kernel"))
 
 
 def _spread(listed: list[int]) -> list[int]:

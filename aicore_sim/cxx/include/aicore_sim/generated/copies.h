@@ -168,7 +168,7 @@ template <class T>
 void InitOutput(const GlobalTensor<T> &gmWorkspaceAddr, uint64_t size, aicore_sim::Scalar<T> value = 0,
                 AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "init_global_memory", gmWorkspaceAddr, size, value);
+    aicore_sim::call(here, "init_output", gmWorkspaceAddr, size, value);
 }
 
 }  // namespace AscendC

@@ -8,7 +8,7 @@ namespace AscendC {
 template <bool isAivOnly = true>
 void SyncAll(AICORE_SIM_HERE)
 {
-    aicore_sim::call(here, "sync_all");
+    aicore_sim::call(here, "sync_all", nullptr, nullptr, aicore_sim::keyword("is_aiv_only", isAivOnly));
 }
 
 template <bool isAivOnly = true>

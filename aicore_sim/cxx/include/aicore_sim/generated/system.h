@@ -184,9 +184,7 @@ inline void SetSysWorkSpace(uint8_t *workspace, AICORE_SIM_HERE)
 inline uint8_t *GetUserWorkspace(uint8_t *workspace, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    return workspace ? call<uint8_t *>(here, "services.pointer", aicore_sim::call<aicore_sim::Object>(here,
-                                                                                                      "get_user_workspace",
-                                                                                                      aicore_sim::address(here, workspace))) : nullptr;
+    return call<uint8_t *>(here, "services.user_workspace", workspace);
 }
 
 inline void Trap(AICORE_SIM_HERE)

@@ -19,7 +19,7 @@
 #define ASCENDC_TPL_FORMAT_SEL(name, ...) ["plain", #name, __VA_ARGS__]
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL(name, ...) ["plain", #name, __VA_ARGS__]
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) ["struct", #__VA_ARGS__]
-#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ["option", ""]
+#define ASCENDC_TPL_KERNEL_TYPE_SEL(...) ["kernel", #__VA_ARGS__]
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) ["option", ""]
 
 #else

@@ -76,6 +76,8 @@
 #define AICORE_SIM_REPORT_EXPANDED(topic, ...) static_assert(true, "aicore_sim " #topic #__VA_ARGS__);
 
 #define TILING_KEY_IS(key) ((key) == TILING_KEY_VAR)
+#undef KERNEL_TASK_TYPE
+#define KERNEL_TASK_TYPE(key, kind) static_assert(aicore_sim_key_type(key, TILING_KEY_VAR, kind));
 #define TILING_KEY_LIST(...)
 #define REGISTER_TILING_DEFAULT(...) AICORE_SIM_REPORT(tiling, __VA_ARGS__)
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) AICORE_SIM_REPORT(tiling_if, condition, __VA_ARGS__)

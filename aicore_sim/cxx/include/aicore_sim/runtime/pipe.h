@@ -100,6 +100,7 @@ public:
     template <class T>
     void AllocTensor(LocalTensor<T> &tensor, AICORE_SIM_HERE)
     {
+        static_assert(depth == 0, "AllocTensor takes the tensor only at depth 0; use the one that it returns");
         tensor = aicore_sim::method<LocalTensor<T>>(here, "alloc_tensor", *this, aicore_sim::type<T>());
     }
     template <class T>

@@ -144,7 +144,7 @@ public:
     GlobalTensor() = default;
     explicit GlobalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
 
-    void SetGlobalBuffer(const PrimT<T> *buffer, uint64_t bufferSize = 0, AICORE_SIM_HERE)
+    void SetGlobalBuffer(const PrimT<T> *buffer, int64_t bufferSize = -1, AICORE_SIM_HERE)
     {
         using namespace aicore_sim;
         auto address = reinterpret_cast<uintptr_t>(buffer);

@@ -22,10 +22,15 @@ enum KernelMetaType {
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
 
+// A kernel's type is needed before it runs, so kernel_types.py finds these calls in its text.
+constexpr bool aicore_sim_default_type(KernelMetaType) { return true; }
+constexpr bool aicore_sim_key_type(uint64_t, uint64_t, KernelMetaType) { return true; }
+
 #define KERNEL_TASK_TYPE_DEFAULT(kind)                                                        \
-    if (kind == KERNEL_TYPE_AIC_ONLY || (kind >= KERNEL_TYPE_MIX_AIC_1_0 &&                   \
-                                         kind <= KERNEL_TYPE_MIX_AIC_1_2))                    \
-    ::aicore_sim::not_simulated(::aicore_sim::Here::now(), "a kernel for the Cube unit (" #kind ")")
+    if (aicore_sim_default_type(kind) &&                                                      \
+        (kind == KERNEL_TYPE_AIC_ONLY ||                                                      \
+         (kind >= KERNEL_TYPE_MIX_AIC_1_0 && kind <= KERNEL_TYPE_MIX_AIC_1_2)))               \
+    ::aicore_sim::call(::aicore_sim::Here::now(), "services.default_to_cube", #kind)
 #define KERNEL_TASK_TYPE(key, kind)
 
 #define ASCEND_IS_AIV constexpr(true)

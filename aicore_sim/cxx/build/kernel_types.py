@@ -1,0 +1,61 @@
+"""Reads an entry's kernel type from its qualifier, or from what KERNEL_TASK_TYPE leaves behind."""
+
+import re
+from collections.abc import Sequence
+
+from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.program.kernel_type import DEDUCED, KernelType
+from aicore_sim.program.op import Location
+
+KERNEL_TYPES = {
+    "__vector__": (0, 1, False),
+    "__cube__": (1, 0, False),
+    "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
+    "KERNEL_TYPE_AIC_ONLY": (1, 0, False),
+    "KERNEL_TYPE_MIX_AIV_1_0": (0, 1, True),
+    "KERNEL_TYPE_MIX_AIC_1_0": (1, 0, True),
+    "KERNEL_TYPE_MIX_AIC_1_1": (1, 1, True),
+    "KERNEL_TYPE_MIX_AIC_1_2": (1, 2, True),
+}
+"""The other values of KernelMetaType are for other chips."""
+
+_QUALIFIER = re.compile(r"(?P<type>__vector__|__cube__|__mix__\s*\(\s*(\d)\s*,\s*(\d)\s*\))")
+_NUMBER = r"[\s(]*(0[xX][\da-fA-F]+|0|[1-9]\d*)[uUlL]*[\s)]*"
+_VALUE = r"\s*(?:\w*::)*(?P<type>\w+)\s*\)"
+_FOR_KEY = re.compile(rf"aicore_sim_key_type\s*\({_NUMBER},{_NUMBER},{_VALUE}")
+_DEFAULT = re.compile(rf"aicore_sim_default_type\s*\({_VALUE}")
+
+
+def kernel_type(unit: Unit, entry: Function, entries: Sequence[Function]) -> KernelType:
+    """A qualifier comes first, then the type of the tiling key, then the default.
+
+    An entry that calls another, as an operator's does, has that one's declarations too.
+    """
+    code = unit.code
+    body = code[slice(*entry.body)] if entry.body else ""
+    called = {entry.name, *re.findall(r"\w+", body)}
+    own = [each for each in entries if each.name in called]
+    foreign = [range(*each.body) for each in entries if each.body and each not in own]
+
+    def outside_other_entries(pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        matches = pattern.finditer(code)
+        return [each for each in matches if not any(each.start() in body for body in foreign)]
+
+    qualifiers = [match for each in own for match in _qualifiers(code, each)]
+    for_key = [m for m in outside_other_entries(_FOR_KEY) if int(m[1], 0) == int(m[2], 0)]
+    declarations = qualifiers or for_key or outside_other_entries(_DEFAULT)
+    types = [_declared(unit, each) for each in declarations]
+    # Branches that declare different types leave the choice to a condition that is not read here.
+    return types[0] if len({each[:3] for each in types}) == 1 else DEDUCED
+
+
+def _qualifiers(code: str, function: Function) -> list[re.Match[str]]:
+    start = max(code.rfind(mark, 0, function.offset) for mark in ";{}") + 1
+    return list(_QUALIFIER.finditer(code, start, function.offset))
+
+
+def _declared(unit: Unit, match: re.Match[str]) -> KernelType:
+    spelling, (file, line) = match["type"], unit.place(match.start())
+    cores = (int(match[2]), int(match[3]), True) if "(" in spelling else KERNEL_TYPES.get(spelling)
+    return KernelType(*cores, spelling, Location(str(file), line)) if cores else DEDUCED

@@ -15,39 +15,36 @@ _DEAD, _UNREAD, _SPILT = range(3)
 def forgive_spills(program: Program, journal: Journal) -> None:
     """Make a warning of each spill whose bytes are dead on every core, as liveness has it."""
     for fault in journal.faults:
-        if fault.spills and fault.severity == "error":
+        if fault.spills and fault.severity == "error" and not fault.fatal:
             streams = [program.streams[core] for core in fault.cores]
             distinct = {stream.ops.tobytes(): stream for stream in streams}.values()
-            if all(each.finished for each in streams) and not any(
-                _does_harm(fault, span, program, stream)
-                for stream in distinct
-                for span in _hulls(fault.spans)
-            ):
+            finished = all(stream.finished for stream in streams)
+            if finished and not any(_does_harm(fault, program, stream) for stream in distinct):
                 fault.severity, fault.corrupts = "warning", False
                 fault.summary += ", where nothing that is needed lies in this run"
 
 
-def _hulls(spans: set[Span]) -> list[Span]:
-    """The longest of those that start at each place."""
-    return list({span[:2]: span for span in sorted(spans)}.values())
-
-
-def _does_harm(fault: Fault, span: Span, program: Program, stream: Stream) -> bool:
+def _does_harm(fault: Fault, program: Program, stream: Stream) -> bool:
     """Whether a spill overwrites a value before its first read, or is itself read."""
-    steps = {}
+    spaces, starts, ends = zip(*fault.spills.values(), strict=True)
+    hull, steps = Span(spaces[0], min(starts), max(ends)), {}
     for number in np.unique(stream.ops).tolist():
         op = program.ops[number]
-        reads, writes = _touched(op.reads, span), _touched(op.writes, span)
+        reads, writes = _touched(op.reads, hull), _touched(op.writes, hull)
+        spilt = writes[:0]
+        for access in op.writes if op.where in fault.lines else ():
+            if span := fault.spills.get(access.base):
+                spilt = writes[writes >= span.start - hull.start]
         if len(reads) or len(writes):
-            steps[number] = reads, writes, op.where in fault.lines
-    state = np.full(span.end - span.start, _DEAD, np.uint8)
+            steps[number] = reads, writes, spilt
+    state, seen = np.full(hull.end - hull.start, _DEAD, np.uint8), False
     for number in stream.ops[np.isin(stream.ops, list(steps))].tolist():
-        reads, writes, spills = steps[number]
-        if (state[reads] == _SPILT).any() or (spills and (state[writes] == _UNREAD).any()):
+        reads, writes, spilt = steps[number]
+        if (state[reads] == _SPILT).any() or (state[spilt] == _UNREAD).any():
             return True
-        state[reads] = _DEAD
-        state[writes] = _SPILT if spills else _UNREAD
-    return False
+        state[reads], state[writes], state[spilt] = _DEAD, _UNREAD, _SPILT
+        seen |= len(spilt) > 0
+    return not seen  # a spill that no instruction accounts for gets no benefit of the doubt
 
 
 def _touched(accesses: tuple[Access, ...], span: Span) -> NDArray[np.intp]:

@@ -47,8 +47,10 @@ class Fault:
     """By how many elements an argument's end is overrun."""
     corrupts: bool = False
     """It changes values without leaving junk that can be traced, so any output may be wrong."""
-    spills: bool | None = None
-    """Its writes land in other buffers, and none leaves the memory. None until there is one."""
+    spills: dict[int, Span] = field(default_factory=dict)
+    """By the address of a write that runs on into other buffers, the part that lands there."""
+    fatal: bool = False
+    """Some access of it is an error whatever becomes of the bytes."""
     causes: list["Fault"] = field(default_factory=list)
     """Those that it is known to follow from."""
 

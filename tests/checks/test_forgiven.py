@@ -84,6 +84,15 @@ def spill_over_a_value_that_was_used(x, z, bad):
         last or asc.duplicate(a, 1.0, 72)
 
 
+def spill_into_the_next_round(x, z, bad):
+    *halves, _ = tensors(3)
+    for each in halves * 2:
+        asc.duplicate(each, 1.0, 72)
+        drain()
+        asc.data_copy(gm(z), halves[1] if bad else each, 64)
+        drain()
+
+
 @pytest.mark.parametrize(
     ("kernel", "rule"),
     [
@@ -91,11 +100,12 @@ def spill_over_a_value_that_was_used(x, z, bad):
         (constant_made_before_a_load, "race"),
         (scalar_after_free, "use-after-free"),
         (spill_that_is_overwritten, "out-of-bounds"),
+        (spill_into_the_next_round, "out-of-bounds"),
         (spill_over_a_value_that_was_used, "out-of-bounds"),
     ],
 )
 def test_a_habit_and_its_faulty_twin(kernel, rule):
-    assert run(kernel, False) == [(rule, "warning")]
+    assert set(run(kernel, False)) == {(rule, "warning")}
     assert run(kernel, True)[0] == (rule, "error")
 
 

@@ -144,8 +144,11 @@ class Allocation:
             cause=(core.where, self.name),
         )
         fault.corrupts |= write and harmful and not access.in_gm
-        if harmful:
-            fault.spills = victim is not None and fault.spills is not False
+        if victim and access.base >= self.start:
+            spill = Span(access.space, self.end, access.end)
+            fault.spills[access.base] = max(spill, fault.spills.get(access.base, spill))
+        elif harmful:
+            fault.fatal = True
         self._add_evidence(fault, core, access)
 
     def _add_evidence(self, fault: Fault, core: MemoryUser, access: Access) -> None:

@@ -12,7 +12,7 @@ from aicore_sim.machine.cores.polling import Polling
 from aicore_sim.machine.cores.signals import Signals
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
-from aicore_sim.machine.memory.storage import Memory
+from aicore_sim.machine.memory.storage import Memory, aligned_copy
 from aicore_sim.machine.scalar.dcache import DataCache
 from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.stream.autosync import AutoSync
@@ -38,7 +38,7 @@ class Core(MemoryUser):
         self.scalar_stores = device.scalar_stores if device.hosted and device.values else None
         self.source, self.locate = device.source, device.source.locate
         self.memories = {
-            space: Memory(space, device.junk(space).copy(), fresh=self.values)
+            space: Memory(space, aligned_copy(device.junk(space)), fresh=self.values)
             for space in kind.memories
         }
         self.ub = self.memories[UB]

@@ -54,7 +54,7 @@ _BY_PATTERN = Overload(
 
 _HOST = max_min(
     "shape, dataType, ReducePattern pattern, isSrcInnerPad, isReuseSource, sizes",
-    call='pattern == ReducePattern::AR ? "$name" : "Reduce.RA"',
+    call='pattern == ReducePattern::RA ? "Reduce.RA" : "$name"',
     size="size_of(dataType)",
 )
 

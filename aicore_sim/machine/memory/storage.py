@@ -22,6 +22,14 @@ class ValuesNeeded(BaseException):
     """A timing-only run is about to branch on a value that it skipped. It must start again."""
 
 
+def aligned_copy(data: Bytes, alignment: int = 512) -> Bytes:
+    """C++ kernels test their pointers for alignment, so a memory must start on a boundary."""
+    room = np.empty(len(data) + alignment, np.uint8)
+    copy = room[-room.ctypes.data % alignment :][: len(data)]
+    copy[:] = data
+    return copy
+
+
 class Memory:
     """One of a core's own memories, or one region of GM.
 

@@ -60,7 +60,10 @@ class Registry:
 
 
 def _tensors(general: dict[str, Notes], special: dict[str, Notes]) -> list[TensorDef]:
-    return [_tensor(name, notes, special.get(name, {})) for name, notes in general.items()]
+    """Some OpDefs declare their tensors only in a chip's configuration."""
+    return [
+        _tensor(name, general.get(name, {}), special.get(name, {})) for name in general or special
+    ]
 
 
 def _tensor(name: str, general: Notes, special: Notes) -> TensorDef:

@@ -863,7 +863,7 @@ inline bool GetReduceAllMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceAll" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceAll", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceAnyMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -871,7 +871,7 @@ inline bool GetReduceAnyMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceAny" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceAny", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceMaxMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -879,7 +879,7 @@ inline bool GetReduceMaxMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceMax" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceMax", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceMeanMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -887,7 +887,7 @@ inline bool GetReduceMeanMaxMinTmpSize(const ge::Shape &shape, ge::DataType data
                                        uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceMean" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceMean", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceMinMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -895,7 +895,7 @@ inline bool GetReduceMinMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceMin" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceMin", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceProdMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -903,7 +903,7 @@ inline bool GetReduceProdMaxMinTmpSize(const ge::Shape &shape, ge::DataType data
                                        uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceProd" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceProd", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceSumMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataType, ReducePattern pattern,
@@ -911,7 +911,7 @@ inline bool GetReduceSumMaxMinTmpSize(const ge::Shape &shape, ge::DataType dataT
                                       uint32_t &minValue)
 {
     using namespace aicore_sim;
-    return scratch(pattern == ReducePattern::AR ? "ReduceSum" : "Reduce.RA", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
+    return scratch(pattern == ReducePattern::RA ? "Reduce.RA" : "ReduceSum", shape.GetDims(), size_of(dataType)).into(maxValue, minValue);
 }
 
 inline bool GetReduceXorSumMaxMinTmpSize(const ge::Shape &shape, uint32_t typeSize, bool isReuseSource,

@@ -182,7 +182,7 @@ def test_a_destination_that_overlaps_its_source(call, shift, severity):
     assert severities(result) == ([("invalid-argument", severity)] if severity else [])
 
 
-STAGED = {
+USE_THE_TOP = {
     "Sign": lambda y, x: adv.sign(y, x, 64),
     "Power": lambda y, x: adv.power(y, x, 2, 64),
     "Lgamma": lambda y, x: adv.lgamma(y, x, 64),
@@ -195,13 +195,13 @@ STAGED = {
 
 
 @pytest.mark.parametrize("is_used", [True, False])
-@pytest.mark.parametrize("name", STAGED)
+@pytest.mark.parametrize("name", USE_THE_TOP)
 def test_data_in_the_reserved_top_of_ub(name, is_used):
     def body(y, x):
         top = asc.pop_stack_buffer(asc.float32)
-        top = top[(184 * 1024 - top.get_phy_addr()) // 4 :]
+        top = top[(190 * 1024 - top.get_phy_addr()) // 4 :]
         asc.duplicate(top, 1.0, 8)
-        STAGED[name](y, x)
+        USE_THE_TOP[name](y, x)
         if is_used:
             asc.adds(y, top, 0, 8)
 

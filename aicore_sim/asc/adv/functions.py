@@ -29,7 +29,7 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.selection import stage
+from aicore_sim.asc.vector.reserved import overwrite_reserved
 
 Count = int | LocalTensor | None
 Temp = LocalTensor | int | None
@@ -37,7 +37,7 @@ Temp = LocalTensor | int | None
 
 
 _REUSE = "is_reuse_source=false"
-_STAGED = {"Digamma", "Lgamma", "Power", "Sign"}
+_USE_RESERVED_UB = {"Digamma", "Lgamma", "Power", "Sign"}
 """On a card they use Select, and so the reserved top of UB."""
 
 
@@ -140,8 +140,8 @@ def _apply(
     with library_call(call, dst, *sources) as core:
         require_same_type(core, dst.dtype, *(source.dtype for source in sources))
         work = function.work(dst.dtype)
-        if NAMES[call] in _STAGED:
-            stage(core, dst)
+        if NAMES[call] in _USE_RESERVED_UB:
+            overwrite_reserved(core)
         # A card may need less scratch space if it can use the source, or leaves half as it is.
         is_usual = not reuses and (dst.dtype is float32 or changes.get("widens", True))
         evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp, is_usual)
@@ -404,7 +404,7 @@ def power(
         formula, scalar = (f.integer_power, int) if dst.dtype is int32 else (f.power, float)
         arguments = [a if isinstance(a, LocalTensor) else scalar(a) for a in (src0, src1)]
         is_usual = len(tensors) == 2 and dst.dtype is not int32 and not is_reuse_source
-        stage(core, dst)
+        overwrite_reserved(core)
         work = function.work(dst.dtype)
         evaluate(core, formula, work, dst, arguments, count, temp_buffer, is_usual)
 

@@ -22,7 +22,7 @@ from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.selection import stage
+from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.machine.core import Core
 
 _TWO_COPIES = by_row(partial(workspace_bytes, 2))
@@ -122,7 +122,7 @@ def layernorm(
         for statistic in mean, variance:
             check_apart(core, (statistic, rows), *operands[1:])
         check_card_scratch(core, temp_buffer, pitch, src.dtype.size, lean_bytes(2, pitch))
-        stage(core, dst)
+        overwrite_reserved(core)
         space = Workspace(core, temp_buffer, 2, shape, *operands, lean=True)
         work = space.copies[0]
         for _batch in space:
@@ -241,7 +241,7 @@ def layernorm_rstd(
     weights = [each for each in (gamma, beta) if each is not None]
     with library_call(layernorm_rstd, dst, mean, rstd, src, *weights) as core:
         space = _by_para(core, dst, src, weights, [mean, rstd], para, temp_buffer)
-        stage(core, dst)
+        overwrite_reserved(core)
         work = space.copies[0]
         for _batch in space:
             each = space.deviation(_centre(space, space.load(src, work), mean), epsilon)

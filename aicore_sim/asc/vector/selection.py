@@ -278,7 +278,7 @@ def _select(
     given = count if mask is None else mask, repeat_times, repeat_params, True
     form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
-        stage(core, dst)
+        _stage(core, dst)
     dtype = dst.dtype
     scalar = None if is_tensor else lambda core: (to_element(core.immediate, dtype), None)
     _choose(core, form, sel_mask, sel_mode, scalar)
@@ -332,7 +332,7 @@ def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
     return address(core, tensors[0].dtype.size, tensors, *given, kind=BinaryRepeatParams)  # type: ignore[misc]
 
 
-def stage(core: Core, dst: LocalTensor) -> None:
+def _stage(core: Core, dst: LocalTensor) -> None:
     """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
     start = min(core.arch.memories[UB].scratch_start, core.ub.size - BLOCK)
     scratch = Allocation(core.ub, "Select's scratch", start, BLOCK)

@@ -140,7 +140,7 @@ def test_faults_are_contained_and_the_sweep_goes_on(cli):
         [("timeout", 15)],
         [("race", 11, 17)],
     ]
-    assert ("out-of-bounds", 17) in found[6]
+    assert ("out-of-bounds", 17, 11) in found[6]
     assert "division by zero" in runs[2]["findings"][0]["message"]
     assert "scratch" in runs[5]["findings"][0]["message"]
     assert runs[5]["findings"][0]["locations"][0]["file"] == str(Path("faults.asc").absolute())

@@ -12,7 +12,7 @@ from aicore_sim.machine.cores.polling import Polling
 from aicore_sim.machine.cores.signals import Signals
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
-from aicore_sim.machine.memory.storage import Memory
+from aicore_sim.machine.memory.storage import Memory, aligned_copy
 from aicore_sim.machine.scalar.dcache import DataCache
 from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.stream.autosync import AutoSync
@@ -38,7 +38,7 @@ class Core(MemoryUser):
         self.scalar_stores = device.scalar_stores if device.hosted and device.values else None
         self.source, self.locate = device.source, device.source.locate
         self.memories = {
-            space: Memory(space, device.junk(space).copy(), fresh=self.values)
+            space: Memory(space, aligned_copy(device.junk(space)), fresh=self.values)
             for space in kind.memories
         }
         self.ub = self.memories[UB]
@@ -74,6 +74,8 @@ class Core(MemoryUser):
         self.mask_is_count = False
         self.atomic: tuple[str, DataType] | None = None
         self.saturates_halves = False
+        self.atomic_set_at: Location | None = None
+        self.counter_mode_set_at: Location | None = None
         self._state: dict[type, Any] = {}
         self._rounds: dict[Location, int] = {}
 

@@ -36,7 +36,7 @@ class Fault:
 
     # The rest is evidence, which a check adds where it has any.
     subject: str = ""
-    """The buffer or argument that it is about."""
+    """The buffer, argument or event that it is about. A race on one core has the missing event."""
     spans: set[Span] = field(default_factory=set)
     """The bytes that are raced for, or that an access reaches outside its bounds."""
     buffer: Buffer | None = None
@@ -47,8 +47,10 @@ class Fault:
     """By how many elements an argument's end is overrun."""
     corrupts: bool = False
     """It changes values without leaving junk that can be traced, so any output may be wrong."""
-    spills: bool | None = None
-    """Its writes land in other buffers, and none leaves the memory. None until there is one."""
+    spills: dict[int, Span] = field(default_factory=dict)
+    """By the address of a write that runs on into other buffers, the part that lands there."""
+    fatal: bool = False
+    """Some access of it is an error whatever becomes of the bytes."""
     causes: list["Fault"] = field(default_factory=list)
     """Those that it is known to follow from."""
 
@@ -58,7 +60,7 @@ class Fault:
 
 
 def by_cause(faults: Iterable[Fault]) -> list[list[Fault]]:
-    """The faults in groups, each with its cause first. Only an error has echoes of other rules."""
+    """The faults in groups, each with its cause first."""
     subjects: dict[object, list[Fault]] = {}
     for fault in sorted(faults, key=lambda each: each.severity != "error"):
         subjects.setdefault(_topic(fault), []).append(fault)
@@ -70,11 +72,24 @@ def by_cause(faults: Iterable[Fault]) -> list[list[Fault]]:
         else:
             groups.append(group)
     order = [group[0] for group in subjects.values()]
-    return sorted(groups, key=lambda group: order.index(group[0]))
+    return sorted(groups, key=lambda group: (severity_of(group) != "error", order.index(group[0])))
 
 
-_ECHOES = ("cross-core-race", "race", "uninitialized", "unwritten-output", "mismatch")
-"""The rules that can follow from another fault. Each can also cause those after it."""
+def severity_of(group: list[Fault]) -> Severity:
+    return "error" if any(fault.severity == "error" for fault in group) else "warning"
+
+
+_ECHOES = (
+    "invalid-argument",
+    "cross-core-race",
+    "race",
+    "flag-misuse",
+    "leak",
+    "uninitialized",
+    "unwritten-output",
+    "mismatch",
+)
+"""The rules that can follow from another fault. None causes one that comes before it."""
 
 _MISUSES = ("out-of-bounds", "uninitialized", "misaligned")
 """The rules that every call on a faulty tensor breaks again."""
@@ -103,7 +118,10 @@ def _explains(group: list[Fault], others: list[Fault]) -> bool:
         alike = [fault for fault in group if fault.rule == first.rule]
         if _calls(others) <= _calls(alike) or any(_twins(each, first) for each in alike):
             return True
-    return group[0].severity == "error" and any(_follows(first, cause) for cause in group)
+    # An overrun that looks harmless by itself is not, if its bytes meet those of another operand.
+    collides = group[0].rule == "out-of-bounds" and first.rule in ("race", "invalid-argument")
+    able = collides or severity_of(group) == "error"
+    return able and any(_follows(first, cause) for cause in group)
 
 
 def _twins(one: Fault, other: Fault) -> bool:
@@ -117,6 +135,10 @@ def _follows(echo: Fault, cause: Fault) -> bool:
     same_line = not echo.lines.isdisjoint(cause.lines)
     same_subject = echo.subject == cause.subject != ""
     match cause.rule, echo.rule:
+        case "race", "flag-misuse" | "leak":
+            return same_subject  # the flag is set, but its wait is missing
+        case "out-of-bounds", "invalid-argument":
+            return cause.buffer is not None and same_line and "overlap" in echo.summary
         case "use-after-free", "race":
             return same_line
         case "out-of-bounds", "cross-core-race" if same_subject and echo.lines == cause.lines:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from harness import in_ub, rules
 
-from aicore_sim import asc
+from aicore_sim import asc, simulate
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.asc import adv
 from aicore_sim.asc.adv.sizes import scratch_bytes
@@ -146,6 +146,23 @@ def test_scratch_space_under_the_cards_least(nbytes, reuses, found):
     assert severities(run(lambda y, x, t: adv.tanh(y, x, 64, t, reuses), x * 0, x, temp)) == found
 
 
+def test_a_little_too_little_free_ub_is_a_warning():
+    def kernel():
+        pipe, buffer = asc.TPipe(), asc.TBuf(asc.TPosition.VECCALC)
+        pipe.init_buffer(buffer, 191 * 1024 + 256)
+        x = buffer.get(asc.float32)
+        asc.duplicate(x, 1.0, 64)
+        adv.sin(x[64:], x, 64)
+
+    assert severities(simulate(kernel)) == [("invalid-argument", "warning")]
+
+
+def test_dequant_leaves_the_columns_past_its_count_unscaled():
+    y, x = np.zeros(8, F32), np.arange(8, dtype=np.int32)
+    run(lambda y, x, k: adv.dequant(y, x, k, adv.DequantParams(1, 8, 5)), y, x, np.full(8, 3, F32))
+    assert y.tolist() == [0, 3, 6, 9, 12, 5, 6, 7]
+
+
 @pytest.mark.parametrize(
     ("call", "shift", "severity"),
     [
@@ -165,7 +182,7 @@ def test_a_destination_that_overlaps_its_source(call, shift, severity):
     assert severities(result) == ([("invalid-argument", severity)] if severity else [])
 
 
-STAGED = {
+USE_THE_TOP = {
     "Sign": lambda y, x: adv.sign(y, x, 64),
     "Power": lambda y, x: adv.power(y, x, 2, 64),
     "Lgamma": lambda y, x: adv.lgamma(y, x, 64),
@@ -178,13 +195,13 @@ STAGED = {
 
 
 @pytest.mark.parametrize("is_used", [True, False])
-@pytest.mark.parametrize("name", STAGED)
+@pytest.mark.parametrize("name", USE_THE_TOP)
 def test_data_in_the_reserved_top_of_ub(name, is_used):
     def body(y, x):
         top = asc.pop_stack_buffer(asc.float32)
-        top = top[(184 * 1024 - top.get_phy_addr()) // 4 :]
+        top = top[(190 * 1024 - top.get_phy_addr()) // 4 :]
         asc.duplicate(top, 1.0, 8)
-        STAGED[name](y, x)
+        USE_THE_TOP[name](y, x)
         if is_used:
             asc.adds(y, top, 0, 8)
 

@@ -16,7 +16,9 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue, worst
+from aicore_sim.asc.vector.overlaps import check_overlaps
 from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import Core, Step
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.program.access import Access
@@ -101,6 +103,7 @@ class Form(NamedTuple):
         has one, then dst's values if it `reads_dst`.
         """
         lanes, warns = self.lanes, not core.nested
+        check_overlaps(core, lanes, self.operands[0], self.sources)
         parts = [
             _lanewise(function, each, scalar, reads_dst, warns) for each in self._split(reads_dst)
         ]
@@ -169,6 +172,7 @@ def _lanewise(
     dst, *sources = operands
     saturable = dst.dtype in (float16, bfloat16)
     untrapped = dst.dtype is bfloat16  # NumPy raises no flag when one overflows
+    canonicalize = None if function is np.abs else CANONICALIZE.get(dst.dtype)
 
     loaded = [*sources, dst] if reads_dst else sources
 
@@ -194,6 +198,8 @@ def _lanewise(
             result = saturate(result, dst.dtype)
         elif warns and (core.float_exception or untrapped):
             report_non_finite(core, result, inputs, tags)
+        if canonicalize is not None:
+            canonicalize(result)
         if target is None:
             dst.store(core, result, tags)
 

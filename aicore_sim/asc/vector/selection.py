@@ -30,10 +30,11 @@ from aicore_sim.asc.vector.forms import (
 )
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, Tagged, issue, worst
+from aicore_sim.asc.vector.overlaps import check_overlaps
+from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes, ValuesNeeded
-from aicore_sim.machine.memory.taint import Origin
 from aicore_sim.machine.raw import ub_offset
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost
@@ -133,7 +134,9 @@ def _compare(
 ) -> None:
     relation, width = _relation(core, mode, *tensors), tensors[0].dtype.size
     given = extent, repeat_times, params, is_set_mask
+    held = core.mask, core.mask_is_count
     form = address(core, width, [tensors[0], *tensors], *given, kind)
+    core.mask, core.mask_is_count = held  # the instruction has no use for a mask, so none is set
     asked, repeats = form.lanes, form.lanes.repeats
     if params is None and repeats and asked.last != asked.mask:
         repeats -= 1
@@ -271,10 +274,11 @@ def _select(
     )
     # The vendor lists only unsigned masks, but its own operators pass the int8 that Compare gives.
     require_type(core, sel_mask.dtype, (uint8, int8, uint16, uint32, uint64))
-    given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
+    # In these forms the vendor reserves is_set_mask, and always sets the mask.
+    given = count if mask is None else mask, repeat_times, repeat_params, True
     form = _address(core, [dst, src0, src1][: 2 + is_tensor], *given)
     if sel_mode != _SAME_BITS:
-        stage(core, dst)
+        _stage(core, dst)
     dtype = dst.dtype
     scalar = None if is_tensor else lambda core: (to_element(core.immediate, dtype), None)
     _choose(core, form, sel_mask, sel_mode, scalar)
@@ -328,23 +332,15 @@ def _address(core: Core, tensors: list[LocalTensor], *given: Any) -> Form:
     return address(core, tensors[0].dtype.size, tensors, *given, kind=BinaryRepeatParams)  # type: ignore[misc]
 
 
-def stage(core: Core, dst: LocalTensor) -> None:
+def _stage(core: Core, dst: LocalTensor) -> None:
     """Select's scalar, or its bits' address, reaches the register by way of scratch space."""
     start = min(core.arch.memories[UB].scratch_start, core.ub.size - BLOCK)
     scratch = Allocation(core.ub, "Select's scratch", start, BLOCK)
     block = _bytes(whole(scratch, uint8, TPosition.VECCALC), BLOCK)
 
-    call = core.call
-
-    def overwrite(core: Core) -> None:
-        summary = f"{call} overwrites UB at {start:#x}, which is its scratch space"
-        fix = "leave the last 8 KiB of UB free"
-        origin = Origin("out-of-bounds", summary, core.where, "", fix, core.index)
-        tag = core.origins.tag(origin, scratch.name)
-        block.store(core, np.zeros(BLOCK, np.uint8), np.full(BLOCK, tag, np.uint8))
-
+    overwrite_reserved(core, BLOCK if core.nested else None)
     core.find_tile([dst.allocation])
-    issue(core, Cost.SIMPLE, 4, 1, block, (), overwrite)
+    issue(core, Cost.SIMPLE, 4, 1, block, ())
     core.barrier(core.pipe("V"))
     issue(core, Cost.SIMPLE, 4, 1, None, [block])
     core.barrier(core.pipe("V"))
@@ -358,6 +354,7 @@ def _choose(
     scalar: Callable[[Core], Tagged] | None,
 ) -> None:
     lanes, (target, *sources) = form
+    check_overlaps(core, lanes, target, sources)
     repeat, lane = lanes.active().nonzero()
     place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
     given = None if isinstance(selector, LocalTensor) else selector

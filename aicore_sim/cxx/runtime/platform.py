@@ -23,7 +23,10 @@ class Platform:
     @cached_property
     def _sections(self) -> dict[str, dict[str, int | str]]:
         chip = self._chip
-        cube = {each.name: chip.capacity(space) for space, each in chip.arch.memories.items()}
+        cube = {
+            each.name: chip.capacity(space) - each.withheld_bytes
+            for space, each in chip.arch.memories.items()
+        }
         cube_cores = (chip.cores + 1) // 2
         of_part: dict[str, dict[str, int | str]] = {
             "version": {

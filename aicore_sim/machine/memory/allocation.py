@@ -144,8 +144,11 @@ class Allocation:
             cause=(core.where, self.name),
         )
         fault.corrupts |= write and harmful and not access.in_gm
-        if harmful:
-            fault.spills = victim is not None and fault.spills is not False
+        if victim and access.base >= self.start:
+            spill = Span(access.space, self.end, access.end)
+            fault.spills[access.base] = max(spill, fault.spills.get(access.base, spill))
+        elif harmful:
+            fault.fatal = True
         self._add_evidence(fault, core, access)
 
     def _add_evidence(self, fault: Fault, core: MemoryUser, access: Access) -> None:
@@ -189,4 +192,9 @@ class Allocation:
     def _fix(self) -> str:
         if self.memory.space < 0:
             return "check the count, mask and strides against the buffer's size"
+        if "workspace" in self.name:
+            return (
+                "check the offset, and that the size includes GetLibApiWorkSpaceSize(), "
+                "since the kernel's part of the workspace begins after the system's"
+            )
         return "check the offset for overflow, and move only what is left of the last tile"

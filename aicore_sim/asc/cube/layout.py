@@ -1,0 +1,125 @@
+"""Where an operand's bytes lie, as a shape and strides, and how to read and write them."""
+
+from functools import cached_property, lru_cache
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.language import BLOCK
+from aicore_sim.asc.memory.tensor import Tensor
+from aicore_sim.machine.core import Core
+from aicore_sim.machine.memory.storage import CLEAN, Bytes, Memory
+from aicore_sim.program.access import Access
+
+SIDE = 16
+"""The rows of a fractal. Each is one block long."""
+FRACTAL = SIDE * BLOCK
+
+Axis = tuple[int, int]
+"""A count, and a stride in bytes from start to start."""
+Tagged = tuple[Bytes, Bytes | None]
+"""Bytes, and their tags unless all are clean."""
+
+_clean = lru_cache(maxsize=64)(bytearray)
+
+
+class Layout:
+    """Pieces of `length` bytes along some axes, the outermost first, from `offset` bytes into a
+    tensor. Its bytes are an array whose shape is the axes' counts and then the length.
+
+    No count may be 0, and no stride negative. A layout in GM counts from an `address` that comes
+    with each use, so that all tiles share it.
+    """
+
+    def __init__(self, tensor: Tensor, *axes: Axis, length: int, offset: int = 0) -> None:
+        self.allocation, self.itemsize = tensor.allocation, tensor.dtype.size
+        self.space = tensor.allocation.memory.space
+        self.axes, self.length, self.offset = axes, length, offset
+        self.base = 0 if self.space >= 0 else tensor.address + offset
+        self.shape = (*(count for count, _ in axes), length)
+        self.nbytes = prod(self.shape)
+        self.span = length + sum((count - 1) * stride for count, stride in axes)
+        """From its first byte to its last."""
+        self._strides = (*(stride for _, stride in axes), 1)
+        self._piece = np.dtype(f"u{length}" if length in (1, 2, 4) else f"V{length}")
+        first = max(self.allocation.start, 0)
+        end = min(self.allocation.end, self.allocation.memory.size)
+        self.inside = range(first - self.base, end - self.base - self.span + 1)
+        """The addresses at which it is in bounds. Outside GM the address is always 0."""
+        self._clean = _clean(min(self.span, self.allocation.memory.size))
+
+    @cached_property
+    def access(self) -> Access:
+        """The bytes that it touches, in as few pieces as may be. In GM a piece stays a burst."""
+        axes: list[Axis] = [] if self.space >= 0 else [(self.length, 1)]
+        for count, stride in sorted(self.axes, key=lambda axis: axis[1]):
+            if axes and stride == prod(axes[-1]):
+                axes[-1] = axes[-1][0] * count, axes[-1][1]
+            elif count > 1 and (stride or self.space >= 0):
+                axes.append((count, stride))
+        length = self.length if self.space >= 0 else axes.pop(0)[0]
+        return self._as_access(axes[::-1], length)
+
+    def load(self, core: Core, address: int = 0) -> Tagged:
+        """The bytes may be shared with the memory. Junk among them gets this line's tag."""
+        memory = self.memory(core)
+        if self.is_clean(memory, address):
+            return self._view(memory.data, address), None
+        data, tags = self.allocation.load(core, self.in_order.at(address), self.itemsize)
+        return data.reshape(self.shape), None if tags is None else tags.reshape(self.shape)
+
+    def store(self, core: Core, data: Bytes, tags: Bytes | None, address: int = 0) -> None:
+        """The bytes may have any shape, so long as they come in its order."""
+        memory = self.memory(core)
+        if tags is None and address in self.inside:
+            self._view(memory.data, address)[...] = data.reshape(self.shape)
+            self.mark_clean(memory, address)
+        else:
+            flat_tags = None if tags is None else tags.ravel()
+            memory.store(self.in_order.at(address), data.ravel(), flat_tags)
+
+    def memory(self, core: Core) -> Memory:
+        return core.memories.get(self.space, self.allocation.memory)
+
+    def is_clean(self, memory: Memory, address: int) -> bool:
+        """Whether it is in bounds and holds no junk."""
+        if address not in self.inside:
+            return False
+        if memory.tags is None or memory.tag_bytes is None:
+            return True
+        if self.span <= 16 * self.nbytes and self._span_is_clean(memory.tag_bytes, address):
+            return True
+        return not self._view(memory.tags, address).any()
+
+    def mark_clean(self, memory: Memory, address: int) -> None:
+        """Note a store of clean bytes, which was in bounds."""
+        memory.stored = True
+        if memory.tags is None or memory.tag_bytes is None:
+            return
+        if not self._span_is_clean(memory.tag_bytes, address):
+            self._view(memory.tags, address)[...] = CLEAN
+
+    def pieces(self, memory: Memory, address: int) -> NDArray[Any]:
+        """A view with an element for each piece, which NumPy copies faster than bytes."""
+        start = self.base + address
+        return np.ndarray(self.shape[:-1], self._piece, memory.data, start, self._strides[:-1])
+
+    @cached_property
+    def in_order(self) -> Access:
+        """Its bytes in the order of its axes."""
+        return self._as_access([axis for axis in self.axes if axis[0] > 1], self.length)
+
+    def _span_is_clean(self, tags: bytearray, address: int) -> bool:
+        return tags.startswith(self._clean, self.base + address)
+
+    def _view(self, array: Bytes, address: int) -> Bytes:
+        return np.ndarray(self.shape, np.uint8, array, self.base + address, self._strides)
+
+    def _as_access(self, axes: list[Axis], length: int) -> Access:
+        (count, stride), *inner = axes or [(1, 0)]
+        steps = ([at * step for at in range(times)] for times, step in inner)
+        runs = tuple((sum(place), length) for place in product(*steps)) if inner else ()
+        return Access(self.space, self.base, self.span - (count - 1) * stride, stride, count, runs)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,9 @@ from aicore_sim.base.errors import NotSimulatedError, UsageError, unknown
 from aicore_sim.base.toml_file import Table, read_extended
 
 
-def _number(least: float = 0, most: float = 10**6, **limits: int) -> Any:
+def _number(least: float = 0, most: float = 10**6, default: Any = MISSING, **limits: int) -> Any:
     """A field with the limits that pydantic holds a user's file to."""
-    return field(metadata={"ge": least, "le": most, "strict": True, **limits})
+    return field(default=default, metadata={"ge": least, "le": most, "strict": True, **limits})
 
 
 def _rate() -> Any:
@@ -105,7 +105,19 @@ class MemoryTiming(_Section):
     write_back_cost: float = _number(most=100)
     bypass_burst_bytes: float = _number()
     same_address_cost: float = _number(most=100)
-    load_window_ns: float = field(default=2000, metadata={"ge": 1, "le": 10**6, "strict": True})
+    load_window_ns: float = _number(1, default=2000)
+
+
+@dataclass(frozen=True)
+class CubeTiming(_Section):
+    """Its defaults are core.toml's numbers, for chip files that have no such table."""
+
+    mmad_issue_cycles: float = _number(default=9)
+    mmad_latency_cycles: float = _number(default=53)
+    image_to_column_cycles: float = _number(default=22)
+    fill_bytes_per_cycle: float = _number(0.001, default=256)
+    fill_latency_cycles: float = _number(default=28)
+    cross_core_cycles: float = _number(default=200)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,15 +142,17 @@ class Chip(_Section):
     vector: VectorTiming
     copy: CopyTiming
     memory: MemoryTiming
+    cube: CubeTiming = CubeTiming()
 
     def capacity(self, space: int) -> int:
         """The bytes of one of a core's memories."""
         size = self.arch.memories[space].bytes
         return size if isinstance(size, int) else int(getattr(self, size))
 
-    def queue_depth(self, pipe: int) -> int:
-        """How many instructions can wait for a pipe."""
-        depth = self.arch.pipes[pipe].queue
+    def queue_depth(self, pipe: int, kind: str = "AIV") -> int:
+        """How many instructions can wait for a pipe of a kind of core."""
+        own = self.arch.pipes[pipe]
+        depth = self.arch.kinds[kind].queues.get(own.name, own.queue)
         return depth if isinstance(depth, int) else int(getattr(self.pipes, depth))
 
 

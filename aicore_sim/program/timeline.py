@@ -92,7 +92,7 @@ LEASE = np.dtype(
 
 @dataclass
 class CoreTimeline:
-    """One block. On each pipe, spans and stalls never overlap and cover `start` to `end` exactly.
+    """One stream. On each pipe, spans and stalls never overlap and cover `start` to `end` exactly.
 
     Rows of one pipe are in time order. Back-to-back copies overlap their latency on the card; here
     each one's span starts where the one before it ends.
@@ -111,8 +111,11 @@ class CoreTimeline:
     calls: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, CALL))
     """Scalar's spans in detail: when it finished its work on each instruction."""
     follows: int = -1
-    """The block that had the core before this one, when there are more blocks than cores."""
+    """The stream that had the core before this one, when there are more blocks than cores."""
     kind: str = "AIV"
+    block: int = -1
+    """As its Stream's. It is -1 in saved runs that name none, where each stream is a block."""
+    sub_block: int = 0
 
     @property
     def cycles(self) -> int:

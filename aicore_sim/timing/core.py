@@ -1,4 +1,4 @@
-"""What the pipes of one block have in common, and how they wait for each other."""
+"""What the pipes of one core have in common, and how they wait for each other."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -24,6 +24,8 @@ class Device:
     clock: Clock
     gm: GlobalMemory
     signals: Signals
+    signal_cycles: float
+    """From a signal until another core's wait for it can pass."""
 
 
 class Core:

@@ -13,8 +13,7 @@ from aicore_sim.program.timeline import Site, Stall
 
 # These are plain numbers because enum members are slow to look up.
 WORK, SET, WAIT, BARRIER, SIGNAL, AWAIT, MARK = range(7)
-"""WORK is whatever the pipe's unit executes. A MARK only notes how far its pipe has got, and takes
-no room in the pipe's queue."""
+"""WORK is whatever the pipe's unit executes. A MARK only notes how far its pipe has got."""
 
 NO_SITE = NO_ACTION = -1
 
@@ -41,6 +40,8 @@ class Step:
     site: int
     cause: int
     """What it counts as when it holds up its pipe."""
+    queued: bool = True
+    """Whether it takes room in its pipe's queue."""
     scalar_cycles: float = 0.0
     cost: Any = None
     """Of work: whatever its unit wants to know."""
@@ -52,6 +53,7 @@ class Step:
     flag: int = 0
     source: int = SCALAR
     """The number of its flag, and the pipe that sets it."""
+    unit_flag: bool = False
     action: int = NO_ACTION
     queue: int = 0
     buffer: int = 0
@@ -110,7 +112,12 @@ class Decoder:
         )
         if op.flag:
             step.flag = self._flags.setdefault(op.flag, len(self._flags))
-            step.source = op.flag.source
+            step.source, step.unit_flag = op.flag.source, op.flag.id < 0
+        if op.kind is Kind.BARRIER and op.automatic and chip.arch.pipes[op.pipe].unit == "matrix":
+            step.role, step.scalar_cycles = MARK, 0.0  # the Cube keeps this order by itself
+        if step.unit_flag:
+            step.scalar_cycles = 0.0  # it is a field of the Mmad or the Fixpipe
+        step.queued = step.role != MARK and not step.unit_flag
         if step.role == WORK:
             step.cost = self._cost_of(op, chip, chip.arch.kinds[kind])
         if op.kind is Kind.COPY:

@@ -1,6 +1,8 @@
 """Times a whole launch: deals its blocks to the cores, and adds the overhead."""
 
+from collections import Counter, defaultdict
 from functools import lru_cache, partial
+from itertools import count, islice
 from typing import Literal
 
 import numpy as np
@@ -34,23 +36,33 @@ class Replay:
         gm = GlobalMemory(chip, program.regions)
         if warm:
             gm.warm(program)
-        self._device = Device(env, chip, clock, gm, Signals(env, program.groups))
+        mixed = len({stream.kind for stream in program.streams}) > 1
+        signal_cycles = chip.cube.cross_core_cycles if mixed else chip.pipes.flag_cycles
+        self._device = Device(env, chip, clock, gm, Signals(env, program.groups), signal_cycles)
         self._fetch_cycles = 0.0 if warm else chip.scalar.fetch_ns * chip.clock_mhz / 1000
         self._decoder = Decoder(program, chip, cost_of)
         self._schedule = lru_cache(maxsize=16)(partial(_schedule, self._decoder, chip))
         self._tabulator = Tabulator(self._decoder)
-        self._waiting = enumerate(program.streams)
+        self._waiting = count()
 
     def run(self) -> Timeline:
         env, chip, device = self._env, self._chip, self._device
-        cores = min(len(self._program.streams), chip.cores)
-        for _ in range(cores):
-            env.process(self._run_core())
+        # A group is the cores that one block needs, such as a Cube core and the two beside it.
+        members: dict[tuple[str, int], list[int]] = defaultdict(list)
+        for index, stream in enumerate(self._program.streams):
+            members[stream.kind, stream.sub_block].append(index)
+        blocks = max(map(len, members.values()), default=0)
+        groups = min(blocks, _room(chip, Counter(kind for kind, _ in members)))
+        for block in islice(self._waiting, groups):
+            dealt = [block]
+            for streams in members.values():
+                if block < len(streams):
+                    env.process(self._run_core(self._trace(streams[block]), streams, dealt))
         env.run()  # which also returns when every process is stuck
         while device.signals.break_deadlock(device.clock.rewind()):
             env.run()
 
-        overhead_us = chip.launch.base_us + cores * chip.launch.per_core_us
+        overhead_us = chip.launch.base_us + groups * chip.launch.per_core_us
         return Timeline(
             self._tabulator.timelines(),
             list(self._decoder.sites),
@@ -61,22 +73,38 @@ class Replay:
             {each.kind: chip.arch.kinds[each.kind].pipes for each in self._program.streams},
         )
 
-    def _run_core(self) -> Process:
-        """Take the next block that waits, for as long as there is one."""
-        free, previous = 0.0, -1
-        for index, stream in self._waiting:
-            schedule = self._schedule(stream.ops.astype(np.int32).tobytes(), stream.kind)
-            trace = Trace(index, stream, schedule, free, previous)
+    def _run_core(self, trace: Trace, streams: list[int], dealt: list[int]) -> Process:
+        """Execute one core's part of the blocks `dealt` to its group. `streams` is by block.
+
+        The first of a group to run out of work takes the next block that waits, for them all.
+        """
+        fetch = self._fetch_cycles * trace.schedule.kinds_of_call
+        for finished in count(1):
             core = Core(self._device, trace)
-            for pipe, positions in schedule.positions.items():
+            for pipe, positions in trace.schedule.positions.items():
                 if len(positions):
                     self._env.process(UNITS[self._chip.arch.pipes[pipe].unit](core, pipe).run())
-            # The code is still there for a core's later blocks.
-            fetch = self._fetch_cycles * schedule.kinds_of_call if previous < 0 else 0.0
             yield from run_scalar(core, self._chip.scalar.start_cycles + fetch)
-            yield self._device.clock.turn(trace.end, index, schedule.end)
+            yield self._device.clock.turn(trace.end, trace.index, trace.schedule.end)
             self._tabulator.add(trace)
-            free, previous = trace.end, index
+
+            if finished == len(dealt):
+                dealt.append(next(self._waiting))
+            if dealt[finished] >= len(streams):
+                return
+            trace = self._trace(streams[dealt[finished]], trace.end, trace.index)
+            fetch = 0.0  # the code is still there for a core's later blocks
+
+    def _trace(self, index: int, start: float = 0.0, follows: int = -1) -> Trace:
+        stream = self._program.streams[index]
+        schedule = self._schedule(stream.ops.astype(np.int32).tobytes(), stream.kind)
+        return Trace(index, stream, schedule, start, follows)
+
+
+def _room(chip: Chip, cores: Counter[str]) -> int:
+    """How many blocks can run at once, if each needs so many cores of each kind."""
+    needs = (number * chip.arch.kinds[kind].vector_cores for kind, number in cores.items())
+    return max(chip.cores // max(needs, default=1), 1)
 
 
 def _schedule(decoder: Decoder, chip: Chip, ops: bytes, kind: str) -> Schedule:

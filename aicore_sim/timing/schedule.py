@@ -38,11 +38,13 @@ class Schedule:
         others = sorted(set(chip.arch.kinds[kind].pipes) - {SCALAR})
         self.positions = {pipe: np.flatnonzero(pipes == pipe) for pipe in others}
         """What each pipe but Scalar works through."""
-        self.ahead = self._queue_up(pipes, roles, chip)
+        self.ahead = self._queue_up(pipes, roles, chip, kind)
         """The instruction that has to leave its queue before Scalar can send this one. Where Scalar
         has to stop and execute this one itself, it is the END, which never leaves."""
         self.sets = self._pair_flags(roles)
         """For a wait, the set that it takes."""
+        self.overlaps = self._pair_unit_flags(roles)
+        """For a wait on the unit flag, the work that hands L0C over and the work that takes it."""
         vector_pipes = [pipe for pipe in others if chip.arch.pipes[pipe].unit == "vector"]
         self.lookahead = self._order_loads(pipes, roles, vector_pipes)
         """For each pipe's loads in turn, a position. No vector instruction up to there can start
@@ -52,10 +54,11 @@ class Schedule:
         """A field of Step, by position."""
         return np.array(list(map(attrgetter(field), self._distinct))).take(self._places)
 
-    def _queue_up(self, pipes: Positions, roles: Positions, chip: Chip) -> Positions:
+    def _queue_up(self, pipes: Positions, roles: Positions, chip: Chip, kind: str) -> Positions:
         ahead = np.where((pipes == SCALAR) & (roles != MARK) & (roles != SET), self.end, NONE)
+        takes_room = self.column("queued")
         for pipe, positions in self.positions.items():
-            queued, depth = positions[roles[positions] != MARK], chip.queue_depth(pipe)
+            queued, depth = positions[takes_room[positions]], chip.queue_depth(pipe, kind)
             ahead[queued[depth:]] = queued[:-depth]
         return ahead
 
@@ -69,6 +72,21 @@ class Schedule:
             elif raised := unclaimed[step.flag]:
                 sets[position] = raised.popleft()
         return np.array(sets)
+
+    def _pair_unit_flags(self, roles: Positions) -> dict[int, tuple[int, int]]:
+        waits = np.flatnonzero(self.column("unit_flag") & (self.sets != NONE))
+        if not len(waits):
+            return {}
+        before, after = np.full((2, len(roles)), NONE)
+        queued = self.column("queued")
+        for positions in self.positions.values():
+            instructions = positions[queued[positions]]
+            works = np.r_[NONE, np.where(roles[instructions] == WORK, instructions, NONE), NONE]
+            places = np.searchsorted(instructions, positions)
+            before[positions], after[positions] = works[places], works[places + 1]
+        pairs = zip(before[self.sets[waits]].tolist(), after[waits].tolist(), strict=True)
+        found = zip(waits.tolist(), pairs, strict=True)
+        return {wait: pair for wait, pair in found if NONE not in pair}
 
     def _order_loads(
         self, pipes: Positions, roles: Positions, vector_pipes: list[int]

@@ -1,4 +1,4 @@
-"""The engine follows the architecture: here, one with a further pipe MTE1 and a memory L1."""
+"""The engine follows the architecture: here, one whose vector core also has MTE1 and L1."""
 
 from dataclasses import replace
 from pathlib import Path

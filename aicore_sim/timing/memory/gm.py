@@ -22,6 +22,8 @@ class Request(NamedTuple):
     access: Access
     write: bool
     bypass_l2: bool
+    least_cycles: float = 0.0
+    """What its end inside the core needs, however quick GM is."""
 
 
 class Demand(NamedTuple):
@@ -124,14 +126,14 @@ class GlobalMemory:
         streams = (stream.select(cached[stream.ops]) for stream in program.streams)
         copies = (zip(each.ops.tolist(), each.operands.tolist(), strict=True) for each in streams)
         for number, offset in filter(None, chain.from_iterable(zip_longest(*copies))):
-            (space, base, length, stride, bursts, _), write, _ = requests[number]
+            (space, base, length, stride, bursts, _), write, *_ = requests[number]
             self._l2.touch((space, base + offset, length, stride, bursts), write)
 
     def transfer(
         self, request: Request, offset: int, stream: int, now: float, blocked: float
     ) -> Transfer:
         """Start a copy that makes up for `blocked` bytes. Calls must come in the order of `now`."""
-        (space, base, length, stride, bursts, _), write, bypass_l2 = request
+        (space, base, length, stride, bursts, _), write, bypass_l2, least_cycles = request
         if length <= 0 or bursts <= 0:
             return Transfer(self._issue_cycles, 0.0, 0.0)
         base += offset
@@ -139,6 +141,8 @@ class GlobalMemory:
         cycles, latency, l2_bytes, hbm_bytes, missed = self._demand(
             write, base % self._sector, length, stride, bursts, found, blocked
         )
+        if least_cycles > cycles:
+            cycles = least_cycles
 
         row = space, base // self._row
         rival = self._in_flight.get(row)

@@ -60,7 +60,8 @@ def _senders(
     its_set = slots.schedule.sets[position]
 
     flags = np.flatnonzero((its_set != NONE) & ~for_room)
-    since[flags] = whole(batch.times.done[block[flags], its_set[flags]])
+    raised = whole(batch.times.done[block[flags], its_set[flags]])
+    since[flags] = np.minimum(raised, time[flags])  # the unit flag passes while work goes on
 
     others = np.flatnonzero((its_set == NONE) & ~for_room)
     places = zip(block[others].tolist(), position[others].tolist(), strict=True)

@@ -54,9 +54,11 @@ def _timelines(batch: Batch) -> list[CoreTimeline]:
         _calls(batch),
     )
     starts, ends = whole(np.array([(each.start, each.end) for each in batch.traces])).T.tolist()
-    follows = [each.follows for each in batch.traces]
-    kinds = [each.stream.kind for each in batch.traces]
-    return list(map(CoreTimeline, starts, ends, *tables, follows, kinds))
+    places = (
+        (each.follows, each.stream.kind, each.stream.block, each.stream.sub_block)
+        for each in batch.traces
+    )
+    return list(map(CoreTimeline, starts, ends, *tables, *zip(*places, strict=True)))
 
 
 def _handoffs(batch: Batch, reached: Numbers) -> Tables:
@@ -66,7 +68,7 @@ def _handoffs(batch: Batch, reached: Numbers) -> Tables:
         HANDOFF,
         (len(reached), len(waits)),
         source=slots.target[sets],
-        set=reached[:, sets],
+        set=np.minimum(reached[:, sets], reached[:, waits]),  # the unit flag passes early
         target=slots.target[waits],
         passed=reached[:, waits],
         site=slots.site[waits],

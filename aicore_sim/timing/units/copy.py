@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aicore_sim.arch.architecture import CoreKind
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.op import Op
+from aicore_sim.program.op import CopyWork, Op, Transform
 from aicore_sim.timing.core import Core, floats, integers
 from aicore_sim.timing.decode import Step
 from aicore_sim.timing.memory.banks import tiers
@@ -16,6 +16,8 @@ from aicore_sim.timing.units.unit import Execution, Unit
 class CopyCost(NamedTuple):
     way: Request | Transfer
     """What it asks of GM or, between two of the core's own memories, its whole time."""
+    cycles: float
+    """The least for which it holds the pipe."""
     nbytes: int
     tiers: int
     """The banks that it writes."""
@@ -31,19 +33,32 @@ class CopyUnit(Unit):
 
     @staticmethod
     def cost_of(op: Op, chip: Chip, kind: CoreKind) -> CopyCost:
-        (source,), (target,) = op.reads, op.writes
+        target, work = op.writes[0], op.work if isinstance(op.work, CopyWork) else None
         banks = tiers(op.writes, chip.arch)
+        if not op.reads:
+            nbytes = work.nbytes if work else target.nbytes
+            cycles = nbytes / chip.cube.fill_bytes_per_cycle
+            fill = Transfer(cycles, 0.0, chip.cube.fill_latency_cycles)
+            return CopyCost(fill, cycles, nbytes, banks)
+
+        source = op.reads[0]
+        route, nbytes = kind.route(source.space, target.space), (work or source).nbytes
+        cycles = nbytes / route.bytes_per_cycle if route and route.bytes_per_cycle > 0 else 0.0
         if gm := op.gm:
-            return CopyCost(Request(gm, target.in_gm, op.bypass_l2), gm.length * gm.count, banks)
-        route = kind.route(source.space, target.space)
+            request = Request(gm, target.in_gm, op.bypass_l2, cycles)
+            return CopyCost(request, cycles, gm.length * gm.count, banks)
         if route is None or route.bytes_per_cycle <= 0:
             ends = " -> ".join(chip.arch.memory_name(each.space) for each in (source, target))
             raise UsageError(f'the architecture gives the route "{ends}" no bytes_per_cycle')
-        cycles = max(source.nbytes / route.bytes_per_cycle, chip.copy.issue_cycles)
-        return CopyCost(Transfer(cycles, 0.0, route.latency_cycles), source.nbytes, banks)
+        latency = route.latency_cycles
+        if work is None:
+            cycles = max(cycles, chip.copy.issue_cycles)
+        elif work.transform is Transform.IMAGE_TO_COLUMN:
+            latency += chip.cube.image_to_column_cycles
+        return CopyCost(Transfer(cycles, 0.0, latency), cycles, nbytes, banks)
 
     def execute(self, position: int, step: Step, now: float, done: float) -> Execution:
-        way, nbytes, banks = step.cost
+        way, _, nbytes, banks = step.cost
         port = self.core.load_ports[self.pipe] if step.loads else None
         if port:
             port.idle_until = now

@@ -58,7 +58,7 @@ def _synchronize(core: Core, position: int, role: int, now: float) -> Wait:
     elif role == AWAIT:
         trace.arrivals[position] = yield device.signals.all_of(int(trace.stream.operands[position]))
     elif role == SIGNAL:
-        arrival = Arrival(now + device.chip.pipes.flag_cycles, trace.index, SCALAR, now)
+        arrival = Arrival(now + device.signal_cycles, trace.index, SCALAR, now)
         device.signals.send(int(trace.stream.operands[position]), arrival)
         return now
     return trace.arrivals[position].time

@@ -8,7 +8,7 @@ from simpy import Event
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.op import Op
+from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.timeline import Stall
 from aicore_sim.timing.clock import Process
 from aicore_sim.timing.core import Core, floats, integers
@@ -35,7 +35,6 @@ class Unit(ABC):
 
     def __init__(self, core: Core, pipe: int) -> None:
         self.core, self.pipe = core, pipe
-        self.flag_cycles = float(core.device.chip.pipes.flag_cycles)
         self.dequeued = False
         """Set when it passes a DeQue."""
 
@@ -52,7 +51,8 @@ class Unit(ABC):
         core, schedule, times = self.core, self.core.schedule, self.core.trace.times
         sent, left, released = floats(times.sent), floats(times.left), floats(times.released)
         completed, sets = floats(times.done), integers(schedule.sets)
-        steps, watched, flag_cycles = schedule.steps, core.watched, self.flag_cycles
+        steps, watched = schedule.steps, core.watched
+        flag_cycles = float(core.device.chip.pipes.flag_cycles)
         synchronizing = {SIGNAL, AWAIT, BARRIER} if self.overlaps else {SIGNAL, AWAIT}
         now = done = core.trace.start
 
@@ -64,6 +64,8 @@ class Unit(ABC):
                 if (raised := (sent if by_scalar else completed)[its_set]) == NOT_YET:
                     yield core.dispatch(position) if by_scalar else core.progress(its_set)
                     raised = (sent if by_scalar else completed)[its_set]
+                if step.unit_flag and position in schedule.overlaps:
+                    raised = self._hand_over(*schedule.overlaps[position])
                 if raised + flag_cycles > now:
                     now = raised + flag_cycles
                 if step.cause == _DATA:
@@ -90,13 +92,23 @@ class Unit(ABC):
             if position in watched:
                 watched.pop(position).succeed()
 
+    def _hand_over(self, giver: int, taker: int) -> float:
+        """The unit flag passes L0C on piece by piece, so the taker need only stay behind the giver.
+
+        It neither starts before the giver has started, nor ends before the giver is through.
+        """
+        times, steps = self.core.trace.times, self.core.schedule.steps
+        # An Mmad's results are there when it is done; a Fixpipe's source is free before then.
+        through = times.done if steps[giver].op.kind is Kind.MATRIX else times.released
+        return float(max(times.left[giver], through[giver] - steps[taker].cost.cycles))
+
     def _synchronize(self, position: int, role: int, now: float, done: float) -> Execution:
         device, trace = self.core.device, self.core.trace
         operand = int(trace.stream.operands[position])
         if role == BARRIER:
             now = done + device.chip.pipes.barrier_cycles
         elif role == SIGNAL:
-            arrival = Arrival(done + self.flag_cycles, trace.index, self.pipe, done)
+            arrival = Arrival(done + device.signal_cycles, trace.index, self.pipe, done)
             device.signals.send(operand, arrival)
         else:
             arrival = trace.arrivals[position] = yield device.signals.all_of(operand)

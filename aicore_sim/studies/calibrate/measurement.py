@@ -13,7 +13,7 @@ from aicore_sim.program.stream import Program
 from aicore_sim.timing import time_program
 
 # How much the time of each sort of pipe counts, against 1 for the task.
-UNIT_WEIGHTS = {"vector": 0.6, "copy": 0.3, "scalar": 0.2}
+UNIT_WEIGHTS = {"vector": 0.6, "matrix": 0.6, "copy": 0.3, "scalar": 0.2}
 # The time of a pipe that stores to GM varies most from one launch to the next on a card.
 STORE_WEIGHT = 0.05
 # Added to both sides of a pipe's ratio, so that a pipe with less of the task hardly counts.

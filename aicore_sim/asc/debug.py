@@ -16,7 +16,7 @@ from aicore_sim.asc.declarations import (
     public,
     struct,
 )
-from aicore_sim.asc.memory.tensor import GlobalTensor, ShapeInfo, Tensor
+from aicore_sim.asc.memory.tensor import ShapeInfo, Tensor, is_for_this_core
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.program.access import Access
@@ -54,6 +54,8 @@ def dump_tensor(
 ) -> None:
     """Print the first `dump_size` elements under the label `desc`. Every pipe drains first."""
     core = enter(NAMES[dump_tensor])
+    if not is_for_this_core(core, core.call, [tensor]):
+        return
     if not core.values:
         raise ValuesNeeded
     core.barrier(SCALAR)
@@ -63,8 +65,9 @@ def dump_tensor(
     values = data.view(tensor.dtype.numpy)
     if shape_info is not None and np.prod(shape_info.dims) == values.size:
         values = values.reshape(shape_info.dims)
-    place = "GM" if isinstance(tensor, GlobalTensor) else "UB"
-    print(f"DumpTensor: desc={desc}, core={core.index}, {tensor.dtype} in {place}")
+    place = core.arch.memory_name(memory.space)
+    name = core.lineup.describe([core.index]) if core.lineup.cube_cores else core.index
+    print(f"DumpTensor: desc={desc}, core={name}, {tensor.dtype} in {place}")
     print(np.array2string(values, separator=", ", threshold=values.size))
 
 

@@ -21,7 +21,8 @@ from typing import Any, NamedTuple, ParamSpec
 import numpy as np
 
 from aicore_sim.arch.dtypes import DataType
-from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
+from aicore_sim.asc.declarations import NAMES
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, is_for_this_core
 from aicore_sim.machine.core import Core, Step, current, running
 from aicore_sim.program.stream import NO_TILE
 
@@ -76,9 +77,10 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
         )
         if nested and scalar:
             core.do(partial(_set_immediate, core.immediate))  # a constant, to the library call
-        found: Decoded | None = core.device.decoded.get(key)
+        found: Decoded | None = core.decoded.get(key)
         if found is None:
-            _decode(core, key, given, partial(body, *args, **kwargs))
+            if is_for_this_core(core, NAMES.get(call, body.__name__), given):
+                _decode(core, key, given, partial(body, *args, **kwargs))
             return
         steps, core.call, core.mask, core.mask_is_count, in_gm, has_tile, place = found
         if in_gm is not None:
@@ -193,7 +195,7 @@ def _decode(
         if core.tile_buffer not in buffers:
             return
         place = buffers.index(core.tile_buffer)
-    known = core.device.decoded
+    known = core.decoded
     if len(known) >= MOST_KEPT:
         known.clear()
     known[key] = Decoded(

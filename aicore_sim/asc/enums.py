@@ -7,7 +7,7 @@ from aicore_sim.asc.declarations import (
 )
 
 
-@enumeration(unsimulated="TSCM SPM SHM C2PIPE2GM C2PIPE2LOCAL")
+@enumeration(unsimulated="SPM SHM C2PIPE2LOCAL")
 class TPosition(IntEnum):
     GM = 0
     A1 = 1
@@ -23,6 +23,8 @@ class TPosition(IntEnum):
     VECCALC = 11
     LCM = 11
     MAX = 12
+    TSCM = 13
+    C2PIPE2GM = 14
 
 
 @enumeration("pipe_t")
@@ -129,6 +131,8 @@ class Hardware(IntEnum):
     L0A = 3
     L0B = 4
     L0C = 5
+    BIAS = 6
+    FIXBUF = 7
 
 
 @enumeration(on_host=True)

@@ -1,13 +1,18 @@
 """`asc.jit`, and the launch syntax `kernel[cores](...)`."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
 from aicore_sim.asc.declarations import (
     public,
 )
+from aicore_sim.base.errors import UsageError
+from aicore_sim.program import kernel_type as types
+from aicore_sim.program.op import Location
 
 T = TypeVar("T")
 
@@ -18,6 +23,20 @@ class ConstExpr(Generic[T]):
 
     def __new__(cls, value: T) -> T:  # type: ignore[misc]
         return value
+
+
+@public
+class KernelType(Enum):
+    """The cores of a block, for `jit(kernel_type=...)`. Only MIX types have cross-core flags."""
+
+    AIV_ONLY = 0
+    AIC_ONLY = 1
+    MIX_AIV_HARD_SYNC = 2
+    MIX_AIC_HARD_SYNC = 3
+    MIX_AIV_1_0 = 4
+    MIX_AIC_1_0 = 5
+    MIX_AIC_1_1 = 6
+    MIX_AIC_1_2 = 7
 
 
 @public
@@ -46,9 +65,22 @@ class Kernel:
     launcher: ClassVar[Callable[..., Any]]
     """`launcher(kernel, cores, *args, **kwargs)` simulates a launch. The `run` package sets it."""
 
-    def __init__(self, function: Callable[..., Any], auto_sync: bool = True) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        auto_sync: bool = True,
+        kernel_type: KernelType | None = None,
+    ) -> None:
         self._function = function
         self.auto_sync = auto_sync
+        self.kernel_type: types.KernelType | None = None
+        if kernel_type is not None:
+            if not isinstance(kernel_type, KernelType):
+                raise UsageError(f"kernel_type takes an asc.KernelType, not {kernel_type!r}")
+            name, code = kernel_type.name, inspect.unwrap(function).__code__
+            cores = types.KERNEL_TYPES["KERNEL_TYPE_" + name.replace("HARD_SYNC", "1_0")]
+            where = Location(code.co_filename, code.co_firstlineno)
+            self.kernel_type = types.KernelType(*cores, name, where)
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -67,6 +99,8 @@ class Kernel:
 def jit(
     function: Callable[..., Any] | None = None, *, auto_sync: bool = True, **compile_options: Any
 ) -> Any:
-    """Mark a kernel or a helper. Of the compiler's options only `auto_sync` has an effect."""
-    make = functools.partial(Kernel, auto_sync=auto_sync)
+    """Mark a kernel or a helper. Of the options only `auto_sync` and `kernel_type` count."""
+    make = functools.partial(
+        Kernel, auto_sync=auto_sync, kernel_type=compile_options.get("kernel_type")
+    )
     return make if function is None else make(function)

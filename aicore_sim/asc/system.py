@@ -11,6 +11,7 @@ from aicore_sim.asc.declarations import (
     public,
 )
 from aicore_sim.machine.core import current, enter
+from aicore_sim.machine.cores.lineup import CUBE
 from aicore_sim.machine.memory.gm import GlobalAddress
 
 
@@ -22,8 +23,10 @@ class _Runtime:
 
 @declare("GetBlockIdx")
 def get_block_idx() -> int:
-    """This block's index in the launch."""
-    return current().index
+    """This core's index among those of its kind. With two vector cores a block, it runs to twice
+    the number of blocks."""
+    core = current()
+    return core.lineup.block_idx(core.index)
 
 
 @declare("GetBlockNum")
@@ -34,32 +37,32 @@ def get_block_num() -> int:
 
 @declare("GetSubBlockIdx")
 def get_sub_block_idx() -> int:
-    """0: a vector-only kernel has one vector core a block."""
-    return 0
+    """Which of its block's vector cores this is. It is 0 on a Cube core."""
+    return current().sub_block
 
 
 @declare("GetSubBlockNum")
 def get_sub_block_num() -> int:
-    """1: a vector-only kernel has one vector core a block."""
-    return 1
+    """How many cores of this kind a block has."""
+    return 1 if ascend_is_aic() else current().lineup.vector_cores
 
 
 @declare("GetTaskRatio", also="GetTaskRation")
 def get_task_ratio() -> int:
-    """1: a vector-only kernel has one vector core a block."""
-    return 1
+    """How many cores of this kind a block has."""
+    return get_sub_block_num()
 
 
 @public
 def ascend_is_aiv() -> bool:
-    """True: every simulated core is a vector core."""
-    return True
+    """Whether this is a vector core."""
+    return not ascend_is_aic()
 
 
 @public
 def ascend_is_aic() -> bool:
-    """False: Cube cores are not simulated."""
-    return False
+    """Whether this is a Cube core."""
+    return current().kind.name == CUBE
 
 
 @public

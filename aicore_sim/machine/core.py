@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
-from aicore_sim.arch.architecture import SCALAR, CoreKind
+import numpy as np
+
+from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.arch.language import REPEAT
 from aicore_sim.base.errors import NotSimulatedError, UsageError
@@ -12,15 +14,14 @@ from aicore_sim.machine.cores.polling import Polling
 from aicore_sim.machine.cores.signals import Signals
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
+from aicore_sim.machine.memory.storage import UB as UB
 from aicore_sim.machine.memory.storage import Memory, aligned_copy
 from aicore_sim.machine.scalar.dcache import DataCache
 from aicore_sim.machine.scalar.unit import ScalarUnit
+from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.autosync import AutoSync
 from aicore_sim.program.op import Kind, Location, Op
 from aicore_sim.program.stream import NO_TILE, Buffer
-
-UB = -1
-"""The space that vector calls work in, which an architecture lists first."""
 
 FULL_MASK = (1 << REPEAT // 2) - 1
 """A bit for each 16-bit lane of a repeat."""
@@ -31,8 +32,10 @@ Step = Callable[["Core"], object]
 
 
 class Core(MemoryUser):
-    def __init__(self, device: Device, index: int, kind: CoreKind) -> None:
-        super().__init__(index, device.chip.arch, kind, device.table, device.journal)
+    def __init__(self, device: Device, index: int) -> None:
+        super().__init__(index, device.chip.arch, device.lineup, device.table, device.journal)
+        kind = self.kind
+        self.decoded, self.queue_flags = device.decoded[kind.name], device.queue_flags[kind.name]
         self.device, self.values = device, device.values
         self.regions, self.origins = device.gm.regions, device.origins
         self.scalar_stores = device.scalar_stores if device.hosted and device.values else None
@@ -41,7 +44,7 @@ class Core(MemoryUser):
             space: Memory(space, aligned_copy(device.junk(space)), fresh=self.values)
             for space in kind.memories
         }
-        self.ub = self.memories[UB]
+        self.ub = self.memory(UB)
         self.live_buffers = []
         self.stack_start = 0
         """Where the part of UB begins that lies above all the buffers."""
@@ -86,6 +89,27 @@ class Core(MemoryUser):
         found: T = self._state[kind]
         return found
 
+    def memory(self, space: int) -> Memory:
+        """One of its own, or an empty stand-in for one that only the other kind of core has."""
+        return self.memories.get(space) or Memory(space, np.empty(0, np.uint8), fresh=False)
+
+    def leave_to_other_kind(self, what: str) -> None:
+        """Skip work that this kind of core cannot do. It is a fault if no core does it."""
+        if self.lineup.is_mixed:
+            return
+        declared, other = self.device.kernel_type, "vector" if self.lineup.cube_cores else "Cube"
+        spelling = declared.spelling if declared else ""
+        native = type(self.source) is not PythonSource
+        self.report(
+            "invalid-argument",
+            f"{what} does nothing, since it needs a {other} core and "
+            + (f"a {spelling} kernel has none" if spelling else "the kernel declares no type"),
+            fix=f"give the kernel a type with {other} cores, such as "
+            + ("__mix__(1, 2)" if native else "kernel_type=KernelType.MIX_AIC_1_2"),
+            severity="warning" if spelling else "error",
+            cause="the other kind of core",
+        )
+
     def release(self) -> None:
         """Give up the memories and the rows, for which a decoded call would have no use."""
         for memory in self.memories.values():
@@ -106,13 +130,11 @@ class Core(MemoryUser):
         if buffer.space == UB:
             self.stack_start = max(self.stack_start, buffer.address + buffer.nbytes)
 
-    def pipe(self, name: str, asked_as: str = "") -> int:
+    def pipe(self, name: str) -> int:
+        """The number of a pipe that this core has."""
         number = self.arch.pipe_named(name)
-        if number not in self.kind.pipes:
-            raise NotSimulatedError(
-                f"{asked_as or name} belongs to the Cube unit, which is not simulated"
-            )
-        assert number is not None
+        if number is None or number not in self.kind.pipes:
+            raise NotSimulatedError(f"{self.call} on an {self.kind.name}, which has no {name} pipe")
         return number
 
     def find_tile(self, allocations: Iterable[Allocation]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.arch.chip import Chip
+from aicore_sim.machine.cores.lineup import Lineup
 from aicore_sim.machine.cores.polling import FlagWrites
 from aicore_sim.machine.cores.scheduler import Scheduler
 from aicore_sim.machine.cores.signals import Exchange
@@ -39,19 +40,21 @@ class Device:
     kernel_type: KernelType | None = None
 
     def __post_init__(self) -> None:
-        self.kind = next(iter(self.chip.arch.kinds.values()))
+        self.lineup = lineup = Lineup(self.chip, self.blocks, self.kernel_type)
+        cores, at_once = len(lineup.cores), lineup.blocks_at_once * len(lineup.kinds)
         self.origins = Origins(self.journal)
-        self.scheduler = Scheduler(self.blocks, self.chip.cores)
+        self.scheduler = Scheduler(cores, at_once)
         self.exchange = Exchange()
-        line_bytes = self.kind.scalar_cache.line_bytes
-        self.flag_writes = FlagWrites(line_bytes, self.chip.cores, self.blocks)
+        line_bytes = lineup.kinds[0].scalar_cache.line_bytes
+        self.flag_writes = FlagWrites(line_bytes, max(at_once, self.chip.cores), cores)
         self.dirty_lines: DirtyLines = defaultdict(dict)
         self.scalar_stores: dict[tuple[int, int], tuple[int, bytes]] = {}
         self.table = OpTable()
         self.footprints = Footprints(self.chip, self.table)
-        self.decoded: dict[tuple[object, ...], Any] = {}
-        """The steps of each distinct call; see `asc.decode`."""
-        self.queue_flags: dict[tuple[object, ...], Row] = {}
+        self.decoded: defaultdict[str, dict[tuple[object, ...], Any]] = defaultdict(dict)
+        """By kind of core, the steps of each distinct call; see `asc.decode`."""
+        self.queue_flags: defaultdict[str, dict[tuple[object, ...], Row | tuple[()]]]
+        self.queue_flags = defaultdict(dict)
         """And the flag of each distinct queue call."""
 
     def junk(self, space: int) -> Bytes:

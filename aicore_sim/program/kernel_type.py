@@ -16,5 +16,17 @@ class KernelType(NamedTuple):
     where: Location | None = None
 
 
+KERNEL_TYPES = {
+    "__vector__": (0, 1, False),
+    "__cube__": (1, 0, False),
+    "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
+    "KERNEL_TYPE_AIC_ONLY": (1, 0, False),
+    "KERNEL_TYPE_MIX_AIV_1_0": (0, 1, True),
+    "KERNEL_TYPE_MIX_AIC_1_0": (1, 0, True),
+    "KERNEL_TYPE_MIX_AIC_1_1": (1, 1, True),
+    "KERNEL_TYPE_MIX_AIC_1_2": (1, 2, True),
+}
+"""The other values of KernelMetaType are for other chips."""
+
 DEDUCED = KernelType(0, 1, True)
 """What the compiler makes of vector code that declares no type."""

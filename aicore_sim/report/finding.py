@@ -149,8 +149,8 @@ def _finding(fault: Fault) -> Finding:
     )
 
 
-def describe_cores(cores: Iterable[int]) -> str:
-    """Such as "core 3" or "cores 0-5, 7"."""
+def describe_cores(cores: Iterable[int], kind: str = "") -> str:
+    """Such as "core 3" or "cores 0-5, 7", or with a kind "AIC 0-5"."""
     ranges: list[list[int]] = []
     for core in sorted(set(cores)):
         if ranges and ranges[-1][1] == core - 1:
@@ -158,7 +158,7 @@ def describe_cores(cores: Iterable[int]) -> str:
         else:
             ranges.append([core, core])
     text = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in ranges)
-    return f"core {text}" if text.isdigit() else f"cores {text}"
+    return f"{kind or ('core' if text.isdigit() else 'cores')} {text}"
 
 
 def describe_elements(first: int, last: int) -> str:

@@ -38,7 +38,7 @@ class Launch:
     """For outputs whose shape the kernel decides: from the arguments as it left them, how many
     elements each one has. The rest of its array is spare room."""
     kernel_type: KernelType | None = None
-    """None for a Python kernel, which is taken to have whatever it needs."""
+    """None for a Python kernel that declares none. It runs on vector cores, with their flags."""
     registers: dict[int, LastingRegisters] | None = None
     """By core, what the program's earlier launches left. This launch adds what it leaves."""
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from aicore_sim.asc.memory.misuse import explain
 from aicore_sim.asc.memory.pipe import end_kernel
-from aicore_sim.asc.sync.cross_core import report_unawaited_flags
+from aicore_sim.asc.sync.cross_core import report_unanswered_flags, report_unawaited_flags
 from aicore_sim.base import progress
-from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.core import Core, running
 from aicore_sim.machine.cores.scheduler import Wait
 from aicore_sim.machine.device import Device
@@ -19,10 +19,9 @@ from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.recorder import Halt, Recorder
-from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
-from aicore_sim.report.finding import Journal, describe_cores
+from aicore_sim.report.finding import Journal
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.pace import SAMPLE, projected_instructions
 from aicore_sim.run.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
@@ -48,11 +47,9 @@ class Recording:
         gm, self._kernel = _place_arguments(launch, settings)
         options = settings.values, settings.seed, settings.auto_sync, settings.hosted
         self.device = Device(chip, gm, blocks, journal, source, *options, launch.kernel_type)
-        if launch.kernel_type and launch.kernel_type.cube_cores:
-            _report_cube_cores(launch.kernel_type, journal)
         self._left: dict[int, LastingRegisters] = {}
         """By core. A recording may be abandoned, so the launch has these only at its end."""
-        self._blocks: list[Stream | Recorder] = []
+        self._cores: list[Stream | Recorder] = []
         """Those that have started. Each becomes a Stream when it ends."""
         self._limit = MAX_INSTRUCTIONS
         self._projection: int | None = None
@@ -67,25 +64,27 @@ class Recording:
         with raw_writes_noted(device) if self._launch.source else nullcontext():
             try:
                 with watchdog(self._settings.seconds_allowed, self._has_too_many_instructions):
-                    stuck = device.scheduler.run(self._run_block)
+                    stuck = device.scheduler.run(self._run_core)
             except Runaway as runaway:
                 self._report_runaway(runaway)
                 streams = [self._beginning(stream) for stream in self._streams()]
             else:
                 streams = self._streams()
                 self._report_stuck(stuck, streams)
+                report_unanswered_flags(device, streams)
                 device.exchange.insert_signals(streams, device.table)
         device.gm.write_back()
         if self._launch.registers is not None:
             self._launch.registers.update(self._left)
-        device.decoded.clear()
+        for known in device.decoded.values():
+            known.clear()
         ops, groups = device.table.ops, device.exchange.groups
         return Program(device.chip.arch, ops, streams, device.gm.regions, groups)
 
-    def _run_block(self, index: int) -> None:
-        core = Core(self.device, index, self.device.kind)
-        self._blocks.append(core)
-        physical = index % self.device.chip.cores
+    def _run_core(self, index: int) -> None:
+        core = Core(self.device, index)
+        self._cores.append(core)
+        physical = self.device.lineup.hardware(index)
         if self._launch.registers and physical in self._launch.registers:
             self._launch.registers[physical].restore(core)
 
@@ -109,30 +108,29 @@ class Recording:
             finished = False
         finally:
             core.close_windows()
-        self._blocks[index] = core.stream(finished=finished)
+        self._cores[index] = core.stream(finished=finished)
         self._left[physical] = LastingRegisters.left_by(core)
         core.release()
 
     def _streams(self) -> list[Stream]:
-        """One for every block, though it be stuck or never have started."""
+        """One for every core, though it be stuck or never have started."""
         device = self.device
         unstarted = (
-            Recorder(index, device.chip.arch, device.kind, device.table, self._journal)
-            for index in range(len(self._blocks), device.blocks)
+            Recorder(index, device.chip.arch, device.lineup, device.table, self._journal)
+            for index in range(len(self._cores), len(device.lineup.cores))
         )
-        blocks = (*self._blocks, *unstarted)
+        blocks = (*self._cores, *unstarted)
         return [b if isinstance(b, Stream) else b.stream(finished=False) for b in blocks]
 
     def _executed(self) -> Iterator[Op]:
-        for block in self._blocks[:]:
+        for block in self._cores[:]:
             numbers = block.ops.tolist() if isinstance(block, Stream) else block.op_numbers()
             yield from map(self.device.table.ops.__getitem__, numbers)
 
     def _has_too_many_instructions(self) -> bool:
-        started, issued = len(self._blocks), sum(map(len, self._blocks))
-        progress.tell(
-            f"simulating: block {started} of {self.device.blocks}, {issued:,} instructions"
-        )
+        started, issued = len(self._cores), sum(map(len, self._cores))
+        block = -(-started // len(self.device.lineup.kinds))
+        progress.tell(f"simulating: block {block} of {self.device.blocks}, {issued:,} instructions")
         if self._projection is None and issued >= SAMPLE:
             partly = "unwritten-output" in self._settings.ignore
             outputs = {} if partly else self.device.gm.outputs
@@ -161,14 +159,15 @@ class Recording:
 
     def _beginning(self, stream: Stream) -> Stream:
         """A runaway's report only shows how the run began, so it need not take as long again."""
-        kept = stream.ops[: _KEPT_OF_A_RUNAWAY // self.device.blocks].tolist()
+        kept = stream.ops[: _KEPT_OF_A_RUNAWAY // len(self.device.lineup.cores)].tolist()
         kinds = [self.device.table.ops[number].kind for number in kept]
         beginning = stream.select(slice([*kinds, Kind.AWAIT].index(Kind.AWAIT)))
         beginning.finished = False
         return beginning
 
     def _report_stuck(self, waits: list[Wait], streams: list[Stream]) -> None:
-        scheduler = self.device.scheduler
+        scheduler, lineup = self.device.scheduler, self.device.lineup
+        describe = lineup.describe
         if not waits or not all(streams[block].finished for block in scheduler.ended):
             return  # a core that a fault ended is the cause, and has been reported
         missing = {block for wait in waits for block in wait.missing()}
@@ -178,7 +177,8 @@ class Recording:
             (left, "left without it", "make every core reach the call, even one with no work"),
             (
                 unstarted,
-                f"cannot start, since the chip has {self._settings.chip.cores} cores",
+                f"cannot start, since the chip has {lineup.blocks_at_once} "
+                + ("Cube cores" if lineup.cube_cores else "cores"),
                 "launch no more blocks than there are cores",
             ),
             (missing, "cannot get there", "make the cores' calls pair up, in the same order"),
@@ -187,25 +187,11 @@ class Recording:
         places = {wait.where: [w.block for w in waits if w.where == wait.where] for wait in waits}
         self._journal.add(
             "deadlock",
-            f"{waits[0].call} on {describe_cores(wait.block for wait in waits)} can never finish: "
-            f"{describe_cores(blocks)} {reason}",
-            *((where, f"{describe_cores(cores)}, waiting") for where, cores in places.items()),
+            f"{waits[0].call} on {describe(wait.block for wait in waits)} can never finish: "
+            f"{describe(blocks)} {reason}",
+            *((where, f"{describe(cores)}, waiting") for where, cores in places.items()),
             fix=fix,
         )
-
-
-def _report_cube_cores(declared: KernelType, journal: Journal) -> None:
-    if not declared.vector_cores:
-        raise NotSimulatedError(
-            f"a {declared.spelling} kernel runs only on the Cube unit, which is not simulated"
-        )
-    journal.add(
-        "not-simulated",
-        f"a block of a {declared.spelling} kernel has a Cube core and {declared.vector_cores} for "
-        "vectors, but here it is one vector core, and the Cube core's half is never run",
-        *([(declared.where, "")] if declared.where else []),
-        fix="if the kernel has no work for the Cube unit, declare it __mix__(0, 1)",
-    )
 
 
 def _place_arguments(

@@ -140,6 +140,8 @@ def run_in_process(launch: Launch, settings: Settings) -> Result:
     marked = inspect.unwrap(launch.kernel, stop=lambda each: isinstance(each, Kernel))
     if isinstance(marked, Kernel) and not marked.auto_sync:
         settings = replace(settings, auto_sync=False)
+    if isinstance(marked, Kernel) and marked.kernel_type:
+        launch = replace(launch, kernel_type=marked.kernel_type)
     with progress.busy("simulating"), _rare_collections():
         return _record_check_time(launch, settings)
 

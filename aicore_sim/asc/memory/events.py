@@ -1,13 +1,17 @@
 """The pools of event IDs, which queues and hand-written flags draw from alike."""
 
 from aicore_sim.asc.enums import HardEvent
+from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
 from aicore_sim.program.op import Flag, Location
 
 
 def pipes_of(core: Core, event: HardEvent) -> tuple[int, int]:
+    """They may be those of the other kind of core."""
     name = HardEvent(event).name
-    source, target = (core.pipe(each, f"HardEvent.{name}") for each in name.split("_"))
+    source, target = map(core.arch.pipe_named, name.split("_"))
+    if source is None or target is None:
+        raise NotSimulatedError(f"HardEvent.{name} on this architecture")
     return source, target
 
 

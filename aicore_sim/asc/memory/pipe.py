@@ -1,4 +1,4 @@
-"""TPipe, which deals out UB and event IDs, and the buffers that need no queue."""
+"""TPipe, which deals out a core's memories and event IDs, and the buffers that need no queue."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from operator import index
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.arch.language import round_up
-from aicore_sim.asc.arguments import require
+from aicore_sim.asc.arguments import forbid, require
 from aicore_sim.asc.declarations import (
     public,
 )
@@ -16,7 +16,6 @@ from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.memory.events import EventPool, EventPools, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
 from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
-from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import UB, Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.program.op import Kind, Location
@@ -103,7 +102,7 @@ class _Allocator:
             self._buffers.append(buffer)
         core.emit(Kind.BOOKKEEPING)
         if isinstance(owner, TBuf):
-            owner.allocation = Allocation(core.memories[owner.space], owner.name, *extents[0])
+            owner.allocation = Allocation(core.memory(owner.space), owner.name, *extents[0])
         else:
             self.queues.append(owner)
             owner.attach(core, get_tpipe_ptr().event_pools, extents)
@@ -219,7 +218,7 @@ class PipeMemory(_Allocator):
         return self.event_pools[pipes_of(current(), event)]
 
     def _claim(self, core: Core, buffer: Buffer) -> None:
-        if buffer.address + buffer.nbytes > core.memories[buffer.space].size:
+        if buffer.address + buffer.nbytes > core.device.chip.capacity(buffer.space):
             reserve(core, buffer)
         if len(self._buffers) == (most := core.kind.buffers):
             core.report(
@@ -302,15 +301,20 @@ class LocalMemAllocator:
     """Packs static tensors back to back, for kernels with no TPipe."""
 
     def __init__(self, hard: Hardware = Hardware.UB) -> None:
-        if hard != Hardware.UB:
-            raise NotSimulatedError(
-                f"{Hardware(hard).name} is the Cube unit's, which is not simulated"
-            )
+        core, name = enter("LocalMemAllocator"), Hardware(hard).name
+        name = {"BIAS": "BT", "FIXBUF": "FB"}.get(name, name)
+        memories = [each for each in core.arch.memories.values() if each.name == name]
+        require(core, bool(memories), f"needs a memory inside a core, not {name}")
+        self._memory = memories[0]
         self._next = 0
 
     def alloc(self, pos: TPosition, data_type: DataType, tile_size: int) -> LocalTensor:
         tensor = LocalTensor(data_type, pos, self._next, tile_size)
-        self._next += round_up(tensor.get_length())
+        if (space := tensor.allocation.memory.space) != self._memory.space:
+            core = enter("Alloc")
+            problem = f"is given a position in {core.arch.memory_name(space)}"
+            forbid(core, problem, f"use this allocator only for {self._memory.name}")
+        self._next += round_up(tensor.get_length(), self._memory.alignment)
         return tensor
 
     def get_cur_addr(self) -> int:

@@ -27,7 +27,8 @@ _SET, _WAIT = Kind.SET_FLAG, Kind.WAIT_FLAG
 def _route(core: Core, src: TPosition, dst: TPosition) -> Route:
     """A queue's flags follow its declared positions, not its uses."""
     ends = [GM if each == TPosition.GM else space_of(core, each) for each in (src, dst)]
-    route = core.kind.route(*ends)
+    routes = (kind.route(*ends) for kind in core.arch.kinds.values())
+    route = next(filter(None, routes), None)
     names = " to ".join(map(core.arch.memory_name, ends))
     require(core, route is not None, f"has no way from {names} on this chip")
     assert route is not None
@@ -53,12 +54,13 @@ class Slot(Allocation):
         """Emit a set or a wait."""
         key = core.call, core.where, flag, self.name, self.index
         try:
-            core.rows += core.device.queue_flags[key]
+            core.rows += core.queue_flags[key]
         except KeyError:
             pipe = flag.source if kind is _SET else flag.target
             step = QueueStep(self.name, self.index, action)
             op = Op(kind, pipe, core.call, core.where, flag=flag, step=step)
-            core.rows += core.device.queue_flags.setdefault(key, core.table.row(op))
+            row = core.table.row(op) if self.memory.space in core.memories else ()
+            core.rows += core.queue_flags.setdefault(key, row)
 
 
 @public
@@ -92,7 +94,7 @@ class TQueBind:
     def attach(self, core: Core, pools: EventPools, extents: list[tuple[int, int]]) -> None:
         """For InitBuffer: take these buffers, and event IDs from these pools."""
         _, producer, consumer, *_ = self.route
-        self._pools, memory = pools, core.memories[self.space]
+        self._pools, memory = pools, core.memory(self.space)
         self._fill_ids, self._free_ids = pools[producer, consumer], pools[consumer, producer]
         self._slots = [Slot(memory, self, index, *extent) for index, extent in enumerate(extents)]
         self._enqueued.clear()
@@ -113,7 +115,8 @@ class TQueBind:
         self._allocations += 1
         if slot.freed is None:
             step = QueueStep(self.name, slot.index, _ALLOC)
-            core.emit(Kind.BOOKKEEPING, self._fill_ids.source, step=step)
+            if self.space in core.memories:
+                core.emit(Kind.BOOKKEEPING, self._fill_ids.source, step=step)
         else:
             slot.send(core, _WAIT, _ALLOC, slot.freed.flag)
             if self._depth:

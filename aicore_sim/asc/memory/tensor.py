@@ -1,6 +1,6 @@
-"""GlobalTensor and LocalTensor: typed views of GM and UB."""
+"""GlobalTensor and LocalTensor: typed views of GM and of a core's memories."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
 from operator import index
 from typing import Any, Self
@@ -22,14 +22,12 @@ _blank = object.__new__
 
 
 def space_of(core: Core, position: TPosition) -> int:
-    """The core's own memory that a position lies in."""
-    require(core, position not in (TPosition.GM, TPosition.MAX), "needs a position in UB")
+    """The memory that a position lies in. It may be that of the other kind of core."""
+    require(core, position not in (TPosition.GM, TPosition.MAX), "needs a position inside a core")
     name = TPosition(position).name
     place = core.arch.positions.get(name)
-    if place is None or place.space not in core.memories:
-        raise NotSimulatedError(
-            f"TPosition.{name} belongs to the Cube unit, which is not simulated"
-        )
+    if place is None:
+        raise NotSimulatedError(f"TPosition.{name} is not simulated")
     return place.space
 
 
@@ -170,7 +168,7 @@ class GlobalTensor(Tensor):
 
 @public
 class LocalTensor(Tensor):
-    """A view of UB. Given a position, it is a static tensor at a byte address of your choice."""
+    """A view of a core's memory. Given a position, it is a static tensor at that byte address."""
 
     __slots__ = ("position",)
 
@@ -196,7 +194,7 @@ class LocalTensor(Tensor):
         )
         name = core.source.assigned_name(core.where) or f"the tensor at {addr:#06x}"
         reserve(core, Buffer(name, addr, nbytes, core.where, space))
-        self.allocation, self.position = Allocation(core.memories[space], name, addr, nbytes), pos
+        self.allocation, self.position = Allocation(core.memory(space), name, addr, nbytes), pos
         self.address, self.nbytes = addr, nbytes
 
     def get_value(self, index: int) -> Any:
@@ -248,6 +246,18 @@ def whole(allocation: Allocation, dtype: DataType, position: TPosition) -> Local
     return tensor
 
 
+def is_for_this_core(core: Core, call: str, arguments: Iterable[object]) -> bool:
+    """False for a call on the other kind of core's memories, which does nothing here."""
+    spaces = {each.allocation.memory.space for each in arguments if isinstance(each, LocalTensor)}
+    if spaces <= core.memories.keys():
+        return True
+    if not spaces.isdisjoint(core.memories):
+        names = " and ".join(map(core.arch.memory_name, sorted(spaces, reverse=True)))
+        raise NotSimulatedError(f"{call} between {names}, which lie in different cores")
+    core.leave_to_other_kind(call)
+    return False
+
+
 def lies_in_ub(address: int) -> bool:
     core = current()
     return 0 <= address - core.ub.data.ctypes.data < core.ub.size or address < core.ub.size
@@ -263,6 +273,8 @@ def tensor_at(address: int, dtype: DataType) -> LocalTensor:
 
 def reserve(core: Core, buffer: Buffer) -> None:
     """Add a buffer to the core's layout. One that does not fit ends the core, with the layout."""
+    if buffer.space not in core.memories:
+        return
     core.reserve(buffer)
     needed, capacity = buffer.address + buffer.nbytes, core.memories[buffer.space].size
     if needed <= capacity:

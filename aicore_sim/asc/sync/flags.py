@@ -18,12 +18,13 @@ from aicore_sim.program.op import Flag, Kind
 @declare("SetFlag", "<event>(event_id: int32_t)")
 @decoded
 def set_flag(event: HardEvent, event_id: int = 0) -> None:
-    """Raise a flag once the source pipe's earlier work is complete. V_V is a barrier instead."""
+    """Raise a flag once the source pipe's earlier work is done. V_V or FIX_FIX is a barrier."""
     core = enter(NAMES[set_flag])
-    if event == HardEvent.V_V:
-        core.barrier(core.pipe("V"))
+    if not (flag := _flag(core, event, event_id)):
+        return
+    if flag.source == flag.target:
+        core.barrier(flag.source)
     else:
-        flag = _flag(core, event, event_id)
         core.emit(Kind.SET_FLAG, flag.source, flag=flag)
 
 
@@ -32,8 +33,7 @@ def set_flag(event: HardEvent, event_id: int = 0) -> None:
 def wait_flag(event: HardEvent, event_id: int = 0) -> None:
     """Hold the target pipe until the flag is raised, then lower it."""
     core = enter(NAMES[wait_flag])
-    if event != HardEvent.V_V:
-        flag = _flag(core, event, event_id)
+    if (flag := _flag(core, event, event_id)) and flag.source != flag.target:
         core.emit(Kind.WAIT_FLAG, flag.target, flag=flag)
 
 
@@ -43,20 +43,44 @@ def pipe_barrier(pipe: PipeID) -> None:
     """Make a pipe's later work wait for its earlier work. PIPE_ALL does so across all pipes."""
     core = enter(NAMES[pipe_barrier])
     require(core, pipe != PipeID.PIPE_S, "does not take PIPE_S", "drop it: Scalar runs in order")
-    core.barrier(SCALAR if pipe == PipeID.PIPE_ALL else pipe_of(core, pipe))
+    number = SCALAR if pipe == PipeID.PIPE_ALL else pipe_of(core, pipe)
+    if number is not None:
+        core.barrier(number)
+    elif pipe == PipeID.PIPE_FIX:
+        core.report(
+            "deadlock",
+            f"PipeBarrier<PIPE_FIX> hangs an {core.kind.name}, which has no such pipe",
+            fix="make the call only on the Cube core, under ASCEND_IS_AIC",
+        )
+    elif pipe != PipeID.PIPE_V:
+        core.leave_to_other_kind(f"PipeBarrier<{PipeID(pipe).name}>")
 
 
-def pipe_of(core: Core, pipe: PipeID) -> int:
-    name = PipeID(pipe).name
-    return core.pipe(name.removeprefix("PIPE_"), name)
+def pipe_of(core: Core, pipe: PipeID) -> int | None:
+    """None for a pipe that this kind of core lacks."""
+    number = core.arch.pipe_named(PipeID(pipe).name.removeprefix("PIPE_"))
+    return number if number in core.kind.pipes else None
 
 
-def _flag(core: Core, event: HardEvent, event_id: int) -> Flag:
+def _flag(core: Core, event: HardEvent, event_id: int) -> Flag | None:
+    """None for a flag that this kind of core lacks."""
     flag, ids = Flag(*pipes_of(core, event), index(event_id)), core.kind.event_ids
-    if not 0 <= flag.id < ids:
+    pipes, name = {flag.source, flag.target}, HardEvent(event).name
+    if not pipes.issubset(core.kind.pipes):
+        if any(pipes.issubset(kind.pipes) for kind in core.arch.kinds.values()):
+            core.leave_to_other_kind(f"the flag {name}")
+        else:
+            core.report(
+                "flag-misuse",
+                f"there is no flag {name} on this chip, where those pipes lie in different cores",
+                fix="pass the data through GM, with CrossCoreSetFlag and CrossCoreWaitFlag",
+                cause=name,
+            )
+        return None
+    if len(pipes) > 1 and not 0 <= flag.id < ids:
         core.report(
             "flag-misuse",
-            f"{HardEvent(event).name} has the IDs 0-{ids - 1}, and no {flag.id}",
+            f"{name} has the IDs 0-{ids - 1}, and no {flag.id}",
             fix=f"keep to IDs 0-{ids - 3}, since the compiler uses the others",
             cause=flag,
         )

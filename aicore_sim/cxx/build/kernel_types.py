@@ -5,20 +5,8 @@ from collections.abc import Sequence
 
 from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.unit import Unit
-from aicore_sim.program.kernel_type import DEDUCED, KernelType
+from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES, KernelType
 from aicore_sim.program.op import Location
-
-KERNEL_TYPES = {
-    "__vector__": (0, 1, False),
-    "__cube__": (1, 0, False),
-    "KERNEL_TYPE_AIV_ONLY": (0, 1, False),
-    "KERNEL_TYPE_AIC_ONLY": (1, 0, False),
-    "KERNEL_TYPE_MIX_AIV_1_0": (0, 1, True),
-    "KERNEL_TYPE_MIX_AIC_1_0": (1, 0, True),
-    "KERNEL_TYPE_MIX_AIC_1_1": (1, 1, True),
-    "KERNEL_TYPE_MIX_AIC_1_2": (1, 2, True),
-}
-"""The other values of KernelMetaType are for other chips."""
 
 _QUALIFIER = re.compile(r"(?P<type>__vector__|__cube__|__mix__\s*\(\s*(\d)\s*,\s*(\d)\s*\))")
 _NUMBER = r"[\s(]*(0[xX][\da-fA-F]+|0|[1-9]\d*)[uUlL]*[\s)]*"

@@ -5,7 +5,7 @@ ordered after. Clocks are never changed in place, so cores and messages can shar
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -54,13 +54,17 @@ class Exchange:
         self.tokens = count(1)
         self.groups: list[tuple[int, ...]] = []
         self.mailboxes: defaultdict[Hashable, list[Message]] = defaultdict(list)
-        self._meetings: dict[Hashable, Meeting] = {}
+        self._meetings: dict[tuple[Hashable, Sequence[int], int], Meeting] = {}
         self._awaited: set[Message] = set()
 
-    def meeting(self, channel: Hashable, senders: range, turn: int) -> Meeting:
+    def meeting(self, channel: Hashable, senders: Sequence[int], turn: int) -> Meeting:
         if (key := (channel, senders, turn)) not in self._meetings:
             self._meetings[key] = Meeting(turn, set(senders))
         return self._meetings[key]
+
+    def meetings(self) -> Iterator[tuple[Hashable, Meeting]]:
+        """Each one, with its channel."""
+        return ((channel, meeting) for (channel, _, _), meeting in self._meetings.items())
 
     def group(self, messages: Collection[Message]) -> int:
         self._awaited.update(messages)
@@ -101,16 +105,18 @@ class Signals:
         signal = Op(Kind.SIGNAL, pipe, core.call, core.where)
         return Message(next(self.exchange.tokens), core.index, signal, len(core), self.clock)
 
-    def send(self, pipe: int, channel: Hashable, senders: range) -> None:
+    def send(self, pipe: int, channel: Hashable, senders: Sequence[int]) -> None:
         """Count this core in, for all who `receive` from the same senders."""
         meeting = self._next_meeting(self._sent, channel, senders)
         if (block := self._core.index) in meeting.missing:
             meeting.missing.remove(block)
             meeting.messages[block] = self.message(pipe)
 
-    def may_overflow(self, channel: Hashable, senders: range, most: int) -> bool:
+    def may_overflow(
+        self, channel: Hashable, senders: Sequence[int], receivers: Sequence[int], most: int
+    ) -> bool:
         """Whether this core's latest `send` completes a meeting that may be pending with `most`
-        others at one of the senders, since nothing orders it after that core's wait for them."""
+        others at one of the receivers, since nothing orders it after that core's wait for them."""
         turn = self._sent[channel, senders]
         latest = self.exchange.meeting(channel, senders, turn)
         if turn <= most or latest.missing:
@@ -119,13 +125,13 @@ class Signals:
         return not all(
             block in left
             and (
-                latest.messages[block].token > left[block]
+                (block in latest.messages and latest.messages[block].token > left[block])
                 or any(sent.clock.get(block, 0) > left[block] for sent in latest.messages.values())
             )
-            for block in senders
+            for block in receivers
         )
 
-    def receive(self, channel: Hashable, senders: range) -> None:
+    def receive(self, channel: Hashable, senders: Sequence[int]) -> None:
         """Hold Scalar until each sender has sent one more on the channel than this core has had."""
         core, meeting = self._core, self._next_meeting(self._received, channel, senders)
         self.scheduler.suspend(Wait(core.index, core.call, core.where, lambda: meeting.missing))
@@ -153,7 +159,9 @@ class Signals:
         self.clock = _join(self.clock, messages)
         self._emit_await(self.exchange.group(messages))
 
-    def _next_meeting(self, turns: Counter[Hashable], channel: Hashable, senders: range) -> Meeting:
+    def _next_meeting(
+        self, turns: Counter[Hashable], channel: Hashable, senders: Sequence[int]
+    ) -> Meeting:
         turns[channel, senders] += 1
         return self.exchange.meeting(channel, senders, turns[channel, senders])
 

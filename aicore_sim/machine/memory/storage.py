@@ -10,6 +10,9 @@ from aicore_sim.program.access import Access, Runs
 
 Bytes = NDArray[np.uint8]
 
+UB = -1
+"""The space that vector calls work in, which an architecture lists first."""
+
 CLEAN = 0
 FRESH = 255
 """The tag of a byte that nothing has written. The tags between name an origin; see `taint`."""

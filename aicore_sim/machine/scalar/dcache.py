@@ -192,7 +192,8 @@ class DataCache:
         if others := self._polling.unordered(line.access):
             core.report(
                 "scalar-cache",
-                f"cores {others[0].message.block} and {core.index} write one {size}-byte line of "
+                f"{core.lineup.pair(others[0].message.block, core.index)} write one {size}-byte "
+                "line of "
                 f"{self._name(line)}, at byte {line.base}; "
                 "each writes the whole line back, and can undo the other",
                 (dirtied_at, "dirties the line"),

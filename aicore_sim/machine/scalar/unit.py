@@ -12,7 +12,7 @@ from aicore_sim.arch.scalars import from_bytes, to_bytes, wrapped
 from aicore_sim.machine.cores.polling import FlagWrite, Polling, undo
 from aicore_sim.machine.cores.scheduler import Scheduler
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
-from aicore_sim.machine.memory.storage import CLEAN, FRESH, ValuesNeeded, offsets
+from aicore_sim.machine.memory.storage import CLEAN, FRESH, UB, ValuesNeeded, offsets
 from aicore_sim.machine.scalar.dcache import DataCache
 from aicore_sim.machine.scalar.window import ElementsByType, Window
 from aicore_sim.machine.stream.autosync import AutoSync
@@ -40,6 +40,8 @@ class ScalarUnit:
         self._core, self._sync, self.cache = core, sync, cache
         self._polling, self._scheduler = polling, scheduler
         self._elements: dict[int, ElementsByType] = {}
+        self._ub = core.memories.get(UB)
+        """The only one of a core's memories that Scalar can reach."""
         self._turn_ends = _TURN
         self._length_at_turn = -1
 
@@ -66,7 +68,7 @@ class ScalarUnit:
                 return self._get_from_gm(window, allocation, address)
         memory = allocation.memory
         plain = allocation.start <= address <= allocation.end - size and not allocation.freed_at
-        if plain and memory.space < 0 and core.values and not address % size:
+        if plain and memory is self._ub and core.values and not address % size:
             run = self._note(allocation, address, size, write=False)
             data, tag = memory.load_element(address, size)
             self._take(allocation, tag and self._named(tag, allocation, address, size))
@@ -224,6 +226,9 @@ class ScalarUnit:
         """An element's bytes and its tag."""
         core, memory = self._core, allocation.memory
         own = memory.space < 0
+        if own and memory is not self._ub:
+            self._out_of_reach(allocation)
+            return bytes(size), CLEAN
         if not core.values and (memory.skipped or own):
             raise ValuesNeeded
         if self._check(allocation, address, size, write=False) and not (own or bypass):
@@ -242,6 +247,9 @@ class ScalarUnit:
         self, allocation: Allocation, address: int, data: bytes, *, bypass: bool = False
     ) -> None:
         core, memory, size = self._core, allocation.memory, len(data)
+        if memory.space < 0 and memory is not self._ub:
+            self._out_of_reach(allocation)
+            return
         inside = self._check(allocation, address, size, write=True)
         repeats = self._repeats_another_core(memory.space, address, data)
         run = self._note(allocation, address, size, write=True, anew=repeats)
@@ -259,6 +267,17 @@ class ScalarUnit:
             self._polling.before_write(SCALAR, memory, Access(memory.space, address, size))
         if core.values:
             memory.store_element(address, data, CLEAN)
+
+    def _out_of_reach(self, allocation: Allocation) -> None:
+        """In a mixed kernel a Cube core passes over the vector cores' accesses to UB."""
+        core, space = self._core, allocation.memory.space
+        if space != UB or not core.lineup.is_mixed:
+            core.report(
+                "invalid-argument",
+                f"{core.call} uses {allocation.name} in {core.arch.memory_name(space)}, "
+                f"which the Scalar of an {core.kind.name} cannot reach",
+                fix="copy the data to GM, and use it there",
+            )
 
     def _repeats_another_core(self, space: int, address: int, data: bytes) -> bool:
         core, stores = self._core, self._core.scalar_stores

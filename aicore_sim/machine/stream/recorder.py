@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.arch.architecture import Architecture, CoreKind
+from aicore_sim.arch.architecture import Architecture
+from aicore_sim.machine.cores.lineup import Lineup
 from aicore_sim.machine.stream.table import OpTable, ScalarRun
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import NO_TILE, Buffer, Stream
@@ -25,9 +26,10 @@ class Recorder:
     """A position in the stream is a length that `rows` has had."""
 
     def __init__(
-        self, index: int, arch: Architecture, kind: CoreKind, table: OpTable, journal: Journal
+        self, index: int, arch: Architecture, lineup: Lineup, table: OpTable, journal: Journal
     ) -> None:
-        self.index, self.arch, self.kind = index, arch, kind
+        self.index, self.arch, self.lineup = index, arch, lineup
+        self.kind, self.block, self.sub_block = lineup.place(index)
         self.table, self.journal = table, journal
         self.rows: list[int] = []
         """The numbers of every Row, end to end. Nothing is quicker to add to."""
@@ -108,4 +110,4 @@ class Recorder:
         packed = struct.pack(f"{len(rows)}q", *rows)  # quicker than NumPy at reading a list
         ops, operands, tiles = np.frombuffer(packed, np.int64).reshape(-1, _COLUMNS).T
         columns = ops.astype(np.int32), operands.copy(), tiles.astype(np.int32)
-        return Stream(*columns, self.kind.name, self.index, 0, self.buffers, finished)
+        return Stream(*columns, self.kind.name, self.block, self.sub_block, self.buffers, finished)

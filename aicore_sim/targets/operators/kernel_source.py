@@ -5,7 +5,7 @@ from pathlib import Path
 from aicore_sim.base.errors import CompileError
 from aicore_sim.cxx.build.dialect import safe_name
 from aicore_sim.cxx.build.front import Function
-from aicore_sim.cxx.build.kernel_types import KERNEL_TYPES
+from aicore_sim.program.kernel_type import KERNEL_TYPES
 from aicore_sim.targets.operators.definition import BY_CODE
 from aicore_sim.targets.operators.generated import stored
 from aicore_sim.targets.operators.node import Node

@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import Enum
 
 from aicore_sim.arch.chip import load_chip
+from aicore_sim.asc.kernel import KernelType
 from aicore_sim.targets.pyasc.state import current
 
 __all__ = ["Backend", "KernelType", "Platform", "set_platform"]
@@ -27,17 +28,6 @@ class Platform(Enum):
     Ascend910_9382 = "Ascend910_9382"
     Ascend910_9391 = "Ascend910_9391"
     Ascend910_9392 = "Ascend910_9392"
-
-
-class KernelType(Enum):
-    AIV_ONLY = 0
-    AIC_ONLY = 1
-    MIX_AIV_HARD_SYNC = 2
-    MIX_AIC_HARD_SYNC = 3
-    MIX_AIV_1_0 = 4
-    MIX_AIC_1_0 = 5
-    MIX_AIC_1_1 = 6
-    MIX_AIC_1_2 = 7
 
 
 def set_platform(

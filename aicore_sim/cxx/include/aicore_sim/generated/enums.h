@@ -9,7 +9,7 @@ AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_
 namespace AscendC {
 
 AICORE_SIM_ENUM(enum class, TPosition, "TPosition", GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT,
-                VECCALC, MAX, TSCM, SPM, SHM, C2PIPE2GM, C2PIPE2LOCAL, LCM = VECCALC)
+                VECCALC, MAX, TSCM, C2PIPE2GM, SPM, SHM, C2PIPE2LOCAL, LCM = VECCALC)
 
 AICORE_SIM_ENUM(enum class, HardEvent, "HardEvent", MTE2_MTE1, MTE1_MTE2, MTE1_M, M_MTE1, MTE2_V, V_MTE2,
                 MTE3_V, V_MTE3, M_V, V_M, V_V, MTE3_MTE1, MTE1_MTE3, MTE1_V, MTE2_M, M_MTE2, V_MTE1, M_FIX,
@@ -29,7 +29,7 @@ AICORE_SIM_ENUM(enum class, DcciDst, "DcciDst", CACHELINE_ALL, CACHELINE_UB, CAC
 
 AICORE_SIM_ENUM(enum class, MemDsbT, "MemDsbT", ALL, DDR, UB, SEQ)
 
-AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX)
+AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, BIAS, FIXBUF, MAX)
 
 AICORE_SIM_ENUM(enum class, ReduceType, "ReduceType", SUM, MAX, MIN)
 
@@ -58,5 +58,8 @@ AICORE_SIM_ENUM(enum class, AtomicDtype, "AtomicDtype", ATOMIC_NONE, ATOMIC_F32,
                 ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16)
 
 AICORE_SIM_ENUM(enum class, AtomicOp, "AtomicOp", ATOMIC_SUM)
+
+AICORE_SIM_ENUM(enum class, KernelType, "KernelType", AIV_ONLY, AIC_ONLY, MIX_AIV_HARD_SYNC,
+                MIX_AIC_HARD_SYNC, MIX_AIV_1_0, MIX_AIC_1_0, MIX_AIC_1_1, MIX_AIC_1_2)
 
 }  // namespace AscendC

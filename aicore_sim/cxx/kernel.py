@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.cxx.build.device.check import findings
 from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.library import Library, build, core_macros
 from aicore_sim.cxx.runtime.bridge import Host
@@ -67,9 +68,12 @@ class CxxKernel(Kernel):
 
     def run_launch(self, launch: Launch, settings: Settings) -> Result:
         """Run the launch in a child process. Arrays are copied back only if it completes."""
-        launch = launch.with_expected()
         library, entry = self._built_for(settings.chip.arch)
+        result = self._run(library, entry, launch.with_expected(), settings)
+        result.findings += findings(library.remarks, settings.ignore)
+        return result
 
+    def _run(self, library: Library, entry: Entry, launch: Launch, settings: Settings) -> Result:
         def work(status: Status, send: Send) -> int:
             send(_Placed(Host(library, settings, status, send), entry, launch).run())
             return 0

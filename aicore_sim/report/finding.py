@@ -30,6 +30,7 @@ RULES: dict[str, Severity] = {
     "non-finite": "warning",
     "leak": "warning",
     "not-simulated": "warning",
+    "device-compile": "warning",
 }
 """Every rule, with its usual severity."""
 

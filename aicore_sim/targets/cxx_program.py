@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from aicore_sim.cxx.build.device.check import findings
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.kernel import fate
 from aicore_sim.cxx.runtime.aclnn import Answer, Call
@@ -48,5 +49,8 @@ def run_main(
         elif message.status and (settings.values or not outcome.results):
             summary = f"main of {name} returned {message.status}"
             outcome.findings.append(Finding("crash", "error", summary))
-    outcome.findings[:0] = operators.journal.findings
+    outcome.findings[:0] = [
+        *findings(library.remarks, settings.ignore),
+        *operators.journal.findings,
+    ]
     return outcome

@@ -39,7 +39,10 @@ CASES = {
     "copy_gm_to_ubuf(d, x + 32, 0, 1, 2, 0, 0)": X[8:24],
     "set_mov_pad_val(GetScalarBitcodeValue(7.0f)); "
     "copy_gm_to_ubuf_align_b32(d, x, 0, 1, 12, 1, 4, 0, 0)": [7, *X[:3], 7, 7, 7, 7],
-    "DataCopyPadGm2UBImpl(d, (float *)x, {1, 8, 0, 0, 0}, {true, 0, 6, 1})": [*X[:2], *[1] * 6],
+    "DataCopyPadGm2UBImpl(d, (__gm__ float *)x, {1, 8, 0, 0, 0}, {true, 0, 6, 1})": [
+        *X[:2],
+        *[1] * 6,
+    ],
     "Duplicate(out, *(float *)&F32_NEG_INF, BRCB_BROADCAST_NUMBER)": [-np.inf] * 8 + [0],
     "Duplicate(out, 1, AscendCUtils::GetBitSize(2))": [1] * 16 + [0],
     "set_ctrl(sbitset0(get_ctrl(), 48)); "

@@ -19,7 +19,7 @@ static_assert(Crd2Idx(MakeCoord(11, 12), MakeShape(MakeShape(2, 4), MakeShape(3,
 class Backwards {
 public:
     template <class Queue>
-    void InitBuffer(Queue &que, uint8_t num, uint32_t len)
+    __aicore__ void InitBuffer(Queue &que, uint8_t num, uint32_t len)
     {
         que.InitStartBufHandle(GetBufHandle(GetCurBufSize()), num, len);
         for (uint8_t i = 0; i < num; ++i) {
@@ -170,6 +170,7 @@ extern "C" __global__ __aicore__ void tight(GM_ADDR x, GM_ADDR y)
 def test_the_host_functions_give_enough_scratch_space_and_the_right_tilings(tmp_path):
     source, y = tmp_path / "tight.cpp", np.zeros((3, 512), np.float16)
     source.write_text(HOSTED)
-    assert rules(simulate(load(source), X, y)) == []
+    # This kernel calls the host functions itself.
+    assert rules(simulate(load(source), X, y, ignore="device-compile")) == []
     expected = np.sort(X.reshape(16, 32)), X.reshape(2, 16, 16).swapaxes(0, 1), X.reshape(32, 16).T
     np.testing.assert_array_equal(y, [each.ravel() for each in expected])

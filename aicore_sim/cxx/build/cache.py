@@ -100,5 +100,5 @@ class Record:
 @cache
 def _builder() -> bytes:
     """Another version of this package may build the same text differently."""
-    modules = sorted(Path(__file__).parent.glob("*.py"))
+    modules = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in modules)).digest()

@@ -113,7 +113,7 @@ class Tree:
 
     @cached_property
     def entries(self) -> list[Function]:
-        functions = (each for each in self.declarations if _kind(each) in _FUNCTIONS)
+        functions = (each for each in self.declarations if kind_of(each) in _FUNCTIONS)
         return [self._function(each) for each in functions if "__global__" in qualifiers(each)]
 
     @property
@@ -121,7 +121,7 @@ class Tree:
         return any(
             each.spelling == "main" and qualified_name(each) == "main" and self._body(each)
             for each in self.declarations
-            if _kind(each) == CursorKind.FUNCTION_DECL
+            if kind_of(each) == CursorKind.FUNCTION_DECL
         )
 
     @cached_property
@@ -145,7 +145,7 @@ class Tree:
     def struct(self, name: str) -> list[Member] | None:
         """The fields of the user's struct or alias whose qualified name ends in `name`."""
         for each in self.declarations:
-            if _kind(each) in (*_RECORDS, CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL):
+            if kind_of(each) in (*_RECORDS, CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL):
                 layout = each.type.get_canonical()
                 if f"::{qualified_name(each)}".endswith(f"::{name}") and layout.get_size() > 0:
                     return [_member(field) for field in layout.get_fields()]
@@ -158,7 +158,7 @@ class Tree:
             while pending:
                 cursor = pending.pop()
                 pending += reversed(list(cursor.get_children()))
-                if _kind(cursor) in kinds:
+                if kind_of(cursor) in kinds:
                     yield cursor
 
     def errors(self) -> list[Complaint]:
@@ -181,11 +181,11 @@ class Tree:
     def _declared_in(self, scope: Cursor) -> Iterator[Cursor]:
         for cursor in scope.get_children():
             if self._is_users(cursor.location.offset):
-                yield from self._declared_in(cursor) if _kind(cursor) in _SCOPES else (cursor,)
+                yield from self._declared_in(cursor) if kind_of(cursor) in _SCOPES else (cursor,)
 
     def _function(self, cursor: Cursor) -> Function:
         children = list(cursor.get_children())
-        given = (each for each in children if _kind(each) == CursorKind.PARM_DECL)
+        given = (each for each in children if kind_of(each) == CursorKind.PARM_DECL)
         parameters = [
             Parameter(each.spelling or f"argument{index}", type_name(each.type))
             for index, each in enumerate(given)
@@ -196,7 +196,7 @@ class Tree:
                 "typename" if each.kind == _TEMPLATE_PARAMETERS[0] else type_name(each.type),
             )
             for each in children
-            if _kind(each) in _TEMPLATE_PARAMETERS
+            if kind_of(each) in _TEMPLATE_PARAMETERS
         ]
         specialised = self.unit.code.startswith("<", cursor.location.offset + len(cursor.spelling))
         is_template = specialised or cursor.kind == CursorKind.FUNCTION_TEMPLATE
@@ -225,13 +225,15 @@ class Tree:
 
 def qualifiers(function: Cursor) -> frozenset[str]:
     children = function.get_children()
-    return frozenset(each.spelling for each in children if _kind(each) == CursorKind.ANNOTATE_ATTR)
+    return frozenset(
+        each.spelling for each in children if kind_of(each) == CursorKind.ANNOTATE_ATTR
+    )
 
 
 def qualified_name(cursor: Cursor) -> str:
     names = [cursor.spelling]
     while (cursor := cursor.semantic_parent) is not None:
-        if _kind(cursor) in (CursorKind.NAMESPACE, *_RECORDS) and cursor.spelling:
+        if kind_of(cursor) in (CursorKind.NAMESPACE, *_RECORDS) and cursor.spelling:
             names.insert(0, cursor.spelling)
     return "::".join(names)
 
@@ -260,9 +262,9 @@ def _member(field: Cursor) -> Member:
     return Member(field.spelling, type_name(element), offset, field.type.get_size())
 
 
-def _kind(cursor: Cursor) -> CursorKind | None:
+def kind_of(node: Cursor | Type) -> CursorKind | TypeKind | None:
     """The bindings lack names for some of the library's kinds."""
     try:
-        return cursor.kind
+        return node.kind
     except ValueError:
         return None

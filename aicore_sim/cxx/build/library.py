@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.cache import cache_folder as cache_folder
 from aicore_sim.cxx.build.cache import cached_path, replacing
 from aicore_sim.cxx.build.compilation import compile_units
+from aicore_sim.cxx.build.device.check import Remark, check_launches, check_units
 from aicore_sim.cxx.build.diagnostics import compiler_errors, failure
 from aicore_sim.cxx.build.dialect import Entry, translate
 from aicore_sim.cxx.build.front import Parameter
@@ -41,6 +43,8 @@ class Library:
     """The names that `overrides` can set. They are looked for only if it sets any."""
     sources: Sources
     macros: Macros
+    remarks: list[Remark]
+    """What a card's compiler would refuse, or build otherwise."""
 
     def require_known(self, names: Iterable[str], arguments: Iterable[str] = ()) -> None:
         known = self.constants.union(arguments)
@@ -60,22 +64,29 @@ def build(sources: Sources, macros: Macros) -> Library:
     if (built := record.recall()) is None:
         started = time.time_ns()
         view = preprocessed(sources, macros)
-        built = _build(view, sources.instance)
+        built = _build(view, sources, macros)
         record.keep(built, view.units, started)
     entries = [_entry(*each) for each in built["entries"]]
     path, constants = cache_folder() / built["file"], frozenset(built["constants"])
-    return Library(path, entries, built["main"], constants, sources, macros)
+    remarks = [Remark(*each) for each in built["remarks"]]
+    return Library(path, entries, built["main"], constants, sources, macros, remarks)
 
 
-def _build(view: Preprocessed, instance: str | None) -> dict[str, Any]:
-    translated = [translate(unit, instance) for unit in view.units]
-    objects = compile_units(find_compiler(), [each.unit for each in translated])
+def _build(view: Preprocessed, sources: Sources, macros: Macros) -> dict[str, Any]:
+    translated = [translate(unit, sources.instance) for unit in view.units]
+    units, remarks = [each.unit for each in translated], []
+    with ThreadPoolExecutor(1) as beside:
+        checked = beside.submit(check_units, [] if sources.host else units)
+        objects = compile_units(find_compiler(), units)
+    if not sources.host:
+        remarks = [*checked.result(), *check_launches(view.units, sources, macros)]
     entries = {entry.name: entry for each in translated for entry in each.entries}
     return {
         "file": _link(objects).name,
         "entries": list(entries.values()),
         "main": any(each.has_main for each in translated),
         "constants": sorted(view.constants),
+        "remarks": remarks,
     }
 
 

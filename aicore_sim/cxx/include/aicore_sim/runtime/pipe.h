@@ -306,20 +306,20 @@ bool PopStackBuffer(LocalTensor<T> &popLocal, AICORE_SIM_HERE)
 }  // namespace AscendC
 
 // The members of a pool that a kernel defines, and whose InitBuffer it writes itself.
-#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                              \
-private:                                                                                            \
-    ::AscendC::TBufPool<position, bufIDSize> aicore_sim_pool;                                       \
-    uint8_t aicore_sim_handles[bufIDSize] = {}, aicore_sim_used = 0;                                \
-                                                                                                    \
-public:                                                                                             \
-    ::aicore_sim::Object aicore_sim_object() const { return aicore_sim_pool.aicore_sim_object(); }  \
-    void Init() { aicore_sim_used = 0; }                                                            \
-    void Reset(AICORE_SIM_HERE) { aicore_sim_pool.Reset(here), Init(); }                            \
-    ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return aicore_sim_handles + offset; }      \
-    uint32_t GetCurAddr() { return ::aicore_sim::method<uint32_t>({}, "get_cur_addr", *this); }     \
-    void SetCurAddr(uint32_t address) { ::aicore_sim::method({}, "set_cur_addr", *this, address); } \
-    uint8_t GetCurBufSize() { return aicore_sim_used; }                                             \
-    void SetCurBufSize(uint8_t count) { aicore_sim_used = count; }
+#define EXTERN_IMPL_BUFPOOL(Pool, position, bufIDSize)                                                         \
+private:                                                                                                       \
+    ::AscendC::TBufPool<position, bufIDSize> aicore_sim_pool;                                                  \
+    uint8_t aicore_sim_handles[bufIDSize] = {}, aicore_sim_used = 0;                                           \
+                                                                                                               \
+public:                                                                                                        \
+    ::aicore_sim::Object aicore_sim_object() const { return aicore_sim_pool.aicore_sim_object(); }             \
+    __aicore__ void Init() { aicore_sim_used = 0; }                                                            \
+    __aicore__ void Reset(AICORE_SIM_HERE) { aicore_sim_pool.Reset(here), Init(); }                            \
+    __aicore__ ::AscendC::TBufHandle GetBufHandle(uint8_t offset) { return aicore_sim_handles + offset; }      \
+    __aicore__ uint32_t GetCurAddr() { return ::aicore_sim::method<uint32_t>({}, "get_cur_addr", *this); }     \
+    __aicore__ void SetCurAddr(uint32_t address) { ::aicore_sim::method({}, "set_cur_addr", *this, address); } \
+    __aicore__ uint8_t GetCurBufSize() { return aicore_sim_used; }                                             \
+    __aicore__ void SetCurBufSize(uint8_t count) { aicore_sim_used = count; }
 
 inline AscendC::TPipe *GetTPipePtr() { return AscendC::TPipe::aicore_sim_current(); }
 

@@ -1,0 +1,244 @@
+"""The code that a unit's entries reach, with the types that its templates are instantiated with."""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from clang.cindex import Cursor, CursorKind, Type, callbacks, conf
+
+from aicore_sim.cxx.build.front import Tree, kind_of, qualified_name, qualifiers
+from aicore_sim.cxx.build.unit import Unit
+
+FUNCTIONS = (
+    *(CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD),
+    *(CursorKind.CONSTRUCTOR, CursorKind.CONVERSION_FUNCTION),
+)
+EXPLICIT_CASTS = (
+    *(CursorKind.CSTYLE_CAST_EXPR, CursorKind.CXX_REINTERPRET_CAST_EXPR),
+    *(CursorKind.CXX_STATIC_CAST_EXPR, CursorKind.CXX_FUNCTIONAL_CAST_EXPR),
+)
+IMPLICIT = CursorKind.UNEXPOSED_EXPR
+"""How the front end shows a conversion that nobody wrote, such as the load of a variable."""
+
+_NO_CODE = (
+    *(CursorKind.TYPE_REF, CursorKind.TEMPLATE_REF, CursorKind.NAMESPACE_REF),
+    *(CursorKind.STATIC_ASSERT, CursorKind.CXX_UNARY_EXPR, CursorKind.ANNOTATE_ATTR),
+    *(CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL, CursorKind.STRUCT_DECL),
+    *(CursorKind.CLASS_DECL, CursorKind.UNION_DECL, CursorKind.ENUM_DECL, None),
+)
+_ON_DEVICE = frozenset(("__global__", "__aicore__", "__host_aicore__"))
+_INTEGER, _REAL = 1, 2
+"""Kinds of result of clang_Cursor_Evaluate."""
+
+
+class Fault(NamedTuple):
+    offset: int
+    summary: str
+    fix: str
+    rule: str = "device-compile"
+
+
+class Node:
+    """A cursor that knows its parent, and asks the front end for each thing once."""
+
+    def __init__(self, cursor: Cursor, parent: "Node | None" = None) -> None:
+        self.cursor, self.parent, self.kind = cursor, parent, kind_of(cursor)
+
+    @cached_property
+    def children(self) -> list["Node"]:
+        """Less the names of types, and what is never evaluated, as in `sizeof`."""
+        cursors: list[Cursor] = []
+        visit = callbacks["cursor_visit"](lambda child, *_: cursors.append(child) or 1)
+        conf.lib.clang_visitChildren(self.cursor, visit, None)  # thrice as quick as get_children
+        for each in cursors:
+            vars(each)["_tu"] = self.cursor.translation_unit
+        nodes = (Node(each, self) for each in cursors)
+        return [each for each in nodes if each.kind not in _NO_CODE]
+
+    @cached_property
+    def type(self) -> Type:
+        return self.cursor.type.get_canonical()
+
+    @cached_property
+    def type_name(self) -> str:
+        return str(self.type.spelling).removeprefix("const ").removeprefix("volatile ")
+
+    @cached_property
+    def target(self) -> Cursor | None:
+        """The declaration that it names or calls."""
+        return self.cursor.referenced
+
+    @property
+    def offset(self) -> int:
+        return int(self.cursor.location.offset)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return span_of(self.cursor)
+
+    @property
+    def bare(self) -> "Node":
+        """Without parentheses and implicit conversions."""
+        wraps = self.kind in (IMPLICIT, CursorKind.PAREN_EXPR) and len(self.children) == 1
+        return self.children[0].bare if wraps else self
+
+    def outwards(self) -> Iterator["Node"]:
+        """Itself, and then each node that it lies in."""
+        yield self
+        yield from self.parent.outwards() if self.parent else ()
+
+    @cached_property
+    def constant(self) -> bool | None:
+        """Whether the number that the compiler folds it to is not 0. None if it does not fold."""
+        library = _evaluator()
+        if not (result := library.clang_Cursor_Evaluate(self.cursor)):
+            return None
+        kind = library.clang_EvalResult_getKind(result)
+        value = kind == _INTEGER and bool(library.clang_EvalResult_getAsLongLong(result))
+        library.clang_EvalResult_dispose(result)
+        return value if kind in (_INTEGER, _REAL) else None
+
+    @property
+    def varies(self) -> bool:
+        return self.constant is None
+
+
+class Body(NamedTuple):
+    """A function that runs on the device."""
+
+    function: Node
+    nodes: list[Node]
+    calls: dict[int, Node]
+    """By the key of the function that is called."""
+
+
+class DeviceCode:
+    def __init__(self, tree: Tree) -> None:
+        self.unit: Unit = tree.unit
+        self.bodies: dict[int, Body] = {}
+        self.discarded: list[tuple[int, int]] = []
+        """The branches that a constant condition rules out, in one instantiation at least."""
+        functions = [each for each in tree.declarations if kind_of(each) in FUNCTIONS]
+        pending = [each for each in functions if "__global__" in qualifiers(each)]
+        if any(each.template is not None for each in tree.entries):
+            pending += self._launched(tree)
+        while pending:
+            function = pending.pop().get_definition()
+            if function is not None and function.hash not in self.bodies:
+                pending += self._read(function)
+
+    def is_users(self, declaration: Cursor) -> bool:
+        return self.unit.region_at(declaration.location.offset).is_users
+
+    def is_system(self, declaration: Cursor) -> bool:
+        return self.unit.region_at(declaration.location.offset).is_system
+
+    def text(self, node: Node) -> str:
+        return self.unit.code[slice(*node.span)]
+
+    def specifiers(self, declaration: Cursor) -> str:
+        """What is written before its name. The tree does not keep all of it."""
+        start, name = declaration.extent.start.offset, declaration.location.offset
+        before = re.split(r"[;{}(),]", self.unit.code[max(start - 80, 0) : start])[-1]
+        return before + self.unit.code[start:name]
+
+    def runs_on_device(self, function: Cursor) -> bool:
+        """A lambda, and a method that the compiler writes, run wherever they are called."""
+        owner = function.semantic_parent
+        return bool(
+            _ON_DEVICE & qualifiers(function)
+            or function.is_default_method()
+            or (owner is not None and "(lambda at " in owner.spelling)
+            or re.search(r"\b(constexpr|using)\b", self.specifiers(function))
+        )
+
+    def covers(self, offset: int) -> bool:
+        spans = (each.function.span for each in self.bodies.values())
+        return any(a <= offset < b for a, b in spans) and not any(
+            a <= offset < b for a, b in self.discarded
+        )
+
+    def _read(self, function: Cursor) -> Iterator[Cursor]:
+        """Notes its body, and gives the device functions that it names."""
+        root = Node(function)
+        body = self.bodies[function.hash] = Body(root, list(self._live(root)), {})
+        for node in body.nodes:
+            callee = _function_named(node)
+            if callee is not None and self.is_users(callee) and self.runs_on_device(callee):
+                definition = callee.get_definition()
+                if definition is not None and node.varies:
+                    if node.kind == CursorKind.CALL_EXPR:
+                        body.calls[definition.hash] = node
+                    yield definition
+
+    def _live(self, root: Node) -> Iterator[Node]:
+        pending = root.children[::-1]
+        while pending:
+            node = pending.pop()
+            if node.kind == CursorKind.VAR_DECL and "constexpr" in self.specifiers(node.cursor):
+                continue
+            yield node
+            pending += reversed(self._taken(node))
+
+    def _taken(self, node: Node) -> list[Node]:
+        children = node.children
+        if node.kind not in (CursorKind.IF_STMT, CursorKind.CONDITIONAL_OPERATOR) or not children:
+            return children
+        condition, *branches = children
+        if not condition.kind.is_expression() or condition.type_name != "bool":
+            return children
+        if condition.varies:
+            return children
+        taken = branches[:1] if condition.constant else branches[1:]
+        # An instantiation has an empty statement, or nothing, where a branch was discarded.
+        self.discarded += [each.span for each in branches if each not in taken]
+        return taken
+
+    def _launched(self, tree: Tree) -> Iterator[Cursor]:
+        """The instances of template entries that host code names."""
+        pending = [each for each in tree.declarations if not _ON_DEVICE & qualifiers(each)]
+        seen: set[int] = set()
+        while pending:
+            nodes = [Node(pending.pop())]
+            for node in nodes:
+                nodes += node.children
+                callee = _function_named(node)
+                if callee is None or (callee := callee.get_definition()) is None:
+                    continue
+                if callee.hash not in seen:
+                    seen.add(callee.hash)
+                    if "__global__" in qualifiers(callee):
+                        yield callee
+                    elif self.is_users(callee) or "::Launcher::" in qualified_name(callee):
+                        pending.append(callee)
+
+
+def span_of(cursor: Cursor) -> tuple[int, int]:
+    return cursor.extent.start.offset, cursor.extent.end.offset
+
+
+def _function_named(node: Node) -> Cursor | None:
+    if node.kind == CursorKind.DECL_REF_EXPR:
+        outer = node.parent and node.parent.parent
+        if outer and outer.kind == CursorKind.CALL_EXPR and outer.children[0].bare is node:
+            return None  # the call stands for it
+    elif node.kind != CursorKind.CALL_EXPR:
+        return None
+    return node.target if node.target is not None and kind_of(node.target) in FUNCTIONS else None
+
+
+@cache
+def _evaluator() -> Any:
+    """The bindings lack these functions of the library."""
+    library, handle = conf.lib, ctypes.c_void_p
+    for name, argument, result in (
+        ("clang_Cursor_Evaluate", Cursor, handle),
+        ("clang_EvalResult_getKind", handle, ctypes.c_int),
+        ("clang_EvalResult_getAsLongLong", handle, ctypes.c_longlong),
+        ("clang_EvalResult_dispose", handle, None),
+    ):
+        function = getattr(library, name)
+        function.argtypes, function.restype = [argument], result
+    return library

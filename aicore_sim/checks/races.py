@@ -66,7 +66,7 @@ class Races:
 
     def between_cores(self, earlier: Event, later: Event) -> None:
         first, second = self._op(earlier), self._op(later)
-        harmless = second.redundant and any(access.in_gm for access in first.writes)
+        harmless = self._only_repeats(earlier, later)
         cause = harmless, frozenset((first.where, second.where))
         if self._repeats(cause, later.core):
             return
@@ -93,6 +93,15 @@ class Races:
         fault = self._report(cause, later.core, report, conflict)
         fault.subject = name
         fault.corrupts = conflict.earlier_writes != conflict.later_writes
+
+    def _only_repeats(self, earlier: Event, later: Event) -> bool:
+        """Whether two stores meet only where the later leaves the values as they were."""
+        changes = self._op(later).changes
+        if changes is None or not (conflict := self._conflict(earlier, later)):
+            return False
+        start = self._program.streams[later.core].operands.item(later.position)
+        apart = conflict.end <= start + changes.start or start + changes.stop <= conflict.start
+        return conflict.earlier_writes and conflict.later_writes and apart
 
     def shared_block(self, earlier: Event, later: Event) -> None:
         """Two stores fill parts of one block. If they also share bytes, that is a plain race."""

@@ -115,8 +115,8 @@ class Op(NamedTuple):
     bypass_l2: bool = False
     polled: bool = False
     """A read of GM in a loop that waits for another core to write there. That is no race."""
-    redundant: bool = False
-    """A store that is known to change nothing that was written before."""
+    changes: range | None = None
+    """If known, the part of a store, from its start, that changes bytes written before."""
 
     @property
     def gm(self) -> Access | None:

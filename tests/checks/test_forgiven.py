@@ -166,6 +166,19 @@ def test_shares_that_overlap_with_the_same_values(by_scalar, step, severity):
     ]
 
 
+def test_a_tail_that_steps_back_over_a_cleared_output():
+    def kernel(z):
+        core, (a,) = asc.get_block_idx(), tensors(1)
+        for value, start, count in ((0.0, 0, 24), (1.0, 8 * core, 16)):
+            asc.duplicate(a, value, count)
+            drain()
+            asc.data_copy(gm(z + start), a, count)
+            drain()
+            asc.sync_all()
+
+    assert set(launched(kernel, ["z"], cores=2)) == {("cross-core-race", "warning")}
+
+
 def test_an_untouched_output_is_an_error_if_it_has_a_reference_or_nothing_is_written():
     def kernel(y, z):
         (a,) = tensors(1)
@@ -177,3 +190,10 @@ def test_an_untouched_output_is_an_error_if_it_has_a_reference_or_nothing_is_wri
     assert launched(kernel, "yz") == [("unwritten-output", "warning")]
     assert launched(kernel, "yz", z=np.ones(24, np.float32)) == [error]
     assert launched(lambda y, z: None, "yz") == [error, error]
+
+
+def test_ub_starts_on_a_boundary_for_kernels_that_test_their_pointers():
+    def kernel(x, z, bad):
+        assert tensors(1)[0].allocation.memory.data.ctypes.data % 512 == 0
+
+    assert run(kernel, False) == []

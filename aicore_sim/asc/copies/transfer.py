@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aicore_sim.arch.language import REPEAT
+from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import wrapped
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies.atomic import combine
@@ -15,7 +15,7 @@ from aicore_sim.asc.vector.operands import emit_vector
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.cores.polling import FlagWrite, undo
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.machine.memory.storage import FRESH, Bytes, offsets
+from aicore_sim.machine.memory.storage import FRESH, Bytes, Memory, offsets
 from aicore_sim.machine.stream.autosync import Work
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost, Kind, Op, VectorWork
@@ -129,7 +129,7 @@ class _Store(_GmCopy):
         bypass_l2 = bool(dst.bypass_l2 & CacheRwMode.WRITE)
         self._op = op._replace(writes=(self._shape,), bypass_l2=bypass_l2)
         self._buffer, (self._source,) = src.allocation, op.reads
-        self._variants: dict[tuple[bool, bool], Work] = {}
+        self._variants: dict[tuple[bool, range | None], Work] = {}
 
     def execute(self, core: Core) -> None:
         address = core.immediate.address + self._skipped
@@ -137,12 +137,12 @@ class _Store(_GmCopy):
             address = self._check_address(core, address, True)
         target, memory, atomic = self._shape.at(address), self._memory, core.atomic
         space, base, length, _, _, _ = self._source
-        redundant = False
+        changes = None
         if core.device.hosted and core.values and memory.stored and atomic is None:
-            redundant = _repeats(*memory.load(target), core.memories[space].load(self._source)[0])
-        variant = atomic is not None, redundant
+            changes = _changes(memory, target, core.memories[space].load(self._source)[0])
+        variant = atomic is not None, changes
         if (work := self._variants.get(variant)) is None:
-            op = self._op._replace(atomic=atomic is not None, redundant=redundant)
+            op = self._op._replace(atomic=atomic is not None, changes=changes)
             work = self._variants[variant] = core.device.footprints.add(op)
         core.sync.emit_copy(work, target.base, core.tile)
         core.polling.before_write(work.pipe, memory, target)
@@ -158,11 +158,18 @@ class _Store(_GmCopy):
         memory.store(target, data, tags)
 
 
-def _repeats(old: Bytes, tags: Bytes | None, new: Bytes) -> bool:
-    """Whether a store meets bytes that were written before, and changes none of them."""
-    if tags is not None:
-        old, new = old[tags != FRESH], new[tags != FRESH]
-    return len(old) > 0 and np.array_equal(old, new)
+def _changes(memory: Memory, target: Access, new: Bytes) -> range | None:
+    """The value of `Op.changes`. It is None unless a good part of the store is a repeat."""
+    old, tags = memory.load(target)
+    written = np.ones(len(old), np.bool_) if tags is None else tags != FRESH
+    changed = written & (old != new)
+    if not changed.any():
+        return range(0) if written.any() else None
+    first, last = int(changed.argmax()), len(changed) - 1 - int(changed[::-1].argmax())
+    if np.count_nonzero(written[:first]) + np.count_nonzero(written[last + 1 :]) < BLOCK:
+        return None
+    places = offsets(target) - target.base
+    return range(places[first], places[last] + 1)
 
 
 def _within_the_core(core: Core, op: Op, src: Tensor) -> None:

@@ -74,7 +74,7 @@ class OpTable:
         reads, writes = ((), (touched,)) if run.write else ((touched,), ())
         work = ScalarWork(len(run.offsets), run.misses)
         op = Op(Kind.SCALAR_ACCESS, SCALAR, run.call, run.where, reads, writes, work)
-        return self.number(op._replace(redundant=run.redundant))
+        return self.number(op._replace(changes=range(0)) if run.redundant else op)
 
 
 def _is_walk(offsets: "array[int]", width: int) -> bool:

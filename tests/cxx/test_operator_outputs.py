@@ -35,6 +35,7 @@ OP_ADD(Modes);
 KERNEL = """\
 #include "kernel_operator.h"
 #include "../op_host/tiling.h"
+#include "register/op_impl_registry.h"  // as a header that is shared with the host may
 using namespace AscendC;
 
 __aicore__ inline void Copy(__gm__ void *to, GM_ADDR from, uint32_t count, LocalTensor<float> ub)

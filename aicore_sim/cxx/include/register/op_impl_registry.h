@@ -1,6 +1,10 @@
 // The macros that register an operator's host functions.
 #pragma once
 
+// A kernel may reach this through a header that it shares with its host. It needs none of it, and its
+// DT_ macros would clash with the enumerators of those names.
+#ifndef DT_FLOAT
+
 #include "exe_graph/runtime/context.h"
 #include "graph/tensor.h"
 
@@ -119,3 +123,5 @@ private:
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 // Tiling on the device's own CPU, for graph mode. It is filed under a name that no operator has.
 #define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type on the device)
+
+#endif

@@ -8,7 +8,7 @@ import numpy as np
 
 from aicore_sim.asc.memory.misuse import explain
 from aicore_sim.asc.memory.pipe import end_kernel
-from aicore_sim.asc.sync.cross_core import report_unawaited_flags
+from aicore_sim.asc.sync.cross_core import check_flags_at_exit
 from aicore_sim.base import progress
 from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.machine.core import Core, running
@@ -102,7 +102,7 @@ class Recording:
                     raise
                 end_kernel()
             report_modes_left_on(core)
-            report_unawaited_flags(core)
+            check_flags_at_exit(core)
             core.scalar.cache.flush()  # the compiler adds this at every kernel's exit
             finished = True
         except Halt:

@@ -38,6 +38,8 @@ def strides(dst, src0, src1):
         (lambda x: asc.add(x, x[64:], x, 64, 3, strides(0, 8, 0)), []),
         (lambda x: asc.add(x, x, x[64:], 64, 3, strides(0, 0, 8)), WARNING),
         (lambda x: asc.div(x, x[64:], x, 64, 3, strides(0, 8, 0)), WARNING),
+        (lambda x: asc.copy(x[64:], x, 64, 1, asc.CopyRepeatParams(1, 1, 8, 8)), []),
+        (lambda x: asc.copy(x[64:], x, 64, 2, asc.CopyRepeatParams(1, 1, 8, 8)), ERROR),
         (lambda x: asc.cast(halves(x), x, NONE, 256), []),
         (lambda x: asc.cast(x, halves(x)[256:], NONE, 256), []),
         (lambda x: asc.cast(x, halves(x), NONE, 256), ERROR),
@@ -193,6 +195,25 @@ def test_taking_turns_needs_its_workspace_initialised(initialised):
 
     result = aicore_sim.simulate(kernel, np.zeros(16, np.int32), cores=2)
     assert found(result) == ([] if initialised else ERROR)
+
+
+@pytest.mark.parametrize("blocks", [1, 2])
+def test_taking_turns_needs_a_block_of_gm_for_each_core(blocks):
+    def kernel(flags):
+        asc.init_determine_compute_workspace(gm(flags), asc.LocalTensor(asc.int32, VECCALC, 0, 24))
+
+    result = aicore_sim.simulate(kernel, np.zeros(8 * blocks, np.int32), cores=2)
+    assert found(result) == [("out-of-bounds", "error")] * (blocks == 1)
+
+
+@pytest.mark.parametrize("flag", [10, 11])
+def test_the_flags_that_sync_all_uses(flag):
+    def kernel():
+        asc.cross_core_set_flag(flag, 0, MTE3)
+        asc.sync_all()
+        asc.cross_core_wait_flag(flag)
+
+    assert found(aicore_sim.simulate(kernel, cores=2)) == [("flag-misuse", "warning")] * (flag > 10)
 
 
 @pytest.mark.parametrize("undone", [False, True])

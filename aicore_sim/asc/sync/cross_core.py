@@ -27,6 +27,7 @@ from aicore_sim.program.op import Kind, Location
 from aicore_sim.report.finding import Severity
 
 _GROUP_SLOT = 512
+_FLAGS_OF_SYNC_ALL = range(11, 15)
 _WORKSPACES = "gm_workspace: Global<int32_t>, ub_workspace: Local<int32_t>"
 _AIV_ONLY = "<_is_aiv_only=true>"
 _BETWEEN_BLOCKS = f"{_AIV_ONLY}({_WORKSPACES}, block_idx: int32_t, event_id: int32_t)"
@@ -34,6 +35,7 @@ _BETWEEN_BLOCKS = f"{_AIV_ONLY}({_WORKSPACES}, block_idx: int32_t, event_id: int
 
 @dataclass
 class _History:
+    synced_at: Location | None = None
     has_turns: bool = False
     has_waited_its_turn: bool = False
     flag_modes: dict[int, int] = field(default_factory=dict)
@@ -58,6 +60,7 @@ def sync_all(
     else:
         # The vendor's own example has a SyncAll in a __vector__ kernel, against its reference.
         _check_flag_hardware(core, "warning")
+        core.state(_History).synced_at = core.where
         if not is_aiv_only or gm_workspace is False:
             _check_mixed(core, "SyncAll<false>", "deadlock", "call SyncAll<true>")
     core.barrier(SCALAR)
@@ -101,6 +104,10 @@ def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: L
     core = enter(NAMES[init_determine_compute_workspace])
     core.barrier(SCALAR)
     core.state(_History).has_turns = True
+    nbytes = BLOCK * core.device.blocks
+    for tensor, needed in ((gm_workspace, nbytes), (ub_workspace, nbytes + BLOCK)):
+        access = Access(tensor.allocation.memory.space, tensor.address, needed)
+        tensor.allocation.check(core, access, write=True)
 
 
 @declare("WaitPreBlock", f"({_WORKSPACES})")
@@ -159,9 +166,18 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
     core.state(_History).pending[index(flag_id)] -= 1
 
 
-def report_unawaited_flags(core: Core) -> None:
-    """At a kernel's end."""
+def check_flags_at_exit(core: Core) -> None:
     history = core.state(_History)
+    for flag, where in history.set_at.items():
+        if history.synced_at and flag in _FLAGS_OF_SYNC_ALL:
+            core.report(
+                "flag-misuse",
+                f"cross-core flag {flag} is one of those that SyncAll may use",
+                (where, "set here"),
+                (history.synced_at, ""),
+                fix=f"keep to flags 0-{_FLAGS_OF_SYNC_ALL.start - 1}",
+                severity="warning",
+            )
     for flag in +history.pending:
         core.report(
             "leak",

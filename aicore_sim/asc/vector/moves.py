@@ -17,6 +17,7 @@ from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import Operand, issue
+from aicore_sim.asc.vector.overlaps import check_overlaps
 from aicore_sim.asc.vector.regions import address_of, pieces, require_apart, rows, within
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.program.access import Access, Walk
@@ -128,6 +129,7 @@ def copy(
     else:
         repeats = lanes.repeats
         target, source = lanes.operand(dst, *dst_strides), lanes.operand(src, *src_strides)
+        check_overlaps(core, lanes, target, [source])
     issue_copy(core, width, repeats, target, source)
 
 

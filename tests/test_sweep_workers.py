@@ -152,7 +152,7 @@ def test_ctrl_c_keeps_the_finished_rows_and_no_process(project, jobs, gates):
 
 def test_ctrl_c_ends_the_workers_compilers(project):
     stuck = project / "stuck"
-    stuck.write_text('#!/bin/sh\ncase "$*" in *-E*) touch pid.$$; exec sleep 60;; esac; c++ "$@"')
+    stuck.write_text('#!/bin/sh\ncase "$*" in *-E*) touch pid.$$; exec sleep 600;; esac; c++ "$@"')
     stuck.chmod(0o755)
     with subprocess.Popen(
         [sys.executable, "-m", "aicore_sim", "compare", "add.asc", "--cores", "1,2", "-j", "2"],
@@ -166,7 +166,8 @@ def test_ctrl_c_ends_the_workers_compilers(project):
             assert command.wait(60) == 130
         finally:
             command.kill()
-    assert not any(psutil.pid_exists(int(path.suffix[1:])) for path in project.glob("pid.*"))
+    compilers = [int(path.suffix[1:]) for path in project.glob("pid.*")]
+    wait_for(lambda: not any(map(psutil.pid_exists, compilers)))
 
 
 def test_a_cluster_without_the_files_survives_a_dead_worker(cli, project, cluster, monkeypatch):

@@ -21,6 +21,8 @@ _MOST_ERRORS = 5
 _MESSAGE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)?\s+(?P<text>.*)")
 _ERROR = re.compile(r"(?:(?:fatal )?error|sorry, unimplemented): (.*)")
 _ARGUMENTS = re.compile(r"but (?:(\d+)|no arguments) w\w+ provided|Here' for (\d+)\w\w argument")
+_FOR_POINTERS = "couldn't infer template argument 'Result'"
+"""Clang's note on the overloads of addresses.h, which no call is meant to choose."""
 _FORGIVEN = re.compile(r"use 'template' keyword|missing 'template' keyword|missing 'typename'")
 """Shipped kernels do these, so the vendor's clang takes them though the front end's does not."""
 
@@ -70,7 +72,8 @@ def front_end_errors(unit: Unit) -> list[Error]:
 
 def _about_candidates(unit: Unit, complaint: Complaint) -> str:
     """Says whether they are all ours, and whether none takes that many arguments."""
-    candidates = [each for each in complaint.notes if each[1].startswith("candidate")]
+    notes = (each for each in complaint.notes if _FOR_POINTERS not in each[1])
+    candidates = [each for each in notes if each[1].startswith("candidate")]
     regions = [unit.region_at(offset) for offset, _ in candidates]
     if not (regions and complaint.message.startswith("no matching")):
         return ""

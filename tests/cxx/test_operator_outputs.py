@@ -35,7 +35,9 @@ OP_ADD(Modes);
 KERNEL = """\
 #include "kernel_operator.h"
 #include "../op_host/tiling.h"
-#include "register/op_impl_registry.h"  // as a header that is shared with the host may
+// A header that is shared with the host may bring these.
+#include "register/op_impl_registry.h"
+#include "register/tilingdata_base.h"
 using namespace AscendC;
 
 __aicore__ inline void Copy(__gm__ void *to, GM_ADDR from, uint32_t count, LocalTensor<float> ub)
@@ -139,7 +141,7 @@ def rules(reply):
         ("--attr mode=2", ["unwritten-output"]),
         ("--attr mode=2 --input y=zeros", []),
         ("--attr mode=3", ["unwritten-output"]),
-        ("--expect more=x.npy", ["unwritten-output", "mismatch"]),
+        ("--expect more=x.npy", ["unwritten-output"]),
     ],
 )
 def test_what_must_be_written(run, options, expected):

@@ -13,7 +13,9 @@
 
 #include "aicore_sim/host/tiling_fields.h"
 #include "aicore_sim/host/tiling_mirrors.h"
+#ifndef DT_FLOAT  // in a kernel, these names are macros
 #include "graph/types.h"
+#endif
 #include "securec.h"
 
 namespace optiling {}

@@ -5,20 +5,25 @@ turn, several times over, and the best of each is taken.
 """
 
 import compileall
+import io
 import os
+import re
 import runpy
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import aicore_sim
 from aicore_sim.base import bundled
-from aicore_sim.cxx.build.toolchain import find_compiler
+from aicore_sim.cli import main
+from aicore_sim.cxx.build.toolchain import Compiler, find_compiler
 
 LENGTH = 1 << 24
 COMMAND = (sys.executable, "-m", "aicore_sim")
@@ -133,6 +138,36 @@ def build():
     yield f"Cached run of {source.name}", cached, "of aicore-sim run add", "at most 2"
 
 
+def operator():
+    """The baseline repeats the first run's compiler commands, one after another."""
+    arguments = ["run", "ScaledAdd", "--input", "x=float32[4096]", "--input", "y=float32[4096]"]
+    commands, run_all = [], Compiler.run_all
+
+    def noting(compiler, jobs):
+        commands.extend(((*compiler.command, *options), text) for options, text in jobs)
+        return run_all(compiler, jobs)
+
+    def first_run():
+        with tempfile.TemporaryDirectory() as cache:
+            process(*COMMAND, *arguments)(env=os.environ | {"AICORE_SIM_CACHE": cache})
+
+    def compiler_alone():
+        for command, text in commands:
+            quiet = [re.sub(r"^/\S*/tmp\w+/\w+\.(o|so)$", os.devnull, each) for each in command]
+            subprocess.run(quiet, input=text, capture_output=True, check=False)
+
+    with tempfile.TemporaryDirectory() as cache:
+        with (
+            patch.dict(os.environ, AICORE_SIM_CACHE=cache),
+            patch.object(Compiler, "run_all", noting),
+            redirect_stdout(io.StringIO()),
+        ):
+            if main(arguments):
+                raise SystemExit("the benchmark's operator is wrong")
+        times = ratio(first_run, compiler_alone, rounds=3)
+    yield "First run of ScaledAdd", times, "of the compiler's own time", "at most 1.5"
+
+
 def scaling():
     def job(length):
         options = f"-p length={length} -p tile=2048 -p buffers=2 --cores 8".split()
@@ -161,7 +196,8 @@ def sweep():
 
 
 BENCHMARKS = {
-    each.__name__: each for each in (add, kernels, cxx, scalar, startup, build, scaling, sweep)
+    each.__name__: each
+    for each in (add, kernels, cxx, scalar, startup, build, operator, scaling, sweep)
 }
 
 if __name__ == "__main__":

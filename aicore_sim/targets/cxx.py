@@ -1,7 +1,6 @@
 """Ascend C sources: a program with a `main`, or one entry with its arguments bound by name."""
 
 import contextlib
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, data_type
-from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.dialect import Entry, Parameter
-from aicore_sim.cxx.build.library import Library, Sources, build, core_macros
-from aicore_sim.cxx.build.text import source_text
-from aicore_sim.cxx.build.unit import without_comments_and_strings
+from aicore_sim.cxx.build.front import Tree
+from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
@@ -26,7 +24,6 @@ from aicore_sim.targets.reference import Answers
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
 
-_MAIN = re.compile(r"\bmain\s*\(")
 _USER_WORKSPACE = 16 << 20
 """Bytes of a `workspace` that no option gives, after the library's own."""
 
@@ -63,9 +60,14 @@ class CxxFiles:
         return _run_entry(library, entry, bindings, settings)
 
     def is_program(self, bindings: Bindings) -> bool:
-        """Judged from the text, so that a sweep need not wait for a build to know."""
-        codes = (without_comments_and_strings(source_text(file)) for file in self.files)
-        return not _names_a_launch(bindings) and any(map(_MAIN.search, codes))
+        """Judged without compiling, so that a sweep need not wait for a build to know."""
+        if _names_a_launch(bindings):
+            return False
+        try:
+            units = preprocess(Sources(self.files, bindings.includes, bindings.defines), ())
+        except (CompileError, NotSimulatedError):
+            return True  # it may include an operator's header, which only a run generates
+        return any(Tree(unit).has_main for unit in units)
 
     def following_shape(self, bindings: Bindings) -> Bindings:
         if not bindings.followers:

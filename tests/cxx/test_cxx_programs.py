@@ -5,6 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from aicore_sim.targets.cxx import CxxFiles
+from aicore_sim.targets.target import Bindings
+
 COPY = """\
 #include "kernel_operator.h"
 #include "size.h"
@@ -201,3 +204,10 @@ def test_blocks_that_store_the_same_values_only_warn_in_a_program(cli):
     runs = cli("run k.asc --json").json["runs"]
     found = [[(each["rule"], each["severity"]) for each in run["findings"]] for run in runs]
     assert found == [[("cross-core-race", "warning")], [("cross-core-race", "error")]]
+
+
+@pytest.mark.parametrize(("defines", "expected"), [({}, False), ({"ALONE": "1"}, True)])
+def test_a_main_in_a_dead_branch_makes_no_program(tmp_path, defines, expected):
+    source = tmp_path / "k.cpp"
+    source.write_text("struct A { void main() {} };\n#ifdef ALONE\nint main() {}\n#endif\n")
+    assert CxxFiles((source,)).is_program(Bindings(defines=defines)) == expected

@@ -1,12 +1,15 @@
 """Code that g++ takes and a card's compiler refuses, and kernels that read what nothing sets."""
 
 import json
+import re
+import shutil
 
 import numpy as np
 import pytest
 
 import aicore_sim
 from aicore_sim.arch.chip import load_chip
+from aicore_sim.base import bundled
 from aicore_sim.cli import main
 from aicore_sim.cxx.build import library
 from aicore_sim.cxx.build.device.check import check_units
@@ -141,3 +144,13 @@ def test_a_launch_that_only_the_device_pass_sees(tmp_path, capfd, condition, opt
     assert main(["run", str(source), "--json", *options]) == 0
     found = json.loads(capfd.readouterr().out)["findings"]
     assert [each["locations"][0]["line"] for each in found] == lines
+
+
+def test_an_operators_kernel_is_checked_and_its_host_side_is_not(tmp_path):
+    folder = shutil.copytree(bundled.KERNELS / "ScaledAdd", tmp_path / "ScaledAdd")
+    (source,) = (folder / "op_kernel").glob("*.cpp")
+    fault = r"\g<0> float blocks = (float)(uint32_t)AscendC::GetBlockNum();"
+    source.write_text(re.sub(r"GET_TILING_DATA.*;", fault, source.read_text(), count=1))
+    x = np.ones(64, np.float32)
+    (found,) = aicore_sim.simulate(aicore_sim.load(folder), x, x).findings
+    assert (found.rule, found.locations[0].file) == ("device-compile", str(source))

@@ -1,9 +1,12 @@
 """An operator in a repository: its shared code, its siblings, and files that are not for A2."""
 
+import shutil
+
 import numpy as np
 import pytest
 
 import aicore_sim
+from aicore_sim.base import bundled
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.targets.operators.cmake import listed_options, read_recipe
 from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
@@ -251,3 +254,16 @@ def test_a_key_is_decoded_by_its_ranges(key, arguments):
 )
 def test_a_condition_on_the_key(condition, expected):
     assert holds(condition, {"K": 12}) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "shared", "status"),
+    [("Unheard", True, 4), ("Duplicat", True, 3), ("Unheard", False, 3)],
+)
+def test_a_repository_may_know_names_that_we_do_not(cli, tmp_path, name, shared, status):
+    folder = shutil.copytree(bundled.KERNELS / "ScaledAdd", tmp_path / "ops/math/ScaledAdd")
+    if shared:
+        (tmp_path / "ops/common/inc").mkdir(parents=True)
+    (source,) = (folder / "op_kernel").glob("*.cpp")
+    source.write_text(source.read_text().replace("GET_TILING", f"AscendC::{name}(); GET_TILING", 1))
+    assert cli(f"run {folder} --input x=float32[64] --input y=float32[64]").status == status

@@ -9,6 +9,9 @@ from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.cxx.build.headers import is_vendor_header
 from aicore_sim.cxx.build.unit import Unit, without_comments_and_strings
 
+IN_REPOSITORY = "struct aicore_sim_in_repository;"
+"""Marks a kernel of a repository in the vendor's layout, which may use undocumented names."""
+
 _MISSING_HEADER = re.compile(r"'?([^' ]+?)'?(?:: No such file| file not found)")
 _REFUSAL = re.compile(r"not simulated: (.*?)[\"']?$")
 """How our headers refuse a real overload, in a static_assert."""
@@ -62,6 +65,10 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
     if _HOST_SCOPES.match(scope) or (not scope and _FAMILIES.fullmatch(name)):
         real = _is_documented(name) or not _is_misspelt(name, unit)
         return f"{scope}::{name}".lstrip(":") if real else None
+    if scope.partition("::")[0] == "AscendC" and IN_REPOSITORY in unit.text:
+        words = _library_words(unit) | set(documented_names().values())
+        if not get_close_matches(name, words, n=1, cutoff=0.85):
+            return f"{scope}::{name}"
     if scope and not _is_ours(scope, unit):
         return None
     is_method = name in METHODS and scope not in ("", "AscendC")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.lacking import IN_REPOSITORY
 from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
 from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
@@ -120,6 +121,7 @@ class Builds:
         self, path: Path, recipe: Recipe, before: list[str], after: list[str]
     ) -> Sources:
         given, project = self._sources, self._project
+        before = [IN_REPOSITORY, *before] if project.repository.above else before
         return replace(
             given,
             files=(kernel_source.wrapped(path, before, after),),

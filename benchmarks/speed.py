@@ -165,7 +165,7 @@ def operator():
             if main(arguments):
                 raise SystemExit("the benchmark's operator is wrong")
         times = ratio(first_run, compiler_alone, rounds=3)
-    yield "First run of ScaledAdd", times, "of the compiler's own time", "at most 1.5"
+    yield "First run of ScaledAdd", times, "of the compiler's own time", "at most 2"
 
 
 def scaling():

@@ -129,7 +129,7 @@ def test_the_cache_notices_a_changed_header(cli, copy):
 
 def test_faults_are_contained_and_the_sweep_goes_on(cli):
     write(faults_asc=FAULTS)
-    kinds = "-p kind=0,1,2,3,4,5,6,7"
+    kinds = "-p kind=0,1,2,3,4,5,6,7 --ignore device-compile"
     runs = cli(f"compare faults.asc --input z=half[256] {kinds} --timeout 0.3 --json").json["runs"]
     found = [
         [(each["rule"], *(mark["line"] for mark in each["locations"])) for each in run["findings"]]

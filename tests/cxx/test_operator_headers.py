@@ -101,7 +101,7 @@ extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR work, 
     PipeBarrier<PIPE_ALL>();
     auto factor = other.Get<float>(data.floats);
     auto mask = bits.Get<int8_t>();
-    Duplicate(other.Get<float>(), float(softmax.srcK), 64);
+    Duplicate(other.Get<float>(), 1.0f * softmax.srcK, 64);
     // Past its first 8 floats the tile is junk, which the table's zeros mask away.
     And(tile.ReinterpretCast<int16_t>(), tile.ReinterpretCast<int16_t>(), keep.Get<int16_t>(), 64);
     auto whole = buffer.Get<float>(data.floats);

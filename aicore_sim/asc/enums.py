@@ -123,7 +123,7 @@ class MemDsbT(IntEnum):
     SEQ = 3
 
 
-@enumeration(unsimulated="BIAS FIXBUF MAX")
+@enumeration(unsimulated="MAX")
 class Hardware(IntEnum):
     GM = 0
     UB = 1

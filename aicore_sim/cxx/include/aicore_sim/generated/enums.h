@@ -29,7 +29,7 @@ AICORE_SIM_ENUM(enum class, DcciDst, "DcciDst", CACHELINE_ALL, CACHELINE_UB, CAC
 
 AICORE_SIM_ENUM(enum class, MemDsbT, "MemDsbT", ALL, DDR, UB, SEQ)
 
-AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, BIAS, FIXBUF, MAX)
+AICORE_SIM_ENUM(enum class, Hardware, "Hardware", GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX)
 
 AICORE_SIM_ENUM(enum class, ReduceType, "ReduceType", SUM, MAX, MIN)
 

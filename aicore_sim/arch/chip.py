@@ -117,7 +117,12 @@ class CubeTiming(_Section):
     image_to_column_cycles: float = _number(default=22)
     fill_bytes_per_cycle: float = _number(0.001, default=256)
     fill_latency_cycles: float = _number(default=28)
-    cross_core_cycles: float = _number(default=200)
+    burst_cycles: float = _number(default=5.5)
+    read_bytes_per_cycle: float = _number(0.001, default=96)
+    write_bytes_per_cycle: float = _number(0.001, default=80)
+    miss_gb_per_s: float = _number(0.001, default=141)
+    write_latency_ns: float = _number(default=22)
+    cross_core_cycles: float = _number(default=600)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -121,7 +121,7 @@ class Decoder:
         if step.role == WORK:
             step.cost = self._cost_of(op, chip, chip.arch.kinds[kind])
         if op.kind is Kind.COPY:
-            step.gm_bytes = gm.length * gm.count if (gm := op.gm) else 0
+            step.gm_bytes = gm.nbytes if (gm := op.gm) else 0
             written = (chip.arch.memories[each.space] for each in op.writes if not each.in_gm)
             step.loads = any(memory.banks for memory in written)
         if isinstance(op.work, VectorWork) and op.work.counted:

@@ -1,6 +1,7 @@
 """GM as the copy pipes see it: a port on each core, and bandwidth that all cores share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, zip_longest
 from math import gcd
@@ -16,12 +17,17 @@ from aicore_sim.timing.memory.hbm import Channel, Hbm
 from aicore_sim.timing.memory.l2 import L2
 
 
+VECTOR_PORT, CUBE_PORT, ND2NZ_PORT = range(3)
+"""The ways from a core to GM. The last is the Cube core's port, with ND2NZ behind it."""
+
+
 class Request(NamedTuple):
     """What a copy asks of GM, counting from its instruction's offset."""
 
     access: Access
     write: bool
     bypass_l2: bool
+    port: int = VECTOR_PORT
     least_cycles: float = 0.0
     """What its end inside the core needs, however quick GM is."""
 
@@ -49,8 +55,21 @@ class Transfer(NamedTuple):
 class Port:
     """What a copy costs with the chip to itself."""
 
-    def __init__(self, chip: Chip) -> None:
-        self._copy, self._timing = copy, timing = chip.copy, chip.memory
+    def __init__(self, chip: Chip, way: int = VECTOR_PORT) -> None:
+        copy, timing, cube = chip.copy, chip.memory, chip.cube
+        self._bypass_burst_cycles = copy.burst_cycles
+        if way != VECTOR_PORT:
+            timing = replace(timing, write_latency_ns=cube.write_latency_ns)
+            copy = replace(
+                copy,
+                burst_cycles=cube.burst_cycles,
+                read_bytes_per_cycle=cube.read_bytes_per_cycle,
+                write_bytes_per_cycle=cube.write_bytes_per_cycle,
+                miss_gb_per_s=cube.miss_gb_per_s,
+            )
+        if way == ND2NZ_PORT:  # it asks for a row in pieces, and each then straddles two sectors
+            copy = replace(copy, misaligned_cost=1)
+        self._copy, self._timing = copy, timing
         self._sector = chip.arch.gm.sector_bytes
         per_ns = chip.clock_mhz / 1000  # and a GB/s is a byte per nanosecond
         self._l2_latency = timing.l2_latency_ns * per_ns
@@ -97,7 +116,8 @@ class Port:
             cycles = traffic * (missed * self._miss_cycles + (1 - missed) * self._hit_cycles)
             latency = self._hbm_latency if missed else self._l2_latency
         # A core has only so many requests under way, so quicker answers let it ask more often.
-        burst_cycles = port.burst_cycles * (missed + (1 - missed) * self._hit_haste)
+        burst_cycles = self._bypass_burst_cycles if found is None else port.burst_cycles
+        burst_cycles *= missed + (1 - missed) * self._hit_haste
         cycles = max(cycles, port.issue_cycles, bursts * burst_cycles)
         return Demand(cycles, latency, traffic, hbm_bytes, missed)
 
@@ -107,7 +127,9 @@ class GlobalMemory:
         self._sector, self._row = chip.arch.gm.sector_bytes, chip.arch.gm.row_bytes
         self._issue_cycles = chip.copy.issue_cycles
         self._same_row_cost = 1 + chip.memory.same_address_cost
-        self._demand = lru_cache(maxsize=4096)(Port(chip).demand)  # a loop's copies are alike
+        ports = (Port(chip, way) for way in (VECTOR_PORT, CUBE_PORT, ND2NZ_PORT))
+        # A loop's copies are alike.
+        self._demands = [lru_cache(maxsize=4096)(port.demand) for port in ports]
         self._bus = Channel(chip.clock_mhz / 1000 / (chip.l2_gb_per_s * chip.memory.l2_efficiency))
         self._hbm = Hbm(chip)
         self._l2 = L2(chip.l2_bytes, self._sector, regions)
@@ -126,19 +148,22 @@ class GlobalMemory:
         streams = (stream.select(cached[stream.ops]) for stream in program.streams)
         copies = (zip(each.ops.tolist(), each.operands.tolist(), strict=True) for each in streams)
         for number, offset in filter(None, chain.from_iterable(zip_longest(*copies))):
-            (space, base, length, stride, bursts, _), write, *_ = requests[number]
-            self._l2.touch((space, base + offset, length, stride, bursts), write)
+            access, write, *_ = requests[number]
+            self._touch(access, offset, write)
 
     def transfer(
         self, request: Request, offset: int, stream: int, now: float, blocked: float
     ) -> Transfer:
         """Start a copy that makes up for `blocked` bytes. Calls must come in the order of `now`."""
-        (space, base, length, stride, bursts, _), write, bypass_l2, least_cycles = request
+        access, write, bypass_l2, port, least_cycles = request
+        space, base, length, stride, bursts, runs = access
         if length <= 0 or bursts <= 0:
             return Transfer(self._issue_cycles, 0.0, 0.0)
         base += offset
-        found = None if bypass_l2 else self._l2.touch((space, base, length, stride, bursts), write)
-        cycles, latency, l2_bytes, hbm_bytes, missed = self._demand(
+        found = None if bypass_l2 else self._touch(access, offset, write)
+        if runs:  # each is a burst
+            length, bursts = runs[0][1], bursts * len(runs)
+        cycles, latency, l2_bytes, hbm_bytes, missed = self._demands[port](
             write, base % self._sector, length, stride, bursts, found, blocked
         )
         if least_cycles > cycles:
@@ -164,6 +189,16 @@ class GlobalMemory:
         if len(self._in_flight) > self._in_flight_limit:
             self._forget_complete(now)
         return Transfer(cycles, end - alone, latency)
+
+    def _touch(self, access: Access, offset: int, write: bool) -> tuple[int, int, int]:
+        """L2's answer for the whole access."""
+        space, base, length, stride, count, runs = access
+        if not runs:
+            return self._l2.touch((space, base + offset, length, stride, count), write)
+        parts = ((space, base + offset + start, size, stride, count) for start, size in runs)
+        answers = [self._l2.touch(part, write) for part in parts]
+        sectors, absent, written_back = map(sum, zip(*answers, strict=True))
+        return sectors, absent, written_back
 
     def _forget_complete(self, now: float) -> None:
         self._in_flight = {row: last for row, last in self._in_flight.items() if last[1] > now}

@@ -9,7 +9,7 @@ from aicore_sim.program.op import CopyWork, Op, Transform
 from aicore_sim.timing.core import Core, floats, integers
 from aicore_sim.timing.decode import Step
 from aicore_sim.timing.memory.banks import tiers
-from aicore_sim.timing.memory.gm import Request, Transfer
+from aicore_sim.timing.memory.gm import CUBE_PORT, ND2NZ_PORT, VECTOR_PORT, Request, Transfer
 from aicore_sim.timing.units.unit import Execution, Unit
 
 
@@ -45,8 +45,8 @@ class CopyUnit(Unit):
         route, nbytes = kind.route(source.space, target.space), (work or source).nbytes
         cycles = nbytes / route.bytes_per_cycle if route and route.bytes_per_cycle > 0 else 0.0
         if gm := op.gm:
-            request = Request(gm, target.in_gm, op.bypass_l2, cycles)
-            return CopyCost(request, cycles, gm.length * gm.count, banks)
+            request = Request(gm, target.in_gm, op.bypass_l2, _port(work, chip, kind), cycles)
+            return CopyCost(request, cycles, gm.nbytes, banks)
         if route is None or route.bytes_per_cycle <= 0:
             ends = " -> ".join(chip.arch.memory_name(each.space) for each in (source, target))
             raise UsageError(f'the architecture gives the route "{ends}" no bytes_per_cycle')
@@ -78,3 +78,10 @@ class CopyUnit(Unit):
         if port:
             port.begin(banks, nbytes / (released - now or 1), released, done)
         return released, done
+
+
+def _port(work: CopyWork | None, chip: Chip, kind: CoreKind) -> int:
+    if work and work.transform is Transform.ND2NZ:
+        return ND2NZ_PORT
+    has_cube = any(chip.arch.pipes[pipe].unit == "matrix" for pipe in kind.pipes)
+    return CUBE_PORT if has_cube else VECTOR_PORT

@@ -23,10 +23,9 @@ class MatrixUnit(Unit):
         work = op.work
         assert isinstance(work, MatrixWork)
         depth = 8 * BLOCK // work.bits  # a fractal's row is one block
-        if work.bits == 32 and not work.hf32:
-            depth //= 2  # full floats take two passes
         steps = -(-work.m // _FRACTAL_ROWS) * -(-work.n // _FRACTAL_ROWS) * -(-work.k // depth)
-        return MatrixCost(chip.cube.mmad_issue_cycles + steps)
+        passes = 2 if work.bits == 32 and not work.hf32 else 1
+        return MatrixCost(chip.cube.mmad_issue_cycles + passes * steps)
 
     def execute(self, position: int, step: Step, now: float, done: float) -> Execution:
         yield from ()  # it shares nothing with other pipes, so it never waits for its turn

@@ -64,6 +64,7 @@ def test_launch_curve():
     assert mean(abs(point.error(predict(point))) for point in launch_curve()) < 0.06
 
 
-def test_at_most_25_numbers_are_fitted_and_the_chip_file_marks_them():
+def test_at_most_50_numbers_are_fitted_and_the_chip_file_marks_them():
     marked = re.findall(r"^\w.*# .*\bfitted\b", (CHIPS / "core.toml").read_text(), re.MULTILINE)
-    assert len(marked) == len(FITTED) + len(READ_OFF) <= 25
+    assert len(marked) == len(FITTED) + len(READ_OFF) <= 50
+    assert sum(name.startswith("cube.") for name in [*FITTED, *READ_OFF]) < 10

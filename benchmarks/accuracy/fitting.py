@@ -28,7 +28,7 @@ FITTED = {
     "memory.bypass_burst_bytes": 32,
     "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
 }
-# Vector's own times give these to the cycle, which least squares would only blur.
+# A pipe's own times give these, which least squares would only blur.
 READ_OFF = (
     "vector.simple.start",
     "vector.add.start",
@@ -36,6 +36,14 @@ READ_OFF = (
     "vector.transcendental.start",
     "vector.deque_cycles",
     "vector.read_write_cycles",
+    "cube.mmad_issue_cycles",
+    "cube.mmad_latency_cycles",
+    "cube.cross_core_cycles",
+    "cube.burst_cycles",
+    "cube.read_bytes_per_cycle",
+    "cube.write_bytes_per_cycle",
+    "cube.miss_gb_per_s",
+    "cube.write_latency_ns",
 )
 # Being a factor of e from its guess costs a number as much as this error in one kernel. The slopes
 # hold only nearby, so with a much weaker pull one step sends ill-determined numbers far astray.

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import pytest
 from harness import VECCALC, VECIN, VECOUT, example, gm, rules, same_bits
 
 import aicore_sim
@@ -76,9 +75,9 @@ def test_the_new_memory_has_its_own_size():
     assert "stage does not fit L1" in finding.message
 
 
-def test_the_bundled_architecture_lacks_it():
-    with pytest.raises(aicore_sim.NotSimulatedError, match="A1"):
-        run(chip="910B2")
+def test_the_bundled_vector_core_lacks_it():
+    [finding] = run(chip="910B2")[0].findings
+    assert "no way from L1 to UB" in finding.message
 
 
 def test_a_larger_ub_gives_no_false_race(tmp_path):

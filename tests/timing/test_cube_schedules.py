@@ -220,3 +220,7 @@ def test_a_block_stays_with_one_cube_core_and_those_beside_it(vector_cores):
     assert [(core.kind, core.sub_block) for core in last] == MIXED[:size]
     assert [(core.block, core.follows) for core in last] == [(2, size + n) for n in range(size)]
     assert [core.start for core in last] == [121] + [21] * vector_cores
+
+
+def test_a_chip_file_without_a_cube_table_takes_the_bundled_numbers():
+    assert CubeTiming() == REAL.cube

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.remedies.alignment import misaligned_gm
 from aicore_sim.analysis.remedies.banks import bank_conflict
 from aicore_sim.analysis.remedies.buffering import double_buffer
@@ -27,8 +28,11 @@ _REMEDIES = (
 def advise(
     program: Program, timeline: Timeline, chip: Chip, l2: Literal["cold", "warm"]
 ) -> list[Advice]:
-    """At most one piece of advice of each kind, the largest gain first."""
-    if not all(stream.finished for stream in program.streams):
+    """At most one piece of advice of each kind, the largest gain first.
+
+    The remedies reason about vector cores that work alone, so a launch with Cube cores gets none.
+    """
+    if cube_pipe(timeline) or not all(stream.finished for stream in program.streams):
         return []
     run = Evidence(program, timeline, chip, l2)
     found = (advice for remedy in _REMEDIES if (advice := remedy(run)))

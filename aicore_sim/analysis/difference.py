@@ -5,12 +5,15 @@ from collections import Counter
 import numpy as np
 
 from aicore_sim.analysis.accounting import lengths
+from aicore_sim.analysis.kinds import buffer_bytes, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
-from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.program.timeline import Stall
 from aicore_sim.report.profile import Profile
+from aicore_sim.report.result import RunRecord
 
 
-def profile(timeline: Timeline, ub_bytes: int) -> Profile:
+def profile(result: RunRecord) -> Profile:
+    timeline = result.timeline
     limit, clock = find_limit(timeline), timeline.clock_mhz
     cycles = Counter(limit.shares)
     for line in limit.lines:
@@ -19,7 +22,8 @@ def profile(timeline: Timeline, ub_bytes: int) -> Profile:
     shares = {name: part / clock for name, part in cycles.items()}
     shares["launch"] = timeline.task_us - max(core.end for core in timeline.cores) / clock
 
-    core = timeline.cores[timeline.slowest]
+    # In a mixed launch this is a Cube core, whichever kind ends last, so that runs compare.
+    core = timeline.cores[next(iter(slowest_by_kind(timeline).values()))]
     for_buffers = limit.path["pipe"][limit.path["kind"] == Stall.BUFFER.value]
     stalls = core.stalls[core.stalls["cause"] == Stall.BUFFER.value]
     blocked: Counter[str] = Counter()
@@ -36,7 +40,7 @@ def profile(timeline: Timeline, ub_bytes: int) -> Profile:
         starved=starved,
         buffers=buffers,
         reused=len(core.leases) > buffers,
-        ub_bytes=ub_bytes,
+        buffer_bytes=buffer_bytes(result),
         copies=int(np.count_nonzero(core.spans["nbytes"])),
         nbytes=int(core.spans["nbytes"].sum()),
         clock_mhz=clock,

@@ -72,8 +72,9 @@ def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:
     waits = path[path["kind"] == Stall.BUFFER.value]
     if not len(waits):
         return []
-    # Blocks run the same code, so one of them shows how many buffers each queue has.
-    leases = timeline.cores[waits["core"][-1]].leases
+    # Blocks run the same code, so one core of each kind shows how many buffers each queue has.
+    waiters = {timeline.cores[core].kind: timeline.cores[core] for core in waits["core"].tolist()}
+    leases = np.concatenate([core.leases for core in waiters.values()])
     awaited = {timeline.sites[site].subject for site in set(waits["site"].tolist())}
     lone = []
     for queue, name in enumerate(timeline.queues):

@@ -133,8 +133,9 @@ def _choose_run(results: list[Result], index: int | None) -> Result | None:
 def _choose_cores(result: Result, ranges: list[range] | None) -> list[int] | None:
     if ranges is None:
         return None
-    if (last := max(cores[-1] for cores in ranges)) >= result.cores:
-        raise UsageError(f"there is no core {last}: the run has cores 0 to {result.cores - 1}")
+    count = len(result.timeline.cores)
+    if (last := max(cores[-1] for cores in ranges)) >= count:
+        raise UsageError(f"there is no core {last}: the run has cores 0 to {count - 1}")
     return sorted({core for cores in ranges for core in cores})
 
 

@@ -94,7 +94,7 @@ def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> Non
         if result.ok or result.cycles:
             print_run(result, screen, explain=explain)
         else:
-            print_findings(result.findings, screen)
+            print_findings(result.findings, screen, result.timeline)
     if outcome.findings:
         print_findings(outcome.findings, screen)
 

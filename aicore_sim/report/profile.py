@@ -20,7 +20,7 @@ class Profile(NamedTuple):
     """How many buffers the slowest core's queues use."""
     reused: bool
     """Whether any of them goes round more than once."""
-    ub_bytes: int
+    buffer_bytes: int
     copies: int
     nbytes: int
     """What those copies, the slowest core's, move to and from GM."""

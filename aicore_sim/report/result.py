@@ -98,7 +98,9 @@ class RunRecord:
 
     @property
     def cores(self) -> int:
-        return len(self.timeline.cores)
+        """The blocks launched. Each of a mixed kernel's has a Cube core and its vector cores."""
+        cores = self.timeline.cores
+        return len({core.block for core in cores} if len(self.timeline.kinds) > 1 else cores)
 
     @property
     def cycles(self) -> int:

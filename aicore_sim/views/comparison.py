@@ -9,12 +9,13 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.console import Console
 
+from aicore_sim.analysis.kinds import is_mixed, slowest_by_kind
 from aicore_sim.program.timeline import MEAN_ERROR
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.json import plain
 from aicore_sim.views.standings import Standing, speedups, standings
 from aicore_sim.views.text import microseconds, say
-from aicore_sim.views.usage import slowest_usage
+from aicore_sim.views.usage import core_usage, shown_memories
 from aicore_sim.views.wording import (
     assignments,
     configurations,
@@ -37,10 +38,11 @@ class Columns(NamedTuple):
 
 
 def find_columns(results: Sequence[RunRecord]) -> Columns:
-    timelines = (result.timeline for result in results)
+    # A row that never ran has an idle vector core, whatever its kernel would have run on.
+    results = [result for result in results if result.cycles] or results
     return Columns(
-        _merged([memory.name for memory in result.memories] for result in results),
-        _merged([pipe.name for pipe in each.pipes_of(each.slowest)] for each in timelines),
+        _merged([memory.name for memory in shown_memories(result)] for result in results),
+        _merged(list(_busy_ratios(result)) for result in results),
     )
 
 
@@ -168,7 +170,13 @@ def _bytes_used(result: RunRecord) -> dict[str, int]:
 
 
 def _busy_ratios(result: RunRecord) -> dict[str, float]:
-    return {pipe.name: used.busy_ratio for pipe, used in slowest_usage(result).items()}
+    """Of each kind's slowest core. In a mixed launch a name has its kind, as in `AIC.MTE2`."""
+    timeline = result.timeline
+    return {
+        f"{kind}.{pipe.name}" if is_mixed(timeline) else pipe.name: used.busy_ratio
+        for kind, core in slowest_by_kind(timeline).items()
+        for pipe, used in core_usage(timeline, core).items()
+    }
 
 
 def _lay_out(table: list[list[str]], console: Console) -> list[str]:

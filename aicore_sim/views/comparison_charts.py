@@ -12,6 +12,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from aicore_sim.analysis.kinds import buffer_bytes, cube_pipe
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.standings import dimensions, pareto_front, ties
 from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
@@ -107,7 +108,7 @@ def draw_heat_map(
 
 def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> None:
     _, varying = configurations(results)
-    points = {i: (row.ub_bytes / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
+    points = {i: (buffer_bytes(row) / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
     front = pareto_front(results)
 
     def mark(rows: Sequence[int], name: str, **style: object) -> None:
@@ -134,9 +135,10 @@ def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> N
         axes.yaxis.set_minor_formatter(NullFormatter())
     else:
         axes.set_ylim(0, 1.15 * max(times))
-    axes.set_xlabel("UB use (KiB)", **font(8.5, FAINT))
+    memory = "buffer" if any(cube_pipe(row.timeline) for row in results) else "UB"
+    axes.set_xlabel(f"{memory} use (KiB)", **font(8.5, FAINT))
     axes.set_ylabel("task time (µs)", **font(8.5, FAINT))
-    axes.set_title("Time against UB use", loc="left", **font(9))
+    axes.set_title(f"Time against {memory} use", loc="left", **font(9))
 
     # Names would collide where the front flattens, so its points are numbered in a key.
     # Those are its two ends, and the points that gain most on the one before.

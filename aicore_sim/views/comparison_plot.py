@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
+from aicore_sim.analysis.kinds import buffer_bytes, slowest_by_kind
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
@@ -14,12 +15,14 @@ from aicore_sim.views.lanes import Band, LanePainter, Legend
 from aicore_sim.views.plot import label_rows
 from aicore_sim.views.standings import speedups, ties
 from aicore_sim.views.style import ALARM, FAINT, WIDTH, font, label, new_figure
+from aicore_sim.views.usage import shown_memories
 from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
 
 # Heights in inches: rows get thinner as they get more, down to what two lines of text need.
 TALLEST_ROW, THINNEST_ROW, ALL_ROWS, MARGINS = 0.6, 0.34, 4.5, 1.1
 CHART, TALL_CHART = 3.3, 5.0
 MOST_ROWS, MOST_ROWS_WITH_CHARTS = 1000, 24
+MOST_MEMORIES = 2  # that a row's note names
 PANELS = ("timelines", "heatmap", "pareto")
 LAUNCH: dict[str, Any] = {"color": FAINT, "lw": 0.8, "ls": ":", "marker": "|", "markevery": [-1]}
 
@@ -51,7 +54,7 @@ def plot_comparison(
 
 
 def _panels(results: Sequence[RunRecord], grid: Grid | None, panel: str | None) -> list[str]:
-    sizes = [result.ub_bytes for result in results if result.ok]
+    sizes = [buffer_bytes(result) for result in results if result.ok]
     if panel is None:
         panels = ["heatmap"] if grid and sizes else []
         if len(sizes) > 2 and (len(set(sizes)) > 1 or len(results) > MOST_ROWS):
@@ -76,7 +79,7 @@ def _panels(results: Sequence[RunRecord], grid: Grid | None, panel: str | None) 
 def _draw_timelines(
     figure: SubFigure, results: Sequence[RunRecord], best: int | None, pitch: float
 ) -> None:
-    """One row for each run's slowest core. Microseconds let chips of different clocks compare."""
+    """A row for each run's slowest core of each kind. Microseconds let unlike clocks compare."""
     _, varying = configurations(results)
     height, legend, axes = pitch * len(results), Legend(), figure.add_subplot()
     marks = {best: ", best"} | dict.fromkeys(ties(results, best), ", tie")
@@ -89,12 +92,13 @@ def _draw_timelines(
         if result.ok:
             timeline, clock = result.timeline, result.timeline.clock_mhz
             window = (0, limit_us * clock)
-            LanePainter(axes, legend, timeline, timeline.slowest, window, clock).summary(band)
+            cores = slowest_by_kind(timeline).values()
+            for core, part in zip(cores, band.split(len(cores)), strict=True):
+                LanePainter(axes, legend, timeline, core, window, clock).summary(part)
             end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
             note = f"{result.task_us:,.2f} µs, {speedup or 1:.2f}x"
-            sizes = (f"{kibibytes(each.used)} of {label(each.name, 8)}" for each in result.memories)
-            note += f"{marks.get(index, '')}\n{', '.join(sizes)}"
+            note += f"{marks.get(index, '')}\n{_sizes(result)}"
         else:
             why = failure(result)
             axes.text(limit_us / 200, band.middle, why, va="center_baseline", **font(8.5, ALARM))
@@ -108,6 +112,13 @@ def _draw_timelines(
     axes.set_xlabel("time (µs)", labelpad=2, **font(8, FAINT))
     axes.tick_params(axis="x", top=len(results) > 12, labeltop=len(results) > 12)
     legend.draw(figure, Line2D([], [], label="launch overhead", **LAUNCH))
+
+
+def _sizes(result: RunRecord) -> str:
+    memories = shown_memories(result)
+    if len(memories) > MOST_MEMORIES:
+        return f"{kibibytes(sum(each.used for each in memories))} of buffers"
+    return ", ".join(f"{kibibytes(each.used)} of {label(each.name, 8)}" for each in memories)
 
 
 def _name(settings: dict[str, object]) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 from rich.cells import cell_len
 
 from aicore_sim.analysis.accounting import LineCost, WaitTotal, account, core_lines
+from aicore_sim.analysis.feeding import FED, find_feeding
+from aicore_sim.analysis.kinds import slowest_by_kind
 from aicore_sim.analysis.limit import Limit, find_limit
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Stall, Timeline
-from aicore_sim.views.wording import counted, printable
+from aicore_sim.views.wording import capital, core_name, counted, printable
 
 MOST_LINES = 12
 NEAR_BOUND = 1.05
@@ -18,6 +20,7 @@ OTHER_RESOURCES = {
     "gm-latency": "GM latency",
     "gm-bandwidth": "contention for GM bandwidth",
     "synchronisation": "synchronisation",
+    "vector-cores": "work on the vector cores",
 }
 BUSY_PARTS = {
     "work": "working",
@@ -38,7 +41,7 @@ WAITS = {
 
 
 def verdict(timeline: Timeline, limit: Limit) -> list[str]:
-    """Two or three sentences: what limits the run, and how far it is from perfect overlap."""
+    """What limits the run, whether the Cube is fed, and how far it is from perfect overlap."""
     if not limit.cycles:
         return []
     first, most = next(iter(limit.shares.items()))
@@ -51,13 +54,13 @@ def verdict(timeline: Timeline, limit: Limit) -> list[str]:
         have = "have one buffer each" if names else "has one buffer"
         sentences = [
             f"The stages take turns, because {queues} {have}.",
-            f"{_capital(resources[first])} is {share}{runner_up}.",
+            f"{capital(resources[first])} is {share}{runner_up}.",
         ]
     elif most < limit.cycles / 2:
         sentences = [f"No one resource limits the run: {resources[first]} is {share}{runner_up}."]
     else:
         sentences = [
-            f"{_capital(resources[first])} limits the run, with {share}"
+            f"{capital(resources[first])} limits the run, with {share}"
             f"{_detail(first, limit) or runner_up}."
         ]
     waves = any(core.follows >= 0 for core in timeline.cores)
@@ -67,8 +70,26 @@ def verdict(timeline: Timeline, limit: Limit) -> list[str]:
     pipe = limit.bound_pipe.title if limit.bound_pipe.number == SCALAR else limit.bound_pipe.name
     return [
         *sentences,
+        *_feeding(timeline, limit, resources),
         f"With perfect overlap {pipe} would need {limit.bound:,} cycles; {taken} {gap}.",
     ]
+
+
+def _feeding(timeline: Timeline, limit: Limit, resources: dict[str, str]) -> list[str]:
+    if not (feeding := find_feeding(timeline, limit.path)):
+        return []
+    if not feeding.busy:
+        return ["The Cube is not used."]
+    busy = f"busy for {feeding.busy / limit.cycles:.0%} of the run"
+    if feeding.busy >= FED * limit.cycles:
+        return [f"The Cube is fed: it is {busy}."]
+    causes = [
+        f"{resources[name]} for {cycles / limit.cycles:.0%}"
+        for place, (name, cycles) in enumerate(feeding.delays.items())
+        if not place or cycles >= limit.cycles / 10
+    ]
+    held_up = f", and held up by {', by '.join(causes)}" if causes else ""
+    return [f"The Cube is starved: it is {busy}{held_up}."]
 
 
 def explanation_entries(timeline: Timeline) -> dict[str, Any]:
@@ -98,34 +119,17 @@ def account_entries(timeline: Timeline, block: int, pipe: int) -> dict[str, Any]
 
 def explanation(timeline: Timeline, limit: Limit, encoding: str) -> Iterator[tuple[str, str]]:
     """The lines of `--explain`, each with its style."""
-    block = timeline.slowest
-    cycles = timeline.cores[block].cycles
-    of_core = f" of core {block}" if len(timeline.cores) > 1 else ""
-    rows = []
-    for pipe in timeline.pipes_of(block):
-        busy, waits = account(timeline, block, pipe.number)
-        words = BUSY_PARTS if pipe.reaches_gm else BUSY_PARTS | {"latency": "busy with latency"}
-        parts = [(words[name], part) for name, part in busy.items() if part]
-        for index, (what, part) in enumerate([*parts, *map(_wait, waits)]):
-            name = "" if index else f"{pipe.stage:<7} {pipe.name}"
-            rows.append([name, what, f"{part:,}", f"{part / cycles:.0%}"])
-    tables = [
-        (f"Every cycle{of_core}, by pipe", ["pipe", "state", "cycles", "share"], rows, 2),
-        ("The critical path, by source line", *_line_table(limit.lines, limit.cycles), 3),
-        (
-            f"The pipes{of_core}, by source line",
-            *_line_table(core_lines(timeline, block), cycles),
-            3,
-        ),
-    ]
-    for title, heading, rows, left in tables:
+    by_pipe, by_line = [], []
+    for core in slowest_by_kind(timeline).values():
+        of_core = f" of {core_name(timeline, core)}" if len(timeline.cores) > 1 else ""
+        lines = _line_table(core_lines(timeline, core), timeline.cores[core].cycles)
+        by_pipe.append((f"Every cycle{of_core}, by pipe", *_pipe_table(timeline, core), 2))
+        by_line.append((f"The pipes{of_core}, by source line", *lines, 3))
+    path = "The critical path, by source line", *_line_table(limit.lines, limit.cycles), 3
+    for title, heading, rows, left in (*by_pipe, path, *by_line):
         first, *rest = _aligned([heading, *rows], left, encoding)
         yield from (("", ""), (f"  {title}", "bold"), (first, "dim"))
         yield from ((row, "") for row in rest)
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
 
 
 def _resource(pipe: Pipe) -> str:
@@ -160,6 +164,19 @@ def _line_entry(line: LineCost) -> dict[str, Any]:
     _, call, pipe, *_ = line
     parts = dict(zip(LineCost._fields[3:], line[3:], strict=True))
     return {**line.where._asdict(), "call": call, "pipe": pipe.name, "cycles": line.cycles, **parts}
+
+
+def _pipe_table(timeline: Timeline, core: int) -> tuple[list[str], list[list[str]]]:
+    cycles = timeline.cores[core].cycles
+    rows = []
+    for pipe in timeline.pipes_of(core):
+        busy, waits = account(timeline, core, pipe.number)
+        words = BUSY_PARTS if pipe.reaches_gm else BUSY_PARTS | {"latency": "busy with latency"}
+        parts = [(words[name], part) for name, part in busy.items() if part]
+        for index, (what, part) in enumerate([*parts, *map(_wait, waits)]):
+            name = "" if index else f"{pipe.stage:<7} {pipe.name}"
+            rows.append([name, what, f"{part:,}", f"{part / cycles:.0%}"])
+    return ["pipe", "state", "cycles", "share"], rows
 
 
 def _line_table(lines: list[LineCost], total: int) -> tuple[list[str], list[list[str]]]:

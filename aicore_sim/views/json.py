@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from aicore_sim.analysis.kinds import slowest_by_kind
+from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding, Mark
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.explanation import account_entries, explanation_entries
-from aicore_sim.views.usage import busiest, slowest_usage
+from aicore_sim.views.usage import busiest, core_usage
 
 
 def run_entry(result: RunRecord) -> dict[str, Any]:
     """One entry of "runs"."""
-    usage, slowest = slowest_usage(result), result.timeline.slowest
+    timeline = result.timeline
     return {
         "kernel": result.kernel,
         "chip": result.chip,
@@ -31,25 +33,36 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
             for memory in result.memories
         },
         "instructions": result.instructions,
-        "bottleneck": busiest(usage).name,
-        "pipes": {
-            pipe.name: {
-                "stage": pipe.stage,
-                "start": used.start,
-                "end": used.end,
-                "busy_cycles": used.busy_cycles,
-                "busy_ratio": used.busy_ratio,
-                "stall_cycles": {
-                    cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
-                },
-                **account_entries(result.timeline, slowest, pipe.number),
+        "bottleneck": busiest(core_usage(timeline, timeline.slowest)).name,
+        "pipes": _pipe_entries(timeline, timeline.slowest),
+        "core_kinds": {
+            kind: {
+                "cycles": int(timeline.cores[core].cycles),
+                "pipes": _pipe_entries(timeline, core),
             }
-            for pipe, used in usage.items()
+            for kind, core in slowest_by_kind(timeline).items()
         },
-        **explanation_entries(result.timeline),
+        **explanation_entries(timeline),
         "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
         "advice": [_advice_entry(advice) for advice in result.advice],
         "findings": [finding_entry(finding) for finding in result.findings],
+    }
+
+
+def _pipe_entries(timeline: Timeline, core: int) -> dict[str, Any]:
+    return {
+        pipe.name: {
+            "stage": pipe.stage,
+            "start": used.start,
+            "end": used.end,
+            "busy_cycles": used.busy_cycles,
+            "busy_ratio": used.busy_ratio,
+            "stall_cycles": {
+                cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
+            },
+            **account_entries(timeline, core, pipe.number),
+        }
+        for pipe, used in core_usage(timeline, core).items()
     }
 
 

@@ -17,10 +17,12 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 from rich.cells import cell_len
 
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.views.style import (
     AXIS_POINTS,
+    HAND_OFF,
     INK,
     PATH,
     PHASES,
@@ -40,6 +42,7 @@ TILE_POINTS = 3  # the least width at which tiles are drawn one by one
 SLICE_POINTS = 3
 MOST_BARS = 800  # in one lane
 MOST_TURNS = 40  # of the critical path's line
+MOST_KEY_COLUMNS = 8
 LETTER_POINTS = 4.6
 
 
@@ -55,6 +58,10 @@ class Band(NamedTuple):
 
     def narrowed(self, share: float) -> "Band":
         return Band(self.middle - self.height * share / 2, self.height * share)
+
+    def split(self, parts: int) -> list["Band"]:
+        height = self.height / parts
+        return [Band(self.top + index * height, height) for index in range(parts)]
 
 
 class Legend:
@@ -79,13 +86,18 @@ class Legend:
         ]
         if PATH in self.colours:
             handles.append(Line2D([], [], color=PATH, linewidth=1.2, label="critical path"))
+        if HAND_OFF in self.colours:
+            arrow: dict[str, Any] = {"linewidth": 0.7, "marker": ">", "markersize": 3}
+            handles.append(Line2D([], [], color=HAND_OFF, label="hand-off", **arrow))
         if TRACK in self.colours:
             handles.append(Patch(color=TRACK, label="idle share, where tiles are averaged"))
         if handles := [*handles, *others]:
             figure.legend(
                 handles=handles,
                 loc="outside lower center",
-                ncols=len(handles) if len(handles) <= 6 else -(-len(handles) // 2),
+                ncols=len(handles)
+                if len(handles) <= 6
+                else min(-(-len(handles) // 2), MOST_KEY_COLUMNS),
                 frameon=False,
                 fontsize=7.5,
                 handlelength=1.3,
@@ -128,7 +140,9 @@ class LanePainter:
         self.block, self.core, self.sites = block, timeline.cores[block], timeline.sites
         self.cycle_points = AXIS_POINTS / (window[1] - window[0])
         self.pipes, self.workers = timeline.pipes_of(block), _workers(timeline, block)
-        legend.stages |= {pipe_colour(pipe): pipe.stage for pipe in self.pipes}
+        # A Cube core's stages have the same names as a vector core's, but other colours.
+        stage = "{0.stage} ({0.name})" if cube_pipe(timeline) else "{0.stage}"
+        legend.stages |= {pipe_colour(pipe): stage.format(pipe) for pipe in self.pipes}
         tiles = tile_starts(timeline, block, window)
         pace = np.diff(tiles).mean() * self.cycle_points if len(tiles) > 8 else np.inf
         self.crowded = bool(pace < TILE_POINTS)
@@ -151,9 +165,8 @@ class LanePainter:
 
     def summary(self, band: Band) -> None:
         """The work of all the pipes but Scalar, as thin lanes that share one band."""
-        height = band.height / len(self.workers)
-        for index, pipe in enumerate(self.workers):
-            lane = Band(band.top + index * height, height).narrowed(0.9)
+        for pipe, part in zip(self.workers, band.split(len(self.workers)), strict=True):
+            lane = part.narrowed(0.9)
             spans = within(on_pipe(self.core.spans, pipe.number), self.window)
             if self.crowded or len(spans) > MOST_BARS:
                 self._bars(self.edges[:1], self.edges[-1:], lane, TRACK)
@@ -196,9 +209,8 @@ class LanePainter:
             layers = [(leases[first], leases[last], fill) for first, last, _, fill in PHASES]
             self._shares(layers, band, len(buffers))
             return
-        height = band.height / len(buffers)
-        for index, buffer in enumerate(buffers):
-            row = Band(band.top + index * height, height).narrowed(0.88)
+        for buffer, part in zip(buffers, band.split(len(buffers)), strict=True):
+            row = part.narrowed(0.88)
             rounds = leases[leases["buffer"] == buffer]
             for first, last, _, colour in PHASES:
                 self._bars(rounds[first], rounds[last], row, colour)
@@ -254,7 +266,7 @@ class LanePainter:
                     start, end = _longest(*_joined(own["start"], own["end"]))
                 pieces.append((start, end, tile, ""))
         for start, end, tile, name in pieces:
-            colour = INK if _is_light(tile) or pipe.unit == "vector" else "white"
+            colour = INK if _is_light(tile) or pipe.unit in ("vector", "matrix") else "white"
             self._name(start, end, band, f"{name} {tile}".strip(), colour)
 
     def _fits(self, start: float, end: float, text: str) -> bool:

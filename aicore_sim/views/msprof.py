@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+from aicore_sim.analysis.kinds import block_of, cube_pipe, is_cube_core, is_mixed
 from aicore_sim.arch.architecture import Pipe
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.result import RunRecord
@@ -18,11 +19,20 @@ from aicore_sim.views.wording import spreadsheet_text
 
 _GIGABYTE = 2**30
 """As the profiler counts one."""
+_UNIT_NAMES = {"scalar": "scalar", "vector": "vec", "matrix": "cube"}
+_PIPE_NAMES = {"FIX": "fixpipe"}
 
 
 def profiler_name(pipe: Pipe) -> str:
     """What the profiler's columns call a pipe."""
-    return {"scalar": "scalar", "vector": "vec"}.get(pipe.unit, pipe.name.lower())
+    return _UNIT_NAMES.get(pipe.unit) or _PIPE_NAMES.get(pipe.name, pipe.name.lower())
+
+
+def sub_block_name(timeline: Timeline, core: int) -> str:
+    """What the profiler calls a core within its block."""
+    if is_cube_core(timeline, core):
+        return "cube0"
+    return f"vector{timeline.cores[core].sub_block}"
 
 
 def _busy(*units: str) -> list[str]:
@@ -65,43 +75,46 @@ def profiler_files(results: Sequence[RunRecord]) -> dict[Path, str]:
         name = re.sub(r"[^\w-]", "_", result.kernel)
         folder = Path(name, str(index)) if len(results) > 1 else Path()
         basics = _basics(result)
-        blocks = [_block(result.timeline, block) for block in range(result.cores)]
+        rows = [_row(result.timeline, core) for core in range(len(result.timeline.cores))]
         # A pipe that the profiler does not know gets its columns after the profiler's own.
-        columns = dict.fromkeys(chain(_PIPE_COLUMNS, *blocks))
+        columns = dict.fromkeys(chain(_PIPE_COLUMNS, *rows))
         files[folder / "OpBasicInfo.csv"] = _table(list(basics), [basics])
-        files[folder / "PipeUtilization.csv"] = _table(list(columns), blocks)
+        files[folder / "PipeUtilization.csv"] = _table(list(columns), rows)
     return files
 
 
 def _basics(result: RunRecord) -> dict[str, object]:
+    timeline = result.timeline
+    mixed = is_mixed(timeline)
     return {
         "Op Name": spreadsheet_text(result.kernel),
-        "Op Type": "vector",
+        "Op Type": "mix" if mixed else "cube" if cube_pipe(timeline) else "vector",
         "Task Duration(us)": float(result.task_us),
         "Block Dim": result.cores,
-        "Mix Block Dim": "NA",
+        "Mix Block Dim": len(timeline.cores) - result.cores if mixed else "NA",
         "Device Id": 0,
         "Pid": "NA",
-        "Current Freq": round(result.timeline.clock_mhz),
-        "Rated Freq": round(result.timeline.clock_mhz),
+        "Current Freq": round(timeline.clock_mhz),
+        "Rated Freq": round(timeline.clock_mhz),
     }
 
 
-def _block(timeline: Timeline, block: int) -> dict[str, object]:
-    core, clock_mhz = timeline.cores[block], timeline.clock_mhz
+def _row(timeline: Timeline, index: int) -> dict[str, object]:
+    core, clock_mhz = timeline.cores[index], timeline.clock_mhz
     side = core.kind.lower()
     row: dict[str, object] = {
-        "block_id": block,
-        "sub_block_id": "vector0",
+        "block_id": block_of(timeline, index),
+        "sub_block_id": sub_block_name(timeline, index),
         f"{side}_time(us)": core.cycles / clock_mhz,
         f"{side}_total_cycles": core.cycles,
     }
-    for pipe in timeline.pipes_of(block):
+    for pipe in timeline.pipes_of(index):
         usage, column = pipe_usage(core, pipe.number), f"{side}_{profiler_name(pipe)}"
         busy_us = usage.busy_cycles / clock_mhz
         row[f"{column}_time(us)"] = busy_us
         row[f"{column}_ratio"] = usage.busy_ratio
-        if pipe.reaches_gm and busy_us:
+        # The profiler has no such column for a Cube core's loads.
+        if pipe.reaches_gm and busy_us and column != "aic_mte2":
             nbytes = int(on_pipe(core.spans, pipe.number)["nbytes"].sum())
             row[f"{column}_active_bw(GB/s)"] = nbytes / _GIGABYTE / (busy_us / 1e6)
     return row

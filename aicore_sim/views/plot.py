@@ -9,23 +9,26 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator
 
+from aicore_sim.analysis.kinds import block_of, cores_of
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.program.timeline import CoreTimeline, Timeline
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.lanes import Band, LanePainter, Legend, Rows, Window, tile_starts
-from aicore_sim.views.style import ALARM, FAINT, INK, font, label, new_figure, style_axes
-from aicore_sim.views.usage import pipe_usage
-from aicore_sim.views.wording import assignments, counted, failure, headline
+from aicore_sim.views.lanes import Band, LanePainter, Legend, Rows, Window, tile_starts, within
+from aicore_sim.views.style import ALARM, FAINT, HAND_OFF, INK, font, label, new_figure, style_axes
+from aicore_sim.views.usage import cross_core_links, pipe_usage
+from aicore_sim.views.wording import assignments, capital, core_name, counted, failure, headline
 
 MOST_FULL_CORES = 4  # more than these get a thin row each
 MOST_CORES = 256
 DETAIL_TILES = 6
+MOST_HAND_OFFS = 100  # more arrows than these would hide the lanes
 # Heights in inches, which are also the unit of the y axis.
 LANE, LANE_GAP, BUFFER_ROW, CORE_ROW, AXIS, MARGINS = 0.3, 0.09, 0.125, 0.24, 0.85, 0.95
-PATH_LANE = 0.16
+PATH_LANE, BLOCK_LANE, BLOCK_GAP = 0.16, 0.2, 0.06
 # Dates are left out, so that the same run gives the same file.
 METADATA: dict[str, dict[str, Any]] = {
     "png": {},
@@ -40,13 +43,15 @@ def plot_timeline(
     cores: Sequence[int] | None = None,
     window: tuple[float | None, float | None] | None = None,
 ) -> Figure:
-    """Draw `cores`, by default the slowest, between the two cycles of `window`."""
+    """Draw `cores`, by default those of the slowest block, between the two cycles of `window`."""
     timeline = result.timeline
     blocks = _chosen_cores(timeline, cores)
     shown = _chosen_window([timeline.cores[block] for block in blocks], window)
     figure, legend = new_figure(MARGINS, _title(result)), Legend()
     if len(blocks) > MOST_FULL_CORES:
         heights = [_draw_overview(figure.add_subplot(), legend, timeline, blocks, shown)]
+    elif len(blocks) > 1 and len({block_of(timeline, core) for core in blocks}) == 1:
+        heights = [_draw_block(figure.add_subplot(), legend, timeline, blocks, shown)]
     else:
         heights = _draw_cores(figure, legend, timeline, blocks, shown)
     figure.set_figheight(MARGINS + sum(heights) + AXIS * len(heights))
@@ -71,7 +76,7 @@ def save_figure(figure: Figure, file: BinaryIO, format: str) -> None:
 
 def _chosen_cores(timeline: Timeline, cores: Sequence[int] | None) -> list[int]:
     if cores is None:
-        return [timeline.slowest]
+        return cores_of(timeline, block_of(timeline, timeline.slowest))
     blocks = list(dict.fromkeys(cores))
     if not 1 <= len(blocks) <= MOST_CORES:
         raise UsageError(f"a plot shows 1 to {MOST_CORES} cores, not {len(blocks)}")
@@ -119,7 +124,7 @@ def _draw_cores(
         lanes = LanePainter(axes, legend, timeline, block, shown)
         heights.append(_draw_core(lanes, timeline.queues, path))
         _time_axes(axes, shown, timeline.clock_mhz)
-        notes = [f"Core {block}"] if len(timeline.cores) > 1 else []
+        notes = [capital(core_name(timeline, block))] if len(timeline.cores) > 1 else []
         if shown is close_up:
             notes.append("Close-up of the marked stretch")
         elif lanes.crowded:
@@ -173,6 +178,73 @@ def _draw_core(lanes: LanePainter, queues: list[str], path: Rows) -> float:
     return top
 
 
+def _draw_block(
+    axes: Axes, legend: Legend, timeline: Timeline, cores: list[int], window: Window
+) -> float:
+    """The cores of one block of a mixed launch, one above the other, without their queues."""
+    rows: list[tuple[Band, str, str]] = []
+    top, path, crowded = 0.0, critical_path(timeline), False
+    bands: dict[int, dict[int, Band]] = {core: {} for core in cores}
+    for core in cores:
+        if top:
+            axes.axhline(top, color="#BBBBBB", linewidth=0.6)
+        top += LANE_GAP
+        lanes, role = LanePainter(axes, legend, timeline, core, window), core_name(timeline, core)
+        crowded |= lanes.crowded
+        for pipe in lanes.pipes:
+            band = bands[core][pipe.number] = Band(top, BLOCK_LANE)
+            lanes.pipe(pipe, band)
+            busy = f"{pipe_usage(lanes.core, pipe.number).busy_ratio:.0%} busy"
+            rows.append((band, label(f"{role}: {pipe.stage} ({pipe.name})", 28), busy))
+            top += BLOCK_LANE + BLOCK_GAP
+        band = Band(top, PATH_LANE).narrowed(0.7)
+        lanes.path(path, band, bands[core])
+        rows.append((band, f"{role}: critical path", "by pipe"))
+        top += PATH_LANE + LANE_GAP
+    label_rows(axes, rows, top)
+    _time_axes(axes, window, timeline.clock_mhz)
+    notes = [f"Block {block_of(timeline, cores[0])}: cores {', '.join(map(str, cores))}"]
+    if crowded:
+        notes.append("Averaged: height is the share of time")
+    if not _draw_hand_offs(axes, legend, timeline, bands, window):
+        notes.append("A narrower window shows the hand-offs")
+    axes.set_title(". ".join(notes), loc="left", **font(9))
+    return top
+
+
+def _draw_hand_offs(
+    axes: Axes,
+    legend: Legend,
+    timeline: Timeline,
+    bands: dict[int, dict[int, Band]],
+    window: Window,
+) -> bool:
+    """An arrow for each wait that another of these cores ended. False if there are too many."""
+    links = cross_core_links(timeline)
+    arrows = [
+        ((since, bands[sender][source].middle), (time, bands[core][pipe].middle))
+        for core in bands
+        for pipe, time, _, _, sender, source, since in within(
+            links[core], window, "since", "time"
+        ).tolist()
+        if sender in bands
+    ]
+    if len(arrows) > MOST_HAND_OFFS:
+        return False
+    style: dict[str, Any] = {
+        "arrowstyle": "-|>",
+        "color": HAND_OFF,
+        "lw": 0.7,
+        "shrinkA": 0,
+        "shrinkB": 0,
+    }
+    for tail, head in arrows:
+        arrow = FancyArrowPatch(tail, head, mutation_scale=7, zorder=4, **style)
+        axes.add_artist(arrow)
+        legend.colours.add(HAND_OFF)
+    return True
+
+
 def _draw_overview(
     axes: Axes, legend: Legend, timeline: Timeline, blocks: list[int], window: Window
 ) -> float:
@@ -183,7 +255,8 @@ def _draw_overview(
         lanes.summary(band)
         lanes.underline_path(path, band)
         slowest = ", slowest" if block == timeline.slowest else ""
-        rows.append((band, f"core {block}", f"{timeline.cores[block].cycles:,} cycles{slowest}"))
+        name = core_name(timeline, block)
+        rows.append((band, name, f"{timeline.cores[block].cycles:,} cycles{slowest}"))
     height = len(blocks) * CORE_ROW
     label_rows(axes, rows, height)
     _time_axes(axes, window, timeline.clock_mhz)

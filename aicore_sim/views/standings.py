@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aicore_sim.analysis.difference import profile, shifts
+from aicore_sim.analysis.kinds import buffer_bytes
 from aicore_sim.program.timeline import MEAN_ERROR
 from aicore_sim.report.profile import Profile
 from aicore_sim.report.result import RunRecord, is_timed
@@ -39,9 +40,7 @@ class Standing(NamedTuple):
 
 def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
     profiles = {
-        index: row.profile or profile(row.timeline, row.ub_bytes)
-        for index, row in enumerate(results)
-        if is_timed(row)
+        index: row.profile or profile(row) for index, row in enumerate(results) if is_timed(row)
     }
     rows = [Standing() for _ in results]
     tied, front, idle = ties(results, best), pareto_front(results), _no_effects(results, profiles)
@@ -70,9 +69,9 @@ def ties(results: Sequence[RunRecord], best: int | None) -> set[int]:
 
 
 def pareto_front(results: Sequence[RunRecord]) -> list[int]:
-    """The rows that no other beats in time or UB without losing in the other, by rising UB."""
+    """The rows that no other beats in time or memory without losing in the other, by memory."""
     points = sorted(
-        (row.ub_bytes, row.task_us, i) for i, row in enumerate(results) if is_timed(row)
+        (buffer_bytes(row), row.task_us, i) for i, row in enumerate(results) if is_timed(row)
     )
     front = points[:1]
     for point in points[1:]:
@@ -139,7 +138,12 @@ def _why_not(before: Profile, after: Profile) -> str:
     stage = max(before.blocked, key=lambda stage: min(before.blocked[stage], after.blocked[stage]))
     limit, other = (max(run.shares, key=run.shares.__getitem__) for run in (before, after))
     same_work = (before.buffers, before.copies) == (after.buffers, after.copies)
-    if same_work and before.buffers and not before.reused and before.ub_bytes != after.ub_bytes:
+    if (
+        same_work
+        and before.buffers
+        and not before.reused
+        and before.buffer_bytes != after.buffer_bytes
+    ):
         return "no buffer is used twice"
     if limit == other and before.shares[limit] > before.task_us / 2 and limit != "gm-latency":
         return f"{names[limit]} limits both"

@@ -8,13 +8,15 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from aicore_sim.analysis.kinds import cube_pipe, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
+from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.views.explanation import explanation, verdict
-from aicore_sim.views.usage import busiest, coverage, on_pipe, slowest_usage
-from aicore_sim.views.wording import assignments, counted, headline, kibibytes, printable
+from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
+from aicore_sim.views.wording import assignments, core_name, counted, headline, kibibytes, printable
 
 PIPE_STYLES = ("white", "blue", "yellow", "green", "magenta", "cyan", "red")
 """By a pipe's number, and round again if there are more pipes."""
@@ -27,7 +29,7 @@ WIDEST_TIMELINE = 100
 
 
 def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> None:
-    """The verdict on the values, the time, the pipes of the slowest core, and the findings."""
+    """The verdict on the values, the time, each kind's slowest core's pipes, and the findings."""
     params = f" ({assignments(result.params)})" if result.params else ""
     say(console, (headline(result), "bold"), params)
     for index, values in enumerate(_verdicts(result)):
@@ -42,25 +44,30 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
         )
     if result.tiling:
         say(console, "  tiling  ", assignments(result.tiling))
-    for name, used, capacity in result.memories:
+    for name, used, capacity in shown_memories(result):
         sizes = f"{kibibytes(used)} of {kibibytes(capacity)}"
         say(console, f"  {name:<7} {sizes} ({used / capacity:.0%})")
     if result.cycles:
-        console.print()
-        _print_timeline(result, console)
+        for core in slowest_by_kind(result.timeline).values():
+            console.print()
+            _print_timeline(result.timeline, core, console)
         _print_limit(result, console, explain)
+        if result.ok and cube_pipe(result.timeline):
+            say(console, ("  advice  none is worked out for a launch with Cube cores", "dim"))
     for advice in result.advice:
         console.print()
         _print_advice(advice, console)
     if result.findings:
         console.print()
-        print_findings(result.findings, console)
+        print_findings(result.findings, console, result.timeline)
     if result.has_errors:
         console.print()
         say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))
 
 
-def print_findings(findings: Iterable[Finding], console: Console) -> None:
+def print_findings(
+    findings: Iterable[Finding], console: Console, timeline: Timeline | None = None
+) -> None:
     """Each finding as a compiler would word it, errors first."""
     for index, finding in enumerate(sorted(findings, key=lambda found: found.severity != "error")):
         if index:
@@ -70,7 +77,7 @@ def print_findings(findings: Iterable[Finding], console: Console) -> None:
             console,
             (f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity]),
             (f": {first}", "bold"),
-            _on_cores(finding.cores),
+            _on_cores(finding.cores, timeline),
         )
         for line in rest:
             say(console, f"  {line}")
@@ -119,23 +126,25 @@ def _verdict(comparison: Comparison) -> tuple[str, str]:
     return f"{name} matches the reference within tolerance ({elements}, {error}){used}", "green"
 
 
-def _print_timeline(result: RunRecord, console: Console) -> None:
+def _print_timeline(timeline: Timeline, index: int, console: Console) -> None:
     """One row a pipe. The darker a character, the busier the pipe in that slice of time."""
-    core = result.timeline.cores[result.timeline.slowest]
-    usage = slowest_usage(result)
-    stage_width = max(len(pipe.stage) for pipe in usage)
-    names = {pipe: f"{pipe.stage:<{stage_width}} {pipe.name}" for pipe in usage}
+    core, usage = timeline.cores[index], core_usage(timeline, index)
+    # Every kind of core gets the same margin and the same scale, so that their rows line up.
+    pipes = [timeline.pipes[number] for own in timeline.kinds.values() for number in own]
+    cycles = timeline.cores[timeline.slowest].cycles
+    stage_width = max(len(pipe.stage) for pipe in pipes)
+    names = {pipe: f"{pipe.stage:<{stage_width}} {pipe.name}" for pipe in pipes}
     name_width = max(map(len, names.values()))
     labels = {
         pipe: f"  {names[pipe]:<{name_width}} {usage[pipe].busy_ratio:4.0%} " for pipe in usage
     }
     margin = max(map(len, labels.values()))
     width = min(max(console.width - margin - 1, 1), WIDEST_TIMELINE)
-    edges = np.linspace(core.start, core.end, width + 1)
+    edges = np.linspace(core.start, core.start + cycles, width + 1)
     shades = ASCII_SHADES if console.options.ascii_only else SHADES
 
-    which = f"core {result.timeline.slowest}" if result.cores > 1 else ""
-    end = f"{core.cycles:,} cycles"
+    which = core_name(timeline, index) if len(timeline.cores) > 1 else ""
+    end = f"{cycles:,} cycles"
     axis = "0" + end.rjust(width - 1) if width > len(end) + 1 else ""
     say(console, (f"  {which:<{name_width}} busy {axis}", "dim"))
     for pipe in usage:
@@ -161,10 +170,13 @@ def _print_limit(result: RunRecord, console: Console, explain: bool) -> None:
             say(console, line)
 
 
-def _on_cores(cores: tuple[int, ...]) -> str:
+def _on_cores(cores: tuple[int, ...], timeline: Timeline | None) -> str:
     if not cores:
         return ""
     others = f", and {len(cores) - 1} more" if len(cores) > 1 else ""
+    # A run that ended before it was timed has none of its cores in the timeline.
+    if timeline and cores[0] < len(timeline.cores):
+        return f" ({core_name(timeline, cores[0])}{others})"
     return f" (core {cores[0]}{others})"
 
 

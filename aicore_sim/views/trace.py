@@ -15,11 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.accounting import scalar_work
-from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.analysis.kinds import block_of, cube_pipe
+from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.op import Location
-from aicore_sim.program.timeline import CoreTimeline, Site
+from aicore_sim.program.timeline import CoreTimeline, Site, Timeline
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.usage import on_pipe
+from aicore_sim.views.msprof import sub_block_name
+from aicore_sim.views.usage import cross_core_links, on_pipe
 
 FIRST_THREAD = 1
 """Perfetto takes thread 0 for the one numbered like its process, which would merge two pipes."""
@@ -41,30 +43,44 @@ def write_trace(results: Sequence[RunRecord], file: TextIO) -> None:
 
 
 def _events(results: Sequence[RunRecord]) -> Iterator[str]:
-    for block in range(max((result.cores for result in results), default=0)):
-        yield _metadata("process_name", block, 0, name=f"core{block}")
-        yield _metadata("process_sort_index", block, 0, sort_index=block)
-        timelines = (result.timeline for result in results if block < result.cores)
-        pipes = {pipe.number: pipe for each in timelines for pipe in each.pipes_of(block)}
-        for place, pipe in enumerate(pipes.values()):
+    processes: dict[str, dict[int, Pipe]] = {}
+    for timeline in (result.timeline for result in results):
+        for index, name in enumerate(_process_names(timeline)):
+            pipes = {pipe.number: pipe for pipe in timeline.pipes_of(index)}
+            processes.setdefault(name, {}).update(pipes)
+    ids = {name: pid for pid, name in enumerate(processes)}
+    for name, pid in ids.items():
+        yield _metadata("process_name", pid, 0, name=name)
+        yield _metadata("process_sort_index", pid, 0, sort_index=pid)
+        for place, pipe in enumerate(processes[name].values()):
             thread = FIRST_THREAD + pipe.number
-            yield _metadata("thread_name", block, thread, name=pipe.title.upper())
-            yield _metadata("thread_sort_index", block, thread, sort_index=place)
+            yield _metadata("thread_name", pid, thread, name=pipe.title.upper())
+            yield _metadata("thread_sort_index", pid, thread, sort_index=place)
     launch_us, flow_ids = 0.0, count(1)
     for result in results:
         timeline, launch = result.timeline, _Launch(result, launch_us)
-        for block, core in enumerate(timeline.cores):
-            # Of events at one time, a flow binds to the slice that was written just before it.
-            yield from launch.flags(core, block, flow_ids)
-            yield from launch.instructions(core, block)
-            yield from launch.occupancy(core, block)
-            yield from launch.bandwidth(core, block)
+        pids = [ids[name] for name in _process_names(timeline)]
+        # Of events at one time, a flow binds to the slice that was written just before it.
+        if cube_pipe(timeline):
+            yield from launch.cross_core_flags(pids, flow_ids)
+        for pid, core in zip(pids, timeline.cores, strict=True):
+            yield from launch.flags(core, pid, flow_ids)
+            yield from launch.instructions(core, pid)
+            yield from launch.occupancy(core, pid)
+            yield from launch.bandwidth(core, pid)
         last_us = max(core.end for core in timeline.cores) / timeline.clock_mhz
         launch_us += max(result.task_us, last_us)
 
 
-def _metadata(kind: str, block: int, thread: int, **args: object) -> str:
-    return json.dumps({"ph": "M", "name": kind, "pid": block, "tid": thread, "args": args})
+def _process_names(timeline: Timeline) -> list[str]:
+    cores = range(len(timeline.cores))
+    if cube_pipe(timeline):
+        return [f"block{block_of(timeline, i)}.{sub_block_name(timeline, i)}" for i in cores]
+    return [f"core{index}" for index in cores]
+
+
+def _metadata(kind: str, pid: int, thread: int, **args: object) -> str:
+    return json.dumps({"ph": "M", "name": kind, "pid": pid, "tid": thread, "args": args})
 
 
 def _opening(site: Site, kernel: str) -> str:
@@ -88,9 +104,9 @@ class _Launch:
         sites = *result.timeline.sites, DISPATCH
         self._openings = [_opening(site, result.kernel) for site in sites]
 
-    def instructions(self, core: CoreTimeline, block: int) -> Iterator[str]:
+    def instructions(self, core: CoreTimeline, pid: int) -> Iterator[str]:
         openings = self._openings
-        closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + SCALAR}}}'
+        closing = f'e-3,"pid":{pid},"tid":{FIRST_THREAD + SCALAR}}}'
         starts, ends, sites = scalar_work(core)
         for site, start, end in _rows(sites, self._ns(starts), self._ns(ends)):
             yield f'{openings[site]}"}},"ts":{start}e-3,"dur":{end - start}{closing}'
@@ -98,7 +114,7 @@ class _Launch:
             if pipe == SCALAR:
                 continue
             spans = on_pipe(core.spans, pipe)
-            closing = f'e-3,"pid":{block},"tid":{FIRST_THREAD + pipe}}}'
+            closing = f'e-3,"pid":{pid},"tid":{FIRST_THREAD + pipe}}}'
             times = self._ns(spans["start"]), self._ns(spans["end"])
             for site, tile, nbytes, start, end in _rows(
                 spans["site"], spans["tile"], spans["nbytes"], *times
@@ -109,7 +125,7 @@ class _Launch:
                     f'"}},"ts":{start}e-3,"dur":{end - start}{closing}'
                 )
 
-    def flags(self, core: CoreTimeline, block: int, ids: Iterator[int]) -> Iterator[str]:
+    def flags(self, core: CoreTimeline, pid: int, ids: Iterator[int]) -> Iterator[str]:
         """A slice of no length for each set and each wait, and the arrow that joins them."""
         openings, flags = self._openings, core.handoffs
         # A run that was saved without Scalar's calls lacks the sets' sites too.
@@ -118,36 +134,51 @@ class _Launch:
         waits = FIRST_THREAD + flags["target"], self._ns(flags["passed"]), flags["site"]
         for source, raised, set_site, target, passed, site in _rows(*sets, *waits):
             flow = f'"name":"flag","cat":"flag","id":{next(ids)}'
-            tail = f'"ts":{raised}e-3,"pid":{block},"tid":{source}}}'
-            head = f'"ts":{passed}e-3,"pid":{block},"tid":{target}}}'
+            tail = f'"ts":{raised}e-3,"pid":{pid},"tid":{source}}}'
+            head = f'"ts":{passed}e-3,"pid":{pid},"tid":{target}}}'
             yield (
                 f'{openings[set_site]}, set"}},"dur":0,{tail},\n{{"ph":"s",{flow},{tail},\n'
                 f'{openings[site]}, wait"}},"dur":0,{head},\n{{"ph":"f","bp":"e",{flow},{head}'
             )
 
-    def occupancy(self, core: CoreTimeline, block: int) -> Iterator[str]:
+    def cross_core_flags(self, pids: list[int], ids: Iterator[int]) -> Iterator[str]:
+        """The same for each wait that another core ended. `pids` has each core's process."""
+        for pid, links in zip(pids, cross_core_links(self._timeline), strict=True):
+            sets = links["core"], FIRST_THREAD + links["source"], self._ns(links["since"])
+            waits = FIRST_THREAD + links["pipe"], self._ns(links["time"]), links["site"]
+            for sender, source, raised, target, passed, site in _rows(*sets, *waits):
+                opening = self._openings[site]
+                flow = f'"name":"cross-core flag","cat":"flag","id":{next(ids)}'
+                tail = f'"ts":{raised}e-3,"pid":{pids[sender]},"tid":{source}}}'
+                head = f'"ts":{passed}e-3,"pid":{pid},"tid":{target}}}'
+                yield (
+                    f'{{"ph":"X","name":"Signal","dur":0,{tail},\n{{"ph":"s",{flow},{tail},\n'
+                    f'{opening}, wait"}},"dur":0,{head},\n{{"ph":"f","bp":"e",{flow},{head}'
+                )
+
+    def occupancy(self, core: CoreTimeline, pid: int) -> Iterator[str]:
         """For each queue, its buffers that are allocated, and those between EnQue and DeQue."""
         for queue in np.unique(core.leases["queue"]).tolist():
             leases = core.leases[core.leases["queue"] == queue]
             name, ones = self._timeline.queues[queue], np.ones(len(leases), np.int64)
             for series, first, last in (("in use", "alloc", "free"), ("queued", "enque", "deque")):
-                yield from self._counter(name, series, block, leases[first], leases[last], ones)
+                yield from self._counter(name, series, pid, leases[first], leases[last], ones)
 
-    def bandwidth(self, core: CoreTimeline, block: int) -> Iterator[str]:
+    def bandwidth(self, core: CoreTimeline, pid: int) -> Iterator[str]:
         """Each copy's bytes, spread evenly from its issue to its completion."""
-        own = self._timeline.pipes_of(block)
+        own = [self._timeline.pipes[pipe] for pipe in self._timeline.kinds[core.kind]]
         for direction, name in BANDWIDTHS.items():
             pipes = [pipe.number for pipe in own if (pipe.reads_gm, pipe.writes_gm) == direction]
             spans = core.spans[np.isin(core.spans["pipe"], pipes)]
             starts, ends = spans["start"] - spans["lead"], spans["end"]
             rates = spans["nbytes"] / np.maximum(ends - starts, 1) * self._timeline.clock_mhz / 1000
-            yield from self._counter(name, "GB/s", block, starts, ends, rates)
+            yield from self._counter(name, "GB/s", pid, starts, ends, rates)
 
     def _counter(
         self,
         name: str,
         series: str,
-        block: int,
+        pid: int,
         starts: NDArray[Any],
         ends: NDArray[Any],
         amounts: NDArray[Any],
@@ -156,7 +187,7 @@ class _Launch:
         times, moment = np.unique(self._ns(np.r_[starts, ends]), return_inverse=True)
         levels = np.abs(np.bincount(moment, np.r_[amounts, -amounts]).cumsum().round(3))
         changed = np.diff(levels, prepend=-1) != 0
-        opening = f'{{"ph":"C","name":{json.dumps(name)},"pid":{block},"args":{{"{series}":'
+        opening = f'{{"ph":"C","name":{json.dumps(name)},"pid":{pid},"args":{{"{series}":'
         for level, time in _rows(levels[changed], times[changed]):
             yield f'{opening}{level}}},"ts":{time}e-3}}'
 

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.arch.architecture import Pipe
-from aicore_sim.program.timeline import CoreTimeline, Stall
-from aicore_sim.report.result import RunRecord
+from aicore_sim.program.timeline import CoreTimeline, Stall, Timeline
+from aicore_sim.report.result import MemoryUse, RunRecord
 
 
 class Usage(NamedTuple):
@@ -35,11 +36,20 @@ def pipe_usage(core: CoreTimeline, pipe: int) -> Usage:
     return Usage(int(start), int(end), busy, busy / max(core.cycles, 1), stall_cycles)
 
 
-def slowest_usage(result: RunRecord) -> dict[Pipe, Usage]:
-    """Reports describe the slowest core, because it decides when the launch ends."""
-    timeline, block = result.timeline, result.timeline.slowest
-    core = timeline.cores[block]
-    return {pipe: pipe_usage(core, pipe.number) for pipe in timeline.pipes_of(block)}
+def core_usage(timeline: Timeline, core: int) -> dict[Pipe, Usage]:
+    return {pipe: pipe_usage(timeline.cores[core], pipe.number) for pipe in timeline.pipes_of(core)}
+
+
+def cross_core_links(timeline: Timeline) -> list[NDArray[np.void]]:
+    """For each core, the LINKs of its waits that another core ended."""
+    return [core.links[core.links["core"] != index] for index, core in enumerate(timeline.cores)]
+
+
+def shown_memories(result: RunRecord) -> list[MemoryUse]:
+    """A Cube core has many memories, so its launches show only those that are in use."""
+    if cube_pipe(result.timeline):
+        return [memory for memory in result.memories if memory.used]
+    return result.memories
 
 
 def busiest(usage: dict[Pipe, Usage]) -> Pipe:

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
+from aicore_sim.analysis.kinds import cube_pipe
+from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import MemoryUse, RunRecord
 
@@ -28,6 +31,10 @@ def spreadsheet_text(value: object) -> str:
     return f"'{text}" if is_formula else text
 
 
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -41,7 +48,19 @@ def assignments(settings: dict[str, object]) -> str:
 
 
 def headline(result: RunRecord) -> str:
-    return f"{result.kernel} on {result.chip}, {counted(result.cores, 'core')}"
+    cores = counted(result.cores, "core")
+    if cube_pipe(result.timeline):
+        kinds = Counter(core.kind for core in result.timeline.cores)
+        cores = " and ".join(counted(number, kind) for kind, number in kinds.items())
+    return f"{result.kernel} on {result.chip}, {cores}"
+
+
+def core_name(timeline: Timeline, core: int) -> str:
+    """Such as "core 3". With Cube cores it is the kind and its GetBlockIdx, such as "AIV 3"."""
+    if not cube_pipe(timeline):
+        return f"core {core}"
+    kinds = [each.kind for each in timeline.cores[: core + 1]]
+    return f"{kinds[-1]} {kinds.count(kinds[-1]) - 1}"
 
 
 def first_error(result: RunRecord) -> Finding:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from aicore_sim.analysis.kinds import buffer_bytes
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.run.settings import Settings
@@ -116,6 +117,8 @@ def _grid(lists: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
 
 
 def best_row(rows: Sequence[Result]) -> int | None:
-    """The quickest correct row; in a tie, the first of those that use the least UB."""
+    """The quickest correct row; in a tie, the first of those that use the least buffer memory."""
     correct = (index for index, row in enumerate(rows) if row.ok)
-    return min(correct, key=lambda index: (rows[index].task_us, rows[index].ub_bytes), default=None)
+    return min(
+        correct, key=lambda index: (rows[index].task_us, buffer_bytes(rows[index])), default=None
+    )

@@ -45,7 +45,7 @@ class Job(NamedTuple):
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
             if is_timed(result):
-                result.profile = profile(result.timeline, result.ub_bytes)
+                result.profile = profile(result)
         return JobResult(Outcome(outcome.results, outcome.findings), trials)
 
     def lost(self, how: str) -> JobResult:

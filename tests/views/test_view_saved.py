@@ -49,7 +49,7 @@ def test_a_field_that_an_older_file_lacks_gets_its_default(path):
         (lambda description: description["runs"][0].update(params=3), "damaged"),
         (lambda description: description["runs"][0]["timeline"].update(sites=[]), "damaged"),
         (lambda description: description["runs"][0]["timeline"].update(kinds={}), "damaged"),
-        (lambda description: description["runs"][0]["timeline"]["pipes"].pop(), "damaged"),
+        (lambda description: description["runs"][0]["timeline"]["pipes"].pop(3), "damaged"),
         (lambda description: description["runs"][0]["timeline"]["pipes"].reverse(), "damaged"),
         (lambda description: description["runs"][0].update(instructions="3"), "damaged"),
     ],

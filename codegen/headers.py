@@ -86,9 +86,12 @@ def _enumeration(enum: type[Enum]) -> str:
 
 
 def _structs(export: Export) -> Iterator[str]:
+    by_name: dict[str, list[Overload]] = {}
     for layout in DECLARATIONS[export.value].overloads:
+        by_name.setdefault(layout.name or export.name, []).append(layout)
+    for name, (layout, *constructors) in by_name.items():
         signature = parse(layout.signature, export.value)
-        name, fields = layout.name or export.name, signature.parameters
+        fields = signature.parameters
         lines = [*_template(signature), f"struct {name} {{"]
         lines += [f"    {_field(each, export.value)}" for each in fields]
         lines.append("")
@@ -96,9 +99,22 @@ def _structs(export: Export) -> Iterator[str]:
             lines.append(f"    {name}() = default;")
             lines.append(listed(f"    constexpr {name}(", list(map(_declarator, fields)), ")"))
             lines.append(listed("        : ", list(map(_initializer, fields)), " {}"))
+        for constructor in constructors:
+            lines += _constructor(name, fields, parse(constructor.signature, export.value))
         arguments = _arguments(signature, layout, export.value)
         lines.append(listed("    AICORE_SIM_STRUCT(", [f'"{export.path}"', *arguments], ")"))
         yield "\n".join([*lines, "};"])
+
+
+def _constructor(name: str, fields: tuple[Parameter, ...], signature: Signature) -> list[str]:
+    """A further one, which takes some of the fields in an order of its own."""
+    by_name, given = {each.name: each for each in fields}, [p.name for p in signature.parameters]
+    declarators = [_declarator(by_name[each]) for each in given]
+    initializers = [_initializer(each) for each in fields if each.name in given]
+    return [
+        listed(f"    constexpr {name}(", declarators, ")"),
+        listed("        : ", initializers, " {}"),
+    ]
 
 
 def _field(field: Parameter, struct: type) -> str:

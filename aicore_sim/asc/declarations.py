@@ -23,7 +23,8 @@ one that its Python signature spells out.
     $name                    the call's C++ name
 
 A struct lists its fields likewise: in parentheses if it has a constructor, and in braces if it is
-an aggregate. Their names in C++ are in camel case, and `a as b|c` gives a field two.
+an aggregate. Their names in C++ are in camel case, and `a as b|c` gives a field two. A later list
+for the same struct is one more constructor.
 """
 
 from collections.abc import Callable, Mapping

@@ -19,6 +19,7 @@ from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.recorder import Halt, Recorder
+from aicore_sim.machine.unit_flags import UnitFlags
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.finding import Journal
@@ -101,6 +102,7 @@ class Recording:
                     raise
                 end_kernel()
             report_modes_left_on(core)
+            core.state(UnitFlags).finish(core)
             check_flags_at_exit(core)
             core.scalar.cache.flush()  # the compiler adds this at every kernel's exit
             finished = True

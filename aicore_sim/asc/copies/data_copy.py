@@ -12,6 +12,7 @@ from aicore_sim.asc.copies.fractals import Nd2NzParams, Nz2NdParamsFull, copy_to
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
+from aicore_sim.asc.cube.fixpipe import DataCopyCO12DstParams, copy_result
 from aicore_sim.asc.declarations import (
     NAMES,
     declare,
@@ -86,22 +87,27 @@ class DataCopyPadExtParams:
     padding_value: float = 0
 
 
+_Params = DataCopyParams | Nd2NzParams | Nz2NdParamsFull | DataCopyCO12DstParams
+
+
 @declare(
     "DataCopy",
     *(f"<T>({tensors}, {extent})" for tensors in _DIRECTIONS for extent in _EXTENTS),
     f"<T>({_IN}, count as params: Nd2NzParams)",
     f"<T>({_OUT}, count as params: Nz2NdParamsFull)",
+    "<T, U>(dst: Global<T>, src: Local<U>, count as params: DataCopyCO12DstParams)",
+    "<T, U>(dst: Local<T>, src: Local<U>, count as params: DataCopyCO12DstParams)",
 )
 @decoded
 def data_copy(
     dst: Tensor,
     src: Tensor,
-    count: int | DataCopyParams | Nd2NzParams | Nz2NdParamsFull | Sequence[SliceInfo] | None = None,
+    count: int | _Params | Sequence[SliceInfo] | None = None,
     slice_list2: Sequence[SliceInfo] | None = None,
     dim_value: int = 1,
     *,
     repeat_params: DataCopyParams | None = None,
-    intri_params: DataCopyParams | Nd2NzParams | Nz2NdParamsFull | None = None,
+    intri_params: _Params | None = None,
     slice_list1: Sequence[SliceInfo] | None = None,
 ) -> None:
     """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice.
@@ -110,6 +116,9 @@ def data_copy(
     """
     core = enter(NAMES[data_copy])
     form = repeat_params or intri_params or slice_list1 or count
+    if isinstance(form, DataCopyCO12DstParams):
+        copy_result(core, dst, src, form)
+        return
     if isinstance(form, Sequence):
         _copy_slice(core, dst, src, form[:dim_value], (slice_list2 or ())[:dim_value])
         return

@@ -3,6 +3,7 @@
 
 #include "aicore_sim/generated/adv.h"
 #include "aicore_sim/generated/copies.h"
+#include "aicore_sim/generated/cube.h"
 #include "aicore_sim/generated/memory.h"
 #include "aicore_sim/generated/sync.h"
 #include "aicore_sim/generated/system.h"

@@ -116,6 +116,20 @@ void DataCopy(const GlobalTensor<T> &dst, const LocalTensor<T> &src, const Nz2Nd
     aicore_sim::call(here, "data_copy", dst, src, params);
 }
 
+template <class T, class U>
+void DataCopy(const GlobalTensor<T> &dst, const LocalTensor<U> &src, const DataCopyCO12DstParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "data_copy", dst, src, params);
+}
+
+template <class T, class U>
+void DataCopy(const LocalTensor<T> &dst, const LocalTensor<U> &src, const DataCopyCO12DstParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "data_copy", dst, src, params);
+}
+
 template <class T>
 void DataCopyPad(const LocalTensor<T> &dst, const GlobalTensor<T> &src,
                  const DataCopyExtParams &dataCopyParams,

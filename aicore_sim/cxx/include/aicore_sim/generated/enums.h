@@ -3,10 +3,19 @@
 
 #include "aicore_sim/generated/host_enums.h"
 
+AICORE_SIM_ENUM(enum, QuantMode_t, "QuantModes", NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE,
+                VQF322B8_PRE, REQ8, VREQ8)
+
 AICORE_SIM_ENUM(enum, pipe_t, "PipeID", PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL,
                 PIPE_FIX)
 
 namespace AscendC {
+
+AICORE_SIM_ENUM(enum class, CO2Layout, "CO2Layout", NZ, ROW_MAJOR, COLUMN_MAJOR)
+
+AICORE_SIM_ENUM(enum class, HF32Mode, "HF32Mode", DISABLE, ENABLE)
+
+AICORE_SIM_ENUM(enum class, HF32TransMode, "HF32TransMode", NEAREST_EVEN, NEAREST_ZERO)
 
 AICORE_SIM_ENUM(enum class, TPosition, "TPosition", GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT,
                 VECCALC, MAX, TSCM, C2PIPE2GM, SPM, SHM, C2PIPE2LOCAL, LCM = VECCALC)

@@ -241,6 +241,100 @@ struct SliceInfo {
     AICORE_SIM_STRUCT("SliceInfo", startIndex, endIndex, stride, burstLen, shapeValue)
 };
 
+struct FixpipeParamsV220 {
+    int64_t nSize = 0;
+    int64_t mSize = 0;
+    int64_t srcStride = 0;
+    int64_t dstStride = 0;
+    QuantMode_t quantPre = QuantMode_t::NoQuant;
+    uint64_t deqScalar = 0;
+    int64_t ndNum = 1;
+    int64_t srcNdStride = 0;
+    int64_t dstNdStride = 0;
+    bool reluEn = false;
+    int64_t unitFlag = 0;
+    bool isChannelSplit = false;
+
+    FixpipeParamsV220() = default;
+    constexpr FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride,
+                                QuantMode_t quantPre, uint64_t deqScalar, int64_t ndNum, int64_t srcNdStride,
+                                int64_t dstNdStride, bool reluEn, int64_t unitFlag, bool isChannelSplit)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), quantPre(quantPre),
+          deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride),
+          reluEn(reluEn), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
+    constexpr FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride,
+                                bool reluEn)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn) {}
+    constexpr FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride,
+                                bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, int64_t ndNum,
+                                int64_t srcNdStride, int64_t dstNdStride, int64_t unitFlag)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), quantPre(quantPre),
+          deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride),
+          reluEn(reluEn), unitFlag(unitFlag) {}
+    AICORE_SIM_STRUCT("FixpipeParamsV220", nSize, mSize, srcStride, dstStride, quantPre, deqScalar, ndNum,
+                      srcNdStride, dstNdStride, reluEn, unitFlag, isChannelSplit)
+};
+
+struct DataCopyCO12DstParams {
+    int64_t nSize = 0;
+    int64_t mSize = 0;
+    int64_t dstStride = 0;
+    int64_t srcStride = 0;
+    QuantMode_t quantPre = QuantMode_t::NoQuant;
+    int64_t reluPre = 0;
+    bool channelSplit = false;
+    bool nz2ndEn = false;
+    int64_t unitFlag = 0;
+    uint8_t sid = {};
+
+    DataCopyCO12DstParams() = default;
+    constexpr DataCopyCO12DstParams(int64_t nSize, int64_t mSize, int64_t dstStride, int64_t srcStride,
+                                    QuantMode_t quantPre, int64_t reluPre, bool channelSplit, bool nz2ndEn,
+                                    int64_t unitFlag, uint8_t sid)
+        : nSize(nSize), mSize(mSize), dstStride(dstStride), srcStride(srcStride), quantPre(quantPre),
+          reluPre(reluPre), channelSplit(channelSplit), nz2ndEn(nz2ndEn), unitFlag(unitFlag), sid(sid) {}
+    constexpr DataCopyCO12DstParams(int64_t nSize, int64_t mSize, int64_t dstStride, int64_t srcStride,
+                                    QuantMode_t quantPre, int64_t reluPre, bool channelSplit, bool nz2ndEn)
+        : nSize(nSize), mSize(mSize), dstStride(dstStride), srcStride(srcStride), quantPre(quantPre),
+          reluPre(reluPre), channelSplit(channelSplit), nz2ndEn(nz2ndEn) {}
+    AICORE_SIM_STRUCT("DataCopyCO12DstParams", nSize, mSize, dstStride, srcStride, quantPre, reluPre,
+                      channelSplit, nz2ndEn, unitFlag)
+};
+
+struct MmadParams {
+    int64_t m = 0;
+    int64_t n = 0;
+    int64_t k = 0;
+    int64_t unitFlag = 0;
+    bool cmatrixSource = false;
+    bool cmatrixInitVal = true;
+    bool kDirectionAlign = false;
+    bool isBias = false;
+    int64_t fmOffset = 0;
+    bool enSsparse = false;
+    bool enWinogradA = false;
+    bool enWinogradB = false;
+    bool disableGemv = {};
+
+    MmadParams() = default;
+    constexpr MmadParams(int64_t m, int64_t n, int64_t k, int64_t unitFlag, bool cmatrixSource,
+                         bool cmatrixInitVal, bool kDirectionAlign, bool isBias, int64_t fmOffset,
+                         bool enSsparse, bool enWinogradA, bool enWinogradB, bool disableGemv)
+        : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource), cmatrixInitVal(cmatrixInitVal),
+          kDirectionAlign(kDirectionAlign), isBias(isBias), fmOffset(fmOffset), enSsparse(enSsparse),
+          enWinogradA(enWinogradA), enWinogradB(enWinogradB), disableGemv(disableGemv) {}
+    constexpr MmadParams(int64_t m, int64_t n, int64_t k, int64_t unitFlag, bool cmatrixSource,
+                         bool cmatrixInitVal)
+        : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource),
+          cmatrixInitVal(cmatrixInitVal) {}
+    constexpr MmadParams(int64_t m, int64_t n, int64_t k, bool isBias, int64_t fmOffset, bool enSsparse,
+                         bool enWinogradA, bool enWinogradB)
+        : m(m), n(n), k(k), isBias(isBias), fmOffset(fmOffset), enSsparse(enSsparse),
+          enWinogradA(enWinogradA), enWinogradB(enWinogradB) {}
+    AICORE_SIM_STRUCT("MmadParams", m, n, k, unitFlag, cmatrixSource, cmatrixInitVal, kDirectionAlign, isBias,
+                      fmOffset, enSsparse, enWinogradA, enWinogradB)
+};
+
 struct CheckLocalMemoryIAParam {
     int64_t enableBit = 0;
     int64_t startAddr = 0;

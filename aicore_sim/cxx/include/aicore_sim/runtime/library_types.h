@@ -7,6 +7,12 @@
 
 namespace AscendC {
 
+struct FixpipeConfig {
+    CO2Layout format = CO2Layout::ROW_MAJOR;
+    bool isToUB = false;
+};
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
+
 constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 enum class FmodAlgo { NORMAL, ITERATION_COMPENSATION };
 struct FmodConfig {

@@ -21,9 +21,9 @@ class GmCopy(NamedTuple):
 
 def gm_copy(op: Op, operand: int = 0) -> GmCopy | None:
     """None for an Op that is no copy, or that stays inside the core."""
-    if op.kind != Kind.COPY:
+    if op.kind != Kind.COPY or not op.reads:
         return None
-    local, gm = sorted(op.reads + op.writes, key=lambda access: access.in_gm)
+    local, gm = sorted((op.reads[0], *op.writes), key=lambda access: access.in_gm)
     return GmCopy(op, gm.at(operand), local) if gm.in_gm else None
 
 

@@ -14,7 +14,7 @@ from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.device.check import findings
 from aicore_sim.cxx.build.dialect import Entry, Parameter
-from aicore_sim.cxx.build.library import Library, build, core_macros
+from aicore_sim.cxx.build.library import Library, build_kernels, core_macros
 from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
@@ -92,7 +92,7 @@ class CxxKernel(Kernel):
     def _built_for(self, arch: Architecture) -> tuple[Library, Entry]:
         macros = core_macros(arch)
         if macros not in self._builds:
-            library = build(self._library.sources, macros)
+            library = build_kernels(self._library.sources, arch)
             entry = choose_entry(library, self._entry.name)
             if len(entry.parameters) != len(self._entry.parameters):
                 raise UsageError(f"{entry.name} has other parameters on architecture {arch.name}")

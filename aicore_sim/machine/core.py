@@ -103,10 +103,14 @@ class Core(MemoryUser):
         self.report(
             "invalid-argument",
             f"{what} does nothing, since it needs a {other} core and "
-            + (f"a {spelling} kernel has none" if spelling else "the kernel declares no type"),
+            + (
+                f"a {spelling} kernel has none"
+                if spelling
+                else "the kernel, which declares no type, has none"
+            ),
             fix=f"give the kernel a type with {other} cores, such as "
             + ("__mix__(1, 2)" if native else "kernel_type=KernelType.MIX_AIC_1_2"),
-            severity="warning" if spelling else "error",
+            severity="warning" if spelling or self.lineup.cube_cores else "error",
             cause="the other kind of core",
         )
 

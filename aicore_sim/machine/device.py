@@ -38,6 +38,7 @@ class Device:
     auto_sync: bool = True
     hosted: bool = False
     kernel_type: KernelType | None = None
+    table: OpTable = field(default_factory=OpTable)
 
     def __post_init__(self) -> None:
         self.lineup = lineup = Lineup(self.chip, self.blocks, self.kernel_type)
@@ -49,7 +50,6 @@ class Device:
         self.flag_writes = FlagWrites(line_bytes, max(at_once, self.chip.cores), cores)
         self.dirty_lines: DirtyLines = defaultdict(dict)
         self.scalar_stores: dict[tuple[int, int], tuple[int, bytes]] = {}
-        self.table = OpTable()
         self.footprints = Footprints(self.chip, self.table)
         self.decoded: defaultdict[str, dict[tuple[object, ...], Any]] = defaultdict(dict)
         """By kind of core, the steps of each distinct call; see `asc.decode`."""

@@ -30,3 +30,5 @@ KERNEL_TYPES = {
 
 DEDUCED = KernelType(0, 1, True)
 """What the compiler makes of vector code that declares no type."""
+CUBE_ONLY, MIXED = KernelType(1, 0, True), KernelType(1, 2, True)
+"""And of Cube code, and of code for both."""

@@ -45,7 +45,7 @@ class Recording:
             raise UsageError(f"a launch has between 1 and {MAX_BLOCKS} blocks, not {blocks}")
         self._launch, self._settings, self._journal = launch, settings, journal
         chip, source = settings.chip, launch.source or PythonSource()
-        gm, self._kernel = _place_arguments(launch, settings)
+        gm, self._kernel = place_arguments(launch, settings)
         options = settings.values, settings.seed, settings.auto_sync, settings.hosted
         self.device = Device(chip, gm, blocks, journal, source, *options, launch.kernel_type)
         self._left: dict[int, LastingRegisters] = {}
@@ -196,7 +196,7 @@ class Recording:
         )
 
 
-def _place_arguments(
+def place_arguments(
     launch: Launch, settings: Settings
 ) -> tuple[GlobalMemory, Callable[[], object]]:
     """GM, and the kernel with a pointer for each array, even those in `*args` and `**kwargs`."""

@@ -12,7 +12,7 @@ from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.front import Tree
-from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
+from aicore_sim.cxx.build.library import Library, Sources, build_kernels, preprocess
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
@@ -47,7 +47,7 @@ class CxxFiles:
             raise UsageError("--operator is for a program's main, which makes its own tensors")
         operators = Provider(bindings.operators, sources, settings)
         with operators.explaining():
-            library = build(operators.sources, core_macros(settings.chip.arch))
+            library = build_kernels(operators.sources, settings.chip.arch)
             if library.has_main and not _names_a_launch(bindings):
                 library.require_known(bindings.params)
                 return run_main(self.name, library, operators, bindings, settings)

@@ -8,7 +8,7 @@ from aicore_sim.arch.architecture import load_architecture
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cxx.build.library import Sources, build, core_macros
+from aicore_sim.cxx.build.library import Sources, build_kernels
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry
 from aicore_sim.targets.operators.loaded import LoadedOperator
 
@@ -43,7 +43,7 @@ def load(
     )
     if len(paths) == 1 and paths[0].is_dir():
         return LoadedOperator(sources, entry)
-    library = build(sources, core_macros(load_architecture()))
+    library = build_kernels(sources, load_architecture())
     library.require_known(sources.overrides)
     return CxxKernel(library, choose_entry(library, entry))
 

@@ -130,8 +130,3 @@ def test_pools_that_share_memory_deal_out_the_same_addresses():
 
     assert rules(aicore_sim.simulate(kernel)) == []
     assert addresses == [64, 64]
-
-
-def test_a_cube_position_is_not_simulated():
-    with pytest.raises(aicore_sim.NotSimulatedError, match="Cube"):
-        aicore_sim.simulate(lambda: asc.TQue(asc.TPosition.A1, 1))

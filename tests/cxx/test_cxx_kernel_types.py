@@ -22,7 +22,7 @@ __global__ __mix__(0, 1) void fine() { SyncAll(); Meet<0>(); }
 __global__ __mix__(0, 1) void pair() { Meet<1>(); }
 __global__ __mix__(0, 1) void with_cube() { SyncAll<false>(); }
 __global__ __aicore__ void undeclared() { SyncAll<false>(); }
-__global__ __mix__(1, 2) void mixed() { SyncAll<false>(); Meet<1>(); }
+__global__ __mix__(1, 2) void mixed() { SyncAll<false>(); if ASCEND_IS_AIV { Meet<1>(); } }
 
 __global__ __vector__ void leaves_atomic() { TPipe pipe; SetAtomicAdd<float>(); }
 __global__ __vector__ void store(__gm__ float *z, bool resets)
@@ -65,7 +65,7 @@ def test_each_launch_of_a_program(cli):
         "pair": [("flag-misuse", "error")],
         "with_cube": [("deadlock", "error")],
         "undeclared": [("deadlock", "warning")],
-        "mixed": [("not-simulated", "warning")],
+        "mixed": [],
         "leaves_atomic": [("leak", "warning")],
         "store": [],
     }

@@ -1,6 +1,7 @@
 """Turns preprocessed Ascend C into C++. Every line keeps its number."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class Translation(NamedTuple):
 
 def translate(unit: Unit, instance: str | None = None) -> Translation:
     """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
-    edits = [*_launches(unit.code), *_settled_conditions(unit.code)]
+    edits = [*_launches(unit), *_settled_conditions(unit.code)]
     if not _WORTH_PARSING.search(unit.code):
         return Translation(unit.edited(edits), [], False)
     tree, entries = Tree(unit), []
@@ -84,15 +85,20 @@ def _settled_conditions(code: str) -> Iterator[Edit]:
             yield found.start(), found.start() + len("if"), "if constexpr"
 
 
-def _launches(code: str) -> Iterator[Edit]:
+def _launches(unit: Unit) -> Iterator[Edit]:
     """`<<<` is no C++, so launches are found among the tokens and not in the tree."""
+    code = unit.code
     for launch in re.finditer("<<<", code):
         if not code[launch.start() - 16 : launch.start()].rstrip().endswith("operator"):
-            yield from _launch(code, launch.start())
+            site = zlib.crc32(ascii(unit.place(launch.start())).encode())
+            yield from _launch(code, launch.start(), site)
 
 
-def _launch(code: str, opening: int) -> list[Edit]:
-    """`f<T><<<n, l2, stream>>>(a, b)` becomes `launcher("f", <a lambda of f<T>>, n, ...)(a, b)`."""
+def _launch(code: str, opening: int, site: int) -> list[Edit]:
+    """`f<T><<<n, ...>>>(a)` becomes `launcher<site>("f", <a lambda of f<T>>, n, ...)(a)`.
+
+    The site stands for its line, by which it is found in the build for another kind of core.
+    """
     closing = re.compile(r">>>\s*\(").search(code, opening)
     before = code[max(opening - 2000, 0) : opening]
     end = len(before.rstrip())
@@ -104,7 +110,7 @@ def _launch(code: str, opening: int) -> list[Edit]:
         return []
     shift = opening - len(before) + max(end - 200, 0)
     start, name = shift + callee.start(), callee[1]
-    head = f'::aicore_sim::launcher("{name}", [&](auto &&...aicore_sim_a) {{ '
+    head = f'::aicore_sim::launcher<{site}u>("{name}", [&](auto &&...aicore_sim_a) {{ '
     return [
         (start, start, head),
         (shift + callee.start(1), shift + callee.end(1), safe_name(name)),

@@ -1,10 +1,11 @@
 """Reads an entry's kernel type from its qualifier, or from what KERNEL_TASK_TYPE leaves behind."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from aicore_sim.cxx.build.front import Function
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.text import source_text
+from aicore_sim.cxx.build.unit import Unit, without_comments_and_strings
 from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES, KernelType
 from aicore_sim.program.op import Location
 
@@ -13,6 +14,21 @@ _NUMBER = r"[\s(]*(0[xX][\da-fA-F]+|0|[1-9]\d*)[uUlL]*[\s)]*"
 _VALUE = r"\s*(?:\w*::)*(?P<type>\w+)\s*\)"
 _FOR_KEY = re.compile(rf"aicore_sim_key_type\s*\({_NUMBER},{_NUMBER},{_VALUE}")
 _DEFAULT = re.compile(rf"aicore_sim_default_type\s*\({_VALUE}")
+
+
+_CUBE_WORK = re.compile(
+    r"\b(Mmad\w*|LoadData\w*|Fixpipe|Matmul(Impl)?\s*<|\w+Position::([ABC][12]|CO1|TSCM)\b"
+    r"|Hardware::L[01]|KERNEL_TYPE_(MIX_)?AIC)"
+)
+
+
+def may_use_cube(unit: Unit, cube_macros: Iterable[str]) -> bool:
+    """Whether a kernel in it that declares no type could turn out to have work for the Cube."""
+    code = unit.code
+    texts = [source_text(file) for file in unit.users_files() if file.is_file()]
+    if any(macro in text for macro in cube_macros for text in texts):
+        code = without_comments_and_strings("\n".join(texts))  # with what #if has left out
+    return bool(_CUBE_WORK.search(code))
 
 
 def kernel_type(unit: Unit, entry: Function, entries: Sequence[Function]) -> KernelType:

@@ -8,7 +8,6 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,15 +18,18 @@ from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.cache import cache_folder as cache_folder
 from aicore_sim.cxx.build.cache import cached_path, replacing
 from aicore_sim.cxx.build.compilation import compile_units
-from aicore_sim.cxx.build.device.check import Remark, check_launches, check_units
+from aicore_sim.cxx.build.device.check import Remark
 from aicore_sim.cxx.build.diagnostics import compiler_errors, failure
 from aicore_sim.cxx.build.dialect import Entry, translate
 from aicore_sim.cxx.build.front import Parameter
+from aicore_sim.cxx.build.kernel_types import may_use_cube
 from aicore_sim.cxx.build.preprocessor import Macros as Macros
-from aicore_sim.cxx.build.preprocessor import Preprocessed, preprocessed, record_of
 from aicore_sim.cxx.build.preprocessor import Sources as Sources
 from aicore_sim.cxx.build.preprocessor import preprocess as preprocess
+from aicore_sim.cxx.build.preprocessor import preprocessed, record_of
 from aicore_sim.cxx.build.toolchain import find_compiler
+from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.machine.cores.lineup import CUBE
 from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Location
 
@@ -45,6 +47,8 @@ class Library:
     macros: Macros
     remarks: list[Remark]
     """What a card's compiler would refuse, or build otherwise."""
+    cube_path: Path | None = None
+    """The build for Cube cores, if an entry may need one. `path` serves the host and the rest."""
 
     def require_known(self, names: Iterable[str], arguments: Iterable[str] = ()) -> None:
         known = self.constants.union(arguments)
@@ -52,42 +56,60 @@ class Library:
             raise UsageError(unknown("parameter, constant or macro", name, sorted(known)))
 
 
-def core_macros(arch: Architecture) -> Macros:
-    """The macros of the architecture, and of the kind of core that its launches run on."""
-    kind = next(iter(arch.kinds.values()))
-    return tuple((arch.macros | kind.macros).items())
+def core_macros(arch: Architecture, kind: str = "") -> Macros:
+    """The macros of the architecture, and of a kind of core: by default its first."""
+    return tuple((arch.macros | arch.kinds[kind or next(iter(arch.kinds))].macros).items())
+
+
+def build_kernels(sources: Sources, arch: Architecture) -> Library:
+    """Build for each kind of core that the entries need."""
+    return build(sources, core_macros(arch), core_macros(arch, CUBE) if CUBE in arch.kinds else ())
 
 
 @progress.busy("compiling")
-def build(sources: Sources, macros: Macros) -> Library:
-    record = record_of(sources, macros, "library")
-    if (built := record.recall()) is None:
+def build(sources: Sources, macros: Macros, cube_macros: Macros = ()) -> Library:
+    record = record_of(sources, macros, ("library", cube_macros))
+    built = record.recall()
+    if built is None or not (cache_folder() / (built["cube"] or "")).exists():
         started = time.time_ns()
-        view = preprocessed(sources, macros)
-        built = _build(view, sources, macros)
-        record.keep(built, view.units, started)
+        built, units = _build(sources, macros, cube_macros)
+        record.keep(built, units, started)
     entries = [_entry(*each) for each in built["entries"]]
     path, constants = cache_folder() / built["file"], frozenset(built["constants"])
-    remarks = [Remark(*each) for each in built["remarks"]]
-    return Library(path, entries, built["main"], constants, sources, macros, remarks)
+    cube_path = cache_folder() / built["cube"] if built["cube"] else None
+    return Library(path, entries, built["main"], constants, sources, macros, cube_path)
 
 
-def _build(view: Preprocessed, sources: Sources, macros: Macros) -> dict[str, Any]:
-    translated = [translate(unit, sources.instance) for unit in view.units]
-    units, remarks = [each.unit for each in translated], []
-    with ThreadPoolExecutor(1) as beside:
-        checked = beside.submit(check_units, [] if sources.host else units)
-        objects = compile_units(find_compiler(), units)
-    if not sources.host:
-        remarks = [*checked.result(), *check_launches(view.units, sources, macros)]
-    entries = {entry.name: entry for each in translated for entry in each.entries}
-    return {
-        "file": _link(objects).name,
+def _build(
+    sources: Sources, macros: Macros, cube_macros: Macros
+) -> tuple[dict[str, Any], list[Unit]]:
+    """The library's record, and the units that were read for it."""
+    views = [preprocessed(sources, macros)]
+    builds = [[translate(unit, sources.instance) for unit in views[0].units]]
+    types = [entry.kernel_type for each in builds[0] for entry in each.entries]
+    own_macros = [name for name, _ in set(cube_macros).difference(macros)]
+    has_cube = bool(cube_macros) and any(each.cube_cores for each in types)
+    if cube_macros and not all(each.spelling for each in types):
+        has_cube = has_cube or any(may_use_cube(unit, own_macros) for unit in views[0].units)
+    if has_cube:
+        views.append(preprocessed(sources, cube_macros))
+        builds.append([translate(unit, sources.instance) for unit in views[1].units])
+    entries = {e.name: e for translated in builds[::-1] for t in translated for e in t.entries}
+    has_main = any(each.has_main for each in builds[0])
+    if not any(each.vector_cores for each in types) and has_main == any(
+        each.has_main for each in builds[-1]
+    ):
+        builds = builds[-1:]
+    objects = iter(compile_units(find_compiler(), [t.unit for each in builds for t in each]))
+    files = [_link([next(objects) for _ in each]).name for each in builds]
+    built = {
+        "file": files[0],
+        "cube": files[-1] if has_cube else None,
         "entries": list(entries.values()),
-        "main": any(each.has_main for each in translated),
-        "constants": sorted(view.constants),
-        "remarks": remarks,
+        "main": has_main,
+        "constants": sorted({name for view in views for name in view.constants}),
     }
+    return built, [unit for view in views for unit in view.units]
 
 
 def _entry(name: str, parameters: list[Any], symbol: str, declared: list[Any]) -> Entry:

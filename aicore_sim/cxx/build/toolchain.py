@@ -23,7 +23,10 @@ _HOW_TO_GET_ONE = (
 # behaviour, such as a missing return, that an optimiser turns into a crash.
 _FLAGS = ("-std=gnu++17", "-O0", "-fPIC", "-w", "-fwrapv", "-ffp-contract=off")
 _QUICK_FLAGS = ("-pipe", "-fvisibility-inlines-hidden", "-fno-asynchronous-unwind-tables")
-_GCC_FLAGS = ("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-fmax-errors=200")
+_GCC_FLAGS = (
+    *("-fpermissive", "-Wno-narrowing", "-ftrack-macro-expansion=0", "-fmax-errors=200"),
+    "-fno-gnu-unique",  # or the builds for two kinds of core would share their inline variables
+)
 _CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
 
 Completed = subprocess.CompletedProcess[bytes]

@@ -2,20 +2,27 @@
 
 import ctypes
 import functools
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from aicore_sim import asc
-from aicore_sim.base.errors import CompileError, UsageError, unknown
+from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output
+from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output, in_child
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
+from aicore_sim.machine.core import current
+from aicore_sim.machine.cores.lineup import CUBE, VECTOR
 from aicore_sim.machine.lasting import LastingRegisters
+from aicore_sim.program.kernel_type import CUBE_ONLY, DEDUCED, MIXED, KernelType
 from aicore_sim.run.launch import Launch
+from aicore_sim.run.probe import has_work
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_in_process
 from aicore_sim.views.result import Result
@@ -50,25 +57,20 @@ class Host:
         self.params: dict[str, Any] = {}
         self._registers: dict[int, LastingRegisters] = {}
         self._status, self._send = status, send
-        try:
-            # PyDLL keeps the GIL, and raises what a call back into Python left pending.
-            self._native = ctypes.PyDLL(str(library.path))
-        except OSError as error:
-            missing = str(error).rpartition("undefined symbol: ")[2]
-            raise CompileError(
-                f"{_readable(missing)} is used but not defined; is a source file missing?"
-            ) from None
-        self._run = self._native.aicore_sim_run
-        self._run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64]
-        self._run.restype = None
+        self._native = _load(library.path)
+        self._cube = _load(library.cube_path) if library.cube_path else None
 
     def exports(self, symbol: str) -> bool:
         return bool(symbol) and hasattr(self._native, symbol)
 
     def call(self, symbol: str, *arguments: Any, block: int = -1) -> None:
         """Call an exported `void symbol(void *tuple)`, on the host or else as a block."""
-        function = ctypes.cast(self._native[symbol], ctypes.c_void_p)
-        self._run(ctypes.addressof(self._status), function, id(arguments), block)
+        native = self._native if block < 0 else self._of_this_core()
+        function = ctypes.cast(native[symbol], ctypes.c_void_p)
+        native.aicore_sim_run(ctypes.addressof(self._status), function, id(arguments), block)
+
+    def _of_this_core(self) -> ctypes.PyDLL:
+        return self._cube if self._cube and asc.ascend_is_aic() else self._native
 
     def main(self, argv: Sequence[bytes]) -> int:
         strings = (ctypes.c_char_p * (len(argv) + 1))(*argv)
@@ -86,12 +88,12 @@ class Host:
 
         def kernel() -> None:
             nonlocal left
-            block = asc.get_block_idx()
-            if block == 0:
-                left = blocks
+            core = current()
+            if core.index == 0:
+                left = len(core.lineup.cores)
                 self._status.allow(seconds)
             try:
-                body(block)
+                body(core.block)
             finally:
                 left -= 1
                 if not left:
@@ -101,15 +103,49 @@ class Host:
         self._send(Started(launch.name, blocks))
         flush_output()
         launch = replace(launch, kernel=kernel, source=CxxSource(self._status))
+        if self._cube and not (launch.kernel_type and launch.kernel_type.spelling):
+            trial = replace(launch, kernel=lambda: body(current().block))
+            launch.kernel_type = self._deduce_type(trial)
         result = run_in_process(launch, self.settings)
         self._status.allow()
         flush_output()
         return result
 
-    def launch(self, name: str, blocks: int, function: int, data: int, *pointers: int) -> None:
+    def _deduce_type(self, launch: Launch) -> KernelType:
+        """The card's compiler goes by the instructions in each build; this, by those that run."""
+        if not self._has_work(launch, CUBE):
+            return DEDUCED
+        return MIXED if self._has_work(launch, VECTOR) else CUBE_ONLY
+
+    def _has_work(self, launch: Launch, kind: str) -> bool:
+        """A trial that fails counts as work, so that the launch itself shows the fault."""
+
+        def trial(status: Status, send: Send) -> int:
+            for stream in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            with suppress(Exception):
+                send(has_work(launch, self.settings, kind))
+            return 0
+
+        self._status.allow()
+        return False not in list(in_child(trial, self.settings.seconds_allowed))
+
+    def launch(
+        self, name: str, blocks: int, site: str, function: int, data: int, *pointers: int
+    ) -> None:
         """For `<<<>>>`. There is a pointer for each argument: 0 if it is anything else."""
         status = ctypes.addressof(self._status)
-        self._launch(name, blocks, pointers, lambda block: self._run(status, function, data, block))
+
+        def body(block: int) -> None:
+            native = self._of_this_core()
+            own = function if native is self._native else native.aicore_sim_site(site.encode())
+            if not own:
+                raise NotSimulatedError(
+                    f"a launch of {name} that is not the same in the build for Cube cores"
+                )
+            native.aicore_sim_run(status, own, data, block)
+
+        self._launch(name, blocks, pointers, body)
 
     def launch_entry(self, name: str, blocks: int, *arguments: Any) -> None:
         """For ACLRT_LAUNCH_KERNEL, which knows the kernel only by name."""
@@ -140,6 +176,22 @@ class Host:
         self.services.device.clock_us += result.task_us
         self._send(result)
         self._status.allow(self.settings.seconds_allowed)
+
+
+@functools.cache
+def _load(path: Path) -> ctypes.PyDLL:
+    try:
+        # PyDLL keeps the GIL, and raises what a call back into Python left pending.
+        native = ctypes.PyDLL(str(path))
+    except OSError as error:
+        missing = str(error).rpartition("undefined symbol: ")[2]
+        raise CompileError(
+            f"{_readable(missing)} is used but not defined; is a source file missing?"
+        ) from None
+    run, site = native.aicore_sim_run, native.aicore_sim_site
+    run.argtypes, run.restype = [*[ctypes.c_void_p] * 3, ctypes.c_int64], None
+    site.argtypes, site.restype = [ctypes.c_char_p], ctypes.c_void_p
+    return native
 
 
 def _readable(symbol: str) -> str:

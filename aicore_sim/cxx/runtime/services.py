@@ -28,6 +28,7 @@ from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.machine.memory.storage import Memory
 from aicore_sim.machine.raw import expose
+from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES
 from aicore_sim.program.op import Location
 
 
@@ -152,9 +153,9 @@ class Services:
 
     def default_to_cube(self, name: str) -> None:
         """KERNEL_TASK_TYPE_DEFAULT asks for Cube cores, though the tiling key's type may not."""
-        declared = current().device.kernel_type
-        if declared is None or declared.cube_cores or not declared.spelling:
-            self.not_simulated(f"a kernel for the Cube unit ({name})")
+        declared, name = current().device.kernel_type or DEDUCED, name.rpartition(":")[2]
+        if not declared.spelling and KERNEL_TYPES.get(name, ())[:2] != declared[:2]:
+            self.not_simulated(f"a kernel type that a condition chooses ({name})")
 
     def refuse(self, reason: str) -> None:
         raise NotSimulatedError(reason)

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.lacking import IN_REPOSITORY
-from aicore_sim.cxx.build.library import Library, Sources, build, core_macros, preprocess
+from aicore_sim.cxx.build.library import (
+    Library,
+    Sources,
+    build,
+    build_kernels,
+    core_macros,
+    preprocess,
+)
 from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
@@ -48,6 +55,7 @@ class Builds:
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
         self._project, self._macros = project, core_macros(settings.chip.arch)
+        self._arch = settings.chip.arch
         self._sources, self._entry = replace(sources, overrides={}), entry
         self._variants: dict[str, Variant] = {}
         self.host: Library | None = None
@@ -80,7 +88,7 @@ class Builds:
         caller = kernel_source.caller(function, node, arguments)
         if selection := view.template_keys.selection(arguments):
             caller += kernel_source.declared_type(selection.kernel_type)
-        library = build(self._kernel_sources(view.path, recipe, before, caller), self._macros)
+        library = build_kernels(self._kernel_sources(view.path, recipe, before, caller), self._arch)
         layout = StructLayout.of(self._structs, generated)
         if own and (in_kernel := StructLayout.in_tree(view.tree, own)):
             if on_host := layout or self._host_copy(own, view):

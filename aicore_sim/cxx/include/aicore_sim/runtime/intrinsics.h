@@ -3,7 +3,7 @@
 
 #include "aicore_sim/generated/calls.h"
 
-inline int64_t get_block_idx() { return aicore_sim::call<int64_t>({}, "get_block_idx"); }
+inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return aicore_sim::call<int64_t>({}, "get_block_num"); }
 
 inline int64_t get_subblockid() { return aicore_sim::call<int64_t>({}, "get_sub_block_idx"); }

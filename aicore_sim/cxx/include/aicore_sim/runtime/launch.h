@@ -1,6 +1,8 @@
 // The ways into native code: from Python, and from a host program's <<<>>>.
 #pragma once
 
+#include <typeinfo>
+
 #include "aicore_sim/runtime/bridge.h"
 
 extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *position,
@@ -87,7 +89,23 @@ uintptr_t as_address(const T &value)
     }
 }
 
-template <class Kernel>
+// Every <<<>>> of this build. The build for the other kind of core has the same names.
+struct __attribute__((visibility("hidden"))) Site {
+    static inline Site *last;
+    const char *name;
+    void (*run)(void *);
+    Site *previous;
+
+    Site(const char *name, void (*run)(void *)) : name(name), run(run), previous(last) { last = this; }
+};
+
+template <uint32_t line, class Block>
+struct SiteOf {
+    static void run(void *block) { (*static_cast<Block *>(block))(); }
+    static inline Site site{typeid(SiteOf).name(), run};
+};
+
+template <uint32_t line, class Kernel>
 struct Launcher {
     const char *name;
     Kernel kernel;
@@ -98,20 +116,32 @@ struct Launcher {
     void operator()(const A &...arguments) const
     {
         auto block = [&] { kernel(as_argument(arguments)...); };
-        void (*run)(void *) = [](void *data) { (*static_cast<decltype(block) *>(data))(); };
-        call(here, "host.launch", name, blocks, run, &block, as_address(arguments)...);
+        using Own = SiteOf<line, decltype(block)>;
+        static_cast<void>(&Own::site);
+        call(here, "host.launch", name, blocks, typeid(Own).name(), &Own::run, &block,
+             as_address(arguments)...);
     }
 };
 
 // What `name<<<blocks, l2, stream>>>` is rewritten to. A launch is complete when it returns.
-template <class Kernel, class L2 = int, class Stream = int>
-Launcher<Kernel> launcher(const char *name, Kernel kernel, int64_t blocks, L2 = {}, Stream = {},
-                          AICORE_SIM_HERE)
+template <uint32_t line, class Kernel, class L2 = int, class Stream = int>
+Launcher<line, Kernel> launcher(const char *name, Kernel kernel, int64_t blocks, L2 = {}, Stream = {},
+                                AICORE_SIM_HERE)
 {
     return {name, kernel, blocks, here};
 }
 
 }  // namespace aicore_sim
+
+extern "C" __attribute__((weak)) void *aicore_sim_site(const char *name)
+{
+    for (auto *site = aicore_sim::Site::last; site; site = site->previous) {
+        if (__builtin_strcmp(site->name, name) == 0) {
+            return reinterpret_cast<void *>(site->run);
+        }
+    }
+    return nullptr;
+}
 
 extern "C" __attribute__((weak)) void aicore_sim_main(void *tuple)
 {

@@ -77,6 +77,25 @@ private:
     const Self &self() const { return static_cast<const Self &>(*this); }
 };
 
+// The two ends of the TQue at a position.
+constexpr AscendC::TPosition queue_source(AscendC::TPosition position)
+{
+    using P = AscendC::TPosition;
+    switch (position) {
+    case P::VECIN: case P::A1: case P::B1: case P::C1: case P::TSCM: return P::GM;
+    case P::A2: return P::A1;
+    case P::B2: return P::B1;
+    case P::C2: case P::C2PIPE2GM: return P::C1;
+    default: return position;
+    }
+}
+
+constexpr AscendC::TPosition queue_target(AscendC::TPosition position)
+{
+    using P = AscendC::TPosition;
+    return position == P::VECOUT || position == P::CO1 ? P::GM : position;
+}
+
 }  // namespace aicore_sim
 
 namespace AscendC {
@@ -153,8 +172,10 @@ public:
 };
 
 template <TPosition pos, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
-                             pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
+class TQue : public TQueBind<aicore_sim::queue_source(pos), aicore_sim::queue_target(pos), depth, mask> {};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
 template <TPosition pos = TPosition::VECCALC>
 class TBuf : public aicore_sim::Owner<TBuf<pos>> {
@@ -280,10 +301,10 @@ public:
     template <class T>
     LocalTensor<T> Alloc(int64_t tileSize, AICORE_SIM_HERE)
     {
-        return Alloc<TPosition::VECCALC, T>(tileSize, here);
+        return Alloc<position, T>(tileSize, here);
     }
     template <class T, uint32_t tileSize>
-    LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<TPosition::VECCALC, T>(tileSize, here); }
+    LocalTensor<T> Alloc(AICORE_SIM_HERE) { return Alloc<position, T>(tileSize, here); }
     template <class Trait>
     LocalTensor<Trait> Alloc(AICORE_SIM_HERE)
     {
@@ -293,6 +314,15 @@ public:
     {
         return aicore_sim::method<uint32_t>(here, "get_cur_addr", *this);
     }
+
+private:
+    static constexpr TPosition position = hard == Hardware::L1       ? TPosition::A1
+                                          : hard == Hardware::L0A    ? TPosition::A2
+                                          : hard == Hardware::L0B    ? TPosition::B2
+                                          : hard == Hardware::L0C    ? TPosition::CO1
+                                          : hard == Hardware::BIAS   ? TPosition::C2
+                                          : hard == Hardware::FIXBUF ? TPosition::C2PIPE2GM
+                                                                     : TPosition::VECCALC;
 };
 
 template <class T, TPosition pos>

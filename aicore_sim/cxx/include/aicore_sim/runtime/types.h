@@ -33,10 +33,10 @@ constexpr bool aicore_sim_key_type(uint64_t, uint64_t, KernelMetaType) { return 
     ::aicore_sim::call(::aicore_sim::Here::now(), "services.default_to_cube", #kind)
 #define KERNEL_TASK_TYPE(key, kind)
 
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -98,4 +98,8 @@ struct IsSameType : std::is_same<T, U> {};
 
 }  // namespace AscendC
 
+#ifdef __DAV_C220_CUBE__
+constexpr int32_t g_coreType = AscendC::AIC;
+#else
 constexpr int32_t g_coreType = AscendC::AIV;
+#endif

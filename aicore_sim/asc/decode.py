@@ -16,17 +16,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial, wraps
-from typing import Any, NamedTuple, ParamSpec
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.asc.declarations import NAMES
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, is_for_this_core
-from aicore_sim.machine.core import Core, Step, current, running
+from aicore_sim.machine.core import Core, Step, current, enter, running
 from aicore_sim.program.stream import NO_TILE
 
 P = ParamSpec("P")
+R = TypeVar("R")
 
 MOST_KEPT = 1 << 15
 """When a launch has decoded so many calls, it starts again with none."""
@@ -93,6 +94,20 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
             core.tile = core.next_round() if place is None else given[place].allocation.tile
         for step in steps:
             step(core)
+
+    return call
+
+
+def vector_only(body: Callable[P, R]) -> Callable[P, R]:
+    """For a vector call that is not `decoded`. On a Cube core it does nothing, and gives 0."""
+
+    @wraps(body)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if current().ub.size:
+            return body(*args, **kwargs)
+        core = enter(NAMES.get(call, body.__name__))
+        core.leave_to_other_kind(core.call)
+        return cast(R, 0)
 
     return call
 

@@ -44,6 +44,8 @@ class FlagFaults:
                     (op.where, "set here, and never awaited"),
                     fix="wait for it before the kernel returns",
                     core=self._core,
+                    # This has hung a card, where the flag was the one that frees L0C.
+                    severity="error" if self._event(op) == "FIX_M" and not op.automatic else None,
                 )
                 fault.subject = self._event(op)
 

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.checks.accesses import WRITE, AccessTable, Trace
+from aicore_sim.checks.names import name_cores
 from aicore_sim.checks.ragged import Ints, offsets_of, ranges
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import Program
-from aicore_sim.report.finding import describe_cores, describe_elements
+from aicore_sim.report.finding import describe_elements
 
 
 class _Stores(NamedTuple):
@@ -35,8 +36,8 @@ class Output:
         rows = np.flatnonzero((self._stores.starts <= byte) & (byte < self._stores.ends))
         if not len(rows):
             return []
-        core = self._stores.cores[rows[-1]]
-        return [(self._where(rows[-1]), f"core {core} writes element {element}")]
+        core = name_cores(self._program, [int(self._stores.cores[rows[-1]])])
+        return [(self._where(rows[-1]), f"{core} writes element {element}")]
 
     def last_store(self) -> list[tuple[Location, str]]:
         ends = self._stores.ends
@@ -69,7 +70,7 @@ class Output:
         stored = np.bincount(stores.cores, stores.ends - stores.starts) // self._itemsize
         cores = np.flatnonzero(hit)
         if 0 < len(cores) < np.count_nonzero(stored) and (2 * hit > stored)[cores].all():
-            return f"the share of {describe_cores(cores.tolist())}"
+            return f"the share of {name_cores(self._program, cores.tolist())}"
         return ""
 
     def _where(self, row: np.intp) -> Location:

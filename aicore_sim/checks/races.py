@@ -7,6 +7,7 @@ from typing import NamedTuple
 from aicore_sim.arch.architecture import GM, SCALAR
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.checks.accesses import CONFLICTS, READ, modes_of, shared_bytes
+from aicore_sim.checks.names import name_cores, name_pair
 from aicore_sim.checks.shadow import Event
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Op
@@ -74,25 +75,39 @@ class Races:
         assert conflict is not None
         name, place = self._place(self._program.streams[later.core], conflict)
         if conflict.earlier_writes and conflict.later_writes:
-            summary = f"cores {earlier.core} and {later.core} both write {place}"
+            summary = f"{name_pair(self._program, earlier.core, later.core)} both write {place}"
             summary += " with the same values" if harmless else ""
             fix = "give each core its own part, or make both copies atomic"
         else:
             writer, reader = (earlier, later) if conflict.earlier_writes else (later, earlier)
-            summary = f"core {writer.core} writes and core {reader.core} reads {place}"
-            fix = "put SyncAll between the two, or give each core its own part"
+            summary = f"{self._name(writer)} writes and {self._name(reader)} reads {place}"
+            fix = self._fix_across(writer, reader)
         report = partial(
             self._journal.add,
             "cross-core-race",
             f"{summary}, and nothing orders them",
-            (first.where, f"core {earlier.core} {_verb(conflict.earlier_writes)}"),
-            (second.where, f"core {later.core} {_verb(conflict.later_writes)}"),
+            (first.where, f"{self._name(earlier)} {_verb(conflict.earlier_writes)}"),
+            (second.where, f"{self._name(later)} {_verb(conflict.later_writes)}"),
             fix=fix,
             severity="warning" if harmless else "error",
         )
         fault = self._report(cause, later.core, report, conflict)
         fault.subject = name
         fault.corrupts = conflict.earlier_writes != conflict.later_writes
+
+    def _name(self, event: Event) -> str:
+        return name_cores(self._program, [event.core])
+
+    def _fix_across(self, writer: Event, reader: Event) -> str:
+        first, second = (self._program.streams[each.core] for each in (writer, reader))
+        if first.kind == second.kind:
+            return "put SyncAll between the two, or give each core its own part"
+        if first.block != second.block:
+            return "put SyncAll<false> between the two, or give each block its own part"
+        return (
+            "call CrossCoreSetFlag in mode 2 on the pipe of the one that comes first, "
+            "and CrossCoreWaitFlag before the other"
+        )
 
     def _only_repeats(self, earlier: Event, later: Event) -> bool:
         """Whether two stores meet only where the later leaves the values as they were."""
@@ -112,8 +127,8 @@ class Races:
         name = self._program.regions[store.gm.space].name
         self._journal.add(
             "cross-core-race",
-            f"cores {earlier.core} and {later.core} store different bytes of one {BLOCK}-byte "
-            f"block of {name}; sources disagree on whether that is safe",
+            f"{name_pair(self._program, earlier.core, later.core)} store different bytes of one "
+            f"{BLOCK}-byte block of {name}; sources disagree on whether that is safe",
             (store.where, "stores part of a block"),
             fix=f"split the work between cores at multiples of {BLOCK} bytes",
             core=later.core,
@@ -233,7 +248,11 @@ class Races:
 
 def _is_store_then_load(first: Op, second: Op) -> bool:
     copies = first.kind is Kind.COPY and second.kind is Kind.COPY
-    return copies and first.writes[0].in_gm and second.reads[0].in_gm
+    return (
+        copies
+        and any(each.in_gm for each in first.writes[:1])
+        and any(each.in_gm for each in second.reads[:1])
+    )
 
 
 def _verb(writes: bool) -> str:

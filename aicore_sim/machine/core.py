@@ -93,7 +93,7 @@ class Core(MemoryUser):
         """One of its own, or an empty stand-in for one that only the other kind of core has."""
         return self.memories.get(space) or Memory(space, np.empty(0, np.uint8), fresh=False)
 
-    def leave_to_other_kind(self, what: str) -> None:
+    def leave_to_other_kind(self, what: str, rule: str = "invalid-argument") -> None:
         """Skip work that this kind of core cannot do. It is a fault if no core does it."""
         if self.lineup.is_mixed:
             return
@@ -101,7 +101,7 @@ class Core(MemoryUser):
         spelling = declared.spelling if declared else ""
         native = type(self.source) is not PythonSource
         self.report(
-            "invalid-argument",
+            rule,
             f"{what} does nothing, since it needs a {other} core and "
             + (
                 f"a {spelling} kernel has none"

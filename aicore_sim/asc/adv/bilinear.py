@@ -7,6 +7,7 @@ from aicore_sim.asc.adv.batches import step
 from aicore_sim.asc.adv.library import Scratch, library_call
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.declarations import declare
+from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Mask
 
@@ -20,6 +21,7 @@ _MOST_REPEATS = 248
     "<T>(dst, src0, src0_offset: Local<uint32_t>, ..., shared_tmp_buffer: Local<uint8_t>)",
     types=(float16,),
 )
+@vector_only
 def bilinear_interpolation(
     dst: LocalTensor,
     src0: LocalTensor,

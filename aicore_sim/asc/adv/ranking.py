@@ -11,6 +11,7 @@ from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, check_apart, li
 from aicore_sim.asc.adv.rows import Matrix, copy
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
+from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.enums import TopKMode
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
@@ -99,6 +100,7 @@ HOST_FUNCTIONS += [
     ),
     types=FLOATS,
 )
+@vector_only
 def topk(
     dst_value: LocalTensor,
     dst_index: LocalTensor,

@@ -36,7 +36,7 @@ from aicore_sim.asc.declarations import (
     Overload,
     declare,
 )
-from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 _WITH_STATISTICS = Overload(
@@ -227,6 +227,7 @@ def softmax_grad_front(
     "(result, max: Local<U>, from_bits: uint32_t, to, shape_info)",
     types=FLOATS,
 )
+@vector_only
 def adjust_softmax_res(
     result: LocalTensor,
     max: LocalTensor,

@@ -7,6 +7,7 @@ from aicore_sim.arch.scalars import to_bytes
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.copies.data_copy import DataCopyExtParams, data_copy_pad
 from aicore_sim.asc.declarations import NAMES, declare
+from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.pipe import free_ub
 from aicore_sim.asc.memory.tensor import GlobalTensor
@@ -23,6 +24,7 @@ class _LastFill:
 
 
 @declare("InitGlobalMemory", "<T>(gm_workspace_addr, size: uint64_t, value)", also="Fill")
+@vector_only
 def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
     """Set `size` elements of GM to `value`. Other cores need a `sync_all` to rely on it.
 
@@ -32,6 +34,7 @@ def init_global_memory(gm_workspace_addr: GlobalTensor, size: int, value: float 
 
 
 @declare("InitOutput", "<T>(gm_workspace_addr, size: uint64_t, value=0)")
+@vector_only
 def init_output(gm_workspace_addr: GlobalTensor, size: int, value: float = 0) -> None:
     """As `init_global_memory`, between barriers. No source says which flags it needs."""
     core = enter(NAMES[init_output])

@@ -18,8 +18,9 @@ from aicore_sim.asc.declarations import (
     declare,
     public,
 )
+from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.enums import PipeID
-from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, is_for_this_core
+from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.asc.sync.flags import pipe_of
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.cores.lineup import Lineup
@@ -92,6 +93,7 @@ def sync_all(
 
 
 @declare("IBSet", _BETWEEN_BLOCKS)
+@vector_only
 def ib_set(
     gm_workspace: GlobalTensor,
     ub_workspace: LocalTensor,
@@ -101,14 +103,13 @@ def ib_set(
 ) -> None:
     """Say that this core's work so far is complete, to an `ib_wait` with the same two numbers."""
     core = enter(NAMES[ib_set])
-    if not is_for_this_core(core, core.call, [ub_workspace]):
-        return
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
     core.barrier(SCALAR)
     core.signals.post(SCALAR, channel)
 
 
 @declare("IBWait", _BETWEEN_BLOCKS)
+@vector_only
 def ib_wait(
     gm_workspace: GlobalTensor,
     ub_workspace: LocalTensor,
@@ -118,14 +119,13 @@ def ib_wait(
 ) -> None:
     """Wait for the `ib_set` with the same two numbers."""
     core = enter(NAMES[ib_wait])
-    if not is_for_this_core(core, core.call, [ub_workspace]):
-        return
     channel = _ib_channel(core, gm_workspace, ub_workspace, block_idx, event_id)
     core.barrier(SCALAR)
     core.signals.take(channel, core.lineup.vectors[index(block_idx)])
 
 
 @declare("InitDetermineComputeWorkspace", f"({_WORKSPACES})")
+@vector_only
 def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Prepare for `wait_pre_block` and `notify_next_block`, which run the cores in index order."""
     core = enter(NAMES[init_determine_compute_workspace])
@@ -138,11 +138,10 @@ def init_determine_compute_workspace(gm_workspace: GlobalTensor, ub_workspace: L
 
 
 @declare("WaitPreBlock", f"({_WORKSPACES})")
+@vector_only
 def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Wait until the core before this one has called `notify_next_block`."""
     core = enter(NAMES[wait_pre_block])
-    if not is_for_this_core(core, core.call, [ub_workspace]):
-        return
     core.barrier(SCALAR)
     history = core.state(_History)
     _check_turns(core)
@@ -152,11 +151,10 @@ def wait_pre_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> Non
 
 
 @declare("NotifyNextBlock", f"({_WORKSPACES})")
+@vector_only
 def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> None:
     """Let the next core pass its `wait_pre_block`."""
     core = enter(NAMES[notify_next_block])
-    if not is_for_this_core(core, core.call, [ub_workspace]):
-        return
     _check_turns(core)
     core.barrier(SCALAR)
     core.signals.send(SCALAR, "turn", _only(core.index))

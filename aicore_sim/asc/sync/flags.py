@@ -12,6 +12,7 @@ from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import HardEvent, PipeID
 from aicore_sim.asc.memory.events import pipes_of
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.cores.lineup import CUBE
 from aicore_sim.program.op import Flag, Kind
 
 
@@ -68,7 +69,7 @@ def _flag(core: Core, event: HardEvent, event_id: int) -> Flag | None:
     pipes, name = {flag.source, flag.target}, HardEvent(event).name
     if not pipes.issubset(core.kind.pipes):
         if any(pipes.issubset(kind.pipes) for kind in core.arch.kinds.values()):
-            core.leave_to_other_kind(f"the flag {name}")
+            core.leave_to_other_kind(f"the flag {name}", "flag-misuse")
         else:
             core.report(
                 "flag-misuse",
@@ -77,6 +78,14 @@ def _flag(core: Core, event: HardEvent, event_id: int) -> Flag | None:
                 cause=name,
             )
         return None
+    if SCALAR in pipes and core.kind.name == CUBE:
+        core.report(
+            "flag-misuse",
+            f"the reference gives a Cube core no flags to or from Scalar, such as {name}",
+            fix="use PipeBarrier<PIPE_ALL>, or make the call only under ASCEND_IS_AIV",
+            severity="warning",
+            cause=name,
+        )
     if len(pipes) > 1 and not 0 <= flag.id < ids:
         core.report(
             "flag-misuse",

@@ -29,7 +29,7 @@ from aicore_sim.asc.declarations import (
     declare,
     struct,
 )
-from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import RoundMode, SaturationMode
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.elementwise import MIXED, Array, VectorCall, publish, rectify
@@ -199,6 +199,7 @@ class _DeqRegister:
     "(scale: float, offset: int16_t, sign_mode)",
     "<T>(scale as vdeq: Local<T>, offset as info: VdeqInfo)",
 )
+@vector_only
 def set_deq_scale(
     scale: Any = None,
     offset: Any = None,
@@ -243,6 +244,7 @@ def set_deq_scale(
     also="CastDequant",
     types=(int16, int32),
 )
+@vector_only
 def cast_deq(
     dst: LocalTensor,
     src: LocalTensor,

@@ -16,7 +16,7 @@ from aicore_sim.asc.declarations import (
     declare,
     struct,
 )
-from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at
 from aicore_sim.asc.vector.lanes import Lanes, Mask
@@ -66,6 +66,7 @@ class GatherMaskParams:
     "<T>(dst, src, src_offset: Local<uint32_t>, src_base: uint32_t, ...)",
     types=MOVABLE,
 )
+@vector_only
 def gather(
     dst: LocalTensor,
     src: LocalTensor,
@@ -98,6 +99,7 @@ def gather(
 
 
 @declare("Gatherb", "<T>(dst, src0, offset: Local<uint32_t>, ...)", types=(uint16, uint32))
+@vector_only
 def gatherb(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -162,6 +164,7 @@ def _fetch(
     "<T>(dst, src, dst_offset: Local<uint32_t>, dst_base: uint32_t, count)",
     "<T>(dst, src, dst_offset: Local<uint32_t>, dst_base: uint32_t, ...)",
 )
+@vector_only
 def scatter(
     dst: LocalTensor,
     src: LocalTensor,
@@ -191,6 +194,7 @@ def scatter(
     ),
     types=MOVABLE,
 )
+@vector_only
 def gather_mask(
     dst: LocalTensor,
     src0: LocalTensor,
@@ -304,6 +308,7 @@ def pack(
 
 
 @declare("CreateVecIndex", "<T>(dst, first_value, count)", "<T>(...)", types=_INDEX_TYPES)
+@vector_only
 def create_vec_index(
     dst: LocalTensor,
     first_value: float,

@@ -16,7 +16,7 @@ from aicore_sim.asc.declarations import (
     count_and_mask,
     declare,
 )
-from aicore_sim.asc.decode import decoded, with_scalar
+from aicore_sim.asc.decode import decoded, vector_only, with_scalar
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.memory.tensor import LocalTensor, Tensor, whole
 from aicore_sim.asc.vector.elementwise import FLOATS, Array
@@ -231,6 +231,7 @@ def set_cmp_mask(src: LocalTensor) -> None:
     "src1 as repeatTimes: int64_t, sel_mode as params: BinaryRepeatParams)",
     types=FLOATS,
 )
+@vector_only
 def select(*args: Any, **kwargs: Any) -> None:
     """dst = src0 where the bit of sel_mask is 1, and src1 (a tensor or a scalar) where it is 0.
 

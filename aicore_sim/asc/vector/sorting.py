@@ -20,7 +20,7 @@ from aicore_sim.asc.declarations import (
     declare,
     struct,
 )
-from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.gathers import GatherMaskParams, pack
 from aicore_sim.asc.vector.moves import issue_copy
@@ -90,6 +90,7 @@ def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: 
     ),
     types=FLOATS,
 )
+@vector_only
 def mrg_sort(
     dst: LocalTensor,
     sort_list: MrgSortSrcList,
@@ -164,6 +165,7 @@ def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: in
 
 
 @declare("Sort", "<T, is_full_sort>(dst, concat, index: Local<uint32_t>, ...)", types=FLOATS)
+@vector_only
 def sort(
     dst: LocalTensor,
     concat: LocalTensor,
@@ -197,6 +199,7 @@ def sort(
 
 
 @declare("Extract", "<T>(dst_value, dst_index: Local<uint32_t>, ...)", types=FLOATS)
+@vector_only
 def extract(
     dst_value: LocalTensor, dst_index: LocalTensor, src: LocalTensor, repeat_time: int
 ) -> None:

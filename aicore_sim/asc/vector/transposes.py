@@ -23,7 +23,7 @@ from aicore_sim.asc.declarations import (
     declare,
     struct,
 )
-from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import TransposeType
 from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at
 from aicore_sim.asc.vector.operands import Operand, issue
@@ -141,6 +141,7 @@ def _turning(target: Operand, source: Operand, shape: tuple[int, int, int]) -> S
     "<dtype>(dst_list: Local<uint64_t>, src_list: Local<uint64_t>, params)",
     types=_LAYOUT_TYPES,
 )
+@vector_only
 def trans_data_to_5hd(
     dst_list: Blocks | None = None,
     src_list: Blocks | None = None,

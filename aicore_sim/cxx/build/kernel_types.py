@@ -1,7 +1,7 @@
 """Reads an entry's kernel type from its qualifier, or from what KERNEL_TASK_TYPE leaves behind."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.text import source_text
@@ -22,7 +22,7 @@ _CUBE_WORK = re.compile(
 )
 
 
-def may_use_cube(unit: Unit, cube_macros: Iterable[str]) -> bool:
+def may_use_cube(unit: Unit, cube_macros: Collection[str]) -> bool:
     """Whether a kernel in it that declares no type could turn out to have work for the Cube."""
     code = unit.code
     texts = [source_text(file) for file in unit.users_files() if file.is_file()]

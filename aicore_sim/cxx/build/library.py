@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.cache import cache_folder as cache_folder
 from aicore_sim.cxx.build.cache import cached_path, replacing
 from aicore_sim.cxx.build.compilation import compile_units
-from aicore_sim.cxx.build.device.check import Remark
+from aicore_sim.cxx.build.device.check import Remark, check_launches, check_units
 from aicore_sim.cxx.build.diagnostics import compiler_errors, failure
 from aicore_sim.cxx.build.dialect import Entry, translate
 from aicore_sim.cxx.build.front import Parameter
@@ -77,7 +78,8 @@ def build(sources: Sources, macros: Macros, cube_macros: Macros = ()) -> Library
     entries = [_entry(*each) for each in built["entries"]]
     path, constants = cache_folder() / built["file"], frozenset(built["constants"])
     cube_path = cache_folder() / built["cube"] if built["cube"] else None
-    return Library(path, entries, built["main"], constants, sources, macros, cube_path)
+    remarks = [Remark(*each) for each in built["remarks"]]
+    return Library(path, entries, built["main"], constants, sources, macros, remarks, cube_path)
 
 
 def _build(
@@ -87,29 +89,40 @@ def _build(
     views = [preprocessed(sources, macros)]
     builds = [[translate(unit, sources.instance) for unit in views[0].units]]
     types = [entry.kernel_type for each in builds[0] for entry in each.entries]
-    own_macros = [name for name, _ in set(cube_macros).difference(macros)]
-    has_cube = bool(cube_macros) and any(each.cube_cores for each in types)
-    if cube_macros and not all(each.spelling for each in types):
-        has_cube = has_cube or any(may_use_cube(unit, own_macros) for unit in views[0].units)
-    if has_cube:
+    if has_cube := _needs_cube(views[0].units, types, set(cube_macros).difference(macros)):
         views.append(preprocessed(sources, cube_macros))
         builds.append([translate(unit, sources.instance) for unit in views[1].units])
     entries = {e.name: e for translated in builds[::-1] for t in translated for e in t.entries}
-    has_main = any(each.has_main for each in builds[0])
-    if not any(each.vector_cores for each in types) and has_main == any(
-        each.has_main for each in builds[-1]
-    ):
+    has_main = [any(each.has_main for each in translated) for translated in builds]
+    if has_main[0] == has_main[-1] and not any(each.vector_cores for each in types):
         builds = builds[-1:]
-    objects = iter(compile_units(find_compiler(), [t.unit for each in builds for t in each]))
-    files = [_link([next(objects) for _ in each]).name for each in builds]
+    units, remarks = [each.unit for translated in builds for each in translated], []
+    distinct = {unit.code.strip(): unit for unit in units}.values() if has_cube else units
+    with ThreadPoolExecutor(1) as beside:
+        checked = beside.submit(check_units, [] if sources.host else distinct)
+        objects = iter(compile_units(find_compiler(), units))
+    if not sources.host:
+        remarks = [*checked.result(), *check_launches(views[0].units, sources, macros)]
+    files = [_link([next(objects) for _ in translated]).name for translated in builds]
     built = {
         "file": files[0],
         "cube": files[-1] if has_cube else None,
         "entries": list(entries.values()),
-        "main": has_main,
+        "main": has_main[0],
         "constants": sorted({name for view in views for name in view.constants}),
+        "remarks": remarks,
     }
     return built, [unit for view in views for unit in view.units]
+
+
+def _needs_cube(units: list[Unit], types: list[KernelType], macros: set[tuple[str, int]]) -> bool:
+    """`macros` are those that only a build for Cube cores has."""
+    if not macros:
+        return False
+    return any(each.cube_cores for each in types) or (
+        not all(each.spelling for each in types)
+        and any(may_use_cube(unit, dict(macros)) for unit in units)
+    )
 
 
 def _entry(name: str, parameters: list[Any], symbol: str, declared: list[Any]) -> Entry:

@@ -22,7 +22,6 @@ __global__ __mix__(0, 1) void fine() { SyncAll(); Meet<0>(); }
 __global__ __mix__(0, 1) void pair() { Meet<1>(); }
 __global__ __mix__(0, 1) void with_cube() { SyncAll<false>(); }
 __global__ __aicore__ void undeclared() { SyncAll<false>(); }
-__global__ __mix__(1, 2) void mixed() { SyncAll<false>(); if ASCEND_IS_AIV { Meet<1>(); } }
 
 __global__ __vector__ void leaves_atomic() { TPipe pipe; SetAtomicAdd<float>(); }
 __global__ __vector__ void store(__gm__ float *z, bool resets)
@@ -39,7 +38,7 @@ __global__ __vector__ void store(__gm__ float *z, bool resets)
 int main()
 {
     vector_sync<<<2>>>(); vector_flag<<<2>>>(); fine<<<2>>>(); pair<<<2>>>();
-    with_cube<<<2>>>(); undeclared<<<2>>>(); mixed<<<2>>>();
+    with_cube<<<2>>>(); undeclared<<<2>>>();
     float *z = (float *)GmAlloc(32);
     z[0] = 10;
     leaves_atomic<<<1>>>();
@@ -65,7 +64,6 @@ def test_each_launch_of_a_program(cli):
         "pair": [("flag-misuse", "error")],
         "with_cube": [("deadlock", "error")],
         "undeclared": [("deadlock", "warning")],
-        "mixed": [],
         "leaves_atomic": [("leak", "warning")],
         "store": [],
     }

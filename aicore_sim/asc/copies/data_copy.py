@@ -1,4 +1,4 @@
-"""DataCopy and DataCopyPad: between GM and UB on the MTE pipes, and within UB on V."""
+"""DataCopy and DataCopyPad: between GM and UB or L1, within UB, and from L1 to the tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,9 @@ from aicore_sim.asc.copies.fractals import Nd2NzParams, Nz2NdParamsFull, copy_to
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
+from aicore_sim.asc.cube.fields import lies_in
 from aicore_sim.asc.cube.fixpipe import DataCopyCO12DstParams, copy_result
+from aicore_sim.asc.cube.l1 import TABLE_UNITS, copy_to_l1, copy_to_table
 from aicore_sim.asc.declarations import (
     NAMES,
     declare,
@@ -93,6 +95,7 @@ _Params = DataCopyParams | Nd2NzParams | Nz2NdParamsFull | DataCopyCO12DstParams
 @declare(
     "DataCopy",
     *(f"<T>({tensors}, {extent})" for tensors in _DIRECTIONS for extent in _EXTENTS),
+    "<T, U>(dst: Local<T>, src: Local<U>, count as params: DataCopyParams)",
     f"<T>({_IN}, count as params: Nd2NzParams)",
     f"<T>({_OUT}, count as params: Nz2NdParamsFull)",
     "<T, U>(dst: Global<T>, src: Local<U>, count as params: DataCopyCO12DstParams)",
@@ -112,9 +115,12 @@ def data_copy(
 ) -> None:
     """Copy `count` elements rounded down to whole 32-byte blocks, rows of blocks, or a slice.
 
-    An Nd2NzParams or an Nz2NdParamsFull converts matrices on the way.
+    An Nd2NzParams or an Nz2NdParamsFull converts matrices on the way. From L1, the length and
+    `dst_stride` count 64 bytes to the bias table, where half becomes float, and 128 to the
+    fixpipe buffer.
     """
     core = enter(NAMES[data_copy])
+    memory = lies_in(core, dst)
     form = repeat_params or intri_params or slice_list1 or count
     if isinstance(form, DataCopyCO12DstParams):
         copy_result(core, dst, src, form)
@@ -125,29 +131,25 @@ def data_copy(
     if isinstance(form, Nd2NzParams | Nz2NdParamsFull):
         require_same_type(core, dst.dtype, src.dtype)
         if isinstance(form, Nd2NzParams):
-            copy_to_nz(core, dst, src, form)
+            (copy_to_l1 if memory == "L1" else copy_to_nz)(core, dst, src, form)
         else:
             copy_to_nd(core, dst, src, form)
         return
     if isinstance(form, DataCopyParams):
+        unit = TABLE_UNITS.get(memory, BLOCK)
         rows, length, src_gap, dst_gap = (
             narrow(core, "block_count", form.block_count, 12),
-            BLOCK * narrow(core, "block_len", form.block_len, 16),
+            unit * narrow(core, "block_len", form.block_len, 16),
             BLOCK * narrow(core, "src_stride", form.src_stride, 16),
-            BLOCK * narrow(core, "dst_stride", form.dst_stride, 16),
+            unit * narrow(core, "dst_stride", form.dst_stride, 16),
         )
     elif form is None:
         raise TypeError("data_copy needs a count or a DataCopyParams")
     else:
         rows, length, src_gap, dst_gap = 1, _whole_blocks(core, index(form), dst.dtype), 0, 0
-        if form == 0 and GlobalTensor not in (type(dst), type(src)):
+        if form == 0 and memory == lies_in(core, src) == "UB":
             warn_of_no_elements(core)
-    if dst.dtype is not src.dtype:
-        require_same_type(core, dst.dtype, src.dtype)
-    if rows and length:
-        move(core, dst, _rows(dst, rows, length, dst_gap), src, _rows(src, rows, length, src_gap))
-    else:
-        core.emit(Kind.BOOKKEEPING)
+    _copy_rows(core, dst, src, rows, length, src_gap, dst_gap)
 
 
 @declare(
@@ -169,6 +171,15 @@ def data_copy_pad(
     require_same_type(core, dst.dtype, src.dtype)
     inward = isinstance(src, GlobalTensor)
     require(core, inward != isinstance(dst, GlobalTensor), "copies only between GM and UB")
+    memory = lies_in(core, dst if inward else src)
+    require(core, memory in ("UB", "L1"), f"cannot copy between GM and {memory}")
+    if memory == "L1":
+        core.report(
+            "invalid-argument",
+            "DataCopyPad is not documented for L1 on this chip; here it does as it does for UB",
+            fix="use DataCopy, which with an Nd2NzParams takes rows of any length",
+            severity="warning",
+        )
     wide = isinstance(data_copy_params, DataCopyExtParams)
     rows = narrow(core, "block_count", data_copy_params.block_count, 12)
     length = narrow(core, "block_len", data_copy_params.block_len, 21 if wide else 16)
@@ -180,7 +191,7 @@ def data_copy_pad(
     ub_gap = dst_gap if inward else src_gap
     hint = ""
     if ub_gap and rows > 1:
-        hint = f"the gap in UB counts blocks, so {ub_gap} means {ub_gap * BLOCK} bytes"
+        hint = f"the gap in {memory} counts blocks, so {ub_gap} means {ub_gap * BLOCK} bytes"
     if inward:
         if length % dst.dtype.size:
             problem = f"loads rows of {length} bytes, which is not a whole number of {dst.dtype}"
@@ -217,6 +228,22 @@ def _padding(
     if dtype.size == 8 and params.is_pad and left + right and params.padding_value != 0:
         forbid(core, f"pads {dtype} only with 0", "pad with 0, then write the other value")
     return Padding(dtype, left, length, right, value)
+
+
+def _copy_rows(
+    core: Core, dst: Tensor, src: Tensor, rows: int, length: int, src_gap: int, dst_gap: int
+) -> None:
+    to, from_ = lies_in(core, dst), lies_in(core, src)
+    if to not in TABLE_UNITS:
+        require_same_type(core, dst.dtype, src.dtype)
+    require(core, to not in ("L0A", "L0B"), f"cannot copy to {to}", "use LoadData")
+    require(core, from_ != "L0C", "cannot copy plain rows from L0C", "use Fixpipe")
+    if not rows or not length:
+        core.emit(Kind.BOOKKEEPING)
+    elif to in TABLE_UNITS:
+        copy_to_table(core, dst, src, rows, length, src_gap, dst_gap)
+    else:
+        move(core, dst, _rows(dst, rows, length, dst_gap), src, _rows(src, rows, length, src_gap))
 
 
 def _copy_slice(

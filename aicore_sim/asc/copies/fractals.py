@@ -54,7 +54,7 @@ class Nz2NdParamsFull:
 
 def copy_to_nz(core: Core, dst: Tensor, src: Tensor, params: Nd2NzParams) -> None:
     inward = isinstance(dst, LocalTensor) and isinstance(src, GlobalTensor)
-    require(core, inward, "takes an Nd2NzParams only from GM to UB")
+    require(core, inward, "takes an Nd2NzParams only from GM to UB or L1")
     size, (matrices, rows, columns) = dst.dtype.size, _extents(core, params)
     for matrix in range(matrices if rows else 0):
         for strip, column in enumerate(range(0, columns, BLOCK // size)):
@@ -70,7 +70,7 @@ def copy_to_nz(core: Core, dst: Tensor, src: Tensor, params: Nd2NzParams) -> Non
 
 def copy_to_nd(core: Core, dst: Tensor, src: Tensor, params: Nz2NdParamsFull) -> None:
     outward = isinstance(dst, GlobalTensor) and isinstance(src, LocalTensor)
-    require(core, outward, "takes an Nz2NdParamsFull only from UB to GM")
+    require(core, outward, "takes an Nz2NdParamsFull only from UB or L1 to GM")
     size, (matrices, rows, columns) = dst.dtype.size, _extents(core, params)
     require(core, columns % _SIDE == 0, f"needs a d_value that is a multiple of 16, not {columns}")
     length = _SIDE * size

@@ -12,7 +12,7 @@ from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.memory.tensor import Tensor
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, Memory
-from aicore_sim.program.access import Access
+from aicore_sim.program.access import Access, merge_intervals
 
 SIDE = 16
 """The rows of a fractal. Each is one block long."""
@@ -75,11 +75,21 @@ class Layout:
         """The bytes may have any shape, so long as they come in its order."""
         memory = self.memory(core)
         if tags is None and address in self.inside:
-            self._view(memory.data, address)[...] = data.reshape(self.shape)
+            data = data.reshape(self.shape)
+            if self.axes and data.strides[-1] == 1:
+                self.pieces(memory, address)[...] = data.view(self._piece)[..., 0]
+            else:
+                self._view(memory.data, address)[...] = data
             self.mark_clean(memory, address)
         else:
             flat_tags = None if tags is None else tags.ravel()
             memory.store(self.in_order.at(address), data.ravel(), flat_tags)
+
+    def overlaps_itself(self) -> bool:
+        if self.access.count == 1 and not self.access.runs:
+            return self.access.length < self.nbytes
+        starts, ends = self.access.intervals()
+        return int((ends - starts).sum()) < self.nbytes
 
     def memory(self, core: Core) -> Memory:
         return core.memories.get(self.space, self.allocation.memory)
@@ -123,3 +133,17 @@ class Layout:
         steps = ([at * step for at in range(times)] for times, step in inner)
         runs = tuple((sum(place), length) for place in product(*steps)) if inner else ()
         return Access(self.space, self.base, self.span - (count - 1) * stride, stride, count, runs)
+
+
+class Scattered(Layout):
+    """A source whose pieces no strides describe. Their addresses ascend, and there may be none."""
+
+    def __init__(self, tensor: Tensor, addresses: NDArray[np.int64], length: int) -> None:
+        first = int(addresses[0]) if len(addresses) else tensor.address
+        super().__init__(tensor, (len(addresses), 0), length=length, offset=first - tensor.address)
+        self.inside, self.access = range(0), Access(self.space, first, 0)
+        if len(addresses):
+            starts, ends = merge_intervals(addresses - first, addresses - first + length)
+            runs = tuple(zip(starts.tolist(), (ends - starts).tolist(), strict=True))
+            self.access = Access(self.space, first, int(ends[-1]), runs=runs if runs[1:] else ())
+        self.in_order = self.access

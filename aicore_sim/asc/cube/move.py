@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from aicore_sim.arch.scalars import wrapped
-from aicore_sim.asc.arguments import require
+from aicore_sim.asc.arguments import forbid, require
 from aicore_sim.asc.copies.atomic import combine
 from aicore_sim.asc.cube.layout import Layout, Tagged
 from aicore_sim.asc.enums import CacheRwMode
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor
-from aicore_sim.machine.core import Core
+from aicore_sim.machine.core import Core, Step
 from aicore_sim.machine.cores.polling import undo
 from aicore_sim.machine.memory.storage import Bytes, offsets
 from aicore_sim.machine.stream.autosync import Work
@@ -37,6 +37,12 @@ def check(core: Core, layout: Layout, *, write: bool, hint: str = "", alignment:
     buffer.check(core, layout.access, write=write, hint=hint)
 
 
+def forbid_overlap(core: Core, target: Layout, fix: str) -> None:
+    """The hardware writes pieces that overlap in any order, and gives no error."""
+    if target.overlaps_itself():
+        forbid(core, f"writes some bytes of {target.allocation.name} twice, in no set order", fix)
+
+
 def move(
     core: Core,
     dst: Tensor,
@@ -53,6 +59,22 @@ def move(
 
     `tables` are what `convert` reads besides, and `hint` is a likely cause of an overrun.
     """
+    core.do(prepare(core, dst, target, src, source, work, convert, tables=tables, hint=hint))
+
+
+def prepare(
+    core: Core,
+    dst: Tensor,
+    target: Layout,
+    src: Tensor,
+    source: Layout,
+    work: CopyWork | None,
+    convert: Convert | None = None,
+    *,
+    tables: tuple[Access, ...] = (),
+    hint: str = "",
+) -> Step:
+    """Check a copy, and give the step that executes it."""
     route = core.kind.route(source.space, target.space)
     ends = " to ".join(core.arch.memory_name(each.space) for each in (source, target))
     require(core, route is not None, f"cannot copy from {ends}")
@@ -66,12 +88,11 @@ def move(
     op = Op(Kind.COPY, route.pipe, core.call, core.where, reads, writes, work)
     if isinstance(src, GlobalTensor):
         op = op._replace(bypass_l2=bool(src.bypass_l2 & CacheRwMode.READ))
-        core.do(_Copy(core, op, target, source, convert).from_gm)
-    elif isinstance(dst, GlobalTensor):
+        return _Copy(core, op, target, source, convert).from_gm
+    if isinstance(dst, GlobalTensor):
         op = op._replace(bypass_l2=bool(dst.bypass_l2 & CacheRwMode.WRITE))
-        core.do(_Copy(core, op, target, source, convert).to_gm)
-    else:
-        core.do(_Copy(core, op, target, source, convert).within_the_core)
+        return _Copy(core, op, target, source, convert).to_gm
+    return _Copy(core, op, target, source, convert).within_the_core
 
 
 class _Copy:

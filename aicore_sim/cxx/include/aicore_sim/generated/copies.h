@@ -102,6 +102,13 @@ void DataCopy(const LocalTensor<T> &dst, const LocalTensor<T> &src, const SliceI
                      aicore_sim::span(srcSlices, dims), dims);
 }
 
+template <class T, class U>
+void DataCopy(const LocalTensor<T> &dst, const LocalTensor<U> &src, const DataCopyParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "data_copy", dst, src, params);
+}
+
 template <class T>
 void DataCopy(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const Nd2NzParams &params,
               AICORE_SIM_HERE)

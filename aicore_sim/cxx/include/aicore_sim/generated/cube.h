@@ -61,6 +61,78 @@ void SetFixPipeConfig(const LocalTensor<T> &reluPre, const LocalTensor<T> &quant
     aicore_sim::call(here, "set_fix_pipe_config", quantPre, isUnitFlag);
 }
 
+inline void SetFmatrix(int64_t l1H, int64_t l1W, const uint8_t padList[], FmatrixMode fmatrixMode,
+                       AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_fmatrix", l1H, l1W, aicore_sim::span(padList, 4), fmatrixMode);
+}
+
+template <class T>
+void SetLoadDataPaddingValue(T padValue, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_load_data_padding_value", padValue, aicore_sim::type<T>());
+}
+
+inline void SetLoadDataRepeat(const LoadDataRepeatParam &param, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_load_data_repeat", param);
+}
+
+inline void SetLoadDataBoundary(int64_t boundary, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_load_data_boundary", boundary);
+}
+
+template <class T>
+void LoadData(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LoadData2DParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "load_data", dst, src, params);
+}
+
+template <class T>
+void LoadData(const LocalTensor<T> &dst, const GlobalTensor<T> &src, const LoadData2DParams &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "load_data", dst, src, params);
+}
+
+template <class T, const IsResetLoad3dConfig &config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
+void LoadData(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+              const LoadData3DParamsV2<aicore_sim::Scalar<T>> &params, AICORE_SIM_HERE)
+{
+    using namespace aicore_sim;
+    aicore_sim::call(here, "load_data", dst, src, params, config.isSetFMatrix, config.isSetPadding);
+}
+
+template <class T>
+void LoadData(const LocalTensor<T> &dst, const LocalTensor<T> &src, const LoadData3DParamsV2Pro &params,
+              AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "load_data", dst, src, params);
+}
+
+template <class T>
+void LoadDataWithTranspose(const LocalTensor<T> &dst, const LocalTensor<T> &src,
+                           const LoadData2dTransposeParams &params, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "load_data_with_transpose", dst, src, params);
+}
+
+template <class T>
+void InitConstValue(const LocalTensor<T> &dst,
+                    const InitConstValueParams<aicore_sim::Scalar<T>> &initConstValueParams, AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "init_const_value", dst, initConstValueParams);
+}
+
+template <class T>
+void Fill(const LocalTensor<T> &dst, const InitConstValueParams<aicore_sim::Scalar<T>> &initConstValueParams,
+          AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "init_const_value", dst, initConstValueParams);
+}
+
 template <class T, class U, class S>
 void Mmad(const LocalTensor<T> &dst, const LocalTensor<U> &fm, const LocalTensor<S> &filter,
           const MmadParams &params, AICORE_SIM_HERE)

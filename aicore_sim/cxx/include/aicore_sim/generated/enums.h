@@ -13,6 +13,8 @@ namespace AscendC {
 
 AICORE_SIM_ENUM(enum class, CO2Layout, "CO2Layout", NZ, ROW_MAJOR, COLUMN_MAJOR)
 
+AICORE_SIM_ENUM(enum class, FmatrixMode, "FmatrixMode", FMATRIX_LEFT, FMATRIX_RIGHT)
+
 AICORE_SIM_ENUM(enum class, HF32Mode, "HF32Mode", DISABLE, ENABLE)
 
 AICORE_SIM_ENUM(enum class, HF32TransMode, "HF32TransMode", NEAREST_EVEN, NEAREST_ZERO)

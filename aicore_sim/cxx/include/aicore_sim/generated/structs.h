@@ -301,6 +301,141 @@ struct DataCopyCO12DstParams {
                       channelSplit, nz2ndEn, unitFlag)
 };
 
+struct LoadData2DParams {
+    int64_t startIndex = 0;
+    int64_t repeatTimes = 0;
+    int64_t srcStride = 0;
+    int64_t sid = 0;
+    int64_t dstGap = 0;
+    bool ifTranspose = false;
+    int64_t addrMode = 0;
+
+    LoadData2DParams() = default;
+    constexpr LoadData2DParams(int64_t startIndex, int64_t repeatTimes, int64_t srcStride, int64_t sid,
+                               int64_t dstGap, bool ifTranspose, int64_t addrMode)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), sid(sid), dstGap(dstGap),
+          ifTranspose(ifTranspose), addrMode(addrMode) {}
+    AICORE_SIM_STRUCT("LoadData2DParams", startIndex, repeatTimes, srcStride, sid, dstGap, ifTranspose,
+                      addrMode)
+};
+
+struct LoadData2dTransposeParams {
+    int64_t startIndex = 0;
+    int64_t repeatTimes = 0;
+    int64_t srcStride = 0;
+    int64_t dstGap = 0;
+    int64_t dstFracGap = 0;
+    int64_t addrMode = 0;
+
+    LoadData2dTransposeParams() = default;
+    constexpr LoadData2dTransposeParams(int64_t startIndex, int64_t repeatTimes, int64_t srcStride,
+                                        int64_t dstGap, int64_t dstFracGap, int64_t addrMode)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap),
+          dstFracGap(dstFracGap), addrMode(addrMode) {}
+    constexpr LoadData2dTransposeParams(int64_t startIndex, int64_t repeatTimes, int64_t srcStride,
+                                        int64_t dstGap, int64_t dstFracGap)
+        : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap),
+          dstFracGap(dstFracGap) {}
+    AICORE_SIM_STRUCT("LoadData2dTransposeParams", startIndex, repeatTimes, srcStride, dstGap, dstFracGap,
+                      addrMode)
+};
+
+template <class T>
+struct LoadData3DParamsV2 {
+    uint8_t padList[4] = {};
+    int64_t l1H = 0;
+    int64_t l1W = 0;
+    int64_t channelSize = 0;
+    int64_t kExtension = 0;
+    int64_t mExtension = 0;
+    int64_t kStartPt = 0;
+    int64_t mStartPt = 0;
+    int64_t strideW = 1;
+    int64_t strideH = 1;
+    int64_t filterW = 1;
+    int64_t filterH = 1;
+    int64_t dilationFilterW = 1;
+    int64_t dilationFilterH = 1;
+    bool enTranspose = false;
+    bool enSmallK = false;
+    T padValue = T(0);
+    bool filterSizeW = false;
+    bool filterSizeH = false;
+    bool fMatrixCtrl = false;
+
+    LoadData3DParamsV2() = default;
+    constexpr LoadData3DParamsV2(const uint8_t padList[], int64_t l1H, int64_t l1W, int64_t channelSize,
+                                 int64_t kExtension, int64_t mExtension, int64_t kStartPt, int64_t mStartPt,
+                                 int64_t strideW, int64_t strideH, int64_t filterW, int64_t filterH,
+                                 int64_t dilationFilterW, int64_t dilationFilterH, bool enTranspose,
+                                 bool enSmallK, T padValue, bool filterSizeW, bool filterSizeH,
+                                 bool fMatrixCtrl)
+        : padList{padList[0], padList[1], padList[2], padList[3]}, l1H(l1H), l1W(l1W),
+          channelSize(channelSize), kExtension(kExtension), mExtension(mExtension), kStartPt(kStartPt),
+          mStartPt(mStartPt), strideW(strideW), strideH(strideH), filterW(filterW), filterH(filterH),
+          dilationFilterW(dilationFilterW), dilationFilterH(dilationFilterH), enTranspose(enTranspose),
+          enSmallK(enSmallK), padValue(padValue), filterSizeW(filterSizeW), filterSizeH(filterSizeH),
+          fMatrixCtrl(fMatrixCtrl) {}
+    constexpr LoadData3DParamsV2(const uint8_t padList[], int64_t l1H, int64_t l1W, int64_t channelSize,
+                                 int64_t kExtension, int64_t mExtension, int64_t kStartPt, int64_t mStartPt,
+                                 int64_t strideW, int64_t strideH, int64_t filterW, int64_t filterH,
+                                 int64_t dilationFilterW, int64_t dilationFilterH, bool enTranspose,
+                                 bool enSmallK, T padValue)
+        : padList{padList[0], padList[1], padList[2], padList[3]}, l1H(l1H), l1W(l1W),
+          channelSize(channelSize), kExtension(kExtension), mExtension(mExtension), kStartPt(kStartPt),
+          mStartPt(mStartPt), strideW(strideW), strideH(strideH), filterW(filterW), filterH(filterH),
+          dilationFilterW(dilationFilterW), dilationFilterH(dilationFilterH), enTranspose(enTranspose),
+          enSmallK(enSmallK), padValue(padValue) {}
+    AICORE_SIM_STRUCT("LoadData3DParamsV2", aicore_sim::span(padList, 4), l1H, l1W, channelSize, kExtension,
+                      mExtension, kStartPt, mStartPt, strideW, strideH, filterW, filterH, dilationFilterW,
+                      dilationFilterH, enTranspose, padValue, filterSizeW, filterSizeH, fMatrixCtrl, enSmallK)
+};
+
+struct LoadData3DParamsV2Pro {
+    int64_t channelSize = 0;
+    bool enTranspose = false;
+    bool enSmallK = false;
+    bool filterSizeW = false;
+    bool filterSizeH = false;
+    bool fMatrixCtrl = false;
+    uint64_t extConfig = 0;
+    uint64_t filterConfig = 1103823438081;
+
+    LoadData3DParamsV2Pro() = default;
+    constexpr LoadData3DParamsV2Pro(int64_t channelSize, bool enTranspose, bool enSmallK, bool filterSizeW,
+                                    bool filterSizeH, bool fMatrixCtrl, uint64_t extConfig,
+                                    uint64_t filterConfig)
+        : channelSize(channelSize), enTranspose(enTranspose), enSmallK(enSmallK), filterSizeW(filterSizeW),
+          filterSizeH(filterSizeH), fMatrixCtrl(fMatrixCtrl), extConfig(extConfig),
+          filterConfig(filterConfig) {}
+    AICORE_SIM_STRUCT("LoadData3DParamsV2Pro", channelSize, enTranspose, enSmallK, filterSizeW, filterSizeH,
+                      fMatrixCtrl, extConfig, filterConfig)
+};
+
+struct LoadDataRepeatParam {
+    int64_t repeatStride = 0;
+    int64_t repeatTime = 1;
+    int64_t repeatMode = 0;
+
+    LoadDataRepeatParam() = default;
+    constexpr LoadDataRepeatParam(int64_t repeatStride, int64_t repeatTime, int64_t repeatMode)
+        : repeatStride(repeatStride), repeatTime(repeatTime), repeatMode(repeatMode) {}
+    AICORE_SIM_STRUCT("LoadDataRepeatParam", repeatTime, repeatStride, repeatMode)
+};
+
+template <class T>
+struct InitConstValueParams {
+    int64_t repeatTimes = 0;
+    int64_t blockNum = 0;
+    int64_t dstGap = 0;
+    T initValue = 0;
+
+    InitConstValueParams() = default;
+    constexpr InitConstValueParams(int64_t repeatTimes, int64_t blockNum, int64_t dstGap, T initValue)
+        : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
+    AICORE_SIM_STRUCT("InitConstValueParams", repeatTimes, blockNum, dstGap, initValue)
+};
+
 struct MmadParams {
     int64_t m = 0;
     int64_t n = 0;

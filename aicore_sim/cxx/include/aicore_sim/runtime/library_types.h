@@ -91,6 +91,16 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t src
     return aicore_sim::softmax_tiling(srcM, srcK, dataTypeSize2);
 }
 
+// Whether LoadData's 3D form sets the registers of the feature map and the pad value.
+struct IsResetLoad3dConfig {
+    bool isSetFMatrix = true, isSetPadding = true;
+};
+inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG;
+constexpr int32_t PAD_SIZE = 4;
+
+struct LoadData2DParams;
+using LoadData2dParams = LoadData2DParams;
+
 enum DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
 
 struct AntiQuantShapeInfo {

@@ -13,6 +13,10 @@ FAMILIES = {
     "queues": ("Add with queues, 910B4", "^", "#D55E00"),
     "warm_mul": ("Mul, L2 warm, 910B4", "v", "#009E73"),
     "loop": ("Instruction loops, 910B3", "P", "#332288"),
+    "cube_read": ("Cube: ND2NZ reads, 910B1", "<", "#56B4E9"),
+    "cube_loop": ("Cube: instruction loops, 910B3", "X", "#882255"),
+    "cube_mixed": ("Cube, then Vector, 910B3", ">", "#999933"),
+    "cube_matmul": ("Cube: matmul, 910B1", "*", "#000000"),
     "empty": ("Empty kernel, 910B4", ".", "#7A7A7A"),
 }
 
@@ -34,7 +38,7 @@ def correlation(predicted, curve):
         times.scatter(card, model, label=label, **style)
         errors.scatter(card, [m / c - 1 for c, m in points[family]], **style)
     times.set(xscale="log", yscale="log", ylabel="Predicted, µs", title="Task Duration")
-    times.legend(frameon=False, fontsize=9)
+    times.legend(frameon=False, fontsize=8)
     errors.set(title="Error; the band is ±5%")
     errors.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     for axes in (times, errors):

@@ -15,9 +15,10 @@ from aicore_sim.run.recording import record
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate import Measurement, predict
 from aicore_sim.timing import time_program
-from benchmarks.accuracy import kernels
+from benchmarks.accuracy import cube_kernels, kernels
 
 MEASURED = tomllib.loads(Path(__file__).with_name("measured.toml").read_text(encoding="utf-8"))
+ARRAYS = {"x": np.float16, "y": np.float16, "z": np.float16, "sums": np.float32}
 COUNTER_MHZ = 50
 LAUNCH_WEIGHT = 0.3  # the points are many, alike, and read from a chart
 DISTINCT = 1.05  # times that differ by less may swap places on the card itself
@@ -42,16 +43,20 @@ class Row:
     draft: int = 1
     pipe_us: dict = field(default_factory=dict)
 
+    @property
+    def on_cube(self):
+        return self.family.startswith("cube_")
+
     def measurement(self, shorten=None):
         """L2 shrinks with the run, so that the same share of the data fits."""
         shorten = shorten or self.shorten
         chip = load_chip(self.chip)
         chip = replace(chip, l2_bytes=chip.l2_bytes // shorten)
-        kernel = getattr(kernels, self.kernel)
+        kernel = getattr(cube_kernels if self.on_cube else kernels, self.kernel)
         arrays = {
-            name: np.zeros(self.elements, np.float16)
+            name: np.zeros(self.elements, ARRAYS[name])
             for name in inspect.signature(kernel).parameters
-            if name in ("x", "y", "z")
+            if name in ARRAYS
         }
         arguments = arrays | self.arguments | {"shorten": shorten}
         # Only a kernel whose Scalar reads UB needs values.
@@ -79,7 +84,8 @@ ROWS = {name: Row(name, **table) for name, table in MEASURED["kernels"].items()}
 
 def program_of(kernel, arguments, chip, cores=1, values=False):
     """Recorded but not checked: several of the measured kernels race, as they only take time."""
-    launch = Launch(kernel, arguments, kernel.__name__, cores)
+    kernel_type = getattr(kernel, "kernel_type", None)
+    launch = Launch(kernel, arguments, kernel.__name__, cores, kernel_type=kernel_type)
     program = record(launch, Settings(chip, values=values), Journal())[1]
     assert all(stream.finished for stream in program.streams), f"{launch.name} was cut short"
     return program

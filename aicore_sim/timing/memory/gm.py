@@ -16,7 +16,6 @@ from aicore_sim.program.stream import Program, Region
 from aicore_sim.timing.memory.hbm import Channel, Hbm
 from aicore_sim.timing.memory.l2 import L2
 
-
 VECTOR_PORT, CUBE_PORT, ND2NZ_PORT = range(3)
 """The ways from a core to GM. The last is the Cube core's port, with ND2NZ behind it."""
 

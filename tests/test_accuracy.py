@@ -28,11 +28,24 @@ QUICK = {
     "loop_mul": 10,
     "loop_copy": 32,
 }
+QUICK_CUBE = {
+    "nd2nz_narrow_tiles": 8,
+    "nd2nz_wide_tiles": 8,
+    "nd2nz_misaligned": 8,
+    "nd2nz_same_order": 4,
+    "nd2nz_rotated": 4,
+    "cube_tiles": 10,
+    "cube_fixpipe": 4,
+    "cube_l1_to_l0": 4,
+    "cube_gm_to_l1": 4,
+    "cube_then_add_4": 1,
+    "matmul": 16,
+}
 
 
 @cache
 def predicted(name):
-    return predict(ROWS[name].measurement(QUICK[name]))
+    return predict(ROWS[name].measurement((QUICK | QUICK_CUBE)[name]))
 
 
 def error(name):
@@ -42,6 +55,19 @@ def error(name):
 def test_task_durations():
     assert max(map(error, QUICK)) < 0.15
     assert mean(map(error, QUICK)) < 0.05
+
+
+def test_task_durations_on_the_cube_core():
+    assert max(map(error, QUICK_CUBE)) < 0.15
+    assert mean(map(error, QUICK_CUBE)) < 0.06
+
+
+@pytest.mark.parametrize(
+    ("name", "pipe"),
+    [("matmul", "M"), *(("cube_tiles", pipe) for pipe in ("MTE2", "MTE1", "M", "FIX"))],
+)
+def test_the_cube_cores_pipes(name, pipe):
+    assert predicted(name).pipe_us[pipe] == pytest.approx(ROWS[name].pipe_us[pipe], rel=0.05)
 
 
 def test_vector_times():

@@ -31,7 +31,7 @@ def main():
     runs = Parallel(-1, batch_size=1)(delayed(run)(row, drafts) for row in ROWS.values())
     predicted = {name: times for name, (times, _) in zip(ROWS, runs, strict=True)}
     curve = launch_curve()
-    stand_ins = [stand_in for _, stand_in in runs] + curve
+    stand_ins = [stand_in for _, stand_in in runs if stand_in] + curve
     left_out = left_out_errors(stand_ins) if options.leave_out else {}
 
     print_kernels(predicted, left_out)
@@ -45,7 +45,7 @@ def main():
 def run(row, draft):
     measurement = row.measurement()
     times = predict(measurement)
-    if not draft:
+    if not draft or row.on_cube:  # the least squares are over the vector core's runs
         return times, None
     return times, row.stand_in(times) if row.draft != row.shorten else measurement
 
@@ -61,7 +61,7 @@ def print_kernels(predicted, left_out):
         for pipe in PIPES:
             error = pipe_error(name, times, pipe)
             line += " " * 7 if error is None else f"{error:+7.0%}"
-        print((line + (f"{left_out[name]:+10.1%}" if left_out else "")).rstrip())
+        print((line + (f"{left_out[name]:+10.1%}" if name in left_out else "")).rstrip())
 
 
 def print_summary(predicted, left_out, curve):
@@ -70,12 +70,15 @@ def print_summary(predicted, left_out, curve):
         print(f"{name:24}{card:5}{model:5}{model / card - 1:+8.1%}")
     print()
     task_us = {name: times.task_us for name, times in predicted.items()}
-    print_errors("Task Duration", {n: us / ROWS[n].task_us - 1 for n, us in task_us.items()})
+    for core, on_cube in (("Vector core", False), ("Cube core", True)):
+        own = [name for name in predicted if ROWS[name].on_cube == on_cube]
+        print_errors(f"{core}, Task Duration", {n: task_us[n] / ROWS[n].task_us - 1 for n in own})
+        for pipe in PIPES:
+            errors = {name: pipe_error(name, predicted[name], pipe) for name in own}
+            if errors := {n: e for n, e in errors.items() if e is not None}:
+                print_errors(f"{core}, {pipe} time", errors)
     if left_out:
-        print_errors("Task Duration, left out", left_out)
-    for pipe in PIPES:
-        errors = {name: pipe_error(name, times, pipe) for name, times in predicted.items()}
-        print_errors(f"{pipe} time", {n: e for n, e in errors.items() if e is not None})
+        print_errors("Vector core, Task Duration, left out", left_out)
     print_errors("Empty kernel", {point.name: point.error(predict(point)) for point in curve})
     ranked = rankings(task_us)
     print(f"Ranked as on the card: {sum(ranked.values())} of {len(ranked)} pairs")

@@ -31,7 +31,7 @@ from aicore_sim.asc.copies.spill import (
     TPipe,
 )
 from aicore_sim.asc.cube.fixpipe import (
-    CO2Layout, DataCopyCO12DstParams, FixpipeConfig, FixpipeParamsV220, fixpipe,
+    CO2Layout, DataCopyCO12DstParams, FixpipeConfig, fixpipe,
     set_fix_pipe_config, set_fix_pipe_pre_quant_flag, set_fixpipe_nz2nd_flag,
 )
 from aicore_sim.asc.cube.load_2d import (

@@ -1,4 +1,4 @@
-"""Fixpipe, and DataCopy from L0C, against a model that converts and places one element at a time."""
+"""Fixpipe, and DataCopy from L0C, against a model that takes one element at a time."""
 
 import struct
 
@@ -139,7 +139,7 @@ def test_a_half_that_overflows_follows_the_saturation_mode(saturating, expected)
         src = holding("CO1", asc.float32, np.full(256, 1e6, np.float32))
         asc.fixpipe(gm(address), src, asc.FixpipeParamsV220(16, 1, 16, 16, Q.F322F16))
 
-    on_cube(body, out)
+    assert rules(on_cube(body, out)) == ["non-finite"] * (not saturating)
     assert (out == expected).all()
 
 
@@ -160,6 +160,7 @@ def test_junk_matters_only_in_the_columns_that_are_copied(n, expected):
         (np.int8, {"quant_pre": Q.QF322B8_PRE, "deq_scalar": 0x7F80_0000}, 0, "invalid-argument"),
         (np.int8, {"quant_pre": Q.QF322B8_PRE, "deq_scalar": 2}, 0, "invalid-argument"),
         (np.float32, {"dst_stride": 0}, 0, "invalid-argument"),
+        (np.float32, {"n_size": 32, "src_stride": 0, "dst_stride": 16}, 0, "invalid-argument"),
         (np.float32, {"n_size": 12}, 0, "invalid-argument"),
         (np.float32, {"n_size": 4112}, 0, "truncated"),
         (np.float32, {}, 1, "misaligned"),

@@ -141,6 +141,12 @@ def test_one_row_in_zz_gives_the_cards_wrong_sum():
     assert (got == 16).all()
 
 
+@pytest.mark.parametrize(("k", "expected"), [(7, []), (8, ["non-finite"])])
+def test_an_overflow_is_a_warning(k, expected):
+    huge = np.where(np.arange(128) % 8 == 7, 1e30, 1)
+    assert rules(multiply(asc.float32, huge, huge, asc.MmadParams(16, 16, k))[2]) == expected
+
+
 def operands(size=64):
     ones = np.ones(size * 16, np.float16)
     c = empty("CO1", asc.float32, 2 * size * size)

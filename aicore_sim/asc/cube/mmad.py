@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from math import prod
 
 import numpy as np
 
@@ -10,8 +11,21 @@ from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, require_type
 from aicore_sim.asc.cube.layout import FRACTAL, SIDE, Layout, Tagged
 from aicore_sim.asc.cube.move import check
-from aicore_sim.asc.cube.products import accumulate, multiply, spread_junk, to_hf32, widen
-from aicore_sim.asc.cube.results import RESULT_FRACTAL, RESULT_ROW, require_memory, unit_flag_of
+from aicore_sim.asc.cube.products import (
+    accumulate,
+    multiply,
+    overflows,
+    spread_junk,
+    to_hf32,
+    widen,
+)
+from aicore_sim.asc.cube.results import (
+    RESULT_FRACTAL,
+    RESULT_ROW,
+    require_memory,
+    unit_flag_of,
+    warn_of_overflow,
+)
 from aicore_sim.asc.declarations import NAMES, Overload, declare, enumeration, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
@@ -205,7 +219,8 @@ class _Mmad:
         start: Layout | None,
         unit_flag: int,
     ) -> None:
-        self._dtype, self._k, self._a, self._b, self._c = dtype, work.k, a, b, c
+        self._m, self._n, self._k = work.m, work.n, work.k
+        self._dtype, self._a, self._b, self._c = dtype, a, b, c
         self._start, self._rows = start, c.length // RESULT_ROW
         pipe, reads = core.pipe("M"), tuple(each.access for each in (a, b, start) if each)
         op = Op(Kind.MATRIX, pipe, core.call, core.where, reads, (c.access,), work)
@@ -218,7 +233,7 @@ class _Mmad:
         self._orders_next = (work.m // SIDE) * (work.n // SIDE) >= _ORDERED_FRACTALS
         self._use = None
         if unit_flag := unit_flag_of(core, unit_flag):
-            units = units_of([c.base], c.axes[0][0] * c.axes[0][1], c.allocation.memory.size)
+            units = units_of([c.base], prod(c.axes[0]), c.allocation.memory.size)
             self._use = Use(units, True, unit_flag == FLIP, accumulates=start is c)
 
     def execute(self, core: Core) -> None:
@@ -244,8 +259,13 @@ class _Mmad:
         if hf32:
             a, b = to_hf32(a, ties_to_zero), to_hf32(b, ties_to_zero)
         start, start_tags = self._start.load(core) if self._start else (None, None)
+        core.float_exception = False
         sums = accumulate(multiply(a, b, dtype), start, _RESULTS[dtype], core.saturates_halves)
         tags = None
         if a_tags is not None or b_tags is not None or start_tags is not None:
             tags = spread_junk(sums.shape, -(-k * dtype.bits // 8), a_tags, b_tags, start_tags)
+        if core.float_exception:
+            made = overflows(a, b, start, sums, tags)[: self._m, : self._n]
+            warn_of_overflow(core, made, float32)
+            core.float_exception = False
         return sums.view(np.uint8), tags

@@ -51,7 +51,7 @@ def to_hf32(values: Floats, ties_to_zero: bool) -> Floats:
 def multiply(rows: Floats, columns: Floats, dtype: DataType) -> NDArray[Any]:
     """The product, in columns of fractals: an array of n / 16 by m by 16."""
     m, k = rows.shape
-    kind = np.float64 if dtype is int8 and k > _EXACT_TERMS else np.float32
+    kind: Any = np.float64 if dtype is int8 and k > _EXACT_TERMS else np.float32
     a = rows.astype(kind, copy=False).reshape(-1, gcd(m, _BAND), k)
     b = columns.astype(kind, copy=False).reshape(-1, 1, SIDE, k).swapaxes(2, 3)
     product: NDArray[Any] = a @ b
@@ -86,6 +86,21 @@ def spread_junk(
     if start is not None:
         np.maximum(tags, element_tags(start).reshape(across, -1, SIDE), out=tags)
     return tags.repeat(RESULT_SIZE, axis=2) if tags.any() else None
+
+
+def overflows(
+    rows: Floats, columns: Floats, start: Bytes | None, sums: NDArray[Any], tags: Bytes | None
+) -> NDArray[np.bool_]:
+    """By row and column, the sums that are inf or NaN although their terms are finite and clean."""
+    made = ~np.isfinite(sums)
+    made &= np.isfinite(rows).all(axis=1, keepdims=True)
+    made &= np.isfinite(columns).all(axis=1).reshape(-1, 1, SIDE)
+    if start is not None:
+        made &= np.isfinite(start.view(sums.dtype)).reshape(len(sums), -1, SIDE)
+    if tags is not None:
+        made &= element_tags(tags) == 0
+    by_rows: NDArray[np.bool_] = made.swapaxes(0, 1).reshape(len(rows), -1)
+    return by_rows
 
 
 def element_tags(tags: Bytes, size: int = RESULT_SIZE) -> Bytes:

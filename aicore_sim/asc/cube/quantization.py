@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int8, int32, uint8
 from aicore_sim.asc.declarations import enumeration
 from aicore_sim.asc.vector.rounding import saturate
+from aicore_sim.asc.vector.specials import CANONICALIZE
 
 Scales = NDArray[np.uint64]
 """In each, bits 13-31 are a float's top bits, 32-35 a right shift less one, 36 enables the shift,
@@ -75,8 +76,11 @@ def quantize(
         if dtype.size == 1:
             offsets, signed = (_field(scales, 37, 9) ^ 256) - 256, _field(scales, 46, 1)
             whole = np.rint(np.nan_to_num(values).clip(-256, 255)).astype(np.int32) + offsets
-            return whole.clip(-128 * signed, 255 - 128 * signed).astype(np.uint8)
-    values = values.astype(dtype.numpy, copy=False)
+            clipped: NDArray[Any] = whole.clip(-128 * signed, 255 - 128 * signed)
+            return clipped.astype(np.uint8)
+    values = values.astype(dtype.numpy, order="C")
+    if dtype in CANONICALIZE:
+        CANONICALIZE[dtype](values.reshape(-1))
     return saturate(values, dtype) if saturating and dtype.size == 2 else values
 
 

@@ -1,5 +1,9 @@
-"""What Mmad and Fixpipe share: the shape of a result in L0C, and the checks of their arguments."""
+"""What Mmad and Fixpipe share: the shape of a result in L0C, and the checks that both make."""
 
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.arch.dtypes import DataType
 from aicore_sim.asc.arguments import forbid, require
 from aicore_sim.asc.cube.layout import SIDE
 from aicore_sim.asc.memory.tensor import Tensor
@@ -18,6 +22,18 @@ def require_memory(core: Core, tensor: Tensor, role: str, memory: str) -> None:
     found = core.arch.memory_name(tensor.allocation.memory.space)
     fix = f"give it a tensor at TPosition {_POSITIONS[memory]}"
     require(core, found == memory, f"needs {role} in {memory}, not in {found}", fix)
+
+
+def warn_of_overflow(core: Core, made: NDArray[np.bool_], dtype: DataType) -> None:
+    """`made` marks the elements of a matrix that became inf or NaN from finite, clean inputs."""
+    if made.any():
+        row, column = np.argwhere(made)[0]
+        core.report(
+            "non-finite",
+            f"{core.call} overflows {dtype} in row {row}, column {column} of its result",
+            fix="scale or clamp the inputs, or keep the result in a wider type",
+            cause="the first of the launch",
+        )
 
 
 def unit_flag_of(core: Core, value: int) -> int:

@@ -30,9 +30,12 @@ from aicore_sim.asc.copies.slices import (
 from aicore_sim.asc.copies.spill import (
     TPipe,
 )
+from aicore_sim.asc.cube.copy_out import (
+    FixpipeParamsV220,
+)
 from aicore_sim.asc.cube.fixpipe import (
-    CO2Layout, DataCopyCO12DstParams, FixpipeConfig, fixpipe,
-    set_fix_pipe_config, set_fix_pipe_pre_quant_flag, set_fixpipe_nz2nd_flag,
+    CO2Layout, DataCopyCO12DstParams, FixpipeConfig, fixpipe, set_fix_pipe_config,
+    set_fix_pipe_pre_quant_flag, set_fixpipe_nz2nd_flag,
 )
 from aicore_sim.asc.cube.load_2d import (
     LoadData2DParams, LoadData2dTransposeParams,

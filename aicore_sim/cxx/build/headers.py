@@ -21,6 +21,7 @@ _ALIASES = {
     "graph/operator.h": r"graph/\S+",
     "platform/platform_info.h": r"platform/platform_infos?_def\.h",
     "aclnn/opdev/platform.h": r"opdev/platform\.h",
+    "aclnn/opdev/numbers.h": r"(aclnn/)?opdev/(bfloat16|fp16_t)\.h",
     "op_common/atvoss/tiling.h": r"(op_common/)?atvoss/(\w+/\w+_tiling|elewise/\w+_struct)\.h",
     "toolchain/slog.h": r"(toolchain/|base/)?(slog|[ad]log_pub|log_types)\.h",
     "base/err_msg.h": r"(\w+/)*(error_manager|err_msg|err_mgr)\.h",

@@ -161,7 +161,8 @@ class _Preprocessor:
             # The list has too few where a stand-in defines what an #if tests.
             while self._write_stand_ins(_missing(answers[index].stderr)):
                 answers[index] = self._compiler.run(jobs[index][0])
-        units = [Unit(self._as_users(each.stdout, copies).decode("latin-1")) for each in answers]
+        texts = (_plain_qualifiers(self._as_users(each.stdout, copies)) for each in answers)
+        units = [Unit(text.decode("latin-1")) for text in texts]
         failures = (each.stderr or b"no message" for each in answers if each.returncode)
         return units, self._as_users(next(failures, b""), copies)
 
@@ -180,6 +181,14 @@ class _Preprocessor:
             for spelling in _spellings(scratch) if scratch else ():
                 text = text.replace(spelling, real)
         return text
+
+
+def _plain_qualifiers(text: bytes) -> bytes:
+    """The vendor's compiler also spells them in brackets, as `inline [host, aicore]`."""
+    if b"aicore]" not in text:
+        return text
+    text = re.sub(rb"\[ *host *, *aicore\]", b" __host_aicore__ ", text)
+    return re.sub(rb"\binline *\[aicore\]", b"inline __aicore__ ", text)
 
 
 def _missing(complaints: bytes) -> list[str]:

@@ -61,6 +61,8 @@ inline aclError aclrtResetDeviceForce(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtGetDevice(int32_t *id) { return *id = 0, ACL_SUCCESS; }
 inline aclError aclrtGetDeviceCount(uint32_t *count) { return *count = 1, ACL_SUCCESS; }
 inline aclError aclrtGetRunMode(aclrtRunMode *mode) { return *mode = ACL_HOST, ACL_SUCCESS; }
+// The flags between cores need no address here.
+inline aclError aclrtGetHardwareSyncAddr(void **address) { return *address = nullptr, ACL_SUCCESS; }
 inline aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
 inline aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }

@@ -125,6 +125,9 @@ struct AscendCUtils {
     static void SetMask(uint64_t high, uint64_t low, AICORE_SIM_HERE) { set_vector_mask(high, low, here); }
 };
 
+// The flags between cores need no address here.
+inline void SetSyncBaseAddr(uint64_t) {}
+
 // These act only inside a SuperKernel, which fuses launches. Each launch here stands alone.
 template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
 void SetNextTaskStart() {}

@@ -15,7 +15,9 @@ from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, matching
 
 _MEMBER_TEMPLATE = re.compile(r"(?:\.|->)\s*(?=\w+\s*<(?:[^;&|(){}]|\([^;()]*\))*>\s*\()")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(")
-_SPECIALISATION = re.compile(r"(template\s*<\s*>)[^;{}(]*?\b\w+\s*(<[^;{}()]*>)?\s*\(")
+_SPECIALISATION = re.compile(
+    r"(template\s*<\s*>)[^;{}(]*?\b(?P<name>operator\(\)|\w+)\s*(?P<given><[^;{}()]*>)?\s*\("
+)
 _LITERAL = re.compile(r"true|false|-?\d\w*|[\w:]*::[A-Z_\d]+")
 _DESIGNATOR = re.compile(r"\s*\.(\w+)")
 _REFUSAL = "::aicore_sim::refuse"
@@ -60,19 +62,32 @@ def _constrained(unit: Unit, start: int, end: int, message: str) -> Iterator[Edi
     for found in _SPECIALISATION.finditer(unit.code, start, end + 600):
         if found.start() >= end:
             break
-        parameters, conditions = [], []
-        for index, given in enumerate(_items(unit.code, *found.span(2)) if found[2] else ()):
+        parameters, conditions, defaults = [], [], _defaults(unit.code, found)
+        for index, given in enumerate(
+            _items(unit.code, *found.span("given")) if found["given"] else ()
+        ):
             name, argument = f"aicore_sim_{index}", " ".join(unit.code[slice(*given)].split())
+            default = defaults.get(index, argument)
             if _LITERAL.fullmatch(argument):
-                parameters.append(f"decltype({argument}) {name} = {argument}")
+                parameters.append(f"decltype({argument}) {name} = {default}")
                 conditions.append(f"{name} == {argument}")
             else:
-                parameters.append(f"class {name} = {argument}")
+                parameters.append(f"class {name} = {default}")
                 conditions.append(f"__is_same({name}, {argument})")
         head = f"template <{', '.join(parameters)}> requires ({' && '.join(conditions)})"
         yield *found.span(1), (head if parameters else "") + line_breaks(found[1])
-        if found[2]:
-            yield *found.span(2), line_breaks(found[2])
+        if found["given"]:
+            yield *found.span("given"), line_breaks(found["given"])
+
+
+def _defaults(code: str, specialisation: re.Match[str]) -> dict[int, str]:
+    """By their places, the default arguments of the template that is specialised."""
+    name, end = re.escape(specialisation["name"]), specialisation.start()
+    primary = re.compile(rf"template\s*(<[^;{{}}<>]+>)[^;{{}}(]*?\b{name}\s*\(")
+    for found in [*primary.finditer(code, max(end - 100_000, 0), end)][-1:]:
+        parameters = (code[slice(*each)].partition("=") for each in _items(code, *found.span(1)))
+        return {at: " ".join(each[2].split()) for at, each in enumerate(parameters) if each[1]}
+    return {}
 
 
 def _designators_in_order(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:

@@ -9,8 +9,8 @@ namespace AscendC {
 struct ShapeInfo {
     uint8_t shapeDim = 0;
     uint8_t originalShapeDim = 0;
-    uint32_t shape[K_MAX_SHAPE_DIM] = {};
-    uint32_t originalShape[K_MAX_SHAPE_DIM] = {};
+    uint32_t shape[K_MAX_DIM] = {};
+    uint32_t originalShape[K_MAX_DIM] = {};
     DataFormat dataFormat = DataFormat::ND;
 
     ShapeInfo() = default;

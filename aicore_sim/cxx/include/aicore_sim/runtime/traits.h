@@ -60,6 +60,10 @@ template <bool condition, class Then, class Else>
 struct Conditional : std::conditional<condition, Then, Else> {};
 
 template <class T>
+struct SizeOfBits
+    : std::integral_constant<size_t, std::is_same_v<std::remove_cv_t<T>, int4b_t> ? 4 : 8 * sizeof(T)> {};
+
+template <class T>
 using PrimT = aicore_sim::Scalar<T>;
 
 }  // namespace AscendC

@@ -80,7 +80,10 @@ constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
-constexpr int32_t K_MAX_DIM = 8, K_MAX_SHAPE_DIM = 8;
+constexpr int32_t K_MAX_DIM = 8;
+#ifndef K_MAX_SHAPE_DIM  // a kernel may define it, to save a card's stack
+constexpr int32_t K_MAX_SHAPE_DIM = K_MAX_DIM;
+#endif
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;

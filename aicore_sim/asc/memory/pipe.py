@@ -90,7 +90,7 @@ class _Allocator:
         if isinstance(num, Sequence):
             extents = [(index(address), round_up(index(nbytes))) for address, nbytes in num]
         elif isinstance(owner, TBuf):
-            extents = [self._take(core, owner.space, len or num)]
+            extents = [self._take(core, owner.space, _granted(core, owner.space, len or num))]
         else:
             most = core.kind.buffers
             require(core, 0 < num <= most, f"takes 1 to {most} buffers, not {num}")
@@ -363,6 +363,13 @@ def end_kernel() -> None:
     if pipe := core.state(_Owners).pipe:
         core.call, core.where = "Destroy", pipe.made_at
         pipe.end(core)
+
+
+def _granted(core: Core, space: int, nbytes: int) -> int:
+    """Shipped kernels ask for more of the fixpipe buffer than there is, and use only its start."""
+    if core.arch.memory_name(space) == "FB":
+        return min(nbytes, core.device.chip.capacity(space))
+    return nbytes
 
 
 def _find_stack(core: Core) -> None:

@@ -93,6 +93,19 @@ def kernels():
         yield what, ratio(work, partial(np.add, x, y, out=z), rounds=3), "B", f"at most {goal}"
 
 
+def matmul():
+    size, rng = 2048, np.random.default_rng(0)
+    a, b = rng.uniform(-1, 1, (2, size, size)).astype(np.float16)
+    c = np.zeros((size, size), np.float32)
+    case = runpy.run_path(str(bundled.KERNELS / "matmul.py"))["case"](size, size, size)
+    work = checked(case.kernel, a, b, c, **case.scalars, cores=24)
+    product = partial(np.matmul, a.astype(np.float32), b.astype(np.float32))
+    times = ratio(work, product, rounds=3)
+    if not np.allclose(c, product(), atol=case.atol):
+        raise SystemExit("the benchmark's kernel is wrong")
+    yield "matmul, 2048 cubed, on 24 Cube cores", times, "of NumPy's float32 product", "at most 10"
+
+
 def cxx():
     x, y, z = tensors()
     twin = aicore_sim.load(bundled.KERNELS / "add.asc", params={"TILE": 8192, "BUFFER_NUM": 2})
@@ -197,7 +210,7 @@ def sweep():
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (add, kernels, cxx, scalar, startup, build, operator, scaling, sweep)
+    for each in (add, kernels, matmul, cxx, scalar, startup, build, operator, scaling, sweep)
 }
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from aicore_sim.targets import Bindings, find_target
 
 VECTORS = ["add_flags", "add_banks", "bf16_cast", "gelu", "sum_cores"]
 MATRICES = ["softmax", "rmsnorm"]
+PRODUCTS = ["matmul", "matmul_gelu"]
 CORES = [1, 3, 50]  # the last is more than the chip has
 
 
@@ -25,7 +26,7 @@ def run(name, cores=None, **params):
     return result
 
 
-@pytest.mark.parametrize("name", VECTORS + MATRICES)
+@pytest.mark.parametrize("name", VECTORS + MATRICES + PRODUCTS)
 def test_the_defaults(name):
     assert run(name).ok
 
@@ -59,6 +60,29 @@ def test_the_bank_layout_saves_vector_time(tile):
         for name in ("add", "add_banks")
     )
     assert spread < 0.8 * plain
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_any_product(name, seed):
+    rng = np.random.default_rng(seed)
+    m, n, k = rng.integers(1, 400, 3)
+    assert run(name, int(rng.choice(CORES)), m=m, n=n, k=k).ok
+
+
+@pytest.mark.parametrize(("m", "n", "k"), [(1, 1, 1), (1, 300, 70), (129, 257, 257), (2200, 3, 9)])
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_products_with_thin_edges(name, m, n, k):
+    assert run(name, m=m, n=n, k=k).ok
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_tiling_of_matmul(seed):
+    rng = np.random.default_rng(seed)
+    params = {name: rng.integers(1, 150) for name in "mnk"}
+    params |= {name: 16 * rng.integers(1, 6) for name in ("tile_m", "tile_n", "tile_k", "step_k")}
+    params |= {name: rng.integers(1, 4) for name in ("l1_buffers", "l0_buffers", "c_buffers")}
+    assert run("matmul", 2, **params).ok
 
 
 def test_softmax_takes_large_values_and_masked_tiles():

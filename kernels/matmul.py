@@ -13,13 +13,14 @@ from aicore_sim import asc
 
 SIDE = 16  # the Cube works on fractals, which are squares of so many float16 elements a side
 FRACTAL = SIDE * SIDE
+PER_BLOCK = 8  # float32 elements in 32 bytes
 
 
 @asc.jit(kernel_type=asc.KernelType.AIC_ONLY)
 def matmul(a, b, c, m, n, k, tile_m, tile_n, tile_k, step_k, l1_buffers, l0_buffers, c_buffers):
     a_gm, b_gm, c_gm = in_gm(a), in_gm(b), in_gm(c)
     pipe = asc.TPipe()
-    a_l1, b_l1 = asc.TQue(asc.TPosition.A1, 1), asc.TQue(asc.TPosition.B1, 1)
+    a_l1, b_l1 = asc.TQue(asc.TPosition.A1, l1_buffers), asc.TQue(asc.TPosition.B1, l1_buffers)
     a_l0, b_l0 = asc.TQue(asc.TPosition.A2, 1), asc.TQue(asc.TPosition.B2, 1)
     c_l0 = asc.TQue(asc.TPosition.CO1, 1)
     pipe.init_buffer(a_l1, l1_buffers, tile_m * tile_k * a.dtype.sizeof())
@@ -28,21 +29,39 @@ def matmul(a, b, c, m, n, k, tile_m, tile_n, tile_k, step_k, l1_buffers, l0_buff
     pipe.init_buffer(b_l0, l0_buffers, step_k * tile_n * b.dtype.sizeof())
     pipe.init_buffer(c_l0, c_buffers, tile_m * tile_n * c.dtype.sizeof())
 
-    tiles = list(product(pieces(m, tile_m), pieces(n, tile_n)))
-    for (top, rows), (left, columns) in tiles[asc.get_block_idx() :: asc.get_block_num()]:
-        total = c_l0.alloc_tensor(c.dtype)
-        for start, depth in pieces(k, tile_k):
+    work = list(product(own_tiles(m, n, tile_m, tile_n), pieces(k, tile_k)))
+
+    def fetch(jobs):
+        for ((top, rows), (left, columns)), (start, depth) in jobs:
             copy_in(a_l1, a_gm[top * k + start :], rows, depth, k)
             copy_in(b_l1, b_gm[start * n + left :], depth, columns, n)
-            a_tile, b_tile = a_l1.deque(a.dtype), b_l1.deque(b.dtype)
-            for first, count in pieces(depth, step_k):
-                split_a(a_l0, a_tile, rows, first, count)
-                split_b(b_l0, b_tile, depth, columns, first, count)
-                multiply(total, a_l0, b_l0, rows, columns, count, is_first=start + first == 0)
-            a_l1.free_tensor(a_tile)
-            b_l1.free_tensor(b_tile)
-        c_l0.enque(total)
-        copy_out(c_l0, c_gm[top * n + left :], rows, columns, n)
+
+    # Scalar soon fills MTE1's instruction queue and has to wait, so it sends MTE2's work early.
+    ahead = l1_buffers - 1
+    fetch(work[:ahead])
+    for i, (((top, rows), (left, columns)), (start, depth)) in enumerate(work):
+        fetch(work[i + ahead : i + ahead + 1])
+        if start == 0:
+            total = c_l0.alloc_tensor(c.dtype)
+        a_tile, b_tile = a_l1.deque(a.dtype), b_l1.deque(b.dtype)
+        for first, count in pieces(depth, step_k):
+            split_a(a_l0, a_tile, rows, first, count)
+            split_b(b_l0, b_tile, depth, columns, first, count)
+            multiply(total, a_l0, b_l0, rows, columns, count, is_first=start + first == 0)
+        a_l1.free_tensor(a_tile)
+        b_l1.free_tensor(b_tile)
+        if start + depth == k:
+            c_l0.enque(total)
+            copy_out(c_l0, c_gm[top * n + left :], rows, columns, n)
+
+
+def own_tiles(m, n, tile_m, tile_n):
+    """The rows and the columns of each of this core's tiles."""
+    down, across = pieces(m, tile_m), pieces(n, tile_n)
+    own = slice(asc.get_block_idx(), None, asc.get_block_num())
+    if n % PER_BLOCK:  # tiles side by side then share 32-byte blocks, so one core takes them all
+        return product(down[own], across)
+    return list(product(down, across))[own]
 
 
 def pieces(length, most):

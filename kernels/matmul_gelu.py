@@ -19,46 +19,48 @@ PER_BLOCK = 8  # float32 elements in 32 bytes
 
 WRITTEN, TAKEN = 0, 1  # the flags' IDs
 ACROSS = 2  # the mode of a flag between a Cube core and its vector cores
-AHEAD = 4  # the most tiles by which the Cube core leads, since a flag counts only 15 sets
+AHEAD = 4  # the most hand-offs by which the Cube core leads, since a flag counts only 15 sets
 
 
 @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
 def matmul_gelu(a, b, c, m, n, k):
-    tiles = list(product(pieces(m, TILE_M), pieces(n, TILE_N)))
-    tiles = tiles[asc.get_block_idx() // asc.get_task_ratio() :: asc.get_block_num()]
+    # Cores must not store to the same 32-byte block, so unaligned rows are handed over whole.
+    parts = list(product(pieces(m, TILE_M), pieces(n, n if n % PER_BLOCK else TILE_N)))
+    parts = parts[asc.get_block_idx() // asc.get_task_ratio() :: asc.get_block_num()]
     if asc.ascend_is_aic():
-        on_cube(in_gm(a), in_gm(b), in_gm(c), n, k, tiles)
+        on_cube(in_gm(a), in_gm(b), in_gm(c), n, k, parts)
     else:
-        on_vector(in_gm(c), n, tiles)
+        on_vector(in_gm(c), n, parts)
 
 
-def on_cube(a, b, c, n, k, tiles):
+def on_cube(a, b, c, n, k, parts):
     pipe = asc.TPipe()
     a_l1, b_l1 = asc.TQue(asc.TPosition.A1, 1), asc.TQue(asc.TPosition.B1, 1)
     a_l0, b_l0 = asc.TQue(asc.TPosition.A2, 1), asc.TQue(asc.TPosition.B2, 1)
     c_l0 = asc.TQue(asc.TPosition.CO1, 1)
-    pipe.init_buffer(a_l1, 4, TILE_M * TILE_K * a.dtype.sizeof())
-    pipe.init_buffer(b_l1, 4, TILE_K * TILE_N * b.dtype.sizeof())
+    pipe.init_buffer(a_l1, 2, TILE_M * TILE_K * a.dtype.sizeof())
+    pipe.init_buffer(b_l1, 2, TILE_K * TILE_N * b.dtype.sizeof())
     pipe.init_buffer(a_l0, 2, TILE_M * TILE_K * a.dtype.sizeof())
     pipe.init_buffer(b_l0, 2, TILE_K * TILE_N * b.dtype.sizeof())
     pipe.init_buffer(c_l0, 2, TILE_M * TILE_N * c.dtype.sizeof())
 
-    for index, ((top, rows), (left, columns)) in enumerate(tiles):
-        total = c_l0.alloc_tensor(c.dtype)
-        for start, depth in pieces(k, TILE_K):
-            copy_in(a_l1, a[top * k + start :], rows, depth, k)
-            copy_in(b_l1, b[start * n + left :], depth, columns, n)
-            split(a_l0, a_l1, rows, depth)
-            split(b_l0, b_l1, depth, columns, transpose=True)
-            multiply(total, a_l0, b_l0, rows, columns, depth, is_first=start == 0)
-        c_l0.enque(total)
-        copy_out(c_l0, c[top * n + left :], rows, columns, n)
+    for index, ((top, rows), (edge, width)) in enumerate(parts):
+        for left, columns in pieces(width, TILE_N, edge):
+            total = c_l0.alloc_tensor(c.dtype)
+            for start, depth in pieces(k, TILE_K):
+                copy_in(a_l1, a[top * k + start :], rows, depth, k)
+                copy_in(b_l1, b[start * n + left :], depth, columns, n)
+                split(a_l0, a_l1, rows, depth)
+                split(b_l0, b_l1, depth, columns, transpose=True)
+                multiply(total, a_l0, b_l0, rows, columns, depth, is_first=start == 0)
+            c_l0.enque(total)
+            copy_out(c_l0, c[top * n + left :], rows, columns, n)
         asc.cross_core_set_flag(WRITTEN, ACROSS, asc.PipeID.PIPE_FIX)
         if index >= AHEAD:
             asc.cross_core_wait_flag(TAKEN)
 
 
-def on_vector(c, n, tiles):
+def on_vector(c, n, parts):
     pipe = asc.TPipe()
     in_c, out_c = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
     scratch = asc.TBuf(asc.TPosition.VECCALC)
@@ -66,11 +68,12 @@ def on_vector(c, n, tiles):
     pipe.init_buffer(out_c, 2, ROWS * TILE_N * c.dtype.sizeof())
     pipe.init_buffer(scratch, 3 * ROWS * TILE_N * c.dtype.sizeof())
 
-    for index, ((top, rows), (left, columns)) in enumerate(tiles):
+    for index, ((top, rows), (edge, width)) in enumerate(parts):
         asc.cross_core_wait_flag(WRITTEN)
-        for first, count in pieces(rows, ROWS)[asc.get_sub_block_idx() :: 2]:
-            activate(in_c, out_c, scratch, c[(top + first) * n + left :], count, columns, n)
-        if index + AHEAD < len(tiles):
+        own_rows = pieces(rows, ROWS, top)[asc.get_sub_block_idx() :: 2]
+        for (first, count), (left, columns) in product(own_rows, pieces(width, TILE_N, edge)):
+            activate(in_c, out_c, scratch, c[first * n + left :], count, columns, n)
+        if index + AHEAD < len(parts):
             asc.cross_core_set_flag(TAKEN, ACROSS, asc.PipeID.PIPE_MTE2)
 
 
@@ -92,9 +95,9 @@ def activate(in_c, out_c, scratch, c, rows, columns, stride):
     out_c.free_tensor(y)
 
 
-def pieces(length, most):
+def pieces(length, most, origin=0):
     """The start and length of each piece."""
-    return [(start, min(most, length - start)) for start in range(0, length, most)]
+    return [(origin + start, min(most, length - start)) for start in range(0, length, most)]
 
 
 def fractals(length):

@@ -1,6 +1,7 @@
 """Where the cycles went: by pipe, and by source line."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,6 +94,14 @@ def scalar_work(core: CoreTimeline) -> tuple[NDArray[Any], NDArray[Any], NDArray
     starts = np.maximum(np.r_[core.start, ends[:-1]], spans["start"][span])
     lasting = (starts < ends) & (ends <= spans["end"][span])
     return starts[lasting], ends[lasting], core.calls["site"][lasting]
+
+
+def most_on_a_core(timeline: Timeline, amounts: Iterable[Any]) -> NDArray[Any]:
+    """The largest of an amount for each block, with blocks that take turns on a core added up."""
+    totals: list[Any] = []
+    for core, amount in zip(timeline.cores, amounts, strict=True):
+        totals.append(amount + totals[core.follows] if core.follows >= 0 else amount)
+    return np.asarray(np.max(totals, axis=0))
 
 
 def lengths(rows: NDArray[np.void]) -> NDArray[np.int64]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.accounting import lengths
+from aicore_sim.analysis.accounting import lengths, most_on_a_core
 from aicore_sim.analysis.kinds import cube_pipe, is_cube_core
 from aicore_sim.analysis.path import WORK
 from aicore_sim.program.timeline import Timeline
@@ -27,10 +27,7 @@ def find_feeding(timeline: Timeline, path: NDArray[np.void]) -> Feeding | None:
     """None for a launch without Cube cores."""
     if not (cube := cube_pipe(timeline)):
         return None
-    busy: list[int] = []
-    for core in timeline.cores:
-        own = int(lengths(core.spans)[core.spans["pipe"] == cube.number].sum())
-        busy.append(own + (busy[core.follows] if core.follows >= 0 else 0))
+    busy = (lengths(core.spans)[core.spans["pipe"] == cube.number].sum() for core in timeline.cores)
 
     cube_cores = np.array([is_cube_core(timeline, core) for core in range(len(timeline.cores))])
     cycles, working, beside = lengths(path), path["kind"] == WORK, cube_cores[path["core"]]
@@ -41,4 +38,4 @@ def find_feeding(timeline: Timeline, path: NDArray[np.void]) -> Feeding | None:
     }
     steps |= {"vector-cores": working & ~beside, "synchronisation": ~working}
     delays = Counter({name: int(cycles[chosen].sum()) for name, chosen in steps.items()})
-    return Feeding(max(busy), dict((+delays).most_common()))
+    return Feeding(int(most_on_a_core(timeline, busy)), dict((+delays).most_common()))

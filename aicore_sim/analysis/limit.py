@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.accounting import LineCost, lengths, path_lines
+from aicore_sim.analysis.accounting import LineCost, lengths, most_on_a_core, path_lines
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.arch.architecture import SCALAR, Pipe
-from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.program.timeline import CoreTimeline, Stall, Timeline
 
 SERIAL_GAP = 1.2
 """Lone buffers are blamed only in a run that takes this many times its bound."""
@@ -46,6 +47,9 @@ def find_limit(timeline: Timeline) -> Limit:
     ranked = dict((+shares).most_common())
     cycles, lone = shares.total(), _lone_queues(timeline, path)
     bound, bound_pipe = overlap_bound(timeline)
+    # One buffer in L0C is usual, and is waited for only once in many steps. It may cost little.
+    if lone and cube_pipe(timeline) and _longest_wait(timeline, lone) < (cycles - bound) / 2:
+        lone = []
     scalar = timeline.pipes[SCALAR].name
     resource = next(iter(ranked), scalar)
     # A second buffer would not relieve Scalar, nor make room on a crowded bus.
@@ -59,13 +63,24 @@ def overlap_bound(timeline: Timeline) -> tuple[int, int]:
 
     Blocks that take turns on one core are added up.
     """
-    totals: list[NDArray[Any]] = []
-    for core in timeline.cores:
-        spans = core.spans
-        busy = np.bincount(spans["pipe"], lengths(spans) - spans["latency"], len(timeline.pipes))
-        totals.append(busy + totals[core.follows] if core.follows >= 0 else busy)
-    most = np.max(totals, axis=0)
+    busy = (
+        np.bincount(spans["pipe"], lengths(spans) - spans["latency"], len(timeline.pipes))
+        for spans in (core.spans for core in timeline.cores)
+    )
+    most = most_on_a_core(timeline, busy)
     return int(most.max()), int(most.argmax())
+
+
+def _longest_wait(timeline: Timeline, queues: list[str]) -> int:
+    """The most cycles for which any core's pipe waits for these queues' buffers, in all waves."""
+    sites = [number for number, site in enumerate(timeline.sites) if site.subject in queues]
+
+    def waits(core: CoreTimeline) -> NDArray[Any]:
+        stalls = core.stalls[core.stalls["cause"] == Stall.BUFFER.value]
+        stalls = stalls[np.isin(stalls["site"], sites)]
+        return np.bincount(stalls["pipe"], lengths(stalls), len(timeline.pipes))
+
+    return int(most_on_a_core(timeline, map(waits, timeline.cores)).max())
 
 
 def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:

@@ -84,12 +84,12 @@ def _feeding(timeline: Timeline, limit: Limit, resources: dict[str, str]) -> lis
     if feeding.busy >= FED * limit.cycles:
         return [f"The Cube is fed: it is {busy}."]
     causes = [
-        f"{resources[name]} for {cycles / limit.cycles:.0%}"
+        resources[name]
         for place, (name, cycles) in enumerate(feeding.delays.items())
         if not place or cycles >= limit.cycles / 10
     ]
-    held_up = f", and held up by {', by '.join(causes)}" if causes else ""
-    return [f"The Cube is starved: it is {busy}{held_up}."]
+    by = f" by {', then by '.join(causes[:2])}" if causes else ""
+    return [f"The Cube is starved{by}: it is {busy}."]
 
 
 def explanation_entries(timeline: Timeline) -> dict[str, Any]:

@@ -21,7 +21,7 @@ ALARM = "#B2182B"
 PATH = "#D7191C"
 HAND_OFF = "#333333"
 
-PIPE_COLOURS = ("#7A7A7A", "#0072B2", "#E69F00", "#009E73", "#AA4499", "#56B4E9", "#882255")
+PIPE_COLOURS = ("#7A7A7A", "#0072B2", "#E69F00", "#009E73", "#AA4499", "#D55E00", "#882255")
 WAITS = {
     Stall.DATA: ("waits for data", "#CC6677"),
     Stall.BUFFER: ("waits for a buffer", "#332288"),

@@ -86,9 +86,16 @@ def test_the_verdict_says_what_starves_the_cube(cube):
         (product("matmul", m=512, n=512, k=16), "copying results out (FIX)"),
         (product("matmul_gelu", m=1024, n=512, k=16), "work on the vector cores"),
     ):
-        verdict = result.to_dict()["verdict"]
-        assert "The Cube is starved" in verdict
-        assert f"held up by {cause}" in verdict
+        assert f"The Cube is starved by {cause}" in result.to_dict()["verdict"]
+
+
+def test_one_buffer_is_blamed_only_where_it_costs_much():
+    assert (
+        product("matmul", m=128, n=256, k=8192, l1_buffers=1).to_dict()["limit"] == "single-buffer"
+    )
+    # Small steps leave Scalar and MTE2 behind, whatever L0C's one buffer costs.
+    result = product("matmul", m=256, n=256, k=4096, tile_k=32)
+    assert result.to_dict()["limit"] != "single-buffer"
 
 
 def test_the_critical_path_goes_from_the_cube_core_to_a_vector_core(mixed):

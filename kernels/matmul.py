@@ -12,7 +12,6 @@ import aicore_sim
 from aicore_sim import asc
 
 SIDE = 16  # the Cube works on fractals, which are squares of so many float16 elements a side
-FRACTAL = SIDE * SIDE
 PER_BLOCK = 8  # float32 elements in 32 bytes
 
 
@@ -45,8 +44,8 @@ def matmul(a, b, c, m, n, k, tile_m, tile_n, tile_k, step_k, l1_buffers, l0_buff
             total = c_l0.alloc_tensor(c.dtype)
         a_tile, b_tile = a_l1.deque(a.dtype), b_l1.deque(b.dtype)
         for first, count in pieces(depth, step_k):
-            split_a(a_l0, a_tile, rows, first, count)
-            split_b(b_l0, b_tile, depth, columns, first, count)
+            split(a_l0, a_tile, (rows, depth), (0, rows), (first, count))
+            split(b_l0, b_tile, (depth, columns), (first, count), (0, columns))
             multiply(total, a_l0, b_l0, rows, columns, count, is_first=start + first == 0)
         a_l1.free_tensor(a_tile)
         b_l1.free_tensor(b_tile)
@@ -69,8 +68,8 @@ def pieces(length, most):
     return [(start, min(most, length - start)) for start in range(0, length, most)]
 
 
-def fractals(length):
-    return -(-length // SIDE)
+def padded(length):
+    return length + -length % SIDE
 
 
 def in_gm(address):
@@ -82,27 +81,28 @@ def in_gm(address):
 def copy_in(queue, source, rows, columns, stride):
     """Rows in GM become columns of fractals in L1, which is the Nz layout."""
     local = queue.alloc_tensor(source.dtype)
-    layout = asc.Nd2NzParams(1, rows, columns, 0, stride, fractals(rows) * SIDE, 1, 0)
+    layout = asc.Nd2NzParams(1, rows, columns, 0, stride, padded(rows), 1, 0)
     asc.data_copy(local, source, layout)
     queue.enque(local)
 
 
-def split_a(queue, tile, rows, first, count):
-    """L0A holds rows of fractals, so each column from L1 is spread out with gaps."""
-    local, height, width = queue.alloc_tensor(tile.dtype), fractals(rows), fractals(count)
-    for i in range(width):
-        start = (first // SIDE + i) * height
-        column = asc.LoadData2DParams(start, height, src_stride=1, dst_gap=width - 1)
-        asc.load_data(local[i * FRACTAL :], tile, column)
-    queue.enque(local)
+def split(queue, tile, shape, rows, columns):
+    """Load some rows and columns of a tile, each as (start, count), into L0A or L0B.
 
-
-def split_b(queue, tile, depth, columns, first, count):
-    """L0B holds rows of fractals too, each of them transposed."""
-    local, height, width = queue.alloc_tensor(tile.dtype), fractals(depth), fractals(columns)
-    for i in range(fractals(count)):
-        row = asc.LoadData2DParams(first // SIDE + i, width, src_stride=height, if_transpose=True)
-        asc.load_data(local[i * width * FRACTAL :], tile, row)
+    The 3D form reads the tile as an image of one line, with a channel for each column. With its
+    default filter of 1 by 1 it just puts the fractals as the Cube wants them.
+    """
+    local = queue.alloc_tensor(tile.dtype)
+    part = asc.LoadData3DParamsV2(
+        l1_h=1,
+        l1_w=padded(shape[0]),
+        channel_size=padded(shape[1]),
+        m_start_pt=rows[0],
+        m_extension=padded(rows[1]),
+        k_start_pt=columns[0],
+        k_extension=padded(columns[1]),
+    )
+    asc.load_data(local, tile, part)
     queue.enque(local)
 
 
@@ -119,7 +119,7 @@ def multiply(total, a_queue, b_queue, rows, columns, count, is_first):
 
 def copy_out(queue, target, rows, columns, stride):
     local = queue.deque(target.dtype)
-    asc.fixpipe(target, local, asc.FixpipeParamsV220(columns, rows, fractals(rows) * SIDE, stride))
+    asc.fixpipe(target, local, asc.FixpipeParamsV220(columns, rows, padded(rows), stride))
     queue.free_tensor(local)
 
 

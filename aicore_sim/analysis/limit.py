@@ -10,7 +10,7 @@ from aicore_sim.analysis.accounting import LineCost, lengths, most_on_a_core, pa
 from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.arch.architecture import SCALAR, Pipe
-from aicore_sim.program.timeline import CoreTimeline, Stall, Timeline
+from aicore_sim.program.timeline import Stall, Timeline
 
 SERIAL_GAP = 1.2
 """Lone buffers are blamed only in a run that takes this many times its bound."""
@@ -48,7 +48,7 @@ def find_limit(timeline: Timeline) -> Limit:
     cycles, lone = shares.total(), _lone_queues(timeline, path)
     bound, bound_pipe = overlap_bound(timeline)
     # One buffer in L0C is usual, and is waited for only once in many steps. It may cost little.
-    if lone and cube_pipe(timeline) and _longest_wait(timeline, lone) < (cycles - bound) / 2:
+    if lone and cube_pipe(timeline) and _idle_for(lone, timeline, path) < (cycles - bound) / 2:
         lone = []
     scalar = timeline.pipes[SCALAR].name
     resource = next(iter(ranked), scalar)
@@ -71,16 +71,17 @@ def overlap_bound(timeline: Timeline) -> tuple[int, int]:
     return int(most.max()), int(most.argmax())
 
 
-def _longest_wait(timeline: Timeline, queues: list[str]) -> int:
-    """The most cycles for which any core's pipe waits for these queues' buffers, in all waves."""
+def _idle_for(queues: list[str], timeline: Timeline, path: NDArray[np.void]) -> int:
+    """How long pipes had stood still, wherever the path waits for a buffer of these queues."""
     sites = [number for number, site in enumerate(timeline.sites) if site.subject in queues]
-
-    def waits(core: CoreTimeline) -> NDArray[Any]:
-        stalls = core.stalls[core.stalls["cause"] == Stall.BUFFER.value]
-        stalls = stalls[np.isin(stalls["site"], sites)]
-        return np.bincount(stalls["pipe"], lengths(stalls), len(timeline.pipes))
-
-    return int(most_on_a_core(timeline, map(waits, timeline.cores)).max())
+    waits = path[(path["kind"] == Stall.BUFFER.value) & np.isin(path["site"], sites)]
+    idle = 0
+    for index, pipe in set(waits[["core", "pipe"]].tolist()):
+        core = timeline.cores[index]
+        times = waits["end"][(waits["core"] == index) & (waits["pipe"] == pipe)]
+        ends = np.r_[core.start, core.spans["end"][core.spans["pipe"] == pipe]]
+        idle += int((times - ends[np.searchsorted(ends, times, "right") - 1]).sum())
+    return idle
 
 
 def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:

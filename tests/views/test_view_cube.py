@@ -93,7 +93,7 @@ def test_one_buffer_is_blamed_only_where_it_costs_much():
     assert (
         product("matmul", m=128, n=256, k=8192, l1_buffers=1).to_dict()["limit"] == "single-buffer"
     )
-    # Small steps leave Scalar and MTE2 behind, whatever L0C's one buffer costs.
+    # L0C has one buffer here too, but the time goes to many small copies.
     result = product("matmul", m=256, n=256, k=4096, tile_k=32)
     assert result.to_dict()["limit"] != "single-buffer"
 

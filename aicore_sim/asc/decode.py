@@ -140,8 +140,9 @@ def _frozen(argument: Any) -> object:
 
 def _frozen_fields(struct: Any) -> object:
     fields = struct.__dict__.values()
-    plain = _PLAIN.issuperset(map(type, fields))
-    return type(struct), *(fields if plain else map(_frozen, fields))
+    if _PLAIN.issuperset(map(type, fields)):
+        return type(struct), *fields
+    return type(struct), *[each if type(each) in _PLAIN else _frozen(each) for each in fields]
 
 
 class _Freezers(dict[type, Callable[[Any], object]]):

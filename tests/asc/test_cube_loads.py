@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from cube_harness import contents, empty, holding, on_cube
 from harness import drain, gm, rules
 
 from aicore_sim import asc, simulate
@@ -318,3 +319,62 @@ def test_l0_must_be_aligned_to_a_fractal():
     params = asc.LoadData2DParams(0, 1)
     result, _ = run(lambda dst, src: asc.load_data(dst[16:], src, params), asc.int8, TPosition.A2)
     assert rules(result) == ["misaligned"]
+
+
+JUNK_CARRIERS = [
+    (asc.load_data, asc.LoadData2DParams(0, 2, 1), asc.int16),
+    (asc.load_data, asc.LoadData2DParams(0, 2, 1, if_transpose=True), asc.int16),
+    (asc.load_data_with_transpose, asc.LoadData2dTransposeParams(0, 1), asc.int8),
+    (asc.load_data_with_transpose, asc.LoadData2dTransposeParams(0, 1), asc.int32),
+    (asc.load_data, image(channel_size=16, k_extension=16), asc.float16),
+    (
+        asc.load_data,
+        image(l1_h=2, l1_w=16, channel_size=16, pad_list=(1,) * 4, filter_w=3),
+        asc.float16,
+    ),
+]
+
+
+@pytest.mark.parametrize(("call", "params", "dtype"), JUNK_CARRIERS)
+def test_junk_goes_where_its_values_go(call, params, dtype):
+    marked = DATA[: 1024 // dtype.size] < 40
+
+    def body():
+        src = holding("A1", dtype, marked.astype(dtype.numpy), written=~marked)
+        dst = holding("B2", dtype, np.zeros(4096, dtype.numpy))
+        call(dst, src, params)
+        values, junk = contents(dst)
+        assert junk.any()
+        np.testing.assert_array_equal(junk, values == 1)
+
+    assert rules(on_cube(body)) == []
+
+
+def product_with_a_short_k(k, fractals_of_b):
+    """16 x 40 by 40 x 16 in int8, where B is stored as [N, K]. K takes two fractals."""
+    a, b = DATA[:1280].view(np.int8).reshape(2, 16, 40).copy()
+    c = np.zeros((16, 16), np.int32)
+
+    def body(x, y, z):
+        a1, b1 = empty("A1", asc.int8, 1024), empty("B1", asc.int8, 1024, 1024)
+        a2, b2 = empty("A2", asc.int8, 1024), empty("B2", asc.int8, 1024)
+        for tile, address in (a1, x), (b1, y):
+            asc.data_copy(tile, gm(address), asc.Nd2NzParams(1, 16, 40, 0, 40, 16, 1))
+        drain()
+        asc.load_data(a2, a1, asc.LoadData2DParams(0, 2, 1))
+        asc.load_data(b2, b1, asc.LoadData2DParams(0, fractals_of_b, 1))
+        drain()
+        asc.mmad(result := empty("CO1", asc.int32, 256), a2, b2, asc.MmadParams(16, 16, k))
+        drain()
+        asc.fixpipe(gm(z), result, asc.FixpipeParamsV220(16, 16, 16, 16))
+
+    return rules(on_cube(body, a, b, c)), np.array_equal(c, a.astype(int) @ b.T)
+
+
+@pytest.mark.parametrize("k", [40, 64])
+def test_zeros_complete_the_last_k_tile(k):
+    assert product_with_a_short_k(k, 2) == ([], True)
+
+
+def test_a_last_k_tile_that_was_rounded_down_reads_stale_l0():
+    assert product_with_a_short_k(40, 40 // 32) == (["uninitialized"], False)

@@ -3,7 +3,6 @@
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,7 +48,6 @@ class Layout:
         end = min(self.allocation.end, self.allocation.memory.size)
         self.inside = range(first - self.base, end - self.base - self.span + 1)
         """The addresses at which it is in bounds. Outside GM the address is always 0."""
-        self._clean = _clean(min(self.span, self.allocation.memory.size))
 
     @cached_property
     def access(self) -> Access:
@@ -65,25 +63,27 @@ class Layout:
 
     def load(self, core: Core, address: int = 0) -> Tagged:
         """The bytes may be shared with the memory. Junk among them gets this line's tag."""
-        memory = self.memory(core)
-        if self.is_clean(memory, address):
-            return self._view(memory.data, address), None
+        if (view := self._clean_view(self.memory(core), address)) is not None:
+            return view, None
         data, tags = self.allocation.load(core, self.in_order.at(address), self.itemsize)
         return data.reshape(self.shape), None if tags is None else tags.reshape(self.shape)
 
     def store(self, core: Core, data: Bytes, tags: Bytes | None, address: int = 0) -> None:
         """The bytes may have any shape, so long as they come in its order."""
         memory = self.memory(core)
-        if tags is None and address in self.inside:
-            data = data.reshape(self.shape)
-            if self.axes and data.strides[-1] == 1:
-                self.pieces(memory, address)[...] = data.view(self._piece)[..., 0]
-            else:
-                self._view(memory.data, address)[...] = data
-            self.mark_clean(memory, address)
-        else:
+        if tags is not None or address not in self.inside:
             flat_tags = None if tags is None else tags.ravel()
             memory.store(self.in_order.at(address), data.ravel(), flat_tags)
+            return
+        if (view := self._clean_view(memory, address)) is None:
+            assert memory.tags is not None
+            self._view(memory.tags, address)[...] = CLEAN
+            view = self._view(memory.data, address)
+        data, memory.stored = data.reshape(self.shape), True
+        if self.length <= BLOCK and data.strides[-1] == 1:
+            view.view(self._piece)[...] = data.view(self._piece)  # far quicker than short rows
+        else:
+            view[...] = data
 
     def overlaps_itself(self) -> bool:
         if self.access.count == 1 and not self.access.runs:
@@ -94,36 +94,29 @@ class Layout:
     def memory(self, core: Core) -> Memory:
         return core.memories.get(self.space, self.allocation.memory)
 
-    def is_clean(self, memory: Memory, address: int) -> bool:
-        """Whether it is in bounds and holds no junk."""
-        if address not in self.inside:
-            return False
-        if memory.tags is None or memory.tag_bytes is None:
-            return True
-        if self.span <= 16 * self.nbytes and self._span_is_clean(memory.tag_bytes, address):
-            return True
-        return not self._view(memory.tags, address).any()
-
-    def mark_clean(self, memory: Memory, address: int) -> None:
-        """Note a store of clean bytes, which was in bounds."""
-        memory.stored = True
-        if memory.tags is None or memory.tag_bytes is None:
-            return
-        if not self._span_is_clean(memory.tag_bytes, address):
-            self._view(memory.tags, address)[...] = CLEAN
-
-    def pieces(self, memory: Memory, address: int) -> NDArray[Any]:
-        """A view with an element for each piece, which NumPy copies faster than bytes."""
-        start = self.base + address
-        return np.ndarray(self.shape[:-1], self._piece, memory.data, start, self._strides[:-1])
-
     @cached_property
     def in_order(self) -> Access:
         """Its bytes in the order of its axes."""
-        return self._as_access([axis for axis in self.axes if axis[0] > 1], self.length)
+        axes, length = [axis for axis in self.axes if axis[0] > 1], self.length
+        while axes and axes[-1][1] == length:
+            length *= axes.pop()[0]
+        return self._as_access(axes, length)
 
-    def _span_is_clean(self, tags: bytearray, address: int) -> bool:
-        return tags.startswith(self._clean, self.base + address)
+    def _clean_view(self, memory: Memory, address: int) -> Bytes | None:
+        """Its bytes, if they are in bounds and none is junk."""
+        if (known := memory.clean_views.get(self)) is not None:
+            return known
+        if address not in self.inside:
+            return None
+        if memory.tags is not None and memory.tag_bytes is not None:
+            dense = self.span == self.nbytes
+            clean = dense and memory.tag_bytes.startswith(_clean(self.span), self.base + address)
+            if not clean and self._view(memory.tags, address).any():
+                return None
+        view = self._view(memory.data, address)
+        if self.space < 0:
+            memory.remember_clean(self, view)
+        return view
 
     def _view(self, array: Bytes, address: int) -> Bytes:
         return np.ndarray(self.shape, np.uint8, array, self.base + address, self._strides)

@@ -9,7 +9,7 @@ from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.arch.scalars import to_bytes
 from aicore_sim.asc.arguments import forbid, narrow, require
 from aicore_sim.asc.cube.image import FeatureMap
-from aicore_sim.asc.declarations import NAMES, declare, enumeration, struct
+from aicore_sim.asc.declarations import NAMES, Overload, declare, enumeration, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.program.op import Kind
@@ -26,7 +26,7 @@ class FmatrixMode(IntEnum):
 _FIELDS = (
     "pad_list: uint8_t[4], l1_h, l1_w, channel_size, k_extension, m_extension, k_start_pt, "
     "m_start_pt, stride_w, stride_h, filter_w, filter_h, dilation_filter_w, dilation_filter_h, "
-    "en_transpose, en_small_k, pad_value: T = T(0)"
+    "en_transpose, en_small_k, pad_value: T = {}"
 )
 
 
@@ -106,7 +106,11 @@ class LoadRegisters:
     boundary: int = 0
 
 
-@declare("SetFmatrix", "(l1_h, l1_w, pad_list: uint8_t[4], fmatrix_mode)")
+@declare(
+    "SetFmatrix",
+    "(l1_h, l1_w, pad_list: uint8_t[4], fmatrix_mode)",
+    Overload("(l1_h, l1_w, pad_list: uint8_t[4])", name="Load3DSetFMatrixCal"),
+)
 @decoded
 def set_fmatrix(
     l1_h: int,

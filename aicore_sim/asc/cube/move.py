@@ -145,14 +145,7 @@ class _Copy:
             target.store(core, *sums, address)
 
     def _carry(self, core: Core, to: int, from_: int) -> None:
-        target, source = self._target, self._source
-        if self._convert is None and to in target.inside:
-            old, new = source.memory(core), target.memory(core)
-            if source.is_clean(old, from_):
-                target.pieces(new, to)[...] = source.pieces(old, from_)
-                target.mark_clean(new, to)
-                return
-        target.store(core, *self._converted(core, *source.load(core, from_)), to)
+        self._target.store(core, *self._converted(core, *self._source.load(core, from_)), to)
 
     def _converted(self, core: Core, data: Bytes, tags: Bytes | None) -> Tagged:
         return (data, tags) if self._convert is None else self._convert(core, data, tags)

@@ -67,6 +67,11 @@ inline void SetFmatrix(int64_t l1H, int64_t l1W, const uint8_t padList[], Fmatri
     aicore_sim::call(here, "set_fmatrix", l1H, l1W, aicore_sim::span(padList, 4), fmatrixMode);
 }
 
+inline void Load3DSetFMatrixCal(int64_t l1H, int64_t l1W, const uint8_t padList[], AICORE_SIM_HERE)
+{
+    aicore_sim::call(here, "set_fmatrix", l1H, l1W, aicore_sim::span(padList, 4));
+}
+
 template <class T>
 void SetLoadDataPaddingValue(T padValue, AICORE_SIM_HERE)
 {

@@ -358,7 +358,7 @@ struct LoadData3DParamsV2 {
     int64_t dilationFilterH = 1;
     bool enTranspose = false;
     bool enSmallK = false;
-    T padValue = T(0);
+    T padValue = {};
     bool filterSizeW = false;
     bool filterSizeH = false;
     bool fMatrixCtrl = false;

@@ -37,6 +37,10 @@ struct bfloat16_t {
 
 struct int4b_t {
     int8_t aicore_sim_bits;
+
+    int4b_t() = default;
+    constexpr int4b_t(int value) : aicore_sim_bits(((value & 15) ^ 8) - 8) {}
+    explicit constexpr operator long long() const { return aicore_sim_bits; }
 };
 
 inline int64_t block_idx;

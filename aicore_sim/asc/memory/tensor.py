@@ -15,6 +15,7 @@ from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core, current, enter
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.machine.memory.storage import Memory
 from aicore_sim.machine.raw import ub_offset
 from aicore_sim.program.stream import Buffer
 
@@ -258,9 +259,25 @@ def is_for_this_core(core: Core, call: str, arguments: Iterable[object]) -> bool
     return False
 
 
-def lies_in_ub(address: int) -> bool:
+def lies_in_core(address: int) -> bool:
     core = current()
-    return 0 <= address - core.ub.data.ctypes.data < core.ub.size or address < core.ub.size
+    return _memory_around(core, address) is not None or address < core.ub.size
+
+
+def _memory_around(core: Core, address: int) -> Memory | None:
+    memories = core.memories.values()
+    return next((m for m in memories if 0 <= address - m.data.ctypes.data < m.size), None)
+
+
+def cube_tensor_at(address: int, dtype: DataType) -> LocalTensor:
+    """The tensor that GetPhyAddr's pointer into one of a Cube core's memories stands for."""
+    core = current()
+    if (memory := _memory_around(core, address)) is None:
+        raise NotSimulatedError("a pointer into a Cube core's memory that is not from GetPhyAddr")
+    name = next(name for name, at in core.arch.positions.items() if at.space == memory.space)
+    everything = Allocation(memory, core.arch.memory_name(memory.space), 0, memory.size)
+    start = address - memory.data.ctypes.data
+    return whole(everything, dtype, TPosition[name]).view(start, memory.size - start, dtype)
 
 
 def tensor_at(address: int, dtype: DataType) -> LocalTensor:

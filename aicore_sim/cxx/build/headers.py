@@ -11,7 +11,7 @@ _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|kernel_((basic|vec)_intf|event|macros|pop_stack_buffer|struct_\w+)\.h"
     r"|(impl/)?(basic_api/)?dav_c220/kernel_\w+\.h"
-    r"|utils/debug/asc_(printf|assert)\.h"
+    r"|utils/debug/asc_(printf|assert|dump)\.h"
     r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
     "register/op_def_registry.h": r"register/(op_def\w*|op_config_registry|register)\.h",
     "register/op_impl_registry.h": r"register/(device_op_impl_registry|op_impl_kernel_registry)\.h"

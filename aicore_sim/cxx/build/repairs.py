@@ -62,13 +62,14 @@ def _constrained(unit: Unit, start: int, end: int, message: str) -> Iterator[Edi
     for found in _SPECIALISATION.finditer(unit.code, start, end + 600):
         if found.start() >= end:
             break
-        parameters, conditions, defaults = [], [], _defaults(unit.code, found)
+        parameters, conditions, primary = [], [], _primary_parameters(unit.code, found)
         for index, given in enumerate(
             _items(unit.code, *found.span("given")) if found["given"] else ()
         ):
             name, argument = f"aicore_sim_{index}", " ".join(unit.code[slice(*given)].split())
-            default = defaults.get(index, argument)
-            if _LITERAL.fullmatch(argument):
+            declared, _, default = primary.get(index, "class").partition("=")
+            default = default.strip() or argument
+            if _LITERAL.fullmatch(argument) or not declared.startswith(("class", "typename")):
                 parameters.append(f"decltype({argument}) {name} = {default}")
                 conditions.append(f"{name} == {argument}")
             else:
@@ -80,13 +81,13 @@ def _constrained(unit: Unit, start: int, end: int, message: str) -> Iterator[Edi
             yield *found.span("given"), line_breaks(found["given"])
 
 
-def _defaults(code: str, specialisation: re.Match[str]) -> dict[int, str]:
-    """By their places, the default arguments of the template that is specialised."""
+def _primary_parameters(code: str, specialisation: re.Match[str]) -> dict[int, str]:
+    """By their places, the parameters of the template that is specialised."""
     name, end = re.escape(specialisation["name"]), specialisation.start()
     primary = re.compile(rf"template\s*(<[^;{{}}<>]+>)[^;{{}}(]*?\b{name}\s*\(")
     for found in [*primary.finditer(code, max(end - 100_000, 0), end)][-1:]:
-        parameters = (code[slice(*each)].partition("=") for each in _items(code, *found.span(1)))
-        return {at: " ".join(each[2].split()) for at, each in enumerate(parameters) if each[1]}
+        spans = enumerate(_items(code, *found.span(1)))
+        return {place: " ".join(code[start:stop].split()) for place, (start, stop) in spans}
     return {}
 
 

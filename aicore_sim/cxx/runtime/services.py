@@ -90,7 +90,7 @@ class Services:
             return 0
         allocation, memory = target.allocation, target.allocation.memory
         start = target.address
-        if isinstance(target, LocalTensor):
+        if isinstance(target, LocalTensor) and memory.size:
             expose(enter("GetPhyAddr"), allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
 

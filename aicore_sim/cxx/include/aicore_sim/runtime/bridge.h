@@ -245,8 +245,8 @@ inline Object dispatch(Here here, const char *name, bool method, const Object *a
     mark(here);
     void *result = (method ? PyObject_VectorcallMethod : PyObject_Vectorcall)(
         callee, reinterpret_cast<void *const *>(arguments), positional, names.pointer);
-    if (context != mine) {
-        context = mine;
+    // Cores take turns on one stack, so another's context may have had the same address.
+    if ((context = mine)) {
         block_idx = mine->block;
     }
     return Object(result);

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
@@ -184,4 +185,7 @@ def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: N
         if abs(clock / chip.clock_mhz - 1) > 0.01:
             note(f"the card ran at {clock:g} MHz, but {chip.name} runs at {chip.clock_mhz:g} MHz")
     task_us, pipe_us = median_times(alike, max(1, result.cores / chip.cores))
+    if cube_pipe(result.timeline):
+        note("only Task Duration is read for a launch with Cube cores; pipe_us can give its pipes")
+        pipe_us = {}
     return Times(task_us, {_pipe(name, chip.arch): us for name, us in pipe_us.items()})

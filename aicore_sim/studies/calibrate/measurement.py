@@ -58,15 +58,19 @@ def _weight(pipe: Pipe) -> float:
 
 
 def predict(measurement: Measurement, chip: Chip | None = None) -> Times:
-    """What the model gives for the measured launch, on its own chip or on `chip`."""
+    """What the model gives for the measured launch, on its own chip or on `chip`.
+
+    A pipe's time is the mean over the cores that have it. Where both kinds do, it is the AICs'.
+    """
     chip = chip or measurement.chip
     timeline = time_program(measurement.program, chip, l2=measurement.l2)
-    blocks = timeline.cores
-    work_us = max(block.end for block in blocks) / chip.clock_mhz
-    us_per_cycle = measurement.scale / chip.clock_mhz / min(len(blocks), chip.cores)
-    spans = np.concatenate([block.spans for block in blocks])
-    busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(chip.arch.pipes))
-    return Times(
-        timeline.task_us + (measurement.scale - 1) * work_us,
-        {pipe.name: us_per_cycle * float(busy[pipe.number]) for pipe in chip.arch.pipes},
-    )
+    work_us = max(block.end for block in timeline.cores) / chip.clock_mhz
+    pipe_us = {pipe.name: 0.0 for pipe in chip.arch.pipes}
+    for kind, pipes in reversed(timeline.kinds.items()):
+        blocks = [block for block in timeline.cores if block.kind == kind]
+        cores = sum(block.follows < 0 for block in blocks)
+        us_per_cycle = measurement.scale / chip.clock_mhz / cores
+        spans = np.concatenate([block.spans for block in blocks])
+        busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(chip.arch.pipes))
+        pipe_us |= {chip.arch.pipes[pipe].name: us_per_cycle * float(busy[pipe]) for pipe in pipes}
+    return Times(timeline.task_us + (measurement.scale - 1) * work_us, pipe_us)

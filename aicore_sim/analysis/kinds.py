@@ -5,10 +5,14 @@ from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.result import RunRecord
 
 
+def all_pipes(timeline: Timeline) -> list[Pipe]:
+    """The pipes of each kind of core in the launch."""
+    return [timeline.pipes[number] for own in timeline.kinds.values() for number in own]
+
+
 def cube_pipe(timeline: Timeline) -> Pipe | None:
     """The pipe that multiplies matrices, if a core of the launch has one."""
-    pipes = (timeline.pipes[number] for own in timeline.kinds.values() for number in own)
-    return next((pipe for pipe in pipes if pipe.unit == "matrix"), None)
+    return next((pipe for pipe in all_pipes(timeline) if pipe.unit == "matrix"), None)
 
 
 def is_mixed(timeline: Timeline) -> bool:

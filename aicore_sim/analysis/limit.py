@@ -1,7 +1,7 @@
 """What limits a run, and how much perfect overlap could gain."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from aicore_sim.analysis.kinds import cube_pipe, slowest_by_kind
+from aicore_sim.analysis.kinds import all_pipes, cube_pipe, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
@@ -130,7 +130,7 @@ def _print_timeline(timeline: Timeline, index: int, console: Console) -> None:
     """One row a pipe. The darker a character, the busier the pipe in that slice of time."""
     core, usage = timeline.cores[index], core_usage(timeline, index)
     # Every kind of core gets the same margin and the same scale, so that their rows line up.
-    pipes = [timeline.pipes[number] for own in timeline.kinds.values() for number in own]
+    pipes = all_pipes(timeline)
     cycles = timeline.cores[timeline.slowest].cycles
     stage_width = max(len(pipe.stage) for pipe in pipes)
     names = {pipe: f"{pipe.stage:<{stage_width}} {pipe.name}" for pipe in pipes}

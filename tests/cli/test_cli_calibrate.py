@@ -209,7 +209,7 @@ def test_a_mixed_launchs_pipes_are_means_over_their_own_kind_of_core(cli):
     kinds = cli("run matmul_gelu --cores 2 --json --msprof prof").json["runs"][0]["core_kinds"]
     pipes = "--pipe-us M=2 --pipe-us V=3"
     line = "calibrate matmul_gelu --cores 2 --json --fit launch.base_us -o card.toml"
-    [row] = cli(f"{line} --task-us 11 {pipes}").json["measurements"]
+    [row] = cli(f"{line} --task-us 11 {pipes}").json["calibration"]["measurements"]
     for kind, pipe in (("AIC", "M"), ("AIV", "V")):
         busy_us = kinds[kind]["pipes"][pipe]["busy_cycles"] / load_chip("910B2").clock_mhz
         assert row["before"]["pipe_us"][pipe] == pytest.approx(busy_us, rel=0.01)

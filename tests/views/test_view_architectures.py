@@ -92,7 +92,7 @@ def test_the_json_has_the_pipe_and_the_memory():
     assert list(entry["pipes"]) == ["S", "MTE2", "MTE1", "V", "MTE3"]
     assert entry["pipes"]["MTE1"]["busy_cycles"] == 32 * SPLIT_CYCLES
     assert (entry["bottleneck"], entry["limit"]) == ("MTE1", "MTE1")
-    assert "copying from l1 (mte1)" in entry["verdict"].lower()
+    assert "loading l0 (mte1)" in entry["verdict"].lower()
     assert entry["critical_path"]["shares"]["MTE1"] == entry["pipes"]["MTE1"]["busy_cycles"]
     assert sum(entry["critical_path"]["shares"].values()) == entry["cycles"]
     assert entry["instructions"] == TILES * (6 + 8 * 8)
@@ -145,7 +145,7 @@ def test_a_comparison_leaves_blank_what_a_row_lacks(make_run, printed):
 
 
 def test_a_comparison_names_the_pipe_that_makes_the_difference():
-    assert standings([split(8), split(2)], 1)[1].why.startswith("less copying from L1")
+    assert standings([split(8), split(2)], 1)[1].why.startswith("less loading L0")
 
 
 def test_a_comparison_names_the_memory_that_is_too_small(make_run, printed):

@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from aicore_sim.analysis.kinds import cube_pipe
-from aicore_sim.arch.architecture import Architecture
+from aicore_sim.analysis.kinds import all_pipes, cube_pipe
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.run.settings import Settings
@@ -111,7 +110,6 @@ def measure(
     """Record the entry's kernel and join it to its times. The entry overrides the defaults."""
     if bool(entry.profile) == (entry.task_us is not None) or (entry.profile and entry.pipe_us):
         raise UsageError("give either a profile, or the figures task_us and, if known, pipe_us")
-    figures = {_pipe(name, settings.chip.arch): us for name, us in entry.pipe_us.items()}
     paths = [folder / Path(name).expanduser() for name in entry.profile]
     tasks = read_tasks(paths, entry.op) if paths else []
     cores = settings.cores if entry.cores is None else entry.cores
@@ -130,7 +128,9 @@ def measure(
     if entry.task_us is None:
         times = _profiled(tasks, result, settings, lambda text: note(f"{name}: {text}"))
     else:
-        times = Times(entry.task_us, figures)
+        times = Times(
+            entry.task_us, {_pipe(name, result): us for name, us in entry.pipe_us.items()}
+        )
     for pipe, us in times.pipe_us.items():
         if us > WIDE_SPREAD * times.task_us:
             raise UsageError(f"{pipe} cannot take {us:g} us of a task of {times.task_us:g} us")
@@ -139,9 +139,9 @@ def measure(
     )
 
 
-def _pipe(name: str, arch: Architecture) -> str:
-    """The architecture's own spelling of a pipe's name."""
-    names = {pipe.name.upper(): pipe.name for pipe in arch.pipes}
+def _pipe(name: str, result: Result) -> str:
+    """The architecture's own spelling of the name of a pipe that the launch's cores have."""
+    names = {pipe.name.upper(): pipe.name for pipe in all_pipes(result.timeline)}
     if name.upper() not in names:
         raise UsageError(unknown("pipe", name, names.values()))
     return names[name.upper()]
@@ -188,4 +188,4 @@ def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: N
     if cube_pipe(result.timeline):
         note("only Task Duration is read for a launch with Cube cores; pipe_us can give its pipes")
         pipe_us = {}
-    return Times(task_us, {_pipe(name, chip.arch): us for name, us in pipe_us.items()})
+    return Times(task_us, {_pipe(name, result): us for name, us in pipe_us.items()})

@@ -65,7 +65,7 @@ def predict(measurement: Measurement, chip: Chip | None = None) -> Times:
     chip = chip or measurement.chip
     timeline = time_program(measurement.program, chip, l2=measurement.l2)
     work_us = max(block.end for block in timeline.cores) / chip.clock_mhz
-    pipe_us = {pipe.name: 0.0 for pipe in chip.arch.pipes}
+    pipe_us: dict[str, float] = {}
     for kind, pipes in reversed(timeline.kinds.items()):
         blocks = [block for block in timeline.cores if block.kind == kind]
         cores = sum(block.follows < 0 for block in blocks)

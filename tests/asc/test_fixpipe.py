@@ -183,3 +183,18 @@ def test_data_copy_needs_its_registers_set():
 
     (finding,) = on_cube(body, np.zeros(256, np.float32)).findings
     assert "SetFixpipeNz2ndFlag" in finding.fix
+
+
+@pytest.mark.parametrize(("n", "address"), [(16, 0), (272, 4096)])
+def test_scales_are_fetched_first_so_that_the_result_may_overwrite_them(n, address):
+    found, factors = [], np.arange(n, dtype=np.float32)
+
+    def body():
+        table = holding("C1", asc.uint64, factors.view(np.uint32).astype(np.uint64))
+        src = holding("CO1", asc.int32, np.full(16 * n, 2, np.int32))
+        dst = empty("A1", asc.float16, n, address)
+        asc.fixpipe(dst, src, table, asc.FixpipeParamsV220(n, 1, 16, 1, Q.VDEQF16))
+        found.extend(contents(dst))
+
+    assert rules(on_cube(body)) == []
+    same_bits(found[0], 2 * factors)

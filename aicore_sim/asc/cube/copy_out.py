@@ -20,14 +20,14 @@ from aicore_sim.asc.cube.results import (
     require_memory,
     unit_flag_of,
     warn_of_overflow,
+    whole_memory,
 )
 from aicore_sim.asc.declarations import struct
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.machine.unit_flags import FLIP, UnitFlags, Use, units_of
-from aicore_sim.program.access import Access
-from aicore_sim.program.op import CopyWork, Kind, Op, Transform
+from aicore_sim.program.op import CopyWork, Kind, Transform
 
 _MOST_ND_ROWS = 8192
 _MOST_ND_STRIDE = 512
@@ -208,15 +208,17 @@ def _scales(
     assert tensor is not None
     require(core, tensor.dtype is uint64, f"needs scales of uint64, not {tensor.dtype}")
     table = Layout(tensor, length=columns * uint64.size)
+    buffer = whole_memory(core, "C2PIPE2GM", "the fixpipe buffer", tensor)
     check(core, table, write=False)
-    buffer = core.arch.positions["C2PIPE2GM"].space
-    if table.space != buffer:  # Fixpipe begins by fetching them from L1
-        fetched = Access(buffer, 0, min(table.nbytes, core.memories[buffer].size))
-        op = Op(Kind.COPY, core.pipe("FIX"), core.call, core.where, (table.access,), (fetched,))
-        fetch = core.device.footprints.add(op)
-        core.emit(Kind.BARRIER, op.pipe, automatic=True)
-        core.do(lambda core: core.sync.emit_copy(fetch, 0, core.tile))
-    return None, table
+    if table.space == buffer.allocation.memory.space:
+        return None, table
+    # Fixpipe begins by fetching its scales from L1. A table too long for that is read in place.
+    nbytes = min(table.nbytes, buffer.nbytes)
+    fetched = Layout(buffer, length=nbytes)
+    core.emit(Kind.BARRIER, core.pipe("FIX"), automatic=True)
+    move(core, buffer, fetched, tensor, Layout(tensor, length=nbytes), None)
+    core.emit(Kind.BARRIER, core.pipe("FIX"), automatic=True)
+    return None, fetched if nbytes == table.nbytes else table
 
 
 def _convert(

@@ -25,13 +25,13 @@ from aicore_sim.asc.cube.results import (
     require_memory,
     unit_flag_of,
     warn_of_overflow,
+    whole_memory,
 )
 from aicore_sim.asc.declarations import NAMES, Overload, declare, enumeration, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.masks import enter_setter
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.unit_flags import FLIP, UnitFlags, Use, units_of
 from aicore_sim.program.op import Kind, MatrixWork, Op
 
@@ -195,9 +195,7 @@ def _start(
     if bias is None:
         if not params.cmatrix_source:
             return c
-        table = core.memories[core.arch.positions["C2"].space]
-        bias = dst.view(0, table.size, dst.dtype)
-        bias.allocation = Allocation(table, "the bias table", 0, table.size)
+        bias = whole_memory(core, "C2", "the bias table", dst)
     elif (bias.allocation.memory.space, bias.address) == (c.space, c.base):
         return c
     require_memory(core, bias, "the bias", "BT")

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.asc.arguments import forbid, require
 from aicore_sim.asc.cube.layout import SIDE
-from aicore_sim.asc.memory.tensor import Tensor
+from aicore_sim.asc.memory.tensor import LocalTensor, Tensor
 from aicore_sim.machine.core import Core
+from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.unit_flags import FLIP, KEEP
 
 RESULT_SIZE = 4
@@ -22,6 +23,14 @@ def require_memory(core: Core, tensor: Tensor, role: str, memory: str) -> None:
     found = core.arch.memory_name(tensor.allocation.memory.space)
     fix = f"give it a tensor at TPosition {_POSITIONS[memory]}"
     require(core, found == memory, f"needs {role} in {memory}, not in {found}", fix)
+
+
+def whole_memory(core: Core, position: str, name: str, like: LocalTensor) -> LocalTensor:
+    """A tensor of `like`'s type over a table that a call uses without being given it."""
+    memory = core.memories[core.arch.positions[position].space]
+    tensor = like.view(0, memory.size, like.dtype)
+    tensor.allocation = Allocation(memory, name, 0, memory.size)
+    return tensor
 
 
 def warn_of_overflow(core: Core, made: NDArray[np.bool_], dtype: DataType) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int4, int8, int32
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, require_type
-from aicore_sim.asc.cube.layout import FRACTAL, SIDE, Layout, Tagged
+from aicore_sim.asc.cube.layout import FRACTAL, SIDE, Layout
 from aicore_sim.asc.cube.move import check
 from aicore_sim.asc.cube.products import (
     accumulate,
@@ -220,6 +220,8 @@ class _Mmad:
         self._m, self._n, self._k = work.m, work.n, work.k
         self._dtype, self._a, self._b, self._c = dtype, a, b, c
         self._start, self._rows = start, c.length // RESULT_ROW
+        self._in_place = start is c and 0 in c.inside
+        """A clean C is loaded as a view of L0C, to which the product can be added."""
         pipe, reads = core.pipe("M"), tuple(each.access for each in (a, b, start) if each)
         op = Op(Kind.MATRIX, pipe, core.call, core.where, reads, (c.access,), work)
         self._works = {False: core.device.footprints.add(op)}
@@ -248,22 +250,29 @@ class _Mmad:
         if use:
             core.state(UnitFlags).after(core, use)
         if core.values:
-            self._c.store(core, *self._compute(core, hf32, cube.hf32_ties_to_zero))
+            self._compute(core, hf32, cube.hf32_ties_to_zero)
 
-    def _compute(self, core: Core, hf32: bool, ties_to_zero: bool) -> Tagged:
-        dtype, k, rows, across = self._dtype, self._k, self._rows, self._c.shape[0]
+    def _compute(self, core: Core, hf32: bool, ties_to_zero: bool) -> None:
+        dtype, k, c = self._dtype, self._k, self._c
         (a_bytes, a_tags), (b_bytes, b_tags) = self._a.load(core), self._b.load(core)
-        a, b = widen(a_bytes, rows, k, dtype), widen(b_bytes, across * SIDE, k, dtype)
+        a, b = widen(a_bytes, self._rows, k, dtype), widen(b_bytes, c.shape[0] * SIDE, k, dtype)
         if hf32:
             a, b = to_hf32(a, ties_to_zero), to_hf32(b, ties_to_zero)
         start, start_tags = self._start.load(core) if self._start else (None, None)
-        core.float_exception = False
-        sums = accumulate(multiply(a, b, dtype), start, _RESULTS[dtype], core.saturates_halves)
-        tags = None
-        if a_tags is not None or b_tags is not None or start_tags is not None:
-            tags = spread_junk(sums.shape, -(-k * dtype.bits // 8), a_tags, b_tags, start_tags)
+        core.float_exception, tags = False, None
+        product = multiply(a, b, dtype)
+        clean = a_tags is None and b_tags is None and start_tags is None
+        plain = dtype.floating and not (core.saturates_halves or core.float_exception)
+        if start is not None and self._in_place and clean and plain:
+            sums, start = start.view(np.float32).reshape(product.shape), None
+            sums += product
+        else:
+            sums = accumulate(product, start, _RESULTS[dtype], core.saturates_halves)
+            if not clean:
+                tags = spread_junk(sums.shape, -(-k * dtype.bits // 8), a_tags, b_tags, start_tags)
+            start = start.copy() if start is not None and core.float_exception else None
+            c.store(core, sums.view(np.uint8), tags)
         if core.float_exception:
             made = overflows(a, b, start, sums, tags)[: self._m, : self._n]
             warn_of_overflow(core, made, float32)
             core.float_exception = False
-        return sums.view(np.uint8), tags

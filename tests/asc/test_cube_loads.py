@@ -302,6 +302,8 @@ FAULTS = [
     (asc.load_data_with_transpose, asc.LoadData2dTransposeParams(0, 1), 4, "A2", "only on the way"),
     (asc.data_copy, asc.Nd2NzParams(1, 20, 32, 0, 32, 16, 1), 16, "GM B1", "twice"),
     (asc.data_copy, asc.Nd2NzParams(1, 2, 16, 0, 65552, 16, 1), 16, "GM B1", "65552 became 16"),
+    (asc.data_copy, asc.Nd2NzParams(1, 2, 16, 0, 0, 16, 1), 16, "GM B1", "src_d_value of 0"),
+    (asc.data_copy_pad, asc.DataCopyExtParams(1, 10), 16, "GM B1", "not documented for L1"),
     (asc.data_copy, 256, 16, "A2", "cannot copy to L0A"),
     (asc.data_copy, asc.DataCopyParams(1, 32), 32, "C2", "outside BT"),
     (asc.data_copy, 64, 8, "C2", "cannot copy int8 to int8"),

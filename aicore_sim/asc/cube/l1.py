@@ -33,6 +33,8 @@ def copy_to_l1(core: Core, dst: Tensor, src: Tensor, params: Nd2NzParams) -> Non
     if not (matrices and rows and length):
         core.emit(Kind.BOOKKEEPING)
         return
+    if rows > 1 and params.src_d_value == 0:
+        forbid(core, "is given a src_d_value of 0", "give the elements from one row to the next")
     strips = -(-length // BLOCK)
     source = Layout(
         src,

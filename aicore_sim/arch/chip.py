@@ -118,7 +118,7 @@ class CubeTiming(_Section):
     fill_bytes_per_cycle: float = _number(0.001, default=256)
     fill_latency_cycles: float = _number(default=28)
     burst_cycles: float = _number(default=5.5)
-    read_bytes_per_cycle: float = _number(0.001, default=96)
+    nd2nz_bytes_per_cycle: float = _number(0.001, default=92)
     write_bytes_per_cycle: float = _number(0.001, default=80)
     miss_gb_per_s: float = _number(0.001, default=141)
     write_latency_ns: float = _number(default=22)

@@ -40,7 +40,7 @@ READ_OFF = (
     "cube.mmad_latency_cycles",
     "cube.cross_core_cycles",
     "cube.burst_cycles",
-    "cube.read_bytes_per_cycle",
+    "cube.nd2nz_bytes_per_cycle",
     "cube.write_bytes_per_cycle",
     "cube.miss_gb_per_s",
     "cube.write_latency_ns",

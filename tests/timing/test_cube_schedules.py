@@ -1,7 +1,8 @@
 """One test for each of the Cube core's timing rules, worked out by hand.
 
 On this chip an Mmad holds M for 4 cycles more than its fractals, and its result lands 20 later.
-The port reads 32 bytes a cycle from L2 and 16 from HBM. It writes 16, which land 30 later.
+The port reads 16 bytes a cycle from HBM, and 64 from L2, or 32 through ND2NZ. It writes 16, which
+land 30 later.
 """
 
 from dataclasses import replace
@@ -49,7 +50,7 @@ CHIP = replace(
         fill_bytes_per_cycle=64,
         fill_latency_cycles=6,
         burst_cycles=10,
-        read_bytes_per_cycle=32,
+        nd2nz_bytes_per_cycle=32,
         write_bytes_per_cycle=16,
         miss_gb_per_s=16,
         write_latency_ns=30,
@@ -135,7 +136,8 @@ def test_a_fill_has_no_source(pipe, target):
 
 def test_the_cube_core_has_its_own_port():
     assert spans(run([load(into=L1)]), MTE2) == [(1, 1 + 64 + 100)]
-    assert spans(run([load(into=L1)], l2="warm"), MTE2) == [(1, 1 + 32 + 40)]
+    assert spans(run([load(into=L1)], l2="warm"), MTE2) == [(1, 1 + 16 + 40)]
+    assert spans(run([nd2nz()], l2="warm"), MTE2) == [(1, 1 + 32 + 40)]
     assert spans(run([store(into=L1)]), MTE3) == [(1, 1 + 64 + 30)]
     assert spans(run([fixpipe(1024, target=2)]), FIX) == [(1, 1 + 64 + 30)]
 

@@ -62,12 +62,11 @@ class Port:
             copy = replace(
                 copy,
                 burst_cycles=cube.burst_cycles,
-                read_bytes_per_cycle=cube.read_bytes_per_cycle,
                 write_bytes_per_cycle=cube.write_bytes_per_cycle,
                 miss_gb_per_s=cube.miss_gb_per_s,
             )
         if way == ND2NZ_PORT:  # it asks for a row in pieces, and each then straddles two sectors
-            copy = replace(copy, misaligned_cost=1)
+            copy = replace(copy, misaligned_cost=1, read_bytes_per_cycle=cube.nd2nz_bytes_per_cycle)
         self._copy, self._timing = copy, timing
         self._sector = chip.arch.gm.sector_bytes
         per_ns = chip.clock_mhz / 1000  # and a GB/s is a byte per nanosecond

@@ -6,8 +6,13 @@ land 30 later.
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from simpy import Environment
+from test_time_order import Shuffled
 from timing_programs import (
     MTE2,
     MTE3,
@@ -32,7 +37,7 @@ from timing_programs import (
 from aicore_sim.arch.chip import CubeTiming
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import CopyWork, Kind, MatrixWork, Transform
-from aicore_sim.timing import time_program
+from aicore_sim.timing.launch import Replay
 
 MTE1, M, FIX = map(REAL.arch.pipe_named, ("MTE1", "M", "FIX"))
 L1, L0A, L0B, L0C, FB = (
@@ -59,13 +64,13 @@ CHIP = replace(
 )
 
 
-def run(*streams, block=AIC, chip=CHIP, l2="cold"):
+def run(*streams, block=AIC, chip=CHIP, l2="cold", env=None):
     """The streams go round the cores of a `block`."""
     launch = program(*streams)
     for index, stream in enumerate(launch.streams):
         stream.block, place = divmod(index, len(block))
         stream.kind, stream.sub_block = block[place]
-    return time_program(launch, chip, l2=l2)
+    return Replay(env or Environment(), launch, chip, warm=l2 == "warm").run()
 
 
 def mmad(m=64, n=64, k=96, bits=16, hf32=False):
@@ -226,3 +231,29 @@ def test_a_block_stays_with_one_cube_core_and_those_beside_it(vector_cores):
 
 def test_a_chip_file_without_a_cube_table_takes_the_bundled_numbers():
     assert CubeTiming() == REAL.cube
+
+
+steps = st.sampled_from(
+    [
+        *([each] for each in (mmad(), nd2nz(), fixpipe(), barrier(M), barrier(S))),
+        [mmad(), *hand_over(M, FIX, UNIT_FLAG), fixpipe(target=2)],
+        [fixpipe(target=2), *hand_over(FIX, M, UNIT_FLAG), mmad(16, 16, 16)],
+        hand_over(M, FIX, UNIT_FLAG),
+        hand_over(MTE2, M),
+        hand_over(FIX, MTE2),
+    ]
+)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+@given(st.lists(steps, max_size=20))
+def test_any_program_fills_every_pipes_time_whatever_the_order_of_processes(parts):
+    streams = [[each for part in parts for each in part]] * 3
+    timeline, shuffled = run(*streams), run(*streams, env=Shuffled(1))
+    for index, core in enumerate(timeline.cores):
+        assert core.spans.tolist() == shuffled.cores[index].spans.tolist()
+        assert (core.links["since"] <= core.links["time"]).all()
+        for pipe in timeline.kinds["AIC"]:
+            idle = [row[:2] for row in stalls(timeline, pipe, index)]
+            rows = [(0, core.start), *sorted(spans(timeline, pipe, index) + idle), (core.end, 0)]
+            assert all(before[1] == after[0] for before, after in pairwise(rows))

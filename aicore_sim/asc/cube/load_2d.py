@@ -162,4 +162,4 @@ def _transpose_nibbles(order: slice, core: Core, data: Bytes, tags: Bytes | None
     if tags is not None:
         tags = transposed(tags[order].repeat(2).reshape(-1, side, side), 1)
         tags = tags.reshape(-1, 2).max(axis=1)
-    return pairs[:, 0] | pairs[:, 1] << 4, tags
+    return (pairs[:, 0] | pairs[:, 1] << 4).astype(np.uint8), tags

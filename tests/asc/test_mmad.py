@@ -9,6 +9,7 @@ from cube_harness import contents, empty, holding, on_cube
 from harness import gm, rules
 
 from aicore_sim import asc
+from aicore_sim.base.errors import NotSimulatedError
 
 TYPES = [asc.float16, asc.bfloat16, asc.float32, asc.int8, asc.int4]
 M = asc.PipeID.PIPE_M
@@ -239,3 +240,13 @@ def test_the_unit_flag_replaces_the_flags_between_m_and_fix(options):
 def test_a_unit_flag_that_does_not_pair_up_is_a_finding(mmads, fixpipe, options, expected):
     run, _ = with_unit_flags(mmads, [fixpipe], **options)
     assert set(rules(run)) == expected
+
+
+def test_a_fixpipe_that_only_a_later_mmad_releases_is_refused():
+    def body(address):
+        c, a, b = operands()
+        asc.fixpipe(gm(address), c, asc.FixpipeParamsV220(16, 16, 16, 16, unit_flag=3))
+        asc.mmad(c, a, b, asc.MmadParams(16, 16, 16, 3))
+
+    with pytest.raises(NotSimulatedError, match="only a later instruction"):
+        on_cube(body, np.zeros(256, np.float32))

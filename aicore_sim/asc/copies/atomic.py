@@ -1,7 +1,5 @@
 """Atomic modes, which change what every later copy to GM does."""
 
-import numpy as np
-
 from aicore_sim.arch.dtypes import (
     DataType,
     bfloat16,
@@ -17,15 +15,9 @@ from aicore_sim.asc.declarations import (
     NAMES,
     declare,
 )
-from aicore_sim.asc.vector.rounding import saturate
-from aicore_sim.asc.vector.specials import CANONICALIZE, Binary, greater, lesser
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.machine.memory.storage import Bytes
-from aicore_sim.program.access import Access
 
 _TYPES = (int8, int16, int32, float16, bfloat16, float32)
-_OPERATIONS: dict[str, Binary] = {"add": np.add, "max": greater, "min": lesser}
 
 
 @declare("SetAtomicAdd", types=_TYPES)
@@ -61,31 +53,6 @@ def set_atomic_none() -> None:
 
 
 disable_dma_atomic = set_atomic_none
-
-
-def combine(
-    core: Core,
-    mode: tuple[str, DataType],
-    allocation: Allocation,
-    target: Access,
-    data: Bytes,
-    tags: Bytes | None,
-) -> tuple[Bytes, Bytes | None]:
-    """What an atomic copy of `data` leaves in GM."""
-    operation, dtype = mode
-    old, old_tags = allocation.load(core, target, dtype.size)
-    whole = len(data) - len(data) % dtype.size
-    new = data.copy()
-    operands = old[:whole].view(dtype.numpy), data[:whole].view(dtype.numpy)
-    result = _OPERATIONS[operation](*operands)
-    if core.saturates_halves and dtype in (float16, bfloat16):
-        result = saturate(result, dtype)
-    if whole and dtype in CANONICALIZE:
-        CANONICALIZE[dtype](result)
-    new[:whole] = result.view(np.uint8)
-    if tags is None or old_tags is None:
-        return new, old_tags if tags is None else tags
-    return new, np.maximum(tags, old_tags)
 
 
 def _set_mode(core: Core, operation: str, dtype: DataType) -> None:

@@ -9,12 +9,12 @@ from aicore_sim.arch.language import BLOCK
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, warn_of_no_elements
 from aicore_sim.asc.copies.fractals import Nd2NzParams, Nz2NdParamsFull, copy_to_nd, copy_to_nz
+from aicore_sim.asc.copies.l1 import TABLE_UNITS, copy_to_l1, copy_to_table
 from aicore_sim.asc.copies.padding import Padding, PadRegister
 from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
 from aicore_sim.asc.cube.fields import lies_in
 from aicore_sim.asc.cube.fixpipe import DataCopyCO12DstParams, copy_result
-from aicore_sim.asc.cube.l1 import TABLE_UNITS, copy_to_l1, copy_to_table
 from aicore_sim.asc.declarations import (
     NAMES,
     declare,

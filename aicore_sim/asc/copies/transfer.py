@@ -7,7 +7,7 @@ import numpy as np
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import wrapped
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.copies.atomic import combine
+from aicore_sim.asc.atomics import combine
 from aicore_sim.asc.copies.padding import Padding
 from aicore_sim.asc.enums import CacheRwMode
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor

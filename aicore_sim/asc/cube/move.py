@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from aicore_sim.arch.scalars import wrapped
 from aicore_sim.asc.arguments import forbid, require
-from aicore_sim.asc.copies.atomic import combine
+from aicore_sim.asc.atomics import combine
 from aicore_sim.asc.cube.layout import Layout, Tagged
 from aicore_sim.asc.enums import CacheRwMode
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor

@@ -50,7 +50,12 @@ class Node:
     def children(self) -> list["Node"]:
         """Less the names of types, and what is never evaluated, as in `sizeof`."""
         cursors: list[Cursor] = []
-        visit = callbacks["cursor_visit"](lambda child, *_: cursors.append(child) or 1)
+
+        def keep(child: Cursor, *_: object) -> int:
+            cursors.append(child)
+            return 1  # go on to its next sibling
+
+        visit = callbacks["cursor_visit"](keep)
         conf.lib.clang_visitChildren(self.cursor, visit, None)  # thrice as quick as get_children
         for each in cursors:
             vars(each)["_tu"] = self.cursor.translation_unit
@@ -187,7 +192,7 @@ class DeviceCode:
         if node.kind not in (CursorKind.IF_STMT, CursorKind.CONDITIONAL_OPERATOR) or not children:
             return children
         condition, *branches = children
-        if not condition.kind.is_expression() or condition.type_name != "bool":
+        if not (condition.kind and condition.kind.is_expression()) or condition.type_name != "bool":
             return children
         if condition.varies:
             return children

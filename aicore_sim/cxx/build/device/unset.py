@@ -55,8 +55,9 @@ def _is_read(node: Node, code: DeviceCode) -> bool:
         return True
     if user.kind == CursorKind.UNARY_OPERATOR:
         return "++" in code.text(user) or "--" in code.text(user)
-    discarded = user.parent is not None and user.parent.type_name == "void"
-    return user.kind == IMPLICIT and not (discarded and user.parent.kind in EXPLICIT_CASTS)
+    outer = user.parent
+    discarded = outer is not None and outer.type_name == "void" and outer.kind in EXPLICIT_CASTS
+    return user.kind == IMPLICIT and not discarded
 
 
 def _is_owner(node: Node) -> bool:
@@ -96,7 +97,7 @@ def _starts_unset(variable: Cursor, code: DeviceCode) -> bool:
         return False
     if kind_of(variable) == CursorKind.VAR_DECL:
         is_local = kind_of(owner.type) == TypeKind.FUNCTIONPROTO
-        return is_local and variable.storage_class == StorageClass.NONE
+        return bool(is_local and variable.storage_class == StorageClass.NONE)
     if kind_of(owner) == CursorKind.UNION_DECL or owner.is_anonymous():
         return False
     name = re.compile(rf"\b{variable.spelling}\b")

@@ -63,6 +63,11 @@ def in_ub(body, *arrays, **options):
     return aicore_sim.simulate(kernel, *arrays, **options)
 
 
+def with_the_cards_nan(halves):
+    """Arithmetic drops a NaN's payload."""
+    return np.where(np.isnan(halves), np.uint16(0x7FFF), halves.view(np.uint16)).view(np.float16)
+
+
 def same_bits(actual, expected):
     bits = f"u{actual.itemsize}"
     np.testing.assert_array_equal(actual.view(bits), np.asarray(expected, actual.dtype).view(bits))

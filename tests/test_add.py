@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness import example, rules, same_bits
+from harness import example, rules, same_bits, with_the_cards_nan
 
 import aicore_sim
 from aicore_sim.arch.architecture import load_architecture
@@ -29,7 +29,7 @@ def test_z_is_numpys_sum_bit_for_bit(length, cores):
     result = aicore_sim.simulate(add, x, y, z, length, 2048, 2, 2, cores=cores)
     assert result.ok
     with np.errstate(all="ignore"):
-        same_bits(z, x + y)
+        same_bits(z, with_the_cards_nan(x + y))
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.int16, np.int32])

@@ -4,7 +4,7 @@ import socket
 
 import numpy as np
 import pytest
-from harness import example, same_bits
+from harness import example, same_bits, with_the_cards_nan
 
 import aicore_sim
 from aicore_sim.arch.chip import load_chip
@@ -43,7 +43,7 @@ def test_the_same_bits_and_the_same_instructions(twin):
     assert in_cxx == streams(example("add")["add"], x=x, y=y, z=theirs, **shape)
     assert len(in_cxx[0]) > 100
     with np.errstate(all="ignore"):
-        same_bits(ours, x + y)
+        same_bits(ours, with_the_cards_nan(x + y))
     same_bits(ours, theirs)
 
 

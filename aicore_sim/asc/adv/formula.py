@@ -6,7 +6,7 @@ for each chunk of the tensors that the scratch space can hold.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import count as naturals
 from operator import index
 from typing import Any, NamedTuple
@@ -98,7 +98,6 @@ class Plan(NamedTuple):
         return self.slots * self.work.size * round_up(count, self.granule)
 
 
-@lru_cache(maxsize=1024)
 def plan(
     formula: Formula,
     arguments: tuple[DataType | float, ...],

@@ -24,6 +24,11 @@ inline [aicore] void Copy(__gm__ half *from, __gm__ half *to)
     DataCopy(target, held, 16);
 }
 
+struct Ends {
+    __aicore__ Ends() = default;
+    __gm__ half *from, *to;
+};
+
 template <bool cube, bool vector>
 struct Halves {
     template <int32_t kind = g_coreType>
@@ -31,7 +36,9 @@ struct Halves {
     template <>
     __aicore__ void operator()<AIC>(__gm__ half *x, __gm__ half *z)
     {
-        if (cube) Copy<TPosition::A1>(x, z);
+        Ends ends;
+        ends = {x, z};
+        if (cube) Copy<TPosition::A1>(ends.from, ends.to);
     }
     template <>
     __aicore__ void operator()<AIV>(__gm__ half *x, __gm__ half *z)
@@ -46,7 +53,10 @@ PROGRAM = """\
 #include "tikicpulib.h"
 
 template <bool cube, bool vector>
-__global__ __aicore__ void unmarked(__gm__ half *x, __gm__ half *z) { Halves<cube, vector>()(x, z); }
+__global__ __aicore__ void unmarked(__gm__ half *x, __gm__ half *z)
+{
+    Halves<cube, vector>()(x, z);
+}
 
 __global__ __mix__(1, 2) void who()
 {

@@ -19,6 +19,7 @@ _SPECIALISATION = re.compile(
     r"(template\s*<\s*>)[^;{}(]*?\b(?P<name>operator\(\)|\w+)\s*(?P<given><[^;{}()]*>)?\s*\("
 )
 _LITERAL = re.compile(r"true|false|-?\d\w*|[\w:]*::[A-Z_\d]+")
+_DEFAULTED = re.compile(r"(?<![~\w:])(\w+)\(\)\s*=\s*default\s*;")
 _DESIGNATOR = re.compile(r"\s*\.(\w+)")
 _REFUSAL = "::aicore_sim::refuse"
 
@@ -91,6 +92,15 @@ def _primary_parameters(code: str, specialisation: re.Match[str]) -> dict[int, s
     return {}
 
 
+def _aggregates(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """In C++20, a struct whose one constructor is `= default` can no longer be filled by a list."""
+    code, named = unit.code, set(re.findall(r"\w+", message))
+    for found in _DEFAULTED.finditer(code):
+        if found[1] in named and not re.search(rf"\b{found[1]}\s*\(\s*[^)\s]", code):
+            first = max(code.rfind(mark, 0, found.start()) for mark in ";{}:") + 1
+            yield first, found.end(), line_breaks(unit.text[first : found.end()])
+
+
 def _designators_in_order(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
     struct = re.search(r"declaration order in '(?:const )?([\w:]+)'", message)
     order = [each.name for each in (struct and Tree(unit).struct(struct[1])) or ()]
@@ -124,6 +134,7 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
     (r"expected primary-expression|unresolved overloaded|'template' keyword", _template_keyword),
     (r"attributes are not allowed|attributes? .*function.definition", _no_attributes),
     (r"explicit specialization in non-namespace scope", _constrained),
+    (r"brace-enclosed initializer list", _aggregates),
     (r"designator order", _designators_in_order),
 )
 

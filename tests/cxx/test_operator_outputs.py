@@ -75,6 +75,13 @@ PROJECTS = {
         SetAtomicNone();
         if (t.mode == 3) Copy(more, x, 8, ub);""",
     ),
+    # The Cube core writes y, and its vector cores each write half of `more`.
+    "mixed": (
+        f"{Y}; {MORE};",
+        """KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+        Copy(y, x, 16, LocalTensor<float>(TPosition::A1, 0, 16));
+        Copy(more + 32 * GetSubBlockIdx(), x + 32 * GetSubBlockIdx(), 8, ub);""",
+    ),
     "initial": (
         f"{Y}.InitValue(ScalarVar(ScalarType::FLOAT32, 5.0f)); {MORE};",
         "SetAtomicAdd<float>(); Copy(y, x, 16, ub); SetAtomicNone();",
@@ -207,3 +214,8 @@ def test_a_bare_entry_and_a_case(cli):
     assert cli(f"{command} --timing-only --output y=float32[8] --input y=zeros").status == 0
     assert cli("run add --input z=zeros").status == 0
     assert cli("run add --timing-only --output z=float16[2048]").status == 0
+
+
+def test_an_operator_on_both_kinds_of_core(run):
+    reply = run("mixed", "--expect y=x.npy --expect more=x.npy")
+    assert (rules(reply), reply.status) == ([], 0)

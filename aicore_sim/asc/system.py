@@ -11,7 +11,7 @@ from aicore_sim.asc.declarations import (
     public,
 )
 from aicore_sim.machine.core import current, enter
-from aicore_sim.machine.cores.lineup import CUBE
+from aicore_sim.machine.lineup import CUBE
 from aicore_sim.machine.memory.gm import GlobalAddress
 
 

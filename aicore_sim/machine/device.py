@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.arch.chip import Chip
-from aicore_sim.machine.cores.lineup import Lineup
 from aicore_sim.machine.cores.polling import FlagWrites
 from aicore_sim.machine.cores.scheduler import Scheduler
 from aicore_sim.machine.cores.signals import Exchange
+from aicore_sim.machine.lineup import Lineup
 from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.memory.storage import Bytes
 from aicore_sim.machine.memory.taint import Origins

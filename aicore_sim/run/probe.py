@@ -1,8 +1,8 @@
 """Tries one kind of core's half of a kernel, to tell whether it has any work."""
 
 from aicore_sim.machine.core import Core, running
-from aicore_sim.machine.cores.lineup import CUBE
 from aicore_sim.machine.device import Device
+from aicore_sim.machine.lineup import CUBE
 from aicore_sim.machine.stream.table import OpTable
 from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.program.op import Kind, Op

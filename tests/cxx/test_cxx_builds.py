@@ -84,7 +84,7 @@ def test_what_clang_takes_runs_with_its_line_numbers(cli, kind):
 @pytest.mark.parametrize(
     ("declarations", "status", "words"),
     [
-        ("int Of() { AscendC::Mmad(); return 1; }", 4, "k.asc:2: Mmad exists on a card"),
+        ("int Of() { AscendC::Conv2D(); return 1; }", 4, "Conv2D exists on a card"),
         ("int Of() { return AscendC::MicroAPI::Anything(); }", 4, "MicroAPI"),
         ("int Of() { return __builtin_bitreverse32(1) + (int)(_BitInt(7))1; }", 4, "clang"),
         (f"int Of() {{ {TENSOR} AscendC::Copy(x, x, 8); return 1; }}", 4, "Copy with 3"),

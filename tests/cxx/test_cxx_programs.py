@@ -155,7 +155,7 @@ def test_faults_are_contained_and_the_sweep_goes_on(cli):
         ("local.Fill(0);", 3, "Fill"),
         ("AscendC::VecAdd(local);", 3, "VecAdd"),
         ("AscendC::DataCopy(local, other, 8);", 3, "DataCopy"),
-        ("AscendC::Mmad(local);", 4, "Mmad"),
+        ("AscendC::MmadWithSparse(local);", 4, "MmadWithSparse"),
         ("AscendC::AippParams<half> params;", 4, "AippParams"),
         ('\n#include "catlass/catlass.hpp"\n', 4, "catlass/catlass.hpp"),
         ('\n#include "mine.h"\n', 3, "mine.h"),

@@ -23,8 +23,8 @@ from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor
 from aicore_sim.asc.sync.flags import pipe_of
 from aicore_sim.machine.core import UB, Core, enter
-from aicore_sim.machine.cores.lineup import Lineup
 from aicore_sim.machine.device import Device
+from aicore_sim.machine.lineup import Lineup
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Location

@@ -12,7 +12,7 @@ from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import HardEvent, PipeID
 from aicore_sim.asc.memory.events import pipes_of
 from aicore_sim.machine.core import Core, enter
-from aicore_sim.machine.cores.lineup import CUBE
+from aicore_sim.machine.lineup import CUBE
 from aicore_sim.program.op import Flag, Kind
 
 

@@ -18,7 +18,8 @@ _DEFAULT = re.compile(rf"aicore_sim_default_type\s*\({_VALUE}")
 
 _CUBE_WORK = re.compile(
     r"\b(Mmad\w*|LoadData\w*|Fixpipe|Matmul(Impl)?\s*<|\w+Position::([ABC][12]|CO1|TSCM)\b"
-    r"|Hardware::L[01]|KERNEL_TYPE_(MIX_)?AIC)"
+    r"|Hardware::L[01]"
+    r"|(aicore_sim_default_type|KERNEL_TASK_TYPE_DEFAULT)\s*\(\s*[\w:]*KERNEL_TYPE_(MIX_)?AIC)"
 )
 
 

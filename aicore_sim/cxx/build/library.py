@@ -30,7 +30,7 @@ from aicore_sim.cxx.build.preprocessor import preprocess as preprocess
 from aicore_sim.cxx.build.preprocessor import preprocessed, record_of
 from aicore_sim.cxx.build.toolchain import find_compiler
 from aicore_sim.cxx.build.unit import Unit
-from aicore_sim.machine.cores.lineup import CUBE
+from aicore_sim.machine.lineup import CUBE
 from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Location
 

@@ -18,8 +18,8 @@ from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output, i
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
 from aicore_sim.machine.core import current
-from aicore_sim.machine.cores.lineup import CUBE, VECTOR
 from aicore_sim.machine.lasting import LastingRegisters
+from aicore_sim.machine.lineup import CUBE, VECTOR
 from aicore_sim.program.kernel_type import CUBE_ONLY, DEDUCED, MIXED, KernelType
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.probe import has_work

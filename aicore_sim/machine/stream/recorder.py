@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.arch.architecture import Architecture
-from aicore_sim.machine.cores.lineup import Lineup
+from aicore_sim.machine.lineup import Lineup
 from aicore_sim.machine.stream.table import OpTable, ScalarRun
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import NO_TILE, Buffer, Stream

@@ -123,3 +123,22 @@ def test_a_kernel_for_one_kind_of_core_is_built_once(tmp_path):
     assert built("__aicore__").cube_path is None
     cube = built("__cube__")
     assert cube.cube_path == cube.path
+
+
+def test_a_cube_core_dumps_through_a_pointer_and_fails_the_c_librarys_assert(tmp_path, capfd):
+    entry = """
+    #include <cassert>
+    __global__ __cube__ void checked(__gm__ half *x)
+    {
+        Copy<TPosition::A1>(x, x + 16);
+        LocalTensor<half> held(TPosition::A1, 0, 16);
+        asc_dump_l1buf((__cbuf__ half *)held.GetPhyAddr() + 2, 9, 2);
+        assert(GetBlockNum() == 2);
+    }"""
+    (tmp_path / "checked.asc").write_text(HALVES + entry)
+    kernel = aicore_sim.load(tmp_path / "checked.asc")
+    result = aicore_sim.simulate(kernel, np.arange(32, dtype=np.float16))
+    assert result.findings[0].rule == "crash"
+    printed = capfd.readouterr().out
+    assert "float16 in L1\n[2., 3.]" in printed
+    assert "GetBlockNum() == 2" in printed

@@ -210,6 +210,18 @@ def test_data_in_the_reserved_top_of_ub(name, is_used):
     assert all(each.summary.startswith(f"{name} overwrites UB") for each in result.findings)
 
 
+@pytest.mark.parametrize("name", ["Sign", "Power", "Lgamma", "Digamma"])
+def test_a_calls_own_operand_in_the_reserved_top_of_ub(name):
+    def body(y, x):
+        top = asc.pop_stack_buffer(asc.float32)
+        top = top[(190 * 1024 - top.get_phy_addr()) // 4 :]
+        asc.duplicate(top, 1.5, 64)
+        asc.pipe_barrier(asc.PipeID.PIPE_V)
+        USE_THE_TOP[name](y, top)
+
+    assert rules(in_ub(body, np.ones(192, F32), np.full(64, 1.5, F32))) == []
+
+
 @pytest.mark.parametrize(
     ("call", "given", "expected"),
     [

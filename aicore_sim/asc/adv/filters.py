@@ -150,7 +150,7 @@ def select(
     with library_call(select, dst, src) as core:
         whole = not mask.dtype.is_float() and mask.dtype.size <= 4
         require(core, whole, f"needs a mask of integers of up to 32 bits, not of {mask.dtype}")
-        overwrite_reserved(core)
+        overwrite_reserved(core, operands=[dst, src, mask])
         keep = basic.CMPMODE.EQ if first else basic.CMPMODE.NE
         _by_bytes(core, dst, src, other, mask, keep, info, temp_buffer)
 
@@ -178,7 +178,7 @@ def drop_out(
     """
     with library_call(drop_out, dst, src) as core:
         require(core, 0 < keep_prob <= 1, f"is given {keep_prob} as a probability")
-        overwrite_reserved(core)
+        overwrite_reserved(core, operands=[dst, src, mask])
         if mode in (1, 2) or (not mode and info.mask_last_axis >= info.src_last_axis):
             _by_bytes(core, dst, src, 0, mask, basic.CMPMODE.NE, info, temp_buffer)
         else:

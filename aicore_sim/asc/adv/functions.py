@@ -141,7 +141,7 @@ def _apply(
         require_same_type(core, dst.dtype, *(source.dtype for source in sources))
         work = function.work(dst.dtype)
         if NAMES[call] in _USE_RESERVED_UB:
-            overwrite_reserved(core)
+            overwrite_reserved(core, operands=[dst, *sources])
         # A card may need less scratch space if it can use the source, or leaves half as it is.
         is_usual = not reuses and (dst.dtype is float32 or changes.get("widens", True))
         evaluate(core, function.formula, work, dst, [*sources, *scalars], count, temp, is_usual)
@@ -404,7 +404,7 @@ def power(
         formula, scalar = (f.integer_power, int) if dst.dtype is int32 else (f.power, float)
         arguments = [a if isinstance(a, LocalTensor) else scalar(a) for a in (src0, src1)]
         is_usual = len(tensors) == 2 and dst.dtype is not int32 and not is_reuse_source
-        overwrite_reserved(core)
+        overwrite_reserved(core, operands=[dst, *tensors])
         work = function.work(dst.dtype)
         evaluate(core, formula, work, dst, arguments, count, temp_buffer, is_usual)
 

@@ -122,7 +122,7 @@ def layernorm(
         for statistic in mean, variance:
             check_apart(core, (statistic, rows), *operands[1:])
         check_card_scratch(core, temp_buffer, pitch, src.dtype.size, lean_bytes(2, pitch))
-        overwrite_reserved(core)
+        overwrite_reserved(core, operands=tensors)
         space = Workspace(core, temp_buffer, 2, shape, *operands, lean=True)
         work = space.copies[0]
         for _batch in space:
@@ -241,7 +241,7 @@ def layernorm_rstd(
     weights = [each for each in (gamma, beta) if each is not None]
     with library_call(layernorm_rstd, dst, mean, rstd, src, *weights) as core:
         space = _by_para(core, dst, src, weights, [mean, rstd], para, temp_buffer)
-        overwrite_reserved(core)
+        overwrite_reserved(core, operands=[dst, mean, rstd, src, *weights])
         work = space.copies[0]
         for _batch in space:
             each = space.deviation(_centre(space, space.load(src, work), mean), epsilon)

@@ -108,7 +108,7 @@ def _faults(unit: Unit) -> Iterator[Fault]:
 def _narrowings(errors: list[Complaint], code: DeviceCode) -> Iterator[Fault]:
     for offset, message, _ in errors:
         narrowed = _NARROWING.match(message)
-        if narrowed and code.covers(offset) and not _is_in_parameters(offset, code):
+        if narrowed and code.covers(offset) and not _is_wider_here(offset, code):
             source, result = narrowed.groups()
             summary = f"a card's compiler refuses to narrow {source} to {result} inside braces"
             yield Fault(offset, summary, f"write static_cast<{result}>(...)")
@@ -120,13 +120,15 @@ def _gaps(errors: list[Complaint], unit: Unit) -> Iterator[Fault]:
         yield _unchecked(errors[0].offset, f"clang says: {errors[0].message}")
 
 
-def _is_in_parameters(offset: int, code: DeviceCode) -> bool:
+def _is_wider_here(offset: int, code: DeviceCode) -> bool:
+    """Whether a field of one of the API's structs is set or read at that place."""
     return any(
-        node.span[0] <= offset < node.span[1] and scalars.is_braced_parameters(node, code)
+        scalars.is_api_field(node, code)
+        or (node.kind == CursorKind.CALL_EXPR and scalars.is_braced_parameters(node, code))
         for body in code.bodies.values()
         if body.function.span[0] <= offset < body.function.span[1]
         for node in body.nodes
-        if node.kind == CursorKind.CALL_EXPR
+        if node.span[0] <= offset < node.span[1]
     )
 
 

@@ -91,7 +91,7 @@ def narrowed_field(node: Node, code: DeviceCode) -> Iterator[Fault]:
     assert node.target is not None
     fields = _FIELD_TYPES.get(node.target.spelling, {})
     for parameter, argument in zip(node.target.get_arguments(), node.children, strict=False):
-        field, given = fields.get(parameter.spelling, ""), type_name(argument.bare.type)
+        field, given = fields.get(parameter.spelling, ""), _type_on_card(argument.bare, code)
         if _narrows(given, field) and argument.varies:
             summary = (
                 f"a card's compiler refuses to narrow {given} to the {field} "
@@ -108,6 +108,20 @@ def is_braced_parameters(node: Node, code: DeviceCode) -> bool:
         and not code.is_users(callee)
         and code.text(node).endswith("}")
     )
+
+
+def is_api_field(node: Node, code: DeviceCode) -> bool:
+    field = node.target if node.kind == CursorKind.MEMBER_REF_EXPR else None
+    return (
+        field is not None and kind_of(field) == CursorKind.FIELD_DECL and not code.is_users(field)
+    )
+
+
+def _type_on_card(node: Node, code: DeviceCode) -> str:
+    """Empty for a field of the API whose type on a card is not known."""
+    if node.target is None or not is_api_field(node, code):
+        return type_name(node.type)
+    return _FIELD_TYPES.get(node.target.semantic_parent.spelling, {}).get(node.target.spelling, "")
 
 
 def _may_be_removed(conversion: Node) -> bool:

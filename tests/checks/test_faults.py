@@ -4,6 +4,7 @@ A kernel is wrong when `bad` is true, and `# !` marks the lines that its finding
 """
 
 import inspect
+import time
 
 import numpy as np
 import pytest
@@ -554,3 +555,16 @@ def test_a_race_is_found_on_just_those_of_several_like_cores_that_have_it(fault,
 
     (finding,) = aicore_sim.simulate(kernel, np.ones(64, np.float32), cores=4).findings
     assert (finding.rule, finding.cores) == ("race", guilty)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_the_watchdog_outlives_a_kernel_of_nothing_but_scalar_accesses(monkeypatch):
+    monkeypatch.setattr("aicore_sim.run.recording.SAMPLE", 1)
+
+    def kernel(z):
+        cells, end = gm(z), time.monotonic() + 20
+        while time.monotonic() < end:
+            cells.set_value(0, 1.0)
+
+    result = aicore_sim.simulate(kernel, np.zeros(64, np.float32), timeout=0.5)
+    assert "timeout" in [each.rule for each in result.findings]

@@ -145,7 +145,7 @@ class Polling:
 
     def _has_computed(self, since: int) -> bool:
         ops, numbers = self._core.table.ops, self._core.op_numbers(since)
-        return any(number >= 0 and ops[number].kind is Kind.VECTOR for number in numbers)
+        return any(ops[number].kind is Kind.VECTOR for number in numbers)
 
     def _lines(self, access: Access) -> range:
         size = self._writes.line_bytes

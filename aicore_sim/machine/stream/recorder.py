@@ -58,7 +58,8 @@ class Recorder:
         return len(self.rows) - _COLUMNS
 
     def op_numbers(self, since: int = 0) -> list[int]:
-        return self.rows[since::_COLUMNS]
+        """Less the runs of scalar accesses that are still open, which have no Op yet."""
+        return [number for number in self.rows[since::_COLUMNS] if number != _OPEN_RUN[0]]
 
     def report(
         self,

@@ -37,7 +37,7 @@ class Export(NamedTuple):
 
     @property
     def in_library(self) -> bool:
-        return self.package == "adv"
+        return self.package in ("adv", "matmul")
 
     @property
     def path(self) -> str:

@@ -4,9 +4,8 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from aicore_sim.asc.adv.hosts import HOST_FUNCTIONS, TILINGS, HostFunction
+from aicore_sim.asc.hosts import HOST_FUNCTIONS, TILINGS, HostFunction, cxx_names
 from codegen.headers import file_of, listed
-from codegen.signatures import camel_case
 
 _TYPES = {
     r"shape|\w+Shape": "const ge::Shape &",
@@ -35,15 +34,16 @@ def host_headers() -> dict[str, str]:
 
 def _fields(struct: type) -> Iterator[tuple[str, str]]:
     """The type and the name of each."""
+    integer, names = TILINGS[struct].integer, cxx_names(struct)
     for field in dataclasses.fields(struct):
-        yield "float" if field.type is float else "uint32_t", camel_case(field.name)
+        yield "float" if field.type is float else integer, names[field.name]
     for field_text in TILINGS[struct].unread:
         kind, _, name = field_text.rpartition(" ")
-        yield kind or "uint32_t", name
+        yield kind or integer, name
 
 
 def _for_kernel(name: str, struct: type) -> str:
-    read = [camel_case(field.name) for field in dataclasses.fields(struct)]
+    read = cxx_names(struct).values()
     fields = [f"    {kind} {field} = 0;" for kind, field in _fields(struct)]
     conversion = listed("    AICORE_SIM_STRUCT(", [f'"adv.{struct.__name__}"', *read], ")")
     return "\n".join([f"struct {name} {{", *fields, "", conversion, "};"])

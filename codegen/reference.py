@@ -19,7 +19,7 @@ _SECTIONS = {
     "Cast, compare and select": ("casts", "selection"),
     "Reductions": ("reductions", "totals"),
     "Rearrangement and sorting": ("vector",),
-    "Library calls, in `asc.adv`": ("adv",),
+    "Library calls, in `asc.adv`": ("adv", "matmul"),
 }
 """The modules and packages of each section. Any other package gets a section of its own."""
 

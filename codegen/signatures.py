@@ -8,7 +8,7 @@ from enum import Enum
 from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
-from aicore_sim.asc.declarations import DECLARATIONS
+from aicore_sim.asc.declarations import DECLARATIONS, camel_case
 
 _SIGNATURE = re.compile(r"(?:<(.*?)>)?([({])(.*)[)}](?: -> (.+))?")
 _PARAMETER = re.compile(
@@ -115,11 +115,6 @@ def type_of(annotation: Any, integer: str = "int64_t") -> str:
     if getattr(first, "__name__", "") not in _TYPES:
         raise DeclarationError(f"{annotation} implies no C++ type; write one")
     return _TYPES[first.__name__]
-
-
-def camel_case(name: str) -> str:
-    first, *others = name.lstrip("_").split("_")
-    return first + "".join(map(str.capitalize, others))
 
 
 def literal(value: Any) -> str:

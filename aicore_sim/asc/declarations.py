@@ -122,6 +122,11 @@ def count_and_mask(operands: str, types: str = "T") -> tuple[str, str]:
     return f"<{types}>({operands}, count)", f"<{types}, is_set_mask=true>({operands}, mask, ...)"
 
 
+def camel_case(name: str) -> str:
+    first, *others = name.lstrip("_").split("_")
+    return first + "".join(map(str.capitalize, others))
+
+
 def legal_types(core: Core, declared: Call | Types) -> tuple[DataType, ...]:
     """The element types of a declared call, or of a table of them, on the core's architecture."""
     types = DECLARATIONS[declared].types if callable(declared) else declared

@@ -9,12 +9,6 @@ from aicore_sim.arch.dtypes import DataType, float16, float32, int16, int32, uin
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    by_row,
-    max_min,
-    on_host,
-)
 from aicore_sim.asc.adv.library import (
     FLOATS,
     REUSE,
@@ -42,6 +36,12 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    by_row,
+    max_min,
+    on_host,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

@@ -8,13 +8,13 @@ from aicore_sim.arch.dtypes import float32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, step
-from aicore_sim.asc.adv.hosts import USUAL, fills, max_min, on_host, tiling
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, Scratch, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine, fold, move, spread_bytes, spread_part
 from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import declare
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import USUAL, fills, max_min, on_host, tiling
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

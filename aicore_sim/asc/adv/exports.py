@@ -59,22 +59,25 @@ from aicore_sim.asc.adv.sorting import (
 from aicore_sim.asc.adv.welford import (
     WelfordFinalizePara, WelfordUpdateParam, welford_finalize, welford_update,
 )
+from aicore_sim.asc.matmul.tiling import (
+    TCubeTiling,
+)
 
 __all__ = [
     "BatchNormTiling", "ConfusionTransposeTiling", "CumSumInfo", "DequantParams", "GroupNormTiling",
     "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "MaskShapeInfo", "MeanParams",
     "NormTiling", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxParams", "SoftMaxShapeInfo",
-    "SoftmaxTiling", "SumParams", "TopKInfo", "TopkTiling", "UnPadTiling", "WelfordFinalizePara",
-    "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res", "anti_quant", "arange",
-    "arith_progression", "asin", "asinh", "atan", "atanh", "axpy", "batchnorm",
-    "bilinear_interpolation", "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos",
-    "cosh", "cumsum", "deepnorm", "dequant", "digamma", "drop_out", "erf", "erfc", "exp", "extract",
-    "faster_gelu", "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu", "groupnorm",
-    "layernorm", "layernorm_grad", "layernorm_grad_beta", "layernorm_rstd", "lgamma", "log",
-    "log10", "log2", "log_softmax", "mean", "normalize", "pad", "power", "quant", "reduce_all",
-    "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum",
-    "reduce_xor_sum", "reglu", "rmsnorm", "round", "select", "sigmoid", "sign", "silu",
-    "simple_softmax", "sin", "sinh", "softmax", "softmax_flash", "softmax_flash_v2",
+    "SoftmaxTiling", "SumParams", "TCubeTiling", "TopKInfo", "TopkTiling", "UnPadTiling",
+    "WelfordFinalizePara", "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res",
+    "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan", "atanh", "axpy",
+    "batchnorm", "bilinear_interpolation", "broadcast", "ceil", "clamp_max", "clamp_min", "concat",
+    "cos", "cosh", "cumsum", "deepnorm", "dequant", "digamma", "drop_out", "erf", "erfc", "exp",
+    "extract", "faster_gelu", "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu",
+    "groupnorm", "layernorm", "layernorm_grad", "layernorm_grad_beta", "layernorm_rstd", "lgamma",
+    "log", "log10", "log2", "log_softmax", "mean", "normalize", "pad", "power", "quant",
+    "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod",
+    "reduce_sum", "reduce_xor_sum", "reglu", "rmsnorm", "round", "select", "sigmoid", "sign",
+    "silu", "simple_softmax", "sin", "sinh", "softmax", "softmax_flash", "softmax_flash_v2",
     "softmax_flash_v3", "softmax_grad", "softmax_grad_front", "sort", "sum", "swiglu", "swish",
     "tan", "tanh", "topk", "trans_data", "transpose", "trunc", "unpad", "welford_finalize",
     "welford_update", "xor",

@@ -7,13 +7,6 @@ from aicore_sim.arch.dtypes import float16, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    fills,
-    max_and_min,
-    max_min,
-    on_host,
-)
 from aicore_sim.asc.adv.library import (
     FLOATS,
     Scratch,
@@ -28,6 +21,13 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    fills,
+    max_and_min,
+    max_min,
+    on_host,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.base.errors import NotSimulatedError

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from aicore_sim.arch.dtypes import float16, float32
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import step
-from aicore_sim.asc.adv.hosts import SOURCE, max_and_min, max_min, on_host
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, barrier
 from aicore_sim.asc.adv.rows import Matrix, combine, reduce, spread
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
@@ -24,6 +23,7 @@ from aicore_sim.asc.adv.softmax_batches import (
 from aicore_sim.asc.arguments import require, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import SOURCE, max_and_min, max_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 _EARLIER = "exp_max, in_sum: Local<U>, in_max: Local<U>"

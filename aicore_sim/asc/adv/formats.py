@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import REPEAT, round_up
 from aicore_sim.asc.adv.batches import check_size
-from aicore_sim.asc.adv.hosts import HostFunction, max_min, on_host, tiling
 from aicore_sim.asc.adv.library import Scratch, barrier, check_apart, library_call
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import Overload, declare
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import DataFormat, TransposeType
+from aicore_sim.asc.hosts import HostFunction, max_min, on_host, tiling
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.regions import load_tagged, require_apart, stretch

@@ -9,14 +9,6 @@ from typing import Any, NamedTuple, Protocol
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int16, int32, uint16
 from aicore_sim.asc.adv import approximations as f
 from aicore_sim.asc.adv.formula import Formula, evaluate, plan
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    USUAL,
-    max_and_min,
-    max_min,
-    on_host,
-    size_factor,
-)
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
 from aicore_sim.asc.adv.limits import MAY_OVERLAP
 from aicore_sim.asc.arguments import require, require_same_type
@@ -28,6 +20,14 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    USUAL,
+    max_and_min,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.reserved import overwrite_reserved
 

@@ -6,7 +6,6 @@ from functools import partial
 from aicore_sim.arch.dtypes import float32
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, fit, step
-from aicore_sim.asc.adv.hosts import USUAL, by_row, fills, max_min, on_host, tiling
 from aicore_sim.asc.adv.library import (
     BASIC_BLOCK,
     FLOATS,
@@ -21,6 +20,7 @@ from aicore_sim.asc.adv.workspace import Workspace, lean_bytes, workspace_bytes
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import USUAL, by_row, fills, max_min, on_host, tiling
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.machine.core import Core

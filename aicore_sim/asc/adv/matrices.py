@@ -8,15 +8,6 @@ from aicore_sim.arch.dtypes import float16, float32, int8, uint8
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, check_size, convert, fit, step
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    USUAL,
-    HostFunction,
-    by_row,
-    max_min,
-    on_host,
-    size_factor,
-)
 from aicore_sim.asc.adv.library import (
     BASIC_BLOCK,
     FLOATS,
@@ -38,6 +29,15 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    USUAL,
+    HostFunction,
+    by_row,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

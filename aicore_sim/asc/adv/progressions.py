@@ -3,10 +3,10 @@
 from aicore_sim.arch.dtypes import int16, int32
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc import basic
-from aicore_sim.asc.adv.hosts import max_min, on_host
 from aicore_sim.asc.adv.library import FLOATS, barrier, library_call
 from aicore_sim.asc.declarations import Call, declare
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import max_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 _NO_SCRATCH = on_host(lambda shape, itemsize: (0, 0), max_min("sizes", dims="{}", size="4"))

@@ -9,14 +9,6 @@ from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, fit, step
 from aicore_sim.asc.adv.formula import Term, evaluate
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    by_row,
-    max_and_min,
-    max_min,
-    on_host,
-    size_factor,
-)
 from aicore_sim.asc.adv.library import (
     ANY_COUNT,
     FLOATS,
@@ -35,6 +27,14 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    by_row,
+    max_and_min,
+    max_min,
+    on_host,
+    size_factor,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

@@ -6,13 +6,13 @@ from aicore_sim.arch.dtypes import float32, int32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_size, step
-from aicore_sim.asc.adv.hosts import HOST_FUNCTIONS, HostFunction, tiling
 from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, check_apart, library_call
 from aicore_sim.asc.adv.rows import Matrix, copy
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.enums import TopKMode
+from aicore_sim.asc.hosts import HOST_FUNCTIONS, HostFunction, tiling
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from aicore_sim.asc.adv.hosts import tiling
 from aicore_sim.asc.declarations import (
     Overload,
     struct,
 )
+from aicore_sim.asc.hosts import tiling
 
 
 @struct("{...}", integer="uint32_t")

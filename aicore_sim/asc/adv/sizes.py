@@ -5,8 +5,8 @@ from math import prod
 
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.adv.axes import fold_bytes
-from aicore_sim.asc.adv.hosts import SIZES
 from aicore_sim.asc.adv.limits import card_sizes
+from aicore_sim.asc.hosts import SIZES
 from aicore_sim.base.errors import NotSimulatedError
 
 

@@ -10,7 +10,6 @@ from aicore_sim.arch.dtypes import float16, float32
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, fit, step
-from aicore_sim.asc.adv.hosts import SOURCE, HostFunction, Sizes, by_row, fills
 from aicore_sim.asc.adv.library import (
     BASIC_BLOCK,
     REUSE,
@@ -38,6 +37,7 @@ from aicore_sim.asc.adv.rows import (
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
 from aicore_sim.asc.arguments import require, require_same_type
 from aicore_sim.asc.declarations import NAMES, Call
+from aicore_sim.asc.hosts import SOURCE, HostFunction, Sizes, by_row, fills
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

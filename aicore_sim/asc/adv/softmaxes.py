@@ -7,12 +7,6 @@ from aicore_sim.arch.dtypes import float16, float32, uint16, uint32
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, step
-from aicore_sim.asc.adv.hosts import (
-    SOURCE,
-    HostFunction,
-    max_and_min,
-    on_host,
-)
 from aicore_sim.asc.adv.library import BASIC_BLOCK, FLOATS, REUSE, barrier, library_call
 from aicore_sim.asc.adv.rows import Matrix, combine
 from aicore_sim.asc.adv.shapes import SoftMaxShapeInfo, SoftmaxTiling
@@ -37,6 +31,12 @@ from aicore_sim.asc.declarations import (
     declare,
 )
 from aicore_sim.asc.decode import decoded, vector_only
+from aicore_sim.asc.hosts import (
+    SOURCE,
+    HostFunction,
+    max_and_min,
+    on_host,
+)
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 _WITH_STATISTICS = Overload(

@@ -9,13 +9,13 @@ from aicore_sim.arch.dtypes import float32, int32
 from aicore_sim.arch.language import REPEAT, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import batches, check_rows, convert, step
-from aicore_sim.asc.adv.hosts import SOURCE, by_row, max_min, on_host
 from aicore_sim.asc.adv.library import FLOATS, REUSE, Scratch, check_apart, library_call
 from aicore_sim.asc.adv.rows import Matrix, move
 from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
 from aicore_sim.asc.arguments import require, require_type
 from aicore_sim.asc.declarations import Overload, declare, struct
 from aicore_sim.asc.decode import decoded
+from aicore_sim.asc.hosts import SOURCE, by_row, max_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

@@ -15,5 +15,6 @@ using AscendC::tiling::LogSoftMaxTiling;
 using AscendC::tiling::PadTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::TCubeTiling;
 using AscendC::tiling::TopkTiling;
 using AscendC::tiling::UnPadTiling;

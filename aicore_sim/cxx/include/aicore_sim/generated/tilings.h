@@ -182,6 +182,67 @@ struct SoftMaxTiling {
                       splitSize, reduceM, reduceK, reduceSize, rangeM, tailM, tailSplitSize, tailReduceSize)
 };
 
+struct TCubeTiling {
+    int32_t usedCoreNum = 0;
+    int32_t M = 0;
+    int32_t N = 0;
+    int32_t Ka = 0;
+    int32_t Kb = 0;
+    int32_t singleCoreM = 0;
+    int32_t singleCoreN = 0;
+    int32_t singleCoreK = 0;
+    int32_t baseM = 0;
+    int32_t baseN = 0;
+    int32_t baseK = 0;
+    int32_t depthA1 = 0;
+    int32_t depthB1 = 0;
+    int32_t stepM = 0;
+    int32_t stepN = 0;
+    int32_t isBias = 0;
+    int32_t transLength = 0;
+    int32_t iterateOrder = 0;
+    int32_t shareMode = 0;
+    int32_t shareL1Size = 0;
+    int32_t shareL0CSize = 0;
+    int32_t shareUbSize = 0;
+    int32_t batchM = 0;
+    int32_t batchN = 0;
+    int32_t singleBatchM = 0;
+    int32_t singleBatchN = 0;
+    int32_t stepKa = 0;
+    int32_t stepKb = 0;
+    int32_t depthAL1CacheUB = 0;
+    int32_t depthBL1CacheUB = 0;
+    int32_t dbL0A = 0;
+    int32_t dbL0B = 0;
+    int32_t dbL0C = 0;
+    int32_t ALayoutInfoB = 0;
+    int32_t ALayoutInfoS = 0;
+    int32_t ALayoutInfoN = 0;
+    int32_t ALayoutInfoG = 0;
+    int32_t ALayoutInfoD = 0;
+    int32_t BLayoutInfoB = 0;
+    int32_t BLayoutInfoS = 0;
+    int32_t BLayoutInfoN = 0;
+    int32_t BLayoutInfoG = 0;
+    int32_t BLayoutInfoD = 0;
+    int32_t CLayoutInfoB = 0;
+    int32_t CLayoutInfoS1 = 0;
+    int32_t CLayoutInfoN = 0;
+    int32_t CLayoutInfoG = 0;
+    int32_t CLayoutInfoS2 = 0;
+    int32_t BatchNum = 0;
+    int32_t mxTypePara = 0;
+
+    AICORE_SIM_STRUCT("adv.TCubeTiling", usedCoreNum, M, N, Ka, Kb, singleCoreM, singleCoreN, singleCoreK,
+                      baseM, baseN, baseK, depthA1, depthB1, stepM, stepN, isBias, transLength, iterateOrder,
+                      shareMode, shareL1Size, shareL0CSize, shareUbSize, batchM, batchN, singleBatchM,
+                      singleBatchN, stepKa, stepKb, depthAL1CacheUB, depthBL1CacheUB, dbL0A, dbL0B, dbL0C,
+                      ALayoutInfoB, ALayoutInfoS, ALayoutInfoN, ALayoutInfoG, ALayoutInfoD, BLayoutInfoB,
+                      BLayoutInfoS, BLayoutInfoN, BLayoutInfoG, BLayoutInfoD, CLayoutInfoB, CLayoutInfoS1,
+                      CLayoutInfoN, CLayoutInfoG, CLayoutInfoS2, BatchNum, mxTypePara)
+};
+
 struct TopkTiling {
     uint32_t tmpLocalSize = 0;
     int32_t allDataSize = 0;
@@ -240,6 +301,7 @@ using AscendC::tiling::LogSoftMaxTiling;
 using AscendC::tiling::PadTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::TCubeTiling;
 using AscendC::tiling::TopkTiling;
 using AscendC::tiling::UnPadTiling;
 

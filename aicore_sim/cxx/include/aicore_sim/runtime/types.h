@@ -80,6 +80,8 @@ constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
+constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - 256;
+constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024, TOTAL_L0B_SIZE = 64 * 1024, TOTAL_L0C_SIZE = 128 * 1024;
 constexpr int32_t K_MAX_DIM = 8;
 #ifndef K_MAX_SHAPE_DIM  // a kernel may define it, to save a card's stack
 constexpr int32_t K_MAX_SHAPE_DIM = K_MAX_DIM;

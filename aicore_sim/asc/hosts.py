@@ -13,11 +13,12 @@ name gives the type unless one is written before it:
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from math import prod
 from typing import NamedTuple, TypeVar
 
 from aicore_sim.arch.language import BLOCK, round_up
-from aicore_sim.asc.declarations import NAMES, Declared, public
+from aicore_sim.asc.declarations import NAMES, Declared, camel_case, public
 
 Struct = TypeVar("Struct", bound=type)
 Sizes = Callable[[Sequence[int], int], tuple[int, int]]
@@ -43,6 +44,8 @@ class Tiling(NamedTuple):
     """In C++."""
     unread: tuple[str, ...]
     """The fields that follow Python's, and that only C++ has."""
+    integer: str
+    """The C++ type of an int, and of a field with no type."""
 
 
 SIZES: dict[str, Sizes] = {}
@@ -63,14 +66,21 @@ def on_host(sizes: Sizes, *functions: HostFunction) -> Callable[[Declared], Decl
     return register
 
 
-def tiling(*names: str, unread: Sequence[str] = ()) -> Callable[[Struct], Struct]:
-    """Declare a dataclass as a tiling struct. An int is a uint32_t, as is a field with no type."""
+def tiling(
+    *names: str, unread: Sequence[str] = (), integer: str = "uint32_t"
+) -> Callable[[Struct], Struct]:
+    """Declare a dataclass as a tiling struct. Its fields are named in C++ by `cxx_names`."""
 
     def register(struct: Struct) -> Struct:
-        TILINGS[struct] = Tiling(names or (struct.__name__,), tuple(unread))
+        TILINGS[struct] = Tiling(names or (struct.__name__,), tuple(unread), integer)
         return public(struct)
 
     return register
+
+
+def cxx_names(struct: type) -> dict[str, str]:
+    """Each field's name in C++: the "cxx" of its metadata, or else its own in camel case."""
+    return {each.name: each.metadata.get("cxx", camel_case(each.name)) for each in fields(struct)}
 
 
 def by_row(need: Callable[[int, int, int], int]) -> Sizes:

@@ -211,3 +211,30 @@ def test_a_main_in_a_dead_branch_makes_no_program(tmp_path, defines, expected):
     source = tmp_path / "k.cpp"
     source.write_text("struct A { void main() {} };\n#ifdef ALONE\nint main() {}\n#endif\n")
     assert CxxFiles((source,)).is_program(Bindings(defines=defines)) == expected
+
+
+WORKSPACE = """\
+#include "kernel_operator.h"
+__global__ __vector__ void where(__gm__ int64_t *z, MARK GM_ADDR scratch, GM_ADDR tiling)
+{
+    AscendC::GlobalTensor<int64_t> zGm;
+    zGm.SetGlobalBuffer(z);
+    zGm.SetValue(0, GetSysWorkSpacePtr() ? scratch - GetSysWorkSpacePtr() : -1);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("macros", "distance"),
+    [
+        ("-D MARK=__kfc_workspace__", 16 << 20),
+        ("-D MARK= -D HAVE_WORKSPACE -D HAVE_TILING", 16 << 20),
+        ("-D MARK= -D HAVE_TILING", -1),
+    ],
+)
+def test_an_entry_gives_the_system_its_part_of_the_workspace(cli, macros, distance):
+    Path("where.asc").write_text(WORKSPACE)
+    inputs = "--input scratch=uint8[64] --input tiling=uint8[8]"
+    reply = cli(f"run where.asc {macros} {inputs} --output z=z.npy:int64[1] --strict")
+    assert reply.status == 0, reply
+    assert np.load("z.npy") == [distance]

@@ -49,6 +49,9 @@ def translate(unit: Unit, instance: str | None = None) -> Translation:
         name = function.name
         edits.append((function.offset, function.offset + len(name), safe_name(name)))
         if function.body is not None:
+            if workspace := _workspace(unit.code, function):
+                start = function.body[0] + 1
+                edits.append((start, start, f" ::aicore_sim::split_workspace({workspace});"))
             callee = _callee(function, instance)
             symbol = f"aicore_sim_entry_{name}" if callee else ""
             declared = kernel_type(unit, function, tree.entries)
@@ -65,6 +68,21 @@ def _callee(function: Function, instance: str | None) -> str | None:
     name, _, arguments = (instance or "").partition("<")
     chosen = name.strip() == function.name
     return f"{function.scope}::{safe_name(function.name)}<{arguments}" if chosen else None
+
+
+def _workspace(code: str, function: Function) -> str | None:
+    """The parameter that `__kfc_workspace__` marks, or that HAVE_WORKSPACE stands for."""
+    assert function.body
+    start = max(code.rfind(mark, 0, function.offset) for mark in ";{}") + 1
+    head, parameters = code[start : function.body[0]], function.parameters
+    if marked := re.search(r"__kfc_workspace__[^,)]*\b(\w+)\s*[,)]", head):
+        parameters = [each for each in parameters if each.name == marked[1]]
+    elif from_end := re.search(r"__have_workspace__\((\d)\)", head):
+        parameters = parameters[::-1][int(from_end[1]) - 1 :]
+    else:
+        return None
+    named = parameters and re.search(rf"\b{parameters[0].name}\b", head)
+    return parameters[0].name if named and parameters[0].type.endswith("*") else None
 
 
 def _export(symbol: str, callee: str) -> str:

@@ -14,10 +14,13 @@ from typing import NamedTuple
 
 QUALIFIERS = (
     *("__global__", "__aicore__", "__host__", "__host_aicore__", "__vector__", "__cube__"),
-    *("__mix__(...)", "__schedmode__(...)"),
+    *("__mix__(...)", "__schedmode__(...)", "__have_workspace__(...)"),
 )
 """What Ascend C says of a function. These outlive preprocessing: see dialect.h."""
-ADDRESS_SPACES = ("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__")
+ADDRESS_SPACES = (
+    *("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__"),
+    "__kfc_workspace__",
+)
 
 _NOT_CODE = re.compile(
     r"""R"(?P<tag>\w*)\((?s:.*?)\)(?P=tag)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"""

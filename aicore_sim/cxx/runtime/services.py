@@ -99,6 +99,11 @@ class Services:
         start = self._arena.origin(pointer) or pointer
         return start + self._chip.arch.gm.system_workspace_bytes
 
+    def split_workspace(self, pointer: int) -> int:
+        """Give the system its part of an entry's workspace, and return the user's."""
+        asc.set_sys_workspace(self.address(pointer, uint8))
+        return self.user_workspace(pointer)
+
     def clone(self, tensor: Tensor) -> Tensor:
         """C++ tensors are values, so one is copied before it is changed."""
         copy = tensor.reinterpret_cast(tensor.dtype)

@@ -6,7 +6,6 @@
 
 // Each qualifier expands to itself, so that the front end finds it in the preprocessed text.
 // The compiler proper is told to ignore them.
-#define __global__ __global__
 #define __aicore__ __aicore__
 #define __host__ __host__
 #define __host_aicore__ __host_aicore__
@@ -21,6 +20,16 @@
 #define __cb__ __cb__
 #define __cc__ __cc__
 #define __fbuf__ __fbuf__
+#define __kfc_workspace__ __kfc_workspace__
+
+// These build definitions say which parameter of every entry is its workspace, counted from the end.
+#if defined(HAVE_WORKSPACE) && defined(HAVE_TILING)
+#define __global__ __global__ __have_workspace__(2)
+#elif defined(HAVE_WORKSPACE)
+#define __global__ __global__ __have_workspace__(1)
+#else
+#define __global__ __global__
+#endif
 
 #define __inline__ inline
 #define __forceinline__ inline

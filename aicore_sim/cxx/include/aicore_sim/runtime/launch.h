@@ -61,6 +61,13 @@ void invoke(void (*entry)(A...), void *tuple)
     invoke(entry, borrowed(tuple), UpTo<sizeof...(A)>());
 }
 
+// Starts an entry that has a workspace. The parameter then points past the system's part of it.
+template <class T>
+void split_workspace(T *&workspace, AICORE_SIM_HERE)
+{
+    workspace = call<T *>(here, "services.split_workspace", reinterpret_cast<uintptr_t>(workspace));
+}
+
 // The vendor's compiler takes a void pointer wherever a kernel wants GM.
 struct AnyPointer {
     void *pointer;

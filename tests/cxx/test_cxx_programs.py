@@ -228,8 +228,8 @@ __global__ __vector__ void where(__gm__ int64_t *z, MARK GM_ADDR scratch, GM_ADD
     ("macros", "distance"),
     [
         ("-D MARK=__kfc_workspace__", 16 << 20),
-        ("-D MARK= -D HAVE_WORKSPACE -D HAVE_TILING", 16 << 20),
-        ("-D MARK= -D HAVE_TILING", -1),
+        ("-D MARK=__gm__ -D HAVE_WORKSPACE -D HAVE_TILING", 16 << 20),
+        ("-D MARK=__gm__ -D HAVE_TILING", -1),
     ],
 )
 def test_an_entry_gives_the_system_its_part_of_the_workspace(cli, macros, distance):

@@ -496,6 +496,17 @@ def write_into_unused_ub(x, z, bad):
     asc.duplicate(scratch(32)[1], 0.0, 64)
 
 
+def read_back_from_unused_ub(x, z, bad):
+    last = scratch(32)[1]
+    asc.duplicate(last, 1.0, 48 if bad else 64)
+    drain()
+    asc.data_copy(gm(z), last, 64)
+
+
+def test_reading_further_than_a_write_has_overrun_is_an_error():
+    assert not run(read_back_from_unused_ub, True).ok
+
+
 def discarded_padding(x, z, bad):
     a, b = scratch(filled=False)
     asc.data_copy(a, gm(x), 8)
@@ -528,6 +539,7 @@ def shared_block(x, z, bad):
         (discarded_overread, 1, ["out-of-bounds"]),
         (understated_size, 1, []),
         (write_into_unused_ub, 1, ["out-of-bounds"]),
+        (read_back_from_unused_ub, 1, ["out-of-bounds"]),
         (discarded_padding, 1, []),
         (result_in_a_whole_block, 1, ["uninitialized"]),
         (shared_block, 4, ["cross-core-race"]),

@@ -31,13 +31,17 @@ class MemoryUser(Recorder):
 class Allocation:
     """Every tensor is a view of one. Each access is checked against it, then done regardless."""
 
-    __slots__ = ("end", "extent", "freed_at", "memory", "name", "start", "tile", "user_tag")
+    __slots__ = (
+        "end", "extent", "freed_at", "memory", "name", "spilt_to", "start", "tile", "user_tag",
+    )  # fmt: skip
 
     def __init__(self, memory: Memory, name: str, start: int, nbytes: int) -> None:
         self.memory = memory
         self.name = name
         self.start = start
         self.end = start + nbytes
+        self.spilt_to = self.end
+        """How far its writes have run on into memory that no buffer has."""
         self.extent = sys.intern(f"{name} {memory.space} {start} {nbytes}")
         """Equal for the buffers that stand for each other on different cores."""
         self.user_tag = 0
@@ -74,7 +78,9 @@ class Allocation:
             index = offsets(access)
             summary = self._describe_overrun(core, access, "reads")
             origin = Origin("out-of-bounds", summary, core.where, "", self._fix(), core.index)
-            tags[(index < self.start) | (index >= self.end)] = core.origins.tag(origin, self.name)
+            # What it has itself written past its end is still there to be read back.
+            beyond = (index >= self.spilt_to) | ((index >= self.end) & (tags == FRESH))
+            tags[(index < self.start) | beyond] = core.origins.tag(origin, self.name)
         if tags is not None and (fresh := tags == FRESH).any():
             elements = (offsets(access)[fresh] - self.start) // itemsize
             tags = np.where(fresh, self.fresh_tag(core, elements.min(), elements.max()), tags)
@@ -134,6 +140,8 @@ class Allocation:
                 victim = self._victim(core, access)
                 summary += f", into {victim or f'unused {memory}'}"
                 harmful = victim is not None
+                if not harmful:
+                    self.spilt_to = max(self.spilt_to, access.end)
         fault = core.journal.add(
             "out-of-bounds",
             summary,

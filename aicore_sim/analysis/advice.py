@@ -1,39 +1,48 @@
 """What to change next, and what each change would gain."""
 
+from collections.abc import Iterator
 from typing import Literal
 
-from aicore_sim.analysis.kinds import cube_pipe
+from aicore_sim.analysis.kinds import cube_pipe, is_cube_core
 from aicore_sim.analysis.remedies.alignment import misaligned_gm
 from aicore_sim.analysis.remedies.banks import bank_conflict
 from aicore_sim.analysis.remedies.buffering import double_buffer
 from aicore_sim.analysis.remedies.cores import bandwidth_bound, core_imbalance
+from aicore_sim.analysis.remedies.cube.blocks import tiling_advice
+from aicore_sim.analysis.remedies.cube.buffers import late_prefetch, single_buffers
+from aicore_sim.analysis.remedies.cube.halves import hardest_worked, limit_halves, vector_bound
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
+from aicore_sim.analysis.remedies.reloads import repeated_load
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 
-_REMEDIES = (
-    double_buffer,
-    bank_conflict,
-    small_transfers,
-    misaligned_gm,
-    scalar_bound,
-    core_imbalance,
-    bandwidth_bound,
-)
+_FOR_A_VECTOR_CORE = (double_buffer, bank_conflict, small_transfers, scalar_bound, repeated_load)
+_FOR_A_VECTOR_LAUNCH = (*_FOR_A_VECTOR_CORE, misaligned_gm, core_imbalance, bandwidth_bound)
+_FOR_A_CUBE_CORE = (single_buffers, late_prefetch, repeated_load)
 
 
 def advise(
     program: Program, timeline: Timeline, chip: Chip, l2: Literal["cold", "warm"]
 ) -> list[Advice]:
-    """At most one piece of advice of each kind, the largest gain first.
-
-    The remedies reason about vector cores that work alone, so a launch with Cube cores gets none.
-    """
-    if cube_pipe(timeline) or not all(stream.finished for stream in program.streams):
+    """For each kind of core at most one piece of advice of each kind, the largest gain first."""
+    if not all(stream.finished for stream in program.streams):
         return []
     run = Evidence(program, timeline, chip, l2)
-    found = (advice for remedy in _REMEDIES if (advice := remedy(run)))
-    return sorted(found, key=lambda advice: -advice.gain)
+    found = _with_cube(run) if cube_pipe(timeline) else (each(run) for each in _FOR_A_VECTOR_LAUNCH)
+    return sorted(filter(None, found), key=lambda advice: -advice.gain)
+
+
+def _with_cube(launch: Evidence) -> Iterator[Advice | None]:
+    yield misaligned_gm(launch)
+    halves = {is_cube_core(launch.timeline, n): launch.seen_from(n) for n in hardest_worked(launch)}
+    cube, vector = halves[True], halves.get(False)
+    if vector:
+        limit_halves(launch, cube, vector)
+        if vector.worth(vector.ceiling, "prediction"):
+            yield vector_bound(cube, vector)
+            yield from (remedy(vector) for remedy in _FOR_A_VECTOR_CORE)
+    yield from (remedy(cube) for remedy in _FOR_A_CUBE_CORE)
+    yield from tiling_advice(cube, vector)

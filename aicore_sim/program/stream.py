@@ -77,6 +77,15 @@ class Stream:
             self, ops=self.ops[rows], operands=self.operands[rows], tiles=self.tiles[rows]
         )
 
+    def behind(self, ops: NDArray[np.int32]) -> "Stream":
+        """The same stream after some further instructions, which have no operands."""
+        return replace(
+            self,
+            ops=np.concatenate([ops, self.ops]),
+            operands=np.concatenate([np.zeros_like(ops), self.operands]),
+            tiles=np.concatenate([np.full_like(ops, NO_TILE), self.tiles]),
+        )
+
     def bytes_used(self, space: int) -> int:
         ends = (each.address + each.nbytes for each in self.buffers if each.space == space)
         return max(ends, default=0)

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from aicore_sim.analysis.kinds import all_pipes, cube_pipe, slowest_by_kind
+from aicore_sim.analysis.kinds import all_pipes, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
@@ -52,8 +52,6 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
             console.print()
             _print_timeline(result.timeline, core, console)
         _print_limit(result, console, explain)
-        if result.ok and cube_pipe(result.timeline):
-            say(console, ("  advice  none is worked out for a launch with Cube cores", "dim"))
     for advice in result.advice:
         console.print()
         _print_advice(advice, console)

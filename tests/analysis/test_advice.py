@@ -80,6 +80,34 @@ def flagged(x, z, sides):
             asc.set_flag(asc.HardEvent.MTE3_MTE2, side)
 
 
+def weighted(x, z, keeps):
+    """Multiply each tile by the first."""
+    pipe, tile = asc.TPipe(), 8192
+    in_x, in_w = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECIN, 1)
+    out_z = asc.TQue(asc.TPosition.VECOUT, 1)
+    for queue in in_x, in_w, out_z:
+        pipe.init_buffer(queue, 2, 2 * tile)
+
+    def load(queue, start):
+        local = queue.alloc_tensor(HALF)
+        asc.data_copy(local, in_gm(x)[start:], tile)
+        queue.enque(local)
+        return queue.deque(HALF)
+
+    for i in range(1, 32):
+        if i == 1 or not keeps:
+            w = load(in_w, 0)
+        a, c = load(in_x, i * tile), out_z.alloc_tensor(HALF)
+        asc.mul(c, a, w, tile)
+        out_z.enque(c)
+        in_x.free_tensor(a)
+        if i == 31 or not keeps:
+            in_w.free_tensor(w)
+        c = out_z.deque(HALF)
+        asc.data_copy(in_gm(z)[i * tile :], c, tile)
+        out_z.free_tensor(c)
+
+
 def scratch(x, z, work):
     """`work` on a TBuf of 64 KiB, between one load and one store."""
     pipe, tmp = asc.TPipe(), asc.TBuf()
@@ -182,6 +210,12 @@ TWINS = {
         lambda: add((8,) * 48, offset=16),
         lambda: add((8,) * 48, offset=256),
     ),
+    "weights": (
+        "repeated-load",
+        "load each part once and keep it",
+        lambda: run(weighted, False),
+        lambda: run(weighted, True),
+    ),
     "elements": (
         "scalar-bound",
         "vector calls",
@@ -230,7 +264,7 @@ def test_following_advice_gains_what_it_says(kind, fix, slow, mended):
     assert of_kind(after, kind) is None
     gain = before.task_us - after.task_us
     assert advice.gain == pytest.approx(advice.gain_us / before.task_us)
-    if kind in ("bank-conflict", "misaligned-gm"):
+    if kind in ("bank-conflict", "misaligned-gm", "repeated-load"):
         assert advice.estimate == "prediction"
         assert gain == pytest.approx(advice.gain_us, rel=0.2)
     else:

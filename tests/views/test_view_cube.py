@@ -74,8 +74,6 @@ def test_the_text_has_each_kind_and_the_memories_in_use(mixed, printed):
     assert not any(line.startswith("  BT") for line in lines)
     assert [line.split()[0] for line in lines if " busy 0 " in line] == ["AIC", "AIV"]
     assert [line.split()[3] for line in lines if "Every cycle" in line] == ["AIC", "AIV"]
-    assert mixed.advice == []
-    assert "  advice  none is worked out for a launch with Cube cores" in lines
 
 
 def test_the_verdict_says_what_starves_the_cube(cube):

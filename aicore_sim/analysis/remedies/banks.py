@@ -10,7 +10,7 @@ from aicore_sim.analysis.remedies.layout import Layout, Move, Pattern, rearrange
 from aicore_sim.analysis.remedies.prediction import is_long, saved_by
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.op import Kind, Location, Op, VectorWork
-from aicore_sim.program.stream import NO_TILE, Program
+from aicore_sim.program.stream import Program
 from aicore_sim.report.advice import Advice
 
 _MOST_PATTERNS = 16
@@ -105,13 +105,4 @@ def _changed(program: Program, moves: list[Move]) -> Program:
     ]
     ops += [Op(Kind.BOOKKEEPING, SCALAR, "InitBuffer", m.where) for m in moves if m.new_buffer]
     added = np.arange(len(program.ops), len(ops), dtype=np.int32)
-    streams = [
-        replace(
-            stream,
-            ops=np.concatenate([added, stream.ops]),
-            operands=np.concatenate([np.zeros_like(added), stream.operands]),
-            tiles=np.concatenate([np.full_like(added, NO_TILE), stream.tiles]),
-        )
-        for stream in program.streams
-    ]
-    return replace(program, ops=ops, streams=streams)
+    return replace(program, ops=ops, streams=[stream.behind(added) for stream in program.streams])

@@ -1,9 +1,8 @@
 """`core-imbalance` and `bandwidth-bound`: how the cores share the work, and the memory."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aicore_sim.analysis.remedies.evidence import Evidence, duration, moved, size
+from aicore_sim.analysis.remedies.evidence import Evidence, moved, size
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Stall
@@ -42,7 +41,7 @@ def core_imbalance(run: Evidence) -> Advice | None:
     # Fewer blocks would also set up less often.
     spared = max(len(blocks) - run.cores, 0) * run.set_up
     even = (sum(map(_unhindered, blocks)) - spared) / run.cores
-    marks = _busiest_lines(run, blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != SCALAR])
+    marks = run.busiest_lines(blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != SCALAR])
     saved = run.end - max(even, run.shared_floor)
     return run.advice("core-imbalance", summary, fix, marks or _first_line(run, heaviest), saved)
 
@@ -83,21 +82,7 @@ def bandwidth_bound(run: Evidence) -> Advice | None:
             saved = run.end - run.shared_floor
     else:
         return None
-    return run.advice("bandwidth-bound", summary, fix, _busiest_lines(run, run.spans[pipe]), saved)
-
-
-def _busiest_lines(run: Evidence, spans: NDArray[np.void]) -> list[tuple[Location, str]]:
-    cycles = np.bincount(spans["site"], spans["end"] - spans["start"])
-    marks = []
-    for number in np.argsort(-cycles, kind="stable")[: min(np.count_nonzero(cycles), 2)]:
-        site, rows = run.timeline.sites[number], spans[spans["site"] == number]
-        note = (
-            f"{size(moved(rows))} of {site.subject}"
-            if moved(rows)
-            else f"{duration(rows):,} cycles"
-        )
-        marks.append((site.where, note))
-    return marks
+    return run.advice("bandwidth-bound", summary, fix, run.busiest_lines(run.spans[pipe]), saved)
 
 
 def _first_line(run: Evidence, block: int) -> list[tuple[Location, str]]:

@@ -32,15 +32,27 @@ Estimate = Literal["prediction", "bound"]
 
 
 class Evidence:
+    """A launch, seen from one of its cores: the slowest, unless `block` names another."""
+
     def __init__(
-        self, program: Program, timeline: Timeline, chip: Chip, l2: Literal["cold", "warm"]
+        self,
+        program: Program,
+        timeline: Timeline,
+        chip: Chip,
+        l2: Literal["cold", "warm"],
+        block: int | None = None,
     ) -> None:
         self.program, self.timeline, self.chip, self.l2 = program, timeline, chip, l2
         self.end = max(core.end for core in timeline.cores)
-        self.cores = min(len(timeline.cores), chip.cores)
-        block = timeline.slowest
+        self.block = block = timeline.slowest if block is None else block
         self.core, self.stream = timeline.cores[block], program.streams[block]
         """The slowest block, whose lines and names the advice quotes."""
+        self.peers = [n for n, core in enumerate(timeline.cores) if core.kind == self.core.kind]
+        """The streams of its kind of core."""
+        self.cores = sum(timeline.cores[peer].follows < 0 for peer in self.peers)
+        """How many of them run at once."""
+        self.ceiling = float(self.end)
+        """The most that any change to this kind of core can save."""
         self.pipes = {pipe.number: pipe for pipe in timeline.pipes_of(block)}
         self.gm_pipes = [number for number, pipe in self.pipes.items() if pipe.reaches_gm]
         self.local_pipes = [pipe for pipe in self.pipes if pipe not in (SCALAR, *self.gm_pipes)]
@@ -49,6 +61,11 @@ class Evidence:
         spans = self.core.spans
         self.spans = {pipe: spans.compress(spans["pipe"] == pipe) for pipe in self.pipes}
         self._task_cycles = timeline.task_us * chip.clock_mhz
+
+    def seen_from(self, block: int) -> "Evidence":
+        other = Evidence(self.program, self.timeline, self.chip, self.l2, block)
+        other.traffic = self.traffic
+        return other
 
     @cached_property
     def executed(self) -> list[tuple[Op, int]]:
@@ -72,10 +89,10 @@ class Evidence:
 
     def launch_wide(self, cycles: float) -> float:
         """Cycles that the slowest block saves, with the other blocks that share its core."""
-        return cycles * -(-len(self.timeline.cores) // self.cores)
+        return cycles * -(-len(self.peers) // self.cores)
 
     def worth(self, cycles: float, estimate: Estimate = "bound") -> bool:
-        return cycles > 0 and cycles >= LEAST_GAIN[estimate] * self._task_cycles
+        return cycles > 0 and min(cycles, self.ceiling) >= LEAST_GAIN[estimate] * self._task_cycles
 
     def advice(
         self,
@@ -89,6 +106,7 @@ class Evidence:
         """Advice that saves `cycles`, unless that is too little."""
         if not self.worth(cycles, estimate):
             return None
+        cycles = min(cycles, self.ceiling)
         locations = tuple(
             Mark(*where, note, linecache.getline(*where).strip())
             for where, note in list(dict.fromkeys(marks))[:MOST_MARKS]
@@ -106,6 +124,19 @@ class Evidence:
         steps = critical_path(self.timeline)
         work: NDArray[np.void] = steps[steps["kind"] == WORK]
         return work
+
+    def busiest_lines(self, spans: NDArray[np.void]) -> list[tuple[Location, str]]:
+        cycles = np.bincount(spans["site"], spans["end"] - spans["start"])
+        marks = []
+        for number in np.argsort(-cycles, kind="stable")[: min(np.count_nonzero(cycles), 2)]:
+            site, rows = self.timeline.sites[number], spans[spans["site"] == number]
+            note = (
+                f"{size(moved(rows))} of {site.subject}"
+                if moved(rows)
+                else f"{duration(rows):,} cycles"
+            )
+            marks.append((site.where, note))
+        return marks
 
     @cached_property
     def lead_in(self) -> int:
@@ -126,7 +157,7 @@ class Evidence:
             return nbytes / port.write_bytes_per_cycle
         hit = 1 / port.read_bytes_per_cycle
         miss = max(self.chip.clock_mhz / 1000 / port.miss_gb_per_s, hit)
-        missed = min(self._fetched / (self.traffic.loaded or 1), 1)
+        missed = min(self.fetched / (self.traffic.loaded or 1), 1)
         return nbytes * (missed * miss + (1 - missed) * hit)
 
     @cached_property
@@ -173,7 +204,7 @@ class Evidence:
         chip, memory = self.chip, self.chip.memory
         per_ns = chip.clock_mhz / 1000
         evicted = max(self.traffic.footprints[1] - chip.l2_bytes, 0)
-        hbm_bytes = self._fetched + evicted * memory.write_back_cost
+        hbm_bytes = self.fetched + evicted * memory.write_back_cost
         l2_bytes = self.traffic.loaded + self.traffic.stored * memory.l2_write_cost
         return {
             "HBM": hbm_bytes * per_ns / (chip.hbm_gb_per_s * memory.hbm_efficiency),
@@ -186,7 +217,7 @@ class Evidence:
         return min(self.lead_in, self.set_up) + max(self.shared_cycles.values())
 
     @cached_property
-    def _fetched(self) -> int:
+    def fetched(self) -> int:
         """The bytes that have to come from HBM."""
         return max(self.traffic.footprints[0] - (self.chip.l2_bytes if self.l2 == "warm" else 0), 0)
 

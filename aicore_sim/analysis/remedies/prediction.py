@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
+from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.arch.chip import Chip
+from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Program
 from aicore_sim.timing import time_program
 
@@ -16,34 +19,73 @@ LONG = 5 * MODEL_INSTRUCTIONS
 """The instructions from which timing a model twice is much quicker than timing the launch once."""
 LIKENESS = 1.15
 """How far the share of the time that a fault costs may differ between a model and its launch."""
+_SMALLER = 20
+"""How many times smaller than its launch the model of one block is, at the least."""
+_L2_STATES: tuple[Literal["cold", "warm"], ...] = ("cold", "warm")
 
 Change = Callable[[Program, Chip], tuple[Program, Chip]]
+Fault = Callable[[Evidence], float]
 
 
 def is_long(run: Evidence) -> bool:
     return len(run.program) >= LONG
 
 
-def saved_by(run: Evidence, change: Change, fault: Callable[[Evidence], float]) -> float:
+def saved_by(run: Evidence, change: Change, fault: Fault) -> float:
     """The cycles that `change` saves. `fault` measures how much a core has of what it removes.
 
     A scale model is trusted only if it has about as much of the fault per cycle as the launch.
     When a kernel's phases or cores differ it has not, and the whole launch is timed instead.
     """
     if is_long(run):
-        model = _timed(*_scale_model(run), run)
-        if (part := fault(model)) and _working(model):
-            scale = _working(run) / _working(model)
-            if 1 / LIKENESS < fault(run) / part / scale < LIKENESS:
-                changed = _timed(*change(model.program, model.chip), run)
-                once = model.lead_in - changed.lead_in
-                return once + scale * (_working(model) - _working(changed))
+        by_model = _saved_on_one_block if cube_pipe(run.timeline) else _saved_on_a_few_cores
+        if (saved := by_model(run, change, fault)) is not None:
+            return saved
     timeline = time_program(*change(run.program, run.chip), l2=run.l2)
     return (run.timeline.task_us - timeline.task_us) * run.chip.clock_mhz
 
 
-def _timed(program: Program, chip: Chip, like: Evidence) -> Evidence:
-    return Evidence(program, time_program(program, chip, l2=like.l2), chip, like.l2)
+def _saved_on_a_few_cores(run: Evidence, change: Change, fault: Fault) -> float | None:
+    model = timed(*_scale_model(run), run.l2)
+    if not ((part := fault(model)) and _working(model)):
+        return None
+    scale = _working(run) / _working(model)
+    if not 1 / LIKENESS < fault(run) / part / scale < LIKENESS:
+        return None
+    changed = timed(*change(model.program, model.chip), run.l2)
+    return model.lead_in - changed.lead_in + scale * (_working(model) - _working(changed))
+
+
+def _saved_on_one_block(run: Evidence, change: Change, fault: Fault) -> float | None:
+    """Cube cores fetch operands into L2 for each other, which one block alone does not show.
+
+    So it is timed with L2 cold and with L2 warm, and the two are mixed in the ratio that gives
+    the time that the block really took.
+    """
+    program, chip, core, share = _one_block(run)
+    cold, warm = (timed(program, chip, l2, core) for l2 in _L2_STATES)
+    if share < 1 and not 1 / LIKENESS < fault(cold) / (share * fault(run) or 1) < LIKENESS:
+        return None
+    ends = (each.end for each in run.timeline.cores if each.block == run.core.block)
+    real = share * (max(ends) - run.core.start - run.set_up)
+    slow, quick = (each.end - each.set_up for each in (cold, warm))
+    coldness = np.clip((real - quick) / max(slow - quick, 1), 0, 1)
+    mixed = coldness * slow + (1 - coldness) * quick
+    if not mixed / LIKENESS < real < mixed * LIKENESS:
+        return None
+    changed = change(program, chip)
+    saved = sum(
+        weight * (model.end - timed(*changed, model.l2).end)
+        for weight, model in ((coldness, cold), (1 - coldness, warm))
+        if weight
+    )
+    return run.launch_wide(saved * real / mixed / share)
+
+
+def timed(
+    program: Program, chip: Chip, l2: Literal["cold", "warm"], block: int | None = None
+) -> Evidence:
+    return Evidence(program, time_program(program, chip, l2=l2), chip, l2, block)
 
 
 def _working(run: Evidence) -> int:
@@ -69,6 +111,31 @@ def _scale_model(run: Evidence) -> tuple[Program, Chip]:
         l2_gb_per_s=chip.l2_gb_per_s * cores / run.cores,
         hbm_gb_per_s=chip.hbm_gb_per_s * cores / run.cores,
     )
+
+
+def _one_block(run: Evidence) -> tuple[Program, Chip, int, float]:
+    """The start of one block, on a chip with its share of the memory system.
+
+    Also the place in it of the core that `run` is about, and the share of its work that is kept.
+    """
+    program, chip, cores = run.program, run.chip, run.timeline.cores
+    members = [n for n, stream in enumerate(program.streams) if stream.block == run.stream.block]
+    streams = [program.streams[n] for n in members]
+    # All its cores stop at the same time. The first call is the block's start-up.
+    sent = [cores[n].calls["end"][1:] for n in members]
+    times, most = np.sort(np.concatenate(sent)), max(MODEL_INSTRUCTIONS, len(program) // _SMALLER)
+    if len(times) > most:
+        kept = (np.searchsorted(each, times[most]) for each in sent)
+        streams = [stream.select(slice(n)) for stream, n in zip(streams, kept, strict=True)]
+    signals = np.array([op.kind is Kind.SIGNAL for op in program.ops])
+    tokens = {token for each in streams for token in each.operands[signals[each.ops]].tolist()}
+    groups = [tuple(token for token in group if token in tokens) for group in program.groups]
+    blocks = len({core.block for core in cores if core.follows < 0})
+    model = replace(program, streams=[replace(each, block=0) for each in streams], groups=groups)
+    chip = replace(
+        chip, l2_gb_per_s=chip.l2_gb_per_s / blocks, hbm_gb_per_s=chip.hbm_gb_per_s / blocks
+    )
+    return model, chip, members.index(run.block), len(model) / len(times)
 
 
 def _without_unused_ops(program: Program) -> Program:

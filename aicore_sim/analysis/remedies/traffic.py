@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.program.access import Access, merge_intervals
-from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.op import CopyWork, Kind, Op, Transform
 from aicore_sim.program.stream import Program
 
 
@@ -17,6 +17,14 @@ class GmCopy(NamedTuple):
     op: Op
     gm: Access
     local: Access
+
+    @property
+    def is_load(self) -> bool:
+        return self.op.reads[0].in_gm
+
+    @property
+    def is_nd2nz(self) -> bool:
+        return isinstance(self.op.work, CopyWork) and self.op.work.transform is Transform.ND2NZ
 
 
 def gm_copy(op: Op, operand: int = 0) -> GmCopy | None:
@@ -41,12 +49,14 @@ class Traffic:
         self.which = places.take(np.concatenate([stream.ops[rows] for stream, rows in picked]))
         """Each row's index into `copies`."""
         self.operands = np.concatenate([stream.operands[rows] for stream, rows in picked])
+        self.positions = np.concatenate([rows for _, rows in picked])
+        """Each row's place in its stream."""
         self.blocks = np.repeat(np.arange(len(streams)), [len(rows) for _, rows in picked])
         self.starts = self.operands + self.column([copy.gm.base for copy in self.copies])
         counts = np.bincount(self.which, minlength=len(found)).tolist()
         self.loaded = self.stored = 0
         for copy, count in zip(self.copies, counts, strict=True):
-            if copy.op.reads[0].in_gm:
+            if copy.is_load:
                 self.loaded += count * copy.gm.length * copy.gm.count
             else:
                 self.stored += count * copy.gm.length * copy.gm.count
@@ -68,25 +78,34 @@ class Traffic:
         return copy._replace(gm=copy.gm.at(int(self.operands[row])))
 
     @cached_property
+    def pieces(self) -> NDArray[np.int64]:
+        """A column of numbers, which are equal where copies touch the same bytes of GM."""
+        shapes = self.numbered([copy.gm._replace(base=0) for copy in self.copies])
+        return np.asarray(self.starts * len(self.copies) + shapes)
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        return self.column([copy.gm.length * copy.gm.count for copy in self.copies])
+
+    def footprint(self, rows: NDArray[np.intp]) -> int:
+        """The bytes that some copies of one region touch, without the gaps of strided ones."""
+        starts = self.starts[rows]
+        extents = self.column([copy.gm.end - copy.gm.base for copy in self.copies])[rows]
+        distinct = rows[np.unique(self.pieces[rows], return_index=True)[1]]
+        firsts, ends = merge_intervals(starts, starts + extents)
+        return max(int(min((ends - firsts).sum(), self.sizes[distinct].sum())), 0)
+
+    @cached_property
     def footprints(self) -> tuple[int, int]:
         """The bytes of GM that are read before they are written, and those that are written."""
-        accesses = [copy.gm for copy in self.copies]
-        uses = self.numbered([(copy.gm.space, copy.op.reads[0].in_gm) for copy in self.copies])
-        shapes = self.numbered([access._replace(base=0) for access in accesses])
-        extents = self.column([access.end - access.base for access in accesses])
-        sizes = self.column([access.length * access.count for access in accesses])
+        uses = self.numbered([(copy.gm.space, copy.is_load) for copy in self.copies])
         groups = [np.flatnonzero(uses == use) for use in np.flatnonzero(np.bincount(uses))]
         read, written, filled = 0, 0, set()
         for rows in sorted(groups, key=lambda rows: rows[0]):
-            starts = self.starts[rows]
-            # An access that is repeated counts once, and the gaps of a strided one do not count.
-            distinct = np.unique(starts * len(accesses) + shapes[rows], return_index=True)[1]
-            firsts, ends = merge_intervals(starts, starts + extents[rows])
-            nbytes = max(int(min((ends - firsts).sum(), sizes[rows[distinct]].sum())), 0)
-            op, gm, _ = self.copy_at(rows[0])
-            if op.writes[0].in_gm:
-                written += nbytes
-                filled.add(gm.space)
-            elif gm.space not in filled:
-                read += nbytes
+            copy = self.copy_at(rows[0])
+            if not copy.is_load:
+                written += self.footprint(rows)
+                filled.add(copy.gm.space)
+            elif copy.gm.space not in filled:
+                read += self.footprint(rows)
         return read, written

@@ -1,0 +1,1 @@
+"""The kinds of advice for launches with Cube cores."""

@@ -1,0 +1,108 @@
+"""`repeated-load`: a core reads the same bytes of GM again and again, and has room to keep them."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed, moved, size
+from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.traffic import GmCopy, Traffic
+from aicore_sim.program.access import merge_intervals
+from aicore_sim.program.stream import Program
+from aicore_sim.report.advice import Advice
+
+Rows = NDArray[np.intp]
+
+
+def repeated_load(run: Evidence) -> Advice | None:
+    traffic, memories = run.traffic, run.chip.arch.memory_name
+    again = _repeats(traffic, run.block)
+    regions = traffic.column([copy.gm.space for copy in traffic.copies])
+    wasted = np.bincount(regions[again], traffic.sizes[again])
+    spare = {space: run.spare_bytes(space) for space in run.chip.arch.memories}
+    kept: list[GmCopy] = []
+    needs, repeats, reads = [], [], []
+    for region in np.argsort(-wasted, kind="stable")[: np.count_nonzero(wasted)].tolist():
+        rows = np.flatnonzero((traffic.blocks == run.block) & (regions == region))
+        own = again[regions[again] == region]
+        copy, need = traffic.copy_at(own[0]), _held_at_once(traffic, rows)
+        more = need - _landing_bytes(traffic, rows)
+        if more <= spare[copy.local.space] and run.worth(_cost(run, own), "prediction"):
+            spare[copy.local.space] -= max(more, 0)
+            kept.append(copy)
+            name = run.program.regions[region].name
+            needs.append(f"{size(need)} of {name} in {memories(copy.local.space)}")
+            total = int(traffic.sizes[rows].sum())
+            reads.append(f"{name} {total / (total - wasted[region]):.3g} times")
+            repeats.append(f"{size(wasted[region])} of {name} read again")
+    floors = (run.floor(pipe) for pipe in run.local_pipes)
+    if not kept or not run.worth(run.launch_wide(run.core.cycles - max(floors, default=0))):
+        return None
+    spaces, kind = {copy.gm.space for copy in kept}, run.core.kind
+    fix = f"load each part once and keep it until its last use: {listed(needs)}, which fits"
+    if any(pipe.unit == "matrix" for pipe in run.pipes.values()):
+        fix += ". In a Matmul tiling, depthA1 and depthB1 count the base blocks that L1 keeps"
+
+    def share(each: Evidence) -> float:
+        rows = _repeats(each.traffic, each.block, spaces)
+        return float(each.traffic.sizes[rows].sum())
+
+    return run.advice(
+        "repeated-load",
+        f"a core reads the same bytes of {listed(reads)} from GM",
+        fix,
+        ((copy.op.where, note) for copy, note in zip(kept, repeats, strict=True)),
+        saved_by(run, lambda program, chip: (_loaded_once(program, kind, spaces), chip), share),
+        "prediction",
+    )
+
+
+def _repeats(traffic: Traffic, block: int, regions: Collection[int] | None = None) -> Rows:
+    """One core's loads of what it has loaded before, from regions that no copy writes."""
+    written = {copy.gm.space for copy in traffic.copies if not copy.is_load}
+    steady = [
+        not copy.op.polled
+        and copy.gm.space not in written
+        and (regions is None or copy.gm.space in regions)
+        for copy in traffic.copies
+    ]
+    rows = np.arange(*np.searchsorted(traffic.blocks, [block, block + 1]))
+    rows = rows[np.array(steady, np.bool_)[traffic.which[rows]]]
+    return np.delete(rows, np.unique(traffic.pieces[rows], return_index=True)[1])
+
+
+def _held_at_once(traffic: Traffic, rows: Rows) -> int:
+    """The most bytes in the core, if each piece stays from its first load to its last."""
+    pieces, sizes = traffic.pieces[rows], traffic.sizes[rows]
+    firsts = np.unique(pieces, return_index=True)[1]
+    lasts = len(rows) - 1 - np.unique(pieces[::-1], return_index=True)[1]
+    changes = np.zeros(len(rows) + 1, np.int64)
+    changes[firsts] += sizes[firsts]
+    changes[lasts + 1] -= sizes[lasts]
+    return int(changes.cumsum().max())
+
+
+def _landing_bytes(traffic: Traffic, rows: Rows) -> int:
+    """The memory that these loads fill as it is."""
+    places = [traffic.copies[n].local for n in np.unique(traffic.which[rows]).tolist()]
+    starts, ends = merge_intervals(*np.array([(each.base, each.end) for each in places]).T)
+    return int((ends - starts).sum())
+
+
+def _cost(run: Evidence, rows: Rows) -> float:
+    """Roughly the cycles of these loads: their share of their pipe's, by bytes or by number."""
+    spans = run.spans[run.traffic.copy_at(rows[0]).op.pipe]
+    share = max(run.traffic.sizes[rows].sum() / (moved(spans) or 1), len(rows) / (len(spans) or 1))
+    return run.launch_wide(share * duration(spans))
+
+
+def _loaded_once(program: Program, kind: str, regions: Collection[int]) -> Program:
+    traffic, streams = Traffic(program), list(program.streams)
+    for block, stream in enumerate(streams):
+        if stream.kind == kind:
+            stays = np.ones(len(stream), np.bool_)
+            stays[traffic.positions[_repeats(traffic, block, regions)]] = False
+            streams[block] = stream.select(stays)
+    return replace(program, streams=streams)

@@ -12,6 +12,8 @@ from aicore_sim.base.bundled import CHIPS
 from aicore_sim.base.errors import NotSimulatedError, UsageError, unknown
 from aicore_sim.base.toml_file import Table, read_extended
 
+DEFAULT_CHIP = "910B2"
+
 
 def _number(least: float = 0, most: float = 10**6, default: Any = MISSING, **limits: int) -> Any:
     """A field with the limits that pydantic holds a user's file to."""

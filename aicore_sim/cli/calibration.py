@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from aicore_sim.arch.chip import DEFAULT_CHIP
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.cli import files, options, report
-from aicore_sim.run.simulation import DEFAULT_CHIP
 
 if TYPE_CHECKING:
     from aicore_sim.studies.calibrate.file import MeasurementsFile

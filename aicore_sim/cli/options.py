@@ -10,11 +10,10 @@ from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Context, Option
 
-from aicore_sim.arch.chip import load_chip
+from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli.report import print_note
 from aicore_sim.run.settings import DEFAULT_TIMEOUT, Settings
-from aicore_sim.run.simulation import DEFAULT_CHIP
 from aicore_sim.targets import Bindings, find_operator
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource

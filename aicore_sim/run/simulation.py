@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from aicore_sim.analysis.advice import advise
-from aicore_sim.arch.chip import Chip, load_chip
+from aicore_sim.arch.chip import DEFAULT_CHIP, Chip, load_chip
 from aicore_sim.arch.dtypes import bfloat16
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import progress
@@ -33,8 +33,6 @@ from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.timing import time_program
 from aicore_sim.views.result import KernelError, Result
-
-DEFAULT_CHIP = "910B2"
 
 
 class _Watcher(NamedTuple):

@@ -9,12 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from aicore_sim.arch.chip import load_chip
+from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import SimError, UsageError, unknown
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
-from aicore_sim.run.simulation import DEFAULT_CHIP, rehearse, run_launch
+from aicore_sim.run.simulation import rehearse, run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room

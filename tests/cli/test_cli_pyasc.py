@@ -104,9 +104,9 @@ def test_a_real_pyasc_is_hidden_and_put_back(cli, script, monkeypatch):
     assert asc_modules() == real
 
 
-@pytest.mark.parametrize("name", ["asc.lib.host.MatmulApiTiling", "asc.lib.runtime.malloc"])
-def test_what_is_not_simulated_says_so(cli, script, name):
-    script(f"import asc.lib.host\n{name}()")
+def test_what_is_not_simulated_says_so(cli, script):
+    name = "asc.lib.runtime.malloc"
+    script(f"import asc.lib.runtime\n{name}()")
     reply = cli("run mine.py --json")
     assert reply.status == 4
     assert name in reply.json["error"]

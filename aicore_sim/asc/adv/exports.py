@@ -59,13 +59,17 @@ from aicore_sim.asc.adv.sorting import (
 from aicore_sim.asc.adv.welford import (
     WelfordFinalizePara, WelfordUpdateParam, welford_finalize, welford_update,
 )
+from aicore_sim.asc.matmul.tilers import (
+    BatchMatmulTiling, MatmulApiTiling, MultiCoreMatmulTiling,
+)
 from aicore_sim.asc.matmul.tiling import (
     TCubeTiling,
 )
 
 __all__ = [
-    "BatchNormTiling", "ConfusionTransposeTiling", "CumSumInfo", "DequantParams", "GroupNormTiling",
-    "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "MaskShapeInfo", "MeanParams",
+    "BatchMatmulTiling", "BatchNormTiling", "ConfusionTransposeTiling", "CumSumInfo",
+    "DequantParams", "GroupNormTiling", "LayerNormPara", "LayerNormSeparateTiling",
+    "LayerNormTiling", "MaskShapeInfo", "MatmulApiTiling", "MeanParams", "MultiCoreMatmulTiling",
     "NormTiling", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxParams", "SoftMaxShapeInfo",
     "SoftmaxTiling", "SumParams", "TCubeTiling", "TopKInfo", "TopkTiling", "UnPadTiling",
     "WelfordFinalizePara", "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from aicore_sim.asc.hosts import tiling
+from aicore_sim.asc.hosts import cxx_names, tiling
 
 
 def _in_cxx(name: str) -> int:
@@ -68,3 +68,6 @@ class TCubeTiling:
     c_layout_info_s2: int = _in_cxx("CLayoutInfoS2")
     batch_num: int = _in_cxx("BatchNum")
     mx_type_para: int = 0
+
+
+CXX_NAMES = cxx_names(TCubeTiling)

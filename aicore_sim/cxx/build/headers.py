@@ -7,7 +7,8 @@ from pathlib import Path
 INCLUDE = Path(__file__).parents[1] / "include"
 
 _ALIASES = {
-    "tiling/tiling_api.h": r"tiling_api\.h|(lib|adv_api|tiling)/\w+/\w+_tiling(data|_intf)?\.h",
+    "tiling/tiling_api.h": r"tiling_api\.h"
+    r"|(lib|adv_api|tiling)/\w+/\w+_tiling(data|_intf|_base)?\.h",
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|kernel_((basic|vec)_intf|event|macros|pop_stack_buffer|struct_\w+)\.h"
     r"|(impl/)?(basic_api/)?dav_c220/kernel_\w+\.h"

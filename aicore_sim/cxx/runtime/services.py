@@ -13,8 +13,10 @@ from aicore_sim import asc
 from aicore_sim.arch.chip import Chip
 from aicore_sim.arch.dtypes import DataType, data_type, uint8
 from aicore_sim.arch.language import round_up
+from aicore_sim.asc.matmul.context import change_context
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError, UsageError
+from aicore_sim.cxx.runtime import tilers
 from aicore_sim.cxx.runtime.aclnn import Aclnn
 from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Ask, Status
@@ -38,6 +40,8 @@ class Services:
     def __init__(self, chip: Chip, arena: Arena, status: Status, has_main: bool, ask: Ask) -> None:
         self._chip, self._arena, self._status, self._has_main = chip, arena, status, has_main
         self.tiling = Tiling(chip)
+        self.tilers = tilers
+        change_context(chip=lambda: chip, log=self.log)
         self.platform = Platform(chip)
         self.structs = Structs()
         self.device = DeviceState(chip)

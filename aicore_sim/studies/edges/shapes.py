@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from aicore_sim.arch.chip import load_chip
+from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.arch.language import BLOCK
-from aicore_sim.run.simulation import DEFAULT_CHIP
 from aicore_sim.views.result import Result
 
 Shape = tuple[int, ...]

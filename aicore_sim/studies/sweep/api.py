@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from aicore_sim.arch.chip import load_chip
+from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.run.settings import Settings
-from aicore_sim.run.simulation import DEFAULT_CHIP
 from aicore_sim.studies.sweep import Sweep, best_row, run_points
 from aicore_sim.studies.sweep.file import find_sweep, load_sweep
 from aicore_sim.targets import Bindings, find_target

@@ -8,9 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from aicore_sim import asc
-from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.asc.matmul.context import fresh_context
 from aicore_sim.run.settings import Settings
-from aicore_sim.targets.pyasc import config, runtime
+from aicore_sim.targets.pyasc import config, host, runtime
 from aicore_sim.targets.pyasc.state import RuntimeState, fresh_state
 
 __all__ = ["aliased"]
@@ -26,12 +26,6 @@ def _library(name: str) -> Any:
 
 def _nothing(name: str) -> Any:
     raise AttributeError(f"module 'asc.lib' has no attribute {name!r}")
-
-
-def _matmul_tiling(name: str) -> Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    raise NotSimulatedError(f"asc.lib.host.{name} is for Matmul, which is not simulated")
 
 
 _MODULES: dict[str, Callable[[str], Any]] = {
@@ -51,7 +45,7 @@ _MODULES: dict[str, Callable[[str], Any]] = {
     "asc.language.fwk": _facade,
     "asc.language.fwk.tpipe": _facade,
     "asc.lib": _nothing,
-    "asc.lib.host": _matmul_tiling,
+    "asc.lib.host": lambda name: getattr(host, name),
     "asc.lib.runtime": lambda name: getattr(runtime, name),
     "asc.runtime": _facade,
     "asc.runtime.compiler": _facade,
@@ -68,7 +62,7 @@ def aliased(settings: Settings) -> Iterator[RuntimeState]:
     try:
         for name, look_up in _MODULES.items():
             _install(name, look_up)
-        with fresh_state(settings) as state:
+        with fresh_state(settings) as state, fresh_context(chip=lambda: state.settings.chip):
             yield state
     finally:
         _unload()

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "aicore_sim/generated/host.h"
+#ifndef DT_FLOAT  // in a kernel, the names of the types are macros
+#include "aicore_sim/host/matmul_tiling.h"
+#endif
 
 // The host functions that belong to no call of the library.
 namespace AscendC {

@@ -1,0 +1,26 @@
+"""What C++ needs to reach the Matmul tilers, beside their own methods."""
+
+import copy
+import ctypes
+from dataclasses import astuple
+
+from aicore_sim.asc.matmul.tilers import BatchMatmulTiling, MatmulApiTiling
+from aicore_sim.asc.matmul.tiling import TCubeTiling
+
+new = BatchMatmulTiling
+"""It has the methods of all three classes."""
+clone = copy.deepcopy
+
+
+def fill(tiler: MatmulApiTiling, address: int) -> int:
+    """GetTiling, into the struct at `address`."""
+    tiling = TCubeTiling()
+    if not (status := tiler.get_tiling(tiling)):
+        fields = list(astuple(tiling))
+        (ctypes.c_int32 * len(fields)).from_address(address)[:] = fields
+    return status
+
+
+def enumerator(names: str, number: int) -> str:
+    """`names` lists them as the header does."""
+    return dict(enumerate(names.split(", "))).get(number, str(number))

@@ -22,6 +22,7 @@ from aicore_sim.machine.stream.autosync import Footprints
 from aicore_sim.machine.stream.table import OpTable, Row
 from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.report.finding import Journal
+from aicore_sim.report.result import MatmulTiling
 
 
 @dataclass
@@ -50,6 +51,8 @@ class Device:
         self.flag_writes = FlagWrites(line_bytes, max(at_once, self.chip.cores), cores)
         self.dirty_lines: DirtyLines = defaultdict(dict)
         self.scalar_stores: dict[tuple[int, int], tuple[int, bytes]] = {}
+        self.matmul_tilings: dict[tuple[int, ...], MatmulTiling] = {}
+        """Each that a Matmul has worked by, under its fields' values."""
         self.footprints = Footprints(self.chip, self.table)
         self.decoded: defaultdict[str, dict[tuple[object, ...], Any]] = defaultdict(dict)
         """By kind of core, the steps of each distinct call; see `asc.decode`."""

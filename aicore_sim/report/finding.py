@@ -20,6 +20,7 @@ RULES: dict[str, Severity] = {
     "out-of-bounds": "error",
     "misaligned": "error",
     "invalid-argument": "error",
+    "illegal-tiling": "error",
     "uninitialized": "error",
     "unwritten-output": "error",
     "mismatch": "error",

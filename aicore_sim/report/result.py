@@ -1,7 +1,7 @@
 """All that one launch gives. Every report is a function of it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Buffer, Program
@@ -36,6 +36,16 @@ class MemoryUse(NamedTuple):
     name: str
     used: int
     capacity: int
+
+
+class MatmulTiling(NamedTuple):
+    """A TCubeTiling by which a Matmul has worked."""
+
+    fields: dict[str, int]
+    source: Literal["simulator", "program"]
+    """The simulator's tiler made it, where a card has the vendor's, or else the program did."""
+    changed: tuple[str, ...] = ()
+    """The fields that were changed after the simulator's tiler had set them."""
 
 
 def memory_use(program: Program, chip: Chip) -> list[MemoryUse]:
@@ -81,6 +91,7 @@ class RunRecord:
     """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
     strict: bool = False
     """A warning fails it too. This is the reader's choice, so it is never saved."""
+    matmul_tilings: list[MatmulTiling] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}

@@ -173,6 +173,7 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         comparisons=comparisons,
         instructions=len(program),
         memories=memory_use(program, settings.chip),
+        matmul_tilings=list(device.matmul_tilings.values()),
         program=program if settings.keep_program else None,
     )
     if result.ok:

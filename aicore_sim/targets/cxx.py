@@ -20,6 +20,7 @@ from aicore_sim.targets.aclnn.provider import Provider
 from aicore_sim.targets.cxx_program import run_main
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.reference import Answers
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
@@ -49,15 +50,23 @@ class CxxFiles:
         with operators.explaining():
             library = build_kernels(operators.sources, settings.chip.arch)
             if library.has_main and not _names_a_launch(bindings):
-                library.require_known(bindings.params)
-                return run_main(self.name, library, operators, bindings, settings)
+                own, pins = split_pins(bindings.params, library.constants)
+                library.require_known(own)
+                with pinning(pins):
+                    outcome = run_main(self.name, library, operators, bindings, settings)
+                require_used(pins, outcome.results)
+                return outcome
         bindings.refuse_operators(self.name)
         if bindings.argv:
             raise UsageError("arguments after -- are for main, which does not run here")
         entry = choose_entry(library, bindings.entry)
-        scalars = (each.name for each in entry.parameters if not is_pointer(each))
-        library.require_known(bindings.params, scalars)
-        return _run_entry(library, entry, bindings, settings)
+        scalars = [each.name for each in entry.parameters if not is_pointer(each)]
+        own, pins = split_pins(bindings.params, library.constants.union(scalars))
+        library.require_known(own, scalars)
+        with pinning(pins):
+            outcome = _run_entry(library, entry, bindings, settings)
+        require_used(pins, outcome.results)
+        return outcome
 
     def is_program(self, bindings: Bindings) -> bool:
         """Judged without compiling, so that a sweep need not wait for a build to know."""

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +19,7 @@ from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
+from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.reference import Answers, Tensors, consult
@@ -46,7 +47,9 @@ class PythonCase:
             raise UsageError("--entry, -I and -D are for C++ sources")
         launch, bindings = None, bindings.resolved()
         try:
-            with aliased(settings) as state, self._loaded() as function:
+            with aliased(settings) as state, self._loaded() as function, ExitStack() as stack:
+                pins = _split(function, bindings.params)[1]
+                stack.enter_context(pinning(pins))
                 case, params = self._describe(function, bindings.params)
                 layouts = _layouts(case)
                 _require(bindings.outputs, layouts, "tensor")
@@ -62,6 +65,7 @@ class PythonCase:
                 require_room(layouts, settings)
                 launch = self._prepare(case, params, bindings, settings)
                 result = run_launch(launch, settings)
+                require_used(pins, [result])
         except SimError:
             raise
         except (Exception, SystemExit) as error:
@@ -109,7 +113,7 @@ class PythonCase:
         try:
             with aliased(settings), self._loaded() as function:
                 for params in values:
-                    bind_parameters(function, params)
+                    bind_parameters(function, _split(function, params)[0])
         except SimError:
             raise
         except (Exception, SystemExit):
@@ -139,8 +143,9 @@ class PythonCase:
 
     def _describe(self, function: Any, given: Mapping[str, str]) -> tuple[Case, dict[str, Any]]:
         """Call `case`; also give the parameters' values for the report."""
-        values = bind_parameters(function, given)
-        params = {name: plain(value) for name, value in values.items()}
+        own, pins = _split(function, given)
+        values = bind_parameters(function, own)
+        params = {name: plain(value) for name, value in (values | pins).items()}
         try:
             case = function(**values)
         except ValueError as error:
@@ -230,6 +235,12 @@ class CaseFunction(PythonCase):
     @contextmanager
     def _loaded(self) -> Iterator[Callable[..., Case]]:
         yield self.function
+
+
+def _split(
+    function: Callable[..., Case], given: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, int]]:
+    return split_pins(given, named_parameters(inspect.signature(function)))
 
 
 def _require(names: Iterable[str], known: Mapping[str, object], what: str) -> None:

@@ -11,6 +11,7 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import watch
 from aicore_sim.targets.launching import fitted
+from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome
@@ -28,10 +29,11 @@ class PythonProgram:
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
         bindings.refuse_attributes(self.name)
         bindings.refuse_operators(self.name)
-        own = Bindings(argv=bindings.argv, reference=bindings.reference)
+        others, pins = split_pins(bindings.params)
+        own = Bindings(params=bindings.params, argv=bindings.argv, reference=bindings.reference)
         if bindings.reference:
             own = replace(own, rtol=bindings.rtol, atol=bindings.atol)
-        if bindings != own:
+        if others or bindings != own:
             raise UsageError(
                 f"{self.path.name} has no `case` function, so it runs as a program and takes no "
                 "parameters, tensors or tolerances; its own arguments follow --"
@@ -41,10 +43,12 @@ class PythonProgram:
         def note(result: Result) -> None:
             if bindings.reference and result.ok and not result.comparisons:
                 raise UsageError(f"the reference could not be applied to {result.kernel}")
+            result.params = result.params | pins
             outcome.results.append(result)
 
         try:
             with (
+                pinning(pins),
                 aliased(settings) as state,
                 watch(lambda: state.settings, note, lambda launch: _judged(launch, bindings)),
                 loaded(self.path, "__main__", bindings.argv),
@@ -62,6 +66,7 @@ class PythonProgram:
             outcome.findings.append(report_crash(error))
         if not outcome.results and not outcome.findings:
             raise UsageError(f"{self.path.name} has no `case` function and launched no kernel")
+        require_used(pins, outcome.results)
         return outcome
 
     def is_program(self, bindings: Bindings) -> bool:

@@ -24,6 +24,7 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "cores": result.cores,
         "params": plain(result.params),
         "tiling": plain(result.tiling),
+        "matmul_tilings": [plain(each._asdict()) for each in result.matmul_tilings],
         "ok": result.ok,
         "cycles": int(result.cycles),
         "task_us": plain(result.task_us),

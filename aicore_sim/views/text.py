@@ -15,6 +15,7 @@ from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.views.explanation import explanation, verdict
+from aicore_sim.views.tilings import tiling_lines
 from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
 from aicore_sim.views.wording import assignments, core_name, counted, headline, kibibytes, printable
 
@@ -44,6 +45,8 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
         )
     if result.tiling:
         say(console, "  tiling  ", assignments(result.tiling))
+    for index, line in enumerate(tiling_lines(result.matmul_tilings)):
+        say(console, "          " if index else "  Matmul  ", line)
     for name, used, capacity in shown_memories(result):
         sizes = f"{kibibytes(used)} of {kibibytes(capacity)}"
         say(console, f"  {name:<7} {sizes} ({used / capacity:.0%})")

@@ -43,7 +43,7 @@ def command(tmp_path, capfd):
     return run
 
 
-@pytest.mark.parametrize("rule", [each for each in RULES if each != "device-compile"])
+@pytest.mark.parametrize("rule", sorted(RULES.keys() - {"device-compile", "illegal-tiling"}))
 def test_the_manual_has_a_kernel_that_breaks(rule, command):
     options = {"cross-core-race": "--cores 2", "timeout": "--timeout 0.2"}.get(rule, "")
     _, report = command(EXAMPLES[rule], f"run {options}")

@@ -54,6 +54,8 @@ class Breach(NamedTuple):
     sentence: str
     fatal: bool = True
     """False where the library can do without, as with a second buffer that does not fit."""
+    stops: bool = False
+    """The base block itself is at fault, so nothing can be multiplied."""
 
 
 def broken_constraints(
@@ -64,19 +66,17 @@ def broken_constraints(
     Shipped operators leave the shapes, usedCoreNum and the db fields unset, and lower a step
     without its depth. All of that works on a card, so none of it counts here.
     """
-    needed = "base_m", "base_n", "base_k", "depth_a1", "depth_b1"
-    needed_by_mdl = "step_m", "step_n", "step_k_a", "step_k_b"
-    if unset := [
-        Breach(f"{CXX_NAMES[name]} is {getattr(tiling, name)}, but must be above 0")
-        for name in (*needed, *needed_by_mdl * mdl)
-        if getattr(tiling, name) <= 0
-    ]:
-        return unset
+    if unset := list(_unset(tiling, "base_m", "base_n", "base_k")):
+        return [Breach(sentence, stops=True) for sentence in unset]
+    of_a = () if a.in_l1 else ("depth_a1", *("step_m", "step_k_a") * mdl)
+    of_b = () if b.in_l1 else ("depth_b1", *("step_n", "step_k_b") * mdl)
+    unset = list(_unset(tiling, *of_a, *of_b))
     return [
         *_alignment(tiling, a, b),
         *_l0(tiling, room, a, b),
         *_l1(tiling, room, a, b, bias_bits),
-        *(_mdl(tiling, a, b) if mdl else ()),
+        *(Breach(sentence, fatal=False) for sentence in unset),
+        *(_mdl(tiling, a, b) if mdl and not unset else ()),
     ]
 
 
@@ -89,6 +89,12 @@ def l1_bytes(tiling: TCubeTiling, a: Matrix, b: Matrix, bias_bits: int) -> tuple
     )
 
 
+def _unset(tiling: TCubeTiling, *names: str) -> Iterator[str]:
+    for name in names:
+        if (value := getattr(tiling, name)) <= 0:
+            yield f"{CXX_NAMES[name]} is {value}, but must be above 0"
+
+
 def _alignment(tiling: TCubeTiling, a: Matrix, b: Matrix) -> Iterator[Breach]:
     k_unit = a.c0 if b.transposed and not a.transposed else FRACTAL
     for name, unit in (("base_m", FRACTAL), ("base_n", FRACTAL), ("base_k", k_unit)):
@@ -96,7 +102,7 @@ def _alignment(tiling: TCubeTiling, a: Matrix, b: Matrix) -> Iterator[Breach]:
         if size % unit:
             # A lone block is padded like any tail, but a second would begin inside a fractal.
             sentence = f"{CXX_NAMES[name]} is {size}, but must be a multiple of {unit}"
-            yield Breach(sentence, fatal=size < whole)
+            yield Breach(sentence, fatal=size < whole, stops=size < whole)
 
 
 def _l0(tiling: TCubeTiling, room: Room, a: Matrix, b: Matrix) -> Iterator[Breach]:
@@ -108,7 +114,7 @@ def _l0(tiling: TCubeTiling, room: Room, a: Matrix, b: Matrix) -> Iterator[Breac
     ):
         block = f"a block of {sides} takes {nbytes} bytes"
         if nbytes > capacity:
-            yield Breach(f"{block}, but {memory} has {capacity}")
+            yield Breach(f"{block}, but {memory} has {capacity}", stops=True)
         elif nbytes * buffers > capacity:
             sentence = f"db{memory} is {buffers} and {block}, but {memory} has {capacity}"
             yield Breach(sentence, fatal=False)
@@ -122,11 +128,16 @@ def _l0(tiling: TCubeTiling, room: Room, a: Matrix, b: Matrix) -> Iterator[Breac
 def _l1(tiling: TCubeTiling, room: Room, a: Matrix, b: Matrix, bias_bits: int) -> Iterator[Breach]:
     of_a, of_b, of_bias = l1_bytes(tiling, a, b, bias_bits)
     if of_a + of_b + of_bias > room.l1:
+        # Room that is set aside for blocks which the product lacks is never touched.
+        k = tiling.single_core_k
+        used = min(of_a, a.nbytes(tiling.single_core_m, k))
+        used += min(of_b, b.nbytes(k, tiling.single_core_n))
         yield Breach(
             f"depthA1 = {tiling.depth_a1} blocks of A take {of_a} bytes"
             + (f", the bias {of_bias}" if of_bias else "")
             + f" and depthB1 = {tiling.depth_b1} blocks of B {of_b}, which makes "
-            f"{of_a + of_b + of_bias}, but L1 has {room.l1}"
+            f"{of_a + of_b + of_bias}, but L1 has {room.l1}",
+            fatal=used > room.l1,
         )
 
 

@@ -9,7 +9,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from aicore_sim.arch.chip import DEFAULT_CHIP, Chip, load_chip
-from aicore_sim.asc.matmul.tiling import TCubeTiling
+from aicore_sim.asc.matmul.tiling import CXX_NAMES, TCubeTiling
+
+SHARE_FIELDS = "used_core_num", "single_core_m", "single_core_n", "single_core_k"
+_BLOCK_FIELDS = (
+    *("base_m", "base_n", "base_k", "depth_a1", "depth_b1", "step_m", "step_n", "step_k_a"),
+    *("step_k_b", "db_l0a", "db_l0b", "db_l0c", "iterate_order"),
+)
+PINNABLE = {
+    spelling: name
+    for name in (*SHARE_FIELDS, *_BLOCK_FIELDS)
+    for spelling in (CXX_NAMES[name], name)
+}
+"""The fields that `-p` can set, by their names in C++ and in Python."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,7 @@ context = _context.get
 
 
 def change_context(**changes: Any) -> None:
-    """For the rest of a child process's life."""
+    """For the rest of the run, or of a child process's life."""
     _context.set(replace(context(), **changes))
 
 

@@ -62,6 +62,8 @@ class Builds:
         self.host_is_optional = False
         """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
+        self.tiling_fields: list[str] = []
+        """Their names, which are looked for only if there are overrides."""
         self.definitions = self._load_host(sources.overrides, settings)
         self.definition = self._choose(self.definitions)
         if (chips := self.definition.chips) and all(map(is_register_based, chips)):
@@ -146,7 +148,7 @@ class Builds:
 
     def _load_host(self, overrides: Mapping[str, str], settings: Settings) -> list[Definition]:
         if overrides or not self._project.host_sources:
-            fields = self._tiling_fields(settings)
+            fields = self.tiling_fields = self._tiling_fields(settings)
             self.host_is_optional = bool(fields) and overrides.keys() >= set(fields)
             # A tiling field is set in the tiling data, even if a local constant has its name.
             constants = {k: v for k, v in overrides.items() if k not in (*fields, TILING_KEY)}

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import TypeVar
 
+from aicore_sim.asc.matmul.context import context
+from aicore_sim.asc.matmul.tiling import TCubeTiling
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.bridge import Host
@@ -54,6 +56,8 @@ class HostOutput:
     filled: int = 0
     """How far the tiling function wrote into its buffer, whatever size it then set."""
     template: tuple[int, ...] = ()
+    matmul_tilings: tuple[TCubeTiling, ...] = ()
+    """Those that the simulator's tilers made for it."""
 
     def status(self, function: str, code: int) -> bool:
         self.failed = _FUNCTIONS[function] if code else ""
@@ -123,6 +127,7 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Hos
         if stage == "shape" and all(shape is None for _, shape in answer.outputs):
             answer.outputs.clear()  # an empty function is as good as none
         answer.template = host.services.structs.templates.get(answer.key, ())
+        answer.matmul_tilings = tuple(context().made)
         return answer
 
     return _in_child(library, settings, _FUNCTIONS[stage], ask)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from aicore_sim.asc.matmul.context import context
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cxx.build.dialect import Parameter
 from aicore_sim.cxx.build.library import Library, Sources
@@ -31,6 +32,7 @@ from aicore_sim.targets.operators.node import Arrays, Node, checked_inputs
 from aicore_sim.targets.operators.outputs import SHAPE_OUTPUT, Shape, ShapeOutput
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.tiling_data import TILING_KEY
+from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.views.result import Result
 
 
@@ -40,9 +42,10 @@ class Operator:
     def __init__(
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
-        self._overrides = dict(sources.overrides)
         self._builds = Builds(project, sources, entry, settings)
         self._host, self.definition = self._builds.host, self._builds.definition
+        own = self._builds.tiling_fields, self._host.constants if self._host else ()
+        self._overrides, self._pins = split_pins(sources.overrides, set().union(*own))
         self.__name__ = self.definition.name
         self.neighbours = [d.name for d in self._builds.definitions if d is not self.definition]
         """The project's other operators."""
@@ -145,7 +148,11 @@ class Operator:
         )
         if not variant.auto_sync:
             settings = replace(settings, auto_sync=False)
-        result = run_launch(launch, replace(settings, hosted=True))
+        pins = {k: v for k, v in self._pins.items() if k not in variant.library.constants}
+        with pinning(pins):
+            context().made.extend(tiling.matmul_tilings)
+            result = run_launch(launch, replace(settings, hosted=True))
+        require_used(pins, [result])
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
         result.findings += _unlisted_chip(self.definition, settings)
@@ -182,6 +189,9 @@ class Operator:
         data = tiling.data or bytearray()
         for name in self._overrides.keys() & fields.keys():
             write_field(fields[name], data, self._overrides[name])
+        for name, value in self._pins.items():
+            for each in tiling_data.of_matmuls(fields, name):
+                write_field(each, data, str(value))
         if layout and variant.casts_tiling:
             tiling_data.require_whole(data, layout)
         return data
@@ -190,7 +200,8 @@ class Operator:
         tiling = HostOutput(blocks=1, workspace=2 * settings.chip.arch.gm.system_workspace_bytes)
         try:
             if self._host is not None:
-                tiling = consult(self._host, "tiling", node, settings)
+                with pinning(self._pins):
+                    tiling = consult(self._host, "tiling", node, settings)
         except HostError:
             if not self._builds.host_is_optional:
                 raise

@@ -1,10 +1,12 @@
 """The tiling data's layout, and whether host and kernel agree on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.arch.language import round_up
+from aicore_sim.asc.matmul.context import PINNABLE
+from aicore_sim.asc.matmul.tiling import CXX_NAMES
 from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
@@ -48,6 +50,14 @@ def _leaves(tree: Outline, struct: str, prefix: str = "", base: int = 0) -> Iter
             yield Field(prefix + name, kind, spelling, size, size, length, base + offset)
         else:
             yield from _leaves(tree, spelling, f"{prefix}{name}.", base + offset)
+
+
+def of_matmuls(fields: Mapping[str, Field], name: str) -> list[Field]:
+    """The field of that name, in either spelling, in each TCubeTiling among the fields."""
+    structs = [
+        each.removesuffix("shareL0CSize") for each in fields if each.endswith(".shareL0CSize")
+    ]
+    return [fields[struct + CXX_NAMES[PINNABLE[name]]] for struct in structs]
 
 
 def declarations(structs: Structs, kernel: Outline) -> list[str]:

@@ -16,7 +16,7 @@ SUM_BYTES = 4
 class Matrix(NamedTuple):
     """What a tiling depends on, of A or of B."""
 
-    bits: int = 16
+    bits: int = 32
     transposed: bool = False
     in_l1: bool = False
     """The kernel has put it there itself, so the library sets no room aside for it."""
@@ -97,6 +97,8 @@ def _unset(tiling: TCubeTiling, *names: str) -> Iterator[str]:
 
 def _alignment(tiling: TCubeTiling, a: Matrix, b: Matrix) -> Iterator[Breach]:
     k_unit = a.c0 if b.transposed and not a.transposed else FRACTAL
+    if tiling.base_k >= tiling.single_core_k:
+        k_unit = min(k_unit, a.c0)
     for name, unit in (("base_m", FRACTAL), ("base_n", FRACTAL), ("base_k", k_unit)):
         size, whole = getattr(tiling, name), getattr(tiling, f"single_core_{name[-1]}")
         if size % unit:

@@ -192,8 +192,10 @@ def _base_k(request: Request, m: int, n: int, k: int) -> int:
         of_a, of_b = buffers * a.nbytes(m, length), buffers * b.nbytes(length, n)
         return of_a <= room.l0a and of_b <= room.l0b and of_a + of_b <= _l1_room(request, n)
 
-    if request.k.base and fits(round_up(request.k.base, unit), 1):
-        return round_up(request.k.base, unit)
+    # SetFixSplit's baseK is documented as unsupported, but hosts give one and get it.
+    fixed = round_up(request.k.base, min(unit, a.c0) if request.k.base >= k else unit)
+    if fixed and fits(fixed, 1):
+        return fixed
     lengths = sorted({min(unit << power, round_up(k, unit)) for power in range(7)})
     lengths = _within(lengths, request.k, unit)
     return max((length for length in lengths if fits(length, 2)), default=lengths[0])

@@ -184,13 +184,13 @@ class MatmulApiTiling:
         return 0
 
     def get_base_m(self) -> int:
-        return self._tiling.base_m
+        return self._tiling.base_m or self._request.m.base or -1
 
     def get_base_n(self) -> int:
-        return self._tiling.base_n
+        return self._tiling.base_n or self._request.n.base or -1
 
     def get_base_k(self) -> int:
-        return self._tiling.base_k
+        return self._tiling.base_k or self._request.k.base or -1
 
     def _set(self, what: str, *sizes: int) -> int:
         for axis, size in zip(self._axes, sizes, strict=True):

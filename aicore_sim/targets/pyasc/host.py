@@ -17,6 +17,7 @@ __all__ = [
     "MatrixMadType",
     "MatrixTraverse",
     "MultiCoreMatmulTiling",
+    "PlatformAscendCManager",
     "ScheduleType",
     "TCubeTiling",
     "TPosition",
@@ -43,3 +44,7 @@ class MatmulConfigParams(NamedTuple):
 
 def get_ascendc_platform(soc_version: str | None = None) -> None:
     """A tiler needs no platform, since it works for the run's chip."""
+
+
+class PlatformAscendCManager:
+    get_instance = staticmethod(get_ascendc_platform)

@@ -238,3 +238,40 @@ def test_an_entry_gives_the_system_its_part_of_the_workspace(cli, macros, distan
     reply = cli(f"run where.asc {macros} {inputs} --output z=z.npy:int64[1] --strict")
     assert reply.status == 0, reply
     assert np.load("z.npy") == [distance]
+
+
+FORGIVEN = """\
+#include "acl/acl.h"
+#include "kernel_operator.h"
+struct Ring { int size : 8; };
+__aicore__ constexpr int operator%(int index, const Ring &ring) { return index % ring.size; }
+template <int... N>
+constexpr int chained = (100 % ... % N);
+static_assert(chained<30, 4> == 2 && 9 % Ring{5} == 4);
+
+__global__ __vector__ void wrap(__gm__ int64_t *z, uint8_t count)
+{
+    AscendC::GlobalTensor<int64_t> zGm;
+    zGm.SetGlobalBuffer(z);
+    zGm.SetValue(0, 1000 % count * 2);
+    zGm.SetValue(1, -17 % (int)(count + 5) * 2);
+}
+
+int main()
+{
+    int64_t *z, *host, stack;
+    aclrtMalloc((void **)&z, 16, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMallocHost((void **)&host, 16);
+    wrap<<<1, nullptr, nullptr>>>(z, 0);
+    aclrtMemcpy(host, 16, z, 16, ACL_MEMCPY_DEVICE_TO_HOST);
+    return host[0] != 2000 || host[1] != -4 || !aclrtFreeHost(&stack) || aclrtFreeHost(host);
+}
+"""
+
+
+def test_a_remainder_by_zero_and_a_stray_free_do_not_end_the_program(cli):
+    Path("forgiven.asc").write_text(FORGIVEN)
+    reply = cli("run forgiven.asc --json")
+    assert reply.status == 0, reply
+    (finding,) = reply.json["runs"][0]["findings"]
+    assert (finding["rule"], finding["locations"][0]["line"]) == ("invalid-argument", 13)

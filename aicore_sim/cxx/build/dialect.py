@@ -13,6 +13,7 @@ from aicore_sim.program.kernel_type import KernelType
 
 _IF = re.compile(r"if(?<!\wif)\s*\((?=[\s(!]*\d)")
 _ONLY_NUMBERS = re.compile(r"(?:[\s()|&!=]|\b\d\w*+)*")
+_REMAINDER = re.compile(r"%(?!=|\s*(?:\d|\.\.\.))")
 _WORTH_PARSING = re.compile(r"__global__|main(?<!\wmain)\s*\(")
 
 _LIBC = frozenset(
@@ -41,7 +42,7 @@ class Translation(NamedTuple):
 
 def translate(unit: Unit, instance: str | None = None) -> Translation:
     """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
-    edits = [*_launches(unit), *_settled_conditions(unit.code)]
+    edits = [*_launches(unit), *_settled_conditions(unit.code), *_remainders(unit.code)]
     if not _WORTH_PARSING.search(unit.code):
         return Translation(unit.edited(edits), [], False)
     tree, entries = Tree(unit), []
@@ -101,6 +102,14 @@ def _settled_conditions(code: str) -> Iterator[Edit]:
         condition = code[found.end() : matching(code, found.end() - 1)]
         if "==" in condition and _ONLY_NUMBERS.fullmatch(condition):
             yield found.start(), found.start() + len("if"), "if constexpr"
+
+
+def _remainders(code: str) -> Iterator[Edit]:
+    """In a source with a kernel's code, each divisor after a `%` passes through modulus.h."""
+    for found in _REMAINDER.finditer(code) if "__aicore__" in code else ():
+        before = code[max(found.start() - 16, 0) : found.start()]
+        if not before.rstrip().endswith(("operator", "...")):
+            yield found.end(), found.end(), " ::aicore_sim::Modulus() ->* "
 
 
 def _launches(unit: Unit) -> Iterator[Edit]:

@@ -14,6 +14,8 @@ class DeviceState:
     def __init__(self, chip: Chip) -> None:
         self.clock_us = 0.0
         """Launches follow one another with no gap. Copies and the host's own work take no time."""
+        self.host_blocks: set[int] = set()
+        """The addresses that aclrtMallocHost has given out."""
         self._chip = chip
         self._events: dict[int, float | None] = {}
         """When each was last recorded."""
@@ -36,6 +38,12 @@ class DeviceState:
         chip = self._chip
         values = {101: chip.cores // 2, 102: chip.cores // 2, 201: chip.cores}
         return (values | {204: chip.ub_bytes, 302: chip.l2_bytes}).get(which, -1)
+
+    def free_host(self, address: int) -> int:
+        if address not in self.host_blocks:
+            return self.note_error("aclrtFreeHost: the pointer is not from aclrtMallocHost")
+        self.host_blocks.remove(address)
+        return SUCCESS
 
     def create_event(self, event: int) -> None:
         self._events[event] = None

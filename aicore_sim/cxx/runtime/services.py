@@ -150,6 +150,14 @@ class Services:
             core.scalar.peek(source.allocation, source.address + offset, 8)
         ctypes.memmove(destination, pointer, min(nbytes, given))
 
+    def remainder_by_zero(self) -> None:
+        enter("%").report(
+            "invalid-argument",
+            "a remainder by 0 is undefined; here `a % 0` gives a",
+            fix="test the divisor first, unless the result is never used",
+            severity="warning",
+        )
+
     def log(self, text: str) -> None:
         self.logged.append((self._status.location(), text.strip()))
         print(text.strip(), file=sys.stderr)

@@ -156,10 +156,17 @@ inline aclError aclrtFree(void *pointer)
 
 inline aclError aclrtMallocHost(void **pointer, size_t size)
 {
-    return (*pointer = calloc(size, 1)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
+    *pointer = calloc(size, 1);
+    aicore_sim::call({}, "services.device.host_blocks.add", reinterpret_cast<uintptr_t>(*pointer));
+    return *pointer ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;
 }
 
-inline aclError aclrtFreeHost(void *pointer) { return free(pointer), ACL_SUCCESS; }
+inline aclError aclrtFreeHost(void *pointer)
+{
+    aclError error = aicore_sim::call<aclError>({}, "services.device.free_host", reinterpret_cast<uintptr_t>(pointer));
+    return free(error ? nullptr : pointer), error;
+}
+
 inline aclError aclrtMemFlush(void *, size_t) { return ACL_SUCCESS; }
 inline aclError aclrtMemInvalidate(void *, size_t) { return ACL_SUCCESS; }
 

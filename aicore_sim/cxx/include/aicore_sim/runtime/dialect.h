@@ -46,3 +46,4 @@
 
 #include "aicore_sim/runtime/bridge.h"
 #include "aicore_sim/runtime/launch.h"
+#include "aicore_sim/runtime/modulus.h"

@@ -40,6 +40,8 @@ def headers(exports: list[Export]) -> dict[str, str]:
     for export in first_names.values():
         try:
             if isinstance(export.value, type) and issubclass(export.value, Enum):
+                if export.package == "matmul":
+                    continue  # kernels compute with these while they compile; see matmul_config.h
                 on_host = DECLARATIONS[export.value].on_host
                 (host_enums if on_host else enums).append(_enumeration(export.value))
             elif isinstance(export.value, type):

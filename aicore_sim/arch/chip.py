@@ -125,6 +125,11 @@ class CubeTiming(_Section):
     miss_gb_per_s: float = _number(0.001, default=141)
     write_latency_ns: float = _number(default=22)
     cross_core_cycles: float = _number(default=600)
+    matmul_tile_cycles: float = _number(default=300)
+    matmul_step_cycles: float = _number(default=130)
+    matmul_load_cycles: float = _number(default=150)
+    matmul_message_cycles: float = _number(default=300)
+    constant_tiling_share: float = _number(default=0.65)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,6 +80,8 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
             core.do(partial(_set_immediate, core.immediate))  # a constant, to the library call
         found: Decoded | None = core.decoded.get(key)
         if found is None:
+            if core.relay and core.relay(call, args, kwargs):
+                return
             if is_for_this_core(core, NAMES.get(call, body.__name__), given):
                 _decode(core, key, given, partial(body, *args, **kwargs))
             return

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from aicore_sim.asc.declarations import (
     public,
 )
+from aicore_sim.asc.loops import with_iterate_loops
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program import kernel_type as types
 from aicore_sim.program.op import Location
@@ -70,8 +71,11 @@ class Kernel:
         function: Callable[..., Any],
         auto_sync: bool = True,
         kernel_type: KernelType | None = None,
+        matmul_cube_only: bool = False,
     ) -> None:
-        self._function = function
+        self._function = with_iterate_loops(function)
+        if matmul_cube_only and kernel_type is None:
+            kernel_type = KernelType.MIX_AIC_1_0
         self.auto_sync = auto_sync
         self.kernel_type: types.KernelType | None = None
         if kernel_type is not None:
@@ -80,7 +84,7 @@ class Kernel:
             name, code = kernel_type.name, inspect.unwrap(function).__code__
             cores = types.KERNEL_TYPES["KERNEL_TYPE_" + name.replace("HARD_SYNC", "1_0")]
             where = Location(code.co_filename, code.co_firstlineno)
-            self.kernel_type = types.KernelType(*cores, name, where)
+            self.kernel_type = types.KernelType(*cores, name, where, matmul_cube_only)
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -99,8 +103,12 @@ class Kernel:
 def jit(
     function: Callable[..., Any] | None = None, *, auto_sync: bool = True, **compile_options: Any
 ) -> Any:
-    """Mark a kernel or a helper. Of the options only `auto_sync` and `kernel_type` count."""
+    """Mark a kernel or a helper. Of the options, `auto_sync`, `kernel_type` and
+    `matmul_cube_only` count."""
     make = functools.partial(
-        Kernel, auto_sync=auto_sync, kernel_type=compile_options.get("kernel_type")
+        Kernel,
+        auto_sync=auto_sync,
+        kernel_type=compile_options.get("kernel_type"),
+        matmul_cube_only=bool(compile_options.get("matmul_cube_only")),
     )
     return make if function is None else make(function)

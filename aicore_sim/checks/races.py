@@ -104,6 +104,8 @@ class Races:
             return "put SyncAll between the two, or give each core its own part"
         if first.block != second.block:
             return "put SyncAll<false> between the two, or give each block its own part"
+        if self._op(writer).call.startswith("Iterate"):
+            return "wait for Matmul first: with WaitIterateAll, or with a cross-core flag on FIX"
         return (
             "call CrossCoreSetFlag in mode 2 on the pipe of the one that comes first, "
             "and CrossCoreWaitFlag before the other"

@@ -69,6 +69,8 @@ class Core(MemoryUser):
         """The vector instruction being decoded has the count form."""
         self.on_step: Callable[[Step], None] | None = None
         """Takes the steps, while the call is being decoded."""
+        self.relay: Callable[..., bool] | None = None
+        """May pass a call on to another core. It is asked about each that is not decoded yet."""
         self.float_exception = False
         """NumPy has met an overflow, a division by zero or an invalid operation."""
 

@@ -14,6 +14,8 @@ class KernelType(NamedTuple):
     spelling: str = ""
     """As the source declares it. Empty if it is left to the compiler."""
     where: Location | None = None
+    is_matmul_cube_only: bool = False
+    """A Python kernel's Matmul runs on the Cube core, which is then no server."""
 
 
 KERNEL_TYPES = {

@@ -128,6 +128,21 @@ class ScalarWork(NamedTuple):
     """How many of them went to GM, because the scalar cache lacked their line."""
 
 
+class Routine(StrEnum):
+    """Scalar code inside a library. The chip gives each its cycles, as `<name>_cycles`."""
+
+    MATMUL_TILE = "matmul_tile"
+    MATMUL_STEP = "matmul_step"
+    MATMUL_LOAD = "matmul_load"
+    MATMUL_MESSAGE = "matmul_message"
+
+
+class LibraryWork(NamedTuple):
+    routine: Routine
+    is_constant: bool = False
+    """The compiler knows the tiling, and so has done part of the work."""
+
+
 class Op(NamedTuple):
     """Its accesses to GM count from the instruction's operand, so that all tiles share one Op."""
 
@@ -138,7 +153,7 @@ class Op(NamedTuple):
     where: Location
     reads: tuple[Access, ...] = ()
     writes: tuple[Access, ...] = ()
-    work: VectorWork | MatrixWork | CopyWork | ScalarWork | None = None
+    work: VectorWork | MatrixWork | CopyWork | ScalarWork | LibraryWork | None = None
     flag: Flag | None = None
     step: QueueStep | None = None
     automatic: bool = False

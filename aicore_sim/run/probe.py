@@ -44,4 +44,4 @@ def has_work(launch: Launch, settings: Settings, kind: str) -> bool:
         stuck = device.scheduler.run(run_core)
     except _Work:
         return True
-    return bool(stuck) or (kind != CUBE and any(device.exchange.meetings()))
+    return bool(stuck) or (kind != CUBE and device.exchange.has_messages())

@@ -18,7 +18,7 @@ from aicore_sim.machine.lasting import LastingRegisters, report_modes_left_on
 from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.raw import raw_writes_noted
 from aicore_sim.machine.source import PythonSource
-from aicore_sim.machine.stream.recorder import Halt, Recorder
+from aicore_sim.machine.stream.recorder import Halt, Recorder, Return
 from aicore_sim.machine.unit_flags import UnitFlags
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
@@ -100,6 +100,8 @@ class Recording:
                 except AttributeError as error:
                     explain(error)
                     raise
+                except Return:
+                    pass
                 end_kernel()
             report_modes_left_on(core)
             core.state(UnitFlags).finish(core)

@@ -21,6 +21,8 @@ from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
+from aicore_sim.machine.stream.recorder import NeedsCube
+from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.report.result import UB_SPACE, memory_use
 from aicore_sim.run.exits import exit_finding, exits_raised
@@ -151,6 +153,8 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
             device, program = record(launch, settings, journal)
     except ValuesNeeded:
         return _record_check_time(launch, replace(settings, values=True))
+    except NeedsCube:
+        return _record_check_time(replace(launch, kernel_type=MIXED), settings)
     except SystemExit as stop:
         settings = replace(settings, cores=settings.cores or launch.cores)
         return untimed_result(launch.name, launch.params, [exit_finding(stop)], settings)
@@ -186,7 +190,7 @@ def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
     journal = Journal()
     # Whatever else is wrong, the real run reports it.
     with (
-        suppress(Exception, ValuesNeeded, SystemExit),
+        suppress(Exception, ValuesNeeded, NeedsCube, SystemExit),
         exits_raised(),
         redirect_stdout(io.StringIO()),
         _rare_collections(),

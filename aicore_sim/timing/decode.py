@@ -5,9 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
-from aicore_sim.arch.chip import Chip, ScalarTiming
+from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.op import Action, Flag, Kind, Location, Op, ScalarWork, VectorWork
+from aicore_sim.program.op import (
+    Action,
+    Flag,
+    Kind,
+    LibraryWork,
+    Location,
+    Op,
+    ScalarWork,
+    VectorWork,
+)
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Site, Stall
 
@@ -108,7 +117,7 @@ class Decoder:
             pipe=op.pipe,
             site=self._site(op, self._subject(op)),
             cause=int(Stall.FLAG if cause is None else cause),
-            scalar_cycles=float(_scalar_cycles(op, chip.scalar)),
+            scalar_cycles=float(_scalar_cycles(op, chip)),
         )
         if op.flag:
             step.flag = self._flags.setdefault(op.flag, len(self._flags))
@@ -132,7 +141,11 @@ class Decoder:
         return step
 
 
-def _scalar_cycles(op: Op, timing: ScalarTiming) -> float:
+def _scalar_cycles(op: Op, chip: Chip) -> float:
+    timing = chip.scalar
+    if isinstance(op.work, LibraryWork):
+        share = chip.cube.constant_tiling_share if op.work.is_constant else 1
+        return float(getattr(chip.cube, f"{op.work.routine}_cycles")) * share
     if isinstance(op.work, ScalarWork):
         return op.work.accesses * timing.access_cycles + op.work.misses * timing.miss_cycles
     if op.step and op.step.action is not Action.SETTLE:

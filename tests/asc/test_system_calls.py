@@ -75,7 +75,7 @@ def test_the_stack_buffer_starts_above_the_pipes_buffers():
     assert seen == [1024, 192 * 1024 - 128 - 1024]
 
 
-@pytest.mark.parametrize("use", [lambda: asc.Matmul, lambda: asc.adv.Matmul])
+@pytest.mark.parametrize("use", [lambda: asc.mmad_with_sparse, lambda: asc.adv.get_mm_config])
 def test_a_real_call_that_is_not_simulated_says_so(use):
     with pytest.raises(aicore_sim.NotSimulatedError, match="not simulated"):
         aicore_sim.simulate(use)

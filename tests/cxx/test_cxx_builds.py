@@ -54,7 +54,7 @@ FOR_CLANG = {
     "Cube call that nothing reaches": (
         '#include "lib/matmul_intf.h"\nusing namespace matmul;\n'
         "using A = MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;\n"
-        "struct S { Matmul<A, A, A> mm;\n void Cube() { mm.IterateAll(); }\n int n = 7; };",
+        "struct S { Matmul<A, A, A> mm;\n void Cube() { mm.GetOffsetC(); }\n int n = 7; };",
         "S().n",
     ),
     "TBuf's default position": (

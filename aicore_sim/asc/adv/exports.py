@@ -59,6 +59,16 @@ from aicore_sim.asc.adv.sorting import (
 from aicore_sim.asc.adv.welford import (
     WelfordFinalizePara, WelfordUpdateParam, welford_finalize, welford_update,
 )
+from aicore_sim.asc.matmul.api import (
+    Matmul, MatmulImpl,
+)
+from aicore_sim.asc.matmul.config import (
+    BatchMode, CubeFormat, IterateOrder, LayoutMode, MatmulConfig, MatmulPolicy, MatmulType,
+    ScheduleType, get_ib_share_norm_config, get_mdl_config, get_normal_config,
+)
+from aicore_sim.asc.matmul.registration import (
+    register_matmul,
+)
 from aicore_sim.asc.matmul.tilers import (
     BatchMatmulTiling, MatmulApiTiling, MultiCoreMatmulTiling,
 )
@@ -67,21 +77,24 @@ from aicore_sim.asc.matmul.tiling import (
 )
 
 __all__ = [
-    "BatchMatmulTiling", "BatchNormTiling", "ConfusionTransposeTiling", "CumSumInfo",
-    "DequantParams", "GroupNormTiling", "LayerNormPara", "LayerNormSeparateTiling",
-    "LayerNormTiling", "MaskShapeInfo", "MatmulApiTiling", "MeanParams", "MultiCoreMatmulTiling",
-    "NormTiling", "PadParams", "PadTiling", "RmsNormTiling", "SoftMaxParams", "SoftMaxShapeInfo",
-    "SoftmaxTiling", "SumParams", "TCubeTiling", "TopKInfo", "TopkTiling", "UnPadTiling",
-    "WelfordFinalizePara", "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res",
-    "anti_quant", "arange", "arith_progression", "asin", "asinh", "atan", "atanh", "axpy",
-    "batchnorm", "bilinear_interpolation", "broadcast", "ceil", "clamp_max", "clamp_min", "concat",
-    "cos", "cosh", "cumsum", "deepnorm", "dequant", "digamma", "drop_out", "erf", "erfc", "exp",
-    "extract", "faster_gelu", "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu",
-    "groupnorm", "layernorm", "layernorm_grad", "layernorm_grad_beta", "layernorm_rstd", "lgamma",
-    "log", "log10", "log2", "log_softmax", "mean", "normalize", "pad", "power", "quant",
-    "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod",
-    "reduce_sum", "reduce_xor_sum", "reglu", "rmsnorm", "round", "select", "sigmoid", "sign",
-    "silu", "simple_softmax", "sin", "sinh", "softmax", "softmax_flash", "softmax_flash_v2",
+    "BatchMatmulTiling", "BatchMode", "BatchNormTiling", "ConfusionTransposeTiling", "CubeFormat",
+    "CumSumInfo", "DequantParams", "GroupNormTiling", "IterateOrder", "LayerNormPara",
+    "LayerNormSeparateTiling", "LayerNormTiling", "LayoutMode", "MaskShapeInfo", "Matmul",
+    "MatmulApiTiling", "MatmulConfig", "MatmulImpl", "MatmulPolicy", "MatmulType", "MeanParams",
+    "MultiCoreMatmulTiling", "NormTiling", "PadParams", "PadTiling", "RmsNormTiling",
+    "ScheduleType", "SoftMaxParams", "SoftMaxShapeInfo", "SoftmaxTiling", "SumParams",
+    "TCubeTiling", "TopKInfo", "TopkTiling", "UnPadTiling", "WelfordFinalizePara",
+    "WelfordUpdateParam", "acos", "acosh", "adjust_softmax_res", "anti_quant", "arange",
+    "arith_progression", "asin", "asinh", "atan", "atanh", "axpy", "batchnorm",
+    "bilinear_interpolation", "broadcast", "ceil", "clamp_max", "clamp_min", "concat", "cos",
+    "cosh", "cumsum", "deepnorm", "dequant", "digamma", "drop_out", "erf", "erfc", "exp", "extract",
+    "faster_gelu", "faster_gelu_v2", "floor", "fmod", "frac", "geglu", "gelu",
+    "get_ib_share_norm_config", "get_mdl_config", "get_normal_config", "groupnorm", "layernorm",
+    "layernorm_grad", "layernorm_grad_beta", "layernorm_rstd", "lgamma", "log", "log10", "log2",
+    "log_softmax", "mean", "normalize", "pad", "power", "quant", "reduce_all", "reduce_any",
+    "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_xor_sum",
+    "register_matmul", "reglu", "rmsnorm", "round", "select", "sigmoid", "sign", "silu",
+    "simple_softmax", "sin", "sinh", "softmax", "softmax_flash", "softmax_flash_v2",
     "softmax_flash_v3", "softmax_grad", "softmax_grad_front", "sort", "sum", "swiglu", "swish",
     "tan", "tanh", "topk", "trans_data", "transpose", "trunc", "unpad", "welford_finalize",
     "welford_update", "xor",

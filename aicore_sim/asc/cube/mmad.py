@@ -36,7 +36,7 @@ from aicore_sim.machine.unit_flags import FLIP, UnitFlags, Use, units_of
 from aicore_sim.program.op import Kind, MatrixWork, Op
 
 _RESULTS = {float16: float32, bfloat16: float32, float32: float32, int8: int32, int4: int32}
-_ORDERED_FRACTALS = 10
+ORDERED_FRACTALS = 10
 """After an Mmad whose result has so many whole fractals, the hardware orders the next one."""
 
 _SIZES = "m, n, k"
@@ -200,7 +200,7 @@ def _start(
         return c
     require_memory(core, bias, "the bias", "BT")
     require(core, bias.dtype is dst.dtype, f"needs a bias of {dst.dtype}, not {bias.dtype}")
-    if dtype is int4:
+    if dtype is int4 and not core.nested:  # the Matmul library's reference allows it
         forbid(core, "takes no bias with int4", "add the bias on a vector core")
     return Layout(bias, (c.shape[0], RESULT_ROW), length=RESULT_ROW)
 
@@ -230,7 +230,7 @@ class _Mmad:
         self._barrier = core.table.row(
             Op(Kind.BARRIER, pipe, "PipeBarrier", core.where, automatic=True)
         )
-        self._orders_next = (work.m // SIDE) * (work.n // SIDE) >= _ORDERED_FRACTALS
+        self._orders_next = (work.m // SIDE) * (work.n // SIDE) >= ORDERED_FRACTALS
         self._use = None
         if unit_flag := unit_flag_of(core, unit_flag):
             units = units_of([c.base], prod(c.axes[0]), c.allocation.memory.size)

@@ -1,7 +1,7 @@
 """TPipe, which deals out a core's memories and event IDs, and the buffers that need no queue."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import index
 
@@ -165,6 +165,8 @@ class PipeMemory(_Allocator):
         self.made_at: Location = core.where
         self.event_pools = EventPools()
         self.buffer_pools: list[TBufPool] = []
+        self.on_reset: list[Callable[[], None]] = []
+        """How each library that has buffers and flags of this pipe's gives them up."""
         self.init()
 
     def init(self) -> None:
@@ -228,6 +230,8 @@ class PipeMemory(_Allocator):
             )
 
     def _reset(self, core: Core) -> None:
+        while self.on_reset:
+            self.on_reset.pop()()
         self.next_free.clear()
         self.next_free[UB] = core.state(_Owners).set_aside
         for allocator in (self, *self.buffer_pools):

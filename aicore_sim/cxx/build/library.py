@@ -127,7 +127,7 @@ def _needs_cube(units: list[Unit], types: list[KernelType], macros: set[tuple[st
 
 def _entry(name: str, parameters: list[Any], symbol: str, declared: list[Any]) -> Entry:
     """From its record in the cache."""
-    cube, vector, flags, spelling, where = declared
+    cube, vector, flags, spelling, where, *_ = declared
     kernel_type = KernelType(cube, vector, flags, spelling, where and Location(*where))
     return Entry(name, [Parameter(*each) for each in parameters], symbol, kernel_type)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,9 +39,11 @@ class Started(NamedTuple):
 
 
 def lookup(name: str) -> Any:
-    """What bridge.h means by a name: `host.x`, `services.x`, or else one of the facade's."""
+    """What bridge.h means by a name: `host.x`, `services.x`, `matmul.x` or the facade's."""
     first, *rest = name.split(".")
-    roots = {"host": _host, "services": _host.services}
+    roots: dict[str, object] = {"host": _host, "services": _host.services}
+    if first == "matmul":
+        roots[first] = import_module("aicore_sim.cxx.runtime.matmul")
     return functools.reduce(getattr, rest, roots[first] if first in roots else getattr(asc, first))
 
 
@@ -68,6 +71,11 @@ class Host:
         native = self._native if block < 0 else self._of_this_core()
         function = ctypes.cast(native[symbol], ctypes.c_void_p)
         native.aicore_sim_run(ctypes.addressof(self._status), function, id(arguments), block)
+
+    def callback(self, function: int) -> Callable[..., None]:
+        """A kernel's `void function(void *tuple)`, for a library to call on the running core."""
+        run, status = self._of_this_core().aicore_sim_run, ctypes.addressof(self._status)
+        return lambda *arguments: run(status, function, id(arguments), current().block)
 
     def _of_this_core(self) -> ctypes.PyDLL:
         return self._cube if self._cube and asc.ascend_is_aic() else self._native

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -54,6 +55,8 @@ class Exchange:
         self.tokens = count(1)
         self.groups: list[tuple[int, ...]] = []
         self.mailboxes: defaultdict[Hashable, list[Message]] = defaultdict(list)
+        self.shared: dict[Hashable, Any] = {}
+        """What a library's parts on different cores tell each other, beside the messages."""
         self._meetings: dict[tuple[Hashable, Sequence[int], int], Meeting] = {}
         self._awaited: set[Message] = set()
 
@@ -61,6 +64,9 @@ class Exchange:
         if (key := (channel, senders, turn)) not in self._meetings:
             self._meetings[key] = Meeting(turn, set(senders))
         return self._meetings[key]
+
+    def has_messages(self) -> bool:
+        return bool(self._meetings or self.mailboxes)
 
     def meetings(self) -> Iterator[tuple[Hashable, Meeting]]:
         """Each one, with its channel."""

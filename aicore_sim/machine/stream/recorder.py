@@ -22,6 +22,14 @@ class Halt(BaseException):
     """Ends a core that a reported fault leaves no way to go on. Kernels cannot catch it."""
 
 
+class Return(BaseException):
+    """Ends a Python kernel on one core from inside a call, as a macro's `return` does in C++."""
+
+
+class NeedsCube(BaseException):
+    """A Python kernel that declares no type uses Matmul, so it starts again as a mixed one."""
+
+
 class Recorder:
     """A position in the stream is a length that `rows` has had."""
 

@@ -2,6 +2,8 @@
 // those that the simulated calls use, which differ from a card's.
 #pragma once
 
+#include <iostream>  // programs count on it
+
 #include "aicore_sim/generated/host.h"
 #ifndef DT_FLOAT  // in a kernel, the names of the types are macros
 #include "aicore_sim/host/matmul_tiling.h"

@@ -27,7 +27,7 @@ from aicore_sim.asc.matmul.engine import Engine
 from aicore_sim.asc.matmul.output import ATOMICS, Target, padded_columns
 from aicore_sim.asc.matmul.ports import Port, Reply
 from aicore_sim.asc.matmul.product import Operand, Product
-from aicore_sim.asc.matmul.review import check_tiling
+from aicore_sim.asc.matmul.review import check_tiling, pinned
 from aicore_sim.asc.matmul.staging import Staging, bring_in, for_cube_core, seen_from_cube
 from aicore_sim.asc.matmul.tiling import TCubeTiling
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
@@ -126,6 +126,7 @@ class Matmul:
                 core.leave_to_other_kind("Matmul")
         if tiling is None or not self.port.is_live:
             return
+        self._given = tiling = pinned(tiling)
         t = replace(tiling, **{name: max(getattr(tiling, name), 1) for name in _AT_LEAST_ONE})
         self._tiling, self._product, self._is_checked = t, None, False
         self._single = t.single_core_m, t.single_core_n, t.single_core_k
@@ -437,7 +438,7 @@ class Matmul:
             require(core, name in self._operands, f"has no matrix {name.upper()}", fix)
         if not self._is_checked:
             self._is_checked = True
-            self._check(core, t)
+            self._check(core, self._given)
         (m, n, k), (org_m, org_n, org_ka, org_kb, _) = self._single, self._org
         self._products += 1
         a = self._operand("a", design.a, (m, k), (org_m, org_ka))

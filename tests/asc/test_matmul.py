@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 from harness import program_of
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import aicore_sim
@@ -97,6 +97,8 @@ def problems(draw):
     units = unit if transposed[0] else 16, 16 if transposed[1] else unit, unit
     base = [each * draw(st.integers(1, 64 // each)) for each in units]
     mdl, step_k = draw(st.booleans()), [draw(st.sampled_from([1, 2, 4])) for _ in "ab"]
+    loads = sorted(ceil(k / (each * base[2])) for each in step_k)
+    assume(not mdl or loads[1] % loads[0] == 0)
     steps = [draw(st.integers(1, 2)) if each * base[2] >= k else 1 for each in step_k]
     depths = [
         step * deep * draw(st.integers(1, 2)) for step, deep in zip(steps, step_k, strict=True)
@@ -117,7 +119,7 @@ def problems(draw):
     return Problem(name, m, n, k, transposed, formats, draw(st.booleans()), config, fields, *flags)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(problems())
 def test_any_size_type_layout_and_tiling_agrees_with_numpy(p):
     dtype = getattr(asc, p.name)

@@ -1,5 +1,6 @@
 """Tries one kind of core's half of a kernel, to tell whether it has any work."""
 
+from aicore_sim.asc.matmul.ports import Served
 from aicore_sim.machine.core import Core, running
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.lineup import CUBE
@@ -37,6 +38,8 @@ def has_work(launch: Launch, settings: Settings, kind: str) -> bool:
         if device.lineup.place(index)[0].name == kind:
             running.set(core := Core(device, index))
             kernel()
+            if core.state(Served).callbacks:  # it is Matmul's server, though no client ran
+                raise _Work
             core.close_windows()
             core.release()
 

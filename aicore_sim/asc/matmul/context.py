@@ -4,7 +4,6 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,20 +33,24 @@ class TilingContext:
     """The tilers' latest tilings, by which a launch knows one of ours."""
 
 
-_context = ContextVar("tiling", default=TilingContext())  # noqa: B039
-context = _context.get
+_contexts = [TilingContext()]
+"""Not a ContextVar, since each core is a greenlet and would have its own."""
+
+
+def context() -> TilingContext:
+    return _contexts[-1]
 
 
 def change_context(**changes: Any) -> None:
-    """For the rest of the run, or of a child process's life."""
-    _context.set(replace(context(), **changes))
+    """For the rest of a child process's life."""
+    _contexts.append(replace(context(), **changes))
 
 
 @contextmanager
 def fresh_context(**changes: Any) -> Iterator[None]:
     """For one run, in which no tiling has been made yet."""
-    token = _context.set(replace(context(), made=TilingContext().made, **changes))
+    _contexts.append(replace(context(), made=TilingContext().made, **changes))
     try:
         yield
     finally:
-        _context.reset(token)
+        _contexts.pop()

@@ -21,6 +21,10 @@ _PRODUCTS_PER_BYTE = 64
 """The Cube does about so many multiply-adds of halves while a byte arrives from GM."""
 _COPY_BYTES = 8192
 """Starting a copy costs about as much as moving these."""
+_BLOCK_BYTES = 2048
+"""And starting a base block, these."""
+_ALIGNED_BYTES = 128
+"""Pieces of rows that are multiples of this come from GM without waste."""
 _UNEVEN = 1.2
 """Many kernels have no code for tails, so a cut that leaves one must gain this much."""
 
@@ -136,11 +140,23 @@ def _share(request: Request, shape: Shape) -> Shape:
         nbytes = _traffic(request, single, base) + single.m * single.n * request.c_bits // 8
         nbytes += prod(single) * request.a.bits // (16 * _PRODUCTS_PER_BYTE)
         faults = _tails(shape, single) + _block_tails(request, single, base)
+        faults += 2 * _cuts_rows_badly(request, shape, single)
         # Two vector cores share a Cube core, and hosts launch usedCoreNum / 2 of those.
         faults += prod(parts) % 2 > request.cores % 2
         return not _suits(request, single, base), nbytes * _UNEVEN**faults, parts.n
 
     return min(shares, key=cost)
+
+
+def _cuts_rows_badly(request: Request, shape: Shape, single: Shape) -> bool:
+    """Whether neighbouring cores' parts of a row of A or B begin off GM's boundaries."""
+    return any(
+        along_rows and part < whole and matrix.nbytes(1, part) % _ALIGNED_BYTES
+        for matrix, along_rows, part, whole in (
+            (request.a, request.a.transposed, single.m, shape.m),
+            (request.b, not request.b.transposed, single.n, shape.n),
+        )
+    )
 
 
 def _single_sizes(request: Request, name: str) -> list[int]:
@@ -153,7 +169,7 @@ def _single_sizes(request: Request, name: str) -> list[int]:
     sizes = {
         min(round_up(-(-axis.length // parts), step), axis.length)
         for parts in range(1, most + 1)
-        for step in ([lcm(unit, base)] if base else [unit, lcm(unit, 128)])
+        for step in ([lcm(unit, base)] if base else [unit, lcm(unit, 64), lcm(unit, 128)])
     }
     if name == "k":  # kernels that split K seldom have code for a tail
         sizes = {size for size in sizes if axis.length % size == 0}
@@ -223,10 +239,15 @@ def _suits(request: Request, single: Shape, base: Shape) -> bool:
 
 
 def _traffic(request: Request, single: Shape, base: Shape) -> int:
-    """The bytes that go to L0: A once for each column of blocks, and B for each row."""
+    """The bytes that go to L0: A once for each column of blocks, and B for each row.
+
+    The Cube also waits for each block of sums to leave, unless L0C holds two.
+    """
     blocks = single.blocks(base)
     of_a, of_b = request.a.nbytes(single.m, single.k), request.b.nbytes(single.k, single.n)
-    return of_a * blocks.n + of_b * blocks.m
+    sums = base.m * base.n * SUM_BYTES
+    waited = sums if 2 * sums <= request.room.l0c else single.m * single.n * SUM_BYTES
+    return of_a * blocks.n + of_b * blocks.m + waited + blocks.m * blocks.n * _BLOCK_BYTES
 
 
 def _tails(sizes: Iterable[int], pieces: Iterable[int]) -> int:
@@ -312,7 +333,7 @@ def _holdings(
             passes = 1 if is_whole or (has_k and not inner) else across
             copies = passes * -(-own // step) * -(-blocks.k // step_k)
             moved = passes * own * blocks.k * block
-            # The Cube waits for the first load, and with one buffer for every load.
-            waited = load * block if depth >= 2 * load else moved
+            # The Cube waits for the first load. With one buffer it and MTE2 take turns.
+            waited = load * block if is_whole or depth >= 2 * load else 2 * moved
             cost = moved + waited + copies * _COPY_BYTES
             yield _Holding(step, step_k, depth, 0 if matrix.in_l1 else depth * block, cost)

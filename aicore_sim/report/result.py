@@ -42,8 +42,8 @@ class MatmulTiling(NamedTuple):
     """A TCubeTiling by which a Matmul has worked."""
 
     fields: dict[str, int]
-    source: Literal["simulator", "program"]
-    """The simulator's tiler made it, where a card has the vendor's, or else the program did."""
+    source: Literal["simulator", "constant", "program"]
+    """What made it: the simulator's tiler, its GetMatmulApiTiling, or the program itself."""
     changed: tuple[str, ...] = ()
     """The fields that were changed after the simulator's tiler had set them."""
 

@@ -12,14 +12,17 @@ _LINES = (
     "stepN={stepN} stepKb={stepKb} depthB1={depthB1}",
     "  dbL0A={dbL0A} dbL0B={dbL0B} dbL0C={dbL0C} iterateOrder={iterateOrder} isBias={isBias}",
 )
-OURS = "the simulator's tiler chose this, and a card's may choose otherwise"
+_SOURCES = {
+    "simulator": "the simulator's tiler chose this, and a card's may choose otherwise",
+    "constant": "any step or depth that GetMatmulApiTiling chose is the simulator's own",
+}
 
 
 def tiling_lines(tilings: Sequence[MatmulTiling]) -> Iterator[str]:
     for tiling in tilings[:_MOST_SHOWN]:
         yield from (line.format_map(tiling.fields) for line in _LINES)
-        if tiling.source == "simulator":
-            yield f"  {OURS}"
+        if tiling.source in _SOURCES:
+            yield f"  {_SOURCES[tiling.source]}"
         if tiling.changed:
             yield f"  changed after GetTiling: {', '.join(tiling.changed)}"
     if len(tilings) > _MOST_SHOWN:

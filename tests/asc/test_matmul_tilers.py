@@ -123,6 +123,7 @@ def test_a_part_of_a_matrix_keeps_the_strides_of_the_whole():
     tiler.get_tiling(t)
     assert (t.used_core_num, t.m, t.n, t.k_a, t.k_b) == (1, 100, 200, 300, 400)
     assert (t.single_core_m, t.single_core_n, t.single_core_k) == (100, 64, 32)
+    assert t.n.ceildiv(t.single_core_n) == 4
     assert (t.a_layout_info_b, t.b_layout_info_s, t.c_layout_info_b) == (2, 64, 6)
 
 

@@ -200,6 +200,16 @@ def test_an_illegal_tiling_is_a_finding_at_the_users_line(cli, python):
     assert "iterate_all" in PYTHON.splitlines()[finding["locations"][0]["line"] - 1]
 
 
+@pytest.mark.parametrize(("by_hand", "severity"), [(True, "error"), (False, "warning")])
+def test_a_host_is_not_blamed_for_what_our_tiler_chose(cli, by_hand, severity):
+    change = "tiling.depth_a1, tiling.single_core_m = 999, 1 << 20; matmul.init(tiling)"
+    first = "matmul.set_tensor_a"
+    write({"mine.py": PYTHON.replace(first, f"{change}; matmul.set_tail(256); {first}") + CASE})
+    [finding] = cli(f"run mine.py -p by_hand={by_hand} --json").json["runs"][0]["findings"]
+    assert (finding["rule"], finding["severity"]) == ("illegal-tiling", severity)
+    assert ("chose all but singleCoreM, depthA1" in finding["message"]) != by_hand
+
+
 @pytest.mark.parametrize(
     ("line", "error"),
     [

@@ -461,7 +461,7 @@ class Matmul:
             Matrix(design.a.dtype.bits, is_transposed, not isinstance(source, GlobalTensor))
             for source, is_transposed in (self._operands["a"], self._operands["b"])
         )
-        check_tiling(core, tiling, a, b, bias_bits=design.bias.dtype.bits, mdl=design.is_mdl)
+        check_tiling(core, tiling, design, a, b)
 
     def _operand(
         self, name: str, kind: MatmulType, single: tuple[int, int], org: tuple[int, int]

@@ -25,6 +25,13 @@ _IN_L1 = "TSCM", "A1", "B1"
 _ORDERS = {"NOSET": None, "FIRSTM": 0, "FIRSTN": 1}
 
 
+class Count(int):
+    """A field of a tiling, with the method that pyasc's kernels call on one."""
+
+    def ceildiv(self, divisor: int) -> int:
+        return -(-self // divisor)
+
+
 @public
 class MatmulApiTiling:
     """Makes the TCubeTiling for a product on one core, by the simulator's own search."""
@@ -180,7 +187,7 @@ class MatmulApiTiling:
             return _failure(str(error))
         self._tiling = replace(found, **self._batches)
         run.made.append(self._tiling)
-        vars(tiling).update(vars(self._tiling))
+        vars(tiling).update({name: Count(each) for name, each in vars(self._tiling).items()})
         return 0
 
     def get_base_m(self) -> int:

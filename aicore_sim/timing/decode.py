@@ -117,7 +117,7 @@ class Decoder:
             pipe=op.pipe,
             site=self._site(op, self._subject(op)),
             cause=int(Stall.FLAG if cause is None else cause),
-            scalar_cycles=float(_scalar_cycles(op, chip)),
+            scalar_cycles=float(scalar_cycles(op, chip)),
         )
         if op.flag:
             step.flag = self._flags.setdefault(op.flag, len(self._flags))
@@ -141,7 +141,7 @@ class Decoder:
         return step
 
 
-def _scalar_cycles(op: Op, chip: Chip) -> float:
+def scalar_cycles(op: Op, chip: Chip) -> float:
     timing = chip.scalar
     if isinstance(op.work, LibraryWork):
         share = chip.cube.constant_tiling_share if op.work.is_constant else 1

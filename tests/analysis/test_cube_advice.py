@@ -10,6 +10,7 @@ from harness import example
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.analysis.remedies import prediction
+from aicore_sim.asc import adv
 from aicore_sim.timing import time_program
 
 HALF, FLOAT = asc.float16, asc.float32
@@ -78,7 +79,7 @@ def test_a_tiling_gains_what_it_says(kind, params):
         ({"l1_buffers": 1}, "l1_buffers", "give a_l1 and b_l1 two buffers: 192 KiB more L1"),
         ({"l0_buffers": 1}, "l0_buffers", "16 KiB more L0A and 32 KiB more L0B, which fits"),
         ({"tile_n": 128, "k": 256}, "c_buffers", "dbL0C=2"),
-        (LARGE | {"l1_buffers": 1}, "l1_buffers", "MDL"),
+        (LARGE | {"l1_buffers": 1}, "l1_buffers", "depthA1"),
         (LARGE | {"l0_buffers": 1, "l2": "warm"}, "l0_buffers", "dbL0A=2"),
     ],
 )
@@ -264,3 +265,101 @@ def test_following_advice_gains_what_it_says(kind, fix, launch, fault, cure):
 def test_a_vector_half_that_keeps_up_gets_no_advice():
     kinds = {advice.kind for advice in mixed(tiles=48, passes=1).advice}
     assert kinds <= {"idle-cores", "base-blocks"}
+
+
+NORM, MDL = adv.get_normal_config(), adv.get_mdl_config()
+
+
+def with_library(m=512, n=1024, k=1024, cores=1, served=False, config=MDL, **fields):
+    """Each caller multiplies a strip of a's rows. `fields` are those of the tiling."""
+    callers = cores * (2 if served else 1)
+    shape = {"m": m, "n": n, "k_a": k, "k_b": k, "single_core_k": k, "used_core_num": callers}
+    shape |= {"single_core_m": m // callers, "single_core_n": n, "step_m": 1, "step_n": 1}
+    tuned = {"base_m": 128, "base_n": 256, "base_k": 64, "db_l0a": 2, "db_l0b": 2, "db_l0c": 1}
+    tuned |= {"step_k_a": 4, "step_k_b": 4, "depth_a1": 8, "depth_b1": 8}
+
+    def kernel(a, b, c):
+        types = (
+            adv.MatmulType(asc.TPosition.GM, adv.CubeFormat.ND, t) for t in (HALF, HALF, FLOAT)
+        )
+        matmul, top = adv.Matmul(*types, matmul_config=config), asc.get_block_idx() * m // callers
+        adv.register_matmul(asc.TPipe(), None, matmul, adv.TCubeTiling(**shape | tuned | fields))
+        matmul.set_tensor_a(in_gm(a + top * k))
+        matmul.set_tensor_b(in_gm(b))
+        matmul.iterate_all(in_gm(c + top * n))
+        matmul.end()
+
+    marked = asc.jit(kernel, kernel_type=asc.KernelType["MIX_AIC_1_2" if served else "AIC_ONLY"])
+    given = np.zeros((m, k), np.float16), np.zeros((k, n), np.float16), np.zeros((m, n), np.float32)
+    return aicore_sim.simulate(marked, *given, cores=cores, values=False)
+
+
+def tiling_fields(advice):
+    """Those that a piece of advice names, as Python spells them."""
+    names = {"baseM": "base_m", "baseN": "base_n", "baseK": "base_k"}
+    names |= {"stepKa": "step_k_a", "stepKb": "step_k_b", "depthA1": "depth_a1"}
+    names |= {"depthB1": "depth_b1", "dbL0A": "db_l0a", "dbL0B": "db_l0b", "dbL0C": "db_l0c"}
+    found = {own: re.search(rf"{name}(?:=\w+)?=(\d+)", advice.fix) for name, own in names.items()}
+    return {own: int(match[1]) for own, match in found.items() if match}
+
+
+ONE_STEP = {"step_k_a": 1, "step_k_b": 1, "depth_a1": 2, "depth_b1": 2}
+
+
+@pytest.mark.parametrize(
+    ("kind", "params", "cure"),
+    [
+        ("base-blocks", {"base_m": 64, "base_n": 64}, {}),
+        ("base-blocks", {"base_m": 64, "base_n": 64, "served": True}, {}),
+        ("base-blocks", {"config": NORM}, {"config": adv.get_mdl_config(en_unit_flag=True)}),
+        ("base-blocks", {"m": 6144, "n": 512, "cores": 24, "base_n": 64, **ONE_STEP}, {}),
+        ("double-buffer", {"db_l0a": 1, "db_l0b": 1}, {}),
+        ("double-buffer", {"base_n": 128, "k": 256}, {}),
+        ("double-buffer", {"depth_a1": 4, "depth_b1": 4}, {"depth_a1": 8, "depth_b1": 8}),
+    ],
+)
+def test_the_librarys_tiling_gains_what_it_says(kind, params, cure):
+    before = with_library(**params)
+    advice = of_kind(before, kind)
+    assert advice.estimate == "prediction"
+    assert {mark.file for mark in advice.locations} == {__file__}
+    assert_gains(advice, before, with_library(**params | tiling_fields(advice) | cure))
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_a_well_tuned_tiling_of_the_library_gets_no_advice(served):
+    assert with_library(m=6144, k=2048, cores=24, served=served).advice == []
+
+
+def iterated(sync, tiles=8, passes=4):
+    """The vector cores take each tile of the library's result into UB."""
+    m, n, k = 256, 128 * tiles, 512
+    shape = {"m": m, "n": n, "k_a": k, "k_b": k, "single_core_k": k, "used_core_num": 2}
+    shape |= {"single_core_m": m // 2, "single_core_n": n, "step_m": 1, "step_n": 1}
+    shape |= {"base_m": 128, "base_n": 128, "base_k": 128, "db_l0a": 2, "db_l0b": 2, "db_l0c": 2}
+    shape |= {"step_k_a": 2, "step_k_b": 2, "depth_a1": 4, "depth_b1": 4}
+
+    def kernel(a, b, c, workspace):
+        half = adv.MatmulType(asc.TPosition.GM, adv.CubeFormat.ND, HALF)
+        result = adv.MatmulType(asc.TPosition.VECIN, adv.CubeFormat.ND, FLOAT)
+        matmul = adv.Matmul(half, half, result, matmul_config=MDL)
+        pipe, queue, top = asc.TPipe(), asc.TQue(asc.TPosition.VECOUT), asc.get_block_idx() * 128
+        adv.register_matmul(pipe, None, matmul, adv.TCubeTiling(**shape))
+        pipe.init_buffer(queue, 2, 4 * 128 * 128)
+        matmul.set_tensor_a(in_gm(a + top * k))
+        matmul.set_tensor_b(in_gm(b))
+        matmul.set_workspace(workspace + top * n)
+        for count in matmul.iterate(sync=sync):
+            tile = queue.alloc_tensor(FLOAT)
+            matmul.get_tensor_c(tile, en_sequential_write=True, sync=sync)
+            if not sync:
+                matmul.wait_get_tensor_c()
+            for _ in range(passes):
+                asc.exp(tile, tile, 128 * 128)
+            queue.enque(tile)
+            asc.data_copy(in_gm(c + top * n + count * 128 * 128), queue.deque(FLOAT), 128 * 128)
+            queue.free_tensor(tile)
+        matmul.end()
+
+    given = np.zeros((m, k), np.float16), np.zeros((k, n), np.float16)
+    return aicore_sim.simulate(kernel, *given, *np.zeros((2, m, n), np.float32), values=False)

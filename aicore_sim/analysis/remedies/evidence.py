@@ -17,7 +17,7 @@ from aicore_sim.analysis.path import LOSSES, WORK, critical_path
 from aicore_sim.analysis.remedies.traffic import Traffic
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.op import Kind, Location, Op, VectorWork
+from aicore_sim.program.op import Kind, LibraryWork, Location, Op, Routine, VectorWork
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Stall, Timeline
 from aicore_sim.report.advice import Advice
@@ -75,6 +75,11 @@ class Evidence:
 
     def every(self, kind: Kind) -> list[tuple[Op, int]]:
         return [each for each in self.executed if each[0].kind == kind]
+
+    @cached_property
+    def routines(self) -> dict[Routine, Op]:
+        """The work that a library has Scalar do between the instructions."""
+        return {op.work.routine: op for op, _ in self.executed if isinstance(op.work, LibraryWork)}
 
     def buffer_at(self, space: int, address: int) -> Buffer | None:
         buffers = (buffer for buffer in reversed(self.stream.buffers) if buffer.space == space)

@@ -1,10 +1,10 @@
 """`base-blocks` and `idle-cores`: another tiling would keep the Cube busier, or more Cubes busy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from aicore_sim.analysis.remedies.cube.buffers import cube_idle
 from aicore_sim.analysis.remedies.cube.halves import own_time
-from aicore_sim.analysis.remedies.cube.pipeline import Pipeline, Tiling
+from aicore_sim.analysis.remedies.cube.pipeline import Pipeline, Tiling, has_unit_flag
 from aicore_sim.analysis.remedies.cube.product import (
     SIDE,
     Product,
@@ -13,6 +13,7 @@ from aicore_sim.analysis.remedies.cube.product import (
     starts_a_result,
 )
 from aicore_sim.analysis.remedies.evidence import Estimate, Evidence, duration, size
+from aicore_sim.analysis.remedies.traffic import GmCopy
 from aicore_sim.arch.language import round_up
 from aicore_sim.program.op import MatrixWork, Op
 from aicore_sim.report.advice import Advice
@@ -21,7 +22,7 @@ _EVEN = 0.85
 """The mean Cube's work against the busiest one's, below which cores count as idle."""
 _BETTER = 1.05
 """How many times quicker another tiling has to be, in the same pipeline."""
-_TRIED = 3
+_TRIED = 2
 """How many of the most promising tilings are timed."""
 _SMALL = 64 * 128
 """Results of up to so many elements need more time to load than to multiply."""
@@ -30,73 +31,89 @@ _SMALL = 64 * 128
 def tiling_advice(run: Evidence, vector: Evidence | None) -> Iterator[Advice | None]:
     if not (main := main_mmad(run)):
         return
-    mmad, work = main
-    cubes = run.chip.cores // run.chip.arch.kinds[run.core.kind].vector_cores
-    loads = _work_by_core(run, mmad.pipe)
-    working, evenness = sum(map(bool, loads)), sum(loads) / max(loads) / cubes
-    idle = f"only {working} of the {cubes} Cube cores multiply anything"
-    if working == cubes:
-        idle = f"the busiest Cube core has {1 / evenness:.1f} times the mean work"
-    starved = (
-        f"with blocks of {work.m} x {work.n} x {work.k} (m, n, k), "
-        f"the Cube is busy for {duration(run.spans[mmad.pipe]) / run.core.cycles:.0%} of the time"
-    )
-    marks = [(mmad.where, f"{len(run.spans[mmad.pipe]):,} Mmads on a core")]
-    has_idle_cores, has_idle_cube = evenness < _EVEN, run.worth(cube_idle(run))
-    if not (has_idle_cores or has_idle_cube):
+    use = _Use(run, *main)
+    if use.evenness >= _EVEN and not run.worth(cube_idle(run)):
         return
+    if vector and not any(len(vector.spans[pipe]) for pipe in vector.workers):
+        vector = None
+    product = find_product(run)
+    yield from _other_tilings(use, product, vector) if product else _bounds(use)
 
-    if not (product := find_product(run)):
-        results = sum(count for op, count in run.executed if starts_a_result(op))
-        if has_idle_cores and run.launch_wide(results) > 1:
-            fix = f"launch {cubes} blocks, and give each an equal share of the results"
-            left = max(run.lead_in + (run.end - run.lead_in) * evenness, run.shared_floor)
-            yield run.seen_from(run.block).advice("idle-cores", idle, fix, marks, run.end - left)
-        if work.m * work.n <= _SMALL and results >= 4:
-            fix = "multiply larger blocks, towards 128 x 256 (baseM and baseN in a Matmul tiling)"
-            yield run.advice("base-blocks", starved, fix, marks, _unfed(run, mmad))
-        return
 
-    pipeline = Pipeline(run, product)
-    is_alone = not (vector and any(len(vector.spans[pipe]) for pipe in vector.workers))
-    now = run.end - run.lead_in + pipeline.launch(run.cores)
-    here = _best(pipeline, working, now)
-    wider = _best(pipeline, cubes, now) if has_idle_cores else None
-    if (
-        wider
-        and here
-        and working < cubes
-        and pipeline.cycles(here) < _BETTER * pipeline.cycles(wider)
-    ):
+class _Use:
+    """How a launch uses the chip's Cubes."""
+
+    def __init__(self, run: Evidence, mmad: Op, work: MatrixWork) -> None:
+        self.run, self.mmad, self.work = run, mmad, work
+        self.cubes = run.chip.cores // run.chip.arch.kinds[run.core.kind].vector_cores
+        busy: dict[int, int] = {}  # blocks that take turns on a core are added up
+        for peer in run.peers:
+            core = run.timeline.cores[peer]
+            own = duration(core.spans[core.spans["pipe"] == mmad.pipe])
+            busy[peer] = own + busy.pop(core.follows, 0)
+        self.working = sum(map(bool, busy.values()))
+        self.evenness = sum(busy.values()) / max(busy.values()) / self.cubes
+        """The mean Cube's work against the busiest one's."""
+        self.tiles = run.launch_wide(sum(n for op, n in run.executed if starts_a_result(op)))
+        """The results that the busiest one adds up."""
+        self._marks = [(mmad.where, f"{len(run.spans[mmad.pipe]):,} Mmads on a core")]
+
+    def idle_cores(self, fix: str, saved: float, estimate: Estimate) -> Advice | None:
+        summary = f"only {self.working} of the {self.cubes} Cube cores multiply anything"
+        if (excess := self.working / self.cubes / self.evenness) * _EVEN > 1:
+            summary = f"the busiest of {self.working} Cubes has {excess:.1f} times the mean work"
+        launch = self.run.seen_from(self.run.block)  # more blocks relieve the vector half too
+        if not launch.worth(saved):
+            return None
+        return launch.advice("idle-cores", summary, fix, self._marks, saved, estimate)
+
+    def base_blocks(
+        self, fix: str, saved: float, estimate: Estimate, loads: Iterable[GmCopy] = ()
+    ) -> Advice | None:
+        run, (m, n, k, *_) = self.run, self.work
+        busy = duration(run.spans[self.mmad.pipe]) / run.core.cycles
+        summary = f"with blocks of {m} x {n} x {k} (m, n, k), the Cube is busy for {busy:.0%}"
+        marks = self._marks + [(each.op.where, f"{size(each.gm.nbytes)} a copy") for each in loads]
+        if not run.worth(saved):
+            return None
+        return run.advice("base-blocks", f"{summary} of the time", fix, marks, saved, estimate)
+
+
+def _bounds(use: _Use) -> Iterator[Advice | None]:
+    """For work whose shape is not known."""
+    run = use.run
+    if use.evenness < _EVEN and use.tiles > 1:
+        fix = f"launch {use.cubes} blocks, and give each an equal share of the results"
+        left = max(run.set_up + (run.end - run.set_up) * use.evenness, run.shared_floor)
+        yield use.idle_cores(fix, run.end - left, "bound")
+    if use.work.m * use.work.n <= _SMALL and use.tiles >= 4:
+        fix = "multiply larger blocks, towards 128 x 256 (baseM and baseN in a Matmul tiling)"
+        yield use.base_blocks(fix, _unfed(run, use.mmad), "bound")
+
+
+def _other_tilings(use: _Use, product: Product, vector: Evidence | None) -> Iterator[Advice | None]:
+    """The best tiling for the cores that work now, and the best for the whole chip."""
+    run, pipeline = use.run, Pipeline(use.run, product)
+    # Vector cores that only wait for the result still have to hear of it afterwards.
+    end = run.end if vector else max(run.timeline.cores[peer].end for peer in run.peers)
+    now = end - run.lead_in + pipeline.launch(run.cores)
+    estimate: Estimate = "bound" if vector else "prediction"
+    here = _best(pipeline, use.working, now)
+    wider = _best(pipeline, use.cubes, now) if use.working < _EVEN * use.cubes else None
+    if wider and wider.cores <= use.working:
         wider = None
-    if wider and run.seen_from(run.block).worth(now - pipeline.cycles(wider)):
-        fix = f"launch {wider.cores} blocks with equal shares, and {_recipe(run, product, wider)}"
-        saved = now - pipeline.cycles(wider)
-        if is_alone:
-            yield run.advice("idle-cores", idle, fix, marks, saved, "prediction")
-        elif wider.cores > working:  # more blocks bring more vector cores too
-            yield run.seen_from(run.block).advice("idle-cores", idle, fix, marks, saved)
-    if here and here != wider and _beats_the_present(pipeline, product, work, here, working):
-        marks += [(copy.op.where, f"{size(copy.gm.nbytes)} a copy") for copy in product.loads]
-        fix, saved = _recipe(run, product, here), now - pipeline.cycles(here)
-        if here.cores != working:
-            fix = f"launch {here.cores} blocks, and {fix}"
-        if vector and not is_alone:
+    if wider and here and pipeline.cycles(here) < _BETTER * pipeline.cycles(wider):
+        wider = None
+
+    if here and _beats_the_present(pipeline, product, use.work, here, use.working):
+        saved = now - pipeline.cycles(here)
+        if vector:
             saved = min(saved, run.end - run.launch_wide(own_time(vector)))
-        estimate: Estimate = "prediction" if is_alone else "bound"
-        if run.worth(saved):
-            yield run.advice("base-blocks", starved, fix, marks, saved, estimate)
-
-
-def _work_by_core(run: Evidence, pipe: int) -> list[int]:
-    """Each Cube's busy cycles, with the blocks that take turns on it added up."""
-    totals: dict[int, int] = {}
-    for peer in run.peers:
-        core = run.timeline.cores[peer]
-        totals[peer] = duration(core.spans[core.spans["pipe"] == pipe]) + totals.pop(
-            core.follows, 0
-        )
-    return list(totals.values())
+        yield use.base_blocks(_recipe(run, product, here), saved, estimate, product.loads)
+    elif here and not wider and use.evenness < _EVEN and use.tiles > pipeline.turns(here):
+        wider = here  # the blocks are good, but they are dealt out unevenly
+    if wider:
+        yield use.idle_cores(_recipe(run, product, wider), now - pipeline.cycles(wider), estimate)
 
 
 def _unfed(run: Evidence, mmad: Op) -> float:
@@ -127,12 +144,16 @@ def _beats_the_present(
 
 
 def _recipe(run: Evidence, product: Product, tiling: Tiling) -> str:
-    m, n, k, chunk, c_buffers, _ = tiling
+    m, n, k, chunk, c_buffers, cores = tiling
     l1, steps = run.chip.arch.memory_name(product.loads[0].local.space), chunk // k
     buffers = "two buffers in every memory" + (" but L0C" if c_buffers == 1 else "")
+    launch = f"launch {cores} blocks with equal shares, and " if cores != len(run.peers) else ""
+    if cores == len(run.peers) > 1:
+        launch = "give the cores equal shares, and "
     return (
-        f"multiply blocks of {m} x {n} x {k}, with {buffers}, and load {l1} one copy ahead with "
-        f"{chunk} of k in each. In a Matmul tiling: baseM={m}, baseN={n}, baseK={k}, "
+        f"{launch}multiply blocks of {m} x {n} x {k}, with {buffers}, "
+        f"and load {l1} one copy ahead with {chunk} of k in each. "
+        f"In a Matmul tiling: baseM={m}, baseN={n}, baseK={k}, "
         f"stepKa=stepKb={steps}, depthA1=depthB1={2 * steps} and dbL0C={c_buffers}, "
-        "with the MDL schedule"
+        f"with the MDL schedule{' and the unit flag still on' if has_unit_flag(run) else ''}"
     )

@@ -11,7 +11,7 @@ from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.op import Flag, Kind, Op
+from aicore_sim.program.op import Flag, Kind, Op, Routine
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
@@ -22,7 +22,7 @@ _ENDLESS = 2**20
 """An instruction queue that never fills."""
 
 _TILING_FIELDS = {
-    "L1": "depthA1 and depthB1 of two steps each, with the MDL schedule",
+    "L1": "depthA1 of twice stepM x stepKa, and depthB1 likewise",
     "L0A": "dbL0A=2",
     "L0B": "dbL0B=2",
     "L0C": "dbL0C=2",
@@ -32,8 +32,8 @@ _AHEAD = "start each tile's loads from GM before the Mmads of the tile before it
 
 @dataclass
 class _Operand:
-    """What one pipe writes to one memory from one source. A round lasts from one wait for the
-    memory's readers to the next."""
+    """What one pipe writes to one memory from one source. A round lasts from one flag to or
+    from the memory's readers until the next."""
 
     op: Op
     rounds: dict[int, tuple[int, int]] = field(default_factory=dict)
@@ -68,18 +68,18 @@ def single_buffers(run: Evidence) -> Advice | None:
         return None
     flags = {flag for each in single for flag in each.flags}
     memories = {each.space: run.chip.arch.memory_name(each.space) for each in single}
-    from_gm = any(each.op.gm for each in single)
+    prefetches = can_prefetch(run) and any(each.op.gm for each in single)
     needs = listed(f"{size(extra[space])} more {name}" for space, name in memories.items())
     names = [_name(run, each) for each in single]
     fix = f"give {listed(names)} two buffers: {needs}, which fits"
-    if from_gm:
+    if prefetches:
         fix += f"; and {_AHEAD}"
     if fields := [_TILING_FIELDS[name] for name in memories.values() if name in _TILING_FIELDS]:
         fix += f". In a Matmul tiling: {'; '.join(fields)}"
 
     def change(program: Program, chip: Chip) -> tuple[Program, Chip]:
         program = _a_round_ahead(program, run.core.kind, flags)
-        return program, _never_full(chip, run.core.kind) if from_gm else chip
+        return program, _never_full(chip, run.core.kind) if prefetches else chip
 
     marks = [
         (each.op.where, f"fills {size(each.nbytes)} of {memories[each.space]}") for each in single
@@ -99,7 +99,7 @@ def late_prefetch(run: Evidence) -> Advice | None:
     loaders = [pipe for pipe in run.gm_pipes if run.pipes[pipe].reads_gm]
     late = max(run.waited(pipe, Stall.DISPATCH) for pipe in loaders) - run.lead_in
     late = min(late, run.waited(SCALAR, Stall.QUEUE_FULL))
-    if not run.worth(min(run.launch_wide(late), cube_idle(run))):
+    if not (can_prefetch(run) and run.worth(min(run.launch_wide(late), cube_idle(run)))):
         return None
     loads = [each for each in _operands(run) if each.op.gm and len(each.rounds) > 1]
     if not loads or any(each.has_one_buffer for each in loads):
@@ -107,11 +107,16 @@ def late_prefetch(run: Evidence) -> Advice | None:
     return run.advice(
         "late-prefetch",
         "loads from GM start late, since Scalar first has to send a tile's LoadData and Mmad calls",
-        f"{_AHEAD}. With the Matmul library, use the MDL schedule",
+        _AHEAD,
         ((each.op.where, f"fills {_name(run, each)}") for each in loads),
         saved_by(run, lambda program, chip: (program, _never_full(chip, run.core.kind)), mmads),
         "prediction",
     )
+
+
+def can_prefetch(run: Evidence) -> bool:
+    """Where a library's routine sends the loads, the kernel has no say in when it does."""
+    return Routine.MATMUL_LOAD not in run.routines
 
 
 def cube_idle(run: Evidence) -> float:
@@ -128,15 +133,16 @@ def _operands(run: Evidence) -> list[_Operand]:
     operands: dict[tuple[int, int, int], _Operand] = {}
     consumers = _consumers(run)
     rounds: Counter[int] = Counter()
-    awaited: dict[int, set[Flag]] = defaultdict(set)  # by pipe, at the start of its round
+    awaited: dict[int, set[Flag]] = defaultdict(set)  # by pipe, before its latest writes
     has_written: set[int] = set()
     for op in map(run.program.ops.__getitem__, run.stream.ops[:_SAMPLE].tolist()):
-        if op.kind is Kind.WAIT_FLAG and op.flag and op.flag.source in consumers[op.pipe]:
-            if op.pipe in has_written:
-                has_written.remove(op.pipe)
-                awaited[op.pipe] = set()
-                rounds[op.pipe] += 1
-            awaited[op.pipe].add(op.flag)
+        if op.flag and {op.flag.source, op.flag.target} & consumers[op.pipe]:
+            rounds[op.pipe] += 1
+            if op.kind is Kind.WAIT_FLAG:
+                if op.pipe in has_written:
+                    has_written.remove(op.pipe)
+                    awaited[op.pipe] = set()
+                awaited[op.pipe].add(op.flag)
         elif op.kind in (Kind.COPY, Kind.MATRIX) and op.reads and not op.writes[0].in_gm:
             has_written.add(op.pipe)
             target = op.writes[0]

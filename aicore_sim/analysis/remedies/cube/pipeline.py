@@ -6,25 +6,46 @@ carries the time of a small product over to a large one.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import product as combinations
 from typing import NamedTuple
 
+from aicore_sim.analysis.remedies.cube.buffers import can_prefetch
 from aicore_sim.analysis.remedies.cube.product import SIDE, Matrix, Product
 from aicore_sim.analysis.remedies.evidence import Evidence
-from aicore_sim.analysis.remedies.prediction import LONG, timed
+from aicore_sim.analysis.remedies.prediction import timed
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import CopyWork, Flag, Kind, MatrixWork, Op, Transform
+from aicore_sim.program.op import (
+    Action,
+    CopyWork,
+    Flag,
+    Kind,
+    MatrixWork,
+    Op,
+    QueueStep,
+    Routine,
+    Transform,
+)
 from aicore_sim.program.stream import Instruction, Program, Region, assemble
+from aicore_sim.timing.decode import scalar_cycles
 from aicore_sim.timing.memory.gm import Port, Request
 from aicore_sim.timing.units import cost_of
 
 _SIDES = (16, 32, 64, 128, 256)
 _RESULT_BYTES = 4  # of an element in L0C
-_STEP_INSTRUCTIONS = 9
-"""Two loads of L0, an Mmad, and three flags with their waits."""
+_STEP_INSTRUCTIONS = 11
+"""Two loads of L0, an Mmad, and four flags with their waits."""
+_QUICK = 5000
+"""The instructions that a model may have, however short the launch is."""
 _A, _B, _C = range(3)
-_FLAG_KINDS = Kind.SET_FLAG, Kind.WAIT_FLAG
+_FLAGS = {
+    Action.ALLOC: (Kind.WAIT_FLAG, False),
+    Action.ENQUE: (Kind.SET_FLAG, True),
+    Action.DEQUE: (Kind.WAIT_FLAG, True),
+    Action.FREE: (Kind.SET_FLAG, False),
+}
+"""What each queue call is, and whether its flag goes from the producer to the consumer."""
 
 Piece = tuple[int, int]
 """A start and a length."""
@@ -33,10 +54,37 @@ Piece = tuple[int, int]
 class _Handover(NamedTuple):
     """The flags that pass a memory's buffers from one pipe to the next, and back."""
 
-    enque: Instruction
-    deque: Instruction
-    free: Instruction
-    alloc: Instruction
+    alloc: list[Instruction]
+    enque: list[Instruction]
+    deque: list[Instruction]
+    free: list[Instruction]
+    """Each has a call for each operand, or one for both."""
+
+    def around(self, a: list[Instruction], b: list[Instruction]) -> list[Instruction]:
+        """Fill a buffer of each operand."""
+        return [*self.alloc[:1], *a, *self.enque[:-1], *self.alloc[1:], *b, *self.enque[-1:]]
+
+
+def has_unit_flag(run: Evidence) -> bool:
+    return any(op.flag and op.flag.id < 0 for op, _ in run.executed)
+
+
+class _Style:
+    """The habits of a kernel, which would stay the same with another tiling."""
+
+    def __init__(self, run: Evidence, mmad: Op) -> None:
+        self.has_queues = len(run.core.leases) > 0
+        waits = [(op.flag, n) for op, n in run.every(Kind.WAIT_FLAG) if op.pipe == mmad.pipe]
+        ordinary = sum(count for flag, count in waits if flag and flag.id >= 0)
+        self.flags = range(2 if ordinary >= 2 * len(run.spans[mmad.pipe]) else 1)
+        """The IDs that hand over a and b: one each, or one for both."""
+        self.result_flags = range(-1, 0) if has_unit_flag(run) else range(1)
+        self.ahead = int(can_prefetch(run))
+        """By how many copies the loads from GM lead."""
+        self.each_tile, self.each_step, self.each_load = (
+            [Instruction(run.routines[each])] if each in run.routines else []
+            for each in (Routine.MATMUL_TILE, Routine.MATMUL_STEP, Routine.MATMUL_LOAD)
+        )
 
 
 class Tiling(NamedTuple):
@@ -57,6 +105,7 @@ class Pipeline:
         self._l1 = product.loads[0].local.space
         self._l0 = [each.space for each in product.mmad.reads[:2]]
         self._l0c = product.mmad.writes[0].space
+        self._style = _Style(run, product.mmad)
         self._times: dict[Tiling, float] = {}
 
     def tilings(self, cores: int) -> list[Tiling]:
@@ -88,6 +137,10 @@ class Pipeline:
         tiling = Tiling(m, n, k, chunk, c_buffers, cores)
         tiles = _tiles(self._product, tiling)
         return tiling._replace(cores=-(-tiles // -(-tiles // cores)))
+
+    def turns(self, tiling: Tiling) -> int:
+        """The most tiles of the result that one core takes."""
+        return -(-_tiles(self._product, tiling) // tiling.cores)
 
     def cycles(self, tiling: Tiling) -> float:
         """From the first copy to the end, and the time that it takes to launch the cores."""
@@ -122,13 +175,14 @@ class Pipeline:
         multiply = self._held(self._mmad(m, n, k))
         # Two buffers hide the delays of one step behind the work of the next, and no further.
         delays = chip.cube.mmad_latency_cycles + 2 * chip.pipes.flag_cycles
-        issue = _STEP_INSTRUCTIONS * chip.scalar.dispatch_cycles
-        step = max(split, multiply, issue, (split + multiply + delays) / 2)
+        issue = self._scalar_cycles(chunks, steps)
+        step = max(split, multiply, (split + multiply + delays) / 2)
         store = self._held(self._store(0, 0, m, n).op)
         compute = steps * step + store if tiling.c_buffers == 1 else max(steps * step, store)
         latency = chip.memory.l2_latency_ns * chip.clock_mhz / 1000
         per_ns, memory = chip.clock_mhz / 1000, chip.memory
         body = max(
+            turns * issue,
             turns * compute - (store if tiling.c_buffers == 1 else 0),
             (turns * chunks - 1) * max(load, (load + latency + chunk / k * step) / 2)
             + chunk / k * step,
@@ -136,6 +190,17 @@ class Pipeline:
             fetched * per_ns / (chip.hbm_gb_per_s * memory.hbm_efficiency),
         )
         return (miss if fetched else hit) + latency + body + store
+
+    def _scalar_cycles(self, chunks: float, steps: float) -> float:
+        """For one tile."""
+        style, scalar = self._style, self._chip.scalar
+        call = scalar.queue_call_cycles if style.has_queues else scalar.dispatch_cycles
+        calls = len(_FLAGS) * (len(style.flags) * (steps + chunks) + 1)
+        routines = (style.each_tile, 1), (style.each_step, steps), (style.each_load, 2 * chunks)
+        thinking = sum(
+            n * scalar_cycles(each.op, self._chip) for own, n in routines for each in own
+        )
+        return thinking + calls * call + (3 * steps + 2 * chunks + 1) * scalar.dispatch_cycles
 
     def _held(self, op: Op, missed: int = 0) -> float:
         """The cycles for which an instruction holds its pipe, with the chip to itself."""
@@ -150,7 +215,7 @@ class Pipeline:
 
     def _shrunk(self, tiling: Tiling) -> Product:
         """A product that is quick to time. It loses turns first, then depth, and then cores."""
-        small, most = self._product, max(LONG, len(self._run.program) // 20)
+        small, most = self._product, max(_QUICK, len(self._run.program) // 30)
         while _tiles(small, tiling) * -(-small.k // tiling.k) * _STEP_INSTRUCTIONS > most:
             down, across = -(-small.m // tiling.m), -(-small.n // tiling.n)
             tiles = _tiles(small, tiling)
@@ -181,42 +246,52 @@ class Pipeline:
     def _core(
         self, whole: Product, tiling: Tiling, tiles: list[tuple[int, Piece, Piece]]
     ) -> Iterator[Instruction]:
-        """A chunk's loads from GM are sent before the work on the chunk before it."""
+        style = self._style
         mte2, cube, fix = (op.pipe for op in (whole.loads[0].op, whole.mmad, whole.store.op))
         mte1 = self._split(_A, 0).pipe
         jobs = list(combinations(tiles, _pieces(whole.k, tiling.chunk)))
         sizes = _extent(whole.a, whole.m, whole.k), _extent(whole.b, whole.k, whole.n)
 
-        def flag(kind: Kind, source: int, target: int) -> Instruction:
-            pipe = source if kind is Kind.SET_FLAG else target
-            return Instruction(Op(kind, pipe, "", whole.mmad.where, flag=Flag(source, target, 0)))
-
-        pairs = (mte2, mte1), (mte1, cube), (cube, fix)
-        l1, l0, l0c = (
-            _Handover(*(flag(kind, *way) for way in (pair, pair[::-1]) for kind in _FLAG_KINDS))
-            for pair in pairs
-        )
+        l1, l0 = (self._handover(*pair, style.flags) for pair in ((mte2, mte1), (mte1, cube)))
+        l0c = self._handover(cube, fix, style.result_flags)
 
         def fetch(index: int) -> Iterator[Instruction]:
             for (batch, (top, m), (left, n)), (start, k) in jobs[index : index + 1]:
-                yield l1.alloc
-                yield self._load(_A, top, start, m, k, batch * sizes[_A])
-                yield self._load(_B, start, left, k, n, batch * sizes[_B])
-                yield l1.enque
+                a = self._load(_A, top, start, m, k, batch * sizes[_A])
+                b = self._load(_B, start, left, k, n, batch * sizes[_B])
+                yield from l1.around([*style.each_load, a], [*style.each_load, b])
 
-        yield from [l1.free, l0.free] * 2 + [l0c.free] * tiling.c_buffers
-        yield from fetch(0)
+        @cache
+        def step(m: int, n: int, k: int, is_first: bool, is_last: bool) -> list[Instruction]:
+            work = self._split(_A, m * k), self._split(_B, k * n), self._mmad(m, n, k)
+            a, b, mmad = map(Instruction, work)
+            summing = [*l0c.alloc * is_first, mmad, *l0c.enque * is_last]
+            return [*style.each_step, *l0.around([a], [b]), *l0.deque, *summing, *l0.free]
+
+        yield from (l1.free + l0.free) * 2 + l0c.free * tiling.c_buffers  # all buffers start free
+        if style.ahead:
+            yield from fetch(0)
         for index, ((batch, (top, m), (left, n)), (start, depth)) in enumerate(jobs):
-            yield from fetch(index + 1)
-            yield from (l1.deque, l0c.alloc) if start == 0 else (l1.deque,)
-            for _, k in _pieces(depth, tiling.k):
-                splits = Instruction(self._split(_A, m * k)), Instruction(self._split(_B, k * n))
-                yield from (l0.alloc, *splits, l0.enque, l0.deque)
-                yield from (Instruction(self._mmad(m, n, k)), l0.free)
-            yield l1.free
+            if start == 0:
+                yield from style.each_tile
+            yield from fetch(index + style.ahead)
+            yield from l1.deque
+            for first, k in _pieces(depth, tiling.k):
+                yield from step(m, n, k, start + first == 0, start + first + k == whole.k)
+            yield from l1.free
             if start + depth == whole.k:
                 store = self._store(top, left, m, n, batch * _extent(whole.c, whole.m, whole.n))
-                yield from (l0c.enque, l0c.deque, store, l0c.free)
+                yield from (*l0c.deque, store, *l0c.free)
+
+    def _handover(self, producer: int, consumer: int, ids: range) -> _Handover:
+        def call(action: Action, id: int) -> Instruction:
+            kind, is_forward = _FLAGS[action]
+            flag = Flag(*((producer, consumer) if is_forward else (consumer, producer)), id)
+            pipe = flag.source if kind is Kind.SET_FLAG else flag.target
+            step = QueueStep("", 0, action) if self._style.has_queues else None
+            return Instruction(Op(kind, pipe, "", self._product.mmad.where, flag=flag, step=step))
+
+        return _Handover(*([call(action, id) for id in ids] for action in _FLAGS))
 
     def _load(
         self, which: int, top: int, left: int, rows: int, columns: int, origin: int = 0

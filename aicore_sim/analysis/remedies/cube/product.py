@@ -113,7 +113,7 @@ def _footprint(run: Evidence, load: GmCopy) -> int:
 def _layout(load: GmCopy, bits: int, rows: int, columns: int) -> Matrix:
     if not load.is_nd2nz:
         return Matrix(bits, 0)
-    pitch = load.gm.stride if load.gm.count > 1 else load.gm.length
+    pitch = load.gm.stride if load.gm.count > 1 else columns * bits // 8
     elements = pitch * 8 // bits
     transposed = abs(elements - rows) < abs(elements - columns)
     return Matrix(bits, max(pitch, (rows if transposed else columns) * bits // 8), transposed)

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, uint8
+from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, int4, uint8
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES
@@ -108,7 +108,8 @@ class TensorSource:
         try:
             if self.path is not None and _is_npy(self.path):
                 array = _open_npy(self.path)
-                dtype = dtype or (bfloat16 if array.dtype.kind == "V" else data_type(array.dtype))
+                nameless = int4 if array.itemsize == 1 else bfloat16
+                dtype = dtype or (nameless if array.dtype.kind == "V" else data_type(array.dtype))
                 shape = shape or array.shape
             elif self.path is not None and shape is None:
                 dtype = dtype or uint8
@@ -180,12 +181,26 @@ def native_copy(array: NDArray[Any]) -> NDArray[Any]:
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
+def packed(array: NDArray[Any]) -> NDArray[Any]:
+    """As a card holds it. NumPy gives an int4 a byte, and a card the low or high half of one."""
+    if array.dtype.name != int4.name:
+        return array
+    halves = np.pad(array.reshape(-1).view(np.uint8) & 15, (0, array.size % 2))
+    pairs: NDArray[np.uint8] = halves[::2] | halves[1::2] << 4
+    return pairs
+
+
+def unpacked(pairs: NDArray[np.uint8], count: int) -> NDArray[Any]:
+    """The first `count` int4 elements of these bytes."""
+    return np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(-1)[:count].view(int4.numpy)
+
+
 def write_tensor(tensor: NDArray[Any], path: Path, file: IO[bytes]) -> None:
     """Write `tensor` to `file`, in the format that `path` names."""
     if _is_npy(path):
         np.save(file, tensor, allow_pickle=False)
     else:
-        file.write(tensor.reshape(-1).view(np.uint8).data)
+        file.write(packed(tensor).reshape(-1).view(np.uint8).data)
 
 
 def _is_npy(path: Path) -> bool:
@@ -212,10 +227,13 @@ def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
 
 
 def _read_raw(name: str, path: Path, declared: Layout) -> NDArray[Any]:
-    nbytes = path.stat().st_size
-    if nbytes != declared.nbytes:
-        raise _misfit(name, declared, f"{path} has {nbytes} bytes, not {declared.nbytes}")
-    return np.fromfile(path, np.uint8).view(declared.dtype.numpy)
+    nbytes, wanted = path.stat().st_size, -(-declared.size * declared.dtype.bits // 8)
+    if nbytes != wanted:
+        raise _misfit(name, declared, f"{path} has {nbytes} bytes, not {wanted}")
+    raw = np.fromfile(path, np.uint8)
+    if declared.dtype is int4:
+        return unpacked(raw, declared.size)
+    return raw.view(declared.dtype.numpy)
 
 
 def _spell(dtype: str, shape: tuple[int, ...]) -> str:

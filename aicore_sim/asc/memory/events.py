@@ -3,7 +3,7 @@
 from aicore_sim.asc.enums import HardEvent
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core
-from aicore_sim.program.op import Flag, Location
+from aicore_sim.program.op import Flag, Kind, Location, Op
 
 
 def pipes_of(core: Core, event: HardEvent) -> tuple[int, int]:
@@ -64,6 +64,32 @@ class EventPool:
             "use a TBuf for temporaries",
             cause="event IDs",
         )
+
+
+class PrimedFlags:
+    """On a Cube core, a TPipe raises the first three M_MTE1 flags, and its end lowers them.
+
+    The manual does not say so, but ops-nn's Conv3DV2 counts on it. Other kernels prime these flags
+    themselves, so one is raised only if the kernel's first use of it is a wait.
+    """
+
+    IDS = range(3)
+
+    def __init__(self) -> None:
+        self.unused: set[int] = set()
+        self._raised: list[Flag] = []
+
+    def use(self, core: Core, flag: Flag, waits_at: Location | None) -> None:
+        if flag.id in self.unused and waits_at:
+            self._raised.append(flag)
+            op = Op(Kind.SET_FLAG, flag.source, "TPipe", waits_at, flag=flag)
+            core.rows.extend(core.table.row(op))
+        self.unused.discard(flag.id)
+
+    def lower(self, core: Core) -> None:
+        for flag in self._raised:
+            core.emit(Kind.WAIT_FLAG, flag.target, flag=flag)
+        self.unused, self._raised = set(), []
 
 
 class EventPools(dict[tuple[int, int], EventPool]):

@@ -13,7 +13,7 @@ from aicore_sim.asc.declarations import (
     public,
 )
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
-from aicore_sim.asc.memory.events import EventPool, EventPools, pipes_of
+from aicore_sim.asc.memory.events import EventPool, EventPools, PrimedFlags, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers
 from aicore_sim.asc.memory.tensor import LocalTensor, reserve, space_of, whole
 from aicore_sim.machine.core import UB, Core, current, enter
@@ -172,6 +172,7 @@ class PipeMemory(_Allocator):
     def init(self) -> None:
         core = enter("TPipe")
         core.state(_Owners).pipe = self
+        core.state(PrimedFlags).unused = set(PrimedFlags.IDS)
         _find_stack(core)
         core.reset_registers()
         core.emit(Kind.BOOKKEEPING)
@@ -211,6 +212,7 @@ class PipeMemory(_Allocator):
             for queue in allocator.queues:
                 queue.report_leaks(core)
         self._reset(core)
+        core.state(PrimedFlags).lower(core)
         if drain:
             core.barrier(SCALAR)
         if owners.pipe is self:

@@ -10,7 +10,7 @@ from aicore_sim.asc.declarations import (
 )
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import HardEvent, PipeID
-from aicore_sim.asc.memory.events import pipes_of
+from aicore_sim.asc.memory.events import PrimedFlags, pipes_of
 from aicore_sim.machine.core import Core, enter
 from aicore_sim.machine.lineup import CUBE
 from aicore_sim.program.op import Flag, Kind
@@ -26,6 +26,8 @@ def set_flag(event: HardEvent, event_id: int = 0) -> None:
     if flag.source == flag.target:
         core.barrier(flag.source)
     else:
+        if event == HardEvent.M_MTE1:
+            core.do(lambda core: core.state(PrimedFlags).use(core, flag, None))
         core.emit(Kind.SET_FLAG, flag.source, flag=flag)
 
 
@@ -35,6 +37,9 @@ def wait_flag(event: HardEvent, event_id: int = 0) -> None:
     """Hold the target pipe until the flag is raised, then lower it."""
     core = enter(NAMES[wait_flag])
     if (flag := _flag(core, event, event_id)) and flag.source != flag.target:
+        if event == HardEvent.M_MTE1:
+            where = core.where
+            core.do(lambda core: core.state(PrimedFlags).use(core, flag, where))
         core.emit(Kind.WAIT_FLAG, flag.target, flag=flag)
 
 

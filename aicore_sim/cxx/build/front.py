@@ -140,7 +140,8 @@ class Tree:
 
     def bodies(self) -> list[tuple[int, int]]:
         """Where each of the user's functions and methods has its braces."""
-        return [body for each in self.cursors(*_ALL_FUNCTIONS) if (body := self._body(each))]
+        kinds = *_ALL_FUNCTIONS, CursorKind.CONSTRUCTOR
+        return [body for each in self.cursors(*kinds) if (body := self._body(each))]
 
     def struct(self, name: str) -> list[Member] | None:
         """The fields of the user's struct or alias whose qualified name ends in `name`."""

@@ -12,8 +12,9 @@ _ALIASES = {
     "kernel_operator.h": r"kernel_(operator_\w+|tensor|tpipe|common|utils|type|log)\.h"
     r"|kernel_((basic|vec)_intf|event|macros|pop_stack_buffer|struct_\w+)\.h"
     r"|(impl/)?(basic_api/)?dav_c220/kernel_\w+\.h"
+    r"|(pad|quantization|activation|math|reduce|normalization|std)/\w+\.h"
     r"|utils/debug/asc_(printf|assert|dump)\.h"
-    r"|basic_api/kernel_\w+\.h|kernel_tiling/kernel_tiling\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
+    r"|basic_api/kernel_\w+\.h|(lib|adv_api)/(?!matmul|hccl|conv)\S+",
     "register/op_def_registry.h": r"register/(op_def\w*|op_config_registry|register)\.h",
     "register/op_impl_registry.h": r"register/(device_op_impl_registry|op_impl_kernel_registry)\.h"
     r"|register/(register_types|op_compile_info_base)\.h",
@@ -32,6 +33,7 @@ _ALIASES = {
     r"(tiling_util|tiling_base|\w*tiling_templates_registry)\.h",
     "aicore_sim/host/template_key.h": r"ascendc/host_api/tiling/template_argument\.h",
     "aicore_sim/runtime/matmul.h": r"(lib|adv_api)/(matmul/)?matmul(_intf|_client)?\.h",
+    "aicore_sim/host/json.h": r"nlohmann/json\.hpp",
     "acl/acl.h": r"acl/acl_(rt|base)\.h|cpu_debug_launch\.h",
     "aclnn/acl_meta.h": r"(aclnn/|aclnnop/)?aclnn_(base|util)\.h|(aclnn/)?opdev/op_errno\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
@@ -46,6 +48,7 @@ _VENDOR = re.compile(
     r"|nlohmann|ge|runtime|toolchain"
     r"|simt_api|tensor_api|tiling|torch\w*|utils)/\S+|(kernel|aclnn|asc)_\w+\.h"
     r"|(op_common|atvoss|util|log|err|error|runtime|toolchain|tikcfw|ascendc|highlevel_api)/\S+"
+    r"|op_cache_tiling\.h|runtime_kb_api\.h"
     r"|(op_host/)?infershape_\w+_util\.h"
 )
 _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
@@ -60,7 +63,11 @@ def stand_in(header: str) -> str | None:
             return f'#include "{folder}/{header}"\n'
     for ours, theirs in _ALIASES.items():
         if re.fullmatch(theirs, header) and ".." not in header:
-            return f'#include "{ours}"\n'
+            text = f'#include "{ours}"\n'
+            if header.endswith(".hpp"):  # another project's, which may be installed
+                theirs = f"#if __has_include_next(<{header}>)\n#include_next <{header}>\n"
+                return f"{theirs}#else\n{text}#endif\n"
+            return text
     return None
 
 

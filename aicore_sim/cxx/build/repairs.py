@@ -52,6 +52,12 @@ def _template_keyword(unit: Unit, start: int, end: int, message: str) -> Iterato
             yield call.end(), call.end(), "template "
 
 
+def _plain_tiling(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """A card's tiling_api.h has a global TCubeTiling. Ours would clash with optiling's."""
+    for name in re.compile(r"(?<!:)\bTCubeTiling\b").finditer(unit.code, start, end):
+        yield name.start(), name.start(), "::AscendC::tiling::"
+
+
 def _no_attributes(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
     for attribute in _ATTRIBUTE.finditer(unit.code, start, unit.code.find("{", start)):
         close = matching(unit.code, attribute.end() - 1) + 1
@@ -135,6 +141,7 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
     (r"attributes are not allowed|attributes? .*function.definition", _no_attributes),
     (r"explicit specialization in non-namespace scope", _constrained),
     (r"brace-enclosed initializer list", _aggregates),
+    (r"'TCubeTiling' (does not name|was not decl)|type name 'TCubeTiling'", _plain_tiling),
     (r"designator order", _designators_in_order),
 )
 

@@ -12,3 +12,4 @@
 #include "aicore_sim/runtime/symbols.h"
 #include "aicore_sim/runtime/tensor_lists.h"
 #include "aicore_sim/runtime/traits.h"
+#include "aicore_sim/runtime/undocumented.h"

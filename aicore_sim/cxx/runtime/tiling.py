@@ -12,6 +12,11 @@ _MEMORY_TYPES = "L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FB", "BT"
 class Tiling:
     def __init__(self, chip: Chip) -> None:
         self._chip = chip
+        self.replaced_search = False
+        """The host has asked for the toolkit's unpublished search, and got ours."""
+
+    def searched(self) -> None:
+        self.replaced_search = True
 
     def system_workspace(self) -> int:
         return self._chip.arch.gm.system_workspace_bytes

@@ -21,6 +21,7 @@ from aicore_sim.cxx.build.outline import Outline
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import kernel_source, tiling_data
+from aicore_sim.targets.operators.callers import passed_attributes
 from aicore_sim.targets.operators.cmake import Recipe
 from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
 from aicore_sim.targets.operators.generated import stored
@@ -167,10 +168,17 @@ class Builds:
 
     def _describe_host(self, settings: Settings) -> list[Definition]:
         project = self._project
+        if project.communicates:
+            raise NotSimulatedError(
+                f"{project.name} communicates between cards through HCCL, which is not simulated"
+            )
         host = link(self._build_host, project.host_sources, project.spare_sources)
         definitions, structs = describe(host, "aicore_sim_describe_operators", settings)
         if not definitions:
             raise CompileError(f"{project.folder / 'op_host'} registers no operator with OP_ADD")
+        for each in definitions:
+            if not each.attributes and same_name(each.name, project.name):
+                each.attributes = passed_attributes(project.repository.operator)
         self.host, self._structs = host, structs
         return definitions
 

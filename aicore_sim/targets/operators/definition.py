@@ -6,13 +6,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from aicore_sim.base.errors import NotSimulatedError, UsageError, unknown
 from aicore_sim.targets.operators.attributes import AttributeDef
+from aicore_sim.targets.operators.formats import ND, PLAIN_FORMATS, distance_from_nd
 
 T = TypeVar("T")
 IGNORE, OPTIONAL, REQUIRED, DYNAMIC = range(4)
 """The values of ops::Option."""
-ND = 2
-PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
-"""The values of ge::Format, such as NCHW, that only name the axes of an array. ND is preferred."""
 
 
 class UnlistedTypeError(UsageError):
@@ -42,6 +40,7 @@ TYPES = (
     ElementType(12, "bool", "bool"),
     ElementType(16, "complex64", "complex64"),
     ElementType(27, "bfloat16", "bfloat16_t"),
+    ElementType(29, "int4", "AscendC::int4b_t"),
 )
 BY_CODE = {each.code: each for each in TYPES}
 BY_NAME = {each.name: each for each in TYPES}
@@ -109,7 +108,10 @@ class Definition:
         return values
 
     def choose_types(self, given: Mapping[str, str]) -> list[dict[str, ElementType]]:
-        """Every listed combination that has these types, by tensor. A uint8 does for a bool."""
+        """Every listed combination that has these types, by tensor, plain formats first.
+
+        A uint8 does for a bool.
+        """
         tensors = (*self.inputs, *self.outputs)
         columns = max((len(each.types) for each in tensors if not each.any_pairing), default=1)
         listed = [self._column(index, given) for index in range(max(columns, 1))]
@@ -137,7 +139,11 @@ class Definition:
                 f"{self.name} needs a tensor of a type that is not simulated: "
                 + ", ".join(f"ge::DataType {c}" for c in set(fitting[0].values()) - BY_CODE.keys())
             )
-        return [{name: BY_CODE[code] for name, code in column.items()} for column in usable]
+        choices = [{name: BY_CODE[code] for name, code in column.items()} for column in usable]
+        return sorted(choices, key=self._blocked_tensors)
+
+    def _blocked_tensors(self, types: Mapping[str, ElementType]) -> int:
+        return sum(code not in PLAIN_FORMATS for code in self.choose_formats(types).values())
 
     def initial_value(
         self, output: TensorDef, types: Mapping[str, ElementType]
@@ -150,7 +156,7 @@ class Definition:
             {each.name: _format(each, column) for each in (*self.inputs, *self.outputs)}
             for column in self._columns_with(types)
         ]
-        return min(choices, key=lambda formats: sum(map(_distance_from_nd, formats.values())))
+        return min(choices, key=lambda formats: sum(map(distance_from_nd, formats.values())))
 
     def _columns_with(self, types: Mapping[str, ElementType]) -> list[int]:
         tensors = (*self.inputs, *self.outputs)
@@ -182,12 +188,8 @@ def _in_column(values: tuple[T, ...], column: int) -> T:
 
 def _format(tensor: TensorDef, column: int) -> int:
     if tensor.any_format:
-        return min(tensor.formats, key=_distance_from_nd, default=ND)
+        return min(tensor.formats, key=distance_from_nd, default=ND)
     return _in_column(tensor.formats or (ND,), column)
-
-
-def _distance_from_nd(code: int) -> int:
-    return PLAIN_FORMATS.index(code) if code in PLAIN_FORMATS else 1000
 
 
 def _name(code: int) -> str:

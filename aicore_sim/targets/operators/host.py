@@ -4,7 +4,9 @@ import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import cycle, islice
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
 
 from aicore_sim.asc.matmul.context import context
 from aicore_sim.asc.matmul.tiling import TCubeTiling
@@ -16,13 +18,14 @@ from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators.attributes import pack_default
-from aicore_sim.targets.operators.definition import PLAIN_FORMATS, Definition
+from aicore_sim.targets.operators.definition import Definition
+from aicore_sim.targets.operators.formats import FRACTAL_NZ, ND, PLAIN_FORMATS, matrix_shape
 from aicore_sim.targets.operators.node import Node, Shape
 from aicore_sim.targets.operators.opdef import Registry
 
 T = TypeVar("T")
-_Tensor = tuple[int, int, Shape, int]
-"""Its type, format, shape and address, as C++ takes them."""
+_Tensor = tuple[int, int, Shape, int, Shape, int]
+"""Its type, its original format and shape, its stored format and shape, and its address."""
 _FUNCTIONS = {
     "shape": "shape inference",
     "type": "type inference",
@@ -58,6 +61,7 @@ class HostOutput:
     template: tuple[int, ...] = ()
     matmul_tilings: tuple[TCubeTiling, ...] = ()
     """Those that the simulator's tilers made for it."""
+    replaced_search: bool = False
 
     def status(self, function: str, code: int) -> bool:
         self.failed = _FUNCTIONS[function] if code else ""
@@ -128,6 +132,7 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Hos
             answer.outputs.clear()  # an empty function is as good as none
         answer.template = host.services.structs.templates.get(answer.key, ())
         answer.matmul_tilings = tuple(context().made)
+        answer.replaced_search = host.services.tiling.replaced_search
         return answer
 
     return _in_child(library, settings, _FUNCTIONS[stage], ask)
@@ -135,7 +140,7 @@ def consult(library: Library, stage: str, node: Node, settings: Settings) -> Hos
 
 def _tensors(node: Node) -> tuple[list[list[_Tensor]], list[list[_Tensor]]]:
     """The tensors of each input of the OpDef, and of each output."""
-    formats = node.definition.choose_formats(node.types) | node.formats
+    formats = node.chosen_formats
 
     def tensor(name: str, shape: Shape, address: int = 0) -> _Tensor:
         if formats[name] not in PLAIN_FORMATS:
@@ -143,10 +148,16 @@ def _tensors(node: Node) -> tuple[list[list[_Tensor]], list[list[_Tensor]]]:
                 f"{node.definition.name} takes {name} only in a blocked format, "
                 f"ge::Format {formats[name]}, which exists on a card, but is not simulated"
             )
-        return node.types[name].code, formats[name], shape, address
+        return node.types[name].code, formats[name], shape, formats[name], shape, address
+
+    def given(name: str, array: NDArray[Any]) -> _Tensor:
+        if formats[name] != FRACTAL_NZ:
+            return tensor(name, array.shape, array.ctypes.data)
+        stored = node.stored(name, array).shape
+        return node.types[name].code, ND, matrix_shape(array), FRACTAL_NZ, stored, 0
 
     inputs = [
-        [tensor(each.name, a.shape, a.ctypes.data) for a in node.inputs.get(each.name, [])]
+        [given(each.name, array) for array in node.inputs.get(each.name, [])]
         for each in node.definition.inputs
     ]
     outputs = [

@@ -37,12 +37,14 @@ def macros(node: Node | None, key: int) -> list[str]:
     lines = [f"#define TILING_KEY_VAR {key}ULL"]
     if node is None:
         return lines
+    formats = node.chosen_formats
     for name in _defined_names(node):
-        element = node.types.get(name) or node.types[name.removesuffix("_ref")]
+        tensor = name if name in node.types else name.removesuffix("_ref")
+        element = node.types[tensor]
         lines += [
             f"#define DTYPE_{name.upper()} {element.cxx}",
             f"#define ORIG_DTYPE_{name.upper()} {element.code}",
-            f"#define FORMAT_{name.upper()} FORMAT_ND",
+            f"#define FORMAT_{name.upper()} {formats[tensor]}",
         ]
     return lines
 

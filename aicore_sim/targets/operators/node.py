@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.machine.memory.gm import element_type
 from aicore_sim.targets.operators.definition import Definition, ElementType, TensorDef
+from aicore_sim.targets.operators.formats import FRACTAL_NZ, in_fractals
 
 Arrays = NDArray[Any] | list[NDArray[Any]] | None
 Shape = tuple[int, ...]
@@ -30,6 +31,14 @@ class Node:
     """The shapes in each DYNAMIC output. An optional output that is left out has none."""
     formats: dict[str, int] = field(default_factory=dict)
     """The ge::Format of each tensor that is not to have the one in the OpDef."""
+
+    @property
+    def chosen_formats(self) -> dict[str, int]:
+        return self.definition.choose_formats(self.types) | self.formats
+
+    def stored(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
+        """An input as it lies in GM."""
+        return in_fractals(array) if self.chosen_formats[name] == FRACTAL_NZ else array
 
     def output_shapes(self, output: TensorDef) -> list[Shape]:
         """One for each of its tensors. A shape that is not known yet is that of a scalar."""

@@ -33,6 +33,7 @@ from aicore_sim.targets.operators.outputs import SHAPE_OUTPUT, Shape, ShapeOutpu
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.tiling_data import TILING_KEY
 from aicore_sim.targets.pins import pinning, require_used, split_pins
+from aicore_sim.targets.tensors import packed
 from aicore_sim.views.result import Result
 
 
@@ -142,6 +143,7 @@ class Operator:
             arguments=arguments,
             cores=tiling.blocks,
             params=params,
+            expected={name: packed(each) for name, each in launch.expected.items()},
             outputs=launch.outputs - outputs.initialise(node, tensors),
             optional=launch.optional | {o.name for o in self.definition.outputs if o.optional},
             sizes=shape_output.sizes if shape_output.names else None,
@@ -153,11 +155,14 @@ class Operator:
             context().made.extend(tiling.matmul_tilings)
             result = run_launch(launch, replace(settings, hosted=True))
         require_used(pins, [result])
+        outputs.unpack(node, tensors, arguments)
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
         result.findings += _unlisted_chip(self.definition, settings)
         fields = read_fields(variant.fields, data)
         result.tiling = {TILING_KEY: tiling.key, "workspace_bytes": own, **fields}
+        if tiling.replaced_search:
+            result.tiling = {"GenTiling": "the simulator's own", **result.tiling}
         return result
 
     def _by_kind(self, shapes: Mapping[str, list[Shape]]) -> dict[str, Any]:
@@ -173,8 +178,10 @@ class Operator:
         values = []
         for each in (*self.definition.inputs, *self.definition.outputs):
             value = tensors.get(each.name)
-            if each.is_list and value is not None:
-                value = [value] if isinstance(value, np.ndarray) else list(value)
+            if value is not None:
+                members = [value] if isinstance(value, np.ndarray) else list(value)
+                members = [packed(node.stored(each.name, member)) for member in members]
+                value = members if each.is_list else members[0]
             values.append(value)
         values.append(tensors[SHAPE_OUTPUT])  # which only some kernels take
         return dict(zip(kernel_source.tensor_names(node), values, strict=False))

@@ -12,6 +12,7 @@ from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError
 from aicore_sim.targets.lists import flattened, split_member
 from aicore_sim.targets.operators.node import Node
+from aicore_sim.targets.tensors import unpacked
 
 SHAPE_OUTPUT = "shape_out"
 _SHAPE_WORDS = 9
@@ -62,6 +63,15 @@ def initialise(node: Node, tensors: Mapping[str, Any]) -> set[str]:
                 array[...] = np.asarray(value).astype(array.dtype)
                 filled.add(name)
     return filled
+
+
+def unpack(node: Node, tensors: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:
+    """After the launch: fill the int4 outputs from the bytes that the kernel was given for them."""
+    for name in (each.name for each in node.definition.outputs):
+        if node.types[name].name == "int4" and tensors.get(name) is not None:
+            written = flattened({name: arguments[name]})
+            for member, array in flattened({name: tensors[name]}).items():
+                array[...] = unpacked(written[member], array.size).reshape(array.shape)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
+from aicore_sim.cxx.build.headers import INCLUDE
 from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.targets.operators.cmake import (
     OPTIONS_TABLE,
@@ -23,6 +24,8 @@ from aicore_sim.targets.operators.repository import Repository
 
 _SOURCES = (".cpp", ".cc", ".asc")
 _HEADERS = (".h", ".hpp")
+_CLOSED_LIBRARIES = INCLUDE / "aicore_sim" / "host" / "closed"
+"""Our sources for the parts of the toolkit that ops-nn links with."""
 _PARTS = ("op_host", "op_kernel", "")
 _CHIP_FOLDERS = ("arch22", "arch32", SOC)
 _OTHER_CHIPS = r"arch(?!22|32)\d\d|(ascend)?(950|910_95|310[pb]?)|kirin\w*|regbase|simt|apt"
@@ -33,6 +36,7 @@ _OTHER_LAYERS_FILE = re.compile(
 )
 _CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
 _HOST_CODE = re.compile(r"gert::|OP_ADD|IMPL_OP|REGISTER_|optiling")
+_GROUP_OF_CARDS = re.compile(r"\bHcclGroup\s*\(")
 _ADDED = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(r'\b((?:IMPL_OP|REGISTER_)\w*)\s*\(\s*"?(\w+)"?\s*[,)]')
 
@@ -88,6 +92,11 @@ class Project:
         return [path for path in found if self._is_for_this_chip(path) and _is_host_code(path)]
 
     @property
+    def communicates(self) -> bool:
+        """Its OpDef names a group of cards."""
+        return any(_GROUP_OF_CARDS.search(code_of(path)) for path in self.own_host_sources)
+
+    @property
     def host_headers(self) -> list[Path]:
         return list(filter(self._is_for_this_chip, self._files("op_host", _HEADERS)))
 
@@ -101,7 +110,8 @@ class Project:
             if home != self.repository.operator
         ]
         shared = (_files_in(folder, _SOURCES) for folder in self.repository.shared_sources)
-        return [*chain(*(Project(home).own_host_sources for home in homes), *shared)]
+        ours = _files_in(_CLOSED_LIBRARIES, _SOURCES) if self.repository.above else []
+        return [*ours, *chain(*(Project(home).own_host_sources for home in homes), *shared)]
 
     def kernel_sources(self, operator: str, stem: str | None) -> list[Path]:
         """Those that may have its entry, the likeliest first. The OpDef may give the `stem`."""

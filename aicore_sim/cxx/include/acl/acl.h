@@ -63,6 +63,8 @@ inline aclError aclrtGetDeviceCount(uint32_t *count) { return *count = 1, ACL_SU
 inline aclError aclrtGetRunMode(aclrtRunMode *mode) { return *mode = ACL_HOST, ACL_SUCCESS; }
 // The flags between cores need no address here.
 inline aclError aclrtGetHardwareSyncAddr(void **address) { return *address = nullptr, ACL_SUCCESS; }
+// None of the toolkit's packages is installed.
+inline aclError aclsysGetVersionNum(char *package, int32_t *version) { return ACL_ERROR_INVALID_PARAM; }
 inline aclError aclrtSynchronizeDevice() { return ACL_SUCCESS; }
 inline aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return ACL_SUCCESS; }
 inline aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
+
 // Each element type's name, number and bits. Tiling functions pass the numbers to their kernels, so
 // they are the real ones.
 #define AICORE_SIM_DATA_TYPES(X) \

@@ -8,6 +8,7 @@
 #ifndef DT_FLOAT  // in a kernel, the names of the types are macros
 #include "aicore_sim/host/matmul_tiling.h"
 #endif
+#include "aicore_sim/runtime/units.h"
 
 // The host functions that belong to no call of the library.
 namespace AscendC {

@@ -17,7 +17,8 @@ void log(Here here, const char *format, const A &...values)
     call(here, "services.log", static_cast<const char *>(text));
 }
 
-// Shown, but not kept as a reason.
+// Shown, but not kept as a reason. The toolkit's macros also take a warning with no format.
+inline void log_warning() {}
 template <class... A>
 void log_warning(const char *format, const A &...values)
 {

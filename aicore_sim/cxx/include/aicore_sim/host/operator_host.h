@@ -6,7 +6,16 @@
 
 namespace aicore_sim {
 
-// From a list of groups, each a list of (type, format, shape, address).
+inline gert::Shape shape_of(const Object &extents)
+{
+    gert::Shape shape;
+    for (ptrdiff_t axis = 0; axis < extents.size(); ++axis) {
+        shape.AppendDim(from_python<int64_t>(extents.item(axis)));
+    }
+    return shape;
+}
+
+// From a list of groups, each a list of (type, format, shape, stored format, stored shape, address).
 inline Tensors tensors(const Object &groups)
 {
     Tensors made{nullptr, 0, new gert::AnchorInstanceInfo[groups.size()], size_t(groups.size())};
@@ -17,15 +26,14 @@ inline Tensors tensors(const Object &groups)
     made.all = new gert::Tensor[made.count];
     for (size_t i = 0; i < made.groupCount; ++i) {
         for (size_t k = 0; k < made.groups[i].GetInstanceNum(); ++k) {
-            Object given = groups.item(i).item(k), extents = given.item(2);
+            Object given = groups.item(i).item(k);
             gert::StorageShape shape;
-            for (ptrdiff_t axis = 0; axis < extents.size(); ++axis) {
-                shape.MutableOriginShape().AppendDim(from_python<int64_t>(extents.item(axis)));
-            }
-            shape.MutableStorageShape() = shape.GetOriginShape();
+            shape.MutableOriginShape() = shape_of(given.item(2));
+            shape.MutableStorageShape() = shape_of(given.item(4));
             auto format = ge::Format(from_python<int64_t>(given.item(1)));
+            auto stored = ge::Format(from_python<int64_t>(given.item(3)));
             auto type = ge::DataType(from_python<int64_t>(given.item(0)));
-            *made.in_group(i, k) = {shape, {format, format, {}}, gert::kOnHost, type, from_python<void *>(given.item(3))};
+            *made.in_group(i, k) = {shape, {format, stored, {}}, gert::kOnHost, type, from_python<void *>(given.item(5))};
         }
     }
     return made;

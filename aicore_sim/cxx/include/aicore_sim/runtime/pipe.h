@@ -202,6 +202,7 @@ public:
         using namespace aicore_sim;
         return method<LocalTensor<T>>(here, "get_with_offset", *this, size, bufOffset, type<T>());
     }
+    TBuffAddr GetBufferAddr(TBufHandle, AICORE_SIM_HERE) { return {0, 0, 0, Get<uint8_t>(here).aicore_sim_object()}; }
     // On the card a TBuf inherits these from the queues, and they synchronise nothing.
     template <class T>
     LocalTensor<T> AllocTensor(AICORE_SIM_HERE) { return Get<T>(here); }

@@ -39,6 +39,13 @@ struct ShapeInfo {
                       aicore_sim::span(originalShape, originalShapeDim), dataFormat)
 };
 
+// Where a LocalTensor lies. Either a buffer gives it, or the kernel fills in the numbers.
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    uint8_t logicPos = 0;
+    aicore_sim::Object aicore_sim_tensor;
+};
+
 inline int GetShapeSize(const ShapeInfo &info) { return aicore_sim::call<int>({}, "get_shape_size", info); }
 
 }  // namespace AscendC
@@ -77,7 +84,7 @@ public:
 
     Object aicore_sim_object() const
     {
-        return handle ? handle : call<Object>({}, Kind<T>::aicore_sim_class);
+        return handle ? handle : static_cast<const Kind<T> *>(this)->aicore_sim_unbound();
     }
     const Object &aicore_sim_changed()
     {
@@ -129,7 +136,7 @@ public:
     }
 
 protected:
-    Object handle;
+    mutable Object handle;
 };
 
 }  // namespace aicore_sim
@@ -139,7 +146,7 @@ namespace AscendC {
 template <class T>
 class GlobalTensor : public aicore_sim::Tensor<GlobalTensor, T> {
 public:
-    static constexpr const char *aicore_sim_class = "GlobalTensor";
+    aicore_sim::Object aicore_sim_unbound() const { return aicore_sim::call<aicore_sim::Object>({}, "GlobalTensor"); }
 
     GlobalTensor() = default;
     explicit GlobalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
@@ -166,7 +173,18 @@ public:
 template <class T>
 class LocalTensor : public aicore_sim::Tensor<LocalTensor, T> {
 public:
-    static constexpr const char *aicore_sim_class = "LocalTensor";
+    // Kernels place a tensor by hand with InitBuffer, and then by setting address_.logicPos.
+    TBuffAddr address_;
+    aicore_sim::Object aicore_sim_unbound() const
+    {
+        using namespace aicore_sim;
+        if (!address_.dataLen) {
+            return call<Object>({}, "LocalTensor");
+        }
+        auto count = address_.dataLen / sizeof(PrimT<T>);
+        auto position = TPosition(address_.logicPos);
+        return this->handle = call<Object>({}, "LocalTensor", type<T>(), position, address_.bufferAddr, count);
+    }
 
     LocalTensor() = default;
     explicit LocalTensor(const aicore_sim::Object &tensor) { this->handle = tensor; }
@@ -213,6 +231,23 @@ public:
         aicore_sim::mark(here);
         aicore_sim::method(here, "set_buffer_len", this->aicore_sim_changed(), dataLen);
     }
+    void InitBuffer(uint32_t offset, uint32_t count)
+    {
+        this->handle = {};
+        address_.bufferAddr = offset;
+        address_.dataLen = count * sizeof(PrimT<T>);
+    }
+    void SetAddr(const TBuffAddr &address, AICORE_SIM_HERE)
+    {
+        this->handle = {};
+        if (address.aicore_sim_tensor) {
+            *this = LocalTensor<uint8_t>(address.aicore_sim_tensor).template ReinterpretCast<T>(here);
+        } else if (!(address_ = address).dataLen) {
+            aicore_sim::not_simulated(here, "reading the address_ of a buffer's tensor");
+        }
+    }
+    // Only a TBuf takes the handle back, and it has one buffer.
+    TBufHandle GetBufferHandle() const { return nullptr; }
     template <class S>
     void SetAddrWithOffset(const LocalTensor<S> &src, uint32_t offset, AICORE_SIM_HERE)
     {

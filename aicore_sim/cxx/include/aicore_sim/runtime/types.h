@@ -3,6 +3,7 @@
 
 #include "aicore_sim/generated/enums.h"
 #include "aicore_sim/runtime/dialect.h"
+#include "aicore_sim/runtime/units.h"
 
 using float16_t = half;
 using float32_t = float;
@@ -66,7 +67,6 @@ struct TQueConfig {
 };
 
 constexpr int32_t AIC = 1, AIV = 2, MIX = 3;
-constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t DEFAULT_C0_SIZE = 32;
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
@@ -91,7 +91,6 @@ constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 constexpr int32_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
 constexpr int32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
-constexpr int32_t BLOCK_CUBE = 16;
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - 8 * 1024;

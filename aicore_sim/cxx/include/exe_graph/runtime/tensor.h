@@ -7,7 +7,7 @@ namespace gert {
 
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 
-// Only formats that keep a tensor's shape are simulated, so no axis is ever added.
+// No format that is simulated adds an axis to the original shape.
 struct ExpandDimsType {};
 
 class StorageFormat {

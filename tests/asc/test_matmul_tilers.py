@@ -103,11 +103,18 @@ def test_even_shares(shape, cores, single):
     assert tiler.get_single_shape() == single
 
 
-def test_shares_are_whole_blocks_of_a_fixed_split():
-    tiler = tiler_for(1024, 640, 256, 2)
-    tiler.set_fix_split(256, 128)
+@pytest.mark.parametrize(
+    ("shape", "base", "single"),
+    [  # which the vendor's examples take for granted
+        ((1024, 640, 256), (256, 128), (512, 640)),
+        ((512, 128, 128), (128, 64), (512, 64)),
+    ],
+)
+def test_shares_are_whole_blocks_of_a_fixed_split(shape, base, single):
+    tiler = tiler_for(*shape, 2)
+    tiler.set_fix_split(*base)
     t = tiling_of(tiler)
-    assert (t.single_core_m, t.single_core_n, t.base_m, t.base_n) == (512, 640, 256, 128)
+    assert (t.single_core_m, t.single_core_n, t.base_m, t.base_n) == (*single, *base)
 
 
 def test_two_blocks_of_c_fit_ub():

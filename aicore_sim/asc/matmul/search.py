@@ -22,7 +22,8 @@ _PRODUCTS_PER_BYTE = 64
 _COPY_BYTES = 8192
 """Starting a copy costs about as much as moving these."""
 _BLOCK_BYTES = 2048
-"""And starting a base block, these."""
+_LAUNCH_BYTES = 256 * 1024
+"""Likewise for a base block, and for the kernel."""
 _ALIGNED_BYTES = 128
 """Pieces of rows that are multiples of this come from GM without waste."""
 _UNEVEN = 1.2
@@ -135,15 +136,17 @@ def _share(request: Request, shape: Shape) -> Shape:
     most = max(count for count in counts.values() if count <= limit)
     shares = [share for share, count in counts.items() if most <= 2 * count and count <= limit]
 
-    def cost(single: Shape) -> tuple[bool, float, int]:
+    def cost(single: Shape) -> tuple[bool, float, bool, int]:
         base, parts = _base_block(request, single), shape.blocks(single)
         nbytes = _traffic(request, single, base) + single.m * single.n * request.c_bits // 8
-        nbytes += prod(single) * request.a.bits // (16 * _PRODUCTS_PER_BYTE)
+        nbytes += _LAUNCH_BYTES + prod(single) * request.a.bits // (16 * _PRODUCTS_PER_BYTE)
         faults = _tails(shape, single) + _block_tails(request, single, base)
         faults += 2 * _cuts_rows_badly(request, shape, single)
         # Two vector cores share a Cube core, and hosts launch usedCoreNum / 2 of those.
         faults += prod(parts) % 2 > request.cores % 2
-        return not _suits(request, single, base), nbytes * _UNEVEN**faults, parts.n
+        # Of equals, a host that fixes baseN gets shares of that width, and any other a cut in M.
+        is_illegal = not _suits(request, single, base)
+        return is_illegal, nbytes * _UNEVEN**faults, single.n != request.n.base, parts.n
 
     return min(shares, key=cost)
 
@@ -199,7 +202,10 @@ def _sides(request: Request, name: str, single: int) -> list[int]:
 
 
 def _base_k(request: Request, m: int, n: int, k: int) -> int:
-    """The longest with which L0A and L0B each hold two blocks, and L1 two of each."""
+    """The longest with which L0A and L0B each hold two blocks, and L1 two of each.
+
+    The next will do if it leaves no tail.
+    """
     room, a, b, unit = request.room, request.a, request.b, request.units.k
     if "base_k" in request.pins:
         return request.pins["base_k"]
@@ -214,7 +220,8 @@ def _base_k(request: Request, m: int, n: int, k: int) -> int:
         return fixed
     lengths = sorted({min(unit << power, round_up(k, unit)) for power in range(7)})
     lengths = _within(lengths, request.k, unit)
-    return max((length for length in lengths if fits(length, 2)), default=lengths[0])
+    longest = [length for length in lengths if fits(length, 2)][-2:] or lengths[:1]
+    return max(longest, key=lambda length: (not _tails([k], [length]), length))
 
 
 def _within(sides: list[int], axis: Axis, unit: int) -> list[int]:

@@ -128,6 +128,7 @@ static ge::graphStatus Tile(gert::TilingContext *context)
     + TILER
     + """
     optiling::ProductTiling data;
+    if (context->GetPlatformInfo()->GetCoreNum() != 24) return ge::GRAPH_FAILED;  // Cube cores
     if (tiler.GetTiling(data.cube) == -1) return ge::GRAPH_FAILED;
     data.cube.set_iterateOrder(1 - data.cube.get_iterateOrder());
     data.SaveToBuffer(context->GetRawTilingData()->GetData(), data.GetDataSize());

@@ -66,7 +66,7 @@ class DataCopyExtParams(DataCopyParams):
     rsv: int = 0
 
 
-@struct("{..., padding_value: uint64_t}")
+@struct("(..., padding_value: uint64_t)")
 @dataclass
 class DataCopyPadParams:
     """Elements to put before and after each row. `padding_value` holds the element's bits."""

@@ -29,6 +29,10 @@ def may_use_cube(unit: Unit, cube_macros: Collection[str]) -> bool:
     texts = [source_text(file) for file in unit.users_files() if file.is_file()]
     if any(macro in text for macro in cube_macros for text in texts):
         code = without_comments_and_strings("\n".join(texts))  # with what #if has left out
+    return names_cube_work(code)
+
+
+def names_cube_work(code: str) -> bool:
     return bool(_CUBE_WORK.search(code))
 
 

@@ -142,7 +142,10 @@ class Builds:
 
     def _host_sources(self, *files: Path) -> Sources:
         includes = (*self._sources.includes, *self._project.includes("op_host", files))
-        return replace(self._sources, files=files, includes=includes, host=True)
+        defines = dict(self._sources.defines)
+        if self._project.uses_cube:
+            defines["AICORE_SIM_CUBE_OPERATOR"] = "1"  # the platform then counts Cube cores
+        return replace(self._sources, files=files, includes=includes, defines=defines, host=True)
 
     def _build_host(self, *files: Path) -> Library:
         return build(self._host_sources(*files), ())

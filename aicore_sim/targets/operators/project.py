@@ -11,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from aicore_sim.cxx.build.headers import INCLUDE
+from aicore_sim.cxx.build.kernel_types import names_cube_work
 from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.targets.operators.cmake import (
     OPTIONS_TABLE,
@@ -123,6 +124,11 @@ class Project:
         named += (path for path in own if same_name(path.stem, operator))
         found = chain(filter(Path.is_file, named), filter(self._is_for_this_chip, own))
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def uses_cube(self) -> bool:
+        files = filter(self._is_for_this_chip, self._files("op_kernel", _SOURCES + _HEADERS))
+        return any(names_cube_work(code_of(path)) for path in files)
 
     def kernel_recipe(self, operator: str) -> Recipe:
         """Its own options come after those that its repository lists for it, and so win."""

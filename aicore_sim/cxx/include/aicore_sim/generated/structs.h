@@ -175,6 +175,9 @@ struct DataCopyPadParams {
     int64_t rightPadding = 0;
     uint64_t paddingValue = 0;
 
+    DataCopyPadParams() = default;
+    constexpr DataCopyPadParams(bool isPad, int64_t leftPadding, int64_t rightPadding, uint64_t paddingValue)
+        : isPad(isPad), leftPadding(leftPadding), rightPadding(rightPadding), paddingValue(paddingValue) {}
     AICORE_SIM_STRUCT("DataCopyPadParams", isPad, leftPadding, rightPadding, paddingValue)
 };
 

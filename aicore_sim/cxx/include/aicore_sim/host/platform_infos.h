@@ -60,7 +60,11 @@ public:
     bool GetPlatformResWithLock(A &&...arguments) const { return GetPlatformRes(arguments...); }
 
 private:
+#ifdef AICORE_SIM_CUBE_OPERATOR
+    std::string coreType = "AiCore";
+#else
     std::string coreType = "VectorCore";
+#endif
 };
 
 struct OptionalInfos {

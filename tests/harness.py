@@ -37,6 +37,7 @@ def rules(result):
 
 def program_of(kernel, cores=1, **arguments):
     launch = Launch(kernel, arguments, kernel.__name__, cores)
+    launch.kernel_type = getattr(kernel, "kernel_type", None)
     return record(launch, Settings(load_chip("910B2")), Journal())[1]
 
 

@@ -44,6 +44,9 @@ READ_OFF = (
     "cube.write_bytes_per_cycle",
     "cube.miss_gb_per_s",
     "cube.write_latency_ns",
+    "cube.matmul_step_cycles",
+    "cube.matmul_load_cycles",
+    "cube.constant_tiling_share",
 )
 # Being a factor of e from its guess costs a number as much as this error in one kernel. The slopes
 # hold only nearby, so with a much weaker pull one step sends ill-determined numbers far astray.

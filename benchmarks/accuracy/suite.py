@@ -15,7 +15,7 @@ from aicore_sim.run.recording import record
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate import Measurement, predict
 from aicore_sim.timing import time_program
-from benchmarks.accuracy import cube_kernels, kernels
+from benchmarks.accuracy import cube_kernels, kernels, library_kernels
 
 MEASURED = tomllib.loads(Path(__file__).with_name("measured.toml").read_text(encoding="utf-8"))
 ARRAYS = {"x": np.float16, "y": np.float16, "z": np.float16, "sums": np.float32}
@@ -41,6 +41,7 @@ class Row:
     arguments: dict = field(default_factory=dict)
     shorten: int = 1
     draft: int = 1
+    shrinks_l2: bool = True
     pipe_us: dict = field(default_factory=dict)
 
     @property
@@ -51,8 +52,8 @@ class Row:
         """L2 shrinks with the run, so that the same share of the data fits."""
         shorten = shorten or self.shorten
         chip = load_chip(self.chip)
-        chip = replace(chip, l2_bytes=chip.l2_bytes // shorten)
-        kernel = getattr(cube_kernels if self.on_cube else kernels, self.kernel)
+        chip = replace(chip, l2_bytes=chip.l2_bytes // (shorten if self.shrinks_l2 else 1))
+        kernel = (vars(kernels) | vars(cube_kernels) | vars(library_kernels))[self.kernel]
         arrays = {
             name: np.zeros(self.elements, ARRAYS[name])
             for name in inspect.signature(kernel).parameters

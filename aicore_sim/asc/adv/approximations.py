@@ -200,7 +200,9 @@ def gelu(x: Term, coarse: bool = False) -> Term:
 
 
 def faster_gelu(x: Term, coarse: bool = False) -> Term:
-    return _gate(x, x * 1.702, coarse)
+    """Its page gives it in this short form. A very negative x overflows exp, and gives 0."""
+    below = exp(x * -1.702) + 1
+    return x * Term("reciprocal", below) if coarse else x / below
 
 
 def faster_gelu_v2(x: Term, coarse: bool = False) -> Term:

@@ -44,6 +44,19 @@
 // A macro, since `const GM_ADDR` must make the bytes constant rather than the pointer.
 #define GM_ADDR __gm__ uint8_t *
 
+// Makes a constant of a struct's bytes, as ahead-of-time tilings do.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t *bytes)
+{
+    struct {
+        uint8_t bytes[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) {
+        copy.bytes[i] = bytes[i];
+    }
+    return __builtin_bit_cast(T, copy);
+}
+
 #include "aicore_sim/runtime/bridge.h"
 #include "aicore_sim/runtime/launch.h"
 #include "aicore_sim/runtime/modulus.h"

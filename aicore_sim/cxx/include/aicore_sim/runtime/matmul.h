@@ -326,7 +326,12 @@ public:
         add(list, arguments...);
         has_served = call<bool>(here, "matmul.register", serves, list);
     }
-    ~Registration() { call({}, "matmul.close"); }
+    ~Registration()
+    {
+        if (serves) {
+            call({}, "matmul.close");
+        }
+    }
 
 private:
     static void add(const Object &) {}

@@ -18,14 +18,16 @@ HALF, FLOAT = asc.float16, asc.float32
 
 @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
 def flash_attention(q, k, v, z, heads, seq, dim, rows, keys, qk_tiling, pv_tiling):
-    pipe = asc.TPipe()
     qk = asc.adv.Matmul(matrix(GM, HALF), matrix(GM, HALF, is_trans=True), matrix(UB, FLOAT))
     pv = asc.adv.Matmul(matrix(UB, HALF), matrix(GM, HALF), matrix(UB, FLOAT))
-    asc.adv.register_matmul(pipe, None, qk, qk_tiling, pv, pv_tiling)  # the Cube core stays here
+    asc.adv.register_matmul(asc.TPipe(), None, qk, qk_tiling, pv, pv_tiling)  # the AIC stays here
 
-    scores, weights = buffer(pipe, FLOAT, rows * keys), buffer(pipe, HALF, rows * keys)
-    total, term = buffer(pipe, FLOAT, rows * dim), buffer(pipe, FLOAT, rows * dim)
-    peak, mass, decay = (buffer(pipe, FLOAT, rows * 8) for _ in range(3))  # a block for each row
+    ub = asc.LocalMemAllocator()
+    scores = ub.alloc(UB, FLOAT, rows * keys)
+    weights = ub.alloc(UB, HALF, rows * keys)
+    total = ub.alloc(UB, FLOAT, rows * dim)
+    term = ub.alloc(UB, FLOAT, rows * dim)
+    peak, mass, decay = (ub.alloc(UB, FLOAT, rows * 8) for _ in range(3))  # a block for each row
 
     jobs = list(product(range(heads), range(0, seq, rows)))
     for head, top in jobs[asc.get_block_idx() :: 2 * asc.get_block_num()]:
@@ -56,7 +58,8 @@ def flash_attention(q, k, v, z, heads, seq, dim, rows, keys, qk_tiling, pv_tilin
         by_rows(asc.div, total, mass, m, dim)
         result = term.reinterpret_cast(HALF)
         asc.cast(result, total, asc.RoundMode.CAST_RINT, m * dim)
-        hand_over(asc.HardEvent.V_MTE3)
+        asc.set_flag(asc.HardEvent.V_MTE3)
+        asc.wait_flag(asc.HardEvent.V_MTE3)
         asc.data_copy(in_gm(z + start + top * dim), result, m * dim)
 
 
@@ -67,18 +70,8 @@ def by_rows(operation, values, factors, rows, columns):
         operation(values[left:], values[left:], factors, min(64, columns - left), rows, strides)
 
 
-def hand_over(event):
-    asc.set_flag(event, 0)
-    asc.wait_flag(event, 0)
-
-
 def matrix(position, dtype, is_trans=False):
     return asc.adv.MatmulType(position, asc.adv.CubeFormat.ND, dtype, is_trans)
-
-
-def buffer(pipe, dtype, count):
-    pipe.init_buffer(memory := asc.TBuf(), count * dtype.sizeof())
-    return memory.get(dtype)
 
 
 def in_gm(address):
@@ -110,7 +103,10 @@ def case(
         raise ValueError("heads must be at least 1, and the other sizes positive multiples of 16")
     tensor = aicore_sim.TensorSpec((heads, seq, dim), "float16")
     sizes = {"heads": heads, "seq": seq, "dim": dim, "rows": rows, "keys": keys}
-    tilings = {"qk_tiling": tiling(rows, keys, dim, True), "pv_tiling": tiling(rows, dim, keys, False)}
+    tilings = {
+        "qk_tiling": tiling(rows, keys, dim, True),
+        "pv_tiling": tiling(rows, dim, keys, False),
+    }
     return aicore_sim.Case(
         flash_attention,
         inputs=dict.fromkeys("qkv", tensor),

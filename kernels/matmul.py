@@ -12,7 +12,6 @@ import aicore_sim
 from aicore_sim import asc
 
 SIDE = 16  # the Cube works on fractals, which are squares of so many float16 elements a side
-PER_BLOCK = 8  # float32 elements in 32 bytes
 
 
 @asc.jit(kernel_type=asc.KernelType.AIC_ONLY)
@@ -56,11 +55,8 @@ def matmul(a, b, c, m, n, k, tile_m, tile_n, tile_k, step_k, l1_buffers, l0_buff
 
 def own_tiles(m, n, tile_m, tile_n):
     """The rows and the columns of each of this core's tiles."""
-    down, across = pieces(m, tile_m), pieces(n, tile_n)
-    own = slice(asc.get_block_idx(), None, asc.get_block_num())
-    if n % PER_BLOCK:  # tiles side by side then share 32-byte blocks, so one core takes them all
-        return product(down[own], across)
-    return list(product(down, across))[own]
+    tiles = list(product(pieces(m, tile_m), pieces(n, tile_n)))
+    return tiles[asc.get_block_idx() :: asc.get_block_num()]
 
 
 def pieces(length, most):

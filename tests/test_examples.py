@@ -26,7 +26,7 @@ def run(name, cores=None, **params):
     return result
 
 
-@pytest.mark.parametrize("name", VECTORS + MATRICES + PRODUCTS)
+@pytest.mark.parametrize("name", [*VECTORS, *MATRICES, *PRODUCTS, "flash_attention"])
 def test_the_defaults(name):
     assert run(name).ok
 
@@ -96,3 +96,11 @@ def test_every_element_counts_once_in_the_sum():
     x, total = np.arange(1, 5001, dtype=np.float32), np.zeros(1, np.float32)
     assert aicore_sim.simulate(example("sum_cores")["sum_cores"], x, total, 5000, 96, cores=7).ok
     assert total[0] == 5000 * 5001 // 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_attention_of_any_shape_and_blocks(seed):
+    rng = np.random.default_rng(seed)
+    most = {"seq": 12, "dim": 8, "rows": 4, "keys": 8}
+    sizes = {name: 16 * rng.integers(1, each + 1) for name, each in most.items()}
+    assert run("flash_attention", int(rng.choice(CORES)), heads=rng.integers(1, 4), **sizes).ok

@@ -10,7 +10,7 @@ from aicore_sim.checks.accesses import CONFLICTS, READ, modes_of, shared_bytes
 from aicore_sim.checks.names import name_cores, name_pair
 from aicore_sim.checks.shadow import Event
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Kind, Op
+from aicore_sim.program.op import CopyWork, Kind, Op
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.faults import Fault, Span
 from aicore_sim.report.finding import Journal, describe_elements
@@ -124,7 +124,9 @@ class Races:
         """Two stores fill parts of one block. If they also share bytes, that is a plain race."""
         store = self._op(later)
         assert store.gm is not None
-        if self._conflict(earlier, later):
+        # The vendor's Matmul examples have Fixpipe share blocks between cores at any element.
+        by_fixpipe = all(isinstance(self._op(each).work, CopyWork) for each in (earlier, later))
+        if by_fixpipe or self._conflict(earlier, later):
             return
         name = self._program.regions[store.gm.space].name
         self._journal.add(

@@ -47,5 +47,4 @@ def has_work(launch: Launch, settings: Settings, kind: str) -> bool:
         stuck = device.scheduler.run(run_core)
     except _Work:
         return True
-    is_server = bool(device.exchange.shared)
-    return bool(stuck) or is_server or (kind != CUBE and device.exchange.has_messages())
+    return bool(stuck) or (kind != CUBE and device.exchange.has_messages())

@@ -58,7 +58,9 @@ def _grouped_matmul(x, y, z, sums, shorten, *, slots):
     for top, left in pieces[block :: asc.get_block_num()]:
         if matmul:
             matmul.set_tensor_a(in_gm(x).reinterpret_cast(asc.int8)[top * 1024 :])
-            matmul.set_tensor_b(in_gm(y).reinterpret_cast(asc.int8)[(top // 1024 * SIZE + left) * 1024 :])
+            matmul.set_tensor_b(
+                in_gm(y).reinterpret_cast(asc.int8)[(top // 1024 * SIZE + left) * 1024 :]
+            )
         for column in range(left, left + 1024, 256):
             place = (turn % slots * asc.get_block_num() + block) * 128 * 256
             slot = in_gm(sums).reinterpret_cast(asc.int32)[place:]

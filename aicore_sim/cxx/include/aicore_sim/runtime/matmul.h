@@ -23,6 +23,9 @@ struct MatmulCallBackFunc {
     static constexpr auto CopyA1Ptr = a, CopyB1Ptr = b;
 };
 
+template <TPosition position, TPosition, CubeFormat form, class T, bool transposed = false>
+struct SparseMatmulType : MatmulType<position, form, T, transposed> {};
+
 template <class T>
 struct GetMmDstType {
     using Type = std::conditional_t<aicore_sim::is_real<T>, float, int32_t>;
@@ -226,8 +229,7 @@ public:
     void SetLocalWorkspace(const Local<T> &) {}
     void SetSubBlockIdx(uint8_t index) { sub_block = index; }
     uint8_t GetSubBlockIdx() const { return sub_block; }
-    template <class T>
-    void SetSparseIndex(const T &) { AICORE_SIM_REFUSE(T, "a sparse Matmul"); }
+    void SetSparseIndex(const Global<uint8_t> &, AICORE_SIM_HERE) { not_simulated(here, "a sparse Matmul"); }
     // Kernels name these in branches for other chips.
     template <class... T>
     void SetAntiQuantScalar(const T &...) { not_simulated({}, "SetAntiQuantScalar"); }

@@ -39,10 +39,11 @@ def _with_cube(launch: Evidence) -> Iterator[Advice | None]:
     yield misaligned_gm(launch)
     halves = {is_cube_core(launch.timeline, n): launch.seen_from(n) for n in hardest_worked(launch)}
     cube, vector = halves[True], halves.get(False)
+    held_up = None
     if vector:
         limit_halves(launch, cube, vector)
+        yield (held_up := vector_bound(cube, vector))
         if vector.worth(vector.ceiling, "prediction"):
-            yield vector_bound(cube, vector)
             yield from (remedy(vector) for remedy in _FOR_A_VECTOR_CORE)
     yield from (remedy(cube) for remedy in _FOR_A_CUBE_CORE)
-    yield from tiling_advice(cube, vector)
+    yield from tiling_advice(cube, vector, held_up)

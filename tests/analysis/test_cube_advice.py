@@ -58,7 +58,7 @@ def recipe(advice):
         ("base-blocks", {"tile_m": 64, "tile_n": 64}),
         ("base-blocks", {"tile_k": 64, "l2": "warm"}),
         ("base-blocks", {"m": 200, "n": 328, "k": 448, "tile_m": 32, "step_k": 32}),
-        ("base-blocks", LARGE | {"tile_m": 64, "tile_n": 128}),
+        ("base-blocks", LARGE | {"m": 512, "tile_m": 64, "tile_n": 128}),
         ("idle-cores", {}),
         ("idle-cores", LARGE | {"cores": 8}),
         ("idle-cores", {"m": 256, "n": 512, "k": 4096, "cores": 24}),
@@ -312,7 +312,12 @@ ONE_STEP = {"step_k_a": 1, "step_k_b": 1, "depth_a1": 2, "depth_b1": 2}
         ("base-blocks", {"base_m": 64, "base_n": 64}, {}),
         ("base-blocks", {"base_m": 64, "base_n": 64, "served": True}, {}),
         ("base-blocks", {"config": NORM}, {"config": adv.get_mdl_config(en_unit_flag=True)}),
-        ("base-blocks", {"m": 6144, "n": 512, "cores": 24, "base_n": 64, **ONE_STEP}, {}),
+        ("base-blocks", {"m": 3072, "n": 256, "cores": 24, "base_n": 64, **ONE_STEP}, {}),
+        (
+            "repeated-load",
+            {"m": 128, "base_n": 64, "db_l0c": 2},
+            {"depth_a1": 16, "iterate_order": 1},
+        ),
         ("double-buffer", {"db_l0a": 1, "db_l0b": 1}, {}),
         ("double-buffer", {"base_n": 128, "k": 256}, {}),
         ("double-buffer", {"depth_a1": 4, "depth_b1": 4}, {"depth_a1": 8, "depth_b1": 8}),
@@ -328,12 +333,12 @@ def test_the_librarys_tiling_gains_what_it_says(kind, params, cure):
 
 @pytest.mark.parametrize("served", [False, True])
 def test_a_well_tuned_tiling_of_the_library_gets_no_advice(served):
-    assert with_library(m=6144, k=2048, cores=24, served=served).advice == []
+    assert with_library(m=6144, n=256, k=4096, cores=24, served=served).advice == []
 
 
 def iterated(sync, tiles=8, passes=4):
     """The vector cores take each tile of the library's result into UB."""
-    m, n, k = 256, 128 * tiles, 512
+    m, n, k = 256, 128 * tiles, 768  # too deep to stay in L1, which would be a further gain
     shape = {"m": m, "n": n, "k_a": k, "k_b": k, "single_core_k": k, "used_core_num": 2}
     shape |= {"single_core_m": m // 2, "single_core_n": n, "step_m": 1, "step_n": 1}
     shape |= {"base_m": 128, "base_n": 128, "base_k": 128, "db_l0a": 2, "db_l0b": 2, "db_l0c": 2}
@@ -363,3 +368,12 @@ def iterated(sync, tiles=8, passes=4):
 
     given = np.zeros((m, k), np.float16), np.zeros((k, n), np.float16)
     return aicore_sim.simulate(kernel, *given, *np.zeros((2, m, n), np.float32), values=False)
+
+
+@pytest.mark.parametrize("params", [{}, {"passes": 1}, {"tiles": 60}])
+def test_an_asynchronous_iterate_gains_what_it_says(params):
+    before, after = iterated(True, **params), iterated(False, **params)
+    advice = of_kind(before, "vector-bound")
+    assert "Iterate<false>" in advice.fix
+    assert_gains(advice, before, after)
+    assert of_kind(after, "vector-bound") is None

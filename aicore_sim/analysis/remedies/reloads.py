@@ -10,6 +10,7 @@ from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed, mo
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.traffic import GmCopy, Traffic
 from aicore_sim.program.access import merge_intervals
+from aicore_sim.program.op import Routine
 from aicore_sim.program.stream import Program
 from aicore_sim.report.advice import Advice
 
@@ -44,6 +45,8 @@ def repeated_load(run: Evidence) -> Advice | None:
     fix = f"load each part once and keep it until its last use: {listed(needs)}, which fits"
     if any(pipe.unit == "matrix" for pipe in run.pipes.values()):
         fix += ". In a Matmul tiling, depthA1 and depthB1 count the base blocks that L1 keeps"
+        if Routine.MATMUL_MESSAGE in run.routines:
+            fix += ", and IBShare lets both vector cores use one copy"
 
     def share(each: Evidence) -> float:
         rows = _repeats(each.traffic, each.block, spaces)

@@ -28,7 +28,10 @@ _SMALL = 64 * 128
 """Results of up to so many elements need more time to load than to multiply."""
 
 
-def tiling_advice(run: Evidence, vector: Evidence | None) -> Iterator[Advice | None]:
+def tiling_advice(
+    run: Evidence, vector: Evidence | None, held_up: Advice | None
+) -> Iterator[Advice | None]:
+    """The blocks are not blamed where the vector half explains most of the Cube's waiting."""
     if not (main := main_mmad(run)):
         return
     use = _Use(run, *main)
@@ -36,8 +39,11 @@ def tiling_advice(run: Evidence, vector: Evidence | None) -> Iterator[Advice | N
         return
     if vector and not any(len(vector.spans[pipe]) for pipe in vector.workers):
         vector = None
-    product = find_product(run)
-    yield from _other_tilings(use, product, vector) if product else _bounds(use)
+    explained = held_up.gain_us * run.chip.clock_mhz if held_up else 0.0
+    if product := find_product(run):
+        yield from _other_tilings(use, product, vector, explained)
+    else:
+        yield from _bounds(use, explained)
 
 
 class _Use:
@@ -79,24 +85,27 @@ class _Use:
         return run.advice("base-blocks", f"{summary} of the time", fix, marks, saved, estimate)
 
 
-def _bounds(use: _Use) -> Iterator[Advice | None]:
+def _bounds(use: _Use, explained: float) -> Iterator[Advice | None]:
     """For work whose shape is not known."""
     run = use.run
     if use.evenness < _EVEN and use.tiles > 1:
         fix = f"launch {use.cubes} blocks, and give each an equal share of the results"
         left = max(run.set_up + (run.end - run.set_up) * use.evenness, run.shared_floor)
         yield use.idle_cores(fix, run.end - left, "bound")
-    if use.work.m * use.work.n <= _SMALL and use.tiles >= 4:
+    unfed = _unfed(run, use.mmad)
+    if use.work.m * use.work.n <= _SMALL and use.tiles >= 4 and unfed > 2 * explained:
         fix = "multiply larger blocks, towards 128 x 256 (baseM and baseN in a Matmul tiling)"
-        yield use.base_blocks(fix, _unfed(run, use.mmad), "bound")
+        yield use.base_blocks(fix, unfed, "bound")
 
 
-def _other_tilings(use: _Use, product: Product, vector: Evidence | None) -> Iterator[Advice | None]:
+def _other_tilings(
+    use: _Use, product: Product, vector: Evidence | None, explained: float
+) -> Iterator[Advice | None]:
     """The best tiling for the cores that work now, and the best for the whole chip."""
     run, pipeline = use.run, Pipeline(use.run, product)
     # Vector cores that only wait for the result still have to hear of it afterwards.
-    end = run.end if vector else max(run.timeline.cores[peer].end for peer in run.peers)
-    now = end - run.lead_in + pipeline.launch(run.cores)
+    tail = run.end - max(run.timeline.cores[peer].end for peer in run.peers)
+    now = run.end - (0 if vector else tail) - run.lead_in + pipeline.launch(run.cores)
     estimate: Estimate = "bound" if vector else "prediction"
     here = _best(pipeline, use.working, now)
     wider = _best(pipeline, use.cubes, now) if use.working < _EVEN * use.cubes else None
@@ -108,8 +117,11 @@ def _other_tilings(use: _Use, product: Product, vector: Evidence | None) -> Iter
     if here and _beats_the_present(pipeline, product, use.work, here, use.working):
         saved = now - pipeline.cycles(here)
         if vector:
+            if here.m * here.n >= use.work.m * use.work.n:  # their last tile takes no less time
+                saved -= tail
             saved = min(saved, run.end - run.launch_wide(own_time(vector)))
-        yield use.base_blocks(_recipe(run, product, here), saved, estimate, product.loads)
+        if saved > 2 * explained:
+            yield use.base_blocks(_recipe(run, product, here), saved, estimate, product.loads)
     elif here and not wider and use.evenness < _EVEN and use.tiles > pipeline.turns(here):
         wider = here  # the blocks are good, but they are dealt out unevenly
     if wider:

@@ -45,8 +45,11 @@ def limit_halves(launch: Evidence, cube: Evidence, vector: Evidence) -> None:
     steps = cube.critical = vector.critical = launch.critical
     for half, other in (cube, vector), (vector, cube):
         on_path = int(lengths(steps)[np.isin(steps["core"], half.peers)].sum())
-        busiest = max(other.floor(pipe) - other.lead_in for pipe in other.workers)
-        half.ceiling = min(on_path, launch.end - other.launch_wide(busiest))
+        half.ceiling = min(on_path, launch.end - _busiest_pipe(other))
+
+
+def _busiest_pipe(run: Evidence) -> float:
+    return run.launch_wide(max(run.floor(pipe) - run.lead_in for pipe in run.workers))
 
 
 def vector_bound(cube: Evidence, vector: Evidence) -> Advice | None:
@@ -59,13 +62,14 @@ def vector_bound(cube: Evidence, vector: Evidence) -> Advice | None:
 
 def _taking_turns(cube: Evidence, vector: Evidence) -> Advice | None:
     stalls = cube.core.stalls[cube.core.stalls["cause"] == Stall.OTHER_CORES]
-    overlap = cube.end - cube.launch_wide(max(own_time(cube), own_time(vector)))
-    if len(stalls) < 2 or not vector.worth(min(overlap, cube.launch_wide(duration(stalls)))):
+    overlap = min(cube.end - _busiest_pipe(half) for half in (cube, vector))
+    # The time in which signals travel is saved too, and that belongs to neither half.
+    launch = cube.seen_from(cube.block)
+    if len(stalls) < 2 or not launch.worth(min(overlap, cube.launch_wide(duration(stalls)))):
         return None
     site = cube.timeline.sites[np.bincount(stalls["site"], lengths(stalls)).argmax()]
     kind = cube.core.kind
-    # The time in which signals travel is saved too, and that belongs to neither half.
-    return cube.seen_from(cube.block).advice(
+    return launch.advice(
         "vector-bound",
         "the Cube core and the vector cores take turns, each waiting for the other's tile",
         "let the Cube core work one tile further ahead, into another workspace. "

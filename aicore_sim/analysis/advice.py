@@ -1,7 +1,6 @@
 """What to change next, and what each change would gain."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from aicore_sim.analysis.kinds import cube_pipe, is_cube_core
 from aicore_sim.analysis.remedies.alignment import misaligned_gm
@@ -16,7 +15,7 @@ from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
 from aicore_sim.analysis.remedies.reloads import repeated_load
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
-from aicore_sim.program.timeline import Timeline
+from aicore_sim.program.timeline import L2State, Timeline
 from aicore_sim.report.advice import Advice
 
 _FOR_A_VECTOR_CORE = (double_buffer, bank_conflict, small_transfers, scalar_bound, repeated_load)
@@ -24,9 +23,7 @@ _FOR_A_VECTOR_LAUNCH = (*_FOR_A_VECTOR_CORE, misaligned_gm, core_imbalance, band
 _FOR_A_CUBE_CORE = (single_buffers, late_prefetch, repeated_load)
 
 
-def advise(
-    program: Program, timeline: Timeline, chip: Chip, l2: Literal["cold", "warm"]
-) -> list[Advice]:
+def advise(program: Program, timeline: Timeline, chip: Chip, l2: L2State) -> list[Advice]:
     """For each kind of core at most one piece of advice of each kind, the largest gain first."""
     if not all(stream.finished for stream in program.streams):
         return []

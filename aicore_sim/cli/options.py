@@ -100,7 +100,8 @@ class Common:
     ] = None
     timing_only: Annotated[bool, _option("--timing-only", help="Skip the values.")] = False
     l2: Annotated[
-        str, _option("--l2", metavar="cold|warm", help="Whether the tensors start in L2 (cold).")
+        str,
+        _option("--l2", metavar="STATE", help="L2 at the start: cold (default), warm or dirty."),
     ] = "cold"
     seed: Annotated[int, _option("--seed", metavar="N", help="Seeds the random inputs (0).")] = 0
     timeout: Annotated[

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,10 @@ from aicore_sim.program.op import Location
 
 MEAN_ERROR = 0.016
 """The model's mean error in `task_us` on the fitted runs, as a fraction; see docs/accuracy.md."""
+
+L2State = Literal["cold", "warm", "dirty"]
+"""How a launch finds L2: empty, as an earlier launch of it left it, or full of other data that is
+not yet written back."""
 
 
 class Stall(IntEnum):

@@ -92,6 +92,8 @@ class RunRecord:
     strict: bool = False
     """A warning fails it too. This is the reader's choice, so it is never saved."""
     matmul_tilings: list[MatmulTiling] = field(default_factory=list)
+    l2: str | None = None
+    """How the launch found L2. Runs that older releases saved do not say."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}

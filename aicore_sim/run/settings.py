@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal
+from typing import get_args
 
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import RULES
 
 MAX_BLOCKS = 65535
@@ -22,7 +23,7 @@ class Settings:
     chip: Chip
     cores: int | None = None
     """Blocks to launch; None leaves it to the target."""
-    l2: Literal["cold", "warm"] = "cold"
+    l2: L2State = "cold"
     values: bool = True
     seed: int = 0
     """Seeds random inputs, and the junk in fresh UB."""
@@ -46,8 +47,8 @@ class Settings:
             raise UsageError(f"cores must be a whole number, not {self.cores!r}")
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:
             raise UsageError(f"cores must be between 1 and {MAX_BLOCKS}, not {self.cores}")
-        if self.l2 not in ("cold", "warm"):
-            raise UsageError(unknown("L2 state", self.l2, ("cold", "warm")))
+        if self.l2 not in get_args(L2State):
+            raise UsageError(unknown("L2 state", self.l2, get_args(L2State)))
         for rule in sorted(self.ignore - RULES.keys()):
             raise UsageError(unknown("rule", rule, RULES))
         if self.seed < 0:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.machine.stream.recorder import NeedsCube
 from aicore_sim.program.kernel_type import MIXED
+from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.report.result import UB_SPACE, memory_use
 from aicore_sim.run.exits import exit_finding, exits_raised
@@ -63,7 +64,7 @@ def simulate(
     *args: Any,
     chip: str | os.PathLike[str] | Chip | None = None,
     cores: int | None = None,
-    l2: Literal["cold", "warm"] | None = None,
+    l2: L2State | None = None,
     values: bool | None = None,
     seed: int | None = None,
     timeout: float | None = None,
@@ -171,6 +172,7 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         params=launch.params,
         findings=journal.findings,
         timeline=time_program(program, settings.chip, l2=settings.l2),
+        l2=settings.l2,
         buffers=max(program.streams, key=lambda stream: stream.bytes_used(UB_SPACE)).buffers,
         ub_capacity=settings.chip.ub_bytes,
         values=settings.values,

@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from functools import lru_cache, partial
 from itertools import count, islice
-from typing import Literal
 
 import numpy as np
 from simpy import Environment
 
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
-from aicore_sim.program.timeline import Timeline
+from aicore_sim.program.timeline import L2State, Timeline
 from aicore_sim.timing.clock import Clock, Process
 from aicore_sim.timing.core import Core, Device
 from aicore_sim.timing.decode import Decoder
@@ -23,17 +22,18 @@ from aicore_sim.timing.units import UNITS, cost_of
 from aicore_sim.timing.units.scalar import run_scalar
 
 
-def time_program(program: Program, chip: Chip, *, l2: Literal["cold", "warm"] = "cold") -> Timeline:
-    """Replay `program` on `chip`. A warm L2 is as an earlier launch of the program left it."""
-    return Replay(Environment(), program, chip, warm=l2 == "warm").run()
+def time_program(program: Program, chip: Chip, *, l2: L2State = "cold") -> Timeline:
+    """Replay `program` on `chip`. `l2` is the state in which it finds L2."""
+    return Replay(Environment(), program, chip, l2=l2).run()
 
 
 class Replay:
-    def __init__(self, env: Environment, program: Program, chip: Chip, *, warm: bool) -> None:
+    def __init__(self, env: Environment, program: Program, chip: Chip, *, l2: L2State) -> None:
         self._env, self._program, self._chip = env, program, chip
         longest = max(map(len, program.streams), default=0)
         clock = Clock(env, len(program.streams), positions=longest + 1)
-        gm = GlobalMemory(chip, program.regions)
+        gm = GlobalMemory(chip, program.regions, dirty=l2 == "dirty")
+        warm = l2 == "warm"
         if warm:
             gm.warm(program)
         mixed = len({stream.kind for stream in program.streams}) > 1

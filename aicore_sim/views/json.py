@@ -22,6 +22,7 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "kernel": result.kernel,
         "chip": result.chip,
         "cores": result.cores,
+        "l2": result.l2,
         "params": plain(result.params),
         "tiling": plain(result.tiling),
         "matmul_tilings": [plain(each._asdict()) for each in result.matmul_tilings],

@@ -70,7 +70,7 @@ def run(*streams, block=AIC, chip=CHIP, l2="cold", env=None):
     for index, stream in enumerate(launch.streams):
         stream.block, place = divmod(index, len(block))
         stream.kind, stream.sub_block = block[place]
-    return Replay(env or Environment(), launch, chip, warm=l2 == "warm").run()
+    return Replay(env or Environment(), launch, chip, l2=l2).run()
 
 
 def mmad(m=64, n=64, k=96, bits=16, hf32=False):

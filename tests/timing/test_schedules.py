@@ -136,6 +136,18 @@ def test_evicting_dirty_lines_takes_hbm_time():
     assert work(timeline, MTE2, "contention") == [(4096 * 2 // 32,)]
 
 
+def test_a_dirty_l2_writes_back_a_sector_for_each_that_comes_in():
+    # A write-back costs two reads, and HBM moves 32 bytes a cycle.
+    timeline = run([load(), barrier(MTE2), load()], l2="dirty")
+    assert work(timeline, MTE2, "contention") == [(1024 * 2 // 32,), (0,)]
+    assert run([store()], l2="dirty").task_us > run([store()]).task_us
+
+
+def test_a_dirty_l2_has_only_its_own_size_to_write_back():
+    timeline = run([load(0, 4096), barrier(MTE2), load(4096)], l2="dirty")
+    assert work(timeline, MTE2, "contention") == [(ROUND.l2_bytes * 2 // 32,), (0,)]
+
+
 def test_a_bypassing_load_never_hits_and_pays_for_each_burst():
     assert spans(run([load(bypass_l2=True)], l2="warm"), MTE2) == [(1, 1 + 1088 // 32 + 100)]
 

@@ -65,7 +65,7 @@ class NoLookahead(LoadPort):
 
 
 def outcome(streams, chip, env):
-    timeline = Replay(env, program(*streams), chip, warm=False).run()
+    timeline = Replay(env, program(*streams), chip, l2="cold").run()
     tables = ("spans", "stalls", "handoffs", "leases", "links", "calls")
     rows = [[getattr(core, name).tolist() for name in tables] for core in timeline.cores]
     return rows, timeline.sites, timeline.task_us
@@ -166,6 +166,6 @@ def test_a_group_is_read_once_however_many_cores_await_it():
         *([vector(10 * core), signal(V, core), await_tokens(S, 0, 1, 2, 3)] for core in range(4))
     )
     meeting.groups = [Counted(group) for group in meeting.groups]
-    timeline = Replay(Environment(), meeting, ROUND, warm=False).run()
+    timeline = Replay(Environment(), meeting, ROUND, l2="cold").run()
     assert [core.end for core in timeline.cores] == [1 + 10 + 30 + 2] * 4
     assert Counted.reads == 1

@@ -62,7 +62,7 @@ cramped = replace(REAL, cores=2, l2_bytes=1024, pipes=replace(REAL.pipes, copy_q
 @given(
     st.lists(st.lists(instructions, max_size=30), min_size=1, max_size=5),
     st.sampled_from([ROUND, REAL, cramped]),
-    st.sampled_from(["cold", "warm"]),
+    st.sampled_from(["cold", "warm", "dirty"]),
 )
 def test_spans_and_stalls_tile_every_pipe_of_any_program(streams, chip, l2):
     timeline = run(*streams, chip=chip, l2=l2)

@@ -19,7 +19,7 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.op import Kind, LibraryWork, Location, Op, Routine, VectorWork
 from aicore_sim.program.stream import Buffer, Program
-from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.program.timeline import L2State, Stall, Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Mark
 
@@ -39,7 +39,7 @@ class Evidence:
         program: Program,
         timeline: Timeline,
         chip: Chip,
-        l2: Literal["cold", "warm"],
+        l2: L2State,
         block: int | None = None,
     ) -> None:
         self.program, self.timeline, self.chip, self.l2 = program, timeline, chip, l2
@@ -192,7 +192,7 @@ class Evidence:
 
     @cached_property
     def fetch(self) -> float:
-        calls = {op.call for op, _ in self.executed} if self.l2 == "cold" else ()
+        calls = {op.call for op, _ in self.executed} if self.l2 != "warm" else ()
         return len(calls) * self.chip.scalar.fetch_ns * self.chip.clock_mhz / 1000
 
     @cached_property
@@ -209,6 +209,8 @@ class Evidence:
         chip, memory = self.chip, self.chip.memory
         per_ns = chip.clock_mhz / 1000
         evicted = max(self.traffic.footprints[1] - chip.l2_bytes, 0)
+        if self.l2 == "dirty":  # the kernel's sectors push out what was there
+            evicted += min(max(self.traffic.footprints), chip.l2_bytes)
         hbm_bytes = self.fetched + evicted * memory.write_back_cost
         l2_bytes = self.traffic.loaded + self.traffic.stored * memory.l2_write_cost
         return {

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Program
+from aicore_sim.program.timeline import L2State
 from aicore_sim.timing import time_program
 
 MODEL_INSTRUCTIONS = 1600
@@ -21,7 +21,6 @@ LIKENESS = 1.15
 """How far the share of the time that a fault costs may differ between a model and its launch."""
 _SMALLER = 20
 """How many times smaller than its launch the model of one block is, at the least."""
-_L2_STATES: tuple[Literal["cold", "warm"], ...] = ("cold", "warm")
 
 Change = Callable[[Program, Chip], tuple[Program, Chip]]
 Fault = Callable[[Evidence], float]
@@ -63,7 +62,8 @@ def _saved_on_one_block(run: Evidence, change: Change, fault: Fault) -> float | 
     the time that the block really took.
     """
     program, chip, core, share = _one_block(run)
-    cold, warm = (timed(program, chip, l2, core) for l2 in _L2_STATES)
+    cold = timed(program, chip, "dirty" if run.l2 == "dirty" else "cold", core)
+    warm = timed(program, chip, "warm", core)
     if share < 1 and not 1 / LIKENESS < fault(cold) / (share * fault(run) or 1) < LIKENESS:
         return None
     ends = (each.end for each in run.timeline.cores if each.block == run.core.block)
@@ -82,9 +82,7 @@ def _saved_on_one_block(run: Evidence, change: Change, fault: Fault) -> float | 
     return run.launch_wide(saved * real / mixed / share)
 
 
-def timed(
-    program: Program, chip: Chip, l2: Literal["cold", "warm"], block: int | None = None
-) -> Evidence:
+def timed(program: Program, chip: Chip, l2: L2State, block: int | None = None) -> Evidence:
     return Evidence(program, time_program(program, chip, l2=l2), chip, l2, block)
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from aicore_sim.analysis.kinds import all_pipes, cube_pipe
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
+from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate.measurement import Measurement, Times
 from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
@@ -39,7 +40,7 @@ class MeasuredKernel(_Table):
     inputs: dict[str, str] = Field(default_factory=dict)
     args: Words = Field(default_factory=list)
     cores: int | None = None
-    l2: Annotated[Literal["cold", "warm"] | None, Lower] = None
+    l2: Annotated[L2State | None, Lower] = None
     run: int | None = Field(None, ge=0)
     profile: Words = Field(default_factory=list)
     op: str | None = None

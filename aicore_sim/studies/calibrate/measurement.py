@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from aicore_sim.arch.architecture import Pipe
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program
+from aicore_sim.program.timeline import L2State
 from aicore_sim.timing import time_program
 
 # How much the time of each sort of pipe counts, against 1 for the task.
@@ -30,7 +31,7 @@ class Measurement:
     name: str
     program: Program = field(repr=False)
     chip: Chip = field(repr=False)
-    l2: Literal["cold", "warm"]
+    l2: L2State
     task_us: float
     pipe_us: Mapping[str, float]
     """Busy times by the pipe's name, as the mean over the cores. Any pipe may be left out."""

@@ -121,7 +121,7 @@ class Port:
 
 
 class GlobalMemory:
-    def __init__(self, chip: Chip, regions: Sequence[Region]) -> None:
+    def __init__(self, chip: Chip, regions: Sequence[Region], *, dirty: bool = False) -> None:
         self._sector, self._row = chip.arch.gm.sector_bytes, chip.arch.gm.row_bytes
         self._issue_cycles = chip.copy.issue_cycles
         self._same_row_cost = 1 + chip.memory.same_address_cost
@@ -130,7 +130,7 @@ class GlobalMemory:
         self._demands = [lru_cache(maxsize=4096)(port.demand) for port in ports]
         self._bus = Channel(chip.clock_mhz / 1000 / (chip.l2_gb_per_s * chip.memory.l2_efficiency))
         self._hbm = Hbm(chip)
-        self._l2 = L2(chip.l2_bytes, self._sector, regions)
+        self._l2 = L2(chip.l2_bytes, self._sector, regions, dirty=dirty)
         self._in_flight: dict[tuple[int, int], tuple[int, float]] = {}
         """By a copy's first row: the stream that last asked for it, and when that copy ends."""
         self._in_flight_limit = 16 * chip.cores

@@ -40,9 +40,13 @@ _LEAVE = _transition(lambda state: state - 1 if state & _COUNT > 1 else _ABSENT)
 class L2:
     """A byte for each sector, so that a whole copy is looked up by a few calls on a bytearray."""
 
-    def __init__(self, nbytes: int, sector: int, regions: Sequence[Region]) -> None:
+    def __init__(
+        self, nbytes: int, sector: int, regions: Sequence[Region], *, dirty: bool = False
+    ) -> None:
         self._sector = sector
         self._room = nbytes // sector
+        self._stale = self._room if dirty else 0
+        """Dirty sectors from before the launch. They are the oldest, so they leave first."""
         self._states = {
             space: bytearray(-(-region.nbytes // sector)) for space, region in enumerate(regions)
         }
@@ -64,9 +68,10 @@ class L2:
             if last <= len(states):
                 if absent := states.count(_ABSENT, first, last):
                     states[first:last] = _PRESENT * (last - first)
-                return last - first, absent, 0
+                return last - first, absent, self._evict_stale(absent) if self._stale else 0
         before = self._change(access, transitions[write])
-        absent, written_back = before.count(_ABSENT), 0
+        absent = before.count(_ABSENT)
+        written_back = self._evict_stale(absent)
         self._room -= absent
         while self._room < 0:
             left = self._change(queue.popitem(last=False)[0], _LEAVE)
@@ -74,6 +79,11 @@ class L2:
             self._room += left.count(1) + dirty
             written_back += dirty
         return len(before), absent, written_back
+
+    def _evict_stale(self, sectors: int) -> int:
+        evicted = min(sectors, self._stale)
+        self._stale -= evicted
+        return evicted
 
     def _change(self, access: Rows, transition: bytes) -> bytearray:
         """Take the sectors through `transition`, and return the states that they had."""

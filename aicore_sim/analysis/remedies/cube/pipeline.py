@@ -169,7 +169,7 @@ class Pipeline:
         hit, miss = (sum(self._held(each.op, missed) for each in loads) for missed in (0, 1))
         distinct = whole.batch * (whole.m + whole.n) * whole.k * whole.a.bits / 8
         loaded = tiles * (m + n) * whole.k * whole.a.bits / 8
-        fetched = distinct if self._run.l2 == "cold" else max(distinct - chip.l2_bytes, 0)
+        fetched = distinct if self._run.l2 != "warm" else max(distinct - chip.l2_bytes, 0)
         load = hit + (miss - hit) * fetched / loaded
         split = self._held(self._split(_A, m * k)) + self._held(self._split(_B, k * n))
         multiply = self._held(self._mmad(m, n, k))

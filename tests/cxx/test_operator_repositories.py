@@ -133,12 +133,23 @@ else()
     add_ops_compile_options(OP_NAME RampUp OPTIONS -DEXTRA=7)
 endif()
 add_kernel_sources(KERNEL_SRC arch35/steps.cpp COMPUTE_UNITS ascend950 AUTO_SYNC false)
+target_include_directories(optiling PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/../../tuned ${TOOLKIT}/usr)
+"""
+
+TUNED = """
+#include <nlohmann/json.hpp>
+#include "register/tuning_tiling_registry.h"
+BEGIN_TUNING_TILING_DEF(Tuned)
+TUNING_TILING_DATA_FIELD_DEF(int, slope);
+END_TUNING_TILING_DEF
+inline bool NeverCalled(const nlohmann::json &info) { return info.is_number_unsigned(); }
 """
 
 FILES = {
     "common/inc/util/math_util.h": "int Slope();\n",  # we have a header of this name too
     "common/inc/op_kernel/platform.h": "constexpr int SIGN = -1;\n",
-    "common/src/slope.cpp": "int Slope() { return 2; }\n",
+    "common/src/slope.cpp": '#include "tuned.h"\nint Slope() { return Tuned().slope + 2; }\n',
+    "tuned/tuned.h": TUNED,
     "common/src/unneeded.cpp": BROKEN,
     "shared/ramp_base/op_host/ramp_base_tiling.cpp": TILING.replace("../../", "math/"),
     "shared/ramp_base/op_host/ramp_down_tiling.cpp": BROKEN,

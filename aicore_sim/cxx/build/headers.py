@@ -25,7 +25,7 @@ _ALIASES = {
     "aclnn/opdev/platform.h": r"opdev/platform\.h",
     "aclnn/opdev/numbers.h": r"(aclnn/)?opdev/(bfloat16|fp16_t)\.h",
     "op_common/atvoss/tiling.h": r"(op_common/)?atvoss/(\w+/\w+_tiling|elewise/\w+_struct)\.h",
-    "toolchain/slog.h": r"(toolchain/|base/)?(slog|[ad]log_pub|log_types)\.h",
+    "toolchain/slog.h": r"(toolchain/|base/)?(slog|[ad]log_pub|log_types)\.h|(mmpa/)?mmpa_api\.h",
     "base/err_msg.h": r"(\w+/)*(error_manager|err_msg|err_mgr)\.h",
     "aicore_sim/host/ops_log.h": r"(error/ops_error|err/ops_err|log/ops_log|op_log|error_util)\.h"
     r"|(tiling_base/)?error_log\.h",

@@ -31,6 +31,7 @@ _NO_OVERLOAD = re.compile(
 _INCOMPLETE = re.compile(
     r"(?:incomplete type|undefined template) '(?:const |class |struct )*([\w:]+)"
 )
+_JSON = re.compile(r"nlohmann::json\b|'(const )?json\b")
 
 _CLOSED_SCOPES = re.compile(
     r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Impl|AscendCUtils|Hccl\w*|Te|Conv\w*)\b"
@@ -55,6 +56,8 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
         return f"the header {header[1]}"
     if (incomplete := _INCOMPLETE.search(message)) and _CLOSED_SCOPES.match(incomplete[1]):
         return incomplete[1]
+    if _JSON.search(message) and "aicore_sim/host/json.h" in unit.text:
+        return "this use of nlohmann::json"
     if call := _NO_OVERLOAD.search(message):
         return _lacking_overload(call["name"], call["count"], bool(call["member"]))
     scope, name = _missing(message)

@@ -34,6 +34,8 @@ class Recipe:
     kernel_file: str | None = None
     options: list[str] = field(default_factory=list)
     """The kernel compiler's."""
+    host_includes: list[Path] = field(default_factory=list)
+    """The folders that it puts on the path of its tiling code, less the toolkit's."""
     named_files: set[Path] = field(default_factory=set)
 
     @property
@@ -67,6 +69,10 @@ def read_recipe(folder: Path) -> Recipe:
                 recipe.options += " ".join(given.get("OPTIONS", words)).split()
                 if _lower(given.get("AUTO_SYNC", [])) == ["false"]:
                     recipe.options.append(_NO_AUTO_SYNC)
+            if command == "target_include_directories" and words[:1] == ["optiling"]:
+                recipe.host_includes += (
+                    Path(word) for word in words if word.startswith(f"{part}/")
+                )
             if part == folder:
                 recipe.named_files.update(folder / word for word in words if "op_host/" in word)
     return recipe

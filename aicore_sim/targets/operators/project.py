@@ -26,7 +26,8 @@ from aicore_sim.targets.operators.repository import Repository
 _SOURCES = (".cpp", ".cc", ".asc")
 _HEADERS = (".h", ".hpp")
 _CLOSED_LIBRARIES = INCLUDE / "aicore_sim" / "host" / "closed"
-"""Our sources for the parts of the toolkit that ops-nn links with."""
+"""Our sources for the parts of the toolkit that ops-nn links with, and the headers that
+a repository may have no copy of."""
 _PARTS = ("op_host", "op_kernel", "")
 _CHIP_FOLDERS = ("arch22", "arch32", SOC)
 _OTHER_CHIPS = r"arch(?!22|32)\d\d|(ascend)?(950|910_95|310[pb]?)|kirin\w*|regbase|simt|apt"
@@ -111,7 +112,8 @@ class Project:
             if home != self.repository.operator
         ]
         shared = (_files_in(folder, _SOURCES) for folder in self.repository.shared_sources)
-        ours = _files_in(_CLOSED_LIBRARIES, _SOURCES) if self.repository.above else []
+        declares_them = any((folder / "op_host").is_dir() for folder in self.repository.shared)
+        ours = _files_in(_CLOSED_LIBRARIES, _SOURCES) if declares_them else []
         return [*ours, *chain(*(Project(home).own_host_sources for home in homes), *shared)]
 
     def kernel_sources(self, operator: str, stem: str | None) -> list[Path]:
@@ -139,7 +141,8 @@ class Project:
     def includes(self, part: str, files: Iterable[Path]) -> tuple[Path, ...]:
         """The folders in which these sources of op_host or op_kernel find their headers."""
         moved = self._reach(part, files)[1]
-        return *self._folders(part), *forwarding_folders(moved, self.repository.root)
+        forwarding = forwarding_folders(moved, self.repository.root)
+        return *self._folders(part), *forwarding, _CLOSED_LIBRARIES
 
     def needs(self) -> set[Path]:
         """Every file that a build of it may read."""
@@ -165,7 +168,9 @@ class Project:
     def _folders(self, part: str) -> list[Path]:
         repository = self.repository
         shared = repository.host_includes if part == "op_host" else repository.kernel_includes
-        return [*dict.fromkeys(self.folder / each for each in (part, *_PARTS)), *shared]
+        named = self.recipe.host_includes if part == "op_host" else []
+        own = (self.folder / each for each in (part, *_PARTS))
+        return list(dict.fromkeys((*own, *shared, *named)))
 
     def _reach(self, part: str, files: Iterable[Path]) -> tuple[set[Path], dict[str, Path]]:
         homes = (self.repository.operator, *self.dependencies)

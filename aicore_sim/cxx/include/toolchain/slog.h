@@ -54,3 +54,11 @@ int32_t AlogRecord(uint32_t module, uint32_t, int32_t level, const char *format,
 {
     return DlogRecord(module, level, format, values...), 0;
 }
+
+// A repository's build defines these for its own logging macros.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif
+
+inline int mmGetTid() { return 0; }

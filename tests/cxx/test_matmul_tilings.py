@@ -79,6 +79,13 @@ __global__ __aicore__ void product(GM_ADDR a, GM_ADDR c, TCubeTiling tiling)
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
     multiply(a, a, c, tiling);
 }}
+using Half = matmul::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;
+constexpr MatmulShapeParams SHAPES{{0, 0, 0, 128, 256, 64}};
+constexpr auto FIXED = matmul::GetMatmulApiTiling<Half, Half, Half, Half>(
+    GetMMConfig<MatmulConfigMode::CONFIG_MDL>(SHAPES));
+static_assert(FIXED.cfg.doMultiDataLoad && FIXED.baseN == 256 && FIXED.singleCoreM == -1);
+static_assert(FIXED.depthA1 == 2 * FIXED.stepKa && FIXED.dbL0B == 2 && FIXED.dbL0C == 1);
+static_assert(FIXED.depthA1 * 16 + FIXED.depthB1 * 32 < 512);  // KiB of L1, beside the bias
 int main()
 {{
     {TILER}

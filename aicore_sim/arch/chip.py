@@ -148,6 +148,8 @@ class Chip(_Section):
     memory_bytes: int = _number(1, 2**50)
     l2_gb_per_s: float = _rate()
     hbm_gb_per_s: float = _rate()
+    calibration_error: float | None = _number(most=10**15, default=None)
+    """The relative error that `calibrate` was left with. No range of times is narrower."""
     launch: LaunchTiming
     scalar: ScalarTiming
     pipes: PipeTiming

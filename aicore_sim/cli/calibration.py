@@ -49,6 +49,7 @@ def calibrate(
     It starts from --chip, and by default fits the numbers that the measurements determine.
     """
     from aicore_sim.studies.calibrate import determined, fit
+    from aicore_sim.studies.calibrate.doubts import doubts
     from aicore_sim.studies.calibrate.file import WrongKernelError, measure
     from aicore_sim.studies.calibrate.parameters import require_fittable
     from aicore_sim.studies.calibrate.report import chip_file, json_entry, summary
@@ -94,6 +95,9 @@ def calibrate(
     else:
         for line in (*summary(fitted), f"Wrote {out}; use it with --chip."):
             print(printable(line, sys.stdout.encoding))
+    sys.stdout.flush()
+    for doubt in doubts(fitted):
+        report.print_warning(doubt)
     return 0
 
 

@@ -7,13 +7,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from aicore_sim.analysis.ranking import best_row
 from aicore_sim.arch.chip import bundled_chips, load_chip
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli import files, options, report
 from aicore_sim.cli.strict import judge, with_warnings_failed
 from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
-from aicore_sim.studies.sweep import Point, Sweep, best_row, run_points
+from aicore_sim.studies.sweep import Point, Sweep, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
 from aicore_sim.views.result import Result
@@ -203,6 +204,7 @@ def compare(
         attributes={**sweep.attributes, **options.lists("--attr", common.attributes)},
         chips=options.split_list("--chip", common.chip) or sweep.chips,
         cores=counts or sweep.cores,
+        l2=None if common.l2 else sweep.l2,
     )
     points = sweep.points(bindings, settings)
     with report.stdout_reserved(common.as_json):
@@ -215,9 +217,8 @@ def compare(
     trials = with_warnings_failed(trials) if strict else trials
     objections = judge(strict, rows, trials=trials)
     best = best_row(rows)
-    ok = (
-        best is not None and objections.ok and smallest_failure(trials) is None and not interruption
-    )
+    correct = any(row.ok for row in rows)
+    ok = correct and objections.ok and smallest_failure(trials) is None and not interruption
     more = objections.json_keys | (report.edge_keys(trials) if edge_shapes else {})
     if interruption:
         report.print_note(interruption)

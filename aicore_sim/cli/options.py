@@ -100,9 +100,9 @@ class Common:
     ] = None
     timing_only: Annotated[bool, _option("--timing-only", help="Skip the values.")] = False
     l2: Annotated[
-        str,
+        str | None,
         _option("--l2", metavar="STATE", help="L2 at the start: cold (default), warm or dirty."),
-    ] = "cold"
+    ] = None
     seed: Annotated[int, _option("--seed", metavar="N", help="Seeds the random inputs (0).")] = 0
     timeout: Annotated[
         float | None,
@@ -147,7 +147,7 @@ class Common:
             load_chip(DEFAULT_CHIP if self.chip is None else self.chip),
             chip_given=self.chip is not None,
             cores=None if self.cores is None else whole_number("--cores", self.cores),
-            l2=cast(Any, self.l2.lower()),
+            l2=cast(Any, ("cold" if self.l2 is None else self.l2).lower()),
             values=not self.timing_only,
             seed=self.seed,
             timeout=self.timeout,

@@ -120,6 +120,10 @@ def print_note(message: str) -> None:
     _print_aside(f"note: {message}")
 
 
+def print_warning(message: str) -> None:
+    _print_aside(f"warning: {message}")
+
+
 def _print_aside(text: str) -> None:
     """A message quotes users' names and files, which must not steer the terminal."""
     from aicore_sim.views.wording import printable

@@ -21,6 +21,7 @@ def expose(core: Core, buffer: Allocation) -> None:
     whole = Access(buffer.memory.space, buffer.start, buffer.end - buffer.start)
     buffer.memory.store(whole, buffer.memory.load(whole)[0].copy(), None)
     core.report("not-simulated", _summary(buffer.name))
+    core.device.journal.omissions.add(_UNTIMED)
 
 
 def ub_offset(core: Core, address: int) -> int:
@@ -49,6 +50,10 @@ def raw_writes_noted(device: Device) -> Iterator[None]:
                 memory.tags[unwritten], changed = CLEAN, True
         if changed:
             device.journal.add("not-simulated", _summary(device.gm.regions[memory.space].name))
+            device.journal.omissions.add(_UNTIMED)
+
+
+_UNTIMED = "accesses through raw pointers are not timed"
 
 
 def _summary(name: str) -> str:

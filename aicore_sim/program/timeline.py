@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import Pipe, load_architecture
 from aicore_sim.program.op import Location
 
-MEAN_ERROR = 0.016
-"""The model's mean error in `task_us` on the fitted runs, as a fraction; see docs/accuracy.md."""
-
 L2State = Literal["cold", "warm", "dirty"]
 """How a launch finds L2: empty, as an earlier launch of it left it, or full of other data that is
 not yet written back."""

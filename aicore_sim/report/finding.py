@@ -71,6 +71,8 @@ class Journal:
         self._stoppers: set[Fault] = set()
         self.noted = 0
         """How often `add` has been called."""
+        self.omissions: set[str] = set()
+        """What the launch's time leaves out, as phrases. Silencing a rule does not hide them."""
 
     def add(
         self,

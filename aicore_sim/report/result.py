@@ -9,9 +9,13 @@ from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.profile import Profile
+from aicore_sim.report.uncertainty import Uncertainty
+from aicore_sim.report.workload import Workload
 
 UB_SPACE = -1
 """An architecture's first memory, which is the one that `ub_bytes` reports."""
+STOPPED = "the kernel did not reach its end"
+_STOPPING_RULES = ("timeout", "crash", "deadlock")
 
 
 class Comparison(NamedTuple):
@@ -95,6 +99,12 @@ class RunRecord:
     l2: str | None = None
     """How the launch found L2. Runs that older releases saved do not say."""
 
+    uncertainty: Uncertainty | None = None
+    """Of the model that timed it. Runs that older releases saved do not say."""
+    omissions: list[str] = field(default_factory=list)
+    """Why its time is not the whole launch's, even if the findings that say so are ignored."""
+    workload: Workload = field(default_factory=Workload)
+
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}
         """The arrays that an operator launched from Python has written. They are never saved."""
@@ -124,6 +134,22 @@ class RunRecord:
     def task_us(self) -> float:
         """Microseconds with the launch overhead, as the profiler's Task Duration."""
         return self.timeline.task_us
+
+    @property
+    def task_us_range(self) -> tuple[float, float] | None:
+        """Between these, four measurements of Task Duration in five should lie."""
+        if not self.task_us:
+            return 0.0, 0.0
+        return self.uncertainty.around(self.task_us) if self.uncertainty else None
+
+    @property
+    def incomplete(self) -> str | None:
+        """Why `task_us` and its range do not cover the whole launch, or None if they do."""
+        if not self.task_us:
+            return "the kernel did not run"
+        errors = (finding.rule for finding in self.findings if finding.severity == "error")
+        stopped = [STOPPED for rule in errors if rule in _STOPPING_RULES]
+        return "; ".join(dict.fromkeys(stopped + self.omissions)) or None
 
     @property
     def ub_bytes(self) -> int:

@@ -25,7 +25,9 @@ from aicore_sim.machine.stream.recorder import NeedsCube
 from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import Finding, Journal
-from aicore_sim.report.result import UB_SPACE, memory_use
+from aicore_sim.report.result import STOPPED, UB_SPACE, memory_use
+from aicore_sim.report.uncertainty import LEFT_OUT
+from aicore_sim.report.workload import find_workload
 from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
@@ -161,6 +163,7 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         return untimed_result(launch.name, launch.params, [exit_finding(stop)], settings)
     if not (finished := all(stream.finished for stream in program.streams)):
         journal.note_stop()
+        journal.omissions.add(STOPPED)
     progress.tell("checking and timing")
     check_program(program, journal)
     comparisons = []
@@ -173,6 +176,9 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         findings=journal.findings,
         timeline=time_program(program, settings.chip, l2=settings.l2),
         l2=settings.l2,
+        uncertainty=LEFT_OUT.widened(settings.chip.calibration_error or 0),
+        omissions=sorted(journal.omissions),
+        workload=find_workload(program, launch.arguments, launch.outputs),
         buffers=max(program.streams, key=lambda stream: stream.bytes_used(UB_SPACE)).buffers,
         ub_capacity=settings.chip.ub_bytes,
         values=settings.values,

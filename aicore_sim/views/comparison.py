@@ -10,10 +10,10 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from aicore_sim.analysis.kinds import is_mixed, slowest_by_kind
-from aicore_sim.program.timeline import MEAN_ERROR
 from aicore_sim.report.result import RunRecord
+from aicore_sim.report.uncertainty import TIE_MARGIN
 from aicore_sim.views.json import plain
-from aicore_sim.views.standings import Standing, speedups, standings
+from aicore_sim.views.standings import Standing, speedups, standings, verdicts
 from aicore_sim.views.text import microseconds, say
 from aicore_sim.views.usage import core_usage, shown_memories
 from aicore_sim.views.wording import (
@@ -25,9 +25,21 @@ from aicore_sim.views.wording import (
     overfull,
     printable,
     spreadsheet_text,
+    time_range,
 )
 
-TIES = f"within the model's error ({MEAN_ERROR:.1%}) of the best"
+TIES = f"within {TIE_MARGIN:.0%} of the best, which the model cannot tell apart"
+RANGES = "Four measurements on a card in five should lie within the range."
+BASELINE = "Speed-up and why are in task time, against the first ok row of the same size."
+MARKS = {
+    "best": ("*", "bold green", ""),
+    "best of size": ("+", "green", "the best of another size; the best row is of the largest"),
+    "tie": ("=", "green", f"tie: {TIES}"),
+    "other size": ("~", "", "other work than the best row's, so no rival of it"),
+    "less work": ("<", "yellow", "writes far less than others with its tensors, so never the best"),
+    "incomplete": ("!", "yellow", "its time is incomplete, so never the best"),
+}
+"""For each of a row's verdicts: its sign in the table, its style and its key."""
 
 
 class Columns(NamedTuple):
@@ -56,7 +68,7 @@ def print_comparison(results: Sequence[RunRecord], best: int | None, console: Co
     shared, varying = configurations(results)
     names = list(varying[0]) if varying else []
     columns = find_columns(results)
-    titles = ["cycles", f"task {microseconds(console)}", "speed-up", *columns.memories]
+    titles = ["cycles", f"task {microseconds(console)}", "range", "speed-up", *columns.memories]
     table = [[*names, *titles, *columns.pipes]]
     for result, settings, speedup in zip(results, varying, speedups(results), strict=True):
         table.append([*map(str, settings.values()), *figures(result, speedup, columns)])
@@ -67,31 +79,33 @@ def print_comparison(results: Sequence[RunRecord], best: int | None, console: Co
             table = [row[:spare] + row[spare + 1 :] for row in table]
             header, *lines = _lay_out(table, console)
 
-    places = standings(results, best)
+    places, words = standings(results, best), verdicts(results, best)
     if shared:
         say(console, (assignments(shared), "bold"))
         console.print()
     say(console, (f"  {header}", "bold"))
     for index, (result, line) in enumerate(zip(results, lines, strict=True)):
-        if index == best:
-            say(console, (f"* {line}", "bold green"))
-        elif places[index].tie:
-            say(console, (f"= {line}", "green"))
+        if words[index]:
+            sign, style, _ = MARKS[words[index]]
+            say(console, (f"{sign} {line}", style))
         elif result.ok:
             say(console, f"  {line}")
         else:
             say(console, f"  {line}  ", (excuse(result), "red"))
     console.print()
-    _print_reasons(varying, places, console)
+    _print_reasons(results, places, console)
     if best is None:
-        say(console, ("No configuration ran without errors.", "red"))
+        say(console, (no_best(results), "red"))
     else:
-        say(console, (f"* best: {assignments(varying[best]) or 'the first run'}", "green"))
-        if any(place.tie for place in places):
-            say(console, (f"= tie: {TIES}", "green"))
-        say(
-            console, ("Speed-up and why are in task time, against the first row that is ok.", "dim")
-        )
+        sizes = {place.size for place, row in zip(places, results, strict=True) if row.ok}
+        among = " of the largest size" if len(sizes) > 1 else ""
+        say(console, (f"* best{among}: {assignments(varying[best]) or 'the first run'}", "green"))
+    for word, (sign, style, key) in MARKS.items():
+        if key and word in words:
+            say(console, (f"{sign} {key}", style))
+    if any(result.ok for result in results):
+        say(console, (RANGES, "dim"))
+        say(console, (BASELINE, "dim"))
         say(console, ("Percentages are the busy shares of the slowest core's pipes.", "dim"))
 
 
@@ -103,6 +117,7 @@ def comparison_csv(results: Sequence[RunRecord], best: int | None) -> str:
     sizes = [f"{name.lower()}_bytes" for name in columns.memories]
     timing = ["cycles", "task_us", "speedup", *(f"{name}_busy_ratio" for name in columns.pipes)]
     outcome = ["ok", "best", *sizes, *timing, "error", *Standing._fields]
+    outcome += ["incomplete", "task_us_low", "task_us_high"]
     places = standings(results, best)
     rows: list[list[object]] = [
         [*(f"param.{name}" if name in outcome else name for name in names), *outcome]
@@ -118,31 +133,48 @@ def comparison_csv(results: Sequence[RunRecord], best: int | None) -> str:
         else:
             error = first_error(result)
             row += [*(None for _ in timing), f"{error.rule}: {error.summary}"]
-        rows.append([*row, *places[index]])
+        ends = result.task_us_range if result.ok else None
+        row += [*places[index], result.incomplete]
+        rows.append(row + ([round(end, 4) for end in ends] if ends else [None, None]))
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 
-def _print_reasons(
-    varying: list[dict[str, object]], places: list[Standing], console: Console
-) -> None:
+def _print_reasons(results: Sequence[RunRecord], places: list[Standing], console: Console) -> None:
     """A table of its own, since the figures leave no room for words in 80 columns."""
-    rows = [(row, place) for row, place in zip(varying, places, strict=True) if place.why]
+    _, varying = configurations(results)
+    notes = map(reasons, results, places)
+    rows = [row for row in zip(varying, places, notes, strict=True) if row[-1]]
     if not rows:
         return
-    table = [list(varying[0]), *([*map(str, row.values())] for row, _ in rows)]
+    table = [list(varying[0]), *([*map(str, row.values())] for row, *_ in rows)]
     header, *lines = _lay_out(table, console)
     say(console, (f"  {header}  why", "bold"))
     margin = cell_len(header)
     room = max(console.width - margin - 4, 30)
-    for line, (_, place) in zip(lines, rows, strict=True):
-        for note in place.notes:
+    for line, (_, place, phrases) in zip(lines, rows, strict=True):
+        for note in phrases:
             style = "yellow" if note == place.no_effect else ""
             for part in textwrap.wrap(note, room, subsequent_indent="  "):
                 say(console, f"  {line}  ", (part, style))
                 line = " " * margin
     console.print()
+
+
+def reasons(result: RunRecord, place: Standing) -> list[str]:
+    """What there is to say of a correct row: why it is out of the race, or why it differs."""
+    if not result.ok:
+        return []
+    if result.incomplete:
+        return [f"incomplete: {result.incomplete}"]
+    return place.notes or ([place.work_differs] if place.work_differs else [])
+
+
+def no_best(results: Sequence[RunRecord]) -> str:
+    if any(result.ok for result in results):
+        return "No correct configuration has a complete time, so none is the best."
+    return "No configuration ran without errors."
 
 
 def figures(result: RunRecord, speedup: float | None, columns: Columns) -> list[str]:
@@ -152,6 +184,7 @@ def figures(result: RunRecord, speedup: float | None, columns: Columns) -> list[
     return [
         f"{result.cycles:,}",
         f"{result.task_us:,.2f}",
+        time_range(result, "-"),
         f"{speedup:.2f}x" if speedup else "",
         *(kibibytes(used[name]) if name in used else "" for name in columns.memories),
         *(f"{busy[name]:.0%}" if name in busy else "" for name in columns.pipes),

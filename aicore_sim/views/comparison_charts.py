@@ -14,11 +14,13 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from aicore_sim.analysis.kinds import buffer_bytes, cube_pipe
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.standings import dimensions, pareto_front, ties
+from aicore_sim.views.standings import dimensions, pareto_fronts, verdicts
 from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
 from aicore_sim.views.wording import assignments, configurations, failure
 
 BEST, FRONT, OTHER = "#D55E00", "#0072B2", "#AAAAAA"
+BOXES = {"best": {"lw": 2}, "best of size": {"lw": 1}, "tie": {"lw": 1, "ls": "--"}}
+OUT_OF_RACE = ("incomplete", "less work")
 MOST_TICKS = 24
 MOST_NAMES = 8
 WIDE_RANGE = 8
@@ -70,18 +72,20 @@ def draw_heat_map(
     mesh = axes.pcolormesh(*edges, times, cmap=colormaps["YlGnBu"], norm=scale, ec="white", lw=0.5)
     width, height = inches[0] / columns, inches[1] / rows
     legible, roomy = width > 0.33 and height > 0.15, width > 0.8 and height > 0.35
-    size, tied = 8.5 if roomy else 7, ties(results, best)
+    size, marks = 8.5 if roomy else 7, verdicts(results, best)
 
     for index, ((x, y), result) in enumerate(zip(grid.cells, results, strict=True)):
         corner = x - 0.5, y - 0.5
         if result.ok:
             colour = "white" if result.task_us and scale(result.task_us) > 0.55 else INK
             words = f"{result.task_us:,.{2 if roomy else 1 if result.task_us < 100 else 0}f}"
-            if index == best or index in tied:
-                line = {"lw": 2, "ls": "-"} if index == best else {"lw": 1, "ls": "--"}
+            if line := BOXES.get(marks[index]):
                 axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=BEST, zorder=3, **line))  # type: ignore[arg-type]
                 axes.patches[-1].set_clip_on(False)
-                words += f"\n{'best' if index == best else 'tie'}" if roomy else ""
+            if roomy and marks[index]:
+                words += f"\n{marks[index]}"
+            elif marks[index] in OUT_OF_RACE:
+                words = f"({words})"
         else:
             axes.add_patch(Rectangle(corner, 1, 1, fc=TRACK, ec="white", lw=0.5))
             colour, words = ALARM, failure(result).replace(" fit", "\nfit") if roomy else "✕"
@@ -99,6 +103,8 @@ def draw_heat_map(
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     key = "" if roomy else ". Box: best; dashed: tie; ✕: failed"
+    if not roomy and set(marks) & set(OUT_OF_RACE):
+        key += "\nIn brackets: incomplete, or less work"
     axes.set_title(f"Task time (µs){key}", loc="left", **font(9))
     if not legible:
         bar = axes.figure.colorbar(mesh, ax=axes, format="{x:,.4g}")
@@ -109,15 +115,30 @@ def draw_heat_map(
 def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> None:
     _, varying = configurations(results)
     points = {i: (buffer_bytes(row) / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
-    front = pareto_front(results)
+    fronts, marks = [each for each in pareto_fronts(results) if each], verdicts(results, best)
+    front = next((each for each in fronts if best in each), fronts[0] if fronts else [])
+
+    def marked(*words: str) -> list[int]:
+        return [row for row in points if marks[row] in words]
 
     def mark(rows: Sequence[int], name: str, **style: object) -> None:
         if rows:
             axes.plot(*zip(*(points[row] for row in rows), strict=True), label=name, **style)  # type: ignore[arg-type]
 
-    mark(sorted(points.keys() - set(front)), "other", ls="", marker="o", ms=4, color=OTHER)
-    mark(front, "Pareto front", drawstyle="steps-post", marker="o", ms=5, lw=1.2, color=FRONT)
-    mark(sorted(ties(results, best)), "tie", ls="", marker="o", ms=9, mfc="none", color=BEST)
+    bars = [(x, *span) for row, (x, _) in points.items() if (span := results[row].task_us_range)]
+    if bars:
+        xs, lows, highs = zip(*bars, strict=True)
+        axes.vlines(xs, lows, highs, color=OTHER, lw=0.8, zorder=1, label="range on a card")
+    others = points.keys() - set(marked(*OUT_OF_RACE)).union(*fronts)
+    mark(sorted(others), "other", ls="", marker="o", ms=4, color=OTHER)
+    for word, marker in zip(OUT_OF_RACE, "xv", strict=True):
+        mark(marked(word), word, ls="", marker=marker, ms=5, color=ALARM)
+    name = "Pareto front" if len(fronts) == 1 else "Pareto front of each size"
+    for each in fronts:  # Matplotlib leaves a name that starts with _ out of the key
+        style = {"drawstyle": "steps-post", "marker": "o", "ms": 5, "lw": 1.2, "color": FRONT}
+        mark(each, name if each is front else "_", **style)
+    mark(marked("tie"), "tie", ls="", marker="o", ms=9, mfc="none", color=BEST)
+    mark(marked("best of size"), "best of size", ls="", marker="*", ms=12, mfc="none", color=BEST)
     mark([] if best is None else [best], "best", ls="", marker="*", ms=12, color=BEST)
 
     style_axes(axes)
@@ -134,7 +155,7 @@ def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> N
         axes.yaxis.set_major_formatter("{x:,g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
     else:
-        axes.set_ylim(0, 1.15 * max(times))
+        axes.set_ylim(0, 1.08 * max([*times, *(high for *_, high in bars)]) or 1)
     memory = "buffer" if any(cube_pipe(row.timeline) for row in results) else "UB"
     axes.set_xlabel(f"{memory} use (KiB)", **font(8.5, FAINT))
     axes.set_ylabel("task time (µs)", **font(8.5, FAINT))

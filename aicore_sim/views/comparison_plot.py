@@ -10,11 +10,16 @@ from matplotlib.lines import Line2D
 from aicore_sim.analysis.kinds import buffer_bytes, slowest_by_kind
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.comparison_charts import Grid, draw_heat_map, draw_pareto, find_grid
+from aicore_sim.views.comparison_charts import (
+    Grid,
+    draw_heat_map,
+    draw_pareto,
+    find_grid,
+)
 from aicore_sim.views.lanes import Band, LanePainter, Legend
 from aicore_sim.views.plot import label_rows
-from aicore_sim.views.standings import speedups, ties
-from aicore_sim.views.style import ALARM, FAINT, WIDTH, font, label, new_figure
+from aicore_sim.views.standings import speedups, verdicts
+from aicore_sim.views.style import ALARM, FAINT, INK, WIDTH, font, label, new_figure
 from aicore_sim.views.usage import shown_memories
 from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
 
@@ -25,6 +30,7 @@ MOST_ROWS, MOST_ROWS_WITH_CHARTS = 1000, 24
 MOST_MEMORIES = 2  # that a row's note names
 PANELS = ("timelines", "heatmap", "pareto")
 LAUNCH: dict[str, Any] = {"color": FAINT, "lw": 0.8, "ls": ":", "marker": "|", "markevery": [-1]}
+RANGE: dict[str, Any] = {"color": INK, "lw": 0.8, "marker": "|", "ms": 4}
 
 
 def plot_comparison(
@@ -82,8 +88,9 @@ def _draw_timelines(
     """A row for each run's slowest core of each kind. Microseconds let unlike clocks compare."""
     _, varying = configurations(results)
     height, legend, axes = pitch * len(results), Legend(), figure.add_subplot()
-    marks = {best: ", best"} | dict.fromkeys(ties(results, best), ", tie")
-    limit_us = 1.01 * max((result.task_us for result in results if result.ok), default=0) or 1.0
+    marks = verdicts(results, best)
+    ends = (max(row.task_us_range or [row.task_us]) for row in results if row.ok)
+    limit_us = 1.01 * max(ends, default=0) or 1.0
 
     rows = []
     for index, (result, speedup) in enumerate(zip(results, speedups(results), strict=True)):
@@ -97,8 +104,11 @@ def _draw_timelines(
                 LanePainter(axes, legend, timeline, core, window, clock).summary(part)
             end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
-            note = f"{result.task_us:,.2f} µs, {speedup or 1:.2f}x"
-            note += f"{marks.get(index, '')}\n{_sizes(result)}"
+            if result.task_us_range:
+                below = (index + 0.93) * pitch
+                axes.plot(result.task_us_range, [below] * 2, **RANGE)
+            parts = f"{result.task_us:,.2f} µs", speedup and f"{speedup:.2f}x", marks[index]
+            note = ", ".join(str(part) for part in parts if part) + f"\n{_sizes(result)}"
         else:
             why = failure(result)
             axes.text(limit_us / 200, band.middle, why, va="center_baseline", **font(8.5, ALARM))
@@ -111,7 +121,8 @@ def _draw_timelines(
     axes.set_xlim(0, limit_us)
     axes.set_xlabel("time (µs)", labelpad=2, **font(8, FAINT))
     axes.tick_params(axis="x", top=len(results) > 12, labeltop=len(results) > 12)
-    legend.draw(figure, Line2D([], [], label="launch overhead", **LAUNCH))
+    keys = {"launch overhead": LAUNCH, "range on a card": RANGE}
+    legend.draw(figure, *(Line2D([], [], label=name, **style) for name, style in keys.items()))
 
 
 def _sizes(result: RunRecord) -> str:

@@ -29,6 +29,8 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "ok": result.ok,
         "cycles": int(result.cycles),
         "task_us": plain(result.task_us),
+        "task_us_range": plain(result.task_us_range),
+        "incomplete": result.incomplete,
         "ub_bytes": int(result.ub_bytes),
         "memories": {
             memory.name: {"bytes": int(memory.used), "capacity": memory.capacity}

@@ -7,8 +7,17 @@ from io import StringIO
 from rich.console import Console
 
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.comparison import TIES, excuse, figures, find_columns
-from aicore_sim.views.standings import speedups, standings
+from aicore_sim.views.comparison import (
+    BASELINE,
+    RANGES,
+    TIES,
+    excuse,
+    figures,
+    find_columns,
+    no_best,
+    reasons,
+)
+from aicore_sim.views.standings import speedups, standings, verdicts
 from aicore_sim.views.text import print_run
 from aicore_sim.views.wording import assignments, configurations, printable
 
@@ -29,24 +38,29 @@ def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
     """The table of `aicore-sim compare`."""
     shared, varying = configurations(results)
     columns = find_columns(results)
-    titles = ["cycles", "task µs", "speed-up", *columns.memories, *columns.pipes]
+    titles = ["cycles", "task µs", "range", "speed-up", *columns.memories, *columns.pipes]
     head = _cells("th", ["", *(varying[0] if varying else ()), *titles]) + f"<th{LEFT}>why</th>"
     rows = []
     table = zip(results, varying, speedups(results), standings(results, best), strict=True)
-    for index, (result, settings, speedup, standing) in enumerate(table):
-        mark = "best" if index == best else "tie" if standing.tie else ""
+    for mark, (result, settings, speedup, standing) in zip(
+        verdicts(results, best), table, strict=True
+    ):
         cells = _cells("td", [mark, *settings.values(), *figures(result, speedup, columns)])
         if result.ok:
-            cells += f"<td{LEFT}>{'<br>'.join(map(_text, standing.notes))}</td>"
+            cells += f"<td{LEFT}>{'<br>'.join(map(_text, reasons(result, standing)))}</td>"
         else:
             cells += f'<td colspan="{len(titles) + 1}"{LEFT}><i>{_text(excuse(result))}</i></td>'
-        style = ' style="background:rgba(0,158,115,0.18)"' if mark else ""
+        style = (
+            ' style="background:rgba(0,158,115,0.18)"'
+            if standing.best_of_size or standing.tie
+            else ""
+        )
         rows.append(f"<tr{style}>{cells}</tr>")
-    note = f"Speed-up and why are against the first row that is ok. A tie is {TIES}."
+    note = f"{RANGES} {BASELINE} A tie is {TIES}."
     return (
         f"<div {LITERAL}><p><b>{_text(assignments(shared))}</b></p>"
         f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
-        f"<p>{'No configuration ran without errors.' if best is None else note}</p></div>"
+        f"<p>{no_best(results) if best is None else note}</p></div>"
     )
 
 

@@ -20,7 +20,15 @@ from aicore_sim.report.result import RunRecord
 from aicore_sim.views.lanes import Band, LanePainter, Legend, Rows, Window, tile_starts, within
 from aicore_sim.views.style import ALARM, FAINT, HAND_OFF, INK, font, label, new_figure, style_axes
 from aicore_sim.views.usage import cross_core_links, pipe_usage
-from aicore_sim.views.wording import assignments, capital, core_name, counted, failure, headline
+from aicore_sim.views.wording import (
+    assignments,
+    capital,
+    core_name,
+    counted,
+    failure,
+    headline,
+    time_range,
+)
 
 MOST_FULL_CORES = 4  # more than these get a thin row each
 MOST_CORES = 256
@@ -106,6 +114,8 @@ def _chosen_window(
 def _title(result: RunRecord) -> str:
     title = f"{label(headline(result), 70)}: {result.cycles:,} cycles"
     title += f", {result.task_us:,.2f} µs with the launch"
+    if note := "incomplete" if result.incomplete else time_range(result):
+        title += f" ({note})"
     return f"{title}\n{label(assignments(result.params), 115)}".strip()
 
 

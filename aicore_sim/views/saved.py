@@ -114,6 +114,8 @@ def _decode(stored: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind is Any:
         return stored
+    if origin is UnionType and hasattr(arguments[0], "_fields"):  # a record or None
+        return None if stored is None else _decode(stored, arguments[0], archive)
     if origin is UnionType:  # of plain types, such as int | None
         infinite = float in arguments and stored == "inf"
         return float(stored) if infinite else _expect(stored, kind)

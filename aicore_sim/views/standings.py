@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from aicore_sim.analysis.difference import profile, shifts
 from aicore_sim.analysis.kinds import buffer_bytes
-from aicore_sim.program.timeline import MEAN_ERROR
+from aicore_sim.analysis.ranking import Size, find_sizes
 from aicore_sim.report.profile import Profile
-from aicore_sim.report.result import RunRecord, is_timed
+from aicore_sim.report.result import RunRecord
+from aicore_sim.report.uncertainty import TIE_MARGIN
 from aicore_sim.views.wording import assignments, configurations
 
 OTHER_SHARES = {
@@ -19,6 +20,8 @@ OTHER_SHARES = {
 }
 NOTABLE = 1.2
 """Data or copies must change by this factor to be named as a cause."""
+NOTABLE_SHARE = 0.016
+"""A part of the task's time that is smaller than this is not worth naming."""
 
 
 class Standing(NamedTuple):
@@ -27,9 +30,14 @@ class Standing(NamedTuple):
     tie: bool = False
     pareto: bool = False
     why: str | None = None
-    """Why it differs from the first row that is ok, which itself has none."""
+    """Why it differs from the first contender of its size, or if it is that, of all."""
     no_effect: str | None = None
     """Set when an earlier row differs in one setting, but not in time."""
+    size: int | None = None
+    """Rows with the same number were given the same work."""
+    best_of_size: bool = False
+    work_differs: str | None = None
+    """How its work differs from the best row's, or from that of others of its size."""
 
     @property
     def notes(self) -> list[str]:
@@ -39,45 +47,107 @@ class Standing(NamedTuple):
 
 
 def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
+    sizes = find_sizes(results)
     profiles = {
-        index: row.profile or profile(row) for index, row in enumerate(results) if is_timed(row)
+        index: results[index].profile or profile(results[index])
+        for index in sorted(index for size in sizes for index in size.contenders)
     }
     rows = [Standing() for _ in results]
-    tied, front, idle = ties(results, best), pareto_front(results), _no_effects(results, profiles)
+    tied, won, idle = ties(results, best), winners(results, best), _no_effects(results, profiles)
+    front = {index for each in pareto_fronts(results) for index in each}
     first = min(profiles, default=0)
-    for index, own in profiles.items():
-        why = None if index == first else _why(profiles[first], own)
-        rows[index] = Standing(index in tied, index in front, why, idle.get(index))
+    for number, size in enumerate(sizes):
+        for index in size.rows:
+            why = None
+            if index in profiles and index != first:
+                base = first if index == size.contenders[0] else size.contenders[0]
+                why = _why(profiles[base], profiles[index])
+            differs = _other_work(results, index, size, best)
+            rows[index] = Standing(
+                index in tied, index in front, why, idle.get(index), number, index in won, differs
+            )
     return rows
 
 
+def verdicts(results: Sequence[RunRecord], best: int | None) -> list[str]:
+    """For each row, the words with which every view marks it, if any."""
+    words = [""] * len(results)
+    won, tied = winners(results, best), ties(results, best)
+    for size in find_sizes(results):
+        contenders = set(size.contenders)
+        for index in filter(lambda index: results[index].ok, size.rows):
+            if index not in contenders:
+                words[index] = "incomplete" if results[index].incomplete else "less work"
+            elif index in won:
+                words[index] = "best" if index == best else "best of size"
+            elif index in tied:
+                words[index] = "tie"
+            elif best is not None and best not in contenders:
+                words[index] = "other size"
+    return words
+
+
 def speedups(results: Sequence[RunRecord]) -> list[float | None]:
-    """Each run's task time against the first ok run's. A run that is not ok has none."""
-    baseline = next((result.task_us for result in results if result.ok), 0.0)
-    return [
-        baseline / result.task_us if result.ok and result.task_us else None for result in results
-    ]
+    """Each contender's task time against the first of its size. Other rows have none."""
+    ratios = {
+        index: results[size.contenders[0]].task_us / results[index].task_us
+        for size in find_sizes(results)
+        for index in size.contenders
+    }
+    return [ratios.get(index) for index in range(len(results))]
+
+
+def winners(results: Sequence[RunRecord], best: int | None) -> dict[int, Size]:
+    """The best row, and the best of each other size that has more than one row."""
+    won = {}
+    for size in find_sizes(results):
+        if best is not None and best in size.contenders:
+            won[best] = size
+        elif size.best is not None and len(size.rows) > 1:
+            won[size.best] = size
+    return won
 
 
 def ties(results: Sequence[RunRecord], best: int | None) -> set[int]:
-    """The other rows that the model cannot tell from the best."""
-    if best is None:
-        return set()
-    least = results[best].task_us
-    alike = {i for i, row in enumerate(results) if is_timed(row) and _alike(least, row.task_us)}
-    return alike - {best}
+    """The other rows that the model cannot tell from the best of their size."""
+    return {
+        index
+        for winner, size in winners(results, best).items()
+        for index in size.contenders
+        if index != winner and _alike(results[winner].task_us, results[index].task_us)
+    }
 
 
-def pareto_front(results: Sequence[RunRecord]) -> list[int]:
-    """The rows that no other beats in time or memory without losing in the other, by memory."""
-    points = sorted(
-        (buffer_bytes(row), row.task_us, i) for i, row in enumerate(results) if is_timed(row)
-    )
-    front = points[:1]
-    for point in points[1:]:
-        if point[1] < front[-1][1] or point[:2] == front[-1][:2]:
-            front.append(point)
-    return [index for *_, index in front]
+def pareto_fronts(results: Sequence[RunRecord]) -> list[list[int]]:
+    """For each size, by memory: the rows that none beats in time or memory at no loss in either."""
+    fronts = []
+    for size in find_sizes(results):
+        points = sorted((buffer_bytes(results[i]), results[i].task_us, i) for i in size.contenders)
+        front = points[:1]
+        for point in points[1:]:
+            if point[1] < front[-1][1] or point[:2] == front[-1][:2]:
+                front.append(point)
+        fronts.append([index for *_, index in front])
+    return fronts
+
+
+def _other_work(
+    results: Sequence[RunRecord], index: int, size: Size, best: int | None
+) -> str | None:
+    row = results[index]
+    own = row.workload
+    if not row.ok:
+        return None
+    if not row.incomplete and index not in size.contenders:
+        return f"it writes {own.written:,} bytes, where another row writes {size.written:,}"
+    if best is None or best in size.rows:
+        return None
+    other = results[best].workload
+    if own.nbytes != other.nbytes:
+        return f"its tensors have {own.nbytes:,} bytes, and the best row's {other.nbytes:,}"
+    if sorted(own.tensors) != sorted(other.tensors):
+        return "its tensors have other types or shapes than the best row's"
+    return "it has other inputs than the best row"
 
 
 def dimensions(varying: Sequence[dict[str, object]]) -> list[list[str]]:
@@ -91,7 +161,7 @@ def dimensions(varying: Sequence[dict[str, object]]) -> list[list[str]]:
 
 
 def _alike(reference_us: float, other_us: float) -> bool:
-    return abs(other_us - reference_us) <= MEAN_ERROR * reference_us
+    return abs(other_us - reference_us) <= TIE_MARGIN * reference_us
 
 
 def _share_names(before: Profile, after: Profile) -> dict[str, str]:
@@ -127,7 +197,7 @@ def _buffer_waits(quick: Profile, slow: Profile, faster: bool) -> str:
     if slow.blocked[stage] <= quick.blocked[stage]:
         return ""
     # Say "no longer" only if the faster run hardly waits at all, even off the critical path.
-    if quick.blocked[stage] or quick.starved.get(stage, 0) > MEAN_ERROR * quick.task_us:
+    if quick.blocked[stage] or quick.starved.get(stage, 0) > NOTABLE_SHARE * quick.task_us:
         return f"{stage} waits {'less' if faster else 'more'} for a free buffer"
     return f"{stage} {'no longer' if faster else 'now'} waits for a free buffer"
 
@@ -151,7 +221,7 @@ def _why_not(before: Profile, after: Profile) -> str:
         return f"{stage} waits for the same buffers"
     changes = shifts(before, after)
     saving, *_, loss = changes
-    if min(-changes[saving], changes[loss]) > MEAN_ERROR * before.task_us:
+    if min(-changes[saving], changes[loss]) > NOTABLE_SHARE * before.task_us:
         return f"less {names[saving]}, but more {names[loss]}"
     return "the critical path is much the same"
 

@@ -17,7 +17,15 @@ from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.tilings import tiling_lines
 from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
-from aicore_sim.views.wording import assignments, core_name, counted, headline, kibibytes, printable
+from aicore_sim.views.wording import (
+    assignments,
+    core_name,
+    counted,
+    headline,
+    kibibytes,
+    printable,
+    time_range,
+)
 
 PIPE_STYLES = ("white", "blue", "yellow", "green", "magenta", "cyan", "red")
 """By a pipe's number, and round again if there are more pipes."""
@@ -43,6 +51,12 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
             f" = {result.cycles / result.timeline.clock_mhz:,.2f} {microseconds(console)}",
             f"; {result.task_us:,.2f} {microseconds(console)} with the launch",
         )
+        if likely := time_range(result):
+            say(
+                console, f"  range   {likely} {microseconds(console)} on a card, four times in five"
+            )
+        if result.incomplete:
+            say(console, "          ", (f"The time is incomplete: {result.incomplete}.", "yellow"))
     if result.tiling:
         say(console, "  tiling  ", assignments(result.tiling))
     for index, line in enumerate(tiling_lines(result.matmul_tilings)):

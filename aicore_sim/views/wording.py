@@ -43,6 +43,12 @@ def kibibytes(nbytes: int) -> str:
     return f"{nbytes / 1024:.1f}".removesuffix(".0") + " KiB" if nbytes >= 1024 else f"{nbytes} B"
 
 
+def time_range(result: RunRecord, between: str = " to ") -> str:
+    """Its range in microseconds, without digits that mean nothing. Empty if it has none."""
+    ends = result.task_us_range or ()
+    return between.join(f"{end:,.{1 if result.task_us < 100 else 0}f}" for end in ends)
+
+
 def assignments(settings: dict[str, object]) -> str:
     return ", ".join(f"{name}={value}" for name, value in settings.items())
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from aicore_sim.arch.chip import load_chip
+from aicore_sim.report.uncertainty import LEFT_OUT
 
 CARD = """\
 format = 1
@@ -74,6 +75,47 @@ def test_known_parameters_are_recovered(cli, profiled):
     errors = reply.json["calibration"]["mean_error"]
     assert errors["before"] > 0.1
     assert errors["after"] < 0.002
+    assert "leave vector.sort.start out" in reply.json["calibration"]["warnings"][-1]
+
+
+def warnings_of(reply):
+    warnings = reply.json["calibration"]["warnings"]
+    assert all(f"warning: {each}" in reply.err for each in warnings)
+    assert all(each in Path("mine.toml").read_text() for each in warnings)
+    return " ".join(warnings)
+
+
+def test_a_plausible_fit_has_no_warning_and_keeps_the_range(cli):
+    [run] = cli("run add --json").json["runs"]
+    assert warnings_of(cli(f"calibrate add --task-us {run['task_us'] + 0.1} {QUICK}")) == ""
+    [fitted] = cli("run add --chip mine.toml --json").json["runs"]
+    assert fitted["task_us_range"] == pytest.approx(LEFT_OUT.around(fitted["task_us"]))
+
+
+def test_a_time_in_the_wrong_unit_is_an_absurd_fit(cli):
+    warnings = warnings_of(cli(f"calibrate add --task-us 300 {QUICK}"))
+    assert "check the unit" in warnings
+    assert "far from the bundled" in warnings
+
+
+def test_a_fit_that_ends_at_a_limit_warns_and_widens_the_range(cli):
+    line = "add -p length=65536 --json"
+    us = cli(f"run {line}").json["runs"][0]["task_us"] / 2
+    warnings = warnings_of(
+        cli(f"calibrate {line} --task-us {us} -o mine.toml --fit launch.base_us")
+    )
+    assert "the error is still +" in warnings
+    assert "launch.base_us" in warnings
+    low, high = cli(f"run {line} --chip mine.toml").json["runs"][0]["task_us_range"]
+    assert low < us < high
+
+
+def test_a_profile_with_more_blocks_than_the_chip_has_cores_warns(cli):
+    line = "add -p length=98304"
+    cli(f"run {line} --cores 48 --chip 910B2 --msprof out")
+    warnings = warnings_of(cli(f"calibrate {line} --profile out --chip 910B4 {QUICK}"))
+    assert "Block Dim is 48, but 910B4 runs only 40" in warnings
+    assert "MHz" in warnings
 
 
 def test_the_default_fit_predicts_a_kernel_that_it_has_not_seen(cli, profiled):

@@ -100,10 +100,10 @@ def test_the_table_has_what_varies_and_says_why_a_row_failed(make_run, printed):
     assert printed(print_comparison, runs, 2).splitlines()[:6] == [
         "kernel=scale, chip=910B2, cores=1",
         "",
-        "  tiles  cycles  task µs  speed-up     UB    S  MTE2    V  MTE3",
+        "  tiles  cycles  task µs  range  speed-up     UB    S  MTE2    V  MTE3",
         "      0  does not fit UB",
-        "     30   3,000     4.00     1.00x  4 KiB  10%   50%  15%   25%",
-        "*    10   1,000     2.00     2.00x  4 KiB  10%   50%  15%   25%",
+        "     30   3,000     4.00            1.00x  4 KiB  10%   50%  15%   25%",
+        "*    10   1,000     2.00            2.00x  4 KiB  10%   50%  15%   25%",
     ]
 
 

@@ -4,11 +4,13 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.text import Text
 
+from aicore_sim.analysis.ranking import best_row
 from aicore_sim.program.stream import Buffer
+from aicore_sim.report.uncertainty import TIE_MARGIN
 from aicore_sim.views.comparison import comparison_csv, print_comparison
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.notebook import comparison_html
-from aicore_sim.views.standings import dimensions, pareto_front, ties
+from aicore_sim.views.standings import dimensions, pareto_fronts, ties
 
 
 @pytest.fixture
@@ -23,16 +25,34 @@ def row(make_run):
 
 
 def test_ties_are_correct_rows_within_the_error_of_the_best(row, race, printed):
-    rows = [row(101.5, n=0), row(100, n=1), row(101.7, n=2), row(100, findings=[race], n=3)]
+    rows = [
+        row(100 + 99 * TIE_MARGIN, n=0),
+        row(100, n=1),
+        row(100 + 101 * TIE_MARGIN, n=2),
+        row(100, findings=[race], n=3),
+    ]
     assert ties(rows, 1) == {0}
     assert [line[0] for line in printed(print_comparison, rows, 1).splitlines()[3:7]] == [*"=*  "]
     table = csv.DictReader(comparison_csv(rows, 1).splitlines())
     assert [line["tie"] for line in table] == ["true", "false", "false", "false"]
 
 
+def test_a_row_whose_time_is_incomplete_is_marked_and_never_best(row, printed):
+    rows = [row(9, n=0), row(1, n=1), row(9.1, n=2)]
+    rows[1].omissions = ["a loop is not timed"]
+    assert (best_row(rows), best_row(rows[1:2])) == (0, None)
+    text = printed(print_comparison, rows, 0)
+    assert [line[0] for line in text.splitlines()[3:6]] == [*"*!="]
+    assert "incomplete: a loop is not timed" in text
+    assert "none is the best" in printed(print_comparison, rows[1:2], None)
+    _, marked, _ = csv.DictReader(comparison_csv(rows, 0).splitlines())
+    assert (marked["speedup"], marked["pareto"]) == ("", "false")
+    assert marked["incomplete"] == "a loop is not timed"
+
+
 def test_the_front_has_the_rows_that_nothing_beats(row, race):
     points = [(5, 8), (9, 2), (5, 16), (9, 2), (10, 2), (3, 32), (9, 4)]
-    assert pareto_front([*(row(*point) for point in points), row(1, 1, [race])]) == [1, 3, 0, 5]
+    assert pareto_fronts([*(row(*point) for point in points), row(1, 1, [race])]) == [[1, 3, 0, 5]]
 
 
 def test_settings_that_change_together_are_one_dimension():

@@ -577,3 +577,4 @@ def _report_unsimulated(core: Core, design: Design) -> None:
             f"Matmul's {name} schedule gives its values here, but has the time of the usual one",
             cause=name,
         )
+        core.device.journal.omissions.add(f"Matmul's {name} schedule is timed as the usual one")

@@ -1,6 +1,6 @@
 """What a user measured: the list of kernels with their times, and its TOML file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from aicore_sim.analysis.kinds import all_pipes, cube_pipe
+from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.program.timeline import L2State
@@ -126,8 +127,11 @@ def measure(
     assert result.program is not None
 
     name = entry.name or f"{entry.label} on {counted(result.cores, 'core')}"
+    doubts: tuple[str, ...] = ()
     if entry.task_us is None:
-        times = _profiled(tasks, result, settings, lambda text: note(f"{name}: {text}"))
+        tasks = _launches(tasks, result)
+        doubts = tuple(_mismatches(tasks, result, settings.chip))
+        times = _profiled(tasks, result, settings.chip, lambda text: note(f"{name}: {text}"))
     else:
         times = Times(
             entry.task_us, {_pipe(name, result): us for name, us in entry.pipe_us.items()}
@@ -136,7 +140,7 @@ def measure(
         if us > WIDE_SPREAD * times.task_us:
             raise UsageError(f"{pipe} cannot take {us:g} us of a task of {times.task_us:g} us")
     return Measurement(
-        name, result.program, settings.chip, settings.l2, *times, entry.scale, entry.weight
+        name, result.program, settings.chip, settings.l2, *times, entry.scale, entry.weight, doubts
     )
 
 
@@ -167,8 +171,8 @@ def _choose_run(results: Sequence[Result], index: int | None) -> Result:
     return results[index or 0]
 
 
-def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: Note) -> Times:
-    """The median of the launches that can be this one."""
+def _launches(tasks: Sequence[Task], result: Result) -> list[Task]:
+    """Those that can be this one."""
     alike = [task for task in tasks if task.blocks in (None, result.cores)]
     if not alike:
         dims = ", ".join(map(str, sorted({task.blocks or 0 for task in tasks})))
@@ -176,16 +180,29 @@ def _profiled(tasks: Sequence[Task], result: Result, settings: Settings, note: N
             f"the kernel runs on {counted(result.cores, 'core')}, "
             f"but the profile's Block Dim is {dims}"
         )
-    durations = [task.task_us for task in alike]
-    if not min(durations):
+    if not all(task.task_us for task in alike):
         raise UsageError(f"a launch of {alike[0].op} in the profile has no Task Duration")
+    return alike
+
+
+def _mismatches(tasks: Sequence[Task], result: Result, chip: Chip) -> Iterator[str]:
+    durations = [task.task_us for task in tasks]
     if max(durations) > WIDE_SPREAD * min(durations):
-        note(f"taking the median of launches from {min(durations):g} to {max(durations):g} us")
-    chip = settings.chip
-    for clock in sorted({task.clock_mhz for task in alike if task.clock_mhz}):
+        yield f"taking the median of launches from {min(durations):g} to {max(durations):g} us"
+    for clock in sorted({task.clock_mhz for task in tasks if task.clock_mhz}):
         if abs(clock / chip.clock_mhz - 1) > 0.01:
-            note(f"the card ran at {clock:g} MHz, but {chip.name} runs at {chip.clock_mhz:g} MHz")
-    task_us, pipe_us = median_times(alike, max(1, result.cores / chip.cores))
+            yield f"the card ran at {clock:g} MHz, but {chip.name} runs at {chip.clock_mhz:g} MHz"
+    at_once = len({core.block for core in result.timeline.cores if core.follows < 0})
+    if at_once < result.cores and any(task.blocks for task in tasks):
+        yield (
+            f"the profile's Block Dim is {result.cores}, but {chip.name} runs only {at_once} "
+            "blocks at once; if the card has more cores, choose its part with --chip"
+        )
+
+
+def _profiled(tasks: Sequence[Task], result: Result, chip: Chip, note: Note) -> Times:
+    """The median of the launches."""
+    task_us, pipe_us = median_times(tasks, max(1, result.cores / chip.cores))
     if cube_pipe(result.timeline):
         note("only Task Duration is read for a launch with Cube cores; pipe_us can give its pipes")
         pipe_us = {}

@@ -127,12 +127,17 @@ def fit(
 
 def determined(measurements: Sequence[Measurement]) -> list[str]:
     """The estimates that these measurements can tell apart. There are never more than figures."""
+    names = estimates()
+    columns = independent_columns(fit(measurements, names, rounds=0).jacobian, LEAST_SLOPE)
+    return [names[column] for column in columns]
+
+
+def independent_columns(jacobian: Vector, least_slope: float) -> list[int]:
+    """Those that each move the figures in a way that the stronger ones cannot."""
     from scipy.linalg import qr
 
-    names = estimates()
-    triangle, order = qr(fit(measurements, names, rounds=0).jacobian, mode="r", pivoting=True)
-    count = np.count_nonzero(abs(np.diag(triangle)) >= LEAST_SLOPE)
-    return [names[index] for index in sorted(order[:count])]
+    triangle, order = qr(jacobian, mode="r", pivoting=True)
+    return sorted(order[: np.count_nonzero(abs(np.diag(triangle)) >= least_slope)].tolist())
 
 
 def _start_values(measurements: Sequence[Measurement], names: Sequence[str]) -> dict[str, float]:

@@ -38,6 +38,8 @@ class Measurement:
     scale: float = 1.0
     """How many times shorter `program` is than the launch that was measured."""
     weight: float = 1.0
+    doubts: tuple[str, ...] = ()
+    """Where its profile does not fit the chip, or one launch."""
 
     def error(self, predicted: Times) -> float:
         """Of the task's time, as a signed fraction."""

@@ -1,11 +1,13 @@
 """A fit as a chip file, as text and as JSON."""
 
 import json
+import math
 from statistics import fmean
 from typing import Any
 
 from aicore_sim.base.toml_file import FORMAT
 from aicore_sim.base.version import __version__
+from aicore_sim.studies.calibrate.doubts import doubts
 from aicore_sim.studies.calibrate.fitting import Fit
 from aicore_sim.studies.calibrate.measurement import Times
 from aicore_sim.views.wording import counted, printable
@@ -18,8 +20,11 @@ def chip_file(fit: Fit, base: str) -> str:
         f"#   {printable(each.name)}, {each.l2} L2: {each.task_us:g} us, error {error:+.1%}"
         for each, error in zip(fit.measurements, fit.errors_after, strict=True)
     ]
-    lines += ["#", f"# {_verdict(fit)}", f"format = {FORMAT}"]
+    lines += ["#", f"# {_verdict(fit)}"]
+    lines += [f"# Warning: {printable(doubt)}" for doubt in doubts(fit)]
+    lines += [f"format = {FORMAT}"]
     lines += [f"extends = {json.dumps(base, ensure_ascii=False)}"]
+    lines += [f"calibration_error = {_error_left(fit):.3g}  # no range of times is narrower"]
     table = ""
     for name in sorted(fit.values, key=lambda name: ("." in name, name)):
         section, _, key = name.partition(".") if "." in name else ("", "", name)
@@ -43,6 +48,7 @@ def summary(fit: Fit) -> list[str]:
 def json_entry(fit: Fit) -> dict[str, Any]:
     return {
         "mean_error": {"before": _mean(fit.errors_before), "after": _mean(fit.errors_after)},
+        "warnings": doubts(fit),
         "parameters": {
             name: {"before": fit.start[name], "after": value} for name, value in fit.values.items()
         },
@@ -60,6 +66,12 @@ def json_entry(fit: Fit) -> dict[str, Any]:
 
 def _times(times: Times) -> dict[str, Any]:
     return {"task_us": times.task_us, "pipe_us": dict(times.pipe_us)}
+
+
+def _error_left(fit: Fit) -> float:
+    """Four of the measurements in five are within a factor of 1 plus this of the fitted model."""
+    factors = sorted(max(1 + error, 1 / (1 + error)) for error in fit.errors_after)
+    return factors[math.ceil(4 * len(factors) / 5) - 1] - 1
 
 
 def _mean(errors: list[float]) -> float:

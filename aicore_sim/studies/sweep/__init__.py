@@ -1,6 +1,6 @@
 """One target under many configurations."""
 
-from aicore_sim.studies.sweep.grid import Point, Sweep, best_row
+from aicore_sim.studies.sweep.grid import Point, Sweep
 from aicore_sim.studies.sweep.running import run_points
 
-__all__ = ["Point", "Sweep", "best_row", "run_points"]
+__all__ = ["Point", "Sweep", "run_points"]

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from aicore_sim.analysis.ranking import best_row
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.run.settings import Settings
-from aicore_sim.studies.sweep import Sweep, best_row, run_points
+from aicore_sim.studies.sweep import Sweep, run_points
 from aicore_sim.studies.sweep.file import find_sweep, load_sweep
 from aicore_sim.targets import Bindings, find_target
 from aicore_sim.targets.case import Case
@@ -30,7 +31,7 @@ class SweepResult:
     results: list[Result]
     """In the grid's order."""
     best: int | None
-    """The index of the quickest correct result."""
+    """The index of the quickest correct result with a complete time, of the largest size."""
     interrupted: bool = False
     """Ctrl-C ended the sweep, so `results` has only those that had finished."""
 
@@ -42,7 +43,7 @@ class SweepResult:
 
     def to_dict(self) -> dict[str, Any]:
         """The report of `aicore-sim compare --json`."""
-        ok = self.best is not None and not self.interrupted
+        ok = any(row.ok for row in self.results) and not self.interrupted
         places = standings(self.results, self.best) if self.results else []
         runs = [run_entry(row) | at._asdict() for row, at in zip(self.results, places, strict=True)]
         report = {"format": 1, "ok": ok, "findings": [], "runs": runs, "best": self.best}
@@ -54,7 +55,7 @@ class SweepResult:
         return comparison_html(self.results, self.best) if self.results else None
 
     def __repr__(self) -> str:
-        best = "none is correct" if self.best is None else f"the best is {self.best}"
+        best = "none is best" if self.best is None else f"the best is {self.best}"
         return f"<SweepResult of {len(self.results)} runs: {best}>"
 
 

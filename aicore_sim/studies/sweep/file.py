@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast, get_args
 
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
+from aicore_sim.program.timeline import L2State
 from aicore_sim.studies.sweep import Sweep
 from aicore_sim.targets import find_target
 from aicore_sim.targets.reference import Reference
@@ -17,6 +18,7 @@ _KEYS = (
     "target",
     "chip",
     "cores",
+    "l2",
     "params",
     "variants",
     "inputs",
@@ -59,6 +61,9 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
     if "target" not in table:
         raise UsageError('the file names no kernel; add a line such as `target = "add"`')
     reference = table.get("reference")
+    l2 = _text(table["l2"]).lower() if "l2" in table else None
+    if l2 is not None and l2 not in get_args(L2State):
+        raise UsageError(unknown("L2 state", l2, get_args(L2State)))
     return Sweep(
         find_target(_values(table, "target", str, "a name or path"), folder),
         params=_lists(table, "params"),
@@ -77,6 +82,7 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
         },
         attributes=_lists(table, "attributes"),
         reference=None if reference is None else Reference.parse(_text(reference), folder),
+        l2=cast(L2State | None, l2),
     )
 
 

@@ -1,4 +1,4 @@
-"""The configurations of a sweep, and the best of their rows."""
+"""The configurations of a sweep."""
 
 import itertools
 import linecache
@@ -6,9 +6,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from aicore_sim.analysis.kinds import buffer_bytes
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import UsageError
+from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.python_case import CaseFunction
@@ -45,7 +45,12 @@ class Point:
         ]
         inputs = {name: str(source) for name, source in self.bindings.inputs.items()}
         return [
-            replace(row, params=inputs | row.params, findings=row.findings + outcome.findings)
+            replace(
+                row,
+                params=inputs | row.params,
+                findings=row.findings + outcome.findings,
+                workload=row.workload._replace(sources=tuple(inputs.values())),
+            )
             for row in results
         ]
 
@@ -64,6 +69,7 @@ class Sweep:
     """Their lists advance together, and a single value goes with all."""
     attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     reference: Reference | None = None
+    l2: L2State | None = None
 
     def points(self, bindings: Bindings, settings: Settings) -> list[Point]:
         """The grid. What the sweep does not vary comes from `bindings` and `settings`."""
@@ -74,6 +80,7 @@ class Sweep:
             if rest not in variants:
                 variants.append(rest)
         chips = [load_chip(chip) for chip in self.chips] or [settings.chip]
+        settings = replace(settings, l2=self.l2 or settings.l2)
         if self.chips:
             settings = replace(settings, chip_given=True)
         cores: Sequence[int | None] = self.cores or [settings.cores]
@@ -114,11 +121,3 @@ class Sweep:
 
 def _grid(lists: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
-
-
-def best_row(rows: Sequence[Result]) -> int | None:
-    """The quickest correct row; in a tie, the first of those that use the least buffer memory."""
-    correct = (index for index, row in enumerate(rows) if row.ok)
-    return min(
-        correct, key=lambda index: (rows[index].task_us, buffer_bytes(rows[index])), default=None
-    )

@@ -1,0 +1,29 @@
+"""How far a card may be from the model. docs/accuracy.md says how the figures were found."""
+
+from typing import NamedTuple
+
+
+class Uncertainty(NamedTuple):
+    """Four measurements of Task Duration in five lie between the two ends.
+
+    Each end is a factor on the model's time, moved outwards by some microseconds, because a short
+    launch is less certain than a long one.
+    """
+
+    low: float
+    low_us: float
+    high: float
+    high_us: float
+
+    def around(self, task_us: float) -> tuple[float, float]:
+        return max(self.low * task_us - self.low_us, 0.0), self.high * task_us + self.high_us
+
+    def widened(self, error: float) -> "Uncertainty":
+        """Wide enough for a relative error that a calibration was left with."""
+        return self._replace(low=min(self.low, 1 / (1 + error)), high=max(self.high, 1 + error))
+
+
+LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.15, high_us=0.3)
+"""From the errors on kernels that were left out of the fit."""
+TIE_MARGIN = 0.05
+"""The left-out error of the ratio between two related runs. Closer times than this are a tie."""

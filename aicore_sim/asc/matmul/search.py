@@ -169,6 +169,8 @@ def _single_sizes(request: Request, name: str) -> list[int]:
     unit = lcm(getattr(request.units, name), axis.single_unit or 1)
     base = request.pins.get(f"base_{name}", axis.base)
     most = request.cores if name != "k" or request.split_k else 1
+    if {"m": request.a, "n": request.b}.get(name, Matrix()).in_l1:
+        most = 1  # the kernel has loaded that operand itself, most likely whole
     sizes = {
         min(round_up(-(-axis.length // parts), step), axis.length)
         for parts in range(1, most + 1)

@@ -275,3 +275,27 @@ def test_a_remainder_by_zero_and_a_stray_free_do_not_end_the_program(cli):
     assert reply.status == 0, reply
     (finding,) = reply.json["runs"][0]["findings"]
     assert (finding["rule"], finding["locations"][0]["line"]) == ("invalid-argument", 13)
+
+
+BLOCK_LOCAL = """\
+#include "kernel_operator.h"
+using namespace AscendC;
+__BLOCK_LOCAL__ __inline__ int64_t mine;
+__BLOCK_LOCAL__ __inline__ int64_t counts[2];
+__global__ __mix__(0, 1) void remember(__gm__ int64_t *z)
+{
+    mine = 10 * GetBlockIdx();
+    counts[1] += 1;
+    SyncAll();
+    GlobalTensor<int64_t> zGm;
+    zGm.SetGlobalBuffer(z);
+    zGm.SetValue(8 * GetBlockIdx(), mine + counts[1]);
+}
+"""
+
+
+def test_each_core_has_its_own_block_local_variables(cli):
+    Path("own.asc").write_text(BLOCK_LOCAL)
+    reply = cli("run own.asc --cores 3 --output z=z.npy:int64[24] --input z=zeros --strict")
+    assert reply.status == 0, reply
+    assert np.load("z.npy")[::8].tolist() == [1, 11, 21]

@@ -14,6 +14,7 @@ from aicore_sim.program.kernel_type import KernelType
 _IF = re.compile(r"if(?<!\wif)\s*\((?=[\s(!]*\d)")
 _ONLY_NUMBERS = re.compile(r"(?:[\s()|&!=]|\b\d\w*+)*")
 _REMAINDER = re.compile(r"%(?!=|\s*(?:\d|\.\.\.))")
+_BLOCK_LOCAL = re.compile(r"__BLOCK_LOCAL__[^;=\[{]*\b(\w+)\s*(?:[=\[{][^;]*)?;")
 _WORTH_PARSING = re.compile(r"__global__|main(?<!\wmain)\s*\(")
 
 _LIBC = frozenset(
@@ -43,6 +44,7 @@ class Translation(NamedTuple):
 def translate(unit: Unit, instance: str | None = None) -> Translation:
     """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
     edits = [*_launches(unit), *_settled_conditions(unit.code), *_remainders(unit.code)]
+    edits += _block_locals(unit.code)
     if not _WORTH_PARSING.search(unit.code):
         return Translation(unit.edited(edits), [], False)
     tree, entries = Tree(unit), []
@@ -110,6 +112,14 @@ def _remainders(code: str) -> Iterator[Edit]:
         before = code[max(found.start() - 16, 0) : found.start()]
         if not before.rstrip().endswith(("operator", "...")):
             yield found.end(), found.end(), " ::aicore_sim::Modulus() ->* "
+
+
+def _block_locals(code: str) -> Iterator[Edit]:
+    """Each `__BLOCK_LOCAL__` variable is followed by the object that keeps the cores' copies."""
+    for found in _BLOCK_LOCAL.finditer(code):
+        name = found[1]
+        keeper = f" inline ::aicore_sim::BlockLocal aicore_sim_{name}(&{name}, sizeof {name});"
+        yield found.end(), found.end(), keeper
 
 
 def _launches(unit: Unit) -> Iterator[Edit]:

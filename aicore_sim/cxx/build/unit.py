@@ -19,7 +19,7 @@ QUALIFIERS = (
 """What Ascend C says of a function. These outlive preprocessing: see dialect.h."""
 ADDRESS_SPACES = (
     *("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__"),
-    "__kfc_workspace__",
+    *("__kfc_workspace__", "__BLOCK_LOCAL__"),
 )
 
 _NOT_CODE = re.compile(

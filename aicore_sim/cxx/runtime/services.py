@@ -108,6 +108,9 @@ class Services:
         asc.set_sys_workspace(self.address(pointer, uint8))
         return self.user_workspace(pointer)
 
+    def core_index(self) -> int:
+        return current().index
+
     def clone(self, tensor: Tensor) -> Tensor:
         """C++ tensors are values, so one is copied before it is changed."""
         copy = tensor.reinterpret_cast(tensor.dtype)

@@ -112,6 +112,41 @@ struct Position {
 struct Context {
     jmp_buf exit;
     int64_t block;
+    int64_t core = 0;  // known only where there are variables in BlockLocal
+};
+
+// A `__BLOCK_LOCAL__` variable, of which each core has its own copy. The variable itself holds
+// that of the running core. The others start as zeros.
+class __attribute__((visibility("hidden"))) BlockLocal {
+public:
+    static inline BlockLocal *last;
+
+    BlockLocal(void *variable, size_t size) : variable(variable), size(size), previous(last) { last = this; }
+
+    void switch_to(int64_t core)
+    {
+        if (core == owner) {
+            return;
+        }
+        if (core >= count) {
+            copies = static_cast<char *>(__builtin_realloc(copies, (core + 1) * size));
+            __builtin_memset(copies + count * size, 0, (core + 1 - count) * size);
+            count = core + 1;
+        }
+        __builtin_memcpy(copies + owner * size, variable, size);
+        __builtin_memcpy(variable, copies + core * size, size);
+        owner = core;
+        if (previous) {
+            previous->switch_to(core);
+        }
+    }
+
+private:
+    void *variable;
+    size_t size;
+    BlockLocal *previous;
+    char *copies = nullptr;
+    int64_t count = 0, owner = 0;
 };
 
 inline Position *position;
@@ -248,6 +283,9 @@ inline Object dispatch(Here here, const char *name, bool method, const Object *a
     // Cores take turns on one stack, so another's context may have had the same address.
     if ((context = mine)) {
         block_idx = mine->block;
+        if (BlockLocal::last) {
+            BlockLocal::last->switch_to(mine->core);
+        }
     }
     return Object(result);
 }

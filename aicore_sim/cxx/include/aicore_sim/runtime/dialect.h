@@ -21,6 +21,7 @@
 #define __cc__ __cc__
 #define __fbuf__ __fbuf__
 #define __kfc_workspace__ __kfc_workspace__
+#define __BLOCK_LOCAL__ __BLOCK_LOCAL__
 
 // These build definitions say which parameter of every entry is its workspace, counted from the end.
 #if defined(HAVE_WORKSPACE) && defined(HAVE_TILING)

@@ -15,6 +15,10 @@ extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *posit
     aicore_sim::context = &mine;
     ++aicore_sim::calls_made;
     if (_setjmp(mine.exit) == 0) {
+        if (aicore_sim::BlockLocal::last && block >= 0) {
+            mine.core = aicore_sim::call<int64_t>({}, "services.core_index");
+            aicore_sim::BlockLocal::last->switch_to(mine.core);
+        }
         function(data);
     }
     aicore_sim::context = nullptr;

@@ -4,8 +4,6 @@
 
 #include "aicore_sim/generated/calls.h"
 
-// Each core has its own copy of such a variable.
-#define __BLOCK_LOCAL__
 // Fetches the next instructions early. The instruction cache is not modelled.
 #define PRELOAD(count)
 

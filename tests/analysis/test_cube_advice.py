@@ -98,6 +98,19 @@ def test_a_well_tuned_product_gets_no_advice(params):
     assert bundled(**params).advice == []
 
 
+def test_blocks_beyond_the_chips_cores_are_told_to_share_evenly():
+    before = bundled(**LARGE | {"cores": 25})
+    advice = of_kind(before, "idle-cores")
+    assert "times the mean work" in advice.summary
+    assert "launch 24 blocks" in advice.fix
+    assert_gains(advice, before, bundled(**LARGE | recipe(advice)))
+
+
+def test_a_mixed_product_gains_no_more_than_its_bound():
+    before = bundled("matmul_gelu", m=512, n=512)
+    assert_gains(of_kind(before, "idle-cores"), before, bundled("matmul_gelu", 16, m=512, n=512))
+
+
 def test_a_long_launch_is_predicted_from_a_small_part_of_it(monkeypatch):
     timed = []
 

@@ -60,14 +60,16 @@ class _Use:
         self.working = sum(map(bool, busy.values()))
         self.evenness = sum(busy.values()) / max(busy.values()) / self.cubes
         """The mean Cube's work against the busiest one's."""
+        self.excess = self.working / self.cubes / self.evenness
+        """The busiest one's work against the mean of those that have any."""
         self.tiles = run.launch_wide(sum(n for op, n in run.executed if starts_a_result(op)))
         """The results that the busiest one adds up."""
         self._marks = [(mmad.where, f"{len(run.spans[mmad.pipe]):,} Mmads on a core")]
 
     def idle_cores(self, fix: str, saved: float, estimate: Estimate) -> Advice | None:
         summary = f"only {self.working} of the {self.cubes} Cube cores multiply anything"
-        if (excess := self.working / self.cubes / self.evenness) * _EVEN > 1:
-            summary = f"the busiest of {self.working} Cubes has {excess:.1f} times the mean work"
+        if self.excess > self.cubes / self.working:
+            summary = f"one of {self.working} Cubes has {self.excess:.1f} times the mean work"
         launch = self.run.seen_from(self.run.block)  # more blocks relieve the vector half too
         if not launch.worth(saved):
             return None
@@ -89,7 +91,7 @@ def _bounds(use: _Use, explained: float) -> Iterator[Advice | None]:
     """For work whose shape is not known."""
     run = use.run
     if use.evenness < _EVEN and use.tiles > 1:
-        fix = f"launch {use.cubes} blocks, and give each an equal share of the results"
+        fix = f"share the results equally among {use.cubes} blocks, in smaller parts if need be"
         left = max(run.set_up + (run.end - run.set_up) * use.evenness, run.shared_floor)
         yield use.idle_cores(fix, run.end - left, "bound")
     unfed = _unfed(run, use.mmad)
@@ -105,7 +107,9 @@ def _other_tilings(
     run, pipeline = use.run, Pipeline(use.run, product)
     # Vector cores that only wait for the result still have to hear of it afterwards.
     tail = run.end - max(run.timeline.cores[peer].end for peer in run.peers)
-    now = run.end - (0 if vector else tail) - run.lead_in + pipeline.launch(run.cores)
+    # A block that waits for its turn on a core finds the code there, and so starts sooner.
+    first = run if run.core.follows < 0 else run.seen_from(run.peers[0])
+    now = run.end - (0 if vector else tail) - first.lead_in + pipeline.launch(run.cores)
     estimate: Estimate = "bound" if vector else "prediction"
     here = _best(pipeline, use.working, now)
     wider = _best(pipeline, use.cubes, now) if use.working < _EVEN * use.cubes else None
@@ -122,7 +126,7 @@ def _other_tilings(
             saved = min(saved, run.end - run.launch_wide(own_time(vector)))
         if saved > 2 * explained:
             yield use.base_blocks(_recipe(run, product, here), saved, estimate, product.loads)
-    elif here and not wider and use.evenness < _EVEN and use.tiles > pipeline.turns(here):
+    elif here and not wider and use.excess * _EVEN > 1 and use.tiles > pipeline.turns(here):
         wider = here  # the blocks are good, but they are dealt out unevenly
     if wider:
         yield use.idle_cores(_recipe(run, product, wider), now - pipeline.cycles(wider), estimate)

@@ -146,7 +146,8 @@ class Pipeline:
         """From the first copy to the end, and the time that it takes to launch the cores."""
         if tiling not in self._times:
             small = self._shrunk(tiling)
-            part = tiling._replace(cores=min(tiling.cores, _tiles(small, tiling)))
+            turns = min(self.turns(tiling), 2)  # a second shows what passes between two tiles
+            part = tiling._replace(cores=min(tiling.cores, -(-_tiles(small, tiling) // turns)))
             model = timed(self._program(small, part), self._chip, self._run.l2)
             scale = self._working(self._product, tiling) / self._working(small, part)
             self._times[tiling] = (model.end - model.lead_in) * scale + self.launch(tiling.cores)

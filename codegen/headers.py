@@ -96,6 +96,7 @@ def _structs(export: Export) -> Iterator[str]:
         fields = signature.parameters
         lines = [*_template(signature), f"struct {name} {{"]
         lines += [f"    {_field(each, export.value)}" for each in fields]
+        lines += [f"    uint32_t {each} = 0;" for each in DECLARATIONS[export.value].reserved]
         lines.append("")
         if not signature.aggregate:
             lines.append(f"    {name}() = default;")

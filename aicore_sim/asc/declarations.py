@@ -74,6 +74,7 @@ class Declaration:
     """The element types that it takes. If there are none, it takes any."""
     integer: str = "int64_t"
     """The C++ type of an int."""
+    reserved: tuple[str, ...] = ()
     unsimulated: tuple[str, ...] = ()
     """The enumerators that only C++ has."""
     on_host: bool = False
@@ -96,12 +97,16 @@ def declare(
     return _register(Declaration(names, _overloads(overloads), types))
 
 
-def struct(*layouts: str | Overload, integer: str = "int64_t") -> Callable[[Declared], Declared]:
+def struct(
+    *layouts: str | Overload, integer: str = "int64_t", reserved: str = ""
+) -> Callable[[Declared], Declared]:
     """Declare a dataclass as a struct of parameters, or as one for each layout.
 
     Fields are by default wider than on the card, so that a call can narrow them and warn.
+    `reserved` lists those that C++ may set, though they have no effect.
     """
-    return _register(Declaration((), _overloads(layouts or ("(...)",)), integer=integer))
+    overloads = _overloads(layouts or ("(...)",))
+    return _register(Declaration((), overloads, integer=integer, reserved=tuple(reserved.split())))
 
 
 def enumeration(

@@ -211,8 +211,8 @@ def with_common_except(*omitted: str) -> Callable[[Command], Command]:
 def assignments(option: str, items: Iterable[str] | None) -> dict[str, str]:
     values: dict[str, str] = {}
     for item in items or ():
-        name, _, value = (part.strip() for part in item.partition("="))
-        if not name or not value:
+        name, sign, value = (part.strip() for part in item.partition("="))
+        if not name or not (value or (sign and option == "--attr")):  # a string may be empty
             raise UsageError(f"{option} takes NAME=VALUE, not {item!r}")
         if name in values:
             raise UsageError(f"{option} gives {name} twice")

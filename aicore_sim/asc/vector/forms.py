@@ -52,7 +52,7 @@ class UnaryRepeatParams:
         return [_pair(core, self, "dst", 16), _pair(core, self, "src", 16)]
 
 
-@struct()
+@struct(reserved="blockNumber repeatStrideMode strideSizeMode")
 @dataclass
 class BinaryRepeatParams:
     """Strides in 32-byte blocks, from start to start."""

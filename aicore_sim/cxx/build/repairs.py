@@ -21,6 +21,8 @@ _SPECIALISATION = re.compile(
 _LITERAL = re.compile(r"true|false|-?\d\w*|[\w:]*::[A-Z_\d]+")
 _DEFAULTED = re.compile(r"(?<![~\w:])(\w+)\(\)\s*=\s*default\s*;")
 _DESIGNATOR = re.compile(r"\s*\.(\w+)")
+_WIDE, _NARROW = "(?:const )?int64_t&", r"(?:const )?(u?int(?:8|16|32)_t)&?"
+_WITH_WIDE_FIELD = re.compile(rf"call to '(\w+)\((?:{_WIDE}, {_NARROW}|{_NARROW}, {_WIDE})\)'")
 _REFUSAL = "::aicore_sim::refuse"
 
 
@@ -56,6 +58,15 @@ def _plain_tiling(unit: Unit, start: int, end: int, message: str) -> Iterator[Ed
     """A card's tiling_api.h has a global TCubeTiling. Ours would clash with optiling's."""
     for name in re.compile(r"(?<!:)\bTCubeTiling\b").finditer(unit.code, start, end):
         yield name.start(), name.start(), "::AscendC::tiling::"
+
+
+def _narrow_field(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """The API's fields are wider than a card's, so `f(params.n, uint16_t(16))` deduces no type."""
+    call = _WITH_WIDE_FIELD.search(message)
+    assert call
+    for found in re.compile(rf"\b{call[1]}(?=\(([^;]*))").finditer(unit.code, start, end):
+        if any(f"int64_t {name} = " in unit.text for name in re.findall(r"\.(\w+)", found[1])):
+            yield found.end(), found.end(), f"<{call[2] or call[3]}>"
 
 
 def _no_attributes(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
@@ -142,6 +153,7 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
     (r"explicit specialization in non-namespace scope", _constrained),
     (r"brace-enclosed initializer list", _aggregates),
     (r"'TCubeTiling' (does not name|was not decl)|type name 'TCubeTiling'", _plain_tiling),
+    (_WITH_WIDE_FIELD.pattern, _narrow_field),
     (r"designator order", _designators_in_order),
 )
 

@@ -25,7 +25,7 @@ from aicore_sim.cxx.runtime.platform import Platform
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.cxx.runtime.tiling import Tiling
 from aicore_sim.cxx.runtime.windows import MappedWindows
-from aicore_sim.machine.core import current, enter
+from aicore_sim.machine.core import UB, current, enter, running
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.machine.memory.storage import Memory
@@ -97,6 +97,12 @@ class Services:
         if isinstance(target, LocalTensor) and memory.size:
             expose(enter("GetPhyAddr"), allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
+
+    def rest_of_ub(self, length: int) -> int:
+        """What `size - tensor.GetPhyAddr()` is on a card, where UB starts at address 0."""
+        ub = current().memory(UB)
+        rest = length + int(ub.data.ctypes.data)
+        return rest if 0 <= rest <= ub.size else length
 
     def user_workspace(self, pointer: int) -> int:
         """GetUserWorkspace. As on a card it is never null, even if there is no workspace."""
@@ -173,6 +179,8 @@ class Services:
 
     def default_to_cube(self, name: str) -> None:
         """KERNEL_TASK_TYPE_DEFAULT asks for Cube cores, though the tiling key's type may not."""
+        if running.get(None) is None:  # it stands at file scope
+            return
         declared, name = current().device.kernel_type or DEDUCED, name.rpartition(":")[2]
         if not declared.spelling and KERNEL_TYPES.get(name, ())[:2] != declared[:2]:
             self.not_simulated(f"a kernel type that a condition chooses ({name})")
@@ -182,9 +190,8 @@ class Services:
 
     def not_simulated(self, feature: str) -> None:
         where = self._status.location()
-        raise NotSimulatedError(
-            f"{where.file}:{where.line}: {feature} exists on a card, but is not simulated"
-        )
+        place = f"{where.file}:{where.line}: " if where.file else ""
+        raise NotSimulatedError(f"{place}{feature} exists on a card, but is not simulated")
 
     data_type = staticmethod(data_type)
 

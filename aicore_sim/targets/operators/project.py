@@ -114,7 +114,11 @@ class Project:
         shared = (_files_in(folder, _SOURCES) for folder in self.repository.shared_sources)
         declares_them = any((folder / "op_host").is_dir() for folder in self.repository.shared)
         ours = _files_in(_CLOSED_LIBRARIES, _SOURCES) if declares_them else []
-        return [*ours, *chain(*(Project(home).own_host_sources for home in homes), *shared)]
+        theirs = (Project(home).own_host_sources for home in homes)
+        # A tiling function may ask the 310P's code whether it applies.
+        hosts = (home / "op_host" for home in (self.folder, *homes))
+        older = (sorted(host.glob("**/arch20/*.cpp")) for host in hosts)
+        return [*ours, *chain(*theirs, *shared, *older)]
 
     def kernel_sources(self, operator: str, stem: str | None) -> list[Path]:
         """Those that may have its entry, the likeliest first. The OpDef may give the `stem`."""

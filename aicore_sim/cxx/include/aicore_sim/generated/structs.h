@@ -531,6 +531,9 @@ struct BinaryRepeatParams {
     int64_t dstRepStride = 8;
     int64_t src0RepStride = 8;
     int64_t src1RepStride = 8;
+    uint32_t blockNumber = 0;
+    uint32_t repeatStrideMode = 0;
+    uint32_t strideSizeMode = 0;
 
     BinaryRepeatParams() = default;
     constexpr BinaryRepeatParams(int64_t dstBlkStride, int64_t src0BlkStride, int64_t src1BlkStride,

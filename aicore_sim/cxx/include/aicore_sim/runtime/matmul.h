@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aicore_sim/runtime/matmul_config.h"
+#include "aicore_sim/runtime/matmul_modules.h"
 
 namespace AscendC {
 
@@ -41,8 +42,7 @@ namespace Detail {
 
 #define AICORE_SIM_POLICY(name, number)        \
     template <const auto &config, class... Types> \
-    struct name {                              \
-        using aicore_sim_self = name;          \
+    struct name : aicore_sim::Modules {        \
         static constexpr int aicore_sim_number = number; \
     };
 AICORE_SIM_POLICY(MatmulPolicy, 0)
@@ -138,8 +138,9 @@ public:
 
     static Object aicore_sim_make()
     {
-        static_assert(std::is_same_v<Policy, typename Policy::aicore_sim_self>,
-                      "not simulated: a MatmulPolicy of the kernel's own");
+        if (replaces_a_module<Policy>) {
+            not_simulated({}, "a MatmulPolicy that is built on the library's internal modules");
+        }
         constexpr MatmulConfig config = config_of(settings);
         const Object types[] = {operand_type<A>(), operand_type<B>(), operand_type<C>(), operand_type<Bias>()};
         const Object callbacks[] = {callback<Callbacks::DataCopyOutPtr, true>(), callback<Callbacks::CopyA1Ptr>(),
@@ -224,6 +225,8 @@ public:
     }
     template <class T>
     void SetWorkspace(const Global<T> &workspace, int, AICORE_SIM_HERE) { SetWorkspace(workspace, here); }
+    // How many batches leave L0C together. Here each leaves on its own.
+    void SetNBatchOutNum(int32_t) {}
     // Only chips whose Cube shares a core with Vector need this.
     template <class T>
     void SetLocalWorkspace(const Local<T> &) {}
@@ -358,6 +361,9 @@ constexpr bool is_cube_only = false;
 
 namespace AscendC {
 
+template <class Settings>
+constexpr MatmulConfig ToMatmulConfig(const Settings &settings) { return aicore_sim::config_of(settings); }
+
 #define AICORE_SIM_MATMUL(name, is_impl)                                                             \
     template <class A, class B, class C, class Bias = C, const auto &MM_CFG = CFG_NORM,              \
               class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>        \
@@ -371,8 +377,6 @@ AICORE_SIM_MATMUL(MatmulImpl, true)
 #define AICORE_SIM_REGISTRATION(name, ...)                                                                  \
     ::aicore_sim::Registration<!::aicore_sim::is_cube_only> name(::aicore_sim::Here::now(), __VA_ARGS__); \
     if (name.has_served) return
-#define AICORE_SIM_JOIN(first, second) first##second
-#define AICORE_SIM_NUMBERED(name, number) AICORE_SIM_JOIN(name, number)
 #define REGIST_MATMUL_OBJ(...) AICORE_SIM_REGISTRATION(AICORE_SIM_NUMBERED(aicore_sim_matmul, __LINE__), __VA_ARGS__)
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ

@@ -321,6 +321,8 @@ template <class T, class U, class... Rest>
 constexpr aicore_sim::Common<T, U, Rest...> CeilDiv(T a, U b, Rest...) { return b ? (a + b - 1) / b : 0; }
 template <class T, class U, class... Rest>
 constexpr aicore_sim::Common<T, U, Rest...> CeilAlign(T a, U b, Rest...) { return CeilDiv(a, b) * b; }
+template <class T, class U, class... Rest>
+constexpr aicore_sim::Common<T, U, Rest...> Align(T a, U b, Rest...) { return CeilAlign(a, b); }
 
 }  // namespace AscendC
 

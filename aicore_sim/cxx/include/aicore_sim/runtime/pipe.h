@@ -52,6 +52,7 @@ public:
     bool InitBuffer(Buffer &buf, int64_t len, AICORE_SIM_HERE)
     {
         static_assert(!Buffer::aicore_sim_is_queue, "InitBuffer needs a queue's number of buffers");
+        len = len < 0 ? call<int64_t>(here, "services.rest_of_ub", len) : len;
         return method<bool>(here, "init_buffer", self(), buf, len);
     }
     // Each tuple is the address and the length of one buffer.

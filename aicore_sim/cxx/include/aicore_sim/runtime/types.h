@@ -27,11 +27,14 @@ enum KernelMetaType {
 constexpr bool aicore_sim_default_type(KernelMetaType) { return true; }
 constexpr bool aicore_sim_key_type(uint64_t, uint64_t, KernelMetaType) { return true; }
 
-#define KERNEL_TASK_TYPE_DEFAULT(kind)                                                        \
-    if (aicore_sim_default_type(kind) &&                                                      \
-        (kind == KERNEL_TYPE_AIC_ONLY ||                                                      \
-         (kind >= KERNEL_TYPE_MIX_AIC_1_0 && kind <= KERNEL_TYPE_MIX_AIC_1_2)))               \
-    ::aicore_sim::call(::aicore_sim::Here::now(), "services.default_to_cube", #kind)
+// A declaration, since kernels put it at file scope too.
+#define KERNEL_TASK_TYPE_DEFAULT(kind)                                                                      \
+    const bool AICORE_SIM_NUMBERED(aicore_sim_typed, __COUNTER__) =                                         \
+        aicore_sim_default_type(kind) &&                                                                    \
+        (kind == KERNEL_TYPE_AIC_ONLY || (kind >= KERNEL_TYPE_MIX_AIC_1_0 && kind <= KERNEL_TYPE_MIX_AIC_1_2)) && \
+        (::aicore_sim::call(::aicore_sim::Here::now(), "services.default_to_cube", #kind), true)
+#define AICORE_SIM_JOIN(first, second) first##second
+#define AICORE_SIM_NUMBERED(name, number) AICORE_SIM_JOIN(name, number)
 #define KERNEL_TASK_TYPE(key, kind)
 
 #define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)

@@ -22,6 +22,7 @@ using TrueType = std::true_type;
 using FalseType = std::false_type;
 
 constexpr uint64_t RESERVED_WORKSPACE = 16 * 1024 * 1024;
+constexpr uint16_t SYNC_AIC_FLAG = 11;  // the first of the flags that SyncAll uses
 constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 2, DROPOUT_MODE_BIT_MISALIGN = 4;
 
 // Flags between a Cube core and its vector cores.
@@ -34,6 +35,10 @@ void WaitEvent(uint16_t flagId, AICORE_SIM_HERE) { CrossCoreWaitFlag<2, pipe>(fl
 template <class... Scratch>
 void DropOutBitModeInit(const Scratch &...) {}
 inline void SetNdParaImpl(uint64_t) {}
+
+// Kernels only bring these into scope.
+void InitDump();
+struct ReduceLastND;
 
 // The 950's element types, which shared code only compares with its own.
 struct fp8_e8m0_t;

@@ -109,7 +109,7 @@ CALLS = [
      "du.set_value(100, gather_mask(d, a, 2, False, 0, GatherMaskParams(1, 2, 8, 0)))"),
     ("Transpose(ds, bs)", "transpose(ds, bs)"),
     ("uint64_t to[16], from[16]; for (int i = 0; i < 16; ++i) { "
-     "to[i] = (uint64_t)ds[16 * i].GetPhyAddr(); from[i] = (uint64_t)bs[16 * i].GetPhyAddr(); } "
+     "to[i] = ds.GetPhyAddr() + 32 * i; from[i] = (uint64_t)bs[16 * i].GetPhyAddr(); } "
      "TransDataTo5HD<int16_t>(to, from, {false, false, 1, 0, 0})", "transpose(ds, bs)"),
     ("Sort32(t, a, bu, 2); uint16_t n[4] = {32, 32}; uint32_t taken[4]; "
      "MrgSort<float, true>(d, {t, t[64], t, t}, n, taken, 3, 1); du(200) = taken[1]",

@@ -208,6 +208,11 @@ public:
     {
         return this->handle ? aicore_sim::method<uint32_t>(here, "get_size", *this) : 0;
     }
+    // A number, unlike a GlobalTensor's, so what is added to it counts bytes.
+    uint64_t GetPhyAddr(int64_t offset = 0, AICORE_SIM_HERE) const
+    {
+        return reinterpret_cast<uint64_t>(aicore_sim::Tensor<AscendC::LocalTensor, T>::GetPhyAddr(offset, here));
+    }
     uint32_t GetLength(AICORE_SIM_HERE) const
     {
         return aicore_sim::method<uint32_t>(here, "get_length", *this);

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aicore_sim.analysis.kinds import buffer_bytes
 from aicore_sim.report.result import RunRecord, is_timed
+from aicore_sim.report.workload import Workload
 
 FAR_FEWER = 0.8
 """A row that writes less than this share of what another does has skipped some of the work."""
@@ -16,6 +17,8 @@ class Size(NamedTuple):
     rows: list[int]
     contenders: list[int]
     """Those that are correct, have a complete time, and did all the work."""
+    work: dict[int, Workload]
+    """Each row's, without scratch tensors."""
     written: int
     """The most bytes that a correct one writes."""
     best: int | None
@@ -24,29 +27,32 @@ class Size(NamedTuple):
 
 def find_sizes(results: Sequence[RunRecord]) -> list[Size]:
     """In the order of their first rows. A row that never ran belongs to none."""
-    groups: dict[object, list[int]] = {}
+    # What one row uses as scratch, another may not need at all.
+    scratch = {each.name for row in results for each in row.workload.tensors if each.scratch}
+    groups: dict[object, dict[int, Workload]] = {}
     for index, row in enumerate(results):
         if row.task_us:
-            key = tuple(sorted(row.workload.tensors)), row.workload.sources
-            groups.setdefault(key, []).append(index)
-    return [_size(results, rows) for rows in groups.values()]
+            work = row.workload.without(scratch)
+            groups.setdefault((work.layouts, work.sources), {})[index] = work
+    return [_size(results, work) for work in groups.values()]
 
 
 def best_row(results: Sequence[RunRecord]) -> int | None:
     """The best of the largest size that has one, so that no row wins by having less to do."""
-    winners = (size.best for size in find_sizes(results) if size.best is not None)
-    return max(winners, key=lambda index: results[index].workload.nbytes, default=None)
+    sizes = find_sizes(results)
+    nbytes = {size.best: size.work[size.best].nbytes for size in sizes if size.best is not None}
+    return max(nbytes, key=nbytes.__getitem__, default=None)
 
 
-def _size(results: Sequence[RunRecord], rows: list[int]) -> Size:
-    correct = [index for index in rows if is_timed(results[index])]
-    written = max((results[index].workload.written for index in correct), default=0)
+def _size(results: Sequence[RunRecord], work: dict[int, Workload]) -> Size:
+    correct = [index for index in work if is_timed(results[index])]
+    written = max((work[index].written for index in correct), default=0)
     contenders = [
         index
         for index in correct
-        if not results[index].incomplete and results[index].workload.written >= FAR_FEWER * written
+        if not results[index].incomplete and work[index].written >= FAR_FEWER * written
     ]
     best = min(
         contenders, key=lambda i: (results[i].task_us, buffer_bytes(results[i])), default=None
     )
-    return Size(rows, contenders, written, best)
+    return Size(list(work), contenders, work, written, best)

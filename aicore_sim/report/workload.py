@@ -13,17 +13,38 @@ SMALL_SHARE = 0.02
 _AUXILIARY = ("workspace", "tiling")
 
 
+class TensorUse(NamedTuple):
+    name: str
+    layout: str
+    """Its type and shape, such as `float16[8,2048]`."""
+    nbytes: int
+    written: int
+    """How many of its bytes the kernel stores, at the most."""
+    scratch: bool
+    """It is both written and read, while the result goes elsewhere."""
+
+
 class Workload(NamedTuple):
     """It is empty for a launch that never ran, and for one that an older release saved."""
 
-    tensors: tuple[str, ...] = ()
-    """The type and shape of each input and output, such as `float16[8,2048]`."""
-    nbytes: int = 0
-    """Of those tensors."""
-    written: int = 0
-    """How many of those bytes the kernel stores, at the most."""
+    tensors: tuple[TensorUse, ...] = ()
     sources: tuple[str, ...] = ()
     """The files or shapes that a sweep gave as the inputs."""
+
+    @property
+    def layouts(self) -> tuple[str, ...]:
+        return tuple(sorted(tensor.layout for tensor in self.tensors))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self.tensors)
+
+    @property
+    def written(self) -> int:
+        return sum(tensor.written for tensor in self.tensors)
+
+    def without(self, names: Collection[str]) -> "Workload":
+        return self._replace(tensors=tuple(each for each in self.tensors if each.name not in names))
 
 
 def find_workload(
@@ -36,22 +57,20 @@ def find_workload(
         for space, region in enumerate(program.regions)
         if not any(word in region.name.lower() for word in _AUXILIARY)
     }
-    # What is both written and read is scratch, unless it is the only result, updated in place.
-    if any(stored[space] and not loaded[space] for space in regions):
-        regions = {
-            space: regions[space] for space in regions if not (loaded[space] and stored[space])
-        }
+    in_place = all(loaded[space] for space in regions if stored[space])
     least = SMALL_SHARE * max((region.nbytes for region in regions.values()), default=0)
-    regions = {
-        space: region
+    tensors = (
+        TensorUse(
+            region.name,
+            _describe(region, arguments.get(region.name)),
+            region.nbytes,
+            min(stored[space], region.nbytes),
+            scratch=bool(loaded[space] and stored[space]) and not in_place,
+        )
         for space, region in regions.items()
         if region.name in outputs or region.nbytes >= least
-    }
-    return Workload(
-        tuple(_describe(region, arguments.get(region.name)) for region in regions.values()),
-        sum(region.nbytes for region in regions.values()),
-        sum(min(stored[space], region.nbytes) for space, region in regions.items()),
     )
+    return Workload(tuple(tensors))
 
 
 def _bytes_moved(program: Program) -> tuple[Counter[int], Counter[int]]:

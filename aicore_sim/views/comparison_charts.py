@@ -16,7 +16,7 @@ from aicore_sim.analysis.kinds import buffer_bytes, cube_pipe
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.standings import dimensions, pareto_fronts, verdicts
 from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
-from aicore_sim.views.wording import assignments, configurations, failure
+from aicore_sim.views.wording import assignments, configurations, failure, shown_range
 
 BEST, FRONT, OTHER = "#D55E00", "#0072B2", "#AAAAAA"
 BOXES = {"best": {"lw": 2}, "best of size": {"lw": 1}, "tie": {"lw": 1, "ls": "--"}}
@@ -62,8 +62,9 @@ def draw_heat_map(
     """`inches` is about the size of the axes, which decides how much a cell can say."""
     columns, rows = map(len, grid.ticks)
     times = np.full((rows, columns), np.nan)
-    for (x, y), result in zip(grid.cells, results, strict=True):
-        if result.ok and result.task_us:
+    marks = verdicts(results, best)
+    for (x, y), result, mark in zip(grid.cells, results, marks, strict=True):
+        if result.ok and result.task_us and mark not in OUT_OF_RACE:
             times[y, x] = result.task_us
     known = times[np.isfinite(times)] if np.isfinite(times).any() else np.ones(1)
     # A scale of some width keeps differences within the model's error from looking large.
@@ -72,12 +73,14 @@ def draw_heat_map(
     mesh = axes.pcolormesh(*edges, times, cmap=colormaps["YlGnBu"], norm=scale, ec="white", lw=0.5)
     width, height = inches[0] / columns, inches[1] / rows
     legible, roomy = width > 0.33 and height > 0.15, width > 0.8 and height > 0.35
-    size, marks = 8.5 if roomy else 7, verdicts(results, best)
+    size = 8.5 if roomy else 7
 
     for index, ((x, y), result) in enumerate(zip(grid.cells, results, strict=True)):
         corner = x - 0.5, y - 0.5
         if result.ok:
-            colour = "white" if result.task_us and scale(result.task_us) > 0.55 else INK
+            colour = "white" if times[y, x] > scale.inverse(0.55) else INK
+            if marks[index] in OUT_OF_RACE:
+                axes.add_patch(Rectangle(corner, 1, 1, fc=TRACK, ec="white", lw=0.5))
             words = f"{result.task_us:,.{2 if roomy else 1 if result.task_us < 100 else 0}f}"
             if line := BOXES.get(marks[index]):
                 axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=BEST, zorder=3, **line))  # type: ignore[arg-type]
@@ -125,7 +128,7 @@ def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> N
         if rows:
             axes.plot(*zip(*(points[row] for row in rows), strict=True), label=name, **style)  # type: ignore[arg-type]
 
-    bars = [(x, *span) for row, (x, _) in points.items() if (span := results[row].task_us_range)]
+    bars = [(x, *span) for row, (x, _) in points.items() if (span := shown_range(results[row]))]
     if bars:
         xs, lows, highs = zip(*bars, strict=True)
         axes.vlines(xs, lows, highs, color=OTHER, lw=0.8, zorder=1, label="range on a card")

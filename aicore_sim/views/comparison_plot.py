@@ -21,7 +21,7 @@ from aicore_sim.views.plot import label_rows
 from aicore_sim.views.standings import speedups, verdicts
 from aicore_sim.views.style import ALARM, FAINT, INK, WIDTH, font, label, new_figure
 from aicore_sim.views.usage import shown_memories
-from aicore_sim.views.wording import assignments, configurations, failure, kibibytes
+from aicore_sim.views.wording import assignments, configurations, failure, kibibytes, shown_range
 
 # Heights in inches: rows get thinner as they get more, down to what two lines of text need.
 TALLEST_ROW, THINNEST_ROW, ALL_ROWS, MARGINS = 0.6, 0.34, 4.5, 1.1
@@ -89,7 +89,7 @@ def _draw_timelines(
     _, varying = configurations(results)
     height, legend, axes = pitch * len(results), Legend(), figure.add_subplot()
     marks = verdicts(results, best)
-    ends = (max(row.task_us_range or [row.task_us]) for row in results if row.ok)
+    ends = (max(shown_range(row) or [row.task_us]) for row in results if row.ok)
     limit_us = 1.01 * max(ends, default=0) or 1.0
 
     rows = []
@@ -104,9 +104,9 @@ def _draw_timelines(
                 LanePainter(axes, legend, timeline, core, window, clock).summary(part)
             end_us = max(core.end for core in timeline.cores) / clock
             axes.plot([end_us, result.task_us], [band.middle] * 2, **LAUNCH)
-            if result.task_us_range:
+            if span := shown_range(result):
                 below = (index + 0.93) * pitch
-                axes.plot(result.task_us_range, [below] * 2, **RANGE)
+                axes.plot(span, [below] * 2, **RANGE)
             parts = f"{result.task_us:,.2f} µs", speedup and f"{speedup:.2f}x", marks[index]
             note = ", ".join(str(part) for part in parts if part) + f"\n{_sizes(result)}"
         else:

@@ -56,13 +56,14 @@ def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
     tied, won, idle = ties(results, best), winners(results, best), _no_effects(results, profiles)
     front = {index for each in pareto_fronts(results) for index in each}
     first = min(profiles, default=0)
+    main = next((size for size in sizes if best in size.work), None)
     for number, size in enumerate(sizes):
         for index in size.rows:
             why = None
             if index in profiles and index != first:
                 base = first if index == size.contenders[0] else size.contenders[0]
                 why = _why(profiles[base], profiles[index])
-            differs = _other_work(results, index, size, best)
+            differs = _other_work(results[index], index, size, main)
             rows[index] = Standing(
                 index in tied, index in front, why, idle.get(index), number, index in won, differs
             )
@@ -131,21 +132,19 @@ def pareto_fronts(results: Sequence[RunRecord]) -> list[list[int]]:
     return fronts
 
 
-def _other_work(
-    results: Sequence[RunRecord], index: int, size: Size, best: int | None
-) -> str | None:
-    row = results[index]
-    own = row.workload
+def _other_work(row: RunRecord, index: int, size: Size, main: Size | None) -> str | None:
+    """`main` is the size of the best row."""
+    own = size.work[index]
     if not row.ok:
         return None
     if not row.incomplete and index not in size.contenders:
         return f"it writes {own.written:,} bytes, where another row writes {size.written:,}"
-    if best is None or best in size.rows:
+    if main is None or main is size:
         return None
-    other = results[best].workload
+    other = main.work[main.rows[0]]
     if own.nbytes != other.nbytes:
         return f"its tensors have {own.nbytes:,} bytes, and the best row's {other.nbytes:,}"
-    if sorted(own.tensors) != sorted(other.tensors):
+    if own.layouts != other.layouts:
         return "its tensors have other types or shapes than the best row's"
     return "it has other inputs than the best row"
 

@@ -43,9 +43,14 @@ def kibibytes(nbytes: int) -> str:
     return f"{nbytes / 1024:.1f}".removesuffix(".0") + " KiB" if nbytes >= 1024 else f"{nbytes} B"
 
 
+def shown_range(result: RunRecord) -> tuple[float, float] | None:
+    """An incomplete time's range does not hold, so it is not shown to people."""
+    return None if result.incomplete else result.task_us_range
+
+
 def time_range(result: RunRecord, between: str = " to ") -> str:
     """Its range in microseconds, without digits that mean nothing. Empty if it has none."""
-    ends = result.task_us_range or ()
+    ends = shown_range(result) or ()
     return between.join(f"{end:,.{1 if result.task_us < 100 else 0}f}" for end in ends)
 
 

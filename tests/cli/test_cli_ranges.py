@@ -49,7 +49,9 @@ def test_the_text_the_json_and_a_saved_run_have_the_same_range(cli):
 def test_a_kernel_that_stops_has_an_incomplete_time(cli):
     line = "run add -p length=8192 -p depth=2 -p buffers=1"
     assert "did not reach its end" in cli(f"{line} --json").json["runs"][0]["incomplete"]
-    assert "The time is incomplete" in cli(line).out
+    text = cli(line).out
+    assert "The time is incomplete" in text
+    assert "four times in five" not in text
 
 
 def test_each_size_has_its_own_best_in_every_report(cli):
@@ -89,6 +91,28 @@ def test_a_row_that_writes_far_less_is_never_best_and_a_workspace_is_no_work():
     assert (sweep.best, lazy["size"], lazy["pareto"], lazy["best_of_size"]) == (1, 0, False, False)
     assert "writes 4,096 bytes, where another row writes 16,384" in lazy["work_differs"]
     assert any("less work" in text.get_text() for text in sweep.plot().findobj(Text))
+
+
+def test_scratch_and_scalar_stores_do_not_make_other_work():
+    def kernel(x, y, spare, way):
+        if way == "through spare":
+            copy_tiles(x, spare, None, 1)
+        if way != "scalar":
+            copy_tiles(x if way == "direct" else spare, y, None, 1)
+            return
+        target = asc.GlobalTensor()
+        target.set_global_buffer(y)
+        for index in range(256):
+            target.set_value(index, 1.0)
+
+    def case(way: str = "direct"):
+        sizes = {"x": 256, "y": 256, "spare": 512 if way == "direct" else 256}
+        inputs = {name: np.ones(size, np.float32) for name, size in sizes.items()}
+        return aicore_sim.Case(kernel, inputs, scalars={"way": way})
+
+    sweep = aicore_sim.compare(case, {"way": ["direct", "through spare", "scalar"]}, jobs=1)
+    rows = [(run["ok"], run["size"], run["work_differs"]) for run in sweep.to_dict()["runs"]]
+    assert rows == [(True, 0, None)] * 3
 
 
 def test_a_sweep_file_sets_l2_and_the_option_overrides_it(cli):

@@ -127,10 +127,10 @@ def measure(
     assert result.program is not None
 
     name = entry.name or f"{entry.label} on {counted(result.cores, 'core')}"
-    doubts: tuple[str, ...] = ()
+    doubts = [f"the model's time is incomplete: {result.incomplete}"] if result.incomplete else []
     if entry.task_us is None:
         tasks = _launches(tasks, result)
-        doubts = tuple(_mismatches(tasks, result, settings.chip))
+        doubts += _mismatches(tasks, result, settings.chip)
         times = _profiled(tasks, result, settings.chip, lambda text: note(f"{name}: {text}"))
     else:
         times = Times(
@@ -140,7 +140,14 @@ def measure(
         if us > WIDE_SPREAD * times.task_us:
             raise UsageError(f"{pipe} cannot take {us:g} us of a task of {times.task_us:g} us")
     return Measurement(
-        name, result.program, settings.chip, settings.l2, *times, entry.scale, entry.weight, doubts
+        name,
+        result.program,
+        settings.chip,
+        settings.l2,
+        *times,
+        entry.scale,
+        entry.weight,
+        tuple(doubts),
     )
 
 

@@ -39,7 +39,7 @@ class Measurement:
     """How many times shorter `program` is than the launch that was measured."""
     weight: float = 1.0
     doubts: tuple[str, ...] = ()
-    """Where its profile does not fit the chip, or one launch."""
+    """Reasons to distrust it, such as a profile that does not fit the chip."""
 
     def error(self, predicted: Times) -> float:
         """Of the task's time, as a signed fraction."""

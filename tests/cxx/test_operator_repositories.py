@@ -9,6 +9,7 @@ import aicore_sim
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.targets.operators.cmake import listed_options, read_recipe
+from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
 
 BROKEN = "#error not for this build\n"
@@ -239,6 +240,17 @@ def test_a_recipe_has_only_what_is_for_this_chip(folder):
 def test_a_recipe_may_turn_automatic_synchronisation_off(tmp_path, call, auto_sync):
     (tmp_path / "CMakeLists.txt").write_text(call, encoding="utf-8")
     assert read_recipe(tmp_path).auto_sync == auto_sync
+
+
+@pytest.mark.parametrize(("header", "built"), [("log/log.h", True), ("gone.h", False)])
+def test_an_unlisted_source_is_built_only_if_it_has_its_headers(tmp_path, header, built):
+    (tmp_path / "common/inc").mkdir(parents=True)
+    (host := tmp_path / "ramp/op_host").mkdir(parents=True)
+    (host / "../CMakeLists.txt").write_text("target_sources(host op_host/ramp.cpp)")
+    (host / "ramp.cpp").write_text("OP_ADD(Ramp);")
+    (host / "shape.cpp").write_text(f'#include "{header}"\nIMPL_OP_INFERSHAPE(Ramp);')
+    names = [path.name for path in Project(host.parent).host_sources]
+    assert names == (["ramp.cpp", "shape.cpp"] if built else ["ramp.cpp"])
 
 
 def test_a_repositorys_table_gives_options_by_chip(tmp_path):

@@ -35,6 +35,7 @@ static ge::graphStatus Tile(gert::TilingContext *context)
 {
     std::string mode = context->GetAttrs()->GetStr(0);
     OP_CHECK_IF(mode == "fail", OP_LOGE(context, "%d is too many", 7), return ge::GRAPH_FAILED);
+    OP_CHECK_IF(mode == "dlog", dlog_error(0, "%d is too few", 2), return ge::GRAPH_FAILED);
     if (mode == "crash") *(volatile int *)nullptr = 0;
     while (mode == "hang") {}
 
@@ -256,6 +257,7 @@ def test_lists_workspace_and_keys(cli, project):
     ("mode", "expected"),
     [
         ("fail", "invalid-argument: the tiling function of Sum returns a failure: 7 is too many"),
+        ("dlog", "invalid-argument: the tiling function of Sum returns a failure: 2 is too few"),
         ("crash", "crash: in the host's tiling function"),
         ("hang", "timeout: in the host's tiling function"),
         ("idle", "invalid-argument: .* sets 0 blocks.*SetBlockDim"),

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
-from aicore_sim.cxx.build.headers import INCLUDE
+from aicore_sim.cxx.build.headers import INCLUDE, stand_in
 from aicore_sim.cxx.build.kernel_types import names_cube_work
 from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.targets.operators.cmake import (
@@ -37,6 +37,7 @@ _OTHER_LAYERS_FILE = re.compile(
     r"^(aclnn|fallback)_|_(fallback|graph_infer|graph_plugin|aicpu|aicpu_def|gen_task)$"
 )
 _CALLING_LAYER = re.compile(r'#\s*include\s*["<](opdev|aclnn)')
+_QUOTED_HEADER = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 _HOST_CODE = re.compile(r"gert::|OP_ADD|IMPL_OP|REGISTER_|optiling")
 _GROUP_OF_CARDS = re.compile(r"\bHcclGroup\s*\(")
 _ADDED = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
@@ -76,8 +77,9 @@ class Project:
         """Its own for this chip, and those of its siblings that register something for it."""
         chosen = self.own_host_sources
         listed = [path for path in chosen if path in self.recipe.named_files]
+        stale: set[Path] = set()
         if any("OP_ADD" in code_of(path) for path in listed):
-            chosen = listed  # the others are stale
+            chosen, stale = listed, {path.resolve() for path in chosen if path not in listed}
         if chosen and self.repository.above:
             for folder in self.dependencies:
                 chosen += filter(self._registers, Project(folder).own_host_sources)
@@ -85,7 +87,9 @@ class Project:
                 if not any(self._registers(path, macro) for path in chosen):
                     near = sorted(self.repository.operator.parent.glob("*/op_host/*.cpp"))
                     others = self._files("op_host", _SOURCES), filter(self._is_for_this_chip, near)
-                    chosen += islice((p for p in chain(*others) if self._registers(p, macro)), 1)
+                    found = (path for path in chain(*others) if self._registers(path, macro))
+                    usable = (p for p in found if p.resolve() not in stale or self._has_headers(p))
+                    chosen += islice(usable, 1)
         return list({path.resolve(): path for path in chosen}.values())
 
     @property
@@ -184,6 +188,14 @@ class Project:
         if self.repository.above:
             friends += sorted(self.repository.operator.parent.glob(f"*/{part}"))
         return self.repository.reach(files, self._folders(part), filter(Path.is_dir, friends))
+
+    def _has_headers(self, source: Path) -> bool:
+        """A host source that its project no longer builds may include one that is gone."""
+        folders = (source.parent, *self.includes("op_host", [source]), INCLUDE)
+        return all(
+            stand_in(header) or any((folder / header).is_file() for folder in folders)
+            for header in _QUOTED_HEADER.findall(_text_of(source))
+        )
 
     def _is_for_this_chip(self, path: Path) -> bool:
         return not _OTHER_CHIPS_FILE.search(path.stem.removeprefix(self.name))

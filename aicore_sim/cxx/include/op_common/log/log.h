@@ -5,22 +5,11 @@
 #include <cinttypes>
 #include <sstream>
 
+#include "aicore_sim/host/log_levels.h"
 #include "base/err_msg.h"
 #include "exe_graph/runtime/shape.h"
 #include "op_common/log/invalid.h"
 
-#ifndef DLOG_DEBUG
-#define DLOG_DEBUG 0
-#endif
-#ifndef DLOG_INFO
-#define DLOG_INFO 1
-#endif
-#ifndef DLOG_WARN
-#define DLOG_WARN 2
-#endif
-#ifndef DLOG_ERROR
-#define DLOG_ERROR 3
-#endif
 #ifndef OP_SUBMOD_NAME
 #define OP_SUBMOD_NAME "OPS_BASE"
 #endif

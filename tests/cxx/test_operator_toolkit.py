@@ -175,7 +175,9 @@ ge::graphStatus Infer(gert::InferShapeContext *context)
     for (size_t i = 0; i < sizes.GetDimNum(); ++i) {
         *context->GetOutputShape(i) = {sizes[i], context->GetInputShape(0)->GetDim(1)};
     }
-    *context->GetOutputShape(sizes.GetDimNum()) = {1};
+    gert::Shape &total = *context->GetOutputShape(sizes.GetDimNum()) = {1, 8};
+    total.SetDimNum(1);
+    total.SetDim(1, 4);  // this adds no axis, as ops-nn's test of DequantSwigluQuant expects
     return ge::GRAPH_SUCCESS;
 }
 

@@ -25,16 +25,23 @@ public:
     }
 
     size_t GetDimNum() const { return count; }
-    void SetDimNum(size_t dims) { count = dims; }
+    void SetDimNum(size_t dims) { count = dims, rankIsSet = true; }
     int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims[index] : kInvalidDimValue; }
+    // An index past the last axis adds axes, unless SetDimNum has said how many there are.
     void SetDim(size_t index, int64_t extent)
     {
         if (index < kMaxDimNum) {
             dims[index] = extent;
-            count = count > index ? count : index + 1;
+            count = rankIsSet || count > index ? count : index + 1;
         }
     }
-    Shape &AppendDim(int64_t extent) { return SetDim(count, extent), *this; }
+    Shape &AppendDim(int64_t extent)
+    {
+        if (count < kMaxDimNum) {
+            dims[count++] = extent;
+        }
+        return *this;
+    }
     bool IsScalar() const { return count == 0; }
     void SetScalar() { count = 0; }
     int64_t GetShapeSize() const
@@ -54,7 +61,8 @@ public:
     bool operator!=(const Shape &other) const { return !(*this == other); }
 
 private:
-    size_t count = 0;
+    uint32_t count = 0;
+    bool rankIsSet = false;
     int64_t dims[kMaxDimNum] = {};
 };
 

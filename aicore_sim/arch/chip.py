@@ -45,6 +45,12 @@ class ScalarTiming(_Section):
     init_buffer_cycles: float = _number()
     access_cycles: float = _number()
     miss_cycles: float = _number()
+    store_share: float = _number(default=0.15)
+    hit_share: float = _number(default=0.2)
+    next_line_share: float = _number(default=0.22)
+    operation_cycles: float = _number(default=1.0)
+    float_cycles: float = _number(default=1.5)
+    division_cycles: float = _number(default=16.0)
 
 
 @dataclass(frozen=True)

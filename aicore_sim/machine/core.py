@@ -121,6 +121,7 @@ class Core(MemoryUser):
         for memory in self.memories.values():
             memory.release()
         self.rows.clear()
+        self.executed.clear()
         del self.sync, self.scalar, self.signals, self.polling, self._state
 
     def reset_registers(self) -> None:
@@ -203,6 +204,7 @@ def enter(call: str) -> Core:
         core = current()
     if core.nested:
         core.nested_calls += 1
+        core.device.library_calls.add(core.call)
     else:
         core.call, core.where, core.tile = call, core.locate(), NO_TILE
     return core

@@ -53,6 +53,8 @@ class Device:
         self.scalar_stores: dict[tuple[int, int], tuple[int, bytes]] = {}
         self.matmul_tilings: dict[tuple[int, ...], MatmulTiling] = {}
         """Each that a Matmul has worked by, under its fields' values."""
+        self.library_calls: set[str] = set()
+        """The names of the calls that are made of other calls."""
         self.footprints = Footprints(self.chip, self.table)
         self.decoded: defaultdict[str, dict[tuple[object, ...], Any]] = defaultdict(dict)
         """By kind of core, the steps of each distinct call; see `asc.decode`."""

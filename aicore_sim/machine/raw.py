@@ -1,9 +1,11 @@
-"""Raw pointers. What native code does through them happens, but cannot be checked or timed."""
+"""Raw pointers. The build turns what a kernel does through them into GetValue and SetValue."""
 
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
+from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.machine.core import Core
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation
@@ -14,14 +16,49 @@ _LARGEST_WATCHED = 4 << 20
 """Bytes. Raw access is for small things, and a checksum of a large argument would cost time."""
 
 
-def expose(core: Core, buffer: Allocation) -> None:
-    """A buffer's address has been given out, so all of it counts as written."""
-    if not core.values:
-        raise ValuesNeeded
-    whole = Access(buffer.memory.space, buffer.start, buffer.end - buffer.start)
-    buffer.memory.store(whole, buffer.memory.load(whole)[0].copy(), None)
-    core.report("not-simulated", _summary(buffer.name))
-    core.device.journal.omissions.add(_UNTIMED)
+RAW_LOAD, RAW_STORE = "raw load", "raw store"
+"""What reports name in place of a call."""
+
+
+class RawView(NamedTuple):
+    """A buffer or a GM argument as a tensor of unsigned words."""
+
+    allocation: Allocation
+    address: int
+    dtype: DataType
+
+
+class RawPointers:
+    """One core's."""
+
+    def __init__(self) -> None:
+        self._exposed: dict[tuple[int, int], Allocation] = {}
+        """The buffers whose addresses have been given out, the latest last."""
+        self._views: dict[tuple[Allocation, int], RawView] = {}
+        """Kept, since native code tells one from another by its address."""
+
+    def expose(self, core: Core, buffer: Allocation) -> None:
+        """If the kernel's accesses cannot all be seen, the whole buffer counts as written."""
+        if not core.values:
+            raise ValuesNeeded
+        if buffer.memory is core.ub:
+            self._exposed.pop((buffer.start, buffer.end), None)
+            self._exposed[buffer.start, buffer.end] = buffer
+        if not core.source.shows_raw_accesses:
+            whole = Access(buffer.memory.space, buffer.start, buffer.end - buffer.start)
+            buffer.memory.store(whole, buffer.memory.load(whole)[0].copy(), None)
+
+    def buffer_at(self, core: Core, pointer: int) -> Allocation | None:
+        """The exposed buffer that a native address lies in or, if in UB at all, is nearest to."""
+        offset = pointer - core.ub.data.ctypes.data
+        if not self._exposed or not 0 <= offset < core.ub.size:
+            return None
+        buffers = reversed(self._exposed.values())
+        return min(buffers, key=lambda each: max(each.start - offset, offset + 1 - each.end, 0))
+
+    def view(self, allocation: Allocation, width: int) -> RawView:
+        view = RawView(allocation, allocation.start, data_type(f"uint{8 * width}"))
+        return self._views.setdefault((allocation, width), view)
 
 
 def ub_offset(core: Core, address: int) -> int:
@@ -32,7 +69,7 @@ def ub_offset(core: Core, address: int) -> int:
 
 @contextmanager
 def raw_writes_noted(device: Device) -> Iterator[None]:
-    """Find the GM arguments that change although no call writes them there."""
+    """Find the GM arguments that change although no write to them was seen."""
     memories = list(device.gm.memories)
     sums = {
         each.space: zlib.crc32(each.data.data) for each in memories if each.size <= _LARGEST_WATCHED
@@ -53,8 +90,8 @@ def raw_writes_noted(device: Device) -> Iterator[None]:
             device.journal.omissions.add(_UNTIMED)
 
 
-_UNTIMED = "accesses through raw pointers are not timed"
+_UNTIMED = "some writes to GM are not timed"
 
 
 def _summary(name: str) -> str:
-    return f"{name} is reached through a raw pointer; those accesses are neither checked nor timed"
+    return f"{name} is written by code that was not followed, and so is neither checked nor timed"

@@ -5,11 +5,12 @@ import linecache
 import os
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from sys import _getframe
 from types import CodeType, FrameType
 
+from aicore_sim.program.code import Statement
 from aicore_sim.program.op import Location
 
 _PACKAGE = Path(__file__).parent.parent
@@ -20,6 +21,10 @@ _ASSIGNMENT = re.compile(r"\s*(?:self\.)?([\w\[\]]+)\s*(?::[^=]+)?=[^=]")
 
 class PythonSource:
     """Reads the stack. A kernel in another language brings a subclass of its own."""
+
+    statements: Sequence[Statement] = ()
+    """Those that the kernel counts as it runs. A Python kernel counts none."""
+    shows_raw_accesses = True
 
     def __init__(self) -> None:
         self._locations: dict[tuple[str, int], Location] = {}

@@ -126,6 +126,8 @@ class ScalarWork(NamedTuple):
     accesses: int
     misses: int = 0
     """How many of them went to GM, because the scalar cache lacked their line."""
+    sequential: int = 0
+    """How many of those misses were for the line after one that the cache held."""
 
 
 class Routine(StrEnum):

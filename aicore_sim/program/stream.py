@@ -1,6 +1,6 @@
 """A recorded launch: what every core executed, without values or times."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Location, Op
+from aicore_sim.program.code import ALLOWANCE, EXECUTED, CodeSize, Statement
+from aicore_sim.program.op import Kind, Location, Op, ScalarWork
 
 NO_TILE = -1
 
@@ -67,23 +68,32 @@ class Stream:
     buffers: list[Buffer] = field(default_factory=list)
     finished: bool = True
     """False when a hang, crash or timeout cut it short."""
+    code: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, EXECUTED))
+    """The kernel's own statements that ran between the instructions, in order."""
 
     def __len__(self) -> int:
         return len(self.ops)
 
     def select(self, rows: slice | NDArray[np.bool_]) -> "Stream":
-        """The same stream with only some of its instructions."""
-        return replace(
-            self, ops=self.ops[rows], operands=self.operands[rows], tiles=self.tiles[rows]
-        )
+        """The same stream with only some of its instructions. A slice also cuts its code short."""
+        kept = np.arange(len(self))[rows]
+        code = self.code.copy()
+        if isinstance(rows, slice) and len(kept) < len(self):
+            code = code[np.isin(code["position"], kept)]
+        code["position"] = np.searchsorted(kept, code["position"])
+        ops, operands, tiles = self.ops[rows], self.operands[rows], self.tiles[rows]
+        return replace(self, ops=ops, operands=operands, tiles=tiles, code=code)
 
     def behind(self, ops: NDArray[np.int32]) -> "Stream":
         """The same stream after some further instructions, which have no operands."""
+        code = self.code.copy()
+        code["position"] += len(ops)
         return replace(
             self,
             ops=np.concatenate([ops, self.ops]),
             operands=np.concatenate([np.zeros_like(ops), self.operands]),
             tiles=np.concatenate([np.full_like(ops, NO_TILE), self.tiles]),
+            code=code,
         )
 
     def bytes_used(self, space: int) -> int:
@@ -102,9 +112,29 @@ class Program:
     regions: list[Region]
     groups: list[tuple[int, ...]] = field(default_factory=list)
     """The tokens that awaits wait for. All the cores at one SyncAll name the same group."""
+    statements: Sequence[Statement] = ()
+    """Those of a C++ kernel, to which the streams' `code` refers."""
+    allowed: frozenset[str] = frozenset()
+    """The calls of a Python kernel, less a library's. The ALLOWANCE stands for its own code."""
 
     def __len__(self) -> int:
         return sum(map(len, self.streams))
+
+    def allowances(self, op: Op) -> int:
+        """One for each copy, vector call, Mmad, GetValue or SetValue of a Python kernel."""
+        if op.call not in self.allowed:
+            return 0
+        if isinstance(op.work, ScalarWork):
+            return op.work.accesses
+        return int(op.kind in (Kind.COPY, Kind.VECTOR, Kind.MATRIX))
+
+    def code_size(self, stream: Stream) -> CodeSize:
+        ops = [self.ops[number] for number in np.unique(stream.ops).tolist()]
+        calls = {(op.where, op.call) for op in ops if not op.automatic}
+        allowed = {(op.where, op.call) for op in ops if self.allowances(op)}
+        reached = np.unique(stream.code["statement"]).tolist()
+        own = sum(sum(self.statements[number].operations) for number in reached)
+        return CodeSize(len(calls), own + len(allowed) * sum(ALLOWANCE))
 
     def instructions(self, stream: Stream) -> Iterator[Instruction]:
         """A stream row by row. That is handy but slow, so whole launches go by the columns."""

@@ -80,7 +80,10 @@ class Recording:
         for known in device.decoded.values():
             known.clear()
         ops, groups = device.table.ops, device.exchange.groups
-        return Program(device.chip.arch, ops, streams, device.gm.regions, groups)
+        statements = device.source.statements
+        allowed = frozenset(() if statements else {op.call for op in ops} - device.library_calls)
+        regions = device.gm.regions
+        return Program(device.chip.arch, ops, streams, regions, groups, statements, allowed)
 
     def _run_core(self, index: int) -> None:
         core = Core(self.device, index)

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError
+from aicore_sim.program.code import ALLOWANCE, SCALAR_CODE, Operations
 from aicore_sim.program.op import (
     Action,
     Flag,
@@ -17,7 +21,7 @@ from aicore_sim.program.op import (
     ScalarWork,
     VectorWork,
 )
-from aicore_sim.program.stream import Program
+from aicore_sim.program.stream import Program, Stream
 from aicore_sim.program.timeline import Site, Stall
 
 # These are plain numbers because enum members are slow to look up.
@@ -73,6 +77,15 @@ END = Step(_DRAIN, BARRIER, SCALAR, NO_SITE, int(Stall.BARRIER))
 """What follows a block's last instruction: a wait for all its pipes."""
 
 
+class Code(NamedTuple):
+    """Columns with a row for each stretch of a kernel's own code."""
+
+    positions: NDArray[np.int32]
+    """Of the instruction that it comes before."""
+    cycles: NDArray[np.float64]
+    sites: NDArray[np.int64]
+
+
 class Decoder:
     """Also numbers the sites and queues, in the order in which it meets them."""
 
@@ -85,6 +98,19 @@ class Decoder:
         self._flags: dict[Flag, int] = {}
         self.sites: dict[Site, int] = {}
         self.queues: dict[str, int] = {}
+        self._statement_cycles = np.zeros(len(program.statements))
+        self._statement_sites = np.full(len(program.statements), NO_SITE)
+
+    def code(self, stream: Stream) -> Code:
+        """The kernel's own statements in a stream."""
+        numbers = stream.code["statement"]
+        for number in dict.fromkeys(numbers[self._statement_sites[numbers] == NO_SITE].tolist()):
+            where, operations = self._program.statements[number]
+            site = self.sites.setdefault(Site(SCALAR_CODE, where), len(self.sites))
+            self._statement_sites[number] = site
+            self._statement_cycles[number] = code_cycles(operations, self._chip)
+        cycles = self._statement_cycles[numbers] * stream.code["times"]
+        return Code(stream.code["position"], cycles, self._statement_sites[numbers])
 
     def step(self, number: int, kind: str) -> Step:
         """For one of the Program's ops, on a kind of core."""
@@ -111,13 +137,14 @@ class Decoder:
         if op.pipe not in chip.arch.kinds[kind].pipes:
             raise UsageError(f"{op.call} needs a pipe that an {kind} core of {chip.name} lacks")
         cause = _QUEUE_CAUSES.get(op.step.action) if op.step else _CAUSES.get(op.kind)
+        allowance = self._program.allowances(op) * code_cycles(ALLOWANCE, chip)
         step = Step(
             op,
             role=_ROLES.get(op.kind, WORK),
             pipe=op.pipe,
             site=self._site(op, self._subject(op)),
             cause=int(Stall.FLAG if cause is None else cause),
-            scalar_cycles=float(scalar_cycles(op, chip)),
+            scalar_cycles=float(scalar_cycles(op, chip) + allowance),
         )
         if op.flag:
             step.flag = self._flags.setdefault(op.flag, len(self._flags))
@@ -141,13 +168,25 @@ class Decoder:
         return step
 
 
+def code_cycles(operations: Operations, chip: Chip) -> float:
+    timing = chip.scalar
+    return (
+        (operations.integer + operations.branch) * timing.operation_cycles
+        + operations.real * timing.float_cycles
+        + operations.division * timing.division_cycles
+    )
+
+
 def scalar_cycles(op: Op, chip: Chip) -> float:
     timing = chip.scalar
     if isinstance(op.work, LibraryWork):
         share = chip.cube.constant_tiling_share if op.work.is_constant else 1
         return float(getattr(chip.cube, f"{op.work.routine}_cycles")) * share
     if isinstance(op.work, ScalarWork):
-        return op.work.accesses * timing.access_cycles + op.work.misses * timing.miss_cycles
+        accesses, misses, sequential = op.work
+        share = timing.store_share if op.writes else timing.hit_share if op.gm else 1
+        whole_misses = misses - sequential * (1 - timing.next_line_share)
+        return accesses * share * timing.access_cycles + whole_misses * timing.miss_cycles
     if op.step and op.step.action is not Action.SETTLE:
         return timing.queue_call_cycles
     if op.kind is not Kind.BOOKKEEPING:

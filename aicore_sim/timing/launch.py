@@ -98,7 +98,7 @@ class Replay:
     def _trace(self, index: int, start: float = 0.0, follows: int = -1) -> Trace:
         stream = self._program.streams[index]
         schedule = self._schedule(stream.ops.astype(np.int32).tobytes(), stream.kind)
-        return Trace(index, stream, schedule, start, follows)
+        return Trace(index, stream, schedule, self._decoder.code(stream), start, follows)
 
 
 def _room(chip: Chip, cores: Counter[str]) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.program.stream import Stream
+from aicore_sim.timing.decode import Code
 from aicore_sim.timing.schedule import NONE, Schedule
 from aicore_sim.timing.signals import Arrival
 
@@ -35,9 +36,14 @@ class Trace:
     """One block's."""
 
     def __init__(
-        self, index: int, stream: Stream, schedule: Schedule, start: float, follows: int
+        self, index: int, stream: Stream, schedule: Schedule, code: Code, start: float, follows: int
     ) -> None:
         self.index, self.stream, self.schedule = index, stream, schedule
+        self.code, self.scalar_cycles = code, schedule.scalar_cycles
+        """By position, Scalar's work on the instruction and on the kernel's code before it."""
+        if len(code.cycles):
+            own = np.bincount(code.positions, code.cycles, schedule.end + 1)
+            self.scalar_cycles = self.scalar_cycles + own
         self.start = self.end = start
         self.ready = start
         """When Scalar finished its start-up."""

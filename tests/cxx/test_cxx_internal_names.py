@@ -97,5 +97,5 @@ def test_values(outcome, row, expected):
     np.testing.assert_allclose(outcome[1][row, : len(expected)], expected, rtol=1e-5)
 
 
-def test_the_only_finding_is_that_pointers_are_not_followed(outcome):
-    assert {finding.rule for finding in outcome[0].findings} == {"not-simulated"}
+def test_there_is_no_finding(outcome):
+    assert outcome[0].findings == []

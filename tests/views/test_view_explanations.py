@@ -125,7 +125,7 @@ def test_scalars_time_goes_to_the_line_of_its_loop():
     line = counting(1000).to_dict()["critical_path"]["lines"][0]
     loop = count_up.__code__.co_firstlineno + 4
     assert (line["file"], line["line"], line["call"]) == (__file__, loop, "SetValue")
-    assert line["work"] >= 1000 * CHIP.scalar.access_cycles
+    assert line["work"] >= 1000 * CHIP.scalar.access_cycles * CHIP.scalar.store_share
 
 
 def test_the_json_counts_the_instructions_of_all_cores():

@@ -13,9 +13,11 @@ from aicore_sim.analysis.remedies.evidence import (
 )
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.program.code import ALLOWANCE
 from aicore_sim.program.op import Action, Kind, Location, ScalarWork
 from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
+from aicore_sim.timing.decode import code_cycles, scalar_cycles
 
 _ROUND = (Action.ALLOC, Action.ENQUE, Action.DEQUE, Action.FREE)
 
@@ -111,7 +113,7 @@ def _small_copies(run: Evidence, pipe: int) -> list[GmCopy]:
 
 
 def scalar_bound(run: Evidence) -> Advice | None:
-    busy, timing = duration(run.spans[SCALAR]), run.chip.scalar
+    busy = duration(run.spans[SCALAR])
     set_up = min(run.set_up, busy)
     work = busy - set_up
     if not run.worth(run.launch_wide(work)):
@@ -120,16 +122,29 @@ def scalar_bound(run: Evidence) -> Advice | None:
     calls: Counter[tuple[Location, str]] = Counter()
     for op, count in run.executed:
         if isinstance(op.work, ScalarWork) and not op.polled:
-            accesses, misses = op.work.accesses, op.work.misses
-            each = round(accesses * timing.access_cycles + misses * timing.miss_cycles)
-            calls[op.where, op.call] += count * accesses
-            cycles[op.where, op.call] += count * each
+            allowance = run.program.allowances(op) * code_cycles(ALLOWANCE, run.chip)
+            calls[op.where, op.call] += count * op.work.accesses
+            cycles[op.where, op.call] += round(count * (scalar_cycles(op, run.chip) + allowance))
     summary = f"Scalar is busy for {busy / run.core.cycles:.0%} of the time"
-    if 2 * cycles.total() > work:
+    code = _code_by_line(run)
+    if 2 * code.total() > work and code.total() > 4 * cycles.total():
+        if 4 * code.total() < run.core.cycles - set_up:
+            return None
+        return run.advice(
+            "scalar-bound",
+            f"{summary}, mostly with the kernel's own arithmetic",
+            "compute with vector calls, move what does not change out of the loop, "
+            "and let the host work out the divisions",
+            ((where, f"{each:,} cycles") for where, each in code.most_common()),
+            min(run.room(run.bulk_floor - run.fetch), run.launch_wide(code.total())),
+        )
+    # A loop over elements has arithmetic of its own, which goes when the loop does.
+    looping = cycles.total() + min(code.total(), 4 * cycles.total())
+    if 2 * looping > work:
         lines = [line for line, _ in cycles.most_common()]
         # Other calls have other code, so fetching it may take less time too.
         removable = work + run.fetch + run.waited(SCALAR, Stall.FLAG) + _loop_work(run)
-        if 4 * cycles.total() < run.core.cycles - set_up:
+        if 4 * looping < run.core.cycles - set_up:
             return None
         return run.advice(
             "scalar-bound",
@@ -152,6 +167,17 @@ def scalar_bound(run: Evidence) -> Advice | None:
         ((where, f"{count:,} calls") for where, count in issued.most_common()),
         run.room(run.bulk_floor),
     )
+
+
+def _code_by_line(run: Evidence) -> Counter[Location]:
+    """The cycles of the slowest block's own statements."""
+    code = run.stream.code
+    times = np.bincount(code["statement"], code["times"])
+    cycles: Counter[Location] = Counter()
+    for number in np.flatnonzero(times).tolist():
+        where, operations = run.program.statements[number]
+        cycles[where] += round(times[number] * code_cycles(operations, run.chip))
+    return cycles
 
 
 def _loop_work(run: Evidence) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.arch.chip import Chip
+from aicore_sim.program.code import SCALAR_CODE
 from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import L2State
@@ -119,8 +120,9 @@ def _one_block(run: Evidence) -> tuple[Program, Chip, int, float]:
     program, chip, cores = run.program, run.chip, run.timeline.cores
     members = [n for n, stream in enumerate(program.streams) if stream.block == run.stream.block]
     streams = [program.streams[n] for n in members]
-    # All its cores stop at the same time. The first call is the block's start-up.
-    sent = [cores[n].calls["end"][1:] for n in members]
+    # All its cores stop at the same time. Site -1 is the block's start-up.
+    is_call = np.array([site.call != SCALAR_CODE for site in run.timeline.sites] + [False])
+    sent = [cores[n].calls["end"][is_call[cores[n].calls["site"]]] for n in members]
     times, most = np.sort(np.concatenate(sent)), max(MODEL_INSTRUCTIONS, len(program) // _SMALLER)
     if len(times) > most:
         kept = (np.searchsorted(each, times[most]) for each in sent)

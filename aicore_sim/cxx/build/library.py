@@ -20,6 +20,7 @@ from aicore_sim.cxx.build.cache import cache_folder as cache_folder
 from aicore_sim.cxx.build.cache import cached_path, replacing
 from aicore_sim.cxx.build.compilation import compile_units
 from aicore_sim.cxx.build.device.check import Remark, check_launches, check_units
+from aicore_sim.cxx.build.device.nodes import DeviceCodes
 from aicore_sim.cxx.build.diagnostics import compiler_errors, failure
 from aicore_sim.cxx.build.dialect import Entry, translate
 from aicore_sim.cxx.build.front import Parameter
@@ -28,9 +29,11 @@ from aicore_sim.cxx.build.preprocessor import Macros as Macros
 from aicore_sim.cxx.build.preprocessor import Sources as Sources
 from aicore_sim.cxx.build.preprocessor import preprocess as preprocess
 from aicore_sim.cxx.build.preprocessor import preprocessed, record_of
+from aicore_sim.cxx.build.scalar.instrument import CountedUnits
 from aicore_sim.cxx.build.toolchain import find_compiler
 from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.machine.lineup import CUBE
+from aicore_sim.program.code import Operations, Statement
 from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Location
 
@@ -48,6 +51,10 @@ class Library:
     macros: Macros
     remarks: list[Remark]
     """What a card's compiler would refuse, or build otherwise."""
+    statements: list[Statement]
+    """By the numbers of their counters."""
+    is_counted: bool
+    """False if some of its kernels' code has no counters, as a remark then says."""
     cube_path: Path | None = None
     """The build for Cube cores, if an entry may need one. `path` serves the host and the rest."""
 
@@ -79,7 +86,9 @@ def build(sources: Sources, macros: Macros, cube_macros: Macros = ()) -> Library
     path, constants = cache_folder() / built["file"], frozenset(built["constants"])
     cube_path = cache_folder() / built["cube"] if built["cube"] else None
     remarks = [Remark(*each) for each in built["remarks"]]
-    return Library(path, entries, built["main"], constants, sources, macros, remarks, cube_path)
+    statements = [Statement(Location(*at), Operations(*work)) for at, work in built["statements"]]
+    code = remarks, statements, built["counted"]
+    return Library(path, entries, built["main"], constants, sources, macros, *code, cube_path)
 
 
 def _build(
@@ -98,9 +107,14 @@ def _build(
         builds = builds[-1:]
     units, remarks = [each.unit for translated in builds for each in translated], []
     distinct = {unit.code.strip(): unit for unit in units}.values() if has_cube else units
+    codes = DeviceCodes()
+    counted = CountedUnits([] if sources.host else units, codes)
     with ThreadPoolExecutor(1) as beside:
-        checked = beside.submit(check_units, [] if sources.host else distinct)
-        objects = iter(compile_units(find_compiler(), units))
+        checked = beside.submit(check_units, [] if sources.host else distinct, codes)
+        compiler = find_compiler()
+        objects = iter(
+            compile_units(compiler, units) if sources.host else counted.compile(compiler)
+        )
     if not sources.host:
         remarks = [*checked.result(), *check_launches(views[0].units, sources, macros)]
     files = [_link([next(objects) for _ in translated]).name for translated in builds]
@@ -110,7 +124,9 @@ def _build(
         "entries": list(entries.values()),
         "main": has_main[0],
         "constants": sorted({name for view in views for name in view.constants}),
-        "remarks": remarks,
+        "remarks": remarks + counted.gaps,
+        "statements": counted.statements,
+        "counted": not counted.gaps,
     }
     return built, [unit for view in views for unit in view.units]
 

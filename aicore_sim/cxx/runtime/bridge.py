@@ -100,6 +100,8 @@ class Host:
             if core.index == 0:
                 left = len(core.lineup.cores)
                 self._status.allow(seconds)
+                if not self.library.is_counted:
+                    core.journal.omissions.add("some of the kernel's scalar code is not timed")
             try:
                 body(core.block)
             finally:
@@ -110,7 +112,7 @@ class Host:
         self.services.begin_launch(addresses)
         self._send(Started(launch.name, blocks))
         flush_output()
-        launch = replace(launch, kernel=kernel, source=CxxSource(self._status))
+        launch = replace(launch, kernel=kernel, source=CxxSource(self._status, self.library))
         if self._cube and not (launch.kernel_type and launch.kernel_type.spelling):
             trial = replace(launch, kernel=lambda: body(current().block))
             launch.kernel_type = self._deduce_type(trial)

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import mmap
 import sys
 from collections.abc import Mapping
 from enum import IntEnum
@@ -29,7 +30,7 @@ from aicore_sim.machine.core import UB, current, enter, running
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
 from aicore_sim.machine.memory.storage import Memory
-from aicore_sim.machine.raw import expose
+from aicore_sim.machine.raw import RawPointers, RawView
 from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES
 from aicore_sim.program.op import Location
 
@@ -89,13 +90,14 @@ class Services:
         return GlobalAddress(self._constants[pointer, nbytes], 0, dtype)
 
     def pointer(self, target: Tensor | GlobalAddress | None, offset: int = 0) -> int:
-        """The real address of a tensor. What is done through it cannot be followed."""
+        """The real address of a tensor."""
         if target is None:
             return 0
         allocation, memory = target.allocation, target.allocation.memory
         start = target.address
         if isinstance(target, LocalTensor) and memory.size:
-            expose(enter("GetPhyAddr"), allocation)
+            core = enter("GetPhyAddr")
+            core.state(RawPointers).expose(core, allocation)
         return int(memory.data.ctypes.data) + start + offset * target.dtype.bits // 8
 
     def rest_of_ub(self, length: int) -> int:
@@ -103,6 +105,25 @@ class Services:
         ub = current().memory(UB)
         rest = length + int(ub.data.ctypes.data)
         return rest if 0 <= rest <= ub.size else length
+
+    def raw_view(self, pointer: int, width: int) -> tuple[bool, RawView | None, int, int]:
+        """Whether a pointer is into GM or UB; if so into what; and the addresses of that."""
+        core, base = current(), self._arena.origin(pointer)
+        pointers = core.state(RawPointers)
+        if base is not None and base in self._names:
+            allocation = core.device.gm.arguments[self._names[base]].allocation
+        elif (allocation := pointers.buffer_at(core, pointer)) is not None:
+            base = core.ub.data.ctypes.data + allocation.start
+        else:
+            page = pointer - pointer % mmap.PAGESIZE
+            return False, None, page, page + mmap.PAGESIZE
+        end = base + allocation.end - allocation.start
+        return True, pointers.view(allocation, width), base, end
+
+    def stream_and_log(self) -> tuple[list[int], bytearray]:
+        """For counters.h, which notes where in the stream each statement ran."""
+        core = current()
+        return core.rows, core.executed
 
     def user_workspace(self, pointer: int) -> int:
         """GetUserWorkspace. As on a card it is never null, even if there is no workspace."""

@@ -4,6 +4,7 @@ import ctypes
 import linecache
 import re
 
+from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.child import Status
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.program.op import Location
@@ -15,8 +16,9 @@ _DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)?=[^=]|LocalTensor\s*<[^()]*>\
 class CxxSource(PythonSource):
     """Each binding notes its caller's line in the status page before it calls the facade."""
 
-    def __init__(self, status: Status) -> None:
+    def __init__(self, status: Status, library: Library) -> None:
         self._status = status
+        self.statements, self.shows_raw_accesses = library.statements, library.is_counted
         self._site = memoryview(ctypes.c_uint64.from_buffer(status)).cast("B").cast("Q")
         self._sites: dict[int, Location] = {}
 

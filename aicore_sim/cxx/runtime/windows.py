@@ -6,6 +6,7 @@ from typing import Any
 
 from aicore_sim.asc.memory.tensor import Tensor
 from aicore_sim.machine.core import Core, enter
+from aicore_sim.machine.raw import RAW_LOAD, RAW_STORE, RawView
 from aicore_sim.machine.scalar.window import Window
 
 # `Mapping` of windows.h is these fields, and then the log. They count from the tensor's start.
@@ -23,7 +24,7 @@ class _Slot:
         self._words = self._bytes.cast("q")
         self._mapped: tuple[Core, Window] | None = None
 
-    def map(self, core: Core, tensor: Tensor, *, write: bool) -> None:
+    def map(self, core: Core, tensor: Tensor | RawView, *, write: bool) -> None:
         """Map the window that the current line has open, if it has one."""
         window = core.scalar.window(tensor.allocation, tensor.dtype, write=write)
         address, size = tensor.address, tensor.dtype.size
@@ -55,15 +56,17 @@ class _Slot:
 class MappedWindows(dict[int, _Slot]):
     """C++ calls these in place of a tensor's own methods, with the address of a slot."""
 
-    def get_value(self, tensor: Tensor, index: int, slot_address: int) -> Any:
-        core, slot = enter("GetValue"), self[slot_address]
+    def get_value(self, tensor: Tensor | RawView, index: int, slot_address: int) -> Any:
+        core, slot = enter(RAW_LOAD if type(tensor) is RawView else "GetValue"), self[slot_address]
         slot.unmap()
         value = core.scalar.get(tensor.allocation, tensor.address, index, tensor.dtype)
         slot.map(core, tensor, write=False)
         return value
 
-    def set_value(self, tensor: Tensor, index: int, value: Any, slot_address: int) -> None:
-        core, slot = enter("SetValue"), self[slot_address]
+    def set_value(
+        self, tensor: Tensor | RawView, index: int, value: Any, slot_address: int
+    ) -> None:
+        core, slot = enter(RAW_STORE if type(tensor) is RawView else "SetValue"), self[slot_address]
         slot.unmap()
         core.scalar.set(tensor.allocation, tensor.address, index, tensor.dtype, value)
         slot.map(core, tensor, write=True)

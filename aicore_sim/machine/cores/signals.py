@@ -16,6 +16,7 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.machine.cores.scheduler import Scheduler, Wait
 from aicore_sim.machine.stream.recorder import Recorder
 from aicore_sim.machine.stream.table import OpTable
+from aicore_sim.program.code import EXECUTED
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import NO_TILE, Stream
 
@@ -32,6 +33,8 @@ class Message:
     signal: Op
     instructions: int
     """How many its stream had."""
+    statements: int
+    """And how many rows its log of the kernel's own code had."""
     clock: Clock
 
 
@@ -84,11 +87,14 @@ class Exchange:
             by_block[message.block].append(message)
         for block, messages in by_block.items():
             stream, places = streams[block], [each.instructions for each in messages]
+            code, logged = stream.code.copy(), [each.statements for each in messages]
+            code["position"] += np.searchsorted(logged, np.arange(len(code)), "right")
             streams[block] = replace(
                 stream,
                 ops=np.insert(stream.ops, places, [table.number(each.signal) for each in messages]),
                 operands=np.insert(stream.operands, places, [each.token for each in messages]),
                 tiles=np.insert(stream.tiles, places, NO_TILE),
+                code=code,
             )
 
 
@@ -109,7 +115,8 @@ class Signals:
         core = self._core
         core.end_runs()
         signal = Op(Kind.SIGNAL, pipe, core.call, core.where)
-        return Message(next(self.exchange.tokens), core.index, signal, len(core), self.clock)
+        point = len(core), len(core.executed) // EXECUTED.itemsize
+        return Message(next(self.exchange.tokens), core.index, signal, *point, self.clock)
 
     def send(self, pipe: int, channel: Hashable, senders: Sequence[int]) -> None:
         """Count this core in, for all who `receive` from the same senders."""

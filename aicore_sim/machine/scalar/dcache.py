@@ -99,6 +99,9 @@ class DataCache:
     def line(self, memory: Memory, address: int) -> CacheLine | None:
         return self._lines.get((memory.space, address // self.line_bytes))
 
+    def holds_line_before(self, memory: Memory, address: int) -> bool:
+        return (memory.space, address // self.line_bytes - 1) in self._lines
+
     def fill(self, memory: Memory, address: int, hidden: Sequence[FlagWrite]) -> CacheLine:
         size = self.line_bytes
         if len(self._lines) == self._most_lines:

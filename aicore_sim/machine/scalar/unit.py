@@ -260,7 +260,9 @@ class ScalarUnit:
             memory.skipped = True
         if memory.space >= 0:
             if inside and not bypass:
-                run.misses += self.cache.write(memory, address, data)
+                if self.cache.write(memory, address, data):
+                    run.misses += 1
+                    run.sequential += self.cache.holds_line_before(memory, address)
                 return
             core.close_windows()  # a cached line may now be stale
             run.misses += 1
@@ -320,6 +322,7 @@ class ScalarUnit:
         self.cache.before_gm_read(access, hidden)
         run = self._note(allocation, address, size, write=False, anew=True)
         run.misses += 1
+        run.sequential += self.cache.holds_line_before(allocation.memory, address)
         self._polling.place_read(run.position)
         return hidden
 

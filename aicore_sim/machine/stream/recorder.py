@@ -9,6 +9,7 @@ import numpy as np
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.machine.lineup import Lineup
 from aicore_sim.machine.stream.table import OpTable, ScalarRun
+from aicore_sim.program.code import EXECUTED
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import NO_TILE, Buffer, Stream
 from aicore_sim.report.finding import Journal, Severity
@@ -41,6 +42,8 @@ class Recorder:
         self.table, self.journal = table, journal
         self.rows: list[int] = []
         """The numbers of every Row, end to end. Nothing is quicker to add to."""
+        self.executed = bytearray()
+        """Rows of EXECUTED, which native code adds."""
         self.buffers: list[Buffer] = []
         self.polled: set[int] = set()
         """The positions of the reads that turned out to be a loop's wait for another core."""
@@ -119,4 +122,7 @@ class Recorder:
         packed = struct.pack(f"{len(rows)}q", *rows)  # quicker than NumPy at reading a list
         ops, operands, tiles = np.frombuffer(packed, np.int64).reshape(-1, _COLUMNS).T
         columns = ops.astype(np.int32), operands.copy(), tiles.astype(np.int32)
-        return Stream(*columns, self.kind.name, self.block, self.sub_block, self.buffers, finished)
+        code = np.frombuffer(self.executed, EXECUTED).copy()
+        code["position"] //= _COLUMNS
+        place = self.kind.name, self.block, self.sub_block
+        return Stream(*columns, *place, self.buffers, finished, code)

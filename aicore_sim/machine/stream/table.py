@@ -26,6 +26,7 @@ class ScalarRun:
     position: int
     offsets: "array[int]"
     misses: int = 0
+    sequential: int = 0
     redundant: bool = False
 
 
@@ -63,6 +64,7 @@ class OpTable:
             first - operand,
             count,
             run.misses,
+            run.sequential,
             run.redundant,
         )
         if (number := self._runs.get(key)) is None:
@@ -72,7 +74,7 @@ class OpTable:
 
     def _number_of_run(self, run: ScalarRun, touched: Access) -> int:
         reads, writes = ((), (touched,)) if run.write else ((touched,), ())
-        work = ScalarWork(len(run.offsets), run.misses)
+        work = ScalarWork(len(run.offsets), run.misses, run.sequential)
         op = Op(Kind.SCALAR_ACCESS, SCALAR, run.call, run.where, reads, writes, work)
         return self.number(op._replace(changes=range(0)) if run.redundant else op)
 

@@ -85,7 +85,7 @@ class Batch:
         self.middle = self.dispatched + slots.setup
         """Where a slot's two parts meet."""
         self.middle[:, 0] = self.ready[:, 0]
-        self.middle[:, :steps] += slots.schedule.scalar_cycles
+        self.middle[:, :steps] += [trace.scalar_cycles for trace in traces]
         self.held = self.end[:, :steps] > self.middle[:, :steps]
         """Where Scalar waited."""
         slots.name_full_queues(np.flatnonzero(self.held.any(axis=0)))

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.program.timeline import CALL, HANDOFF, CoreTimeline
 from aicore_sim.timing.decode import NO_SITE, Decoder
@@ -78,7 +80,20 @@ def _handoffs(batch: Batch, reached: Numbers) -> Tables:
 
 
 def _calls(batch: Batch) -> Tables:
-    """The start-up, and then Scalar's work on each instruction."""
+    """The start-up, and then Scalar's work on each instruction and on the code between them."""
     count = batch.slots.schedule.end
     end = whole(np.hstack((batch.ready, batch.middle[:, :count])))
-    return list(table(CALL, end.shape, end=end, site=np.append(NO_SITE, batch.slots.site[:count])))
+    calls = table(CALL, end.shape, end=end, site=np.append(NO_SITE, batch.slots.site[:count]))
+    return list(map(_with_code, calls, batch.traces, batch.middle))
+
+
+def _with_code(calls: NDArray[np.void], trace: Trace, finished: NDArray[Any]) -> NDArray[np.void]:
+    """`finished` is, by position, when Scalar had done its work there."""
+    positions, cycles, sites = trace.code
+    if not len(positions):
+        return calls
+    total = np.cumsum(cycles)
+    still_to_run = total[np.searchsorted(positions, positions, "right") - 1] - total
+    end = whole(finished[positions] - trace.schedule.scalar_cycles[positions] - still_to_run)
+    end = np.maximum(end, calls["end"][positions])
+    return np.insert(calls, positions + 1, table(CALL, len(end), end=end, site=sites))

@@ -27,7 +27,7 @@ def run_scalar(core: Core, start_up: float) -> Process:
     now = trace.ready = trace.start + start_up
 
     for position, cycles, ahead in zip(
-        count(), floats(schedule.scalar_cycles), integers(schedule.ahead)
+        count(), floats(trace.scalar_cycles), integers(schedule.ahead)
     ):
         now += cycles
         if (until := left[ahead]) > now:

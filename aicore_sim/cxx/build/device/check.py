@@ -4,13 +4,20 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from clang.cindex import CursorKind, TranslationUnitLoadError
+from clang.cindex import CursorKind
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError
 from aicore_sim.cxx.build.device import language, scalars
-from aicore_sim.cxx.build.device.nodes import EXPLICIT_CASTS, DeviceCode, Fault, Node
+from aicore_sim.cxx.build.device.nodes import (
+    EXPLICIT_CASTS,
+    FRONT_END_FAILURES,
+    DeviceCode,
+    DeviceCodes,
+    Fault,
+    Node,
+)
 from aicore_sim.cxx.build.device.unset import never_set
-from aicore_sim.cxx.build.front import LENIENT, Complaint, Tree
+from aicore_sim.cxx.build.front import Complaint
 from aicore_sim.cxx.build.lacking import lacking_feature
 from aicore_sim.cxx.build.preprocessor import Macros, Sources, preprocess
 from aicore_sim.cxx.build.text import source_lines, source_text
@@ -52,10 +59,11 @@ def findings(remarks: Iterable[Remark], silenced: Collection[str]) -> list[Findi
     ]
 
 
-def check_units(units: Iterable[Unit]) -> list[Remark]:
+def check_units(units: Iterable[Unit], codes: DeviceCodes | None = None) -> list[Remark]:
     """The units are C++ already. A line has one remark of a kind, however often it is compiled."""
     kernels = (unit for unit in units if "__global__" in unit.code)
-    remarks = (_remark(unit, fault) for unit in kernels for fault in _faults(unit))
+    codes = DeviceCodes() if codes is None else codes
+    remarks = (remark(unit, fault) for unit in kernels for fault in _faults(unit, codes))
     return sorted({(*each[:3], each.fix): each for each in remarks}.values())
 
 
@@ -77,31 +85,29 @@ def check_launches(units: Iterable[Unit], sources: Sources, macros: Macros) -> l
         }
     except (CompileError, NotSimulatedError):
         unit, offset = next(iter(launches.values()))
-        return [_remark(unit, _unchecked(offset, "it does not preprocess as host code"))]
+        return [remark(unit, _unchecked(offset, "it does not preprocess as host code"))]
     summary = "on a card nothing is launched here, since only device code is built with this branch"
     fix = f"take the launch out of the #if: host code has no {macros[0][0]} or the like"
     lost = (where for place, where in launches.items() if place not in on_host)
-    return [_remark(unit, Fault(offset, summary, fix)) for unit, offset in lost]
+    return [remark(unit, Fault(offset, summary, fix)) for unit, offset in lost]
 
 
-def _faults(unit: Unit) -> Iterator[Fault]:
+def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Fault]:
     try:
-        tree = Tree(unit, bodies=True, marks=(*LENIENT, "-Werror=c++11-narrowing"))
-        code = DeviceCode(tree)
+        code = codes[unit]
         for node in (each for body in code.bodies.values() for each in body.nodes):
             for check in _NODE_CHECKS.get(node.kind, ()):
                 yield from check(node, code)
         for check_unit in _UNIT_CHECKS:
             yield from check_unit(code)
-        errors = [each for each in tree.errors() if code.covers(each.offset)]
+        errors = [each for each in code.tree.errors() if code.covers(each.offset)]
         yield from _narrowings(errors, code)
         # What the front end refuses is missing from its tree, and may be what sets a variable.
         if unread := [each for each in errors if "narrowed" not in each.message]:
             yield from _gaps(unread, unit)
         else:
             yield from never_set(code)
-    except (TranslationUnitLoadError, ValueError, RecursionError) as error:
-        # The bindings raise ValueError for a kind of node or type that they have no name for.
+    except FRONT_END_FAILURES as error:
         yield _unchecked(unit.code.index("__global__"), f"the front end failed: {error}")
 
 
@@ -137,7 +143,7 @@ def _unchecked(offset: int, reason: str) -> Fault:
     return Fault(offset, summary, "build it with the vendor's toolkit to be sure")
 
 
-def _remark(unit: Unit, fault: Fault) -> Remark:
+def remark(unit: Unit, fault: Fault) -> Remark:
     file, line = unit.place(fault.offset)
     code = "".join(source_lines(file)[line - 1 : line]).strip()
     return Remark(str(file), line, fault.rule, fault.summary, fault.fix, code)

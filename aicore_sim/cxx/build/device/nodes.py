@@ -6,9 +6,17 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from clang.cindex import Cursor, CursorKind, Type, callbacks, conf
+from clang.cindex import (
+    Cursor,
+    CursorKind,
+    TranslationUnitLoadError,
+    Type,
+    TypeKind,
+    callbacks,
+    conf,
+)
 
-from aicore_sim.cxx.build.front import Tree, kind_of, qualified_name, qualifiers
+from aicore_sim.cxx.build.front import LENIENT, Tree, kind_of, qualified_name, qualifiers
 from aicore_sim.cxx.build.unit import Unit
 
 FUNCTIONS = (
@@ -29,6 +37,18 @@ _NO_CODE = (
     *(CursorKind.CLASS_DECL, CursorKind.UNION_DECL, CursorKind.ENUM_DECL, None),
 )
 _ON_DEVICE = frozenset(("__global__", "__aicore__", "__host_aicore__"))
+_BINARY = (
+    "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
+)
+_UNARY = "? ++ -- ++ -- & * + - ~ ! real imag extension await"
+_OPERATORS = {
+    CursorKind.BINARY_OPERATOR: ("clang_getCursorBinaryOperatorKind", _BINARY.split()),
+    CursorKind.COMPOUND_ASSIGNMENT_OPERATOR: ("clang_getCursorBinaryOperatorKind", _BINARY.split()),
+    CursorKind.UNARY_OPERATOR: ("clang_getCursorUnaryOperatorKind", _UNARY.split()),
+}
+"""The function that numbers a node's operator, and the operators in the order of their numbers."""
+FRONT_END_FAILURES = TranslationUnitLoadError, ValueError, RecursionError
+"""The bindings raise ValueError for a kind of node or type that they have no name for."""
 _INTEGER, _REAL = 1, 2
 """Kinds of result of clang_Cursor_Evaluate."""
 
@@ -75,11 +95,23 @@ class Node:
         """The declaration that it names or calls."""
         return self.cursor.referenced
 
+    @cached_property
+    def operator(self) -> str:
+        """A built-in operator's symbol. It is empty for any other node."""
+        if self.kind not in _OPERATORS:
+            return ""
+        function, symbols = _OPERATORS[self.kind]
+        return str(symbols[getattr(_evaluator(), function)(self.cursor)])
+
+    @property
+    def is_array(self) -> bool:
+        return kind_of(self.type) in (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
+
     @property
     def offset(self) -> int:
         return int(self.cursor.location.offset)
 
-    @property
+    @cached_property
     def span(self) -> tuple[int, int]:
         return span_of(self.cursor)
 
@@ -120,8 +152,9 @@ class Body(NamedTuple):
 
 
 class DeviceCode:
-    def __init__(self, tree: Tree) -> None:
-        self.unit: Unit = tree.unit
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.tree = tree = Tree(unit, bodies=True, marks=(*LENIENT, "-Werror=c++11-narrowing"))
         self.bodies: dict[int, Body] = {}
         self.discarded: list[tuple[int, int]] = []
         """The branches that a constant condition rules out, in one instantiation at least."""
@@ -220,6 +253,13 @@ class DeviceCode:
                         pending.append(callee)
 
 
+class DeviceCodes(dict[Unit, DeviceCode]):
+    """Each unit's, read when it is first wanted."""
+
+    def __missing__(self, unit: Unit) -> DeviceCode:
+        return self.setdefault(unit, DeviceCode(unit))
+
+
 def span_of(cursor: Cursor) -> tuple[int, int]:
     return cursor.extent.start.offset, cursor.extent.end.offset
 
@@ -243,6 +283,8 @@ def _evaluator() -> Any:
         ("clang_EvalResult_getKind", handle, ctypes.c_int),
         ("clang_EvalResult_getAsLongLong", handle, ctypes.c_longlong),
         ("clang_EvalResult_dispose", handle, None),
+        ("clang_getCursorBinaryOperatorKind", Cursor, ctypes.c_int),
+        ("clang_getCursorUnaryOperatorKind", Cursor, ctypes.c_int),
     ):
         function = getattr(library, name)
         function.argtypes, function.restype = [argument], result

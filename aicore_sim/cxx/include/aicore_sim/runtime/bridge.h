@@ -11,6 +11,8 @@
 
 #include <type_traits>
 
+#include "aicore_sim/runtime/counters.h"
+
 using half = _Float16;
 
 // A class, since g++ 12 has no __bf16. It only holds values: the chip has no arithmetic for it.
@@ -112,6 +114,7 @@ struct Position {
 struct Context {
     jmp_buf exit;
     int64_t block;
+    void *rows = nullptr, *log = nullptr;  // its core's stream, and its log of statements
     int64_t core = 0;  // known only where there are variables in BlockLocal
 };
 
@@ -171,6 +174,13 @@ inline void leave_if(bool failed)
 {
     if (failed) {
         context ? _longjmp(context->exit, 1) : __builtin_abort();
+    }
+}
+
+inline void empty_counters()
+{
+    if (last_counted && context) {
+        leave_if(!log_counts(context->rows, context->log));
     }
 }
 
@@ -276,6 +286,7 @@ inline Object dispatch(Here here, const char *name, bool method, const Object *a
     }
     void *callee = remembered(name, method ? nullptr : in_facade);
     Context *mine = context;
+    empty_counters();
     ++calls_made;
     mark(here);
     void *result = (method ? PyObject_VectorcallMethod : PyObject_Vectorcall)(

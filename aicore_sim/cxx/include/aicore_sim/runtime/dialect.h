@@ -61,3 +61,4 @@ constexpr T convert_from_bytes(const uint8_t *bytes)
 #include "aicore_sim/runtime/bridge.h"
 #include "aicore_sim/runtime/launch.h"
 #include "aicore_sim/runtime/modulus.h"
+#include "aicore_sim/runtime/raw.h"

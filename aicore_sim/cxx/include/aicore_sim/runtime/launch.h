@@ -19,7 +19,12 @@ extern "C" __attribute__((weak)) void aicore_sim_run(aicore_sim::Position *posit
             mine.core = aicore_sim::call<int64_t>({}, "services.core_index");
             aicore_sim::BlockLocal::last->switch_to(mine.core);
         }
+        if (block >= 0) {
+            auto lent = aicore_sim::call<aicore_sim::Object>({}, "services.stream_and_log");
+            mine.rows = lent.item(0).pointer, mine.log = lent.item(1).pointer;
+        }
         function(data);
+        aicore_sim::empty_counters();
     }
     aicore_sim::context = nullptr;
 }

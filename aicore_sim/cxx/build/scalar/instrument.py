@@ -1,0 +1,129 @@
+"""Rewrites a unit so that its kernels count their statements and show their raw accesses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from clang.cindex import CursorKind
+
+from aicore_sim.base.errors import CompileError, NotSimulatedError
+from aicore_sim.cxx.build.compilation import compile_units
+from aicore_sim.cxx.build.device.check import Remark, remark
+from aicore_sim.cxx.build.device.nodes import (
+    FRONT_END_FAILURES,
+    FUNCTIONS,
+    DeviceCode,
+    DeviceCodes,
+    Fault,
+)
+from aicore_sim.cxx.build.front import kind_of
+from aicore_sim.cxx.build.lacking import lacking_feature
+from aicore_sim.cxx.build.scalar.counting import Census
+from aicore_sim.cxx.build.scalar.pointers import raw_accesses
+from aicore_sim.cxx.build.toolchain import Compiler
+from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.program.code import Operations, Statement
+from aicore_sim.program.op import Location
+
+_CLOSING, _COUNTING, _OPENING = range(3)
+"""The order of what is inserted at one place."""
+_MOVES_MEMORY = re.compile(r"mem(cpy|move|set)(_s)?|(copy|fill)(_n)?|(stable_)?sort")
+
+
+class CountedUnits:
+    """The units of one build. Their statements are numbered by their places in `statements`."""
+
+    def __init__(self, units: Sequence[Unit], codes: DeviceCodes) -> None:
+        self.statements = [Statement(Location("", 0), Operations())]  # counters.h keeps number 0
+        self.gaps: list[Remark] = []
+        self._plain = units
+        self._units = [self._counted(unit, codes) for unit in units]
+
+    def compile(self, compiler: Compiler) -> list[Path]:
+        """A user's error is best told from the units as they were written."""
+        try:
+            return compile_units(compiler, self._units)
+        except (CompileError, NotSimulatedError):
+            objects = compile_units(compiler, self._plain)
+        unit = next(each for each in self._plain if "__global__" in each.code)
+        gap = _uncounted(unit.code.index("__global__"), "the source does not build with counters")
+        self.gaps = [remark(unit, gap)]
+        return objects
+
+    def _counted(self, unit: Unit, codes: DeviceCodes) -> Unit:
+        if "__global__" not in unit.code:
+            return unit
+        try:
+            code = codes[unit]
+            gaps = [*_uncounted_calls(code), *_unread(code)]
+            counted = _instrumented(code, self.statements)
+        except FRONT_END_FAILURES as error:
+            entry = unit.code.index("__global__")
+            gaps, counted = [_uncounted(entry, f"the front end failed: {error}")], unit
+        self.gaps = sorted({*self.gaps, *(remark(unit, gap) for gap in gaps)})
+        return counted
+
+
+def _instrumented(code: DeviceCode, statements: list[Statement]) -> Unit:
+    unit = code.unit
+    inserted: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
+    for (offset, charged_to, stands_alone), operations in Census(code).operations().items():
+        count = f"::aicore_sim::count({len(statements)})"
+        text = f" if ({count}) {{}} else " if stands_alone else f" {count}; "
+        inserted[_after_previous_token(unit.code, offset)].append((_COUNTING, charged_to, text))
+        file, line = unit.place(charged_to)
+        statements.append(Statement(Location(str(file), line), operations))
+    for (start, end), write in {each[:2]: each.write for each in raw_accesses(code)}.items():
+        opening = f" ::aicore_sim::{'stored' if write else 'loaded'}(__builtin_addressof("
+        inserted[start].append((_OPENING, -end, opening))
+        inserted[end].append((_CLOSING, 0, "))"))
+    return unit.edited(
+        (offset, offset, "".join(text for *_, text in sorted(texts)))
+        for offset, texts in inserted.items()
+    )
+
+
+def _uncounted_calls(code: DeviceCode) -> Iterator[Fault]:
+    """Those of functions that may do much, and that have no counters."""
+    for body in code.bodies.values():
+        for node in body.nodes:
+            callee = node.target if node.kind == CursorKind.CALL_EXPR else None
+            if callee is None or kind_of(callee) not in FUNCTIONS:
+                continue
+            if code.is_system(callee):
+                unseen = bool(_MOVES_MEMORY.fullmatch(callee.spelling))
+            elif code.is_users(callee) and not callee.spelling.startswith("__builtin"):
+                definition = callee.get_definition()
+                unseen = not callee.is_default_method() and (
+                    definition is None or (definition.hash not in code.bodies and node.varies)
+                )
+            else:
+                unseen = False
+            if unseen:
+                yield _uncounted(
+                    node.offset, f"{callee.spelling} is not device code in this source"
+                )
+
+
+def _unread(code: DeviceCode) -> Iterator[Fault]:
+    """What the front end refuses is missing from its tree. A lacking feature stops the run."""
+    errors = [each for each in code.tree.errors() if code.covers(each.offset)]
+    if not any(lacking_feature(each.message, code.unit) for each in errors):
+        for error in [each for each in errors if "narrowed" not in each.message][:1]:
+            yield _uncounted(error.offset, f"clang says: {error.message}")
+
+
+def _uncounted(offset: int, reason: str) -> Fault:
+    summary = (
+        f"the time is incomplete: scalar code here is not timed, nor its raw accesses checked "
+        f"({reason})"
+    )
+    return Fault(offset, summary, "", "not-simulated")
+
+
+def _after_previous_token(code: str, offset: int) -> int:
+    """So a counter comes before a statement's #pragma, which has to stay next to its loop."""
+    while code[offset - 1].isspace():
+        offset -= 1
+    return offset

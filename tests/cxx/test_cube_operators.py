@@ -1,5 +1,6 @@
 """What the vendor's Cube operators need beyond the Matmul library."""
 
+import json
 from pathlib import Path
 
 import ml_dtypes
@@ -9,6 +10,8 @@ import pytest
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.targets.operators.binaries import as_built
+from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
 from aicore_sim.targets.operators.formats import in_fractals, matrix_shape
 from aicore_sim.targets.tensors import packed, unpacked
 
@@ -166,6 +169,20 @@ def test_matrices_are_padded_into_fractals(dtype, width):
         assert blocked[place] == matrices[batch, row, column]
     assert np.count_nonzero(blocked) == matrices.size
     assert matrix_shape(blocked) == (2, 32, -(-41 // width) * width)
+
+
+def test_a_repositorys_binaries_give_types_and_formats(tmp_path):
+    def row(*tensors):
+        x, y = ({"dtype": dtype, "format": form} for dtype, form in tensors)
+        return {"inputs": [x], "outputs": [y]}
+
+    rows = [row(("hifloat8", "ND"), ("int8", "ND")), row(("int8", "FRACTAL_NZ"), ("int32", "ND"))]
+    x, y = (TensorDef(name, REQUIRED, (0,), False, "") for name in "xy")
+    assert as_built(Definition("Op", [x], [y]), tmp_path) is None
+    write(tmp_path, {"op_host/config/ascend910b/op_binary.json": json.dumps({"op_list": rows})})
+    built = as_built(Definition("Op", [x], [y]), tmp_path)
+    [types] = built.choose_types({"x": "int8"})
+    assert (types["y"].name, built.choose_formats(types)) == ("int32", {"x": 29, "y": 2})
 
 
 def test_two_int4_elements_share_a_byte_low_half_first():

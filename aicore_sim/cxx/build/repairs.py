@@ -60,6 +60,12 @@ def _plain_tiling(unit: Unit, start: int, end: int, message: str) -> Iterator[Ed
         yield name.start(), name.start(), "::AscendC::tiling::"
 
 
+def _global_address(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
+    """A card's GlobalTensor keeps its pointer in a public member."""
+    for member in re.compile(r"(?<=\.)address_\b").finditer(unit.code, start, end):
+        yield *member.span(), "GetPhyAddr()"
+
+
 def _narrow_field(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
     """The API's fields are wider than a card's, so `f(params.n, uint16_t(16))` deduces no type."""
     call = _WITH_WIDE_FIELD.search(message)
@@ -154,6 +160,7 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
     (r"brace-enclosed initializer list", _aggregates),
     (r"'TCubeTiling' (does not name|was not decl)|type name 'TCubeTiling'", _plain_tiling),
     (_WITH_WIDE_FIELD.pattern, _narrow_field),
+    (r"GlobalTensor<.*no member named 'address_'|'address_' in '.*GlobalTensor", _global_address),
     (r"designator order", _designators_in_order),
 )
 

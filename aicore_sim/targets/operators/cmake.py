@@ -14,6 +14,7 @@ from aicore_sim.base.errors import UsageError
 
 SOC = "ascend910b"
 """What the vendor's build calls Atlas A2."""
+BINARIES = f"op_host/config/{SOC}/*_binary.json"
 OPTIONS_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 
 _NO_AUTO_SYNC = "--cce-auto-sync=off"

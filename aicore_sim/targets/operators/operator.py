@@ -1,6 +1,7 @@
 """An operator, from its inputs to the launch that its host side chooses."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +20,9 @@ from aicore_sim.run.simulation import run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.lists import flattened, gathered, without_gaps
 from aicore_sim.targets.operators import kernel_source, outputs, tiling_data
+from aicore_sim.targets.operators.binaries import as_built
 from aicore_sim.targets.operators.builds import Builds, Variant
-from aicore_sim.targets.operators.definition import Definition
+from aicore_sim.targets.operators.definition import Definition, ElementType, UnlistedTypeError
 from aicore_sim.targets.operators.host import (
     HostError,
     HostOutput,
@@ -47,6 +49,7 @@ class Operator:
         self._host, self.definition = self._builds.host, self._builds.definition
         own = self._builds.tiling_fields, self._host.constants if self._host else ()
         self._overrides, self._pins = split_pins(sources.overrides, set().union(*own))
+        self._folder = project.folder
         self.__name__ = self.definition.name
         self.neighbours = [d.name for d in self._builds.definitions if d is not self.definition]
         """The project's other operators."""
@@ -62,7 +65,7 @@ class Operator:
         definition = self.definition
         groups = checked_inputs(definition, inputs)
         given = {name: arrays[0].dtype.name for name, arrays in groups.items()}
-        choices = definition.choose_types({**given, **output_types})
+        definition, choices = self._choices({**given, **output_types})
         node = Node(definition, groups, choices[0], definition.attribute_values(attributes))
         if len(choices) > 1 and self._host is not None:
             inferred = list(infer_types(self._host, node, settings).values())
@@ -164,6 +167,16 @@ class Operator:
         if tiling.replaced_search:
             result.tiling = {"GenTiling": "the simulator's own", **result.tiling}
         return result
+
+    def _choices(self, given: Mapping[str, str]) -> tuple[Definition, list[dict[str, ElementType]]]:
+        """The OpDef's combinations with these types, or else those that the repository builds."""
+        try:
+            return self.definition, self.definition.choose_types(given)
+        except UnlistedTypeError:
+            if built := as_built(self.definition, self._folder):
+                with suppress(UnlistedTypeError):
+                    return built, built.choose_types(given)
+            raise
 
     def _by_kind(self, shapes: Mapping[str, list[Shape]]) -> dict[str, Any]:
         """A list of shapes for a DYNAMIC output, and the one shape for any other."""

@@ -14,6 +14,7 @@ from aicore_sim.cxx.build.headers import INCLUDE, stand_in
 from aicore_sim.cxx.build.kernel_types import names_cube_work
 from aicore_sim.cxx.build.unit import without_comments_and_strings
 from aicore_sim.targets.operators.cmake import (
+    BINARIES,
     OPTIONS_TABLE,
     SOC,
     Recipe,
@@ -161,6 +162,7 @@ class Project:
             *self._reach("op_host", host + self.spare_sources())[0],
             *self._reach("op_kernel", self._files("op_kernel", _SOURCES + _HEADERS))[0],
             *filter(Path.is_file, (*scripts, self.repository.root / OPTIONS_TABLE)),
+            *self.folder.glob(BINARIES),
         }
 
     def _files(self, part: str, suffixes: tuple[str, ...]) -> list[Path]:

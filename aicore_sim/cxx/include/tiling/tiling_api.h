@@ -2,12 +2,14 @@
 // those that the simulated calls use, which differ from a card's.
 #pragma once
 
+#ifdef DT_FLOAT  // an operator's kernel, in which the names of the types are macros
+#include "kernel_operator.h"
+#else
+
 #include <iostream>  // programs count on it
 
 #include "aicore_sim/generated/host.h"
-#ifndef DT_FLOAT  // in a kernel, the names of the types are macros
 #include "aicore_sim/host/matmul_tiling.h"
-#endif
 #include "aicore_sim/runtime/units.h"
 
 // The host functions that belong to no call of the library.
@@ -34,3 +36,5 @@ inline void GetSortMaxMinTmpSize(const ge::Shape &shape, ge::DataType valueType,
 }
 
 }  // namespace AscendC
+
+#endif

@@ -266,6 +266,15 @@ public:
     {
         return method<Global<DstT>>(here, "get_tensor_c", *this, nullptr, enAtomic, enSequentialWrite, sync);
     }
+    template <bool sync, bool doPad>
+    void GetTensorC(const Local<DstT> &c, uint8_t enAtomic = 0, bool enSequentialWrite = false, uint32_t height = 0,
+                    uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0, AICORE_SIM_HERE)
+    {
+        if (doPad) {
+            not_simulated(here, "GetTensorC with doPad, which is deprecated,");
+        }
+        GetTensorC<sync>(c, enAtomic, enSequentialWrite, here);
+    }
     void AsyncGetTensorC(const Local<DstT> &c, AICORE_SIM_HERE) { GetTensorC<false>(c, 0, false, here); }
     void WaitGetTensorC(AICORE_SIM_HERE) { method(here, "wait_get_tensor_c", *this); }
 

@@ -23,6 +23,7 @@ using FalseType = std::false_type;
 
 constexpr uint64_t RESERVED_WORKSPACE = 16 * 1024 * 1024;
 constexpr uint16_t SYNC_AIC_FLAG = 11;  // the first of the flags that SyncAll uses
+constexpr uint8_t UFMode2 = 2, UFMode3 = 3;  // values of unitFlag
 constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 2, DROPOUT_MODE_BIT_MISALIGN = 4;
 
 // Flags between a Cube core and its vector cores.

@@ -62,6 +62,7 @@ using namespace AscendC;
 struct __attribute__((packed)) Tiling { uint8_t flag; int32_t scale; int32_t steps[2]; };
 struct Pair { int32_t a, b; };
 template <class T> __aicore__ void Swap(T &a, T &b) { T old = a; a = b; b = old; }
+__aicore__ void Repeat(__gm__ Pair *__restrict &pairs) { pairs[3] = pairs[2]; pairs++; }
 __global__ __vector__ void raw(GM_ADDR t, __gm__ int32_t *x, __gm__ int32_t *z, int fault) {
     Tiling tiling;
     for (uint32_t i = 0; i < sizeof tiling; i++) ((uint8_t *)&tiling)[i] = t[i];
@@ -72,9 +73,9 @@ __global__ __vector__ void raw(GM_ADDR t, __gm__ int32_t *x, __gm__ int32_t *z, 
     for (int i = 0; i < 16; i++) z[i] = *ub++;
     z[0] += tiling.steps[1], z[1] = z[0]++;
     Swap(z[2], z[3]);
-    auto pairs = (__gm__ Pair *)z;
-    pairs[3] = pairs[2];
-    [&] { --pairs[4].b; }();
+    __gm__ Pair *__restrict pairs = (__gm__ Pair *)z;
+    Repeat(pairs);
+    [&] { --pairs[3].b; }();
     if (fault == 3) z[32] = 0;
     GlobalTensor<int32_t> zGm;
     zGm.SetGlobalBuffer(z);
@@ -148,8 +149,8 @@ def test_raw_accesses_keep_their_meaning_and_are_timed(raw):
     assert rules(result) == []
     assert z.tolist() == 2 * [[51, 50, 9, 6, 12, 15, 12, 15, 24, 26, 30, 33, 36, 39, 42, 45]]
     work = {(each.where.line, each.call): each.work for each in core_lines(result.timeline, 0)}
-    assert work[13, "raw load"] == pytest.approx(16 * CHIP.scalar.access_cycles, abs=2)
-    assert work[13, "raw store"] > CHIP.scalar.miss_cycles
+    assert work[14, "raw load"] == pytest.approx(16 * CHIP.scalar.access_cycles, abs=2)
+    assert work[14, "raw store"] > CHIP.scalar.miss_cycles
 
 
 @pytest.mark.parametrize(

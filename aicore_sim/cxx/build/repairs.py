@@ -24,6 +24,8 @@ _DESIGNATOR = re.compile(r"\s*\.(\w+)")
 _WIDE, _NARROW = "(?:const )?int64_t&", r"(?:const )?(u?int(?:8|16|32)_t)&?"
 _WITH_WIDE_FIELD = re.compile(rf"call to '(\w+)\((?:{_WIDE}, {_NARROW}|{_NARROW}, {_WIDE})\)'")
 _REFUSAL = "::aicore_sim::refuse"
+_COUNTED = re.compile(r"::aicore_sim::(count|loaded|stored)\(")
+_ABOUT_COUNTING = re.compile(r"\b(loaded|[sS]tored|load_raw|move_raw|__builtin_addressof)\b")
 
 
 def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
@@ -182,7 +184,12 @@ def _refusals(unit: Unit, errors: list[Error], second_opinion: list[Error]) -> I
 
     confirmed = by_body(second_opinion)
     for (start, end), found in by_body(errors).items():
-        reason = _reason(unit, found, confirmed.get((start, end), []), bool(second_opinion))
+        agreed = confirmed.get((start, end), [])
+        if _COUNTED.search(unit.code, start, end) and all(
+            _ABOUT_COUNTING.search(each.message) for each in agreed
+        ):
+            continue  # the counters may be to blame, so the unit is built again without them
+        reason = _reason(unit, found, agreed, bool(second_opinion))
         if reason and _REFUSAL not in unit.code[start:end]:
             call = f"{_REFUSAL}({json.dumps(reason)});"
             yield start + 1, end - 1, call + line_breaks(unit.text[start:end])

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from clang.cindex import CursorKind
@@ -38,6 +39,10 @@ class CountedUnits:
         self.statements = [Statement(Location("", 0), Operations())]  # counters.h keeps number 0
         self.gaps: list[Remark] = []
         self._plain = units
+        with ThreadPoolExecutor() as pool:  # clang parses them side by side
+            for unit in units:
+                if "__global__" in unit.code:
+                    pool.submit(codes.__getitem__, unit)
         self._units = [self._counted(unit, codes) for unit in units]
 
     def compile(self, compiler: Compiler) -> list[Path]:

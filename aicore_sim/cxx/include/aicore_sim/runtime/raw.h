@@ -50,9 +50,9 @@ void move_words(uintptr_t address, void *value, size_t size, bool write, Here he
 }
 
 // In the widest words that the address and the size allow.
-inline void move_raw(const volatile void *pointer, void *value, size_t size, bool write, Here here)
+inline void move_raw(uintptr_t address, void *value, size_t size, bool write, Here here)
 {
-    uintptr_t address = reinterpret_cast<uintptr_t>(pointer), both = address | size;
+    uintptr_t both = address | size;
     auto move = both & 1 ? move_words<uint8_t> : both & 2 ? move_words<uint16_t>
               : both & 4 ? move_words<uint32_t> : move_words<uint64_t>;
     move(address, value, size, write, here);
@@ -60,19 +60,18 @@ inline void move_raw(const volatile void *pointer, void *value, size_t size, boo
 
 // Most pointers lead to the kernel's own variables, which lie on the stack between this frame and the
 // context.
-inline bool may_be_on_device(const volatile void *pointer)
+inline bool may_be_on_device(uintptr_t address)
 {
     char frame;
-    uintptr_t address = reinterpret_cast<uintptr_t>(pointer);
-    return in_kernel() && !(reinterpret_cast<uintptr_t>(&frame) < address && address < reinterpret_cast<uintptr_t>(context));
+    return !(uintptr_t(&frame) < address && address < uintptr_t(context)) && in_kernel();
 }
 
 template <class T>
-T load_raw(const volatile T *pointer, Here here)
+T load_raw(uintptr_t address, Here here)
 {
     alignas(T) alignas(8) char bytes[sizeof(T)];
-    move_raw(pointer, bytes, sizeof(T), false, here);
-    return *reinterpret_cast<T *>(bytes);
+    move_raw(address, bytes, sizeof(T), false, here);
+    return *(T *)bytes;
 }
 
 template <class T>
@@ -82,8 +81,8 @@ template <class T, class Value = std::remove_cv_t<T>>
 constexpr std::conditional_t<is_plain_data<Value>, Value, T &> loaded(T *pointer, AICORE_SIM_HERE)
 {
     if constexpr (is_plain_data<Value>) {
-        if (!__builtin_is_constant_evaluated() && may_be_on_device(pointer)) {
-            return load_raw<Value>(pointer, here);
+        if (!__builtin_is_constant_evaluated() && may_be_on_device(uintptr_t(pointer))) {
+            return load_raw<Value>(uintptr_t(pointer), here);
         }
     }
     return *pointer;
@@ -116,8 +115,8 @@ public:
 
     constexpr T operator=(T value) const
     {
-        if (!__builtin_is_constant_evaluated() && may_be_on_device(pointer)) {
-            move_raw(pointer, &value, sizeof(T), true, here);
+        if (!__builtin_is_constant_evaluated() && may_be_on_device(uintptr_t(pointer))) {
+            move_raw(uintptr_t(pointer), (void *)&value, sizeof(T), true, here);
         } else {
             *pointer = value;
         }
@@ -136,7 +135,7 @@ template <class T, class Value = std::remove_cv_t<T>>
 constexpr decltype(auto) stored(T *pointer, AICORE_SIM_HERE)
 {
     if constexpr (is_plain_data<Value>) {
-        return Stored<Value>(const_cast<Value *>(pointer), here);
+        return Stored<Value>((Value *)pointer, here);
     } else {
         return *pointer;
     }

@@ -1,6 +1,5 @@
 """The arithmetic of Mmad, on whole fractals. All types are multiplied as floats, by BLAS."""
 
-from functools import cache
 from math import gcd
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int4, int8
+from aicore_sim.arch.halves import widened
 from aicore_sim.asc.cube.layout import SIDE
 from aicore_sim.asc.cube.results import RESULT_SIZE
 from aicore_sim.asc.vector.rounding import saturate
@@ -30,7 +30,7 @@ def widen(data: Bytes, lines: int, k: int, dtype: DataType) -> Floats:
         data = data.view(f"V{data.shape[-1]}").copy().view(np.uint8)  # quicker than by bytes
     data = data.reshape(lines, -1)
     if dtype is float16:
-        return _halves().take(data.view(np.uint16)[:, :k], mode="wrap")
+        return widened(data.view(np.float16)[:, :k])
     if dtype is bfloat16:
         return (data.view(np.uint16)[:, :k].astype(np.uint32) << 16).view(np.float32)
     if dtype is int4:
@@ -107,10 +107,3 @@ def element_tags(tags: Bytes, size: int = RESULT_SIZE) -> Bytes:
     """The worst of each element's tags."""
     worst: Bytes = np.maximum.reduce([tags[..., at::size] for at in range(size)])
     return worst
-
-
-@cache
-def _halves() -> Floats:
-    """Every half as a float. Looking one up is three times as quick as NumPy's conversion."""
-    with np.errstate(invalid="ignore"):
-        return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32, int8, int32, uint8
+from aicore_sim.arch.halves import as_type
 from aicore_sim.asc.declarations import enumeration
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import CANONICALIZE
@@ -78,7 +79,7 @@ def quantize(
             whole = np.rint(np.nan_to_num(values).clip(-256, 255)).astype(np.int32) + offsets
             clipped: NDArray[Any] = whole.clip(-128 * signed, 255 - 128 * signed)
             return clipped.astype(np.uint8)
-    values = values.astype(dtype.numpy, order="C")
+    values = as_type(values, dtype.numpy)
     if dtype in CANONICALIZE:
         CANONICALIZE[dtype](values.reshape(-1))
     return saturate(values, dtype) if saturating and dtype.size == 2 else values

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import (
+    DataType,
     bfloat16,
     float16,
     float32,
@@ -21,6 +22,7 @@ from aicore_sim.arch.dtypes import (
     uint16,
     uint32,
 )
+from aicore_sim.arch.halves import narrowed, tabulated, through_floats, widened
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import (
@@ -33,7 +35,6 @@ from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.estimates import reciprocal_estimate, rsqrt_estimate
 from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
-from aicore_sim.asc.vector.halves import quick_on_halves
 from aicore_sim.asc.vector.lanes import Mask
 from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.rounding import saturate
@@ -82,6 +83,10 @@ def _check(core: Core, types: Types, widens: bool, dst: LocalTensor, *sources: L
         require_type(core, dst.dtype, types)
 
 
+def _for(dtype: DataType, function: Function, rounds_twice: bool) -> Function:
+    return through_floats(function) if dtype is float16 and not rounds_twice else function
+
+
 def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str) -> VectorCall:
     def call(
         dst: LocalTensor,
@@ -97,7 +102,8 @@ def _unary(name: str, types: Types, function: Function, cost: Cost, formula: str
         _check(core, types, False, dst, src)
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
-        form.apply(core, cost, function)
+        slow = dst.dtype is float16 and function is not np.abs
+        form.apply(core, cost, tabulated(function) if slow else function)
 
     return publish(call, name, count_and_mask("dst, src"), types, formula)
 
@@ -133,7 +139,7 @@ def _binary(
             tensors, dtype = [tensor.reinterpret_cast(int16) for tensor in tensors], int16
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
-        form.apply(core, cost, function, None, reads_dst)
+        form.apply(core, cost, _for(dtype, function, reads_dst), None, reads_dst)
 
     overloads = MIXED if widens else count_and_mask("dst, src0, src1")
     return publish(call, name, overloads, types, formula, also=also)
@@ -164,7 +170,7 @@ def _scalar(
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dst.dtype.size, tensors, *given, UnaryRepeatParams)
         to_element(scalar, src.dtype)  # which refuses what is no number
-        form.apply(core, cost, function, src.dtype, accumulates)
+        form.apply(core, cost, _for(dst.dtype, function, accumulates), src.dtype, accumulates)
 
     overloads = _ONTO_DST if accumulates else _WITH_SCALAR
     return publish(call, name, overloads, types, formula, "scalar")
@@ -217,11 +223,10 @@ def _leak(x: Array, slope: Array) -> Array:
 
 def _onto_dst(a: Array, b: Array, dst: Array) -> Array:
     """The published edge values show the product overflowing by itself, so it is rounded first."""
-    product = np.multiply(a, b, dtype=dst.dtype)
+    product = narrowed(widened(a) * widened(b), dst.dtype)
     if dst.itemsize == float16.size and current().saturates_halves:
         product = saturate(product, float16)
-    total: Array = product + dst
-    return total
+    return narrowed(widened(product) + widened(dst), dst.dtype)
 
 
 def _times_dst(a: Array, b: Array, dst: Array) -> Array:
@@ -235,8 +240,8 @@ def _shift_rounded(x: Array, by: Array) -> Array:
 _exp, _ln = _rounded_once(np.exp), _rounded_once(np.log)
 
 # fmt: off
-add = _binary("Add", NUMBERS, quick_on_halves(np.add), Cost.ADD, "dst = src0 + src1")
-sub = _binary("Sub", NUMBERS, quick_on_halves(np.subtract), Cost.ADD, "dst = src0 - src1")
+add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
+sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
 div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
 max = _binary("Max", NUMBERS, greater, Cost.SIMPLE, "dst = max(src0, src1)")

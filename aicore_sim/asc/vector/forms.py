@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16
+from aicore_sim.arch.halves import widened
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow
 from aicore_sim.asc.declarations import (
@@ -227,9 +228,10 @@ def report_non_finite(
     core: Core, result: NDArray[Any], inputs: Sequence[NDArray[Any]], tags: Bytes | None
 ) -> None:
     """Warn if a lane has become inf or NaN from inputs that were finite and to be trusted."""
-    made = ~np.isfinite(result)
-    if not made.any():
+    finite = np.isfinite(widened(result))
+    if np.count_nonzero(finite) == finite.size:  # quicker than `all`
         return
+    made = ~finite
     for values in inputs:
         made &= np.isfinite(values)
     if tags is not None:

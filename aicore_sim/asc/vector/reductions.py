@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import float16, float32, uint32
+from aicore_sim.arch.halves import through_floats, widened
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type
 from aicore_sim.asc.declarations import (
@@ -73,6 +74,7 @@ def folder(
     even = places.size == len(lane_of)
     best = np.ndarray.argmax if kind == MAX else np.ndarray.argmin  # NaN wins, and the first
     canonicalize, saturable = CANONICALIZE[source.dtype], source.dtype is float16
+    add_pairs = through_floats(_add_pairs) if saturable else _add_pairs
 
     def add(core: Core) -> Reduced:
         sums, tags = source.load(core)
@@ -81,7 +83,7 @@ def folder(
             sums[active.ravel()] = values
         clamps = saturable and core.saturates_halves
         while len(sums) > len(groups):
-            sums = sums[::2] + sums[1::2]
+            sums = add_pairs(sums)
             if clamps:
                 sums = saturate(sums, float16)
         canonicalize(sums)
@@ -90,7 +92,7 @@ def folder(
     def choose(core: Core) -> Reduced:
         values, tags = source.load(core)
         grid = values.reshape(places.shape) if even else values[places]
-        winners = starts + best(grid, 1)
+        winners = starts + best(widened(grid) if saturable else grid, 1)
         tags = None if tags is None else tags[places].max(axis=1)
         extremes = values[winners]
         if saturable and core.saturates_halves:
@@ -99,6 +101,11 @@ def folder(
         return Reduced(extremes, lane_of[winners], tags)
 
     return add if kind == SUM else choose
+
+
+def _add_pairs(values: NDArray[Any]) -> NDArray[Any]:
+    sums: NDArray[Any] = values[::2] + values[1::2]
+    return sums
 
 
 def reduce_repeats(

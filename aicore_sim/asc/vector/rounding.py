@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32
+from aicore_sim.arch.halves import as_type
 from aicore_sim.asc.enums import RoundMode
 
 Doubles = NDArray[np.float64]
@@ -47,8 +48,8 @@ def convert(
     """`values` as another type. Integers that do not fit saturate, or else keep their low bits."""
     if dtype.is_int():
         return _to_integer(values, dtype, mode, saturating)
-    if mode in _NEAREST and values.dtype.name != "int4":
-        return values.astype(dtype.numpy)
+    if mode in _NEAREST and values.dtype.type.__name__ != "int4":
+        return as_type(values, dtype.numpy)
     return _to_float(_doubles(values), dtype, mode)
 
 

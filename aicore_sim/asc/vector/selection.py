@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from aicore_sim.arch.dtypes import int8, int32, uint8, uint16, uint32, uint64
+from aicore_sim.arch.halves import widened
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type
@@ -159,7 +160,7 @@ def _compare(
     def compute(core: Core) -> None:
         values, tags = zip(*[source.load(core) for source in sources], strict=True)
         scalars = [to_element(core.immediate, sources[0].dtype)] if len(sources) == 1 else []
-        target.store(core, *_pack(relation(*values, *scalars), worst(*tags)))
+        target.store(core, *_pack(relation(*map(widened, (*values, *scalars))), worst(*tags)))
 
     issue(core, Cost.SIMPLE, width, repeats, target, sources, compute)
 

@@ -19,7 +19,7 @@ def _extreme(choose: Binary, sign: Binary) -> Binary:
 
     def compute(a: Array, b: Array) -> Array:
         result = choose(a, b)
-        if a.dtype.kind in "iu" or result.all():
+        if a.dtype.kind in "iu" or np.count_nonzero(result == 0) == 0:  # quicker than `all`
             return result
         bits = f"u{a.itemsize}"
         return np.where(a == b, sign(a.view(bits), b.view(bits)).view(a.dtype), result)

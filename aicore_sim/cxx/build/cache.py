@@ -3,28 +3,14 @@
 import hashlib
 import json
 import os
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from aicore_sim.base.errors import UsageError
+from aicore_sim.base.cache import cache_folder, replacing
 from aicore_sim.cxx.build.headers import included_by
 from aicore_sim.cxx.build.unit import Unit, unescape
-
-
-def cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    folder = Path(os.environ.get("AICORE_SIM_CACHE") or Path(base, "aicore-sim")).absolute()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(
-            f"cannot make the build cache {folder}: {error.strerror}; set AICORE_SIM_CACHE"
-        ) from None
-    return folder
 
 
 def cached_path(suffix: str, *inputs: object) -> Path:
@@ -35,17 +21,6 @@ def cached_path(suffix: str, *inputs: object) -> Path:
             hashlib.sha256(each if isinstance(each, bytes) else ascii(each).encode()).digest()
         )
     return cache_folder() / f"{key.hexdigest()[:32]}{suffix}"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, so that a build running beside this one sees a whole file or none."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        yield draft
-        if draft.exists():
-            draft.replace(path)
 
 
 def store(path: Path, data: bytes) -> None:

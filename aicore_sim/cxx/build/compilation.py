@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from aicore_sim.cxx.build.cache import cached_path, replacing, store
+from aicore_sim.base.cache import replacing
+from aicore_sim.cxx.build.cache import cached_path, store
 from aicore_sim.cxx.build.diagnostics import Error, compiler_errors, explain
 from aicore_sim.cxx.build.repairs import repaired
 from aicore_sim.cxx.build.toolchain import Compiler

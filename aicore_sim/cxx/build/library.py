@@ -15,9 +15,9 @@ from typing import Any
 
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.base import progress
+from aicore_sim.base.cache import cache_folder, replacing
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.build.cache import cache_folder as cache_folder
-from aicore_sim.cxx.build.cache import cached_path, replacing
+from aicore_sim.cxx.build.cache import cached_path
 from aicore_sim.cxx.build.compilation import compile_units
 from aicore_sim.cxx.build.device.check import Remark, check_launches, check_units
 from aicore_sim.cxx.build.device.nodes import DeviceCodes

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from aicore_sim.base.cache import cache_folder
 from aicore_sim.cxx.build import overrides
-from aicore_sim.cxx.build.cache import Record, cache_folder, cached_path, store
+from aicore_sim.cxx.build.cache import Record, cached_path, store
 from aicore_sim.cxx.build.diagnostics import explain_preprocessing
 from aicore_sim.cxx.build.headers import INCLUDE, included_by, stand_in
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text

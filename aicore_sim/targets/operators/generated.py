@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from aicore_sim.cxx.build.library import cache_folder
+from aicore_sim.base.cache import cache_folder
 
 
 def stored(text: str) -> Path:

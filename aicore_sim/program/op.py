@@ -128,6 +128,8 @@ class ScalarWork(NamedTuple):
     """How many of them went to GM, because the scalar cache lacked their line."""
     sequential: int = 0
     """How many of those misses were for the line after one that the cache held."""
+    overlapped: bool = False
+    """Each load from UB comes straight after one of another run, and shares its wait."""
 
 
 class Routine(StrEnum):

@@ -183,8 +183,9 @@ def scalar_cycles(op: Op, chip: Chip) -> float:
         share = chip.cube.constant_tiling_share if op.work.is_constant else 1
         return float(getattr(chip.cube, f"{op.work.routine}_cycles")) * share
     if isinstance(op.work, ScalarWork):
-        accesses, misses, sequential = op.work
-        share = timing.store_share if op.writes else timing.hit_share if op.gm else 1
+        accesses, misses, sequential, overlapped = op.work
+        load_share = timing.hit_share if op.gm or overlapped else timing.ub_load_share
+        share = timing.store_share if op.writes else load_share
         whole_misses = misses - sequential * (1 - timing.next_line_share)
         return accesses * share * timing.access_cycles + whole_misses * timing.miss_cycles
     if op.step and op.step.action is not Action.SETTLE:

@@ -137,7 +137,7 @@ def test_faults_are_contained_and_the_sweep_goes_on(cli):
     ]
     assert found[:6] == [
         [],
-        [("crash", 11)],
+        [("crash", 12)],
         [("crash", 11)],
         [("timeout", 11)],
         [("timeout", 15)],

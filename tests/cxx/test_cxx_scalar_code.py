@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness import rules
+from harness import VECCALC, rules
 
 import aicore_sim
+from aicore_sim import asc
 from aicore_sim.analysis.accounting import core_lines, path_lines
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.arch.chip import load_chip
@@ -18,6 +19,7 @@ from aicore_sim.run.simulation import run_launch
 from aicore_sim.timing import time_program
 
 CHIP = load_chip("910B2")
+LOAD = CHIP.scalar.access_cycles * CHIP.scalar.ub_load_share
 N = 100
 
 # A comment gives what its line executes in all, worked by hand: integer operations, floating-point
@@ -47,6 +49,7 @@ __global__ __vector__ void counted(__gm__ float *z, int n, int d) {
         else
             continue;
     }
+    for (int i = 0; i < 4; i++) x += x;                   // 0 4 0 0
     Walker<false> walker{d};
     int left = n;
 #pragma unroll
@@ -149,7 +152,7 @@ def test_raw_accesses_keep_their_meaning_and_are_timed(raw):
     assert rules(result) == []
     assert z.tolist() == 2 * [[51, 50, 9, 6, 12, 15, 12, 15, 24, 26, 30, 33, 36, 39, 42, 45]]
     work = {(each.where.line, each.call): each.work for each in core_lines(result.timeline, 0)}
-    assert work[14, "raw load"] == pytest.approx(16 * CHIP.scalar.access_cycles, abs=2)
+    assert work[14, "raw load"] == pytest.approx(16 * LOAD, abs=2)
     assert work[14, "raw store"] > CHIP.scalar.miss_cycles
 
 
@@ -169,3 +172,20 @@ def test_code_that_cannot_be_counted_makes_the_time_incomplete(tmp_path):
         "incomplete" in each.summary and "memcpy" in each.summary for each in result.findings
     )
     assert "some of the kernel's scalar code is not timed" in result.omissions
+
+
+@pytest.mark.parametrize(("together", "waits"), [(True, N), (False, 2 * N)])
+def test_the_loads_of_one_round_share_a_wait(together, waits):
+    def kernel():
+        a, b = (asc.LocalTensor(asc.int32, VECCALC, start, N) for start in (0, 1024))
+        for each in (a, b):
+            asc.duplicate(each, 1, N)
+        loads = [(each, i) for i in range(N) for each in (a, b)]
+        for each, i in loads if together else loads[::2] + loads[1::2]:
+            each.get_value(i)
+
+    lines = core_lines(aicore_sim.simulate(kernel).timeline, 0)
+    work = sum(each.work for each in lines if each.call == "GetValue")
+    hits = (2 * N - waits) * CHIP.scalar.access_cycles * CHIP.scalar.hit_share
+    allowance = 2 * N * 3 * CHIP.scalar.operation_cycles
+    assert work == pytest.approx(waits * LOAD + hits + allowance, abs=2)

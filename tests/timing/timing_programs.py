@@ -32,6 +32,7 @@ ROUND = replace(
         bookkeeping_cycles=2,
         init_buffer_cycles=50,
         access_cycles=5,
+        ub_load_share=1,
         miss_cycles=100,
     ),
     pipes=chips.PipeTiming(vector_queue=2, copy_queue=16, flag_cycles=2, barrier_cycles=3),

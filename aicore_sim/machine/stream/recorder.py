@@ -95,6 +95,9 @@ class Recorder:
     def start_run(self, key: object, space: int, write: bool, width: int, first: int) -> ScalarRun:
         offsets = array("q", (first,))
         run = ScalarRun(self.call, self.where, space, write, width, len(self.rows), offsets)
+        if run.loads_from_ub and self._open_runs:
+            before = self._open_runs[-1]
+            run.follows = before if before.loads_from_ub and len(before.offsets) == 1 else None
         self._open_runs.append(run)
         self.rows += _OPEN_RUN
         self.runs[key], self.runs_end = run, len(self.rows)

@@ -28,6 +28,17 @@ class ScalarRun:
     misses: int = 0
     sequential: int = 0
     redundant: bool = False
+    follows: "ScalarRun | None" = None
+    """The run whose first load from UB came straight before this one's first."""
+
+    @property
+    def loads_from_ub(self) -> bool:
+        return self.space < 0 and not self.write
+
+    @property
+    def overlapped(self) -> bool:
+        """Two runs that start together and are equally long are in one round of a loop."""
+        return self.follows is not None and len(self.follows.offsets) == len(self.offsets)
 
 
 class OpTable:
@@ -65,6 +76,7 @@ class OpTable:
             count,
             run.misses,
             run.sequential,
+            run.overlapped,
             run.redundant,
         )
         if (number := self._runs.get(key)) is None:
@@ -74,7 +86,7 @@ class OpTable:
 
     def _number_of_run(self, run: ScalarRun, touched: Access) -> int:
         reads, writes = ((), (touched,)) if run.write else ((touched,), ())
-        work = ScalarWork(len(run.offsets), run.misses, run.sequential)
+        work = ScalarWork(len(run.offsets), run.misses, run.sequential, run.overlapped)
         op = Op(Kind.SCALAR_ACCESS, SCALAR, run.call, run.where, reads, writes, work)
         return self.number(op._replace(changes=range(0)) if run.redundant else op)
 

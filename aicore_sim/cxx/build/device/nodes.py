@@ -127,15 +127,26 @@ class Node:
         yield from self.parent.outwards() if self.parent else ()
 
     @cached_property
-    def constant(self) -> bool | None:
-        """Whether the number that the compiler folds it to is not 0. None if it does not fold."""
+    def _folded(self) -> tuple[int, int]:
+        """The kind of the result, and its value if that is an integer."""
         library = _evaluator()
         if not (result := library.clang_Cursor_Evaluate(self.cursor)):
-            return None
+            return 0, 0
         kind = library.clang_EvalResult_getKind(result)
-        value = kind == _INTEGER and bool(library.clang_EvalResult_getAsLongLong(result))
+        value = library.clang_EvalResult_getAsLongLong(result) if kind == _INTEGER else 0
         library.clang_EvalResult_dispose(result)
-        return value if kind in (_INTEGER, _REAL) else None
+        return kind, value
+
+    @property
+    def constant(self) -> bool | None:
+        """Whether the number that the compiler folds it to is not 0. None if it does not fold."""
+        kind, value = self._folded
+        return bool(value) if kind in (_INTEGER, _REAL) else None
+
+    @property
+    def integer(self) -> int | None:
+        """The whole number that the compiler folds it to, if any."""
+        return self._folded[1] if self._folded[0] == _INTEGER else None
 
     @property
     def varies(self) -> bool:

@@ -22,6 +22,8 @@ INTEGER, REAL, DIVISION, BRANCH = Operations._fields
 
 _MOST_WAYS = 4
 """In which one function is read."""
+_MOST_UNROLLED = 16
+"""Rounds of a loop."""
 _REALS = "float", "double", "_Float16"
 _LITERALS = (
     *(CursorKind.INTEGER_LITERAL, CursorKind.FLOATING_LITERAL),
@@ -153,10 +155,11 @@ class _Reading:
 
     def _loop(self, node: Node) -> None:
         values, (head, body) = self.values, self._parts(node)
+        unrolled = False
         if node.kind == CursorKind.FOR_STMT and head:
             first = head[0].span[0]
             if ";" not in self._code.unit.code[node.span[0] : first]:
-                self._value(head.pop(0))
+                unrolled = not self._value(head.pop(0)).level and _has_few_rounds(head)
         once = node.kind == CursorKind.DO_STMT and all(each.constant is False for each in head)
         if once or not body:  # as in a macro's do { } while (0)
             for each in body:
@@ -170,8 +173,9 @@ class _Reading:
                 self._variables[head[0].cursor.hash] = values.unknown()
                 tests = [values.unknown(work=INTEGER), values.unknown(work=INTEGER)]
             else:
-                tests = [self._value(each) for each in head]
-            values.needed.append(Value(values.level, tests, BRANCH, each_round))
+                tests = [] if unrolled else [self._value(each) for each in head]
+            if not unrolled:
+                values.needed.append(Value(values.level, tests, BRANCH, each_round))
             self._statement(body[0], stands_alone=True)
         values.loops.pop()
 
@@ -328,3 +332,11 @@ class _Reading:
             work = INTEGER
         level = SETTLED if name.startswith("Get") else CONSTANT
         return self.values.result(name, operands, work, level)
+
+
+def _has_few_rounds(head: list[Node]) -> bool:
+    """Whether a `for` loop's test and step are `i < N; i++`, with a small constant N."""
+    if [each.operator for each in head] != ["<", "++"]:
+        return False
+    bound = head[0].children[-1].integer
+    return bound is not None and bound <= _MOST_UNROLLED

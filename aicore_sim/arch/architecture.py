@@ -5,7 +5,7 @@ have the spaces -1, -2 and so on, in the file's order. The regions of GM have th
 """
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -130,7 +130,11 @@ class Architecture:
         return hash(self.name)
 
     def pipe_named(self, name: str) -> int | None:
-        return next((pipe.number for pipe in self.pipes if pipe.name == name), None)
+        return self._pipe_numbers.get(name)
+
+    @cached_property
+    def _pipe_numbers(self) -> dict[str, int]:
+        return {pipe.name: pipe.number for pipe in self.pipes}
 
     def memory_name(self, space: int) -> str:
         return "GM" if space >= GM else self.memories[space].name

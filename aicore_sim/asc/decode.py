@@ -66,17 +66,17 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
         if len(args) > scalar_place:
             core.immediate = args[scalar_place]
             given = given[:scalar_place] + given[scalar_place + 1 :]
-        key = (
-            body,
-            names,
-            core.where,
-            nested and core.call,
-            core.mask,
-            core.mask_is_count,
-            core.stack_start,
-            tuple(map(operator.call, map(_freezer, map(type, given)), given)),
-        )
-        if nested and scalar:
+        parts: list[object] = [body, names, core.where, nested and core.call]
+        parts += core.mask, core.mask_is_count, core.stack_start
+        for each in given:  # the commonest arguments are frozen here, since a call costs more
+            if (kind := type(each)) is LocalTensor:
+                buffer = each.allocation
+                parts += buffer.extent, buffer.freed_at, each.address, each.nbytes
+                parts += each.dtype, each.shape_info
+            else:
+                parts.append(each if kind is int else _freezers[kind](each))
+        key = tuple(parts)
+        if nested and scalar and core.on_step:
             core.do(partial(_set_immediate, core.immediate))  # a constant, to the library call
         found: Decoded | None = core.decoded.get(key)
         if found is None:
@@ -88,11 +88,11 @@ def decoded(body: Callable[P, None], scalar: str = "") -> Callable[P, None]:
         steps, core.call, core.mask, core.mask_is_count, in_gm, has_tile, place = found
         if in_gm is not None:
             core.immediate = given[in_gm]
-        if nested:
+        if nested and core.on_step:
             for step in steps:
                 core.do(step)
             return
-        if has_tile:
+        if has_tile and not nested:
             core.tile = core.next_round() if place is None else given[place].allocation.tile
         for step in steps:
             step(core)
@@ -137,7 +137,7 @@ class _Unique:
 
 def _frozen(argument: Any) -> object:
     """Equal only for arguments that mean the same to every call. 0.0 and -0.0 do not."""
-    return _freezer(type(argument))(argument)
+    return _freezers[type(argument)](argument)
 
 
 def _frozen_fields(struct: Any) -> object:
@@ -161,15 +161,15 @@ class _Freezers(dict[type, Callable[[Any], object]]):
         return self.setdefault(kind, next(freezer for suits, freezer in choices if suits))
 
 
-_freezer = _Freezers(
+_freezers = _Freezers(
     {
         int: operator.index,
         LocalTensor: operator.attrgetter(
             "allocation.extent", "allocation.freed_at", "address", "nbytes", "dtype", "shape_info"
         ),
-        GlobalTensor: operator.attrgetter("allocation", "dtype", "bypass_l2"),
+        GlobalTensor: lambda tensor: (tensor.allocation, tensor.dtype, tensor.bypass_l2),
     }
-).__getitem__
+)
 
 
 def _is_unique(key: object) -> bool:

@@ -36,6 +36,7 @@ class Core(MemoryUser):
         super().__init__(index, device.chip.arch, device.lineup, device.table, device.journal)
         kind = self.kind
         self.decoded, self.queue_flags = device.decoded[kind.name], device.queue_flags[kind.name]
+        self._emitted = device.emitted
         self.device, self.values = device, device.values
         self.regions, self.origins = device.gm.regions, device.origins
         self.scalar_stores = device.scalar_stores if device.hosted and device.values else None
@@ -163,8 +164,15 @@ class Core(MemoryUser):
 
     def emit(self, kind: Kind, pipe: int = SCALAR, **fields: Any) -> None:
         """Add an instruction that touches no memory."""
-        row = self.table.row(Op(kind, pipe, self.call, self.where, **fields))
-        self.do(lambda core: core.rows.extend(row))
+        key = kind, pipe, self.call, self.where, *fields.items()
+        if (row := self._emitted.get(key)) is None:
+            row = self._emitted[key] = self.table.row(
+                Op(kind, pipe, self.call, self.where, **fields)
+            )
+        if self.on_step is None:
+            self.rows += row
+        else:
+            self.on_step(lambda core: core.rows.extend(row))
 
     def barrier(self, pipe: int, call: str = "") -> None:
         """Hold a pipe until its earlier work is complete. On Scalar, all the pipes drain."""

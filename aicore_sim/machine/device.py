@@ -61,6 +61,8 @@ class Device:
         self.queue_flags: defaultdict[str, dict[tuple[object, ...], Row | tuple[()]]]
         self.queue_flags = defaultdict(dict)
         """And the flag of each distinct queue call."""
+        self.emitted: dict[tuple[object, ...], Row] = {}
+        """And each distinct instruction that touches no memory."""
 
     def junk(self, space: int) -> Bytes:
         """What the kernel before left in one of a core's memories."""

@@ -37,7 +37,7 @@ class Core:
             pipe: LoadPort(lookahead) for pipe, lookahead in trace.schedule.lookahead.items()
         }
         self.watched: dict[int, Event] = {}
-        """By position. Whoever executes the instruction there triggers the event."""
+        """By position. Whoever executes the instruction there notifies the event."""
         self._starved: dict[int, Event] = {}
 
     def progress(self, position: int) -> Event:
@@ -55,7 +55,7 @@ class Core:
         """Wake the pipes that wait for one of the first `sent` instructions."""
         for position in tuple(self._starved):
             if position < sent:
-                self._starved.pop(position).succeed()
+                self.device.clock.notify(self._starved.pop(position))
 
 
 def floats(column: NDArray[np.float64]) -> list[float]:

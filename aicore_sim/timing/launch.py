@@ -58,9 +58,9 @@ class Replay:
             for streams in members.values():
                 if block < len(streams):
                     env.process(self._run_core(self._trace(streams[block]), streams, dealt))
-        env.run()  # which also returns when every process is stuck
+        device.clock.run()
         while device.signals.break_deadlock(device.clock.rewind()):
-            env.run()
+            device.clock.run()
 
         overhead_us = chip.launch.base_us + groups * chip.launch.per_core_us
         return Timeline(

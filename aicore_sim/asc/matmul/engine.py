@@ -36,7 +36,7 @@ from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor, rese
 from aicore_sim.machine.core import Core, current
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.unit_flags import FLIP, KEEP
-from aicore_sim.program.op import Kind, LibraryWork, Routine
+from aicore_sim.program.op import Kind, LibraryWork, Location, Routine
 from aicore_sim.program.stream import Buffer
 
 
@@ -52,26 +52,25 @@ class Halves:
         self._all = whole(Allocation(memory, name, 0, memory.size), uint8, position)
         self._freed = [0, 0]
         self._latest = 1
+        self._taken: dict[tuple[int, int, Location], tuple[Buffer, range]] = {}
 
     def take(self, nbytes: int, dtype: DataType, double: bool) -> tuple[LocalTensor, range]:
         """A buffer, and the halves that it has."""
         half = self._all.nbytes // 2
         self._latest = 1 - self._latest if double and nbytes <= half else 0
         start = self._latest * half
-        buffer = Buffer(
-            self._all.allocation.name,
-            start,
-            nbytes,
-            self._core.where,
-            self._all.allocation.memory.space,
-        )
+        key = start, nbytes, self._core.where
+        if key not in self._taken:
+            name, space = self._all.allocation.name, self._all.allocation.memory.space
+            halves = range(self._latest, 2 if nbytes > half else self._latest + 1)
+            self._taken[key] = Buffer(name, start, nbytes, self._core.where, space), halves
+        buffer, halves = self._taken[key]
         reserve(self._core, buffer)
-        halves = range(self._latest, 2 if nbytes > half else self._latest + 1)
         return self._all.view(start, nbytes, dtype), halves
 
     def ticket(self, halves: range) -> int:
         """For the latest use of any of them."""
-        return max(self._freed[half] for half in halves)
+        return max(self._freed[halves.start : halves.stop])
 
     def free(self, halves: range, ticket: int) -> None:
         for half in halves:

@@ -22,7 +22,8 @@ class Fence:
     def set(self) -> int:
         """Mark the source's work so far. The result is a ticket, for `wait`."""
         core = self._core
-        self.wait(self._sets + 1 - _MOST_RAISED)
+        if len(self._raised) == _MOST_RAISED:
+            self.wait(self._sets + 1 - _MOST_RAISED)
         event = get_tpipe_ptr().event_pools[self._source, self._target].take(core, "Matmul")
         core.emit(Kind.SET_FLAG, self._source, flag=event.flag)
         self._raised.append(event)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from aicore_sim.asc.matmul.config import Callbacks, Design, MatmulPolicy
@@ -17,6 +17,7 @@ class Span(NamedTuple):
     length: int
 
 
+@lru_cache(maxsize=1024)
 def span(number: int, size: int, total: int) -> Span:
     """One of the pieces of `size` that `total` is cut into. The last may be shorter."""
     return Span(number * size, min(size, total - number * size))

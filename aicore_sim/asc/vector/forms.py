@@ -180,7 +180,11 @@ def _lanewise(
     # A ufunc can write straight into UB, unless a warning may need the inputs that it overwrites.
     direct = isinstance(function, np.ufunc) and not (warns and _overlap(dst, loaded))
 
+    latest: tuple[object, Any] = None, None
+    """The scalar, and it as an element. A kernel most often gives the same constant again."""
+
     def compute(core: Core) -> None:
+        nonlocal latest
         views = core.ub.clean_views
         inputs: list[Any] = []
         tags = None
@@ -190,7 +194,9 @@ def _lanewise(
                 break
             inputs.append(values)
         if scalar is not None:
-            inputs.insert(len(sources), to_element(core.immediate, scalar))
+            if (value := core.immediate) is not latest[0] or type(value) not in (float, int):
+                latest = value, to_element(value, scalar)
+            inputs.insert(len(sources), latest[1])
         core.float_exception = False
         saturates = saturable and core.saturates_halves
         target = views.get(dst) if direct and tags is None and not saturates else None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
 from aicore_sim.arch.language import BLOCK
-from aicore_sim.machine.stream.recorder import Recorder
+from aicore_sim.machine.stream.recorder import COLUMNS, Recorder
 from aicore_sim.machine.stream.table import OpTable, Row
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Flag, Kind, Location, Op
@@ -34,7 +34,14 @@ class Footprints:
 
     def __init__(self, chip: Chip, table: OpTable) -> None:
         self._table, self._arch = table, chip.arch
-        self._blocks = {space: chip.capacity(space) // BLOCK for space in chip.arch.memories}
+        synced = {
+            each for kind in chip.arch.kinds.values() if kind.auto_sync for each in kind.memories
+        }
+        # Footprints are slow when they are long, so memories that need none take no bits.
+        self._blocks = {
+            space: chip.capacity(space) // BLOCK if space in synced else 0
+            for space in chip.arch.memories
+        }
         *firsts, self._gm = accumulate(self._blocks.values(), initial=0)
         self._firsts = dict(zip(self._blocks, firsts, strict=True))
         self._handshakes: dict[tuple[Location, int, int, bool], tuple[int, ...]] = {}
@@ -150,7 +157,7 @@ class AutoSync:
     def _catch_up(self, but: int = SCALAR) -> None:
         """Most kernels make no scalar access, so the pipes' footprints are found only on demand."""
         before = self._before_scalar
-        recent = map(self._footprints.work.get, self._core.op_numbers(self._seen))
+        recent = map(self._footprints.work.get, self._rows[self._seen :: COLUMNS])
         for _, pipe, touches, writes in filter(None, recent):
             if pipe != but:
                 touched, written = before.get(pipe, (0, 0))

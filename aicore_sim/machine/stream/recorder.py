@@ -14,7 +14,7 @@ from aicore_sim.program.op import Location
 from aicore_sim.program.stream import NO_TILE, Buffer, Stream
 from aicore_sim.report.finding import Journal, Severity
 
-_COLUMNS = 3
+COLUMNS = 3
 _OPEN_RUN = -1, 0, NO_TILE
 """Holds the place of a run of scalar accesses, until it ends and its Op is known."""
 
@@ -62,15 +62,15 @@ class Recorder:
         self._open_runs: list[ScalarRun] = []
 
     def __len__(self) -> int:
-        return len(self.rows) // _COLUMNS
+        return len(self.rows) // COLUMNS
 
     @property
     def last_position(self) -> int:
-        return len(self.rows) - _COLUMNS
+        return len(self.rows) - COLUMNS
 
     def op_numbers(self, since: int = 0) -> list[int]:
         """Less the runs of scalar accesses that are still open, which have no Op yet."""
-        return [number for number in self.rows[since::_COLUMNS] if number != _OPEN_RUN[0]]
+        return [number for number in self.rows[since::COLUMNS] if number != _OPEN_RUN[0]]
 
     def report(
         self,
@@ -123,9 +123,9 @@ class Recorder:
         for position in self.polled:
             rows[position] = table.number(table.ops[rows[position]]._replace(polled=True))
         packed = struct.pack(f"{len(rows)}q", *rows)  # quicker than NumPy at reading a list
-        ops, operands, tiles = np.frombuffer(packed, np.int64).reshape(-1, _COLUMNS).T
+        ops, operands, tiles = np.frombuffer(packed, np.int64).reshape(-1, COLUMNS).T
         columns = ops.astype(np.int32), operands.copy(), tiles.astype(np.int32)
         code = np.frombuffer(self.executed, EXECUTED).copy()
-        code["position"] //= _COLUMNS
+        code["position"] //= COLUMNS
         place = self.kind.name, self.block, self.sub_block
         return Stream(*columns, *place, self.buffers, finished, code)

@@ -51,7 +51,7 @@ class Unit(ABC):
         core, schedule, times = self.core, self.core.schedule, self.core.trace.times
         sent, left, released = floats(times.sent), floats(times.left), floats(times.released)
         completed, sets = floats(times.done), integers(schedule.sets)
-        steps, watched = schedule.steps, core.watched
+        steps, watched, notify = schedule.steps, core.watched, core.device.clock.notify
         flag_cycles = float(core.device.chip.pipes.flag_cycles)
         synchronizing = {SIGNAL, AWAIT, BARRIER} if self.overlaps else {SIGNAL, AWAIT}
         now = done = core.trace.start
@@ -81,7 +81,7 @@ class Unit(ABC):
             if role == WORK:
                 left[position] = now
                 if position in watched:
-                    watched.pop(position).succeed()
+                    notify(watched.pop(position))
                 now, done = yield from self.execute(position, step, now, done)
                 released[position] = now
             else:
@@ -90,7 +90,7 @@ class Unit(ABC):
                 left[position] = now
             completed[position] = done
             if position in watched:
-                watched.pop(position).succeed()
+                notify(watched.pop(position))
 
     def _hand_over(self, giver: int, taker: int) -> float:
         """The unit flag passes L0C on piece by piece, so the taker need only stay behind the giver.

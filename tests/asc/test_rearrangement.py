@@ -224,7 +224,7 @@ def test_mrg_sort(dtype, seed, stop, long_form):
         (np.float32, lambda a, b, i: asc.transpose(a, b)),
         (np.float32, lambda a, b, i: asc.gather(a, b, i, 2, 8)),
         (np.float32, lambda a, b, i: asc.gather_mask(a, b, 8, False, 0, asc.GatherMaskParams())),
-        (np.float32, lambda a, b, i: asc.brcb(a, a, 1, asc.BrcbRepeatParams())),
+        (np.float32, lambda a, b, i: asc.brcb(a, a, 2, asc.BrcbRepeatParams())),
         (np.int8, lambda a, b, i: asc.copy(a, b, 8, 1, asc.CopyRepeatParams())),
         (np.int32, lambda a, b, i: asc.sort32(a, b, i, 1)),
         (np.float32, lambda a, b, i: asc.sort32(a, b, i, 256)),

@@ -212,3 +212,25 @@ def test_a_cube_cores_pipe_primes_three_flags(has_pipe, flag, primes, rules):
             asc.set_flag(asc.HardEvent.M_MTE1, flag)
 
     assert [each.rule for each in aicore_sim.simulate(kernel).findings] == rules
+
+
+def test_habits_that_the_manual_does_not_allow_still_give_their_values():
+    def kernel(x, z):
+        source, target = asc.GlobalTensor(), asc.GlobalTensor()
+        source.set_global_buffer(x)
+        target.set_global_buffer(z)
+        a, b = (asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, at, 4096) for at in (0, 16384))
+        asc.data_copy(a, source, 8)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.brcb(a, a, 1, asc.BrcbRepeatParams(1, 8))
+        asc.adv.tanh(b, a, 64, b.reinterpret_cast(asc.uint8))
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.set_atomic_type(asc.float32)
+        asc.data_copy(target, b, 64)
+        asc.set_atomic_none()
+
+    x, z = np.linspace(-1, 1, 8, dtype=np.float32), np.ones(64, np.float32)
+    result = aicore_sim.simulate(asc.jit(kernel), x, z, cores=1)
+    np.testing.assert_allclose(z, 1 + np.tanh(x).repeat(8), rtol=1e-5)
+    found = sorted((each.severity, each.summary.split()[0]) for each in result.findings)
+    assert found == [("error", "Tanh"), ("warning", "Brcb")]

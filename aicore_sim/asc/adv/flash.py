@@ -117,6 +117,7 @@ def softmax_flash(
     "SoftmaxFlashV2",
     Overload(
         f"<T, is_update=false, {OPTIONS}, U>(dst, {STATISTICS}, src, {_EARLIER}, {TILED})",
+        exp_max="isUpdate ? to_python(expMax) : Object()",  # it may have no memory otherwise
         without_brc=_COMPACT,
         shape_info=SHAPE,
     ),

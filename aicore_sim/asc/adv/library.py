@@ -7,7 +7,7 @@ from aicore_sim.arch.dtypes import DataType, float16, float32, uint8
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.limits import SHIPPED_IN_PLACE, card_sizes
-from aicore_sim.asc.arguments import require, require_type
+from aicore_sim.asc.arguments import forbid, require, require_type
 from aicore_sim.asc.declarations import (
     NAMES,
     Call,
@@ -126,12 +126,16 @@ class Scratch:
         require(core, self.nbytes >= least, *_shortage(given, least, self.nbytes))
 
     def take(self, dtype: DataType, count: int) -> LocalTensor:
-        part = self._rest.reinterpret_cast(dtype)
-        self._rest = self._rest[round_up(count * dtype.size) :]
-        require(
-            self._core,
-            not any(overlap((part, count), operand) for operand in self._operands),
-            "has scratch space that overlaps one of its operands",
-            "give it a temporary buffer of its own",
-        )
+        """An operand in the way is a fault, but the call goes on behind it if there is room."""
+        part, nbytes = self._rest.reinterpret_cast(dtype), round_up(count * dtype.size)
+        for tensor, length in self._operands:
+            if overlap((part, count), (tensor, length)):
+                problem = "has scratch space that overlaps one of its operands"
+                fix = "give it a temporary buffer of its own"
+                skipped = round_up(tensor.get_phy_addr(length) - part.get_phy_addr())
+                require(self._core, skipped + nbytes <= self._rest.get_length(), problem, fix)
+                forbid(self._core, problem, fix)
+                self._rest = self._rest[skipped:]
+                return self.take(dtype, count)
+        self._rest = self._rest[nbytes:]
         return part

@@ -40,10 +40,12 @@ def set_atomic_min(dtype: DataType) -> None:
 
 @declare("SetAtomicType", types=_TYPES)
 def set_atomic_type(dtype: DataType) -> None:
-    """Keep the atomic operation, and change its type."""
+    """Keep the atomic operation, and change its type. With no operation set, it adds.
+
+    The manual omits that case, but ops-transformer's NsaSelectedAttentionGrad counts on it.
+    """
     core = enter(NAMES[set_atomic_type])
-    if core.atomic is not None:
-        _set_mode(core, core.atomic[0], dtype)
+    _set_mode(core, core.atomic[0] if core.atomic else "add", dtype)
 
 
 @declare("SetAtomicNone", also="DisableDmaAtomic")

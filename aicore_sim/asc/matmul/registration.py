@@ -16,15 +16,19 @@ def register(pairs: list[tuple[Matmul, TCubeTiling | None]], serves: bool) -> bo
     core = enter("REGIST_MATMUL_OBJ")
     is_cube, serves = core.index in core.lineup.cubes, serves and core.lineup.is_mixed
     is_dual = any(matmul.design.config.enable_mix_dual_master for matmul, _ in pairs)
+    # Kernels spare their vector cores the copy of a tiling that only the server reads.
+    shared = core.device.exchange.shared.setdefault(("tilings", core.block), {}) if serves else {}
     outer, core.nested = core.nested, True
     try:
         for number, (matmul, tiling) in enumerate(pairs):
             matmul.number = number
+            if is_cube:
+                shared[number] = tiling
             if serves:
                 matmul.port = ports.DualMaster(number) if is_dual else ports.Client(number)
                 core.relay = None if is_cube or is_dual else relay
             if not (serves and is_cube) or is_dual:
-                matmul.init(tiling)
+                matmul.init(tiling or shared.get(number))
         if serves and is_cube and not is_dual:
             core.state(ports.Served).callbacks = [matmul.callbacks for matmul, _ in pairs]
             ports.serve(core)

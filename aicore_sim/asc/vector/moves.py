@@ -86,7 +86,16 @@ def brcb(
     target = lanes.operand(dst, block_stride or 1, repeat_stride)
     row = BLOCKS_PER_REPEAT * width
     source = rows(src0, row, row, lanes.repeats)
-    require_apart(core, target, source)
+    if lanes.repeats == 1 and dst.address == src0.address:
+        # The manual forbids it, but ops-nn's WeightQuantBatchMatmulV2 counts on it.
+        core.report(
+            "invalid-argument",
+            "Brcb writes where it reads, which can work only for a single repeat",
+            fix="give the destination a buffer of its own",
+            severity="warning",
+        )
+    else:
+        require_apart(core, target, source)
     copies = BLOCK // width
 
     def compute(core: Core) -> None:

@@ -189,7 +189,7 @@ def _plain_qualifiers(text: bytes) -> bytes:
     if b"aicore]" not in text:
         return text
     text = re.sub(rb"\[ *host *, *aicore\]", b" __host_aicore__ ", text)
-    return re.sub(rb"\binline *\[aicore\]", b"inline __aicore__ ", text)
+    return re.sub(rb"(\binline|\s)\[aicore\]", rb"\1 __aicore__ ", text)
 
 
 def _missing(complaints: bytes) -> list[str]:

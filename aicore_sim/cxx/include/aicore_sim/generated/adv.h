@@ -320,8 +320,8 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const 
                     const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling,
-                     tempBuffer, isUpdate,
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src,
+                     isUpdate ? to_python(expMax) : Object(), inSum, inMax, tiling, tempBuffer, isUpdate,
                      aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
@@ -335,8 +335,9 @@ void SoftmaxFlashV2(const LocalTensor<T> &dst, const LocalTensor<U> &sum, const 
                     const SoftMaxShapeInfo &shapeInfo = {}, AICORE_SIM_HERE)
 {
     using namespace aicore_sim;
-    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src, expMax, inSum, inMax, tiling, nullptr,
-                     isUpdate, aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
+    aicore_sim::call(here, "adv.softmax_flash_v2", dst, sum, max, src,
+                     isUpdate ? to_python(expMax) : Object(), inSum, inMax, tiling, nullptr, isUpdate,
+                     aicore_sim::keyword("shape_info", aicore_sim_shape<T>(shapeInfo, config)),
                      aicore_sim::keyword("data_format_nz", dataFormatNz),
                      aicore_sim::keyword("without_brc", config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC));
 }

@@ -319,6 +319,8 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig &config, i
 // The library's own arithmetic, which kernels borrow. It yields to a function of the kernel's.
 template <class T, class U, class... Rest>
 constexpr aicore_sim::Common<T, U, Rest...> CeilDiv(T a, U b, Rest...) { return b ? (a + b - 1) / b : 0; }
+template <class T, class... Rest>
+constexpr aicore_sim::Number<T, Rest...> Ceil(T a, T b, Rest...) { return CeilDiv(a, b); }
 template <class T, class U, class... Rest>
 constexpr aicore_sim::Common<T, U, Rest...> CeilAlign(T a, U b, Rest...) { return CeilDiv(a, b) * b; }
 template <class T, class U, class... Rest>

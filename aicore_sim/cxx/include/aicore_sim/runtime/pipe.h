@@ -146,9 +146,9 @@ public:
         tensor =
             method<LocalTensor<T>>(here, "deque", *this, depth ? type<T>() : tensor.aicore_sim_changed());
     }
-    // This gives a handle without a type. Kernels name it in templates that are never instantiated.
+    // This gives a handle without a type, which kernels drop: they still have the tensor.
     template <class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
-    uint8_t *DeQue() { static_assert(sizeof...(None), "not simulated: a queue's untyped handles"); }
+    TBufHandle DeQue(AICORE_SIM_HERE) { return DeQue<uint8_t>(here).GetBufferHandle(); }
     template <TPosition from, TPosition to, class T>
     LocalTensor<T> DeQue(AICORE_SIM_HERE)
     {

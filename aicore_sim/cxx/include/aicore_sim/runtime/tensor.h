@@ -251,7 +251,7 @@ public:
             aicore_sim::not_simulated(here, "reading the address_ of a buffer's tensor");
         }
     }
-    // Only a TBuf takes the handle back, and it has one buffer.
+    // It need say nothing: only a TBuf takes it back, and that has one buffer.
     TBufHandle GetBufferHandle() const { return nullptr; }
     template <class S>
     void SetAddrWithOffset(const LocalTensor<S> &src, uint32_t offset, AICORE_SIM_HERE)

@@ -13,6 +13,7 @@ from aicore_sim.views.result import KernelError, Result
 if TYPE_CHECKING:
     from aicore_sim.studies.sweep.api import compare
     from aicore_sim.targets.loading import load
+    from aicore_sim.views.saved import read_runs as load_runs
 
 __all__ = [
     "Case",
@@ -27,6 +28,7 @@ __all__ = [
     "compare",
     "edge_shapes",
     "load",
+    "load_runs",
     "simulate",
 ]
 
@@ -36,6 +38,10 @@ def __getattr__(name: str) -> Any:
         from aicore_sim.studies.sweep.api import compare
 
         return compare
+    if name == "load_runs":
+        from aicore_sim.views.saved import read_runs
+
+        return read_runs
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from aicore_sim.targets.loading import load  # only C++ users pay for importing its machinery

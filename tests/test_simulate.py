@@ -1,8 +1,5 @@
 """`simulate`, and the arrays that it is given."""
 
-import sys
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from harness import VECIN, drain, example, gm
@@ -91,25 +88,3 @@ def test_a_missing_argument_is_named():
 def test_a_call_outside_a_kernel_says_so():
     with pytest.raises(aicore_sim.UsageError, match="running kernel"):
         asc.TPipe()
-
-
-def test_a_torch_tensor_becomes_an_array_in_any_kind_of_parameter(monkeypatch):
-    class Tensor:
-        dtype = "float32"
-
-        def detach(self):
-            return np.float32([1, 2])
-
-    class Spy:
-        """A Runner, which sees the launch as it was made."""
-
-        def __call__(self, x, *rest, **named): ...
-
-        def run_launch(self, launch, settings):
-            return launch.arguments
-
-    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(Tensor=Tensor, bfloat16="bfloat16"))
-    got = aicore_sim.simulate(Spy(), Tensor(), Tensor(), 5, y=Tensor())
-    arrays = got["x"], got["rest"][0], got["named"]["y"]
-    assert [each.tolist() for each in arrays] == [[1, 2]] * 3
-    assert got["rest"][1] == 5

@@ -85,9 +85,11 @@ _ALIASES = {
 
 @cache
 def data_type(spec: Any) -> DataType:
-    """The type that `spec` stands for: a DataType, a NumPy type, or a name such as "half"."""
+    """The type that `spec` stands for: a DataType, a NumPy or torch type, or a name like "half"."""
     if isinstance(spec, DataType):
         return spec
+    if type(spec).__module__ == "torch":
+        spec = str(spec).removeprefix("torch.")
     name = spec.lower().removesuffix("_t") if isinstance(spec, str) else np.dtype(spec).name
     dtype = _BY_NAME.get(name) or _ALIASES.get(name)
     if dtype is None:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from aicore_sim.arch.chip import DEFAULT_CHIP
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.output_file import replacing
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.cli import files, options, report
 
@@ -88,7 +89,7 @@ def calibrate(
 
     if _lineage(Path(base)):
         base = Path(os.path.relpath(Path(base).resolve(), out.absolute().parent)).as_posix()
-    with files.replacing(out, "w") as file:
+    with replacing(out, "w") as file:
         file.write(chip_file(fitted, base))
     if common.as_json:
         print(report.json_report(True, calibration=json_entry(fitted)))

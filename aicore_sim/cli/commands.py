@@ -11,6 +11,7 @@ from aicore_sim.analysis.ranking import best_row
 from aicore_sim.arch.chip import bundled_chips, load_chip
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.output_file import replacing
 from aicore_sim.cli import files, options, report
 from aicore_sim.cli.strict import judge, with_warnings_failed
 from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
@@ -231,10 +232,10 @@ def compare(
     files.write_timelines(rows, common.trace, common.save, common.msprof)
     for path, kind in formats.items():
         if kind == "csv":
-            with files.replacing(path, "w") as file:
+            with replacing(path, "w") as file:
                 file.write(comparison_csv(rows, best))
         elif kind == "json":
-            with files.replacing(path, "w") as file:
+            with replacing(path, "w") as file:
                 print(report.comparison_report(ok, rows, best, **more), file=file)
         else:
             files.write_figure(report.comparison_figure(rows, best, panel), path)

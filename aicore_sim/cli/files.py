@@ -1,14 +1,13 @@
 """Output files: checked before the run, and replaced only once they are whole."""
 
 import os
-import shutil
 import warnings
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.output_file import replacing
 from aicore_sim.cli.report import print_note
 from aicore_sim.targets import Bindings, Outcome
 from aicore_sim.targets.tensors import write_tensor
@@ -60,29 +59,6 @@ def check_folder(path: Path | None) -> None:
         raise UsageError(f"cannot write into {path}: permission denied")
 
 
-@contextmanager
-def replacing(path: Path, mode: str) -> Iterator[Any]:
-    """Open a file that takes the place of `path` when the block succeeds."""
-    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
-    real = path.resolve()
-    draft = real.with_name(f".aicore-sim-{os.getpid()}.tmp")
-    try:
-        if path.exists() and not path.is_file():  # a device or pipe must stay what it is
-            with path.open(mode, **text) as file:
-                yield file
-            return
-        try:
-            with draft.open(mode, **text) as file:
-                yield file
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror or error}") from None
-
-
 def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
     for name, tensor in outcome.tensors.items():
         path = bindings.outputs[name].path
@@ -91,7 +67,7 @@ def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
             print_note(f"{path} is left as it was, because the run failed")
             continue
         with replacing(path, "wb") as file:
-            write_tensor(tensor, path, file)
+            write_tensor(tensor, path, file, bindings.outputs[name].key or name)
 
 
 def write_timelines(
@@ -106,7 +82,7 @@ def write_timelines(
         with replacing(trace, "w") as file:
             write_trace(results, file)
     if save:
-        from aicore_sim.views.saved import write_runs
+        from aicore_sim.views.archive import write_runs
 
         with replacing(save, "wb") as file:
             write_runs(results, file)

@@ -13,9 +13,11 @@ from typer import Argument, Context, Option
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cli.report import print_note
+from aicore_sim.run.reference import require_tolerances
 from aicore_sim.run.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.targets import Bindings, find_operator
 from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.tensor_files import SUFFIXES
 from aicore_sim.targets.tensors import TensorSource
 
 
@@ -47,7 +49,7 @@ Outputs = Annotated[
     _option(
         "--output",
         metavar="NAME=FILE",
-        help="Write a tensor as .npy or raw .bin, or only state it, as float16[8,2048].",
+        help="Write a tensor to a file such as z.npy, or only state it, as float16[8,2048].",
     ),
 ]
 
@@ -70,8 +72,8 @@ class Common:
         _option(
             "--input",
             metavar="NAME=FILE",
-            help="An input, or what an output starts as: x.npy, x.bin, x.bin:float16[8,2048], "
-            "float16[8,2048] (random), or zeros.",
+            help="An input, or what an output starts as: x.npy, x.npz, x.safetensors#KEY, x.pt, "
+            "x.bin, x.bin:float16[8,2048], float16[8,2048] (random), or zeros.",
         ),
     ] = None
     expected: Annotated[
@@ -83,7 +85,7 @@ class Common:
         _option(
             "--reference",
             metavar="FILE.py:FUNCTION",
-            help="A NumPy function of the inputs that gives the outputs.",
+            help="A NumPy or torch function of the inputs that gives the outputs.",
         ),
     ] = None
     rtol: Annotated[float | None, _option("--rtol", metavar="X", help="Relative tolerance.")] = None
@@ -164,9 +166,7 @@ class Common:
             if self.timing_only and sink.path:
                 print_note(f"{sink.path} is not written, because --timing-only computes no values")
                 sinks[name] = replace(sink, path=None)
-        for option, tolerance in (("--rtol", self.rtol), ("--atol", self.atol)):
-            if tolerance is not None and not tolerance >= 0:
-                raise UsageError(f"{option} must be 0 or more, not {tolerance}")
+        require_tolerances(**{"--rtol": self.rtol, "--atol": self.atol})
         return Bindings(
             assignments("-p", self.params),
             _tensors("--input", self.inputs),
@@ -234,7 +234,7 @@ def lists(option: str, items: Iterable[str] | None) -> dict[str, list[str]]:
     """Each name's values. A comma in the name of an existing file separates nothing."""
     return {
         name: [text]
-        if text.lower().endswith((".npy", ".bin")) and Path(text).is_file()
+        if text.lower().endswith(SUFFIXES) and Path(text).is_file()
         else split_list(f"{option} {name}", text)
         for name, text in assignments(option, items).items()
     }
@@ -282,5 +282,5 @@ def _tensors(option: str, items: list[str] | None) -> dict[str, TensorSource]:
         if source.zeros and option == "--output":
             raise UsageError(f"--output cannot fill {name}; say --input {name}=zeros")
         if source.path is None and option == "--expect":
-            raise UsageError(f"{option} {name} needs a .npy or .bin file")
+            raise UsageError(f"{option} {name} needs a file, such as {name}.npy")
     return sources

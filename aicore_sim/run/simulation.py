@@ -4,18 +4,16 @@ import gc
 import inspect
 import io
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from aicore_sim.analysis.advice import advise
 from aicore_sim.arch.chip import DEFAULT_CHIP, Chip, load_chip
-from aicore_sim.arch.dtypes import bfloat16
+from aicore_sim.arch.torch_tensors import as_arrays, as_tensors, has_tensor
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
@@ -33,6 +31,7 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.pace import SAMPLE
 from aicore_sim.run.recording import Recording, record
+from aicore_sim.run.reference import consult, judged, require_tolerances
 from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
@@ -80,6 +79,9 @@ def simulate(
     findings. The defaults are one core of a 910B2 with a cold L2, with values; in a program that
     `aicore-sim run` started they are that command's options.
 
+    `reference` is a NumPy or torch function that takes the inputs and returns what the other arrays
+    must hold, to within `rtol` and `atol`. A kernel that takes one of these keywords gets it.
+
     With `strict=True` a warning too makes the result not `ok`. A kernel that takes a keyword of
     that name is given it instead.
     """
@@ -95,8 +97,10 @@ def simulate(
         "ignore": None if rules is None else frozenset(rules),
     }
     strict = "strict" in kwargs and not _takes(kernel, "strict") and bool(kwargs.pop("strict"))
+    own = kwargs.keys() & {"reference", "rtol", "atol"}
+    check = {name: kwargs.pop(name) for name in own if not _takes(kernel, name)}
     options = {name: value for name, value in given.items() if value is not None}
-    return _simulate(kernel, args, kwargs, options, strict)
+    return _simulate(kernel, args, kwargs, options, strict, check)
 
 
 def _takes(kernel: Callable[..., object], keyword: str) -> bool:
@@ -224,37 +228,50 @@ def _printing_once() -> Iterator[None]:
         print(held.getvalue(), end="")
 
 
+def _expectation(
+    settings: Settings,
+    from_torch: bool,
+    reference: Callable[..., object] | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+) -> Callable[[Launch], Launch] | None:
+    if reference is None:
+        return None
+    if not callable(reference):
+        raise UsageError(f"reference must be a function, not {type(reference).__name__}")
+    if not settings.values:
+        raise UsageError("this run computes no values, so a reference cannot check it")
+    require_tolerances(rtol=rtol, atol=atol)
+    ask = partial(consult, reference, from_torch=from_torch)
+    return partial(judged, ask=ask, rtol=rtol, atol=atol)
+
+
 def _simulate(
     kernel: Callable[..., object],
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
     options: dict[str, Any],
     strict: bool = False,
+    check: dict[str, Any] | None = None,
 ) -> Result:
     name = getattr(kernel, "__name__", type(kernel).__name__)
-    keywords = {key: _as_array(value) for key, value in kwargs.items()}
+    from_torch = has_tensor([*args, *kwargs.values()])
+    keywords = {key: as_arrays(value) for key, value in kwargs.items()}
     try:
-        arguments = inspect.signature(kernel).bind(*map(_as_array, args), **keywords).arguments
+        arguments = inspect.signature(kernel).bind(*map(as_arrays, args), **keywords).arguments
     except TypeError as error:
         raise UsageError(f"{name}: {error}") from None
     watcher = _watcher.get()
     defaults = watcher.settings() if watcher else Settings(load_chip(DEFAULT_CHIP))
     launch = Launch(kernel, arguments, name, expect=watcher.expect if watcher else None)
-    result = run_launch(launch, replace(defaults, **options))
+    settings = replace(defaults, **options)
+    if check:
+        launch.expect = _expectation(settings, from_torch, **check) or launch.expect
+    result = run_launch(launch, settings)
+    if from_torch:
+        result.outputs = {name: as_tensors(each) for name, each in result.outputs.items()}
     if strict:
         result.strict = True
     if watcher:
         watcher.on_result(result)
     return result
-
-
-def _as_array(value: Any) -> Any:
-    """A NumPy view of a torch tensor; anything else as it is."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(value, list) and any(isinstance(v, torch.Tensor) for v in value):
-        return list(map(_as_array, value))
-    if torch is None or not isinstance(value, torch.Tensor):
-        return value
-    if value.dtype == torch.bfloat16:
-        return value.detach().view(torch.int16).numpy().view(bfloat16.numpy)
-    return np.asarray(value.detach())

@@ -13,7 +13,7 @@ class TensorSpec:
 
     shape: int | tuple[int, ...]
     dtype: Any
-    """A NumPy type, an `asc` type, or a name such as "float16"."""
+    """A NumPy or torch type, an `asc` type, or a name such as "float16"."""
 
 
 @dataclass(frozen=True)

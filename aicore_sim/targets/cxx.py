@@ -14,6 +14,7 @@ from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.front import Tree
 from aicore_sim.cxx.build.library import Library, Sources, build_kernels, preprocess
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry, is_pointer
+from aicore_sim.run.reference import Answers
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import run_launch
 from aicore_sim.targets.aclnn.provider import Provider
@@ -21,7 +22,6 @@ from aicore_sim.targets.cxx_program import run_main
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.pins import pinning, require_used, split_pins
-from aicore_sim.targets.reference import Answers
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout, TensorSource
 

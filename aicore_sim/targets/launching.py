@@ -9,9 +9,9 @@ import numpy as np
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.run.launch import Launch
+from aicore_sim.run.reference import Answers, Tensors, fitted
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.case import TensorSpec
-from aicore_sim.targets.reference import Answers, Tensors
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.tensors import Layout
 from aicore_sim.views.result import Result
@@ -83,31 +83,6 @@ def prepare_launch(
         rtol=bindings.rtol,
         atol=bindings.atol,
     )
-
-
-class ShapeError(UsageError):
-    """A reference's answer does not fit the tensor `name`."""
-
-    def __init__(self, message: str, name: str = "") -> None:
-        super().__init__(message)
-        self.name = name
-
-
-def fitted(answers: Answers, tensors: Tensors, resized: Collection[str] = ()) -> Tensors:
-    """A reference's answers, each in the shape of its tensor."""
-    arrays = {name: answer for name, answer in answers.items() if answer is not None}
-    for name in [each for each in arrays if each not in resized]:
-        if name not in tensors:
-            raise ShapeError(f"the reference gives {name}, but there is no such tensor", name)
-        answer, tensor = arrays[name], tensors[name]
-        if answer.size != tensor.size:
-            raise ShapeError(
-                f"{name} is {tensor.dtype}[{','.join(map(str, tensor.shape))}], "
-                f"but its reference is {answer.shape}",
-                name,
-            )
-        arrays[name] = answer.reshape(tensor.shape)
-    return arrays
 
 
 def outcome_of(

@@ -12,6 +12,7 @@ import numpy as np
 
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.signatures import named_parameters
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WORDS = {int: "a whole number", float: "a number", bool: "true or false", NoneType: "none"}
@@ -36,15 +37,6 @@ def bind_parameters(function: Callable[..., object], given: Mapping[str, str]) -
         else:
             raise UsageError(f"the parameter {name} has no default; give it with -p {name}=VALUE")
     return values
-
-
-def named_parameters(signature: inspect.Signature) -> dict[str, inspect.Parameter]:
-    """All but *args and **kwargs."""
-    return {
-        name: parameter
-        for name, parameter in signature.parameters.items()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    }
 
 
 def plain(value: Any) -> Any:

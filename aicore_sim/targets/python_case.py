@@ -10,19 +10,21 @@ from typing import Any, Self
 import numpy as np
 
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
+from aicore_sim.arch.torch_tensors import has_tensor
 from aicore_sim.base.errors import SimError, UsageError, unknown
+from aicore_sim.base.signatures import named_parameters
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
+from aicore_sim.run.reference import Answers, Tensors, consult
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import rehearse, run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
-from aicore_sim.targets.parameters import bind_parameters, named_parameters, plain
+from aicore_sim.targets.parameters import bind_parameters, plain
 from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
-from aicore_sim.targets.reference import Answers, Tensors, consult
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, TensorSource, native_copy, random_tensor
 
@@ -165,7 +167,7 @@ class PythonCase:
         require_room(layouts, replace(settings, values=False))
         # Zeros take no memory until they are touched, and without values they never are.
         tensors = {name: np.zeros(shape, dtype.numpy) for name, (dtype, shape) in layouts.items()}
-        tensors |= {k: native_copy(v) for k, v in case.inputs.items() if isinstance(v, np.ndarray)}
+        tensors |= {k: native_copy(v) for k, v in case.inputs.items() if type(v) is not TensorSpec}
         arguments = {**_argument_order(case), **case.scalars, **tensors}
         return rehearse(Launch(case.kernel, arguments, self.name, 1, frozenset(outputs)), settings)
 
@@ -197,7 +199,8 @@ class PythonCase:
         if bindings.reference:
             answers = bindings.reference.answers(inputs, scalars, outputs)
         elif case.reference and settings.values and not superseded:
-            answers = consult(case.reference, inputs, scalars, outputs)
+            from_torch = has_tensor(list(case.inputs.values()))
+            answers = consult(case.reference, inputs, scalars, outputs, from_torch=from_torch)
         launch = prepare_launch(
             case.kernel,
             self.name,

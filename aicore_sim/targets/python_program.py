@@ -3,14 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
+from aicore_sim.run.reference import judged
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import watch
-from aicore_sim.targets.launching import fitted
 from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
@@ -46,11 +44,16 @@ class PythonProgram:
             result.params = result.params | pins
             outcome.results.append(result)
 
+        def expect(launch: Launch) -> Launch:
+            if bindings.reference is None:
+                return launch
+            return judged(launch, bindings.reference.answers, bindings.rtol, bindings.atol)
+
         try:
             with (
                 pinning(pins),
                 aliased(settings) as state,
-                watch(lambda: state.settings, note, lambda launch: _judged(launch, bindings)),
+                watch(lambda: state.settings, note, expect),
                 loaded(self.path, "__main__", bindings.argv),
             ):
                 pass
@@ -77,17 +80,3 @@ class PythonProgram:
             f"--edge-shapes cannot change a program's tensors; give {self.path.name} a `case` "
             "function, or loop over aicore_sim.edge_shapes() in it"
         )
-
-
-def _judged(launch: Launch, bindings: Bindings) -> Launch:
-    """The launch, with what the reference says of its arguments as they are now."""
-    if bindings.reference is None:
-        return launch
-    scalars = {k: v for k, v in launch.arguments.items() if not isinstance(v, np.ndarray)}
-    tensors = {
-        name: array
-        for name, array in launch.arguments.items()
-        if name not in scalars and "workspace" not in name.lower()
-    }
-    expected = fitted(bindings.reference.answers(tensors, scalars, None), tensors)
-    return replace(launch, expected=expected, rtol=bindings.rtol, atol=bindings.atol)

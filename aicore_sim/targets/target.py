@@ -12,6 +12,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.tensor_files import is_typed
 from aicore_sim.targets.tensors import Layout, TensorSource, stated_by
 from aicore_sim.views.result import Result
 
@@ -20,7 +21,7 @@ _FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\
 
 @dataclass(frozen=True)
 class Bindings:
-    """What the user gives a target, by name. It holds no tensor data, so it pickles small."""
+    """What the user gives a target, by name. It names files and does not hold their data."""
 
     params: Mapping[str, str] = field(default_factory=dict)
     """As typed: only the target knows each one's type."""
@@ -54,7 +55,7 @@ class Bindings:
 
     def _follow(self, match: re.Match[str]) -> str:
         name, source = match["input"], self.inputs.get(match["input"], TensorSource())
-        if not source.dtype and not (source.path and source.path.suffix.lower() == ".npy"):
+        if not source.dtype and not is_typed(source.path):
             raise UsageError(
                 f"{match[0]} needs {name}'s type and shape, as in --input {name}=float16[8,2048]"
             )

@@ -1,9 +1,9 @@
-"""Tensors from files and from seeded random data, and back to files."""
+"""Where a tensor comes from: a file, an array, zeros or seeded random data."""
 
 import math
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
@@ -11,15 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, int4, uint8
+from aicore_sim.arch.torch_tensors import as_arrays
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES
 from aicore_sim.targets.case import TensorSpec
+from aicore_sim.targets.tensor_files import (
+    SUFFIXES,
+    is_typed,
+    open_tensor,
+    require_library,
+    save_tensor,
+)
 
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
 
 _TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
-_FILE = re.compile(rf"(?P<path>.+\.(?:npy|bin))(?::{_TYPE_AND_SHAPE})?", re.IGNORECASE)
+_PATH = rf"(?P<path>.+(?:{'|'.join(map(re.escape, SUFFIXES))}))"
+_FILE = re.compile(rf"{_PATH}(?:#(?P<key>[^:]+))?(?::{_TYPE_AND_SHAPE})?", re.IGNORECASE)
 _ZEROS = re.compile(rf"zeros(?::{_TYPE_AND_SHAPE})?")
 _RANDOM = re.compile(_TYPE_AND_SHAPE)
 
@@ -32,6 +41,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, name: str, tensor: TensorSpec | NDArray[Any]) -> Self:
+        tensor = as_arrays(tensor)
         if not isinstance(tensor, TensorSpec | np.ndarray):
             raise UsageError(f"{name} must be a TensorSpec or array, not {type(tensor).__name__}")
         shape = tuple(np.atleast_1d(tensor.shape).tolist())
@@ -56,20 +66,28 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class TensorSource:
-    """`x.npy`, `x.bin:float16[8,2048]`, `zeros`, or `float16[8,2048]`, which is random."""
+    """`x.npy`, `all.npz#x`, `x.bin:float16[8,2048]`, `zeros`, or a random `float16[8,2048]`."""
 
     path: Path | None = None
     dtype: DataType | None = None
     shape: tuple[int, ...] | None = None
     zeros: bool = False
+    key: str | None = None
+    """Which of its file's tensors, or of several arrays."""
+    array: NDArray[Any] | None = field(default=None, compare=False, repr=False)
+    """Data that Python code has given, in place of a file."""
+
+    @classmethod
+    def holding(cls, name: str, array: NDArray[Any], key: str | None = None) -> Self:
+        return cls(None, *Layout.of(name, array), key=key, array=array)
 
     @classmethod
     def parse(cls, text: str, folder: Path = Path()) -> Self:
         match = _FILE.fullmatch(text) or _ZEROS.fullmatch(text) or _RANDOM.fullmatch(text)
         if not match or not text:
             raise UsageError(
-                f"{text!r} is not a tensor; write x.npy, x.bin, x.bin:float16[8,2048], "
-                "float16[8,2048] or zeros"
+                f"{text!r} is not a tensor; write x.npy, x.bin:float16[8,2048], float16[8,2048] "
+                f"or zeros; a file ends in {', '.join(SUFFIXES)}"
             )
         path, shape = match.groupdict().get("path"), None
         if match["shape"] is not None:
@@ -79,16 +97,24 @@ class TensorSource:
             shape = tuple(map(int, extents))
         dtype = data_type(match["dtype"]) if match["dtype"] else None
         file = (folder / Path(path).expanduser()).absolute() if path else None
-        return cls(file, dtype, shape, zeros=match.re is _ZEROS)
+        if file:
+            require_library(file)
+        return cls(file, dtype, shape, match.re is _ZEROS, match.groupdict().get("key"))
 
     def __str__(self) -> str:
         """As it would be typed in the current folder."""
         dtype = self.dtype.name if self.dtype else ""
         stated = dtype if self.shape is None else _spell(dtype, self.shape)
+        key = f"#{self.key}" if self.key else ""
         if self.path is None:
-            return f"zeros:{stated}".rstrip(":") if self.zeros else stated
+            return f"zeros:{stated}".rstrip(":") if self.zeros else stated + key
         near = self.path.is_relative_to(Path.cwd())
-        return f"{self.path.relative_to(Path.cwd()) if near else self.path}:{stated}".rstrip(":")
+        path = self.path.relative_to(Path.cwd()) if near else self.path
+        return f"{path}{key}:{stated}".rstrip(":")
+
+    @property
+    def is_random(self) -> bool:
+        return self.path is None and self.array is None and not self.zeros
 
     @property
     def takes_any_shape(self) -> bool:
@@ -106,8 +132,8 @@ class TensorSource:
         """Its type and shape, for a kernel that declares no shape and at most a type."""
         dtype, shape = self.dtype or dtype, self.shape
         try:
-            if self.path is not None and _is_npy(self.path):
-                array = _open_npy(self.path)
+            if self.path is not None and is_typed(self.path):
+                array = open_tensor(self.path, name, self.key)
                 nameless = int4 if array.itemsize == 1 else bfloat16
                 dtype = dtype or (nameless if array.dtype.kind == "V" else data_type(array.dtype))
                 shape = shape or array.shape
@@ -126,21 +152,22 @@ class TensorSource:
         self.layout(name, declared)
         if self.zeros:
             return np.zeros(declared.shape, declared.dtype.numpy)
+        if self.array is not None:
+            return _as_declared(name, self.array, declared, "its array")
         if self.path is None:
             return random_tensor(name, declared, seed)
-        read = _read_npy if _is_npy(self.path) else _read_raw
+        if is_typed(self.path):
+            return _as_declared(name, open_tensor(self.path, name, self.key), declared, self.path)
         try:
-            return read(name, self.path, declared).reshape(declared.shape)
+            return _read_raw(name, self.path, declared).reshape(declared.shape)
         except OSError as error:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
 
 
 def stated_by(name: str, *sources: TensorSource | None) -> TensorSource:
-    """As much of a tensor's type and shape as the sources say, or their .npy files hold."""
+    """As much of a tensor's type and shape as the sources say, or their files hold."""
     known = [
-        TensorSource(None, *each.own_layout(name, None))
-        if each.path and _is_npy(each.path)
-        else each
+        TensorSource(None, *each.own_layout(name, None)) if is_typed(each.path) else each
         for each in sources
         if each
     ]
@@ -176,8 +203,9 @@ def random_tensor(name: str, layout: Layout, seed: int) -> NDArray[Any]:
     return tensor.reshape(layout.shape)
 
 
-def native_copy(array: NDArray[Any]) -> NDArray[Any]:
-    """A writable, contiguous copy in this machine's byte order."""
+def native_copy(tensor: Any) -> NDArray[Any]:
+    """An array or a torch tensor, as a writable, contiguous array in this machine's byte order."""
+    array = as_arrays(tensor)
     return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
@@ -195,35 +223,23 @@ def unpacked(pairs: NDArray[np.uint8], count: int) -> NDArray[Any]:
     return np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(-1)[:count].view(int4.numpy)
 
 
-def write_tensor(tensor: NDArray[Any], path: Path, file: IO[bytes]) -> None:
+def write_tensor(tensor: NDArray[Any], path: Path, file: IO[bytes], name: str = "tensor") -> None:
     """Write `tensor` to `file`, in the format that `path` names."""
-    if _is_npy(path):
-        np.save(file, tensor, allow_pickle=False)
+    if is_typed(path):
+        save_tensor(tensor, name, path, file)
     else:
         file.write(packed(tensor).reshape(-1).view(np.uint8).data)
 
 
-def _is_npy(path: Path) -> bool:
-    return path.suffix.lower() == ".npy"
-
-
-def _open_npy(path: Path) -> NDArray[Any]:
-    try:
-        # A memory map cannot hold a pickle, and lets us check the size before reading any data.
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, EOFError) as error:
-        raise UsageError(f"{path} is not a whole .npy file of numbers: {error}") from None
-
-
-def _read_npy(name: str, path: Path, declared: Layout) -> NDArray[Any]:
-    array, wanted = _open_npy(path), declared.dtype.numpy
+def _as_declared(name: str, array: NDArray[Any], declared: Layout, origin: object) -> NDArray[Any]:
+    wanted = declared.dtype.numpy
     if wanted.kind == "V" and array.dtype == np.dtype((np.void, wanted.itemsize)):
         array = array.view(wanted)  # .npy has no name for bfloat16, and stores it as plain bytes
     elif array.dtype == np.bool_ and wanted == np.uint8:
         array = array.view(wanted)
     if (array.dtype.name, array.size) != (wanted.name, declared.size):
-        raise _misfit(name, declared, f"{path} holds {_spell(array.dtype.name, array.shape)}")
-    return native_copy(array)
+        raise _misfit(name, declared, f"{origin} holds {_spell(array.dtype.name, array.shape)}")
+    return native_copy(array).reshape(declared.shape)
 
 
 def _read_raw(name: str, path: Path, declared: Layout) -> NDArray[Any]:

@@ -3,9 +3,12 @@
 Each view is imported on first use, since Matplotlib and Rich are slow to load.
 """
 
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim.base.errors import SimError
+from aicore_sim.base.output_file import replacing
 from aicore_sim.report.result import RunRecord
 
 if TYPE_CHECKING:
@@ -30,6 +33,20 @@ class Result(RunRecord):
         from aicore_sim.views.plot import plot_timeline
 
         return plot_timeline(self, **options)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the run as `--save` does, for `load_runs` and `aicore-sim plot`."""
+        from aicore_sim.views.archive import write_runs
+
+        with replacing(Path(path), "wb") as file:
+            write_runs([self], file)
+
+    def save_trace(self, path: str | PathLike[str]) -> None:
+        """Write a Chrome trace, as `--trace` does."""
+        from aicore_sim.views.trace import write_trace
+
+        with replacing(Path(path), "w") as file:
+            write_trace([self], file)
 
     def _repr_html_(self) -> str:
         from aicore_sim.views.notebook import run_html

@@ -1,19 +1,13 @@
-"""Runs on disk: a zip archive of one JSON description and the timelines' tables as .npy files.
-
-Records and tables are stored by field name, so the format follows the classes. A new field needs
-only a type annotation and a default, which older files then get; a new column reads as zeros.
-Raise VERSION only when an older release would misread the file.
-"""
+"""Reading saved runs, whose format `archive` describes and writes."""
 
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from os import PathLike
 from pathlib import Path
 from types import UnionType
-from typing import Any, BinaryIO, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +15,9 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
-from aicore_sim.views.json import plain
+from aicore_sim.views.archive import DESCRIPTION, NEVER_SAVED, VERSION
 from aicore_sim.views.result import Result
 
-VERSION = 2
-"""Format 1 had no pipes, kinds of core or memories. Their defaults describe its vector core."""
-DESCRIPTION = "aicore-sim-runs.json"
-_NEVER_SAVED = {"program", "profile", "strict"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,
@@ -43,18 +33,6 @@ _DAMAGE = (
 )
 
 
-def write_runs(results: Sequence[Result], file: BinaryIO) -> None:
-    tables: dict[str, NDArray[np.void]] = {}
-    description = {"version": VERSION, "runs": _encode(list(results), tables)}
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        # Opened by name, a member gets a fixed date, so the same runs give the same bytes.
-        with archive.open(DESCRIPTION, "w") as member:
-            member.write(json.dumps(description).encode())
-        for name, table in tables.items():
-            with archive.open(name, "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, table, allow_pickle=False)
-
-
 def is_saved_run(path: str | PathLike[str]) -> bool:
     """Whether the file begins as a saved run does. One that is cut short still counts."""
     try:
@@ -64,6 +42,7 @@ def is_saved_run(path: str | PathLike[str]) -> bool:
 
 
 def read_runs(path: str | PathLike[str]) -> list[Result]:
+    """The runs in a file that `--save` or `save` has written."""
     try:
         if not _has_signature(path):
             raise UsageError(f"{path} is not a saved run; --save makes one")
@@ -92,21 +71,6 @@ def _has_signature(path: str | PathLike[str]) -> bool:
     with Path(path).open("rb") as file:
         head = file.read(_NAME_OFFSET + len(DESCRIPTION))
     return head.startswith(b"PK") and head[_NAME_OFFSET:] == DESCRIPTION.encode()
-
-
-def _encode(value: Any, tables: dict[str, NDArray[np.void]], field: str = "") -> Any:
-    """`value` as JSON. Each table in it moves to `tables` and leaves its name behind."""
-    if isinstance(value, np.ndarray):
-        name = f"{field}/{len(tables)}.npy"
-        tables[name] = value
-        return name
-    if is_dataclass(value) or hasattr(value, "_fields"):
-        names = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
-        kept = (name for name in names if name not in _NEVER_SAVED)
-        return {name: _encode(getattr(value, name), tables, name) for name in kept}
-    if isinstance(value, list | tuple):
-        return [_encode(item, tables) for item in value]
-    return plain(value)
 
 
 def _decode(stored: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
@@ -141,7 +105,7 @@ def _record(stored: dict[str, Any], kind: Any, archive: zipfile.ZipFile) -> Any:
         if name in TABLES
         else _decode(stored[name], annotation, archive)
         for name, annotation in get_type_hints(kind).items()
-        if name in stored and name not in _NEVER_SAVED
+        if name in stored and name not in NEVER_SAVED
     }
     return kind(**values)
 

@@ -1,6 +1,7 @@
 """What the figures look like. Colours are from Okabe and Ito's and Paul Tol's colour-blind sets."""
 
 from functools import cache
+from io import BytesIO
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -64,8 +65,17 @@ def label(text: object, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+class _NotebookFigure(Figure):
+    """A notebook shows a plain Figure only once pyplot has been used, which we never do."""
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def new_figure(height: float, title: str) -> Figure:
-    figure = Figure(figsize=(WIDTH, height), layout="constrained", facecolor="white")
+    figure = _NotebookFigure(figsize=(WIDTH, height), layout="constrained", facecolor="white")
     figure.suptitle(title, x=0.008, ha="left", linespacing=1.5, **font(10.5))
     return figure
 

@@ -7,7 +7,8 @@ import aicore_sim
 from aicore_sim import asc
 from aicore_sim.analysis.remedies import prediction
 from aicore_sim.timing import time_program
-from aicore_sim.views.saved import read_runs, write_runs
+from aicore_sim.views.archive import write_runs
+from aicore_sim.views.saved import read_runs
 
 HALF = asc.float16
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aicore_sim.cli.files import replacing
+from aicore_sim.base.output_file import replacing
 
 
 def test_add_reports_the_effective_parameters(cli):
@@ -93,7 +93,7 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         ("run add --input x=float32[2048]", "float32[2048]"),
         ("run add --input x=missing.npy", "missing.npy"),
         ("run add --output z=nowhere/z.npy", "no folder"),
-        ("run add --expect z=float16", "needs a .npy or .bin file"),
+        ("run add --expect z=float16", "needs a file"),
         ("run add --expect z=z.npy --timing-only", "--timing-only"),
         ("run add --trace same --save same", "two outputs"),
         ("plot add", "-o"),

@@ -18,13 +18,14 @@ from aicore_sim.program.stream import Buffer, Instruction, Region, assemble
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import MemoryUse, memory_use
 from aicore_sim.timing import time_program
+from aicore_sim.views.archive import write_runs
 from aicore_sim.views.comparison import comparison_csv, print_comparison
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.msprof import profiler_files
 from aicore_sim.views.notebook import comparison_html
 from aicore_sim.views.plot import save_figure
 from aicore_sim.views.result import Result
-from aicore_sim.views.saved import read_runs, write_runs
+from aicore_sim.views.saved import read_runs
 from aicore_sim.views.standings import standings
 from aicore_sim.views.text import print_run
 from aicore_sim.views.trace import write_trace

@@ -13,10 +13,11 @@ from matplotlib.patches import FancyArrowPatch
 
 import aicore_sim
 from aicore_sim.analysis.path import critical_path
+from aicore_sim.views.archive import write_runs
 from aicore_sim.views.comparison import comparison_csv
 from aicore_sim.views.comparison_plot import plot_comparison
 from aicore_sim.views.msprof import profiler_files
-from aicore_sim.views.saved import read_runs, write_runs
+from aicore_sim.views.saved import read_runs
 from aicore_sim.views.text import print_run
 from aicore_sim.views.trace import write_trace
 

@@ -18,7 +18,8 @@ from aicore_sim.analysis.path import WORK, critical_path
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets import Bindings, find_target
-from aicore_sim.views.saved import read_runs, write_runs
+from aicore_sim.views.archive import write_runs
+from aicore_sim.views.saved import read_runs
 from aicore_sim.views.text import print_run
 from aicore_sim.views.trace import write_trace
 

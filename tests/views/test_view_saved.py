@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.views.saved import is_saved_run, read_runs, write_runs
+from aicore_sim.views.archive import write_runs
+from aicore_sim.views.saved import is_saved_run, read_runs
 
 
 @pytest.fixture

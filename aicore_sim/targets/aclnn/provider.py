@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
+from aicore_sim.base.lists import flattened
 from aicore_sim.cxx.build.headers import included_by
 from aicore_sim.cxx.build.library import Sources, core_macros
 from aicore_sim.cxx.runtime.aclnn import (
@@ -22,6 +23,7 @@ from aicore_sim.cxx.runtime.aclnn import (
 from aicore_sim.program.op import Location
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.launch import Launch
+from aicore_sim.run.reference import Tensors
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.aclnn import hand_written
 from aicore_sim.targets.aclnn.arguments import ArgumentError, Arguments, bind
@@ -32,7 +34,6 @@ from aicore_sim.targets.aclnn.functions import (
     generated,
     header_name,
 )
-from aicore_sim.targets.lists import flattened
 from aicore_sim.targets.operators.definition import UnlistedTypeError
 from aicore_sim.targets.operators.generated import stored, stored_headers
 from aicore_sim.targets.operators.host import HostError, HostOutput
@@ -40,7 +41,6 @@ from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.outputs import element_types
 from aicore_sim.targets.operators.project import Project
-from aicore_sim.targets.reference import Tensors
 from aicore_sim.views.result import Result
 
 _INSTALLED_IN = ("", "aclnnop/", "aclnnop/level2/")

@@ -7,18 +7,18 @@ from typing import Any
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.lists import gathered, split_member
 from aicore_sim.cxx.build.library import Sources, core_macros
+from aicore_sim.run.reference import Answers, ShapeError, Tensors
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
-from aicore_sim.targets.launching import ShapeError, outcome_of, prepare_launch, require_room
-from aicore_sim.targets.lists import gathered, split_member
+from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
 from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.outputs import ShapeOutput, trimmed
 from aicore_sim.targets.operators.project import Project
 from aicore_sim.targets.parameters import guess_value
-from aicore_sim.targets.reference import Answers, Tensors
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.tensors import Layout, TensorSource
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from aicore_sim.asc.matmul.context import context
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.lists import flattened, gathered, without_gaps
 from aicore_sim.cxx.build.dialect import Parameter
 from aicore_sim.cxx.build.library import Library, Sources
 from aicore_sim.cxx.kernel import CxxKernel
@@ -18,7 +19,6 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
 from aicore_sim.run.untimed import untimed_result
-from aicore_sim.targets.lists import flattened, gathered, without_gaps
 from aicore_sim.targets.operators import kernel_source, outputs, tiling_data
 from aicore_sim.targets.operators.binaries import as_built
 from aicore_sim.targets.operators.builds import Builds, Variant

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError
-from aicore_sim.targets.lists import flattened, split_member
+from aicore_sim.base.lists import flattened, split_member
 from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.tensors import unpacked
 

@@ -1,20 +1,24 @@
 """Speed and memory, each as a ratio within one run: `python -m benchmarks.speed [NAME...]`.
 
 B is the time of NumPy's own float16 add of 2^24 elements. The two sides of a ratio are measured in
-turn, several times over, and the best of each is taken.
+turn, several times over, and the best of each is taken. On a busy machine, `--processor-time`
+counts that in place of the clock's; it means nothing for `sweep`.
 """
 
 import compileall
 import io
 import os
 import re
+import resource
 import runpy
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,18 +33,26 @@ LENGTH = 1 << 24
 COMMAND = (sys.executable, "-m", "aicore_sim")
 
 
-def example(name):
-    return runpy.run_path(str(bundled.KERNELS / f"{name}.py"))[name]
+def example(name, member=None):
+    return runpy.run_path(str(bundled.KERNELS / f"{name}.py"))[member or name]
 
 
 ADD = example("add")
 
 
+def processor_time():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+clock = processor_time if "--processor-time" in sys.argv else time.perf_counter
+
+
 def ratio(work, baseline, rounds=15):
     def seconds(function):
-        start = time.perf_counter()
+        start = clock()
         function()
-        return time.perf_counter() - start
+        return clock() - start
 
     times = [(seconds(work), seconds(baseline)) for _ in range(rounds)]
     return min(each for each, _ in times) / min(each for _, each in times)
@@ -66,7 +78,7 @@ def checked(*arguments, **options):
 def add():
     x, y, z = tensors()
     for cores in (1, 48):
-        for values, goal in ((True, 4), (False, 2.5)):
+        for values, goal in ((True, 2), (False, 2)):
             work = checked(ADD, x, y, z, LENGTH, 8192, 1, 2, cores=cores, values=values)
             what = f"Add on {cores} cores" + ("" if values else ", timing only")
             yield what, ratio(work, partial(np.add, x, y, out=z)), "B", f"at most {goal}"
@@ -88,7 +100,7 @@ def kernels():
         ),
         "gelu, 2^24": lambda: (floats(LENGTH), floats(LENGTH), LENGTH, 2048),
     }
-    for (what, arguments), goal in zip(launches.items(), (40, 31, 25, 16), strict=True):
+    for (what, arguments), goal in zip(launches.items(), (20, 16, 13, 8), strict=True):
         work = checked(example(what.partition(",")[0]), *arguments(), cores=48)
         yield what, ratio(work, partial(np.add, x, y, out=z), rounds=3), "B", f"at most {goal}"
 
@@ -97,13 +109,57 @@ def matmul():
     size, rng = 2048, np.random.default_rng(0)
     a, b = rng.uniform(-1, 1, (2, size, size)).astype(np.float16)
     c = np.zeros((size, size), np.float32)
-    case = runpy.run_path(str(bundled.KERNELS / "matmul.py"))["case"](size, size, size)
+    case = example("matmul", "case")(size, size, size)
     work = checked(case.kernel, a, b, c, **case.scalars, cores=24)
     product = partial(np.matmul, a.astype(np.float32), b.astype(np.float32))
     times = ratio(work, product, rounds=3)
     if not np.allclose(c, product(), atol=case.atol):
         raise SystemExit("the benchmark's kernel is wrong")
-    yield "matmul, 2048 cubed, on 24 Cube cores", times, "of NumPy's float32 product", "at most 10"
+    yield "matmul, 2048 cubed, on 24 Cube cores", times, "of NumPy's float32 product", "at most 5"
+
+
+def attention():
+    case = example("flash_attention", "case")(heads=8, seq=2048, dim=128)
+    q, k, v, z = np.random.default_rng(0).uniform(-1, 1, (4, 8, 2048, 128)).astype(np.float16)
+    work = checked(case.kernel, q, k, v, z, **case.scalars, cores=24)
+    times = ratio(work, partial(case.reference, q, k, v), rounds=2)
+    if not np.allclose(z, case.reference(q, k, v)["z"], atol=case.atol):
+        raise SystemExit("the benchmark's kernel is wrong")
+    yield "Flash attention, 8 heads of 2048 x 128", times, "of NumPy's", "at most 15"
+
+
+def rows():
+    """One row-wise kernel in both languages."""
+    x = np.random.default_rng(0).uniform(-1, 1, (4096, 1024)).astype(np.float32)
+    from_cxx, from_python = np.zeros_like(x), np.zeros_like(x)
+    twin = aicore_sim.load(Path(__file__).with_name("softmax.asc"))
+
+    def ours():
+        from_cxx.fill(0)  # so that it has to come back from the C++ process
+        checked(twin, x, from_cxx, *x.shape, cores=48)()
+
+    python = checked(example("softmax"), x, from_python, *x.shape, 4096, cores=48)
+    times = ratio(ours, python, rounds=3)
+    if not np.allclose(from_cxx, from_python):
+        raise SystemExit("the benchmark's kernel is wrong")
+    yield "softmax from C++, 4096 x 1024", times, "of Python's", "at most 1.2"
+
+
+def memory():
+    for shape in (8192, 4096), (32768, 64):
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            peak, instructions = fresh.submit(peak_of_softmax, *shape).result()
+        what = f"Peak memory of softmax, {shape[0]} x {shape[1]}"
+        unit = f"of 200 MB and 100 bytes an instruction: {peak / 1e6:.0f} MB for {instructions:,}"
+        yield what, peak / (200e6 + 100 * instructions), unit, "at most 1"
+
+
+def peak_of_softmax(*shape):
+    """The process's bytes less the tensors', and the instructions. `ru_maxrss` is inherited."""
+    x, z = np.ones((2, *shape), np.float32)
+    result = aicore_sim.simulate(example("softmax"), x, z, *shape, 4096, cores=48)
+    peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return int(peak[1]) * 1024 - x.nbytes - z.nbytes, result.instructions
 
 
 def cxx():
@@ -210,10 +266,13 @@ def sweep():
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (add, kernels, matmul, cxx, scalar, startup, build, operator, scaling, sweep)
+    for each in (
+        *(add, kernels, matmul, attention, rows, memory, cxx, scalar),
+        *(startup, build, operator, scaling, sweep),
+    )
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or BENCHMARKS:
+    for name in [each for each in sys.argv[1:] if each != "--processor-time"] or BENCHMARKS:
         for what, times, unit, goal in BENCHMARKS[name]():
             print(f"{what:48}{times:6.2f} {unit}  (goal: {goal})", flush=True)

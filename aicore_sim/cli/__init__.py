@@ -1,5 +1,7 @@
 """The `aicore-sim` command."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -45,6 +47,8 @@ def _root(
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    if argv is None:
+        atexit.register(gc.freeze)  # Python's last collections would take an eighth of a short run
     ours = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     programs: list[str] = []
     if "--" in ours:

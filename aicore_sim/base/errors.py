@@ -13,6 +13,10 @@ class UsageError(SimError, ValueError):
     """A wrong name, option, file or value."""
 
 
+class TooLargeError(UsageError):
+    """A launch needs more instructions than can be simulated whole. The kernel may be right."""
+
+
 class CompileError(SimError):
     """The kernel's source does not compile."""
 

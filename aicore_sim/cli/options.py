@@ -101,6 +101,9 @@ class Common:
         Path | None, _option("--msprof", metavar="DIR", help="Write the profiler's CSV files.")
     ] = None
     timing_only: Annotated[bool, _option("--timing-only", help="Skip the values.")] = False
+    estimate: Annotated[
+        bool, _option("--estimate", help="Take the time from a sample of the work, without values.")
+    ] = False
     l2: Annotated[
         str | None,
         _option("--l2", metavar="STATE", help="L2 at the start: cold (default), warm or dirty."),
@@ -111,7 +114,7 @@ class Common:
         _option(
             "--timeout",
             metavar="SECONDS",
-            help=f"Stop a launch after this long ({DEFAULT_TIMEOUT:g}).",
+            help=f"Stop a launch after this much processor time ({DEFAULT_TIMEOUT:g}).",
         ),
     ] = None
     no_auto_sync: Annotated[
@@ -150,7 +153,8 @@ class Common:
             chip_given=self.chip is not None,
             cores=None if self.cores is None else whole_number("--cores", self.cores),
             l2=cast(Any, ("cold" if self.l2 is None else self.l2).lower()),
-            values=not self.timing_only,
+            values=not (self.timing_only or self.estimate),
+            estimate=self.estimate,
             seed=self.seed,
             timeout=self.timeout,
             auto_sync=not self.no_auto_sync,
@@ -158,13 +162,14 @@ class Common:
         )
 
     def bindings(self, outputs: list[str] | None = None) -> Bindings:
+        skips = "--estimate" if self.estimate else "--timing-only" if self.timing_only else None
         for option, given in (("--expect", self.expected), ("--reference", self.reference)):
-            if self.timing_only and given:
-                raise UsageError(f"--timing-only computes no values, so {option} cannot work")
+            if skips and given:
+                raise UsageError(f"{skips} computes no values, so {option} cannot work")
         sinks = _tensors("--output", outputs)
         for name, sink in sinks.items():
-            if self.timing_only and sink.path:
-                print_note(f"{sink.path} is not written, because --timing-only computes no values")
+            if skips and sink.path:
+                print_note(f"{sink.path} is not written, because {skips} computes no values")
                 sinks[name] = replace(sink, path=None)
         require_tolerances(**{"--rtol": self.rtol, "--atol": self.atol})
         return Bindings(

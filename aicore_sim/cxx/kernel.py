@@ -17,7 +17,7 @@ from aicore_sim.cxx.build.dialect import Entry, Parameter
 from aicore_sim.cxx.build.library import Library, build_kernels, core_macros
 from aicore_sim.cxx.runtime.bridge import Host
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
-from aicore_sim.machine.memory.gm import element_type, same_bytes, view_key, write_into
+from aicore_sim.machine.memory.gm import Blank, element_type, same_bytes, view_key, write_into
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.exits import EXIT_FIX
 from aicore_sim.run.launch import Launch
@@ -133,6 +133,7 @@ class _Placed:
             name: host.arena.blocks[address]
             for address, name in self._addresses.items()
             if isinstance(given[name], np.ndarray)
+            and not host.settings.estimate
             and not same_bytes(self._arrays[name], given[name])
         }
         return _Completed(result, changed)
@@ -162,7 +163,10 @@ class _Placed:
             self._addresses[self._placed[key]] = name
         block = self._host.arena.blocks[self._placed[key]]
         self._arrays[name] = block.view(value.dtype.newbyteorder("=")).reshape(value.shape)
-        self._arrays[name][...] = value
+        if isinstance(value, Blank):
+            self._arrays[name] = self._arrays[name].view(Blank)
+        elif not (self._host.settings.estimate and name in self._launch.outputs):
+            self._arrays[name][...] = value
         return self._placed[key]
 
     def _is_writable(self, address: int) -> bool:

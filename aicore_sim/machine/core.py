@@ -17,6 +17,7 @@ from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
 from aicore_sim.machine.memory.storage import UB as UB
 from aicore_sim.machine.memory.storage import Memory, aligned_copy
 from aicore_sim.machine.scalar.dcache import DataCache
+from aicore_sim.machine.scalar.stand_ins import StandIns
 from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.autosync import AutoSync
@@ -54,7 +55,8 @@ class Core(MemoryUser):
         self.signals = Signals(self, device.exchange, device.scheduler)
         self.polling = Polling(self, self.signals, device.flag_writes)
         cache = DataCache(self, self.signals, self.polling, device.dirty_lines)
-        self.scalar = ScalarUnit(self, self.sync, cache, self.polling, device.scheduler)
+        stand_ins = None if self.values else StandIns(self, device.gm)
+        self.scalar = ScalarUnit(self, self.sync, cache, self.polling, device.scheduler, stand_ins)
 
         # The call in progress.
         self.nested = False

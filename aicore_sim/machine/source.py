@@ -41,6 +41,9 @@ class PythonSource:
         except KeyError:
             return self._locate_anew(caller)
 
+    def allow(self, seconds: float) -> None:
+        """Give the kernel so long from now. Only native code has a limit of its own to move."""
+
     def _locate_anew(self, caller: FrameType) -> Location:
         frame = _kernel_frame(caller)
         key = frame.f_code.co_filename, frame.f_lineno

@@ -73,6 +73,8 @@ class Journal:
         """How often `add` has been called."""
         self.omissions: set[str] = set()
         """What the launch's time leaves out, as phrases. Silencing a rule does not hide them."""
+        self.stand_ins: dict[Location, None] = {}
+        """The lines at which Scalar was given a number in place of one that was not computed."""
 
     def add(
         self,

@@ -9,6 +9,7 @@ from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.profile import Profile
+from aicore_sim.report.sample import Sample
 from aicore_sim.report.uncertainty import Uncertainty
 from aicore_sim.report.workload import Workload
 
@@ -104,6 +105,10 @@ class RunRecord:
     omissions: list[str] = field(default_factory=list)
     """Why its time is not the whole launch's, even if the findings that say so are ignored."""
     workload: Workload = field(default_factory=Workload)
+    sample: Sample | None = None
+    """For an estimate. The timeline and the findings are then those of the sample."""
+    assumptions: list[str] = field(default_factory=list)
+    """What stood in for values that the run did not have."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}
@@ -128,7 +133,13 @@ class RunRecord:
     @property
     def cycles(self) -> int:
         """The slowest core's."""
+        if self.sample and self.sample.is_partial:
+            return self.sample.cycles
         return self.timeline.cores[self.timeline.slowest].cycles
+
+    @property
+    def estimated(self) -> bool:
+        return self.sample is not None
 
     @property
     def task_us(self) -> float:

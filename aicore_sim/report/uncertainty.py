@@ -22,6 +22,10 @@ class Uncertainty(NamedTuple):
         """Wide enough for a relative error that a calibration was left with."""
         return self._replace(low=min(self.low, 1 / (1 + error)), high=max(self.high, 1 + error))
 
+    def compounded(self, error: float) -> "Uncertainty":
+        """With a further relative error on top of the model's."""
+        return self._replace(low=self.low / (1 + error), high=self.high * (1 + error))
+
 
 LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.15, high_us=0.3)
 """From the errors on kernels that were left out of the fit."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aicore_sim.program.stream import Program, Region
+from aicore_sim.report.sample import Sample
 
 SMALL_SHARE = 0.02
 """An input with less of the largest tensor's bytes is taken for a table, such as of offsets."""
@@ -48,7 +49,10 @@ class Workload(NamedTuple):
 
 
 def find_workload(
-    program: Program, arguments: Mapping[str, Any], outputs: Collection[str]
+    program: Program,
+    arguments: Mapping[str, Any],
+    outputs: Collection[str],
+    sample: Sample | None = None,
 ) -> Workload:
     """Workspaces, tiling data and small tables follow the configuration, so they are left out."""
     loaded, stored = _bytes_moved(program)
@@ -64,7 +68,7 @@ def find_workload(
             region.name,
             _describe(region, arguments.get(region.name)),
             region.nbytes,
-            min(stored[space], region.nbytes),
+            min(round(stored[space] / (sample.share if sample else 1)), region.nbytes),
             scratch=bool(loaded[space] and stored[space]) and not in_place,
         )
         for space, region in regions.items()

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from aicore_sim.asc.memory.misuse import explain
 from aicore_sim.asc.memory.pipe import end_kernel
 from aicore_sim.asc.sync.cross_core import check_flags_at_exit, report_unanswered_flags
 from aicore_sim.base import progress
-from aicore_sim.base.errors import UsageError
+from aicore_sim.base.errors import TooLargeError, UsageError
 from aicore_sim.machine.core import Core, running
 from aicore_sim.machine.cores.scheduler import Wait
 from aicore_sim.machine.device import Device
@@ -29,8 +29,8 @@ from aicore_sim.run.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, S
 from aicore_sim.run.watchdog import Runaway, watchdog
 
 _KEPT_OF_A_RUNAWAY = 10_000
-_PLAINLY_TOO_MANY = MAX_INSTRUCTIONS * 3 // 2
-"""A projection is rough, so one that is near the limit stops nothing."""
+_ROUGHLY = 1.2
+"""The factor by which a projection may be out."""
 
 
 def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
@@ -50,22 +50,26 @@ class Recording:
         self.device = Device(chip, gm, blocks, journal, source, *options, launch.kernel_type)
         self._left: dict[int, LastingRegisters] = {}
         """By core. A recording may be abandoned, so the launch has these only at its end."""
-        self._cores: list[Stream | Recorder] = []
+        self._cores: dict[int, Stream | Recorder] = {}
         """Those that have started. Each becomes a Stream when it ends."""
         self._limit = MAX_INSTRUCTIONS
         self._projection: int | None = None
+        self._issued_at_limit = 0
+
+    @property
+    def issued(self) -> int:
+        return sum(map(len, list(self._cores.values())))  # the watchdog's thread asks too
 
     @property
     def is_hopeless(self) -> bool:
         """At the pace at which it began, the kernel would go far past the limit."""
-        return (self._projection or 0) > _PLAINLY_TOO_MANY
+        return (self._projection or 0) > _ROUGHLY * MAX_INSTRUCTIONS
 
     def run(self, limit: int = MAX_INSTRUCTIONS) -> Program:
         self._limit, device = limit, self.device
         with raw_writes_noted(device) if self._launch.source else nullcontext():
             try:
-                with watchdog(self._settings.seconds_allowed, self._has_too_many_instructions):
-                    stuck = device.scheduler.run(self._run_core)
+                stuck = self._run_cores()
             except Runaway as runaway:
                 self._report_runaway(runaway)
                 streams = [self._beginning(stream) for stream in self._streams()]
@@ -79,15 +83,35 @@ class Recording:
             self._launch.registers.update(self._left)
         for known in device.decoded.values():
             known.clear()
+        return self._program(streams)
+
+    def _program(self, streams: list[Stream]) -> Program:
+        device = self.device
         ops, groups = device.table.ops, device.exchange.groups
         statements = device.source.statements
         allowed = frozenset(() if statements else {op.call for op in ops} - device.library_calls)
         regions = device.gm.regions
         return Program(device.chip.arch, ops, streams, regions, groups, statements, allowed)
 
+    def _run_cores(self) -> list[Wait]:
+        with self._watched():
+            return self.device.scheduler.run(self._run_core)
+
+    def _watched(self) -> AbstractContextManager[None]:
+        seconds = self._settings.seconds_allowed
+        return watchdog(seconds, self._has_too_many_instructions, self._earns_more_time)
+
+    def _earns_more_time(self) -> bool:
+        """The default limit is for endless loops, so it spares a kernel that fills its outputs."""
+        before, self._issued_at_limit = self._issued_at_limit, self.issued
+        if self._settings.timeout or not before < self.issued < _ROUGHLY * (self._projection or 0):
+            return False
+        self.device.source.allow(self._settings.seconds_allowed)
+        return True
+
     def _run_core(self, index: int) -> None:
         core = Core(self.device, index)
-        self._cores.append(core)
+        self._cores[index] = core
         physical = self.device.lineup.hardware(index)
         if self._launch.registers and physical in self._launch.registers:
             self._launch.registers[physical].restore(core)
@@ -122,20 +146,21 @@ class Recording:
     def _streams(self) -> list[Stream]:
         """One for every core, though it be stuck or never have started."""
         device = self.device
-        unstarted = (
-            Recorder(index, device.chip.arch, device.lineup, device.table, self._journal)
-            for index in range(len(self._cores), len(device.lineup.cores))
+        blocks = (
+            self._cores[index]
+            if index in self._cores
+            else Recorder(index, device.chip.arch, device.lineup, device.table, self._journal)
+            for index in device.lineup.cores
         )
-        blocks = (*self._cores, *unstarted)
         return [b if isinstance(b, Stream) else b.stream(finished=False) for b in blocks]
 
     def _executed(self) -> Iterator[Op]:
-        for block in self._cores[:]:
+        for block in list(self._cores.values()):
             numbers = block.ops.tolist() if isinstance(block, Stream) else block.op_numbers()
             yield from map(self.device.table.ops.__getitem__, numbers)
 
     def _has_too_many_instructions(self) -> bool:
-        started, issued = len(self._cores), sum(map(len, self._cores))
+        started, issued = len(self._cores), self.issued
         block = -(-started // len(self.device.lineup.kinds))
         progress.tell(f"simulating: block {block} of {self.device.blocks}, {issued:,} instructions")
         if self._projection is None and issued >= SAMPLE:
@@ -146,17 +171,22 @@ class Recording:
 
     def _report_runaway(self, runaway: Runaway) -> None:
         too_many = self._has_too_many_instructions()
-        if self.is_hopeless:
-            summary = (
-                f"at its pace the kernel needs about {(self._projection or 0) / 1e6:,.0f} million "
-                f"instructions to fill its output, and the limit is {MAX_INSTRUCTIONS:,}"
+        needed = self._projection or 0
+        if self.is_hopeless or MAX_INSTRUCTIONS < self.issued < _ROUGHLY * needed:
+            advice = (
+                "" if self._settings.estimate else "take its time from a sample with --estimate, "
             )
-            fix = "use larger tiles, or simulate a smaller size"
-        elif too_many:
+            raise TooLargeError(
+                f"{self._launch.name} is too large to simulate whole: at its pace it needs about "
+                f"{max(needed, self.issued) / 1e6:,.0f} million instructions to fill its output, "
+                f"and the limit is {MAX_INSTRUCTIONS:,}; {advice}use larger tiles, or simulate "
+                "a smaller size"
+            ) from None
+        if too_many:
             summary = (
                 f"the kernel has issued more than the limit of {MAX_INSTRUCTIONS:,} instructions"
             )
-            fix = "look for a loop that never ends, or simulate a smaller size"
+            fix = "look for a loop that never ends; if the launch is only large, use --estimate"
         else:
             seconds = self._settings.seconds_allowed
             summary, fix = f"the kernel is still running after {seconds:g} seconds", TIMEOUT_FIX

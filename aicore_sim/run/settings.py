@@ -12,9 +12,11 @@ from aicore_sim.report.finding import RULES
 MAX_BLOCKS = 65535
 MAX_INSTRUCTIONS = 10_000_000
 DEFAULT_TIMEOUT = 60.0
+CLOCK_FACTOR = 10
+"""A kernel that sleeps takes no processor time, so it gets this many times as long by the clock."""
 TIMEOUT_FIX = (
     "look for a loop that never ends; if the run is only long, allow it more seconds "
-    "with --timeout (in Python, timeout=)"
+    "with --timeout (in Python, timeout=), or use --estimate"
 )
 
 
@@ -28,7 +30,7 @@ class Settings:
     seed: int = 0
     """Seeds random inputs, and the junk in fresh UB."""
     timeout: float | None = None
-    """Seconds that the kernel may run; None is the default."""
+    """Seconds of processor time that the kernel may take; None is the default."""
     auto_sync: bool = True
     """Model the barriers and flags that the compiler inserts by default."""
     hosted: bool = False
@@ -41,6 +43,8 @@ class Settings:
     """The user named the chip, so a script cannot choose another."""
     keep_program: bool = False
     """Leave the Program in the Result, to be timed again."""
+    estimate: bool = False
+    """Take the time from a sample of the launch."""
 
     def __post_init__(self) -> None:
         if self.cores is not None and not isinstance(self.cores, Integral):

@@ -5,7 +5,7 @@ import inspect
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -16,16 +16,18 @@ from aicore_sim.arch.chip import DEFAULT_CHIP, Chip, load_chip
 from aicore_sim.arch.torch_tensors import as_arrays, as_tensors, has_tensor
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import progress
-from aicore_sim.base.errors import UsageError
+from aicore_sim.base.errors import TooLargeError, UsageError
 from aicore_sim.checks import check_program
 from aicore_sim.machine.memory.storage import ValuesNeeded
 from aicore_sim.machine.stream.recorder import NeedsCube
 from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.program.timeline import L2State
-from aicore_sim.report.finding import Finding, Journal
+from aicore_sim.report.finding import Journal
 from aicore_sim.report.result import STOPPED, UB_SPACE, memory_use
+from aicore_sim.report.sample import Sample
 from aicore_sim.report.uncertainty import LEFT_OUT
 from aicore_sim.report.workload import find_workload
+from aicore_sim.run.estimate import estimate
 from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
@@ -34,6 +36,7 @@ from aicore_sim.run.recording import Recording, record
 from aicore_sim.run.reference import consult, judged, require_tolerances
 from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.skipped import assumptions, doubting_stand_ins, excuse_double_stores
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.timing import time_program
 from aicore_sim.views.result import KernelError, Result
@@ -82,8 +85,9 @@ def simulate(
     `reference` is a NumPy or torch function that takes the inputs and returns what the other arrays
     must hold, to within `rtol` and `atol`. A kernel that takes one of these keywords gets it.
 
-    With `strict=True` a warning too makes the result not `ok`. A kernel that takes a keyword of
-    that name is given it instead.
+    With `strict=True` a warning too makes the result not `ok`. With `estimate=True` the time comes
+    from a sample of the work, without values. A kernel that takes a keyword of either name is
+    given it instead.
     """
     rules = [ignore] if isinstance(ignore, str) else ignore
     given = {
@@ -100,6 +104,8 @@ def simulate(
     own = kwargs.keys() & {"reference", "rtol", "atol"}
     check = {name: kwargs.pop(name) for name in own if not _takes(kernel, name)}
     options = {name: value for name, value in given.items() if value is not None}
+    if "estimate" in kwargs and not _takes(kernel, "estimate") and kwargs.pop("estimate"):
+        options |= {"estimate": True, "values": False}
     return _simulate(kernel, args, kwargs, options, strict, check)
 
 
@@ -154,10 +160,18 @@ def run_in_process(launch: Launch, settings: Settings) -> Result:
 
 
 def _record_check_time(launch: Launch, settings: Settings) -> Result:
-    journal = Journal(settings.ignore)
+    journal, part = Journal(settings.ignore), None
     try:
-        with nullcontext() if settings.values else _printing_once(), exits_raised():
-            device, program = record(launch, settings, journal)
+        printing = nullcontext() if settings.values else _printing_once()
+        with printing, exits_raised(), doubting_stand_ins(journal):
+            if settings.estimate:
+                device, program, part = estimate(launch, settings, journal)
+            else:
+                device, program = record(launch, settings, journal)
+            progress.tell("checking and timing")
+            check_program(program, journal)
+            if settings.hosted and not settings.values:
+                excuse_double_stores(journal)
     except ValuesNeeded:
         return _record_check_time(launch, replace(settings, values=True))
     except NeedsCube:
@@ -165,53 +179,49 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
     except SystemExit as stop:
         settings = replace(settings, cores=settings.cores or launch.cores)
         return untimed_result(launch.name, launch.params, [exit_finding(stop)], settings)
-    if not (finished := all(stream.finished for stream in program.streams)):
+    if not (finished := all(stream.finished for stream in program.streams)) and not part:
         journal.note_stop()
         journal.omissions.add(STOPPED)
-    progress.tell("checking and timing")
-    check_program(program, journal)
     comparisons = []
-    if settings.values and finished:
+    if settings.values and finished and not settings.estimate:
         comparisons = judge_outputs(launch, device, program)
+    sample = part.sample if part else Sample() if settings.estimate else None
+    uncertainty = LEFT_OUT.widened(settings.chip.calibration_error or 0)
     result = Result(
         kernel=launch.name,
         chip=settings.chip.name,
         params=launch.params,
         findings=journal.findings,
-        timeline=time_program(program, settings.chip, l2=settings.l2),
+        timeline=part.timeline if part else time_program(program, settings.chip, l2=settings.l2),
         l2=settings.l2,
-        uncertainty=LEFT_OUT.widened(settings.chip.calibration_error or 0),
+        uncertainty=uncertainty.compounded(sample.error) if sample else uncertainty,
+        sample=sample,
+        assumptions=assumptions(launch, device, program, journal),
         omissions=sorted(journal.omissions),
-        workload=find_workload(program, launch.arguments, launch.outputs),
+        workload=find_workload(program, launch.arguments, launch.outputs, sample),
         buffers=max(program.streams, key=lambda stream: stream.bytes_used(UB_SPACE)).buffers,
         ub_capacity=settings.chip.ub_bytes,
-        values=settings.values,
+        values=settings.values and not settings.estimate,
         comparisons=comparisons,
         instructions=len(program),
         memories=memory_use(program, settings.chip),
         matmul_tilings=list(device.matmul_tilings.values()),
         program=program if settings.keep_program else None,
     )
-    if result.ok:
+    if result.ok and not part:
         result.advice = advise(program, result.timeline, settings.chip, settings.l2)
     return result
 
 
-def rehearse(launch: Launch, settings: Settings) -> list[Finding]:
-    """Try a launch's first instructions without values. Findings say that it is far too long."""
-    journal = Journal()
-    # Whatever else is wrong, the real run reports it.
-    with (
-        suppress(Exception, ValuesNeeded, NeedsCube, SystemExit),
-        exits_raised(),
-        redirect_stdout(io.StringIO()),
-        _rare_collections(),
-    ):
-        recording = Recording(launch, replace(settings, values=False, timeout=2), journal)
-        recording.run(SAMPLE)
-        if recording.is_hopeless:
-            return [finding for finding in journal.findings if finding.rule == "timeout"]
-    return []
+def rehearse(launch: Launch, settings: Settings) -> None:
+    """Try a launch's first instructions without values, and refuse it if it is far too long."""
+    try:
+        with exits_raised(), redirect_stdout(io.StringIO()), _rare_collections():
+            Recording(launch, replace(settings, values=False, timeout=2), Journal()).run(SAMPLE)
+    except TooLargeError:
+        raise
+    except (Exception, ValuesNeeded, NeedsCube, SystemExit):
+        return  # whatever else is wrong, the real run reports it
 
 
 @contextmanager

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from aicore_sim.run.settings import CLOCK_FACTOR
+
 _POLL_SECONDS = 0.1
 
 
@@ -13,19 +15,29 @@ class Runaway(BaseException):
     """Raised inside the kernel, at whatever line it has reached."""
 
 
-@contextmanager
-def watchdog(seconds: float, too_long: Callable[[], bool]) -> Iterator[None]:
-    """Interrupt this thread once `seconds` have passed, or `too_long` holds.
+def _timer(seconds: float) -> Callable[[], bool]:
+    processor, clock = time.process_time() + seconds, time.monotonic() + CLOCK_FACTOR * seconds
+    return lambda: time.process_time() >= processor or time.monotonic() >= clock
 
+
+@contextmanager
+def watchdog(
+    seconds: float, too_long: Callable[[], bool], spared: Callable[[], bool]
+) -> Iterator[None]:
+    """Interrupt this thread once `too_long` holds, or it has had `seconds` of processor time.
+
+    If it is then `spared`, it gets as many again.
     A signal would be simpler, but reaches only the main thread, and not on Windows.
     """
     watched = ctypes.c_ulong(threading.get_ident())
-    deadline = time.monotonic() + seconds
     done = threading.Event()
 
     def watch() -> None:
+        is_late = _timer(seconds)
         while not done.wait(min(_POLL_SECONDS, seconds)):
-            if (time.monotonic() >= deadline or too_long()) and not done.is_set():
+            if (late := is_late()) and spared():
+                is_late = _timer(seconds)
+            elif (late or too_long()) and not done.is_set():
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(watched, ctypes.py_object(Runaway))
                 done.wait(_POLL_SECONDS)
 

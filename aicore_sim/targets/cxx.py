@@ -106,7 +106,7 @@ def _run_entry(library: Library, entry: Entry, bindings: Bindings, settings: Set
             layouts[name] = layouts.get(name) or source.own_layout(name, _pointee(parameters[name]))
     require_room(layouts, settings)
     inputs = {
-        name: bindings.inputs[name].read(name, layouts[name], settings.seed)
+        name: bindings.inputs[name].input_for(name, layouts[name], settings)
         for name in parameters
         if name in given
     }

@@ -24,11 +24,11 @@ def require_room(layouts: Mapping[str, Layout], settings: Settings) -> None:
     )
     # With values there are also the reference's answers, and a tag for each byte of an output.
     needed = nbytes * (2 if settings.values else 1)
-    if needed > (room := _machine_bytes()):
+    if needed > (room := _machine_bytes()) and not settings.estimate:
         raise UsageError(
             f"the tensors take {nbytes / 2**30:.1f} GiB and the run needs about "
             f"{needed / 2**30:.1f}, but this machine has {room / 2**30:.1f}; "
-            "simulate a smaller size"
+            "take its time from a sample with --estimate, or simulate a smaller size"
         )
 
 

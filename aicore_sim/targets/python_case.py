@@ -13,7 +13,6 @@ from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.arch.torch_tensors import has_tensor
 from aicore_sim.base.errors import SimError, UsageError, unknown
 from aicore_sim.base.signatures import named_parameters
-from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.reference import Answers, Tensors, consult
 from aicore_sim.run.settings import Settings
@@ -26,7 +25,7 @@ from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout, TensorSource, native_copy, random_tensor
+from aicore_sim.targets.tensors import Layout, TensorSource, native_copy
 
 _WORTH_A_REHEARSAL = 64 << 20
 """Bytes of output from which making the tensors takes longer than trying the kernel's pace."""
@@ -62,8 +61,7 @@ class PythonCase:
                 settings = replace(
                     state.settings, cores=case.cores if settings.cores is None else settings.cores
                 )
-                if too_long := self._rehearse(case, settings):
-                    return Outcome([untimed_result(self.name, params, too_long, settings)])
+                self._rehearse(case, settings)
                 require_room(layouts, settings)
                 launch = self._prepare(case, params, bindings, settings)
                 result = run_launch(launch, settings)
@@ -160,16 +158,16 @@ class PythonCase:
                 params[name] = plain(case.scalars.get(name))
         return case, params
 
-    def _rehearse(self, case: Case, settings: Settings) -> list[Finding]:
+    def _rehearse(self, case: Case, settings: Settings) -> None:
         layouts, outputs = _layouts(case), case.outputs.keys() - case.inputs.keys()
-        if sum(layouts[name].nbytes for name in outputs) < _WORTH_A_REHEARSAL:
-            return []
+        if settings.estimate or sum(layouts[name].nbytes for name in outputs) < _WORTH_A_REHEARSAL:
+            return
         require_room(layouts, replace(settings, values=False))
         # Zeros take no memory until they are touched, and without values they never are.
         tensors = {name: np.zeros(shape, dtype.numpy) for name, (dtype, shape) in layouts.items()}
         tensors |= {k: native_copy(v) for k, v in case.inputs.items() if type(v) is not TensorSpec}
         arguments = {**_argument_order(case), **case.scalars, **tensors}
-        return rehearse(Launch(case.kernel, arguments, self.name, 1, frozenset(outputs)), settings)
+        rehearse(Launch(case.kernel, arguments, self.name, 1, frozenset(outputs)), settings)
 
     def _prepare(
         self, case: Case, params: dict[str, Any], bindings: Bindings, settings: Settings
@@ -182,14 +180,14 @@ class PythonCase:
         inputs: Tensors = {}
         for name, tensor in case.inputs.items():
             if name in bindings.inputs:
-                inputs[name] = bindings.inputs[name].read(name, layouts[name], settings.seed)
+                inputs[name] = bindings.inputs[name].input_for(name, layouts[name], settings)
             elif isinstance(tensor, TensorSpec):
-                inputs[name] = random_tensor(name, layouts[name], settings.seed)
+                inputs[name] = TensorSource().input_for(name, layouts[name], settings)
             else:
                 inputs[name] = native_copy(tensor)
 
         presets = {
-            name: source.read(name, layouts[name], settings.seed)
+            name: source.input_for(name, layouts[name], settings)
             for name, source in bindings.inputs.items()
             if name not in inputs
         }

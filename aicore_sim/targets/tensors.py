@@ -14,7 +14,8 @@ from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, int4,
 from aicore_sim.arch.torch_tensors import as_arrays
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
-from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES
+from aicore_sim.machine.memory.gm import MAX_TENSOR_BYTES, Blank
+from aicore_sim.run.settings import Settings
 from aicore_sim.targets.case import TensorSpec
 from aicore_sim.targets.tensor_files import (
     SUFFIXES,
@@ -25,6 +26,7 @@ from aicore_sim.targets.tensor_files import (
 )
 
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
+_LARGEST_FILLED = 16 << 20  # bytes
 
 _TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
 _PATH = rf"(?P<path>.+(?:{'|'.join(map(re.escape, SUFFIXES))}))"
@@ -146,6 +148,13 @@ class TensorSource:
             example = TensorSource(None, float16, (8, 2048), self.zeros)
             raise UsageError(f"give {name}'s type and shape, as in {name}={example}")
         return Layout.of(name, TensorSpec(shape, dtype))
+
+    def input_for(self, name: str, declared: Layout, settings: Settings) -> NDArray[Any]:
+        """As `read`, except that an estimate does not fill a large tensor that no file gives."""
+        if settings.estimate and self.path is None and declared.nbytes > _LARGEST_FILLED:
+            self.layout(name, declared)
+            return np.zeros(declared.shape, declared.dtype.numpy).view(Blank)
+        return self.read(name, declared, settings.seed)
 
     def read(self, name: str, declared: Layout, seed: int) -> NDArray[Any]:
         """A new array in the declared layout."""

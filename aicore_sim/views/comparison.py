@@ -30,6 +30,7 @@ from aicore_sim.views.wording import (
 
 TIES = f"within {TIE_MARGIN:.0%} of the best, which the model cannot tell apart"
 RANGES = "Four measurements on a card in five should lie within the range."
+ESTIMATES = "This ranks estimates: no values were computed, and only a sample was checked."
 BASELINE = "Speed-up and why are in task time, against the first ok row of the same size."
 MARKS = {
     "best": ("*", "bold green", ""),
@@ -103,6 +104,14 @@ def print_comparison(results: Sequence[RunRecord], best: int | None, console: Co
     for word, (sign, style, key) in MARKS.items():
         if key and word in words:
             say(console, (f"{sign} {key}", style))
+    if any(result.estimated for result in results):
+        say(console, (ESTIMATES, "yellow"))
+    for result, settings in zip(results, varying, strict=True):
+        name = assignments(settings) or "the run"
+        for doubt in result.sample.doubts if result.sample else ():
+            say(console, (f"The sample of {name} may not stand for the whole: {doubt}.", "yellow"))
+    for assumption in dict.fromkeys(each for result in results for each in result.assumptions):
+        say(console, (f"Assumed: {assumption}.", "yellow"))
     if any(result.ok for result in results):
         say(console, (RANGES, "dim"))
         say(console, (BASELINE, "dim"))

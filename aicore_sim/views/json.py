@@ -31,6 +31,10 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "task_us": plain(result.task_us),
         "task_us_range": plain(result.task_us_range),
         "incomplete": result.incomplete,
+        "estimated": result.estimated,
+        "sample": result.sample
+        and {key: plain(getattr(result.sample, key)) for key in ("share", "basis", "doubts")},
+        "assumptions": result.assumptions,
         "ub_bytes": int(result.ub_bytes),
         "memories": {
             memory.name: {"bytes": int(memory.used), "capacity": memory.capacity}

@@ -14,6 +14,7 @@ from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
+from aicore_sim.report.sample import Sample
 from aicore_sim.views.explanation import explanation, verdict
 from aicore_sim.views.tilings import tiling_lines
 from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
@@ -57,6 +58,10 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
             )
         if result.incomplete:
             say(console, "          ", (f"The time is incomplete: {result.incomplete}.", "yellow"))
+    if result.sample and result.cycles:
+        _print_sample(result.sample, console)
+    for assumption in result.assumptions:
+        say(console, "  assumed ", (assumption, "yellow"))
     if result.tiling:
         say(console, "  tiling  ", assignments(result.tiling))
     for index, line in enumerate(tiling_lines(result.matmul_tilings)):
@@ -78,6 +83,18 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     if result.has_errors:
         console.print()
         say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))
+
+
+def _print_sample(sample: Sample, console: Console) -> None:
+    if not sample.is_partial:
+        say(console, "  sample  100% of the instructions, so the estimate is the full run's time")
+        return
+    share = f"{100 * sample.share:.2g}%"
+    say(console, f"  sample  The time is an estimate from {share} of the instructions;")
+    say(console, f"          {sample.basis}.")
+    for doubt in sample.doubts:
+        say(console, "          ", (f"The sample may not stand for the whole: {doubt}.", "yellow"))
+    say(console, "          All that follows is about the sample alone.")
 
 
 def print_findings(
@@ -121,7 +138,7 @@ def microseconds(console: Console) -> str:
 
 def _verdicts(result: RunRecord) -> list[tuple[str, str]]:
     if not result.values:
-        return [("not computed (timing only)", "")]
+        return [(f"not computed ({'an estimate' if result.estimated else 'timing only'})", "")]
     if not result.comparisons:
         return [("not compared" if result.has_errors else "no reference to compare with", "")]
     return [_verdict(comparison) for comparison in result.comparisons]

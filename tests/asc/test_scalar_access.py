@@ -104,20 +104,6 @@ def test_two_cores_must_not_share_a_line(spacing, found):
     assert rules(aicore_sim.simulate(kernel, np.zeros(32, np.int32), cores=2)) == found
 
 
-def test_timing_only_starts_again_when_it_needs_a_skipped_value():
-    def kernel(x, z):
-        local = asc.LocalTensor(asc.int32, VECIN, 0, 8)
-        gm(z).set_value(0, gm(z).get_value(0) + 1)
-        asc.data_copy(local, gm(x), 8)
-        for _ in range(local.get_value(0)):
-            asc.add(local, local, local, 8)
-
-    x, z = np.full(8, 20, np.int32), np.zeros(1, np.int32)
-    quick = aicore_sim.simulate(kernel, x, z, values=False)
-    assert z[0] == 1
-    assert quick.cycles == aicore_sim.simulate(kernel, x, z).cycles
-
-
 def test_timing_only_reads_untouched_gm_without_starting_again():
     result = aicore_sim.simulate(lambda x: gm(x).get_value(0), np.ones(1, "i4"), values=False)
     assert not result.values

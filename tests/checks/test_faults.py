@@ -354,7 +354,7 @@ def spin_on_a_cached_flag(x, z, bad):
         bad or asc.data_cache_clean_and_invalid(LINE, dst=ready)
 
 
-@fault("deadlock", "cannot change")
+@fault("deadlock", "cannot change", values=True)
 def spin_on_ub(x, z, bad):
     a, _ = scratch()
     while a.get_value(0) == (300 if bad else 0):  # !
@@ -436,7 +436,7 @@ def scalar_reads_junk(x, z, bad):
     a.get_value(9 if bad else 8)  # !
 
 
-@fault("scalar-cache", "stale")
+@fault("scalar-cache", "stale", values=True)
 def read_of_a_stale_line(x, z, bad):
     a, _ = scratch()
     gm(z).get_value(0)  # !

@@ -10,20 +10,36 @@ from pathlib import Path
 
 import pytest
 
+import aicore_sim
 from aicore_sim.base import progress
+from aicore_sim.run import settings
 from aicore_sim.targets import launching
 
 COMMAND = [sys.executable, "-m", "aicore_sim"]
 
 
 @pytest.mark.parametrize("length", [20_000_000, 100_000_000], ids=["running", "rehearsed"])
-def test_a_hopeless_run_stops_at_its_start(cli, length):
-    report = cli(f"run add -p length={length} -p tile=16 --timing-only --json").json
-    [finding] = report["runs"][0]["findings"]
-    assert finding["rule"] == "timeout"
-    millions = int(finding["message"].partition("about ")[2].split()[0])
+def test_a_launch_that_is_too_large_is_refused_at_its_start(cli, length):
+    reply = cli(f"run add -p length={length} -p tile=16 --timing-only --json")
+    assert (reply.status, "--estimate" in reply.json["error"]) == (2, True)
+    millions = int(reply.json["error"].partition("about ")[2].split()[0])
     # A tile takes three copies, an add, and four calls on each of three queues.
     assert millions * 1e6 >= 16 * length / 16
+
+
+def test_one_launch_that_is_too_large_does_not_end_a_sweep(cli):
+    large, small = cli("compare add -p length=100000000,64 -p tile=16 -j 1 --json").json["runs"]
+    assert "--estimate" in large["findings"][0]["message"]
+    assert small["ok"]
+
+
+def test_time_that_a_kernel_waits_for_the_processor_does_not_count():
+    assert aicore_sim.simulate(lambda: time.sleep(0.6), timeout=0.4).ok
+
+
+def test_the_default_limit_spares_a_kernel_that_is_filling_its_output(cli, monkeypatch):
+    monkeypatch.setattr(settings, "DEFAULT_TIMEOUT", 1)
+    assert cli("run add -p length=400000 -p tile=16").status == 0
 
 
 def test_tensors_that_the_machine_cannot_hold_are_refused(cli, monkeypatch):

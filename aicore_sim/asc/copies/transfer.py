@@ -99,6 +99,8 @@ class _Load(_GmCopy):
         op = op._replace(reads=(self._shape,), bypass_l2=bool(src.bypass_l2 & CacheRwMode.READ))
         self._work, self._padding = core.device.footprints.add(op), padding
         (self._target,) = op.writes
+        if padding and padding.left:
+            core.device.gm.padded_on_the_left.add(op)
 
     def execute(self, core: Core) -> None:
         address = core.immediate.address + self._skipped

@@ -37,6 +37,7 @@ from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import CANONICALIZE
 from aicore_sim.machine.core import UB, Core, enter
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, ValuesNeeded
+from aicore_sim.machine.scalar.stand_ins import STAND_IN
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Cost, Kind, Op, ScalarWork
 
@@ -321,6 +322,10 @@ def _finish(
 
 
 def _accumulated(core: Core, dtype: DataType | None) -> Any:
+    if not core.values:
+        core.handshake("V_S")
+        core.journal.stand_ins[core.where] = None
+        return data_type("float32" if dtype is None else dtype).numpy.type(STAND_IN)
     total, tag = _read_register(core, core.state(Results).total, "the count form of ReduceSum")
     _take(core, total, tag, dtype)
     return total[0]

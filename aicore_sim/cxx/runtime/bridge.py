@@ -91,7 +91,8 @@ class Host:
         self, launch: Launch, addresses: Mapping[int, str], body: Callable[[int], None]
     ) -> Result:
         """Simulate `body(block)`. The launch's arguments lie in the arena, at `addresses`."""
-        seconds = self.settings.seconds_allowed
+        # An estimate times its sample while the kernel is paused, which counts as running here.
+        seconds = self.settings.seconds_allowed * (3 if self.settings.estimate else 1)
         blocks, left = self.settings.cores or launch.cores, 0
 
         def kernel() -> None:

@@ -22,9 +22,10 @@ from aicore_sim.cxx.build.text import source_lines
 from aicore_sim.cxx.runtime.channel import receive, send
 from aicore_sim.program.op import Location
 from aicore_sim.report.finding import Finding, Journal
-from aicore_sim.run.settings import TIMEOUT_FIX
+from aicore_sim.run.settings import CLOCK_FACTOR, TIMEOUT_FIX
 
 _POLL_MILLISECONDS = 50
+_FOR_EVER = 1e8
 _GRACE_SECONDS = 0.5
 """A loop that makes calls is stopped from inside the child, which keeps what it has recorded."""
 
@@ -55,7 +56,13 @@ class Status(ctypes.Structure):
         return Location(file, self.site & 0xFFFF_FFFF)
 
     def allow(self, seconds: float = math.inf) -> None:
-        self.deadline = time.monotonic() + seconds + _GRACE_SECONDS
+        """In the child: SIGPROF ends it after so much more processor time."""
+        signal.setitimer(signal.ITIMER_PROF, seconds + _GRACE_SECONDS if seconds < _FOR_EVER else 0)
+        self.set_deadline(seconds)
+
+    def set_deadline(self, seconds: float) -> None:
+        """The parent ends a child that only sleeps, by the clock."""
+        self.deadline = time.monotonic() + CLOCK_FACTOR * (seconds + _GRACE_SECONDS)
 
 
 class Exit(NamedTuple):
@@ -84,7 +91,7 @@ def in_child(
     Its Questions go to `answer`, whose time does not count against the child's.
     """
     status = Status.from_buffer(mmap.mmap(-1, ctypes.sizeof(Status)))
-    status.allow(seconds)
+    status.set_deadline(seconds)
     reader, writer = socket.socketpair()
     for end in (reader, writer):
         end.setblocking(True)  # whatever the process's default timeout
@@ -95,7 +102,7 @@ def in_child(
         pid = os.fork()
     if pid == 0:
         reader.close()
-        _live(work, status, writer)
+        _live(work, status, writer, seconds)
     writer.close()
     watched = select.poll()
     watched.register(reader, select.POLLIN)
@@ -112,7 +119,7 @@ def in_child(
                         raise message
                     if isinstance(message, Question) and answer:
                         reply = answer(message.content)
-                        status.allow(seconds)
+                        status.set_deadline(seconds)
                         send(reader, reply)
                     else:
                         yield message
@@ -121,7 +128,7 @@ def in_child(
             os.kill(pid, signal.SIGKILL)
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         reader.close()
-    if late:
+    if late or code == -signal.SIGPROF:
         what = f"still running after {seconds:g} seconds"
         yield Exit(1, _death("timeout", what, status, TIMEOUT_FIX))
     elif code < 0:
@@ -142,15 +149,19 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
 
 
-def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.socket) -> NoReturn:
+def _live(
+    work: Callable[[Status, Send], int], status: Status, writer: socket.socket, seconds: float
+) -> NoReturn:
     code = 1
     try:
         faulthandler.disable()
-        for number in (signal.SIGINT, signal.SIGTERM):  # Python's handlers wait for C++ to return
+        # Python's handlers wait for C++ to return.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGPROF):
             signal.signal(number, signal.SIG_DFL)
+        status.allow(seconds)
         die_with_parent()
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
-        code = work(status, partial(_tell, writer))
+        code = work(status, partial(_tell, writer, partial(status.allow, seconds)))
     except Exception as error:
         error.add_note(f"In the child process:\n{traceback.format_exc()}")
         send(writer, error)
@@ -161,12 +172,14 @@ def _live(work: Callable[[Status, Send], int], status: Status, writer: socket.so
             os._exit(code & 0xFF)
 
 
-def _tell(parent: socket.socket, message: Any) -> Any:
+def _tell(parent: socket.socket, renew: Callable[[], None], message: Any) -> Any:
     if not isinstance(message, Question):
         return send(parent, message)
     flush_output()
     send(parent, message)
-    return receive(parent)
+    reply = receive(parent)
+    renew()
+    return reply
 
 
 def _death(rule: str, what: str, status: Status, fix: str = "") -> Finding:

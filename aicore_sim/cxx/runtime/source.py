@@ -2,6 +2,7 @@
 
 import ctypes
 import linecache
+import math
 import re
 
 from aicore_sim.cxx.build.library import Library
@@ -27,6 +28,10 @@ class CxxSource(PythonSource):
             return self._sites[self._site[0]]
         except KeyError:
             return self._sites.setdefault(self._site[0], self._status.location())
+
+    def allow(self, seconds: float) -> None:
+        if math.isfinite(self._status.deadline):  # or else the kernel has just ended
+            self._status.allow(seconds)
 
     def name(self, thing: object) -> str | None:
         line = linecache.getline(*self.locate())

@@ -1,6 +1,6 @@
 """Cores take turns. Each runs until it ends or has to wait for another."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from greenlet import getcurrent, greenlet
@@ -29,21 +29,30 @@ class Scheduler:
 
     def run(self, block: Callable[[int], None]) -> list[Wait]:
         """Run `block(index)` for every block. The result is the waits that can never end."""
+        try:
+            return self.advance(block, range(self.blocks))
+        finally:
+            self.abandon()
+
+    def advance(self, block: Callable[[int], None], indices: Iterable[int]) -> list[Wait]:
+        """Start these blocks as cores come free, and go on until all have ended or must wait."""
 
         def task(index: int) -> None:
             block(index)
             self.ended.add(index)
 
-        try:
-            while True:
-                if self.started < self.blocks and len(self._suspended) < self._cores:
-                    self.started += 1
-                    greenlet(task).switch(self.started - 1)
-                elif not self._resume_one():
-                    return [wait for wait in self._suspended.values() if wait is not None]
-        finally:
-            for stuck in list(self._suspended):
-                stuck.throw()
+        unstarted = iter(indices)
+        while True:
+            if len(self._suspended) < self._cores and (index := next(unstarted, None)) is not None:
+                self.started += 1
+                greenlet(task).switch(index)
+            elif not self._resume_one():
+                return [wait for wait in self._suspended.values() if wait is not None]
+
+    def abandon(self) -> None:
+        """End the cores that still wait."""
+        for stuck in list(self._suspended):
+            stuck.throw()
 
     def suspend(self, wait: Wait | None = None) -> None:
         """From a core: wait until nothing is missing or, with no wait, let the others run once."""

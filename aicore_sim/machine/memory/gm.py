@@ -13,6 +13,7 @@ from aicore_sim.arch.language import round_up
 from aicore_sim.base.errors import UsageError
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.storage import Bytes, Memory
+from aicore_sim.program.op import Op
 from aicore_sim.program.stream import Region
 
 MAX_TENSOR_BYTES = 1 << 34
@@ -41,6 +42,10 @@ class GlobalAddress:
 
     def __repr__(self) -> str:
         return f"<GlobalAddress of {self.dtype}, {self.address} bytes into {self.allocation.name}>"
+
+
+class Blank(np.ndarray):
+    """Zeros in place of a large tensor. They take no memory, as long as nothing copies them."""
 
 
 class _Staged(NamedTuple):
@@ -72,6 +77,10 @@ class GlobalMemory:
         self.memories: list[Memory] = []
         self.outputs: dict[int, int] = {}
         """The bytes that the kernel must write, by space."""
+        self.steers_scalar = False
+        """In a run without values, Scalar has read an integer that came from an input."""
+        self.padded_on_the_left: set[Op] = set()
+        """The loads whose data lands further on than their target starts."""
         self.arguments = dict(arguments)
         self._staged: dict[object, _Staged] = {}
         given = {name: each for name, each in arguments.items() if isinstance(each, np.ndarray)}

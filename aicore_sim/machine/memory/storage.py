@@ -57,7 +57,7 @@ class Memory:
         self.clean_views: dict[object, NDArray[Any]] = {}
         """Views of stretches whose bytes are all still clean, by the operand that uses each."""
         if fresh:
-            self._start_tags(FRESH)
+            self.start_tags(FRESH)
         self.stored = False
         self.skipped = False
         """A timing-only run left out a store to it, so its contents are not to be read."""
@@ -85,7 +85,7 @@ class Memory:
         if tags is not None and np.count_nonzero(tags):
             self.clean_views.clear()
             if self.tags is None:
-                self._start_tags(CLEAN)
+                self.start_tags(CLEAN)
         _put(self.data, access, data)
         if self.tags is not None:
             _put(self.tags, access, CLEAN if tags is None else tags)
@@ -127,7 +127,7 @@ class Memory:
         self.data, self.size, self.tags, self.tag_bytes = self.data[:0].copy(), 0, None, None
         self.raw = self.data.data
 
-    def _start_tags(self, tag: int) -> None:
+    def start_tags(self, tag: int) -> None:
         self.tag_bytes = bytearray([tag]) * self.size
         self.tags = np.frombuffer(self.tag_bytes, np.uint8)
 

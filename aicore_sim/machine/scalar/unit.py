@@ -12,8 +12,9 @@ from aicore_sim.arch.scalars import from_bytes, to_bytes, wrapped
 from aicore_sim.machine.cores.polling import FlagWrite, Polling, undo
 from aicore_sim.machine.cores.scheduler import Scheduler
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
-from aicore_sim.machine.memory.storage import CLEAN, FRESH, UB, ValuesNeeded, offsets
+from aicore_sim.machine.memory.storage import CLEAN, FRESH, UB, offsets
 from aicore_sim.machine.scalar.dcache import DataCache
+from aicore_sim.machine.scalar.stand_ins import StandIns
 from aicore_sim.machine.scalar.window import ElementsByType, Window
 from aicore_sim.machine.stream.autosync import AutoSync
 from aicore_sim.machine.stream.table import ScalarRun
@@ -36,9 +37,12 @@ class ScalarUnit:
         cache: DataCache,
         polling: Polling,
         scheduler: Scheduler,
+        stand_ins: StandIns | None,
     ) -> None:
         self._core, self._sync, self.cache = core, sync, cache
         self._polling, self._scheduler = polling, scheduler
+        self._stand_ins = stand_ins
+        """None in a run with values."""
         self._elements: dict[int, ElementsByType] = {}
         self._ub = core.memories.get(UB)
         """The only one of a core's memories that Scalar can reach."""
@@ -65,17 +69,21 @@ class ScalarUnit:
                     window.note(address)
                     return elements.values[item]
             elif self._walks_into_a_miss(allocation, address, size):
+                if self._stand_ins:
+                    self._stand_ins.provide(allocation, address, size, dtype)
                 return self._get_from_gm(window, allocation, address)
         memory = allocation.memory
         plain = allocation.start <= address <= allocation.end - size and not allocation.freed_at
-        if plain and memory is self._ub and core.values and not address % size:
+        if plain and memory is self._ub and not address % size:
+            if self._stand_ins:
+                self._stand_ins.provide(allocation, address, size, dtype)
             run = self._note(allocation, address, size, write=False)
             data, tag = memory.load_element(address, size)
             self._take(allocation, tag and self._named(tag, allocation, address, size))
             if len(run.offsets) % _WORTH_A_WINDOW:
                 return from_bytes(data, dtype)
         else:
-            data = self.read(allocation, wrapped(address), size)
+            data = self.read(allocation, wrapped(address), size, dtype=dtype)
         value = from_bytes(data, dtype)
         self._open(window, allocation, address, dtype, write=False)
         return value
@@ -154,7 +162,7 @@ class ScalarUnit:
         run = core.runs.get((core.where, allocation.extent, dtype.size, write))
         if run is None or (not (old and old.end == address) and len(run.offsets) % _WORTH_A_WINDOW):
             return None
-        if not core.values or allocation.freed_at or dtype.bits < 8:
+        if allocation.freed_at or dtype.bits < 8:
             return None
         if address % dtype.size or not allocation.start <= address <= allocation.end - dtype.size:
             return None
@@ -183,10 +191,16 @@ class ScalarUnit:
         return self._elements[space]
 
     def read(
-        self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
+        self,
+        allocation: Allocation,
+        address: int,
+        size: int,
+        *,
+        bypass: bool = False,
+        dtype: DataType | None = None,
     ) -> bytes:
         """An element that the kernel will act on, so junk in it is an error."""
-        data, tag = self.peek(allocation, address, size, bypass=bypass)
+        data, tag = self.peek(allocation, address, size, bypass=bypass, dtype=dtype)
         self._take(allocation, tag)
         return data
 
@@ -221,16 +235,22 @@ class ScalarUnit:
         self._scheduler.suspend()
 
     def peek(
-        self, allocation: Allocation, address: int, size: int, *, bypass: bool = False
+        self,
+        allocation: Allocation,
+        address: int,
+        size: int,
+        *,
+        bypass: bool = False,
+        dtype: DataType | None = None,
     ) -> tuple[bytes, int]:
         """An element's bytes and its tag."""
-        core, memory = self._core, allocation.memory
+        memory = allocation.memory
         own = memory.space < 0
         if own and memory is not self._ub:
             self._out_of_reach(allocation)
             return bytes(size), CLEAN
-        if not core.values and (memory.skipped or own):
-            raise ValuesNeeded
+        if self._stand_ins:
+            self._stand_ins.provide(allocation, address, size, dtype)
         if self._check(allocation, address, size, write=False) and not (own or bypass):
             data, tag = self._read_cached(allocation, address, size)
         else:
@@ -256,8 +276,8 @@ class ScalarUnit:
         if repeats:
             run.redundant = True
             core.end_runs()
-        if not core.values:
-            memory.skipped = True
+        if self._stand_ins:
+            self._stand_ins.before_store(memory, address, size)
         if memory.space >= 0:
             if inside and not bypass:
                 if self.cache.write(memory, address, data):
@@ -267,7 +287,7 @@ class ScalarUnit:
             core.close_windows()  # a cached line may now be stale
             run.misses += 1
             self._polling.before_write(SCALAR, memory, Access(memory.space, address, size))
-        if core.values:
+        if core.values or memory is self._ub:
             memory.store_element(address, data, CLEAN)
 
     def _out_of_reach(self, allocation: Allocation) -> None:

@@ -72,6 +72,16 @@ class Recorder:
         """Less the runs of scalar accesses that are still open, which have no Op yet."""
         return [number for number in self.rows[since::COLUMNS] if number != _OPEN_RUN[0]]
 
+    def latest_operands(self, since: int) -> list[tuple[int, int]]:
+        """Each op since a position, with its operand, by the order of its latest execution."""
+        rows = zip(self.rows[since::COLUMNS], self.rows[since + 1 :: COLUMNS], strict=True)
+        latest: dict[int, int] = {}
+        for number, operand in rows:
+            latest.pop(number, None)
+            latest[number] = operand
+        latest.pop(_OPEN_RUN[0], None)
+        return list(latest.items())
+
     def report(
         self,
         rule: str,

@@ -68,11 +68,13 @@ def compare(
     cores: int | Iterable[int] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    estimate: bool = False,
 ) -> SweepResult:
     """Run every combination of `params`, `chips` and `cores`, each a list or a single value.
 
     `target` is a `case` function, or a name or path as for `aicore-sim compare`. The runs share
     `jobs` processes, by default one for each core, or the Dask cluster at the address `scheduler`.
+    With `estimate`, each time comes from a sample of its launch.
     """
     if callable(target):
         sweep = Sweep(CaseFunction.of(target))
@@ -92,7 +94,8 @@ def compare(
     )
     if not all(isinstance(count, int) for count in sweep.cores):
         raise UsageError(f"cores must be whole numbers, not {cores!r}")
-    points = sweep.points(Bindings(), Settings(load_chip(DEFAULT_CHIP)))
+    settings = Settings(load_chip(DEFAULT_CHIP), values=not estimate, estimate=estimate)
+    points = sweep.points(Bindings(), settings)
     rows, _, interruption = run_points(points, jobs=jobs, scheduler=scheduler)
     if interruption:
         warnings.warn(interruption, stacklevel=2)

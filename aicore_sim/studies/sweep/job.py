@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from aicore_sim.analysis.difference import profile
+from aicore_sim.base.errors import TooLargeError
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import is_timed
 from aicore_sim.run.untimed import untimed_result
@@ -41,6 +42,9 @@ class Job(NamedTuple):
             outcome = point.run()
         except RefusedError as refusal:
             return JobResult(self._untimed(refusal.params, refusal.finding), refusal=refusal)
+        except TooLargeError as error:
+            too_large = RefusedError(str(error), self._given())
+            return JobResult(self._untimed(too_large.params, too_large.finding), refusal=too_large)
         trials = self.follow_up(point, outcome) if self.follow_up else ()
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
@@ -50,10 +54,12 @@ class Job(NamedTuple):
 
     def lost(self, how: str) -> JobResult:
         """Stand in for the answer that a dead worker never gave."""
-        given = {**self.point.bindings.attributes, **self.point.bindings.params}
-        params = {name: guess_value(text) for name, text in given.items()}
         summary = f"the worker that ran this configuration {how}"
-        return JobResult(self._untimed(params, Finding("crash", "error", summary)))
+        return JobResult(self._untimed(self._given(), Finding("crash", "error", summary)))
+
+    def _given(self) -> dict[str, Any]:
+        given = {**self.point.bindings.attributes, **self.point.bindings.params}
+        return {name: guess_value(text) for name, text in given.items()}
 
     def _untimed(self, params: dict[str, Any], finding: Finding) -> Outcome:
         point = self.point

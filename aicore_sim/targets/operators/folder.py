@@ -151,7 +151,7 @@ def _stated_outputs(definition: Definition, bindings: Bindings) -> dict[str, Ten
 
 
 def _read(layouts: dict[str, Layout], bindings: Bindings, settings: Settings) -> Tensors:
-    return {k: bindings.inputs[k].read(k, layout, settings.seed) for k, layout in layouts.items()}
+    return {k: bindings.inputs[k].input_for(k, layout, settings) for k, layout in layouts.items()}
 
 
 def _input_layouts(bindings: Bindings) -> dict[str, Layout]:

@@ -42,6 +42,8 @@ def narrowed(values: Array, dtype: np.dtype[Any]) -> Array:
 
 def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
     """As `astype`, in C's order."""
+    if dtype == _HALF and values.dtype.kind in "iu" and values.itemsize <= 2:
+        values = values.astype(_FLOAT)  # which is exact
     if values.size >= _FEWEST and (values.dtype, dtype) in ((_HALF, _FLOAT), (_FLOAT, _HALF)):
         return _conversions()[dtype == _HALF](values, order="C")
     return values.astype(dtype, order="C")

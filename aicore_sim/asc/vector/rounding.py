@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, float16, float32
-from aicore_sim.arch.halves import as_type
+from aicore_sim.arch.halves import as_type, widened
 from aicore_sim.asc.enums import RoundMode
 
 Doubles = NDArray[np.float64]
@@ -15,17 +15,24 @@ Doubles = NDArray[np.float64]
 _FORMATS = {float16: (11, -24, 16), bfloat16: (8, -133, 128), float32: (24, -149, 128)}
 """Significant bits, the exponent of the smallest step, and the exponent that overflows."""
 
+_EXPONENT = np.uint64(0x7FF << 52)
+"""Its bits, in a double."""
 _NEAREST = (RoundMode.CAST_NONE, RoundMode.CAST_RINT)
 
 
 def _away(x: Doubles) -> Doubles:
     whole = np.trunc(x)
-    return np.where(np.abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+    return _step_outwards(whole, np.abs(x - whole) >= 0.5)
 
 
 def _odd(x: Doubles) -> Doubles:
     whole = np.trunc(x)
-    return np.where((whole != x) & (whole % 2 == 0), whole + np.sign(x), whole)
+    return _step_outwards(whole, (whole != x) & (np.trunc(whole / 2) * 2 == whole))
+
+
+def _step_outwards(whole: Doubles, where: NDArray[np.bool_]) -> Doubles:
+    stepped: Doubles = whole + np.copysign(where, whole)
+    return stepped
 
 
 _TO_WHOLE: dict[RoundMode, Callable[[Doubles], Doubles]] = {
@@ -56,13 +63,16 @@ def convert(
 def to_whole(values: NDArray[Any], mode: RoundMode) -> Doubles:
     """The whole numbers that `values` round to. Zero loses its sign."""
     with np.errstate(invalid="ignore"):
-        return _TO_WHOLE[mode](values.astype(np.float64)) + 0.0
+        return _TO_WHOLE[mode](widened(values).astype(np.float64)) + 0.0
 
 
 def saturate(values: NDArray[Any], dtype: DataType) -> NDArray[Any]:
     """Infinities become the largest finite values, and NaN becomes 0."""
     most = _largest(dtype)
-    return np.nan_to_num(values.astype(np.float32), posinf=most, neginf=-most).astype(dtype.numpy)
+    floats = as_type(values, float32.numpy)
+    if not np.isfinite(floats).all():
+        floats = np.nan_to_num(floats, posinf=most, neginf=-most)
+    return as_type(floats, dtype.numpy)
 
 
 def _largest(dtype: DataType) -> float:
@@ -81,13 +91,15 @@ def _doubles(values: NDArray[Any]) -> Doubles:
 def _to_float(x: Doubles, dtype: DataType, mode: RoundMode) -> NDArray[Any]:
     bits, smallest, _ = _FORMATS[dtype]
     with np.errstate(invalid="ignore"):
-        step = np.maximum(np.frexp(x)[1] - bits, smallest)
-        rounded = np.ldexp(_TO_WHOLE[mode](np.ldexp(x, -step)), step)
+        power_of_two = (x.view(np.uint64) & _EXPONENT).view(np.float64)
+        step = np.maximum(power_of_two * 2.0 ** (1 - bits), 2.0**smallest)
+        rounded = _TO_WHOLE[mode](x / step) * step
     most = _largest(dtype)
     inwards = mode in (RoundMode.CAST_TRUNC, RoundMode.CAST_ODD)
     low = -most if inwards or mode == RoundMode.CAST_CEIL else -np.inf
     high = most if inwards or mode == RoundMode.CAST_FLOOR else np.inf
-    return np.where(np.isfinite(x), rounded.clip(low, high), x).astype(dtype.numpy)
+    floats = np.where(np.isfinite(x), rounded.clip(low, high), x).astype(np.float32)
+    return as_type(floats, dtype.numpy)
 
 
 def _to_integer(
@@ -97,9 +109,13 @@ def _to_integer(
     high = low + (1 << dtype.bits) - 1
     if values.dtype.kind in "iu":
         whole = values.astype(np.int64)
+    elif np.abs(x := to_whole(values, mode)).max(initial=0) < 2.0**63:
+        whole = x.astype(np.int64)
     else:
-        x = np.nan_to_num(to_whole(values, mode), posinf=high, neginf=low)
+        x = np.nan_to_num(x, posinf=high, neginf=low)
         fits = np.abs(x) < 2.0**63
         limits = np.where(x > 0, np.int64(high), np.int64(low))
         whole = np.where(fits, np.where(fits, x, 0).astype(np.int64), limits)
-    return (whole.clip(low, high) if saturating else whole).astype(dtype.numpy)
+    if saturating:
+        whole = np.minimum(np.maximum(whole, low), high)  # quicker than `clip`
+    return whole.astype(dtype.numpy)

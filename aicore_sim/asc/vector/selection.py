@@ -359,13 +359,15 @@ def _choose(
     check_overlaps(core, lanes, target, sources)
     repeat, lane = lanes.active().nonzero()
     place = lane if mode == _SAME_BITS else repeat * lanes.per_repeat + lane
+    in_turn = np.array_equal(place, np.arange(len(place)))
+    chosen = slice(len(place)) if in_turn else place
     given = None if isinstance(selector, LocalTensor) else selector
     if isinstance(selector, LocalTensor):
         sources.append(_bytes(selector, int(place.max(initial=-1)) // 8 + 1))
 
     def compute(core: Core) -> None:
         bits, bit_tags = given or sources[-1].load(core)
-        picks = np.unpackbits(bits, bitorder="little")[place].view(np.bool_)
+        picks = np.unpackbits(bits, bitorder="little")[chosen].view(np.bool_)
         (a, a_tags), (b, b_tags) = sources[0].load(core), (scalar or sources[1].load)(core)
         tags = None
         if a_tags is not None or b_tags is not None:

@@ -19,10 +19,10 @@ def _extreme(choose: Binary, sign: Binary) -> Binary:
 
     def compute(a: Array, b: Array) -> Array:
         result = choose(a, b)
-        if a.dtype.kind in "iu" or np.count_nonzero(result == 0) == 0:  # quicker than `all`
+        if a.dtype.kind in "iu" or not np.count_nonzero(ties := a == b):  # quicker than `any`
             return result
         bits = f"u{a.itemsize}"
-        return np.where(a == b, sign(a.view(bits), b.view(bits)).view(a.dtype), result)
+        return np.where(ties, sign(a.view(bits), b.view(bits)).view(a.dtype), result)
 
     return compute
 

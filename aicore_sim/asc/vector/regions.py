@@ -1,5 +1,6 @@
 """Operands of the vector calls whose bytes do not follow the lanes of a mask."""
 
+from functools import cached_property, lru_cache
 from operator import index
 from typing import Any
 
@@ -34,12 +35,30 @@ def stretch(tensor: LocalTensor, nbytes: int) -> Operand:
 
 def pieces(base: int, starts: NDArray[Any], size: int, stride: int = 0, count: int = 1) -> Access:
     """Rows that hold `size` bytes at each of `starts`, in that order."""
+    low, length, runs = _runs_at(starts.astype(np.int64).tobytes(), size)
+    return Access(UB, base + low, length, stride, count, runs)
+
+
+class _ManyRuns(tuple[tuple[int, int], ...]):
+    """A Gather has thousands, and an instruction's accesses are hashed several times."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+@lru_cache(maxsize=16)
+def _runs_at(packed: bytes, size: int) -> tuple[int, int, Runs]:
+    """The lowest start, the extent and the runs. A kernel mostly uses its offsets again."""
+    starts = np.frombuffer(packed, np.int64)
     firsts = np.flatnonzero(np.r_[True, np.diff(starts) != size])
     sizes = np.diff(firsts, append=len(starts)) * size
     low = int(starts.min())
-    runs = tuple(zip((starts[firsts] - low).tolist(), sizes.tolist(), strict=True))
-    length = int(starts.max()) + size - low
-    return Access(UB, base + low, length, stride, count, runs if len(runs) > 1 else ())
+    runs = _ManyRuns(zip((starts[firsts] - low).tolist(), sizes.tolist(), strict=True))
+    return low, int(starts.max()) + size - low, runs if len(runs) > 1 else ()
 
 
 def address_of(tensor: LocalTensor) -> int:

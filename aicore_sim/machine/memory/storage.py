@@ -1,6 +1,7 @@
 """Bytes, and beside each a tag that says whether it can be trusted."""
 
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -153,7 +154,7 @@ def _take(array: Bytes, access: Access, outside: int) -> Bytes:
     if count == 1 and not runs:
         return array[base : base + length]
     rows: Bytes = np.ndarray((count, length), np.uint8, array, base, (stride, 1))
-    return (rows[:, _columns(runs)] if runs else rows).ravel()
+    return (rows.take(_columns(runs), axis=1) if runs else rows).ravel()
 
 
 def _put(array: Bytes, access: Access, data: Bytes | int) -> None:
@@ -173,4 +174,6 @@ def _put(array: Bytes, access: Access, data: Bytes | int) -> None:
 
 @lru_cache(maxsize=1024)
 def _columns(runs: Runs) -> NDArray[np.intp]:
-    return np.concatenate([np.arange(offset, offset + size) for offset, size in runs])
+    starts, sizes = np.fromiter(chain.from_iterable(runs), np.intp).reshape(-1, 2).T
+    ends = sizes.cumsum()
+    return np.asarray(np.arange(ends[-1]) + (starts + sizes - ends).repeat(sizes))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from aicore_sim.studies.calibrate.file import MeasurementsFile
 
 
-@options.with_common_except("trace", "save", "msprof")
+@options.with_common_except("trace", "save", "html", "msprof")
 def calibrate(
     common: options.Common,
     targets: Annotated[

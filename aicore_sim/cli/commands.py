@@ -35,7 +35,7 @@ def run(
     A .py file without a `case` function runs as a program, with the arguments that follow --.
     """
     settings, bindings = common.settings(), common.bindings(outputs)
-    files.check_destinations(targets, bindings, common.trace, common.save)
+    files.check_destinations(targets, bindings, common.trace, common.save, common.html)
     files.check_folder(common.msprof)
     with report.stdout_reserved(common.as_json), progress.shown():
         point = Point(find_target(targets), bindings, settings)
@@ -47,6 +47,7 @@ def run(
         report.print_note(f"{point.target.name} ran to its end, but launched no kernel")
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
+    files.write_page(outcome, common.html)
     trials = with_warnings_failed(trials) if strict else trials
     objections = judge(strict, outcome.results, outcome.findings, trials)
     ok = outcome.ok and objections.ok and smallest_failure(trials) is None
@@ -66,7 +67,9 @@ def plot(
     targets: Annotated[
         list[str], Argument(metavar="TARGET", help="A kernel as for run, or a saved run.")
     ],
-    out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="A .png, .svg or .pdf.")],
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="FILE", help="A .png, .svg or .pdf.")
+    ] = None,
     show_cores: Annotated[
         str | None, Option(metavar="LIST", help="The cores to draw, such as 0,4-7.")
     ] = None,
@@ -84,8 +87,13 @@ def plot(
     from aicore_sim.views.saved import is_saved_run, read_runs
 
     settings, bindings = common.settings(), common.bindings(outputs)
-    files.format_of(out, files.FIGURE_FORMATS)
-    files.check_destinations(targets, bindings, out, common.trace, common.save)
+    if out:
+        files.format_of(out, files.FIGURE_FORMATS)
+    elif not common.html:
+        raise UsageError("plot needs a file to write: -o for a figure, or --html for a page")
+    elif show_cores or window or index is not None:
+        raise UsageError("--show-cores, --window and --run need a figure to draw, as in -o run.png")
+    files.check_destinations(targets, bindings, out, common.trace, common.save, common.html)
     files.check_folder(common.msprof)
     shown = None if show_cores is None else options.core_ranges(show_cores)
     cycles = None if window is None else options.cycle_window(window)
@@ -103,14 +111,15 @@ def plot(
             outcome = find_target(targets).run(bindings, settings)
     files.write_tensors(outcome, bindings)
     files.write_timelines(outcome.results, common.trace, common.save, common.msprof)
+    files.write_page(outcome, common.html)
 
-    result = _choose_run(outcome.results, index)
-    if result and (result.ok or result.cycles):
+    result = _choose_run(outcome.results, index) if out else None
+    if out and result and (result.ok or result.cycles):
         from aicore_sim.views.plot import plot_timeline
 
         figure = plot_timeline(result, cores=_choose_cores(result, shown), window=cycles)
         files.write_figure(figure, out)
-    else:
+    elif out:
         report.print_note(f"{out} is not written, because nothing was timed")
     objections = judge(strict, outcome.results, outcome.findings)
     ok = outcome.ok and objections.ok
@@ -186,7 +195,7 @@ def compare(
     }
     if panel and set(formats.values()).isdisjoint(files.FIGURE_FORMATS):
         raise UsageError("--panel needs a figure to draw, as in -o rows.png")
-    files.check_destinations(targets, bindings, *formats, common.trace, common.save)
+    files.check_destinations(targets, bindings, *formats, common.trace, common.save, common.html)
     files.check_folder(common.msprof)
 
     sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
@@ -230,6 +239,7 @@ def compare(
             return report.INTERRUPTED
 
     files.write_timelines(rows, common.trace, common.save, common.msprof)
+    files.write_comparison_page(rows, best, common.html)
     for path, kind in formats.items():
         if kind == "csv":
             with replacing(path, "w") as file:

@@ -90,6 +90,24 @@ def write_timelines(
         _write_profile(results, msprof)
 
 
+def write_page(outcome: Outcome, path: Path | None) -> None:
+    if path and not outcome.results:
+        print_note(f"{path} is not written, because no kernel was launched")
+    elif path:
+        from aicore_sim.views.page import runs_page
+
+        with replacing(path, "w") as file:
+            file.write(runs_page(outcome.results, outcome.findings))
+
+
+def write_comparison_page(rows: Sequence[Result], best: int | None, path: Path | None) -> None:
+    if path:
+        from aicore_sim.views.page import comparison_page
+
+        with replacing(path, "w") as file:
+            file.write(comparison_page(rows, best))
+
+
 def _write_profile(results: Sequence[Result], folder: Path) -> None:
     from aicore_sim.views.msprof import profiler_files
 

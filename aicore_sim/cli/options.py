@@ -97,6 +97,9 @@ class Common:
     save: Annotated[
         Path | None, _option("--save", metavar="FILE", help="Save the run to plot later.")
     ] = None
+    html: Annotated[
+        Path | None, _option("--html", metavar="FILE", help="Write the report as one web page.")
+    ] = None
     msprof: Annotated[
         Path | None, _option("--msprof", metavar="DIR", help="Write the profiler's CSV files.")
     ] = None

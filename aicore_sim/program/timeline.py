@@ -135,6 +135,9 @@ class Timeline:
     """By the numbers that the tables hold. The defaults are for saved runs that name none."""
     kinds: dict[str, tuple[int, ...]] = field(default_factory=lambda: {"AIV": (0, 1, 2, 3)})
     """The pipes that each kind of core has."""
+    hbm_read: int = 0
+    hbm_written: int = 0
+    """The bytes that the launch's copies draw from HBM, and those that they push out to it."""
 
     def pipes_of(self, block: int) -> list[Pipe]:
         """The pipes of the core that ran a block, in the order in which reports list them."""

@@ -7,6 +7,7 @@ from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
+from aicore_sim.report.counters import Counters, Layout
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.profile import Profile
 from aicore_sim.report.sample import Sample
@@ -94,6 +95,10 @@ class RunRecord:
     """Left empty, it becomes UB alone."""
     profile: Profile | None = None
     """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
+    counters: Counters | None = None
+    layouts: list[Layout] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)
+    """By path, the text of the files that it names. Older releases saved none of these three."""
     strict: bool = False
     """A warning fails it too. This is the reader's choice, so it is never saved."""
     matmul_tilings: list[MatmulTiling] = field(default_factory=list)

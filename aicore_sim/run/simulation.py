@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from aicore_sim.analysis.advice import advise
+from aicore_sim.analysis.counters import buffer_layouts, count
 from aicore_sim.arch.chip import DEFAULT_CHIP, Chip, load_chip
 from aicore_sim.arch.torch_tensors import as_arrays, as_tensors, has_tensor
 from aicore_sim.asc.kernel import Kernel
@@ -25,6 +26,7 @@ from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import Journal
 from aicore_sim.report.result import STOPPED, UB_SPACE, memory_use
 from aicore_sim.report.sample import Sample
+from aicore_sim.report.sources import read_sources
 from aicore_sim.report.uncertainty import LEFT_OUT
 from aicore_sim.report.workload import find_workload
 from aicore_sim.run.estimate import estimate
@@ -210,6 +212,9 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
     )
     if result.ok and not part:
         result.advice = advise(program, result.timeline, settings.chip, settings.l2)
+    result.counters = count(program, result.timeline, settings.chip)
+    result.layouts = buffer_layouts(program)
+    result.sources = read_sources(result)
     return result
 
 

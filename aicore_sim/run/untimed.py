@@ -7,6 +7,7 @@ import numpy as np
 
 from aicore_sim.program.timeline import HANDOFF, LEASE, SPAN, STALL, CoreTimeline, Timeline
 from aicore_sim.report.finding import Finding
+from aicore_sim.report.sources import read_sources
 from aicore_sim.run.settings import Settings
 from aicore_sim.views.result import Result
 
@@ -22,4 +23,6 @@ def untimed_result(
     cores, kinds = [idle] * (settings.cores or 1), {kind.name: kind.pipes}
     timeline = Timeline(cores, [], [], chip.clock_mhz, 0.0, chip.arch.pipes, kinds)
     report = kernel, chip.name, params, list(findings), timeline
-    return Result(*report, [], chip.ub_bytes, settings.values, instructions=0)
+    result = Result(*report, [], chip.ub_bytes, settings.values, instructions=0)
+    result.sources = read_sources(result)
+    return result

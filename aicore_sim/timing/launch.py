@@ -71,6 +71,8 @@ class Replay:
             overhead_us + device.clock.last_turn / chip.clock_mhz,
             chip.arch.pipes,
             {each.kind: chip.arch.kinds[each.kind].pipes for each in self._program.streams},
+            hbm_read=device.gm.hbm_bytes[0],
+            hbm_written=device.gm.hbm_bytes[1],
         )
 
     def _run_core(self, trace: Trace, streams: list[int], dealt: list[int]) -> Process:

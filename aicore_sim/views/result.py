@@ -48,6 +48,13 @@ class Result(RunRecord):
         with replacing(Path(path), "w") as file:
             write_trace([self], file)
 
+    def save_html(self, path: str | PathLike[str]) -> None:
+        """Write the report as one web page, as `--html` does."""
+        from aicore_sim.views.page import runs_page
+
+        with replacing(Path(path), "w") as file:
+            file.write(runs_page([self]))
+
     def _repr_html_(self) -> str:
         from aicore_sim.views.notebook import run_html
 

@@ -42,7 +42,7 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     """The verdict on the values, the time, each kind's slowest core's pipes, and the findings."""
     params = f" ({assignments(result.params)})" if result.params else ""
     say(console, (headline(result), "bold"), params)
-    for index, values in enumerate(_verdicts(result)):
+    for index, values in enumerate(value_verdicts(result)):
         say(console, "          " if index else "  values  ", values)
     if result.cycles:
         say(
@@ -136,7 +136,7 @@ def microseconds(console: Console) -> str:
     return "us" if console.options.ascii_only else "µs"
 
 
-def _verdicts(result: RunRecord) -> list[tuple[str, str]]:
+def value_verdicts(result: RunRecord) -> list[tuple[str, str]]:
     if not result.values:
         return [(f"not computed ({'an estimate' if result.estimated else 'timing only'})", "")]
     if not result.comparisons:

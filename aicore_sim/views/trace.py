@@ -8,6 +8,7 @@ times are whole nanoseconds, as Perfetto's are, so that neighbours meet there wi
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count, islice
 from typing import Any, TextIO
 
@@ -18,8 +19,9 @@ from aicore_sim.analysis.accounting import scalar_work
 from aicore_sim.analysis.kinds import block_of, cube_pipe
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.op import Location
-from aicore_sim.program.timeline import CoreTimeline, Site, Timeline
+from aicore_sim.program.timeline import CoreTimeline, Site, Stall, Timeline
 from aicore_sim.report.result import RunRecord
+from aicore_sim.views.explanation import WAITS
 from aicore_sim.views.msprof import sub_block_name
 from aicore_sim.views.usage import cross_core_links, on_pipe
 
@@ -66,6 +68,7 @@ def _events(results: Sequence[RunRecord]) -> Iterator[str]:
         for pid, core in zip(pids, timeline.cores, strict=True):
             yield from launch.flags(core, pid, flow_ids)
             yield from launch.instructions(core, pid)
+            yield from launch.stalls(core, pid)
             yield from launch.occupancy(core, pid)
             yield from launch.bandwidth(core, pid)
         last_us = max(core.end for core in timeline.cores) / timeline.clock_mhz
@@ -85,12 +88,21 @@ def _metadata(kind: str, pid: int, thread: int, **args: object) -> str:
 
 def _opening(site: Site, kernel: str) -> str:
     """The start of an event, up to the middle of its `detail`: all that a site's events share."""
-    args = {
-        "code": f"{site.where.file}:{site.where.line}" if site.where.file else "",
-        "detail": f"{site.call} {site.subject}".strip(),
-    }
+    args = {"code": _code(site), "detail": f"{site.call} {site.subject}".strip()}
     event = {"ph": "X", "name": site.call, "cat": kernel, "args": args}
     return json.dumps(event, separators=(",", ":")).removesuffix('"}}')
+
+
+def _stall_opening(cause: Stall, site: Site) -> str:
+    """Likewise, all that the stalls of one cause at a site share."""
+    name = WAITS[cause].format(site.subject)
+    args = {"code": _code(site), "detail": site.call if site.where.file else ""}
+    event = {"ph": "X", "name": name, "cat": "stall", "args": args}
+    return json.dumps(event, separators=(",", ":")).removesuffix("}")
+
+
+def _code(site: Site) -> str:
+    return f"{site.where.file}:{site.where.line}" if site.where.file else ""
 
 
 def _rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
@@ -103,6 +115,7 @@ class _Launch:
         self._timeline, self._start_us = result.timeline, start_us
         sites = *result.timeline.sites, DISPATCH
         self._openings = [_opening(site, result.kernel) for site in sites]
+        self._stall_opening = cache(lambda cause, site: _stall_opening(Stall(cause), sites[site]))
 
     def instructions(self, core: CoreTimeline, pid: int) -> Iterator[str]:
         openings = self._openings
@@ -124,6 +137,18 @@ class _Launch:
                     f"{f', {nbytes} bytes' if nbytes else ''}"
                     f'"}},"ts":{start}e-3,"dur":{end - start}{closing}'
                 )
+
+    def stalls(self, core: CoreTimeline, pid: int) -> Iterator[str]:
+        """What fills the gaps between a pipe's instructions, until it has finished."""
+        stalls = core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
+        times = self._ns(stalls["start"]), self._ns(stalls["end"])
+        for pipe, cause, site, start, end in _rows(
+            stalls["pipe"], stalls["cause"], stalls["site"], *times
+        ):
+            yield (
+                f'{self._stall_opening(cause, site)},"ts":{start}e-3,"dur":{end - start}e-3,'
+                f'"pid":{pid},"tid":{FIRST_THREAD + pipe}}}'
+            )
 
     def flags(self, core: CoreTimeline, pid: int, ids: Iterator[int]) -> Iterator[str]:
         """A slice of no length for each set and each wait, and the arrow that joins them."""

@@ -172,7 +172,7 @@ def test_the_trace_has_bound_flows_and_counters():
     assert [tail["name"] for tail in handed_on] == ["EnQue"] * 3 * 8
     assert all("add.py:" in end["args"]["code"] for ends in flows.values() for end in ends)
     for own in slices.values():
-        assert all(first[1] <= second[0] + 1e-9 for first, second in pairwise(own))
+        assert all(first[1] <= second[0] + 1e-9 for first, second in pairwise(sorted(own)))
     assert {level for _, level in counters["in_x", "in use"]} == {0, 1, 2}
     read = pairwise(counters["GM read", "GB/s"])
     nbytes = sum((end - start) * 1000 * rate for (start, rate), (end, _) in read)

@@ -127,6 +127,7 @@ def test_the_trace_has_launches_one_after_another(make_run):
     threads = {e["args"]["name"]: e["tid"] for e in events if e["name"] == "thread_name"}
     assert set(threads) == {"SCALAR", "VECTOR", "MTE2", "MTE3"}
     assert 0 not in threads.values()
+    events = [event for event in events if event.get("cat") != "stall"]
     scalar = [e for e in events if e["ph"] == "X" and e["tid"] == threads["SCALAR"]]
     assert {(e["name"], e["args"]["code"]) for e in scalar} == {("Dispatch", "")}
     loads = [e for e in events if e["ph"] == "X" and e["tid"] == threads["MTE2"]]

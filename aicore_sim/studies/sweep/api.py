@@ -4,11 +4,13 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim.analysis.ranking import best_row
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.output_file import replacing
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.sweep import Sweep, run_points
 from aicore_sim.studies.sweep.file import find_sweep, load_sweep
@@ -48,6 +50,13 @@ class SweepResult:
         runs = [run_entry(row) | at._asdict() for row, at in zip(self.results, places, strict=True)]
         report = {"format": 1, "ok": ok, "findings": [], "runs": runs, "best": self.best}
         return report | ({"interrupted": True} if self.interrupted else {})
+
+    def save_html(self, path: _Name) -> None:
+        """Write the comparison as one web page, as `--html` does."""
+        from aicore_sim.views.page import comparison_page
+
+        with replacing(Path(path), "w") as file:
+            file.write(comparison_page(self.results, self.best))
 
     def _repr_html_(self) -> str | None:
         from aicore_sim.views.notebook import comparison_html

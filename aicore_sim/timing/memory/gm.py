@@ -134,6 +134,8 @@ class GlobalMemory:
         self._in_flight: dict[tuple[int, int], tuple[int, float]] = {}
         """By a copy's first row: the stream that last asked for it, and when that copy ends."""
         self._in_flight_limit = 16 * chip.cores
+        self.hbm_bytes = [0, 0]
+        """Read and written so far."""
 
     def warm(self, program: Program) -> None:
         """Leave L2 as an earlier launch of the same program would."""
@@ -158,7 +160,13 @@ class GlobalMemory:
         if length <= 0 or bursts <= 0:
             return Transfer(self._issue_cycles, 0.0, 0.0)
         base += offset
-        found = None if bypass_l2 else self._touch(access, offset, write)
+        if bypass_l2:
+            found = None
+            self.hbm_bytes[write] += access.nbytes
+        else:
+            _, absent, written_back = found = self._touch(access, offset, write)
+            self.hbm_bytes[0] += 0 if write else absent * self._sector
+            self.hbm_bytes[1] += written_back * self._sector
         if runs:  # each is a burst
             length, bursts = runs[0][1], bursts * len(runs)
         cycles, latency, l2_bytes, hbm_bytes, missed = self._demands[port](

@@ -1,19 +1,22 @@
 """What limits a run, and how much perfect overlap could gain."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.accounting import LineCost, lengths, most_on_a_core, path_lines
-from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.report.advice import Advice
 
-SERIAL_GAP = 1.2
-"""Lone buffers are blamed only in a run that takes this many times its bound."""
+FAR = 1.2
+"""A run that takes this many times its bound is given a reason."""
+_BLAME = 1 / 3
+"""The share of the time over the bound that second buffers must save, to be named as its cause."""
 
 
 class Limit(NamedTuple):
@@ -33,9 +36,16 @@ class Limit(NamedTuple):
     bound_pipe: Pipe
     """The pipe that would then never rest."""
     path: NDArray[np.void]
+    cause: Advice | None
+    """Of the changes with which the run was timed again, the one that helped most."""
+
+    @property
+    def is_far(self) -> bool:
+        return self.cycles > FAR * self.bound
 
 
-def find_limit(timeline: Timeline) -> Limit:
+def find_limit(timeline: Timeline, advice: Sequence[Advice] = ()) -> Limit:
+    """`advice` is the run's own. Without it no cause is named, since none has been tested."""
     path = critical_path(timeline)
     lines = path_lines(timeline, path)
     shares: Counter[str] = Counter()
@@ -47,15 +57,34 @@ def find_limit(timeline: Timeline) -> Limit:
     ranked = dict((+shares).most_common())
     cycles, lone = shares.total(), _lone_queues(timeline, path)
     bound, bound_pipe = overlap_bound(timeline)
-    # One buffer in L0C is usual, and is waited for only once in many steps. It may cost little.
-    if lone and cube_pipe(timeline) and _idle_for(lone, timeline, path) < (cycles - bound) / 2:
-        lone = []
-    scalar = timeline.pipes[SCALAR].name
-    resource = next(iter(ranked), scalar)
-    # A second buffer would not relieve Scalar, nor make room on a crowded bus.
-    if lone and cycles > SERIAL_GAP * bound and resource not in (scalar, "gm-bandwidth"):
-        resource = "single-buffer"
-    return Limit(resource, cycles, ranked, lines, lone, bound, timeline.pipes[bound_pipe], path)
+    cause = next((each for each in advice if each.estimate == "prediction"), None)
+    resource = next(iter(ranked), timeline.pipes[SCALAR].name)
+    pipe = timeline.pipes[bound_pipe]
+    limit = Limit(resource, cycles, ranked, lines, lone, bound, pipe, path, cause)
+    # Queues are told to get a second buffer only if one has helped, even if the gain is a bound.
+    saved = sum(each.gain_us for each in advice if each.kind == "double-buffer")
+    if lone and limit.is_far and saved * timeline.clock_mhz >= _BLAME * (cycles - bound):
+        return limit._replace(resource="single-buffer")
+    return limit
+
+
+def gap(limit: Limit) -> dict[str, int]:
+    """The critical path away from the busiest pipe's work, the most first.
+
+    The names are those of `shares`, but Scalar's time before any other pipe works is `start-up`.
+    """
+    shares = Counter(limit.shares)
+    pipes = limit.path["pipe"]
+    first = int(np.argmax(pipes != SCALAR))
+    if first and limit.bound_pipe.number != SCALAR:
+        scalar = next(line.pipe.name for line in limit.lines if line.pipe.number == SCALAR)
+        shares["start-up"] = min(int(limit.path["start"][first]), shares[scalar])
+        shares[scalar] -= shares["start-up"]
+    own = (line for line in limit.lines if line.pipe == limit.bound_pipe)
+    for line in own:
+        shares[line.pipe.name] -= line.work + line.conflict
+        shares["gm-bandwidth"] -= line.contention
+    return dict((+shares).most_common())
 
 
 def overlap_bound(timeline: Timeline) -> tuple[int, int]:
@@ -69,19 +98,6 @@ def overlap_bound(timeline: Timeline) -> tuple[int, int]:
     )
     most = most_on_a_core(timeline, busy)
     return int(most.max()), int(most.argmax())
-
-
-def _idle_for(queues: list[str], timeline: Timeline, path: NDArray[np.void]) -> int:
-    """How long pipes had stood still, wherever the path waits for a buffer of these queues."""
-    sites = [number for number, site in enumerate(timeline.sites) if site.subject in queues]
-    waits = path[(path["kind"] == Stall.BUFFER.value) & np.isin(path["site"], sites)]
-    idle = 0
-    for index, pipe in set(waits[["core", "pipe"]].tolist()):
-        core = timeline.cores[index]
-        times = waits["end"][(waits["core"] == index) & (waits["pipe"] == pipe)]
-        ends = np.r_[core.start, core.spans["end"][core.spans["pipe"] == pipe]]
-        idle += int((times - ends[np.searchsorted(ends, times, "right") - 1]).sum())
-    return idle
 
 
 def _lone_queues(timeline: Timeline, path: NDArray[np.void]) -> list[str]:

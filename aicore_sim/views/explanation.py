@@ -9,9 +9,11 @@ from rich.cells import cell_len
 from aicore_sim.analysis.accounting import LineCost, WaitTotal, account, core_lines
 from aicore_sim.analysis.feeding import FED, find_feeding
 from aicore_sim.analysis.kinds import slowest_by_kind
-from aicore_sim.analysis.limit import Limit, find_limit
+from aicore_sim.analysis.limit import Limit, find_limit, gap
+from aicore_sim.analysis.remedies.evidence import listed
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Stall, Timeline
+from aicore_sim.report.result import RunRecord
 from aicore_sim.views.wording import capital, core_name, counted, printable
 
 MOST_LINES = 12
@@ -21,6 +23,7 @@ OTHER_RESOURCES = {
     "gm-bandwidth": "contention for GM bandwidth",
     "synchronisation": "synchronisation",
     "vector-cores": "work on the vector cores",
+    "start-up": "the start-up",
 }
 BUSY_PARTS = {
     "work": "working",
@@ -40,20 +43,22 @@ WAITS = {
 }
 
 
-def verdict(timeline: Timeline, limit: Limit) -> list[str]:
-    """What limits the run, whether the Cube is fed, and how far it is from perfect overlap."""
-    if not limit.cycles:
+def verdict(result: RunRecord, limit: Limit) -> list[str]:
+    """What limits the run, whether the Cube is fed, how far it is from perfect overlap, and why.
+
+    A run with errors has none, since its timing is not to be trusted.
+    """
+    if result.has_errors or not limit.cycles:
         return []
+    timeline = result.timeline
     first, most = next(iter(limit.shares.items()))
     resources = OTHER_RESOURCES | {pipe.name: _resource(pipe) for pipe in timeline.pipes}
     runner_up = _runner_up(limit, resources)
     share = f"{most / limit.cycles:.0%} of the critical path"
     if limit.resource == "single-buffer":
-        *names, last = limit.lone_queues
-        queues = f"{', '.join(names)} and {last}" if names else last
-        have = "have one buffer each" if names else "has one buffer"
+        have = "have one buffer each" if len(limit.lone_queues) > 1 else "has one buffer"
         sentences = [
-            f"The stages take turns, because {queues} {have}.",
+            f"The stages take turns, because {listed(limit.lone_queues)} {have}.",
             f"{capital(resources[first])} is {share}{runner_up}.",
         ]
     elif most < limit.cycles / 2:
@@ -66,13 +71,29 @@ def verdict(timeline: Timeline, limit: Limit) -> list[str]:
     waves = any(core.follows >= 0 for core in timeline.cores)
     taken = f"all the waves of blocks take {limit.cycles:,}," if waves else "the run takes"
     ratio = limit.cycles / max(limit.bound, 1)
-    gap = "about as long" if ratio < NEAR_BOUND else f"{ratio:,.1f} times as long"
+    longer = "about as long" if ratio < NEAR_BOUND else f"{ratio:,.1f} times as long"
     pipe = limit.bound_pipe.title if limit.bound_pipe.number == SCALAR else limit.bound_pipe.name
     return [
         *sentences,
         *_feeding(timeline, limit, resources),
-        f"With perfect overlap {pipe} would need {limit.bound:,} cycles; {taken} {gap}.",
+        f"With perfect overlap {pipe} would need {limit.bound:,} cycles; {taken} {longer}.",
+        *(_reasons(limit, resources) if limit.is_far else ()),
     ]
+
+
+def _reasons(limit: Limit, resources: dict[str, str]) -> Iterator[str]:
+    """Where the time over the bound goes, and the cause of it that has been tested."""
+    # The latency of a pipe that stays inside the core is part of its share, but not of the bound.
+    own = limit.bound_pipe.name
+    names = resources | {own: f"waiting for {own}'s results"}
+    parts = [
+        f"{names[name]} ({cycles / limit.cycles:.0%})"
+        for place, (name, cycles) in enumerate(gap(limit).items())
+        if not place or (place < 3 and cycles >= limit.cycles / 20)
+    ]
+    yield f"The rest is mostly {listed(parts or [f'{own} on one core after another'])}."
+    if cause := limit.cause:
+        yield f"Timed again with the fix for {cause.kind}, it takes {cause.gain:.0%} less."
 
 
 def _feeding(timeline: Timeline, limit: Limit, resources: dict[str, str]) -> list[str]:
@@ -92,12 +113,14 @@ def _feeding(timeline: Timeline, limit: Limit, resources: dict[str, str]) -> lis
     return [f"The Cube is starved{by}: it is {busy}."]
 
 
-def explanation_entries(timeline: Timeline) -> dict[str, Any]:
+def explanation_entries(result: RunRecord) -> dict[str, Any]:
     """The keys that this adds to a run in the JSON report."""
-    limit = find_limit(timeline)
+    timeline = result.timeline
+    limit = find_limit(timeline, result.advice)
+    sentences = verdict(result, limit)
     return {
-        "verdict": " ".join(verdict(timeline, limit)),
-        "limit": limit.resource if limit.cycles else None,
+        "verdict": " ".join(sentences),
+        "limit": limit.resource if sentences else None,
         "overlap_bound_cycles": limit.bound,
         "critical_path": {
             "cycles": limit.cycles,

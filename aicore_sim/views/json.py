@@ -50,7 +50,7 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
             }
             for kind, core in slowest_by_kind(timeline).items()
         },
-        **explanation_entries(timeline),
+        **explanation_entries(result),
         "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
         "advice": [_advice_entry(advice) for advice in result.advice],
         "findings": [finding_entry(finding) for finding in result.findings],

@@ -191,11 +191,12 @@ def _print_timeline(timeline: Timeline, index: int, console: Console) -> None:
 
 
 def _print_limit(result: RunRecord, console: Console, explain: bool) -> None:
-    limit = find_limit(result.timeline)
+    limit = find_limit(result.timeline, result.advice)
     if not limit.cycles:
         return
-    console.print()
-    for index, sentence in enumerate(verdict(result.timeline, limit)):
+    if sentences := verdict(result, limit):
+        console.print()
+    for index, sentence in enumerate(sentences):
         say(console, "          " if index else "  verdict ", sentence)
     if explain:
         for line in explanation(result.timeline, limit, console.encoding):

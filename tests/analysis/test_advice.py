@@ -5,6 +5,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim import asc
+from aicore_sim.analysis import advice as adviser
 from aicore_sim.analysis.remedies import prediction
 from aicore_sim.timing import time_program
 from aicore_sim.views.archive import write_runs
@@ -199,6 +200,12 @@ TWINS = {
         lambda: add((256,), 512),
         lambda: add((16,), 8192),
     ),
+    "tiles in one buffer": (
+        "small-transfers",
+        "make the tile 4 times as large",
+        lambda: add((30,) * 4, 2048, 1, adds=3),
+        lambda: add((8, 7, 8, 7), 8192, 1, adds=3),
+    ),
     "pitch": (
         "misaligned-gm",
         "the tile or row of x, now 8208 elements, a multiple of 256",
@@ -256,8 +263,13 @@ TWINS = {
 }
 
 
-@pytest.mark.parametrize(("kind", "fix", "slow", "mended"), TWINS.values(), ids=TWINS)
-def test_following_advice_gains_what_it_says(kind, fix, slow, mended):
+BOUNDED = {"full UB", "elements", "calls", "shares", "waves", "one core", "HBM"}
+"""The changes that cannot be made to a recording."""
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_following_advice_gains_what_it_says(name):
+    kind, fix, slow, mended = TWINS[name]
     before, after = slow(), mended()
     advice = of_kind(before, kind)
     assert fix in advice.fix
@@ -265,7 +277,7 @@ def test_following_advice_gains_what_it_says(kind, fix, slow, mended):
     assert of_kind(after, kind) is None
     gain = before.task_us - after.task_us
     assert advice.gain == pytest.approx(advice.gain_us / before.task_us)
-    if kind in ("bank-conflict", "misaligned-gm", "repeated-load"):
+    if name not in BOUNDED:
         assert advice.estimate == "prediction"
         assert gain == pytest.approx(advice.gain_us, rel=0.2)
     else:
@@ -285,9 +297,29 @@ def test_a_kernel_with_errors_gets_no_advice():
 
 def test_conflicts_that_cost_little_are_not_timed_again(monkeypatch):
     monkeypatch.delattr(prediction, "time_program")
+    monkeypatch.setattr(adviser, "_FOR_A_VECTOR_LAUNCH", [adviser.bank_conflict])
     for result in add((64,), 2048, 1), add((8,) * 48):
         assert result.timeline.cores[0].spans["conflict"].any()
         assert of_kind(result, "bank-conflict") is None
+
+
+@pytest.fixture
+def timed(monkeypatch):
+    """The instructions of each program that the advice times."""
+    sizes = []
+
+    def counting(program, chip, l2):
+        sizes.append(len(program))
+        return time_program(program, chip, l2=l2)
+
+    monkeypatch.setattr(prediction, "time_program", counting)
+    return sizes
+
+
+def test_all_the_advice_for_a_large_run_times_less_than_the_run_itself(timed):
+    result = add((80,) * 48, 2048, 1)
+    assert {"double-buffer", "small-transfers"} <= {each.kind for each in result.advice}
+    assert sum(timed) < result.instructions / 2
 
 
 @pytest.mark.parametrize(
@@ -296,16 +328,13 @@ def test_conflicts_that_cost_little_are_not_timed_again(monkeypatch):
         ("bank-conflict", {"tiles": (600,), "adds": 2}, {"pads": (128, 128, 128)}),
         ("misaligned-gm", {"tiles": (600,), "tile": 4096, "offset": 16}, {"offset": 0}),
         ("misaligned-gm", {"tiles": (20,) * 40, "offset": 16}, {"offset": 0}),
+        ("double-buffer", {"tiles": (80,) * 8, "buffers": 1}, {"buffers": 2}),
     ],
 )
-def test_a_long_run_is_predicted_from_a_small_part_of_it(kind, fault, cure, monkeypatch):
-    timed = []
-
-    def counting(program, chip, l2):
-        timed.append(len(program))
-        return time_program(program, chip, l2=l2)
-
-    monkeypatch.setattr(prediction, "time_program", counting)
+def test_a_long_run_is_predicted_from_a_small_part_of_it(kind, fault, cure, monkeypatch, timed):
+    remedy = getattr(adviser, kind.replace("-", "_"))
+    monkeypatch.setattr(adviser, "_FOR_A_VECTOR_LAUNCH", [remedy])
+    monkeypatch.setattr(adviser, "_QUICKLY_TIMED", 0)
     before, after = add(**fault), add(**fault | cure)
     gain = before.timeline.task_us - after.timeline.task_us
     assert of_kind(before, kind).gain_us == pytest.approx(gain, rel=0.2)

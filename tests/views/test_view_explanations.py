@@ -122,6 +122,30 @@ def test_the_verdict_names_the_limit(kernel, options, limit, words):
     assert words in entry["verdict"]
 
 
+def test_one_buffer_is_not_blamed_where_a_second_would_not_help():
+    one, two = (run("add_norm", rows=12, buffers=buffers) for buffers in (1, 2))
+    assert two.task_us > 0.97 * one.task_us
+    entry = one.to_dict()
+    assert entry["limit"] != "single-buffer"
+    assert "one buffer" not in entry["verdict"]
+    assert "with the fix for late-prefetch" in entry["verdict"]
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=25)
+@given(runs)
+def test_a_run_far_from_its_bound_is_given_a_reason(result):
+    entry = result.to_dict()
+    is_far = entry["critical_path"]["cycles"] > 1.2 * entry["overlap_bound_cycles"]
+    assert ("The rest is mostly" in entry["verdict"]) == is_far
+
+
+def test_a_run_with_errors_has_no_verdict(printed):
+    result = aicore_sim.simulate(count_up, np.zeros(8, np.int32), 9)
+    assert result.cycles
+    assert (result.to_dict()["verdict"], result.to_dict()["limit"]) == ("", None)
+    assert "verdict" not in printed(print_run, result)
+
+
 def test_scalars_time_goes_to_the_line_of_its_loop():
     line = counting(1000).to_dict()["critical_path"]["lines"][0]
     loop = count_up.__code__.co_firstlineno + 4

@@ -6,10 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
+from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.rewriting import free_flags, primed, with_own_flags
 from aicore_sim.analysis.remedies.traffic import gm_copy
 from aicore_sim.arch.architecture import SCALAR
-from aicore_sim.program.op import Kind
-from aicore_sim.program.stream import Buffer
+from aicore_sim.arch.chip import Chip
+from aicore_sim.program.op import Flag, Kind
+from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
 
@@ -38,13 +41,43 @@ def double_buffer(run: Evidence) -> Advice | None:
     # The compiler's barriers between one tile's calls and the next's may go with the shared buffer.
     barriers = sum(count for op, count in run.every(Kind.BARRIER) if op.automatic)
     scalar = run.floor(SCALAR) - barriers * run.chip.scalar.dispatch_cycles
+    room = run.room(scalar, *map(run.floor, run.workers))
+    if not run.worth(room, "prediction"):
+        return None
+    returning = _returning_flags(run) if by_hand else set()
+
+    def change(program: Program, chip: Chip) -> tuple[Program, Chip]:
+        program = with_own_flags(program)
+        flags = free_flags(program, (buffer.name for buffer in queued)) | returning
+        return primed(program, run.core.kind, flags), chip
+
+    # Where barriers order the tiles, there is no flag that a second buffer would let pass sooner.
+    drains = run.times(lambda op: op.kind is Kind.BARRIER and op.pipe == SCALAR)
+    can_replay = not by_hand or (bool(returning) and 4 * drains < _copies(run))
+    saved = saved_by(run, change, _copies) if can_replay else room
+    if not run.worth(saved, "prediction"):
+        return None
+    is_exact = can_replay and not lacking
     return run.advice(
         "double-buffer",
         f"with one buffer for {names}, each tile waits for the one before",
         fix,
         ((buffer.where, f"{buffer.name}: {size(buffer.nbytes)}") for buffer in single),
-        run.room(scalar, *map(run.floor, run.workers)),
+        saved if is_exact else room,
+        "prediction" if is_exact else "bound",
     )
+
+
+def _copies(run: Evidence) -> int:
+    return run.times(lambda op: op.kind is Kind.COPY)
+
+
+def _returning_flags(run: Evidence) -> set[Flag]:
+    """Flags set by hand that go against the flow of the data, and so give a buffer back."""
+    stages = dict.fromkeys(run.local_pipes, 1)
+    stages |= {pipe: 0 if run.pipes[pipe].reads_gm else 2 for pipe in run.gm_pipes}
+    flags = (op.flag for op, _ in run.every(Kind.WAIT_FLAG) if op.flag and not op.step)
+    return {flag for flag in flags if stages.get(flag.source, 0) > stages.get(flag.target, 2)}
 
 
 def _single_queues(run: Evidence) -> list[Buffer]:

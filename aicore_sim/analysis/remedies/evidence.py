@@ -6,7 +6,7 @@ Times are cycles from the start of the launch.
 
 import linecache
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -60,6 +60,10 @@ class Evidence:
         self.workers = self.gm_pipes + self.local_pipes
         spans = self.core.spans
         self.spans = {pipe: spans.compress(spans["pipe"] == pipe) for pipe in self.pipes}
+        self.is_thorough = False
+        """Whether a change is timed on the whole launch, however long that is."""
+        self.models: dict[tuple[int, int], Evidence] = {}
+        """The scale models that have been timed, by their cores and each one's instructions."""
         self._task_cycles = timeline.task_us * chip.clock_mhz
 
     def seen_from(self, block: int) -> "Evidence":
@@ -75,6 +79,10 @@ class Evidence:
 
     def every(self, kind: Kind) -> list[tuple[Op, int]]:
         return [each for each in self.executed if each[0].kind == kind]
+
+    def times(self, chosen: Callable[[Op], bool]) -> int:
+        """How often the slowest block executes such an Op."""
+        return sum(count for op, count in self.executed if chosen(op))
 
     @cached_property
     def routines(self) -> dict[Routine, Op]:
@@ -92,12 +100,27 @@ class Evidence:
         stalls = self.core.stalls
         return duration(stalls[(stalls["pipe"] == pipe) & np.isin(stalls["cause"], causes)])
 
+    def stalls_by_line(self, *causes: Stall) -> Counter[Location]:
+        stalls = self.core.stalls
+        stalls = stalls[np.isin(stalls["cause"], causes) & (stalls["site"] >= 0)]
+        cycles = np.bincount(stalls["site"], stalls["end"] - stalls["start"])
+        lines: Counter[Location] = Counter()
+        for site in np.flatnonzero(cycles).tolist():
+            lines[self.timeline.sites[site].where] += int(cycles[site])
+        return lines
+
     def launch_wide(self, cycles: float) -> float:
         """Cycles that the slowest block saves, with the other blocks that share its core."""
         return cycles * -(-len(self.peers) // self.cores)
 
     def worth(self, cycles: float, estimate: Estimate = "bound") -> bool:
         return cycles > 0 and min(cycles, self.ceiling) >= LEAST_GAIN[estimate] * self._task_cycles
+
+    def may_save(self, waits: float) -> bool:
+        """Whether a change that only ends waits, of so many cycles, is worth timing."""
+        return self.worth(self.launch_wide(waits), "prediction") and self.worth(
+            self.room(*map(self.floor, self.workers)), "prediction"
+        )
 
     def advice(
         self,
@@ -107,6 +130,7 @@ class Evidence:
         marks: Iterable[tuple[Location, str]],
         cycles: float,
         estimate: Estimate = "bound",
+        most_marks: int = MOST_MARKS,
     ) -> Advice | None:
         """Advice that saves `cycles`, unless that is too little."""
         if not self.worth(cycles, estimate):
@@ -114,7 +138,7 @@ class Evidence:
         cycles = min(cycles, self.ceiling)
         locations = tuple(
             Mark(*where, note, linecache.getline(*where).strip())
-            for where, note in list(dict.fromkeys(marks))[:MOST_MARKS]
+            for where, note in list(dict.fromkeys(marks))[:most_marks]
         )
         gain, gain_us = float(cycles / self._task_cycles), float(cycles / self.chip.clock_mhz)
         return Advice(kind, summary, fix, locations, gain, gain_us, estimate)

@@ -5,12 +5,15 @@ from collections import Counter
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import (
+    Estimate,
     Evidence,
     duration,
     listed,
     moved,
     size,
 )
+from aicore_sim.analysis.remedies.prediction import MODEL_TILES, saved_by
+from aicore_sim.analysis.remedies.tiles import is_elementwise, tiled_queues, with_larger_tiles
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.code import ALLOWANCE
@@ -34,6 +37,7 @@ def small_transfers(run: Evidence) -> Advice | None:
     summary = f"copies of {names} move only {size(worst.gm.nbytes)} at a time"
     space = worst.local.space
     buffer, saved = run.buffer_at(space, worst.local.base), run.room(run.bulk_floor)
+    estimate: Estimate = "bound"
     if _short_bursts(run, worst):
         summary = f"copies of {names} move rows of only {size(worst.gm.length)}"
         burst = run.chip.arch.gm.row_bytes
@@ -56,8 +60,21 @@ def small_transfers(run: Evidence) -> Advice | None:
             f"make the tile {factor} times as large, {elements} elements: "
             f"about {size(factor * used)} of {run.chip.arch.memory_name(space)}, which fits"
         )
+        if run.worth(saved, "prediction") and (queues := tiled_queues(run, small)):
+            saved, estimate = _saved_by_larger_tiles(run, queues, factor), "prediction"
+            if not is_elementwise(run):
+                fix += "; the vector calls can still take one part of it at a time"
     marks = ((copy.op.where, f"{size(copy.gm.nbytes)} a copy") for copy in small)
-    return run.advice("small-transfers", summary, fix, marks, saved)
+    return run.advice("small-transfers", summary, fix, marks, saved, estimate)
+
+
+def _saved_by_larger_tiles(run: Evidence, queues: set[str], factor: int) -> float:
+    return saved_by(
+        run,
+        lambda program, chip: (with_larger_tiles(program, run, queues, factor), chip),
+        lambda each: each.times(lambda op: op.kind is Kind.COPY),
+        tiles=factor * MODEL_TILES,
+    )
 
 
 def _cost_of_lines(run: Evidence, examples: list[GmCopy]) -> float:

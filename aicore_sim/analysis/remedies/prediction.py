@@ -1,6 +1,6 @@
 """What a change saves: the launch, or a scale model of a long one, is timed again with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,9 @@ from aicore_sim.program.timeline import L2State
 from aicore_sim.timing import time_program
 
 MODEL_INSTRUCTIONS = 1600
-MODEL_CORES = 8
+MODEL_CORES = 4
+MODEL_TILES = 10
+"""The rounds of its loop that a model has, so that filling the pipeline counts for little."""
 LONG = 5 * MODEL_INSTRUCTIONS
 """The instructions from which timing a model twice is much quicker than timing the launch once."""
 LIKENESS = 1.15
@@ -31,29 +33,44 @@ def is_long(run: Evidence) -> bool:
     return len(run.program) >= LONG
 
 
-def saved_by(run: Evidence, change: Change, fault: Fault) -> float:
+def saved_by(run: Evidence, change: Change, fault: Fault, tiles: int = MODEL_TILES) -> float:
     """The cycles that `change` saves. `fault` measures how much a core has of what it removes.
 
     A scale model is trusted only if it has about as much of the fault per cycle as the launch.
     When a kernel's phases or cores differ it has not, and the whole launch is timed instead.
     """
-    if is_long(run):
-        by_model = _saved_on_one_block if cube_pipe(run.timeline) else _saved_on_a_few_cores
-        if (saved := by_model(run, change, fault)) is not None:
+    if is_long(run) and not run.is_thorough:
+        if cube_pipe(run.timeline):
+            saved = _saved_on_one_block(run, change, fault)
+        else:
+            saved = _saved_on_a_few_cores(run, change, fault, tiles)
+        if saved is not None:
             return saved
     timeline = time_program(*change(run.program, run.chip), l2=run.l2)
     return (run.timeline.task_us - timeline.task_us) * run.chip.clock_mhz
 
 
-def _saved_on_a_few_cores(run: Evidence, change: Change, fault: Fault) -> float | None:
-    model = timed(*_scale_model(run), run.l2)
-    if not ((part := fault(model)) and _working(model)):
-        return None
-    scale = _working(run) / _working(model)
-    if not 1 / LIKENESS < fault(run) / part / scale < LIKENESS:
-        return None
-    changed = timed(*change(model.program, model.chip), run.l2)
-    return model.lead_in - changed.lead_in + scale * (_working(model) - _working(changed))
+def _saved_on_a_few_cores(run: Evidence, change: Change, fault: Fault, tiles: int) -> float | None:
+    for model in _scale_models(run, tiles):
+        if not ((part := fault(model)) and _working(model)):
+            continue
+        scale = _working(run) / _working(model)
+        if 1 / LIKENESS < fault(run) / part / scale < LIKENESS:
+            changed = timed(*change(model.program, model.chip), run.l2)
+            return model.lead_in - changed.lead_in + scale * (_working(model) - _working(changed))
+    return None
+
+
+def _scale_models(run: Evidence, tiles: int) -> Iterator[Evidence]:
+    """The start of a few cores' work and then all of it, if that is much less than the launch."""
+    cores, whole = min(run.cores, MODEL_CORES), len(run.stream)
+    rounds = int(run.stream.tiles.max(initial=0)) + 1
+    start = max(MODEL_INSTRUCTIONS // cores, min(whole * tiles // rounds, whole))
+    for each in dict.fromkeys([start, max(start, whole)]):
+        if 3 * cores * each <= len(run.program):
+            if (cores, each) not in run.models:
+                run.models[cores, each] = timed(*_scale_model(run, cores, each), run.l2)
+            yield run.models[cores, each]
 
 
 def _saved_on_one_block(run: Evidence, change: Change, fault: Fault) -> float | None:
@@ -92,14 +109,12 @@ def _working(run: Evidence) -> int:
     return run.end - run.lead_in
 
 
-def _scale_model(run: Evidence) -> tuple[Program, Chip]:
+def _scale_model(run: Evidence, cores: int, each: int) -> tuple[Program, Chip]:
     """The start of the first few cores' work, on a chip with their share of the memory system.
 
     A stream can be cut anywhere, since a wait only pairs with a set that comes before it.
     """
     chip, streams = run.chip, run.program.streams
-    cores = min(run.cores, MODEL_CORES)
-    each = MODEL_INSTRUCTIONS // cores
     waves = max(each // max(len(run.stream), 1), 1)
     starts = [stream.select(slice(each)) for stream in streams[: waves * cores]]
     program = _without_unused_ops(replace(run.program, streams=starts))

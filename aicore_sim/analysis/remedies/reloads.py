@@ -1,16 +1,20 @@
 """`repeated-load`: a core reads the same bytes of GM again and again, and has room to keep them."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.analysis.kinds import is_cube_core
 from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed, moved, size
 from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.rewriting import ops_of, with_own_flags
 from aicore_sim.analysis.remedies.traffic import GmCopy, Traffic
-from aicore_sim.program.access import merge_intervals
-from aicore_sim.program.op import Routine
+from aicore_sim.program.access import Access, merge_intervals
+from aicore_sim.program.op import Action, Cost, Kind, Op, Routine, VectorWork
 from aicore_sim.program.stream import Program
 from aicore_sim.report.advice import Advice
 
@@ -41,9 +45,12 @@ def repeated_load(run: Evidence) -> Advice | None:
     floors = (run.floor(pipe) for pipe in run.local_pipes)
     if not kept or not run.worth(run.launch_wide(run.core.cycles - max(floors, default=0))):
         return None
-    spaces, kind = {copy.gm.space for copy in kept}, run.core.kind
+    spaces = {copy.gm.space for copy in kept}
+    casts = _casts(run, spaces)
     fix = f"load each part once and keep it until its last use: {listed(needs)}, which fits"
-    if any(pipe.unit == "matrix" for pipe in run.pipes.values()):
+    if casts:
+        fix += "; convert it only once, too"
+    if is_cube_core(run.timeline, run.block):
         fix += ". In a Matmul tiling, depthA1 and depthB1 count the base blocks that L1 keeps"
         if Routine.MATMUL_MESSAGE in run.routines:
             fix += ", and IBShare lets both vector cores use one copy"
@@ -56,8 +63,13 @@ def repeated_load(run: Evidence) -> Advice | None:
         "repeated-load",
         f"a core reads the same bytes of {listed(reads)} from GM",
         fix,
-        ((copy.op.where, note) for copy, note in zip(kept, repeats, strict=True)),
-        saved_by(run, lambda program, chip: (_loaded_once(program, kind, spaces), chip), share),
+        [
+            *((copy.op.where, note) for copy, note in zip(kept, repeats, strict=True)),
+            *((op.where, "and converted again") for op in casts),
+        ],
+        saved_by(
+            run, lambda program, chip: (_loaded_once(program, run, spaces, casts), chip), share
+        ),
         "prediction",
     )
 
@@ -101,11 +113,65 @@ def _cost(run: Evidence, rows: Rows) -> float:
     return run.launch_wide(share * duration(spans))
 
 
-def _loaded_once(program: Program, kind: str, regions: Collection[int]) -> Program:
+def _casts(run: Evidence, regions: Collection[int]) -> list[Op]:
+    """Casts of what these regions' loads bring, whose results nothing else overwrites."""
+    landed = [copy.local for copy in run.traffic.copies if copy.gm.space in regions]
+    casts = [
+        op
+        for op, _ in run.every(Kind.VECTOR)
+        if isinstance(op.work, VectorWork) and op.work.cost is Cost.CAST
+        if op.reads and any(_overlap(op.reads[0], each) for each in landed)
+    ]
+    others = [each for op, _ in run.executed if op not in casts for each in op.writes]
+    return [op for op in casts if not any(_overlap(op.writes[0], each) for each in others)]
+
+
+def _overlap(first: Access, second: Access) -> bool:
+    return first.space == second.space and first.base < second.end and second.base < first.end
+
+
+def _loaded_once(
+    program: Program, run: Evidence, regions: Collection[int], casts: list[Op]
+) -> Program:
+    is_vector_core = not is_cube_core(run.timeline, run.block)
+    program = with_own_flags(program) if is_vector_core else program
     traffic, streams = Traffic(program), list(program.streams)
     for block, stream in enumerate(streams):
-        if stream.kind == kind:
+        if stream.kind == run.core.kind:
             stays = np.ones(len(stream), np.bool_)
             stays[traffic.positions[_repeats(traffic, block, regions)]] = False
+            if is_vector_core:
+                stays[_empty_rounds(run, ops_of(program, stream), stays, casts)] = False
             streams[block] = stream.select(stays)
     return replace(program, streams=streams)
+
+
+def _empty_rounds(
+    run: Evidence, ops: list[Op], stays: NDArray[np.bool_], casts: list[Op]
+) -> list[int]:
+    """The queue calls and the casts of each round of a buffer in which nothing is loaded now."""
+    places = Counter[str]()
+    slots = {}
+    for buffer in run.stream.buffers:
+        slots[buffer] = buffer.name, places[buffer.name]
+        places[buffer.name] += 1
+
+    @cache
+    def slot_of(access: Access) -> tuple[str, int] | None:
+        buffer = run.buffer_at(access.space, access.base)
+        return slots[buffer] if buffer else None
+
+    rounds: list[tuple[list[int], list[bool]]] = []
+    current: dict[tuple[str, int] | None, tuple[list[int], list[bool]]] = {}
+    for position, op in enumerate(ops):
+        if op.step and op.step.action is not Action.SETTLE:
+            slot = op.step.queue, op.step.buffer
+            if op.step.action is Action.ALLOC:
+                rounds.append(([], []))
+                current[slot] = rounds[-1]
+            current.get(slot, ([], []))[0].append(position)
+        elif op.kind is Kind.COPY and (found := current.get(slot_of(op.writes[0]))):
+            found[1].append(stays[position])
+        elif op in casts and (found := current.get(slot_of(op.reads[0]))):
+            found[0].append(position)
+    return [n for calls, loads in rounds if loads and not any(loads) for n in calls]

@@ -1,14 +1,12 @@
 """`double-buffer` and `late-prefetch` on a Cube core: its pipes take turns, and could overlap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-import numpy as np
-
 from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
 from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.rewriting import primed
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.op import Flag, Kind, Op, Routine
@@ -78,7 +76,7 @@ def single_buffers(run: Evidence) -> Advice | None:
         fix += f". In a Matmul tiling: {'; '.join(fields)}"
 
     def change(program: Program, chip: Chip) -> tuple[Program, Chip]:
-        program = _a_round_ahead(program, run.core.kind, flags)
+        program = primed(program, run.core.kind, flags)
         return program, _never_full(chip, run.core.kind) if prefetches else chip
 
     marks = [
@@ -94,7 +92,7 @@ def single_buffers(run: Evidence) -> Advice | None:
     )
 
 
-def late_prefetch(run: Evidence) -> Advice | None:
+def late_loads(run: Evidence) -> Advice | None:
     """Scalar stands at a full queue, while a load that it has yet to send could be under way."""
     loaders = [pipe for pipe in run.gm_pipes if run.pipes[pipe].reads_gm]
     late = max(run.waited(pipe, Stall.DISPATCH) for pipe in loaders) - run.lead_in
@@ -174,16 +172,6 @@ def _name(run: Evidence, operand: _Operand) -> str:
     memory = run.chip.arch.memory_name(operand.space)
     gm = operand.op.gm
     return f"{run.program.regions[gm.space].name} in {memory}" if gm else memory
-
-
-def _a_round_ahead(program: Program, kind: str, flags: Collection[Flag]) -> Program:
-    """With one more set of each flag at the start, each wait takes that of the round before."""
-    sets = {op.flag: n for n, op in enumerate(program.ops) if op.kind is Kind.SET_FLAG}
-    added = np.array([sets[flag] for flag in sorted(flags) if flag in sets], np.int32)
-    streams = [
-        stream.behind(added) if stream.kind == kind else stream for stream in program.streams
-    ]
-    return replace(program, streams=streams)
 
 
 def _never_full(chip: Chip, kind: str) -> Chip:

@@ -1,0 +1,123 @@
+"""`slow-reduction`: a reduction takes several cycles a repeat, where Add or Max would take one."""
+
+from collections.abc import Sequence
+
+from aicore_sim.analysis.remedies.evidence import Evidence, listed
+from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.rewriting import SPARE_FLAG_ID, handshake, substituted
+from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.arch.language import REPEAT
+from aicore_sim.program.access import Access, Walk
+from aicore_sim.program.op import Cost, Flag, Kind, Location, Op, VectorWork
+from aicore_sim.report.advice import Advice
+
+_FOLDS = {
+    "ReduceSum": ("Add", Cost.ADD, "WholeReduceSum"),
+    "ReduceMax": ("Max", Cost.SIMPLE, "WholeReduceMax"),
+    "ReduceMin": ("Min", Cost.SIMPLE, "WholeReduceMin"),
+    "WholeReduceSum": ("Add", Cost.ADD, "WholeReduceSum"),
+}
+"""For each call: the one that folds its repeats into one, that one's cost, and the last step."""
+
+
+def slow_reduction(run: Evidence) -> Advice | None:
+    stores = {op.where: op for op, _ in run.executed if _is_store(op)}
+    slow = {
+        op: (work, count * _cycles_saved(run, op.call, work))
+        for op, count in run.every(Kind.VECTOR)
+        if op.call in _FOLDS and isinstance(work := op.work, VectorWork)
+        if _cycles_saved(run, op.call, work) > 0 and _gives_one_value(run, op, work, stores)
+    }
+    if not run.worth(run.launch_wide(sum(saved for _, saved in slow.values())), "prediction"):
+        return None
+    lines = {op.where for op in slow}
+    results = [each for where in lines if where in stores for each in stores[where].writes]
+    to_scalar = Flag(next(iter(slow)).pipe, SCALAR, SPARE_FLAG_ID)
+    own_id = run.chip.arch.kinds[run.core.kind].compiler_event_id
+
+    def swap(op: Op) -> Sequence[Op]:
+        if op in slow:
+            return _folded(run, op, slow[op][0])
+        if op.kind is Kind.SCALAR_ACCESS and _reads_any(op, results):
+            return [*handshake(to_scalar, op.where), op]
+        # The call's own last step goes: Scalar's store of the result, and the flags round it.
+        is_own_flag = op.flag and op.flag.id == own_id and not op.automatic
+        return [] if op.where in lines and (is_own_flag or _is_store(op)) else [op]
+
+    heaviest = sorted(slow, key=lambda op: -slow[op][1])
+    work = slow[heaviest[0]][0]
+    folds, _, lasts = zip(*(_FOLDS[op.call] for op in heaviest), strict=True)
+    fix = (
+        f"fold the data into {REPEAT // work.width} elements with {listed(folds)}, whose "
+        f"destination has a repeat stride of 0, and give those to {listed(lasts)}"
+    )
+    if "Add" in folds:
+        fix += "; the sum may round differently"
+    return run.advice(
+        "slow-reduction",
+        f"{listed(op.call for op in heaviest)} would be quicker on one repeat: each takes "
+        f"{_rate(run, work.cost, work):g} cycles, against "
+        f"{_rate(run, _FOLDS[heaviest[0].call][1], work):g} for {folds[0]}",
+        fix,
+        {op.where: f"{slow[op][0].repeats} repeats" for op in reversed(heaviest)}.items(),
+        saved_by(
+            run,
+            lambda program, chip: (substituted(program, run.core.kind, swap), chip),
+            lambda each: each.times(slow.__contains__),
+        ),
+        "prediction",
+    )
+
+
+def _rate(run: Evidence, cost: Cost, work: VectorWork) -> float:
+    rates = getattr(run.chip.vector, cost)
+    return float(rates.repeat16 if work.width <= 2 else rates.repeat32)
+
+
+def _cycles_saved(run: Evidence, call: str, work: VectorWork) -> float:
+    """Roughly, for one instruction. The fold has two more start-ups."""
+    if work.cost is not Cost.WHOLE_REDUCE:
+        return 0.0
+    quicker = _rate(run, work.cost, work) - _rate(run, _FOLDS[call][1], work)
+    return work.repeats * quicker - 2 * run.chip.vector.add.start
+
+
+def _gives_one_value(run: Evidence, op: Op, work: VectorWork, stores: dict[Location, Op]) -> bool:
+    """Not if each repeat's result is wanted, or the index of an extreme."""
+    if store := stores.get(op.where):
+        return store.writes[0].nbytes == work.width
+    sums = [(each.base, each.nbytes) for each in op.writes]
+    return op.call == "WholeReduceSum" and any(
+        other.call == op.call
+        and other.writes[0].nbytes == work.width
+        and [(each.base, each.nbytes) for each in other.reads] == sums
+        for other, _ in run.every(Kind.VECTOR)
+        if other.writes
+    )
+
+
+def _is_store(op: Op) -> bool:
+    return op.kind is Kind.SCALAR_ACCESS and op.call in _FOLDS
+
+
+def _reads_any(op: Op, results: list[Access]) -> bool:
+    return any(
+        read.space == each.space and read.base <= each.base < read.end
+        for read in op.reads
+        for each in results
+    )
+
+
+def _folded(run: Evidence, op: Op, work: VectorWork) -> list[Op]:
+    """Fill one repeat, and fold the others into it. A reduction in passes keeps its last."""
+    name, cost, last = _FOLDS[op.call]
+    address = run.stream.bytes_used(op.reads[0].space)
+    once, again = Walk(address), Walk(address, repeat_stride=0)
+    barrier = Op(Kind.BARRIER, op.pipe, "PipeBarrier", op.where, automatic=True)
+    fill = VectorWork(Cost.SIMPLE, work.width, 1, (), once, counted=True)
+    fold = VectorWork(cost, work.width, work.repeats, (*work.sources, again), again)
+    ops = [op._replace(call="Duplicate", work=fill), barrier, op._replace(call=name, work=fold)]
+    if not op.writes:
+        rest = VectorWork(work.cost, work.width, 1, (once,), None)
+        ops += [barrier, op._replace(call=last, work=rest)]
+    return ops

@@ -113,11 +113,9 @@ def _costs(run: Evidence) -> Counter[Line]:
         if not is_atomic or source in run.local_pipes:
             drain = run.chip.vector.add.start if op.kind is Kind.BARRIER else 0
             costs[line] += round(count * (run.chip.scalar.dispatch_cycles + drain))
-    if costs:
-        by_place = {line[0]: line for line in costs}
-        for where, cycles in run.stalls_by_line(Stall.FLAG, Stall.BARRIER).items():
-            if where in by_place:
-                costs[by_place[where]] += cycles
+    stalls = run.stalls_by_line(Stall.FLAG, Stall.BARRIER) if costs else Counter()
+    for line in costs:
+        costs[line] += stalls[line[0]]
     return costs
 
 

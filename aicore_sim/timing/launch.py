@@ -22,12 +22,21 @@ from aicore_sim.timing.units import UNITS, cost_of
 from aicore_sim.timing.units.scalar import run_scalar
 
 
-def time_program(program: Program, chip: Chip, *, l2: L2State = "cold") -> Timeline:
-    """Replay `program` on `chip`. `l2` is the state in which it finds L2."""
-    return Replay(Environment(), program, chip, l2=l2).run()
+def time_program(
+    program: Program, chip: Chip, *, l2: L2State = "cold", tables: bool = True
+) -> Timeline:
+    """Replay `program` on `chip`. `l2` is the state in which it finds L2.
+
+    Without `tables` the Timeline has the launch's time and no cores, and takes less memory.
+    """
+    replay = Replay(Environment(), program, chip, l2=l2)
+    replay.tabulates = tables
+    return replay.run()
 
 
 class Replay:
+    tabulates = True
+
     def __init__(self, env: Environment, program: Program, chip: Chip, *, l2: L2State) -> None:
         self._env, self._program, self._chip = env, program, chip
         longest = max(map(len, program.streams), default=0)
@@ -88,7 +97,8 @@ class Replay:
                     self._env.process(UNITS[self._chip.arch.pipes[pipe].unit](core, pipe).run())
             yield from run_scalar(core, self._chip.scalar.start_cycles + fetch)
             yield self._device.clock.turn(trace.end, trace.index, trace.schedule.end)
-            self._tabulator.add(trace)
+            if self.tabulates:
+                self._tabulator.add(trace)
 
             if finished == len(dealt):
                 dealt.append(next(self._waiting))

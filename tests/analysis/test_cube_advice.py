@@ -114,9 +114,9 @@ def test_a_mixed_product_gains_no_more_than_its_bound():
 def test_a_long_launch_is_predicted_from_a_small_part_of_it(monkeypatch):
     timed = []
 
-    def counting(program, chip, l2):
+    def counting(program, chip, **options):
         timed.append(len(program))
-        return time_program(program, chip, l2=l2)
+        return time_program(program, chip, **options)
 
     monkeypatch.setattr(prediction, "time_program", counting)
     result = bundled(**LARGE | {"k": 4000, "tile_m": 64, "l0_buffers": 1})

@@ -46,7 +46,7 @@ def saved_by(run: Evidence, change: Change, fault: Fault, tiles: int = MODEL_TIL
             saved = _saved_on_a_few_cores(run, change, fault, tiles)
         if saved is not None:
             return saved
-    timeline = time_program(*change(run.program, run.chip), l2=run.l2)
+    timeline = time_program(*change(run.program, run.chip), l2=run.l2, tables=False)
     return (run.timeline.task_us - timeline.task_us) * run.chip.clock_mhz
 
 

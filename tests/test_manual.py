@@ -1,6 +1,7 @@
 """The manual's examples run, its links lead somewhere, and it describes all of the product."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 README = ROOT / "README.md"
+READMES = [README, ROOT / "README.zh-CN.md"]
 
 
 def blocks(page, language):
@@ -31,13 +33,18 @@ def links(page):
         yield (page.parent / path).resolve() if path else page, anchor
 
 
+def tasks(page):
+    """The commands in a README's table."""
+    return re.findall(r"\| `aicore-sim (.*?)` \|", prose(page))
+
+
 def keys(value):
     if isinstance(value, dict):
         return set(value).union(*map(keys, value.values()))
     return set().union(*map(keys, value)) if isinstance(value, list) else set()
 
 
-@pytest.mark.parametrize("page", [README, *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*READMES, *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     broken = [
         (path, anchor)
@@ -51,11 +58,22 @@ def test_the_readme_lists_every_page():
     assert {page.resolve() for page in DOCS.glob("*.md")} <= {path for path, _ in links(README)}
 
 
-def test_the_readme_shows_real_output(cli):
-    (block,) = blocks(README, "console")
+@pytest.mark.parametrize("page", READMES, ids=lambda page: page.name)
+def test_the_readme_shows_real_output(cli, page):
+    (block,) = blocks(page, "console")
     command, *shown = (line for line in block.splitlines() if line != "...")
     printed = cli(command.removeprefix("$ aicore-sim ")).out.splitlines()
     assert [line for line in printed if line in shown] == shown
+
+
+@pytest.mark.parametrize("command", sorted({each for page in READMES for each in tasks(page)}))
+def test_the_readmes_tasks_run(cli, command):
+    assert cli("", *shlex.split(command)).status == 0
+
+
+def test_both_readmes_install_alike():
+    english, chinese = (blocks(page, "sh") for page in READMES)
+    assert chinese == english
 
 
 def test_the_first_kernel():

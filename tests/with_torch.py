@@ -128,6 +128,11 @@ def test_a_case_in_torch():
         return aicore_sim.Case(copy, {"x": x}, {"z": z}, {"count": 64}, torch.nn.Identity())
 
     assert aicore_sim.compare(case).results[0].comparisons[0].exact
+    x = torch.ones(64, dtype=torch.bfloat16)
+    sweep = aicore_sim.compare(
+        case, against=lambda: case(), inputs={"x": x}, reference=lambda x: x.float().abs(), jobs=2
+    )
+    assert [run.comparisons[0].exact for run in sweep.results] == [True, True]
 
 
 @pytest.mark.parametrize(

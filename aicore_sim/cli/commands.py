@@ -15,7 +15,7 @@ from aicore_sim.base.output_file import replacing
 from aicore_sim.cli import files, options, report
 from aicore_sim.cli.strict import judge, with_warnings_failed
 from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
-from aicore_sim.studies.sweep import Point, Sweep, run_points
+from aicore_sim.studies.sweep import Point, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
 from aicore_sim.views.result import Result
@@ -167,6 +167,7 @@ def compare(
         list[str] | None,
         Option("--output", metavar="NAME=TYPE[SHAPE]", help="State an output's type and shape."),
     ] = None,
+    against: options.Against = None,
     panel: options.Panel = None,
     edge_shapes: options.EdgeShapes = False,
     strict: options.Strict = False,
@@ -183,7 +184,8 @@ def compare(
     -p, --input, --attr, --chip and --cores take lists, as in -p buffers=1,2,3, and override a
     sweep file's.
     """
-    from aicore_sim.studies.sweep.file import find_sweep, load_sweep
+    from aicore_sim.studies.sweep.file import open_sweep
+    from aicore_sim.studies.sweep.versions import find_versions
     from aicore_sim.views.comparison import comparison_csv
 
     fixed = replace(common, chip=None, cores=None, params=None, inputs=None, attributes=None)
@@ -195,11 +197,11 @@ def compare(
     }
     if panel and set(formats.values()).isdisjoint(files.FIGURE_FORMATS):
         raise UsageError("--panel needs a figure to draw, as in -o rows.png")
-    files.check_destinations(targets, bindings, *formats, common.trace, common.save, common.html)
+    sources = [*targets, *(against or ())]
+    files.check_destinations(sources, bindings, *formats, common.trace, common.save, common.html)
     files.check_folder(common.msprof)
 
-    sweep_file = find_sweep(targets[0]) if len(targets) == 1 else None
-    sweep = load_sweep(sweep_file) if sweep_file else Sweep(find_target(targets))
+    sweep = open_sweep(targets)
     inputs = {
         name: [TensorSource.parse(text) for text in texts]
         for name, texts in options.lists("--input", common.inputs).items()
@@ -215,6 +217,7 @@ def compare(
         chips=options.split_list("--chip", common.chip) or sweep.chips,
         cores=counts or sweep.cores,
         l2=None if common.l2 else sweep.l2,
+        against=find_versions(against) if against else sweep.against,
     )
     points = sweep.points(bindings, settings)
     with report.stdout_reserved(common.as_json):

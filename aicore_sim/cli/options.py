@@ -40,6 +40,14 @@ Strict = Annotated[bool, _option("--strict", help="Fail on any warning that is n
 EdgeShapes = Annotated[
     bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")
 ]
+Against = Annotated[
+    list[str] | None,
+    _option(
+        "--against",
+        metavar="TARGET",
+        help="Another version of the kernel, or a quoted pattern of them; repeatable.",
+    ),
+]
 Panel = Annotated[
     Literal["timelines", "heatmap", "pareto"] | None,
     _option("--panel", help="Draw this panel alone, not all that apply."),

@@ -39,12 +39,9 @@ def json_report(
 
 
 def comparison_report(ok: bool, rows: Sequence[Result], best: int | None, **more: Any) -> str:
-    from aicore_sim.views.json import run_entry
-    from aicore_sim.views.standings import standings
+    from aicore_sim.views.comparison import row_entries
 
-    places = zip(rows, standings(rows, best), strict=True)
-    runs = [run_entry(row) | place._asdict() for row, place in places]
-    return json_report(ok, runs=runs, best=best, **more)
+    return json_report(ok, runs=row_entries(rows, best), best=best, **more)
 
 
 def comparison_figure(rows: Sequence[Result], best: int | None, panel: str | None) -> "Figure":
@@ -104,7 +101,12 @@ def print_rows(rows: Sequence[Result], best: int | None) -> None:
 
     print_comparison(rows, best, console())
     # The table has room only for a rule's name, which says too little of a row that never ran.
-    reasons = (finding.message for row in rows if not row.cycles for finding in row.findings)
+    reasons = (
+        finding.message if row.baseline is None else f"{row.target}: {finding.message}"
+        for row in rows
+        if not row.cycles
+        for finding in row.findings
+    )
     for reason in dict.fromkeys(reasons):
         print_note(reason)
 

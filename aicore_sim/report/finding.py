@@ -34,6 +34,8 @@ RULES: dict[str, Severity] = {
     "device-compile": "warning",
 }
 """Every rule, with its usual severity."""
+NOT_BUILT = "does-not-build"
+"""Stands for a rule in a comparison of versions, where a compiler's error is only one row's."""
 
 
 class Mark(NamedTuple):

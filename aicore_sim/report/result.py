@@ -114,6 +114,12 @@ class RunRecord:
     """For an estimate. The timeline and the findings are then those of the sample."""
     assumptions: list[str] = field(default_factory=list)
     """What stood in for values that the run did not have."""
+    target: str | None = None
+    """In a comparison: the row's target, as the user wrote it."""
+    baseline: int | None = None
+    """For another version than the first: the index of the first one's row."""
+    judged_by: str | None = None
+    """For such a version: what its values were checked against."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}

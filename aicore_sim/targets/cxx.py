@@ -183,6 +183,8 @@ def _argument(parameter: Parameter, bindings: Bindings, settings: Settings) -> A
             f"--output {name}=FILE, --expect {name}=FILE or --reference"
         )
     if name not in bindings.params:
+        if name in bindings.scalars:
+            return bindings.scalars[name]
         raise UsageError(f"nothing gives the {parameter.type} {name}; use -p {name}=VALUE")
     value = guess_value(bindings.params[name])
     if isinstance(value, str):

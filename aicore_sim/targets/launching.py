@@ -90,4 +90,4 @@ def outcome_of(
 ) -> Outcome:
     saved = [name for name, sink in bindings.outputs.items() if sink.path]
     tensors = {name: launch.arguments[name] for name in saved}
-    return Outcome([result], tensors=tensors, layouts=dict(layouts))
+    return Outcome([result], tensors=tensors, layouts=dict(layouts), launch=launch)

@@ -11,6 +11,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.cxx.build.library import Sources, build_kernels
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry
 from aicore_sim.targets.operators.loaded import LoadedOperator
+from aicore_sim.targets.parameters import cxx_literal
 
 PathLike = str | os.PathLike[str]
 
@@ -37,8 +38,8 @@ def load(
     sources = Sources(
         paths,
         tuple(Path(folder).absolute() for folder in includes),
-        {name: _literal(value) for name, value in (defines or {}).items()},
-        {name: _literal(value) for name, value in (params or {}).items()},
+        {name: cxx_literal(value) for name, value in (defines or {}).items()},
+        {name: cxx_literal(value) for name, value in (params or {}).items()},
         entry if entry and "<" in entry else None,
     )
     if len(paths) == 1 and paths[0].is_dir():
@@ -46,7 +47,3 @@ def load(
     library = build_kernels(sources, load_architecture())
     library.require_known(sources.overrides)
     return CxxKernel(library, choose_entry(library, entry))
-
-
-def _literal(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -54,6 +54,10 @@ def plain(value: Any) -> Any:
     return getattr(value, "__name__", str(value))
 
 
+def cxx_literal(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def guess_value(text: str) -> Any:
     """A number or a truth value where the text is one, for a parameter of no known type."""
     for kind in (int, float, bool):

@@ -25,7 +25,7 @@ from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
 from aicore_sim.targets.python_source import loaded, report_crash
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout, TensorSource, native_copy
+from aicore_sim.targets.tensors import Layout, TensorSource, leading_input, native_copy
 
 _WORTH_A_REHEARSAL = 64 << 20
 """Bytes of output from which making the tensors takes longer than trying the kernel's pace."""
@@ -77,6 +77,7 @@ class PythonCase:
         outcome.tensors = {
             name: each.reshape(shapes[name]) for name, each in outcome.tensors.items()
         }
+        outcome.inputs = {name: TensorSource.of(name, each) for name, each in case.inputs.items()}
         return outcome
 
     def is_program(self, bindings: Bindings) -> bool:
@@ -92,7 +93,8 @@ class PythonCase:
                 case, params = self._describe(function, bindings.params)
                 _require(bindings.inputs, _layouts(case), "input")
                 given = [each for each in bindings.inputs if each in case.inputs]
-                name = next(iter(given or case.inputs), "")
+                layouts = {each: _layouts(case)[each] for each in (*given, *case.inputs)}
+                name = leading_input(layouts) if layouts else ""
                 followers = self._followers(function, bindings.params, params, name)
         except UsageError as error:
             if isinstance(error, RefusedError):
@@ -105,7 +107,7 @@ class PythonCase:
                 f"--edge-shapes finds no parameter of {self.name} that sets its first input's "
                 "shape; name one, as in --input x=float16[2048] -p length=x.size"
             )
-        inputs = {name: TensorSource(None, *_layouts(case)[name]), **bindings.inputs}
+        inputs = {name: TensorSource(None, *layouts[name]), **bindings.inputs}
         return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
 
     def check_values(self, values: Iterable[Mapping[str, str]], settings: Settings) -> None:
@@ -139,7 +141,7 @@ class PythonCase:
                     for axis, pair in enumerate(pairs):
                         if pair == (value, 2 * value):
                             followers[key] = f"{name}.shape[{axis}]"
-        return followers if len(set(followers.values())) == len(before) else {}
+        return followers
 
     def _describe(self, function: Any, given: Mapping[str, str]) -> tuple[Case, dict[str, Any]]:
         """Call `case`; also give the parameters' values for the report."""
@@ -210,6 +212,8 @@ class PythonCase:
             bindings=bindings,
             settings=settings,
         )
+        if not bindings.case_tolerances:
+            case = replace(case, rtol=None, atol=None)
         return replace(
             launch,
             cores=case.cores,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
+from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensor_files import is_typed
@@ -17,6 +18,10 @@ from aicore_sim.targets.tensors import Layout, TensorSource, stated_by
 from aicore_sim.views.result import Result
 
 _FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
+
+
+def _followers(texts: Mapping[str, str]) -> dict[str, re.Match[str]]:
+    return {name: match for name, text in texts.items() if (match := _FOLLOWER.fullmatch(text))}
 
 
 @dataclass(frozen=True)
@@ -41,17 +46,27 @@ class Bindings:
     reference: Reference | None = None
     operators: tuple[Path, ...] = ()
     """The folders of those that a C++ program calls."""
+    scalars: Mapping[str, Any] = field(default_factory=dict)
+    """Another version's arguments, for those of a C++ entry that `params` leaves out."""
+    case_tolerances: bool = True
+    """A `case` may set the tolerances that are None here."""
 
     @property
     def followers(self) -> dict[str, re.Match[str]]:
         """The parameters that are given as `x.size`, `x.shape[1]` or `x.dtype`."""
-        matches = {name: _FOLLOWER.fullmatch(text) for name, text in self.params.items()}
-        return {name: match for name, match in matches.items() if match}
+        return _followers(self.params)
 
     def resolved(self) -> Self:
-        """With the value of each parameter that follows an input."""
+        """With the value of each parameter and attribute that follows an input."""
         values = {name: self._follow(match) for name, match in self.followers.items()}
-        return replace(self, params={**self.params, **values})
+        attributes = {
+            name: self._follow(match)
+            for name, match in _followers(self.attributes).items()
+            if match["input"] in self.inputs  # otherwise it is a string's own text
+        }
+        return replace(
+            self, params={**self.params, **values}, attributes={**self.attributes, **attributes}
+        )
 
     def _follow(self, match: re.Match[str]) -> str:
         name, source = match["input"], self.inputs.get(match["input"], TensorSource())
@@ -94,6 +109,10 @@ class Outcome:
     """The types and shapes of the tensors."""
     refused: bool = False
     """An operator's host side declined these inputs, so nothing was launched."""
+    launch: Launch | None = None
+    """With its arguments as the kernel left them. A program's launches are not kept."""
+    inputs: dict[str, TensorSource] = field(default_factory=dict)
+    """Those that a `case` declares, in the form in which another version can be given them."""
 
     @property
     def ok(self) -> bool:

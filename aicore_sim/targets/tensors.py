@@ -3,6 +3,7 @@
 import math
 import re
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
@@ -33,6 +34,10 @@ _PATH = rf"(?P<path>.+(?:{'|'.join(map(re.escape, SUFFIXES))}))"
 _FILE = re.compile(rf"{_PATH}(?:#(?P<key>[^:]+))?(?::{_TYPE_AND_SHAPE})?", re.IGNORECASE)
 _ZEROS = re.compile(rf"zeros(?::{_TYPE_AND_SHAPE})?")
 _RANDOM = re.compile(_TYPE_AND_SHAPE)
+
+
+class MisfitError(UsageError):
+    """A tensor is not of the type or size that the kernel declares."""
 
 
 class Layout(NamedTuple):
@@ -80,8 +85,10 @@ class TensorSource:
     """Data that Python code has given, in place of a file."""
 
     @classmethod
-    def holding(cls, name: str, array: NDArray[Any], key: str | None = None) -> Self:
-        return cls(None, *Layout.of(name, array), key=key, array=array)
+    def of(cls, name: str, tensor: TensorSpec | NDArray[Any]) -> Self:
+        """The data of an array or a torch tensor, or random data for a TensorSpec."""
+        array = None if isinstance(tensor, TensorSpec) else as_arrays(tensor)
+        return cls(None, *Layout.of(name, tensor), array=array)
 
     @classmethod
     def parse(cls, text: str, folder: Path = Path()) -> Self:
@@ -151,7 +158,11 @@ class TensorSource:
 
     def input_for(self, name: str, declared: Layout, settings: Settings) -> NDArray[Any]:
         """As `read`, except that an estimate does not fill a large tensor that no file gives."""
-        if settings.estimate and self.path is None and declared.nbytes > _LARGEST_FILLED:
+        if (
+            settings.estimate
+            and (self.is_random or self.zeros)
+            and declared.nbytes > _LARGEST_FILLED
+        ):
             self.layout(name, declared)
             return np.zeros(declared.shape, declared.dtype.numpy).view(Blank)
         return self.read(name, declared, settings.seed)
@@ -171,6 +182,13 @@ class TensorSource:
             return _read_raw(name, self.path, declared).reshape(declared.shape)
         except OSError as error:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from None
+
+
+def leading_input(layouts: Mapping[str, Layout]) -> str:
+    """The one whose shape --edge-shapes varies: the first, or a later one that it broadcasts to."""
+    first = next(iter(layouts.values())).shape
+    ranks = {k: len(v.shape) for k, v in layouts.items() if v.shape[-len(first) :] == first}
+    return max(ranks, key=ranks.__getitem__, default=next(iter(layouts)))
 
 
 def stated_by(name: str, *sources: TensorSource | None) -> TensorSource:
@@ -266,6 +284,6 @@ def _spell(dtype: str, shape: tuple[int, ...]) -> str:
 
 
 def _misfit(name: str, declared: Layout, reason: str) -> UsageError:
-    return UsageError(
+    return MisfitError(
         f"the kernel's {name} is {declared}, but {reason}; -p sets the kernel's parameters"
     )

@@ -4,7 +4,7 @@ import csv
 import io
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -12,7 +12,8 @@ from rich.console import Console
 from aicore_sim.analysis.kinds import is_mixed, slowest_by_kind
 from aicore_sim.report.result import RunRecord
 from aicore_sim.report.uncertainty import TIE_MARGIN
-from aicore_sim.views.json import plain
+from aicore_sim.views.changes import print_changes, version_keys
+from aicore_sim.views.json import plain, run_entry
 from aicore_sim.views.standings import Standing, speedups, standings, verdicts
 from aicore_sim.views.text import microseconds, say
 from aicore_sim.views.usage import core_usage, shown_memories
@@ -116,6 +117,16 @@ def print_comparison(results: Sequence[RunRecord], best: int | None, console: Co
         say(console, (RANGES, "dim"))
         say(console, (BASELINE, "dim"))
         say(console, ("Percentages are the busy shares of the slowest core's pipes.", "dim"))
+    print_changes(results, console)
+
+
+def row_entries(results: Sequence[RunRecord], best: int | None) -> list[dict[str, Any]]:
+    """The "runs" of a comparison's JSON."""
+    places = standings(results, best) if results else []
+    return [
+        run_entry(row) | place._asdict() | version_keys(results, row)
+        for row, place in zip(results, places, strict=True)
+    ]
 
 
 def comparison_csv(results: Sequence[RunRecord], best: int | None) -> str:

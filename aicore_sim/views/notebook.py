@@ -1,12 +1,14 @@
 """Results as HTML, which a notebook shows. It sets no text colour, so that dark themes work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from html import escape
 from io import StringIO
 
 from rich.console import Console
 
 from aicore_sim.report.result import RunRecord
+from aicore_sim.views.changes import print_changes
 from aicore_sim.views.comparison import (
     BASELINE,
     RANGES,
@@ -28,10 +30,14 @@ LEFT = ' style="text-align:left"'
 
 def run_html(result: RunRecord) -> str:
     """The report of `aicore-sim run`."""
-    text = StringIO()
-    print_run(result, Console(file=text, width=100, color_system=None, force_jupyter=False))
-    style = "white-space:pre-wrap;line-height:1.25"
-    return f'<pre {LITERAL} style="{style}">{escape(text.getvalue())}</pre>'
+    return _as_printed(partial(print_run, result))
+
+
+def _as_printed(show: Callable[[Console], None]) -> str:
+    out = StringIO()
+    show(Console(file=out, width=100, color_system=None, force_jupyter=False))
+    style, text = "white-space:pre-wrap;line-height:1.25", escape(out.getvalue())
+    return f'<pre {LITERAL} style="{style}">{text}</pre>' if text else ""
 
 
 def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
@@ -60,7 +66,8 @@ def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
     return (
         f"<div {LITERAL}><p><b>{_text(assignments(shared))}</b></p>"
         f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
-        f"<p>{no_best(results) if best is None else note}</p></div>"
+        f"<p>{no_best(results) if best is None else note}</p>"
+        f"{_as_printed(partial(print_changes, results))}</div>"
     )
 
 

@@ -235,7 +235,8 @@ def _no_effects(results: Sequence[RunRecord], profiles: dict[int, Profile]) -> d
             rest = tuple(str(value) for name, value in varying[index].items() if name not in names)
             twin, latest[rest] = latest.get(rest, index), index
             old, new = (assignments({n: varying[i][n] for n in names}) for i in (twin, index))
-            if old != new and _alike(profiles[twin].task_us, own.task_us):
+            comparable = old != new and results[twin].target == results[index].target
+            if comparable and _alike(profiles[twin].task_us, own.task_us):
                 reason = _why_not(profiles[twin], own)
                 notes.setdefault(index, f"{new} changes nothing from {old}: {reason}")
     return notes

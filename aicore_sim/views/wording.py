@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.program.timeline import Timeline
-from aicore_sim.report.finding import Finding
+from aicore_sim.report.finding import NOT_BUILT, Finding
 from aicore_sim.report.result import MemoryUse, RunRecord
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
@@ -86,7 +86,7 @@ def failure(result: RunRecord) -> str:
     rule = first_error(result).rule
     if rule == "ub-overflow":
         return f"does not fit {(overfull(result) or result.memories[0]).name}"
-    return "wrong values" if rule == "mismatch" else rule
+    return {"mismatch": "wrong values", NOT_BUILT: "does not build"}.get(rule, rule)
 
 
 def overfull(result: RunRecord) -> MemoryUse | None:
@@ -97,17 +97,31 @@ def configurations(
     results: Sequence[RunRecord],
 ) -> tuple[dict[str, object], list[dict[str, object]]]:
     """The settings that all the runs share, and those that set each one apart."""
-    rows = [
-        {"kernel": result.kernel, "chip": result.chip, "cores": result.cores}
-        | {parameter_column(name): value for name, value in result.params.items()}
-        for result in results
-    ]
+    versions = len({result.target for result in results}) > 1
+    rows = [_settings(result, versions) for result in results]
     names = dict.fromkeys(name for row in rows for name in row)
-    varying = [name for name in names if len({str(row.get(name, "")) for row in rows}) > 1]
-    shared = {name: rows[0].get(name, "") for name in names if name not in varying}
+    if versions:
+        # A parameter that only some versions have is no difference in how they were run. One that
+        # never ran has neither its cores nor its defaults.
+        rows = [
+            {name: value for name, value in row.items() if result.task_us or name != "cores"}
+            for row, result in zip(rows, results, strict=True)
+        ]
+        values = {name: {str(row[name]) for row in rows if name in row} for name in names}
+    else:
+        values = {name: {str(row.get(name, "")) for row in rows} for name in names}
+    varying = [name for name in names if len(values[name]) > 1]
+    ran = [row for row, result in zip(rows, results, strict=True) if result.task_us] or rows
+    shared = {
+        name: ran[0].get(name, "")
+        for name in names
+        if name not in varying and (not versions or all(name in row for row in ran))
+    }
     return shared, [{name: row.get(name, "") for name in varying} for row in rows]
 
 
-def parameter_column(name: str) -> str:
+def _settings(result: RunRecord, versions: bool) -> dict[str, object]:
     """A kernel's parameter may be named like a setting of the launch, and must not hide it."""
-    return f"param.{name}" if name in ("kernel", "chip", "cores") else name
+    own: dict[str, object] = {"target": result.target} if versions else {"kernel": result.kernel}
+    own |= {"chip": result.chip, "cores": result.cores}
+    return own | {f"param.{k}" if k in own else k: v for k, v in result.params.items()}

@@ -9,6 +9,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim.base import bundled
+from aicore_sim.studies.edges.axes import followed
 
 REFERENCES = """\
 import numpy as np
@@ -156,5 +157,64 @@ def test_edge_shapes_suit_a_run():
         asc.TPipe().init_buffer(asc.TQue(asc.TPosition.VECIN, 1), 2, 512)
 
     shapes = aicore_sim.edge_shapes((8, 64), np.float16, aicore_sim.simulate(kernel, cores=4))
-    assert shapes == [(1, n) for n in (1, 3, 15, 16, 17, 1023, 1025, 1040, 3072, 3089)]
+    one_row = [(1, n) for n in (1, 3, 15, 16, 17, 64, 1023, 1025, 1040, 3072, 3089)]
+    several = [(3, 64), (5, 64), (13, 64), (5, 1), (5, 17), (5, 65), (1021, 16)]
+    assert shapes == sorted(one_row + several, key=np.prod)
     assert aicore_sim.edge_shapes(64, "float32")[:4] == [(1,), (7,), (8,), (9,)]
+
+
+@pytest.mark.parametrize(
+    ("old", "other", "new"),
+    [
+        ((4, 8, 64), (64,), (17,)),
+        ((4, 8, 64), (4, 8, 1), (2, 3, 1)),
+        ((4, 8, 64), (1, 8, 64), (1, 3, 17)),
+        ((4, 8, 64), (32,), (6,)),
+        ((4, 8, 64), (2048,), (102,)),
+        ((4, 8, 64), (64, 100), (17, 100)),
+        ((4, 8, 64), (5,), (5,)),
+        ((4, 64, 64), (64,), (17,)),
+        ((4, 64, 64), (4, 64, 1), (2, 3, 1)),
+        ((1, 8, 64), (1,), (1,)),
+    ],
+)
+def test_a_tensor_follows_the_axes_that_it_shares(old, other, new):
+    assert followed(old, (2, 3, 17), other) == new
+
+
+def test_a_case_follows_in_rows_and_columns(cli):
+    np.save("gamma.npy", np.ones(24, np.float32))
+    line = "run rmsnorm -p rows=2 -p columns=24 -p tile=64 --input gamma=gamma.npy --cores 2"
+    tried = verdicts(cli(f"{line} --edge-shapes --json"))
+    assert {(1, 7), (3, 24), (3, 25), (511, 8)} <= tried.keys()
+    assert set(tried.values()) == {"ok"}
+
+
+def test_an_axis_that_nothing_follows_stays(cli):
+    line = "run rmsnorm -p columns=24 --input x=float32[2,24] -p rows=x.shape[0] --cores 2"
+    assert verdicts(cli(f"{line} --edge-shapes --json")) == {(n, 24): "ok" for n in (1, 3, 7)}
+
+
+def test_an_operator_whose_inputs_share_an_axis(cli):
+    """A copy of ScaledAdd that adds y to every row, and forgets the rows beyond the fourth."""
+    shutil.copytree(bundled.KERNELS / "ScaledAdd", "Rows")
+    edits = {
+        "host": {
+            "shape != context->GetInputShape(1)->GetStorageShape()": "shape.GetDim(1) != "
+            "context->GetInputShape(1)->GetStorageShape().GetDim(0) || shape.GetDim(1) > 2048",
+            "set_share(share)": "set_share(share = shape.GetDim(1))",
+            "CeilDivide(length, share), 1)": "std::min<uint64_t>(shape.GetDim(0), 4), 1)",
+        },
+        "kernel": {"y + start": "y"},
+    }
+    for side, changes in edits.items():
+        source = Path(f"Rows/op_{side}/scaled_add.cpp")
+        for old, new in changes.items():
+            source.write_text(source.read_text().replace(old, new))
+    np.save("y.npy", np.arange(64, dtype=np.float32))
+    line = "run Rows --input x=float32[4,64] --input y=y.npy --reference ref.py:scaled"
+    reply = cli(f"{line} --edge-shapes --json")
+    tried = verdicts(reply)
+    assert tried == {shape: "ok" if shape[0] <= 4 else "failed" for shape in tried}
+    assert {(1, 7), (3, 64), (5, 64), (5, 65)} <= tried.keys()
+    assert reply.json["edge_shapes"]["smallest_failure"]["inputs"] == {"x": [5, 1], "y": [1]}

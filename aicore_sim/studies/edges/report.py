@@ -21,18 +21,21 @@ def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:
 
 def print_trials(trials: Sequence[Trial], runs: Sequence[Result], screen: Console) -> None:
     names = [f" ({assignments(each)})" if each else "" for each in configurations(runs)[1]]
-    shape_width = max(len(_spell(trial)) for trial in trials)
+    shape_width = max(len(_spell(trial.shape)) for trial in trials)
     reason_width = max(len(trial.reason) for trial in trials)
     for run, group in groupby(trials, lambda trial: trial.run):
         screen.line()
         say(screen, (f"Edge shapes{names[run]}", "bold"))
         for trial in group:
-            start = f"  {_spell(trial):>{shape_width}}  {trial.reason:{reason_width}}  "
+            start = f"  {_spell(trial.shape):>{shape_width}}  {trial.reason:{reason_width}}  "
             say(screen, start, _verdict(trial))
     screen.line()
     if smallest := smallest_failure(trials):
-        title = f"The smallest shape that fails is {_spell(smallest)}{names[smallest.run]}:"
+        title = f"The smallest shape that fails is {_spell(smallest.shape)}{names[smallest.run]}:"
         say(screen, (title, "bold red"))
+        if set(smallest.inputs.values()) - {smallest.shape}:
+            shapes = (f"{name} is {_spell(shape)}" for name, shape in smallest.inputs.items())
+            say(screen, ", ".join(shapes))
         print_findings(smallest.findings, screen)
     else:
         refused = sum(trial.verdict == "refused" for trial in trials)
@@ -44,8 +47,8 @@ def _entry(trial: Trial) -> dict[str, Any]:
     return trial._asdict() | {"findings": [finding_entry(each) for each in trial.findings]}
 
 
-def _spell(trial: Trial) -> str:
-    return f"[{','.join(map(str, trial.shape))}]"
+def _spell(shape: Sequence[int]) -> str:
+    return f"[{','.join(map(str, shape))}]"
 
 
 def _verdict(trial: Trial) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from distributed import Client, KilledWorker, as_completed, get_worker
 
 from aicore_sim.base.errors import SimError, UsageError
 from aicore_sim.studies.sweep import needs, remote
+from aicore_sim.studies.sweep.grid import source_lines
 from aicore_sim.studies.sweep.job import Job, JobResult, describe_exit
 from aicore_sim.studies.sweep.pickling import pack
 
@@ -44,11 +45,12 @@ def _submit(client: Any, work: Sequence[Job]) -> Iterator[Any]:
         # A task, not scattered data: the scheduler can make it again when its worker dies.
         return client.submit(bytes, _contents(paths), pure=False)
 
-    first = work[0].point
-    sources = needs.source_files(first)
+    versions = {job.point.rank: job.point for job in work}.values()
+    sources = {path for point in versions for path in needs.source_files(point)}
+    imports = list(dict.fromkeys(f for point in versions for f in needs.import_folders(point)))
     folders = {folder for path in sources for folder in path.parents}
-    lines = first.source_lines()
-    surroundings = pickle.dumps(remote.Surroundings(Path.cwd(), needs.import_folders(first), lines))
+    lines = source_lines(versions)
+    surroundings = pickle.dumps(remote.Surroundings(Path.cwd(), imports, lines))
     for index, job in enumerate(work):
         tensors = needs.tensor_files(job.point)
         packed = pack(job, sources | folders | tensors)

@@ -1,6 +1,6 @@
 """Sweeps written down as TOML."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -9,13 +9,14 @@ from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.program.timeline import L2State
 from aicore_sim.studies.sweep import Sweep
-from aicore_sim.targets import find_target
+from aicore_sim.studies.sweep.versions import find_version, find_versions
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.tensors import TensorSource
 
 _KEYS = (
     "format",
     "target",
+    "against",
     "chip",
     "cores",
     "l2",
@@ -46,6 +47,14 @@ def find_sweep(name: str) -> Path | None:
     return path if is_toml else None
 
 
+def open_sweep(names: Sequence[str]) -> Sweep:
+    """A sweep's file or name, or a target with nothing yet to vary."""
+    if len(names) == 1 and (file := find_sweep(names[0])):
+        return load_sweep(file)
+    label, target = find_version(names)
+    return Sweep(target, label=label)
+
+
 def load_sweep(path: Path) -> Sweep:
     table = read_table(path, "sweep")
     try:
@@ -64,8 +73,11 @@ def _sweep(table: Mapping[str, Any], folder: Path) -> Sweep:
     l2 = _text(table["l2"]).lower() if "l2" in table else None
     if l2 is not None and l2 not in get_args(L2State):
         raise UsageError(unknown("L2 state", l2, get_args(L2State)))
+    label, target = find_version(_values(table, "target", str, "a name or path"), folder)
     return Sweep(
-        find_target(_values(table, "target", str, "a name or path"), folder),
+        target,
+        label=label,
+        against=find_versions(_values(table, "against", str, "a name or path"), folder),
         params=_lists(table, "params"),
         variants=[
             {name: _text(value) for name, value in variant.items()}

@@ -3,7 +3,7 @@
 import itertools
 import linecache
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aicore_sim.arch.chip import load_chip
@@ -11,6 +11,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
+from aicore_sim.studies.sweep.versions import Baseline, Version
 from aicore_sim.targets.python_case import CaseFunction
 from aicore_sim.targets.reference import Reference
 from aicore_sim.targets.target import Bindings, Outcome, Target
@@ -27,16 +28,23 @@ class Point:
     target: Target
     bindings: Bindings
     settings: Settings
+    label: str = ""
+    """The target, as the user wrote it."""
+    baseline: Baseline | None = None
+    """The first version, if there are several."""
+    rank: int = 0
+    """Which of them this is. The first one's point comes so many before it."""
 
     def run(self) -> Outcome:
-        return self.target.run(self.bindings, self.settings)
+        if self.baseline is None:
+            return self.target.run(self.bindings, self.settings)
+        if self.rank == 0:
+            return self.baseline.run(self.bindings, self.settings)
+        return self.baseline.run_rival(self.target, self.bindings, self.settings)
 
-    def source_lines(self) -> dict[str, list[str]]:
-        """The text of code that travels as functions, such as a notebook's cells, by file name."""
-        if not isinstance(self.target, CaseFunction):
-            return {}
-        cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
-        return {name: linecache.getlines(name) for name in (*cells, str(self.target.path))}
+    @property
+    def first_target(self) -> Target:
+        return self.baseline.version.target if self.baseline else self.target
 
     def rows(self, outcome: Outcome) -> list[Result]:
         """One for each launch. A fault outside the launches counts against them all."""
@@ -47,12 +55,22 @@ class Point:
         return [
             replace(
                 row,
+                target=self.label or self.target.name,
                 params=inputs | row.params,
                 findings=row.findings + outcome.findings,
                 workload=row.workload._replace(sources=tuple(inputs.values())),
             )
             for row in results
         ]
+
+
+def source_lines(points: Iterable[Point]) -> dict[str, list[str]]:
+    """The text of code that travels as functions, such as a notebook's cells, by file name."""
+    paths = {str(each.target.path) for each in points if isinstance(each.target, CaseFunction)}
+    if not paths:
+        return {}
+    cells = [name for name, entry in linecache.cache.items() if entry[1:2] == (None,)]
+    return {name: linecache.getlines(name) for name in (*cells, *paths)}
 
 
 @dataclass(frozen=True)
@@ -70,6 +88,9 @@ class Sweep:
     attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     reference: Reference | None = None
     l2: L2State | None = None
+    label: str = ""
+    against: Sequence[Version] = ()
+    """Other versions of the target. Each configuration is run with each of them."""
 
     def points(self, bindings: Bindings, settings: Settings) -> list[Point]:
         """The grid. What the sweep does not vary comes from `bindings` and `settings`."""
@@ -85,14 +106,16 @@ class Sweep:
             settings = replace(settings, chip_given=True)
         cores: Sequence[int | None] = self.cores or [settings.cores]
         inputs = self._input_sets()
+        versions = self._versions()
+        baseline = Baseline(versions[0]) if self.against else None
         lists = (*self.params.values(), *self.attributes.values())
-        size = math.prod(map(len, (chips, cores, variants, inputs, *lists)))
+        size = math.prod(map(len, (chips, cores, variants, inputs, versions, *lists)))
         if size > MAX_POINTS:
             raise UsageError(f"the sweep has {size} configurations; the limit is {MAX_POINTS}")
         axes = chips, cores, inputs, _grid(self.attributes), _grid(self.params), variants
         return [
             Point(
-                self.target,
+                target,
                 replace(
                     bindings,
                     params={**bindings.params, **params, **variant},
@@ -101,9 +124,21 @@ class Sweep:
                     reference=bindings.reference or (self.reference if settings.values else None),
                 ),
                 replace(settings, chip=chip, cores=count),
+                label,
+                baseline,
+                rank,
             )
             for chip, count, tensors, attributes, params, variant in itertools.product(*axes)
+            for rank, (label, target) in enumerate(versions)
         ]
+
+    def _versions(self) -> list[Version]:
+        """Each once, since a pattern may match the first too. Functions may share a name."""
+        targets = {self.target: self.label or self.target.name}
+        for label, target in self.against:
+            taken = label in targets.values()
+            targets.setdefault(target, f"{label} ({len(targets) + 1})" if taken else label)
+        return [Version(label, target) for target, label in targets.items()]
 
     def _input_sets(self) -> list[dict[str, TensorSource]]:
         counts = {name: len(each) for name, each in self.inputs.items() if len(each) > 1}

@@ -36,7 +36,7 @@ class Job(NamedTuple):
 
     def run(self) -> JobResult:
         point = self.point
-        if self.later and isinstance(point.target, PythonCase):
+        if self.later and not point.baseline and isinstance(point.target, PythonCase):
             point.target.check_values(self.later, point.settings)
         try:
             outcome = point.run()

@@ -50,9 +50,16 @@ def run_points(
 
     finished = Finished([], [], interruption)
     refusals = []
+    places: dict[int, range] = {}
     for index, (outcome, trials, refusal) in sorted(answers.items()):
-        finished.trials.extend((len(finished.rows), trial) for trial in trials)
-        finished.rows.extend(points[index].rows(outcome))
+        point, start = points[index], len(finished.rows)
+        rows = point.rows(outcome)
+        places[index] = range(start, start + len(rows))
+        # Programs are held against each other launch by launch.
+        for row, place in zip(rows, places.get(index - point.rank, ()), strict=False):
+            row.baseline = place if point.rank else None
+        finished.trials.extend((start, trial) for trial in trials)
+        finished.rows.extend(rows)
         if refusal:
             refusals.append(refusal)
     if refusals and len(refusals) == len(points):

@@ -25,6 +25,7 @@ from typing import NamedTuple
 import cloudpickle
 
 from aicore_sim.cxx.runtime.child import die_with_parent
+from aicore_sim.studies.sweep.grid import source_lines
 from aicore_sim.studies.sweep.job import (
     PATIENCE_SECONDS,
     Job,
@@ -86,7 +87,7 @@ class _Pool:
         self._workers: list[_Worker] = []
         self._running: dict[_Worker, int] = {}
         """The index of each busy worker's job."""
-        self._setup = _Setup(work, work[first].point.source_lines(), scratch)
+        self._setup = _Setup(work, source_lines(job.point for job in work), scratch)
         if fork:
             self._context = multiprocessing.get_context("fork")
         else:

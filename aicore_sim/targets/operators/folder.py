@@ -119,8 +119,8 @@ class OperatorFolder:
                 ) from None
             raise
         result = operator.run(node, launch, settings)
-        outcome = outcome_of(result, launch, layouts, bindings)
-        return replace(outcome, tensors=trimmed(node, outcome.tensors))
+        launch = replace(launch, arguments=trimmed(node, launch.arguments))
+        return outcome_of(result, launch, layouts, bindings)
 
 
 def _owner(name: str) -> str:

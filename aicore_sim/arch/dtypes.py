@@ -63,6 +63,8 @@ float32 = DataType("float32", 32)
 float64 = DataType("float64", 64)
 complex64 = DataType("complex64", 64)
 """Only tensors in GM have it. A kernel works on their floats."""
+BIT = DataType("bit", 1)
+"""No tensor has it. It is what Compare makes and Select takes, as the debugger shows them."""
 
 _BY_NAME = {
     dtype.name: dtype

@@ -28,6 +28,8 @@ def combine(
     """What an atomic copy of `data` leaves in GM."""
     operation, dtype = mode
     old, old_tags = allocation.load(core, target, dtype.size)
+    if core.traced:
+        core.note_read(allocation, (target,), dtype)
     whole = len(data) - len(data) % dtype.size
     new = data.copy()
     operands = old[:whole].view(dtype.numpy), data[:whole].view(dtype.numpy)

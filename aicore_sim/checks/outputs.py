@@ -21,6 +21,8 @@ class _Stores(NamedTuple):
     ends: Ints
     cores: Ints
     ops: Ints
+    positions: Ints
+    """In the core's stream."""
 
 
 class Output:
@@ -38,6 +40,14 @@ class Output:
             return []
         core = name_cores(self._program, [int(self._stores.cores[rows[-1]])])
         return [(self._where(rows[-1]), f"{core} writes element {element}")]
+
+    def nearest_stores(self, element: int) -> dict[int, int]:
+        """By core, the position of its last store to an element or, with none, nearest to it."""
+        byte, stores = self._start + element * self._itemsize, self._stores
+        gaps = np.maximum(np.maximum(stores.starts - byte, byte + 1 - stores.ends), 0)
+        rows = np.flatnonzero(gaps == gaps.min()) if len(gaps) else gaps
+        rows = rows[np.argsort(stores.positions[rows])]
+        return dict(zip(stores.cores[rows].tolist(), stores.positions[rows].tolist(), strict=True))
 
     def last_store(self) -> list[tuple[Location, str]]:
         ends = self._stores.ends
@@ -86,11 +96,12 @@ class Output:
             if access.space == self._space and access.nbytes
         ]
         if not rows:
-            return _Stores(*np.empty((4, 0), np.int64))
+            return _Stores(*np.empty((5, 0), np.int64))
         accesses = AccessTable(rows, len(ops)).accesses(trace)
         starts, ends, owners = accesses.intervals
         sizes, footprints = np.bincount(owners), accesses.footprints
         parts, which = ranges(offsets_of(sizes)[footprints], sizes[footprints])
         positions = accesses.positions[which]
         numbers = trace.ops[positions].astype(np.int64)
-        return _Stores(starts[parts], ends[parts], trace.streams_at(positions), numbers)
+        cores = trace.streams_at(positions)
+        return _Stores(starts[parts], ends[parts], cores, numbers, positions - trace.bounds[cores])

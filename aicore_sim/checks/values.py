@@ -55,6 +55,7 @@ def compare(
             cause=name,
         )
         fault.subject, fault.causes = name, _causes(indices, spoilt)
+        fault.first_element = name, first
     elif tolerances != (None, None) and tolerance.passes_zeros(wanted):
         journal.add(
             "mismatch",

@@ -14,6 +14,7 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.base.output_file import replacing
 from aicore_sim.cli import files, options, report
 from aicore_sim.cli.strict import judge, with_warnings_failed
+from aicore_sim.report.lineage import require_subject
 from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
 from aicore_sim.studies.sweep import Point, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
@@ -29,12 +30,15 @@ def run(
     explain: options.Explain = False,
     edge_shapes: options.EdgeShapes = False,
     strict: options.Strict = False,
+    why: options.Why = None,
+    watch: options.Watch = None,
 ) -> int:
     """Simulate, check and summarise a kernel.
 
     A .py file without a `case` function runs as a program, with the arguments that follow --.
     """
     settings, bindings = common.settings(), common.bindings(outputs)
+    settings = replace(settings, why=why, watch=tuple(watch or ()))
     files.check_destinations(targets, bindings, common.trace, common.save, common.html)
     files.check_folder(common.msprof)
     with report.stdout_reserved(common.as_json), progress.shown():
@@ -42,6 +46,7 @@ def run(
         if edge_shapes:
             point.target.following_shape(bindings)  # refuses now what it would after the run
         outcome = point.run()
+        require_subject(result.lineage_of for result in outcome.results)
         trials = try_edge_shapes(point, outcome) if edge_shapes else []
     if not outcome.results and not outcome.findings:
         report.print_note(f"{point.target.name} ran to its end, but launched no kernel")

@@ -36,6 +36,14 @@ Json = Annotated[bool, _option("--json", help="Print the report as JSON, and not
 Explain = Annotated[
     bool, _option("--explain", help="Account for every cycle, and list the critical path.")
 ]
+Why = Annotated[
+    str | None,
+    _option("--why", metavar="NAME[INDEX]", help="Show the calls that made this element."),
+]
+Watch = Annotated[
+    list[str] | None,
+    _option("--watch", metavar="FILE:LINE", help="Show that line's operands; repeatable."),
+]
 Strict = Annotated[bool, _option("--strict", help="Fail on any warning that is not ignored.")]
 EdgeShapes = Annotated[
     bool, _option("--edge-shapes", help="Also try the shapes that break kernels.")

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType
@@ -21,6 +22,7 @@ from aicore_sim.machine.scalar.stand_ins import StandIns
 from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.machine.stream.autosync import AutoSync
+from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Location, Op
 from aicore_sim.program.stream import NO_TILE, Buffer
 
@@ -30,9 +32,14 @@ FULL_MASK = (1 << REPEAT // 2) - 1
 T = TypeVar("T")
 Step = Callable[["Core"], object]
 """A part of a call. It keeps nothing of the core that decoded it, so any core can execute it."""
+Feeds = Callable[[int], ArrayLike]
+"""For the debugger: the elements of an operand that make an element of the result."""
 
 
 class Core(MemoryUser):
+    traced = False
+    """Calls tell a traced core what they touch, through the `note_` methods; see `run.debug`."""
+
     def __init__(self, device: Device, index: int) -> None:
         super().__init__(index, device.chip.arch, device.lineup, device.table, device.journal)
         kind = self.kind
@@ -191,6 +198,29 @@ class Core(MemoryUser):
         source, target = map(self.pipe, event.split("_"))
         rows = self.device.footprints.handshake(self, source, target, False)
         self.do(lambda core: core.sync.handshake(source, target, rows))
+
+    def note_read(
+        self,
+        buffer: Allocation,
+        accesses: tuple[Access, ...],
+        dtype: DataType,
+        feeds: Feeds | None = None,
+    ) -> None:
+        """An operand of the next write. Without `feeds`, each element makes that of its lane."""
+
+    def note_feeds(self, feeds: Feeds) -> None:
+        """Give the latest read its `feeds`."""
+
+    def note_write(
+        self, buffer: Allocation, accesses: tuple[Access, ...], dtype: DataType, copies: bool
+    ) -> None:
+        """A result that has just been stored. One that `copies` has its operand's bytes."""
+
+    def note_total(self, buffer: Allocation, access: Access, dtype: DataType) -> None:
+        """Scalar has stored the result of a whole tensor's reduction."""
+
+    def note_total_taken(self) -> None:
+        """Scalar has read that result from its register."""
 
 
 running: ContextVar[Core] = ContextVar("running")

@@ -1,6 +1,7 @@
 """The kernel's own lines and variable names, found from inside a call that it made."""
 
 import contextlib
+import io
 import linecache
 import os
 import re
@@ -74,6 +75,12 @@ class PythonSource:
             elif reached is not None and frame.f_code.co_name != "__call__":
                 break  # inside a call, which may have gone on into a library
         return reached
+
+    @contextlib.contextmanager
+    def silenced(self) -> Iterator[None]:
+        """Drop what the kernel prints."""
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            yield
 
     def assigned_name(self, where: Location) -> str | None:
         """The variable that a line assigns to."""

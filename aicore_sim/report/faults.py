@@ -37,6 +37,8 @@ class Fault:
     # The rest is evidence, which a check adds where it has any.
     subject: str = ""
     """The buffer, argument or event that it is about. A race on one core has the missing event."""
+    first_element: tuple[str, int] | None = None
+    """The first element of an argument that it spoils."""
     spans: set[Span] = field(default_factory=set)
     """The bytes that are raced for, or that an access reaches outside its bounds."""
     buffer: Buffer | None = None

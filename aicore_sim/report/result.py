@@ -9,6 +9,7 @@ from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.counters import Counters, Layout
 from aicore_sim.report.finding import Finding
+from aicore_sim.report.lineage import Step, Subject, Watch
 from aicore_sim.report.profile import Profile
 from aicore_sim.report.sample import Sample
 from aicore_sim.report.uncertainty import Uncertainty
@@ -110,6 +111,10 @@ class RunRecord:
     omissions: list[str] = field(default_factory=list)
     """Why its time is not the whole launch's, even if the findings that say so are ignored."""
     workload: Workload = field(default_factory=Workload)
+    lineage: list[Step] = field(default_factory=list)
+    """The calls that made the element `lineage_of`, from the inputs on."""
+    lineage_of: Subject | None = None
+    watches: list[Watch] = field(default_factory=list)
     sample: Sample | None = None
     """For an estimate. The timeline and the findings are then those of the sample."""
     assumptions: list[str] = field(default_factory=list)

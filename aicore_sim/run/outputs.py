@@ -86,6 +86,7 @@ def _report_tags(
                 fault = device.origins.report(tag, consequence, severity="warning")
             else:
                 fault = device.origins.report(tag, consequence, *writer)
+        fault.first_element = fault.first_element or (name, int(elements[0]))
         spoilt[fault] = elements
     return spoilt
 
@@ -110,5 +111,5 @@ def _report_unwritten(
         f"if its caller fills it first, or this mode has no use for it, say --input {name}=zeros",
         cause=name,
     )
-    fault.subject = name
+    fault.subject, fault.first_element = name, (name, int(elements[0]))
     return fault

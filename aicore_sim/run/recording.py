@@ -39,7 +39,14 @@ def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device
 
 
 class Recording:
-    def __init__(self, launch: Launch, settings: Settings, journal: Journal) -> None:
+    def __init__(
+        self,
+        launch: Launch,
+        settings: Settings,
+        journal: Journal,
+        new_core: Callable[[Device, int], Core] = Core,
+    ) -> None:
+        self._new_core = new_core
         blocks = settings.cores or launch.cores
         if not 1 <= blocks <= MAX_BLOCKS:
             raise UsageError(f"a launch has between 1 and {MAX_BLOCKS} blocks, not {blocks}")
@@ -110,7 +117,7 @@ class Recording:
         return True
 
     def _run_core(self, index: int) -> None:
-        core = Core(self.device, index)
+        core = self._new_core(self.device, index)
         self._cores[index] = core
         physical = self.device.lineup.hardware(index)
         if self._launch.registers and physical in self._launch.registers:
@@ -231,29 +238,34 @@ class Recording:
         )
 
 
+def named_arguments(launch: Launch) -> dict[str, object]:
+    """With a name for each of those in `*args` and `**kwargs`."""
+    parameters = inspect.signature(launch.kernel).parameters
+    named: dict[str, object] = {}
+    for name, value in launch.arguments.items():
+        kind = parameters[name].kind if name in parameters else None
+        if kind is inspect.Parameter.VAR_POSITIONAL:
+            named |= {f"{name}[{index}]": each for index, each in enumerate(value)}
+        else:
+            named |= value if kind is inspect.Parameter.VAR_KEYWORD else {name: value}
+    return named
+
+
 def place_arguments(
     launch: Launch, settings: Settings
 ) -> tuple[GlobalMemory, Callable[[], object]]:
     """GM, and the kernel with a pointer for each array, even those in `*args` and `**kwargs`."""
     signature = inspect.signature(launch.kernel)
-    positional: list[str] = []
-    named: dict[str, object] = {}
-    for name, value in launch.arguments.items():
-        kind = signature.parameters[name].kind if name in signature.parameters else None
-        if kind is inspect.Parameter.VAR_POSITIONAL:
-            positional = [f"{name}[{index}]" for index in range(len(value))]
-            named |= zip(positional, value, strict=True)
-        else:
-            named |= value if kind is inspect.Parameter.VAR_KEYWORD else {name: value}
     alignment = settings.chip.arch.gm.alignment
-    gm = GlobalMemory(named, launch.outputs, alignment, values=settings.values)
+    gm = GlobalMemory(named_arguments(launch), launch.outputs, alignment, values=settings.values)
 
     call = inspect.BoundArguments(signature, {})
     for name, parameter in signature.parameters.items():
         if name not in launch.arguments:
             continue
         if parameter.kind is parameter.VAR_POSITIONAL:
-            call.arguments[name] = tuple(gm.arguments[each] for each in positional)
+            places = range(len(launch.arguments[name]))
+            call.arguments[name] = tuple(gm.arguments[f"{name}[{at}]"] for at in places)
         elif parameter.kind is parameter.VAR_KEYWORD:
             call.arguments[name] = {each: gm.arguments[each] for each in launch.arguments[name]}
         else:

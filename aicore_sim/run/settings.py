@@ -1,11 +1,13 @@
 """How to run a launch, apart from the kernel and its arguments."""
 
+import re
 from dataclasses import dataclass
 from numbers import Integral
 from typing import get_args
 
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import RULES
 
@@ -45,8 +47,20 @@ class Settings:
     """Leave the Program in the Result, to be timed again."""
     estimate: bool = False
     """Take the time from a sample of the launch."""
+    why: str | None = None
+    """An element to explain, such as "z[17]"."""
+    watch: tuple[str, ...] = ()
+    """Lines whose calls' operands are to be shown, each as FILE:LINE."""
 
     def __post_init__(self) -> None:
+        if self.why is not None:
+            parse_element(self.why)
+        for line in self.watch:
+            parse_line(line)
+        if (self.why or self.watch) and (self.estimate or not self.values):
+            raise UsageError(
+                "--why and --watch need values, which a timing-only run or an estimate skips"
+            )
         if self.cores is not None and not isinstance(self.cores, Integral):
             raise UsageError(f"cores must be a whole number, not {self.cores!r}")
         if self.cores is not None and not 1 <= self.cores <= MAX_BLOCKS:
@@ -63,3 +77,17 @@ class Settings:
     @property
     def seconds_allowed(self) -> float:
         return self.timeout or DEFAULT_TIMEOUT
+
+
+def parse_element(text: str) -> tuple[str, int]:
+    match = isinstance(text, str) and re.fullmatch(r"\s*(.+?)\s*\[\s*(\d{1,18})\s*\]\s*", text)
+    if not match:
+        raise UsageError(f"--why takes a tensor and a flat index, such as 'z[17]', not {text!r}")
+    return match[1], int(match[2])
+
+
+def parse_line(text: str) -> Location:
+    match = isinstance(text, str) and re.fullmatch(r"(.+):(\d{1,9})", text.strip())
+    if not match:
+        raise UsageError(f"--watch takes FILE:LINE, such as add.py:40, not {text!r}")
+    return Location(match[1], int(match[2]))

@@ -24,11 +24,13 @@ from aicore_sim.machine.stream.recorder import NeedsCube
 from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import Journal
+from aicore_sim.report.lineage import Answers, require_subject
 from aicore_sim.report.result import STOPPED, UB_SPACE, memory_use
 from aicore_sim.report.sample import Sample
 from aicore_sim.report.sources import read_sources
 from aicore_sim.report.uncertainty import LEFT_OUT
 from aicore_sim.report.workload import find_workload
+from aicore_sim.run.debug.beginning import Beginning
 from aicore_sim.run.estimate import estimate
 from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
@@ -89,7 +91,8 @@ def simulate(
 
     With `strict=True` a warning too makes the result not `ok`. With `estimate=True` the time comes
     from a sample of the work, without values. A kernel that takes a keyword of either name is
-    given it instead.
+    given it instead. So it is with `why="z[17]"`, which puts the calls that made that element in
+    the result's `lineage`, and `watch="add.py:40"`, which puts that line's operands in `watches`.
     """
     rules = [ignore] if isinstance(ignore, str) else ignore
     given = {
@@ -105,9 +108,14 @@ def simulate(
     strict = "strict" in kwargs and not _takes(kernel, "strict") and bool(kwargs.pop("strict"))
     own = kwargs.keys() & {"reference", "rtol", "atol"}
     check = {name: kwargs.pop(name) for name in own if not _takes(kernel, name)}
-    options = {name: value for name, value in given.items() if value is not None}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if "estimate" in kwargs and not _takes(kernel, "estimate") and kwargs.pop("estimate"):
         options |= {"estimate": True, "values": False}
+    if "why" in kwargs and not _takes(kernel, "why"):
+        options["why"] = kwargs.pop("why")
+    if "watch" in kwargs and not _takes(kernel, "watch"):
+        lines = kwargs.pop("watch") or ()
+        options["watch"] = tuple(lines) if isinstance(lines, list | tuple) else (lines,)
     return _simulate(kernel, args, kwargs, options, strict, check)
 
 
@@ -162,7 +170,7 @@ def run_in_process(launch: Launch, settings: Settings) -> Result:
 
 
 def _record_check_time(launch: Launch, settings: Settings) -> Result:
-    journal, part = Journal(settings.ignore), None
+    journal, part, beginning = Journal(settings.ignore), None, Beginning(launch, settings)
     try:
         printing = nullcontext() if settings.values else _printing_once()
         with printing, exits_raised(), doubting_stand_ins(journal):
@@ -189,6 +197,15 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         comparisons = judge_outputs(launch, device, program)
     sample = part.sample if part else Sample() if settings.estimate else None
     uncertainty = LEFT_OUT.widened(settings.chip.calibration_error or 0)
+    answers = Answers()
+    if (
+        settings.values
+        and not settings.estimate
+        and (settings.why or settings.watch or journal.noted)
+    ):
+        from aicore_sim.run.debug.questions import answer  # a clean run need not even load it
+
+        answers = answer(launch, settings, beginning, device, program)
     result = Result(
         kernel=launch.name,
         chip=settings.chip.name,
@@ -208,6 +225,9 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         instructions=len(program),
         memories=memory_use(program, settings.chip),
         matmul_tilings=list(device.matmul_tilings.values()),
+        lineage=list(answers.steps),
+        lineage_of=answers.subject,
+        watches=list(answers.watches),
         program=program if settings.keep_program else None,
     )
     if result.ok and not part:
@@ -283,6 +303,8 @@ def _simulate(
     if check:
         launch.expect = _expectation(settings, from_torch, **check) or launch.expect
     result = run_launch(launch, settings)
+    if "why" in options:
+        require_subject([result.lineage_of])
     if from_torch:
         result.outputs = {name: as_tensors(each) for name, each in result.outputs.items()}
     if strict:

@@ -12,6 +12,7 @@ from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding, Mark
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views.explanation import account_entries, explanation_entries
+from aicore_sim.views.lineage import debugger_entries
 from aicore_sim.views.usage import busiest, core_usage
 
 
@@ -54,6 +55,7 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
         "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
         "advice": [_advice_entry(advice) for advice in result.advice],
         "findings": [finding_entry(finding) for finding in result.findings],
+        **plain(debugger_entries(result)),
     }
 
 

@@ -16,6 +16,7 @@ from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.report.sample import Sample
 from aicore_sim.views.explanation import explanation, verdict
+from aicore_sim.views.lineage import debugger_lines
 from aicore_sim.views.tilings import tiling_lines
 from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
 from aicore_sim.views.wording import (
@@ -80,6 +81,8 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     if result.findings:
         console.print()
         print_findings(result.findings, console, result.timeline)
+    for pieces in debugger_lines(result):
+        say(console, *pieces)
     if result.has_errors:
         console.print()
         say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))

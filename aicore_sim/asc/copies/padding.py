@@ -38,6 +38,12 @@ class Padding:
     def row(self) -> int:
         return round_up(self.left + self.length + self.right)
 
+    def feeds(self, element: int) -> list[int]:
+        """The element of the source that one of the padded rows' is, if any."""
+        row, byte = divmod(element * self.dtype.size, self.row)
+        is_data = self.left <= byte < self.left + self.length
+        return [(row * self.length + byte - self.left) // self.dtype.size] if is_data else []
+
     def apply(self, core: Core, data: Bytes, tags: Bytes | None) -> tuple[Bytes, Bytes | None]:
         if not self.left and not self.right:  # the row's first element fills its last block
             return self._widen(data, None), None if tags is None else self._widen(tags, None)

@@ -58,25 +58,25 @@ def move(
     elif isinstance(dst, GlobalTensor):
         core.do(_Store(core, op, dst, src).execute)
     else:
-        _within_the_core(core, op, src)
+        _within_the_core(core, op, dst, src)
 
 
 class _GmCopy:
     """Its place in GM comes with each execution, from the tensor in `core.immediate`."""
 
     def __init__(
-        self, call: str, access: Access, tensor: GlobalTensor, own: Access, buffer: Allocation
+        self, core: Core, access: Access, tensor: GlobalTensor, own: Access, buffer: Allocation
     ) -> None:
         self._allocation, self._memory = tensor.allocation, tensor.allocation.memory
-        self._itemsize = tensor.dtype.size
+        self._dtype, self._itemsize, self._buffer = tensor.dtype, tensor.dtype.size, buffer
         self._skipped = access.base - tensor.address
         self._shape = access._replace(base=0)
-        self._alignment = self._itemsize if call == "DataCopy" else 1
+        self._alignment = self._itemsize if core.call == "DataCopy" else 1
         last = self._allocation.end - self._shape.end
         self._inside = range(self._allocation.start, last + 1, self._alignment)
         """The addresses at which it is in bounds and aligned."""
         fits = max(buffer.start, 0) <= own.base and own.end <= min(buffer.end, buffer.memory.size)
-        self._plain = fits and own.count == 1 and own.length == access.length
+        self._plain = fits and own.count == 1 and own.length == access.length and not core.traced
         """It is one row, with no padding, and in bounds on the core's side."""
 
     def _check_address(self, core: Core, address: int, write: bool) -> int:
@@ -95,7 +95,7 @@ class _Load(_GmCopy):
     def __init__(
         self, core: Core, op: Op, dst: Tensor, src: GlobalTensor, padding: Padding | None
     ) -> None:
-        super().__init__(op.call, op.reads[0], src, op.writes[0], dst.allocation)
+        super().__init__(core, op.reads[0], src, op.writes[0], dst.allocation)
         op = op._replace(reads=(self._shape,), bypass_l2=bool(src.bypass_l2 & CacheRwMode.READ))
         self._work, self._padding = core.device.footprints.add(op), padding
         (self._target,) = op.writes
@@ -123,14 +123,18 @@ class _Load(_GmCopy):
         if self._padding is not None:
             data, tags = self._padding.apply(core, data, tags)
         core.memories[space].store(self._target, data, tags)
+        if core.traced:
+            feeds = self._padding.feeds if self._padding else None
+            core.note_read(self._allocation, (source,), self._dtype, feeds)
+            core.note_write(self._buffer, (self._target,), self._dtype, True)
 
 
 class _Store(_GmCopy):
     def __init__(self, core: Core, op: Op, dst: GlobalTensor, src: Tensor) -> None:
-        super().__init__(op.call, op.writes[0], dst, op.reads[0], src.allocation)
+        super().__init__(core, op.writes[0], dst, op.reads[0], src.allocation)
         bypass_l2 = bool(dst.bypass_l2 & CacheRwMode.WRITE)
         self._op = op._replace(writes=(self._shape,), bypass_l2=bypass_l2)
-        self._buffer, (self._source,) = src.allocation, op.reads
+        (self._source,) = op.reads
         self._variants: dict[tuple[bool, range | None], Work] = {}
 
     def execute(self, core: Core) -> None:
@@ -155,9 +159,13 @@ class _Store(_GmCopy):
         if plain and memory.copy_clean(address, core.memories[space], base, length):
             return
         data, tags = self._buffer.load(core, self._source, self._itemsize)
+        if core.traced:
+            core.note_read(self._buffer, (self._source,), self._dtype)
         if atomic is not None:
             data, tags = combine(core, atomic, self._allocation, target, data, tags)
         memory.store(target, data, tags)
+        if core.traced:
+            core.note_write(self._allocation, (target,), self._dtype, True)
 
 
 def _changes(memory: Memory, target: Access, new: Bytes) -> range | None:
@@ -174,11 +182,16 @@ def _changes(memory: Memory, target: Access, new: Bytes) -> range | None:
     return range(places[first], places[last] + 1)
 
 
-def _within_the_core(core: Core, op: Op, src: Tensor) -> None:
+def _within_the_core(core: Core, op: Op, dst: Tensor, src: Tensor) -> None:
+    written, dtype = dst.allocation, src.dtype
     (source,), (target,), buffer, itemsize = op.reads, op.writes, src.allocation, src.dtype.size
 
     def compute(core: Core) -> None:
+        if core.traced:
+            core.note_read(buffer, (source,), dtype)
         core.memories[target.space].store(target, *buffer.load(core, source, itemsize))
+        if core.traced:
+            core.note_write(written, (target,), dtype, True)
 
     if core.arch.pipes[op.pipe].unit == "vector":
         repeats = source.count * -(-source.length // REPEAT)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.memory.tensor import Tensor
-from aicore_sim.machine.core import Core
+from aicore_sim.machine.core import Core, Feeds
 from aicore_sim.machine.memory.storage import CLEAN, Bytes, Memory
 from aicore_sim.program.access import Access, merge_intervals
 
@@ -35,7 +35,8 @@ class Layout:
 
     def __init__(self, tensor: Tensor, *axes: Axis, length: int, offset: int = 0) -> None:
         self.allocation, self.itemsize = tensor.allocation, tensor.dtype.size
-        self.space = tensor.allocation.memory.space
+        self.space, self.dtype = tensor.allocation.memory.space, tensor.dtype
+        self.feeds: Feeds | None = None
         self.axes, self.length, self.offset = axes, length, offset
         self.base = 0 if self.space >= 0 else tensor.address + offset
         self.shape = (*(count for count, _ in axes), length)
@@ -63,6 +64,8 @@ class Layout:
 
     def load(self, core: Core, address: int = 0) -> Tagged:
         """The bytes may be shared with the memory. Junk among them gets this line's tag."""
+        if core.traced:
+            core.note_read(self.allocation, (self.in_order.at(address),), self.dtype, self.feeds)
         if (view := self._clean_view(self.memory(core), address)) is not None:
             return view, None
         data, tags = self.allocation.load(core, self.in_order.at(address), self.itemsize)
@@ -71,9 +74,11 @@ class Layout:
     def store(self, core: Core, data: Bytes, tags: Bytes | None, address: int = 0) -> None:
         """The bytes may have any shape, so long as they come in its order."""
         memory = self.memory(core)
-        if tags is not None or address not in self.inside:
+        if tags is not None or address not in self.inside or core.traced:
             flat_tags = None if tags is None else tags.ravel()
             memory.store(self.in_order.at(address), data.ravel(), flat_tags)
+            if core.traced:
+                core.note_write(self.allocation, (self.in_order.at(address),), self.dtype, False)
             return
         if (view := self._clean_view(memory, address)) is None:
             assert memory.tags is not None

@@ -220,8 +220,11 @@ class _Mmad:
         self._m, self._n, self._k = work.m, work.n, work.k
         self._dtype, self._a, self._b, self._c = dtype, a, b, c
         self._start, self._rows = start, c.length // RESULT_ROW
-        self._in_place = start is c and 0 in c.inside
+        self._in_place = start is c and 0 in c.inside and not core.traced
         """A clean C is loaded as a view of L0C, to which the product can be added."""
+        a.feeds, b.feeds = self._row_of_a, self._column_of_b
+        if start is not None and start is not c:
+            start.feeds = self._column
         pipe, reads = core.pipe("M"), tuple(each.access for each in (a, b, start) if each)
         op = Op(Kind.MATRIX, pipe, core.call, core.where, reads, (c.access,), work)
         self._works = {False: core.device.footprints.add(op)}
@@ -235,6 +238,20 @@ class _Mmad:
         if unit_flag := unit_flag_of(core, unit_flag):
             units = units_of([c.base], prod(c.axes[0]), c.allocation.memory.size)
             self._use = Use(units, True, unit_flag == FLIP, accumulates=start is c)
+
+    def _column(self, element: int) -> int:
+        """That of an element of C, which lies in columns of fractals."""
+        return element // (self._rows * SIDE) * SIDE + element % SIDE
+
+    def _row_of_a(self, element: int) -> range:
+        start = (
+            element // SIDE % self._rows * (8 * self._a.nbytes // self._dtype.bits // self._rows)
+        )
+        return range(start, start + self._k)
+
+    def _column_of_b(self, element: int) -> range:
+        start = self._column(element) * (8 * prod(self._b.shape[2:]) // self._dtype.bits)
+        return range(start, start + self._k)
 
     def execute(self, core: Core) -> None:
         cube, use = core.state(_Cube), self._use

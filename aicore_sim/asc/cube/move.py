@@ -1,6 +1,9 @@
 """One copy instruction of the Cube core, from one layout to another."""
 
 from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 
 from aicore_sim.arch.scalars import wrapped
 from aicore_sim.asc.arguments import forbid, require
@@ -148,7 +151,28 @@ class _Copy:
         self._target.store(core, *self._converted(core, *self._source.load(core, from_)), to)
 
     def _converted(self, core: Core, data: Bytes, tags: Bytes | None) -> Tagged:
-        return (data, tags) if self._convert is None else self._convert(core, data, tags)
+        if self._convert is None:
+            return data, tags
+        if core.traced:
+            core.note_feeds(partial(self._source_of, core, self._convert))
+        return self._convert(core, data, tags)
+
+    def _source_of(self, core: Core, convert: Convert, element: int) -> list[int]:
+        """The element that one of the target's comes from, or none if it is padding.
+
+        A conversion passes tags on as it does values, so the elements' numbers are sent through it
+        as tags, seven bits at a time.
+        """
+        source, found = self._source, 0
+        numbers = np.arange(source.nbytes).reshape(source.shape) // source.itemsize
+        for shift in range(0, source.nbytes.bit_length(), 7):
+            digits = ((numbers >> shift & 127) + 1).astype(np.uint8)
+            _, tags = convert(core, np.zeros(source.shape, np.uint8), digits)
+            digit = 0 if tags is None else int(tags.flat[element * self._target.dtype.bits // 8])
+            if not 1 <= digit <= 128:
+                return []
+            found |= digit - 1 << shift
+        return [2 * found + element % 2 if source.dtype.bits == 4 else found]
 
 
 def _address(core: Core, layout: Layout, *, write: bool) -> int:

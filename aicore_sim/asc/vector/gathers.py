@@ -138,6 +138,7 @@ def _fetch(
         return
     if not core.values:
         raise ValuesNeeded  # the offsets decide which bytes are touched
+    offsets.feeds = lambda element: element * lanes.width // size
     values, offset_tags = offsets.load(core)
     starts = values.astype(np.int64) + base
     if offset_tags is not None:
@@ -287,6 +288,7 @@ def pack(
         if keep.size:
             if not core.values:
                 raise ValuesNeeded
+            sources[1].feeds = lambda element: _pattern_byte(keep, element)
             bits, marks = sources[1].load(core)
             keep[:] = np.unpackbits(bits.reshape(times, -1), axis=1, count=count, bitorder="little")
             doubt = 0 if marks is None else int(marks.max())
@@ -295,6 +297,7 @@ def pack(
         first, step = _PATTERNS[index(pattern)]
         keep[:, first::step] = True
     chosen, kept = keep.ravel(), int(keep.sum())
+    sources[0].feeds = lambda element: np.flatnonzero(chosen)[element]
     core.do(lambda core: setattr(core.state(_Kept), "count", kept))
     core.mask, core.mask_is_count = FULL_MASK, False
     target, repeats = stretch(dst, kept * width), times * -(-count * width // REPEAT)
@@ -305,6 +308,12 @@ def pack(
         target.store(core, values[chosen], worst(None if tags is None else tags[chosen], doubts))
 
     issue(core, Cost.GATHER_MASK, width, repeats, target, sources, compute if kept else None)
+
+
+def _pattern_byte(keep: NDArray[np.bool_], element: int) -> int:
+    """The byte of GatherMask's pattern that keeps an element of its result."""
+    repeat, lane = np.argwhere(keep)[element]
+    return int(repeat * -(-keep.shape[1] // 8) + lane // 8)
 
 
 @declare("CreateVecIndex", "<T>(dst, first_value, count)", "<T>(...)", types=_INDEX_TYPES)

@@ -97,6 +97,7 @@ def brcb(
     else:
         require_apart(core, target, source)
     copies = BLOCK // width
+    source.feeds = lambda element: element // copies
 
     def compute(core: Core) -> None:
         values, tags = source.load(core)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.machine.core import UB, Core, Step
+from aicore_sim.machine.core import UB, Core, Feeds, Step
 from aicore_sim.machine.memory.storage import Bytes, offsets
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost, Kind, Op, VectorWork
@@ -33,11 +33,16 @@ class _Scattered:
 class Operand:
     """The elements of one tensor that one instruction reads or writes, on whichever core."""
 
-    __slots__ = ("_scattered", "_uses", "accesses", "allocation", "dtype", "walk")
+    __slots__ = (
+        *("_scattered", "_uses", "accesses", "allocation"),
+        *("dtype", "feeds", "shown_as", "walk"),
+    )
 
     def __init__(self, tensor: LocalTensor, accesses: tuple[Access, ...], walk: Walk) -> None:
         self.allocation = tensor.allocation
-        self.dtype = tensor.dtype
+        self.dtype = self.shown_as = tensor.dtype
+        self.feeds: Feeds | None = None
+        """Only the debugger uses these two."""
         self.accesses = accesses
         self.walk = walk
         self._uses = 0
@@ -58,6 +63,8 @@ class Operand:
             return values, None
         if self._scattered and (ub := core.ub.clean_views.get(self._scattered)) is not None:
             return ub.take(self._scattered.places), None
+        if core.traced:
+            core.note_read(self.allocation, self.accesses, self.shown_as, self.feeds)
         size = self.dtype.size
         if len(self.accesses) == 1:
             data, tags = self.allocation.load(core, self.accesses[0], size)
@@ -97,11 +104,15 @@ class Operand:
         for access in self.accesses:
             part = slice(start, start := start + access.nbytes) if several else slice(None)
             core.ub.store(access, data[part], None if tags is None else tags[part])
+        if core.traced:
+            core.note_write(self.allocation, self.accesses, self.shown_as, False)
         if tags is None:
             self._remember_clean(core)
 
     def _remember_clean(self, core: Core) -> None:
         """Until UB is next given junk, elements that are in bounds need no look at their tags."""
+        if core.traced:
+            return
         accesses, size, ub = self.accesses, self.dtype.size, core.ub
         first, last = max(self.allocation.start, 0), min(self.allocation.end, ub.size)
         if self.dtype.bits == 4 or not all(first <= a.base and a.end <= last for a in accesses):

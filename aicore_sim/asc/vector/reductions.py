@@ -71,6 +71,7 @@ def folder(
     starts = np.cumsum(counts) - counts
     places = starts[:, None] + np.minimum(np.arange(counts.max(initial=0)), counts[:, None] - 1)
     lane_of = active.nonzero()[1]
+    source.feeds = places.__getitem__
     even = places.size == len(lane_of)
     best = np.ndarray.argmax if kind == MAX else np.ndarray.argmin  # NaN wins, and the first
     canonicalize, saturable = CANONICALIZE[source.dtype], source.dtype is float16
@@ -129,7 +130,9 @@ def reduce_repeats(
     target = rows(dst, size, stride * size, lanes.repeats)
     fold, bits = folder(kind, lanes, source, lanes.per_repeat), np.dtype(f"u{width}")
     value_place, repeats = int(order == ReduceOrder.ORDER_INDEX_VALUE), lanes.repeats
-    is_extreme = kind != SUM
+    is_extreme, feeds = kind != SUM, source.feeds
+    if feeds and not (only_value or only_index):
+        source.feeds = lambda element: feeds(element // 2)
 
     def compute(core: Core) -> None:
         results = core.state(Results)

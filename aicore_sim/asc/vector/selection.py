@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.arch.dtypes import int8, int32, uint8, uint16, uint32, uint64
+from aicore_sim.arch.dtypes import BIT, int8, int32, uint8, uint16, uint32, uint64
 from aicore_sim.arch.halves import widened
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import to_element
@@ -156,6 +156,7 @@ def _compare(
         for tensor, operand in zip(tensors, form.sources, strict=True)
     ]
     target = _bytes(dst, repeats * lanes.per_repeat // 8)
+    target.shown_as = BIT
 
     def compute(core: Core) -> None:
         values, tags = zip(*[source.load(core) for source in sources], strict=True)
@@ -364,6 +365,7 @@ def _choose(
     given = None if isinstance(selector, LocalTensor) else selector
     if isinstance(selector, LocalTensor):
         sources.append(_bytes(selector, int(place.max(initial=-1)) // 8 + 1))
+        sources[-1].shown_as, sources[-1].feeds = BIT, place.__getitem__
 
     def compute(core: Core) -> None:
         bits, bit_tags = given or sources[-1].load(core)

@@ -293,7 +293,7 @@ def _finish(
     core: Core, dst: LocalTensor, count: int, result: Callable[[Results], tuple[bytes, int]]
 ) -> None:
     """Scalar stores `count` elements. `result` gives their bytes and their tag."""
-    buffer, base, width = dst.allocation, address_of(dst), dst.dtype.size
+    buffer, base, dtype, width = dst.allocation, address_of(dst), dst.dtype, dst.dtype.size
     buffer.check_alignment(core, base, count * width)
     for start in range(0, count * width, width):
         buffer.check(core, Access(UB, base + start, width), write=True)
@@ -310,6 +310,8 @@ def _finish(
         core.rows += row
         if core.values:
             core.ub.store_element(base, *result(core.state(Results)))
+            if core.traced:
+                core.note_total(buffer, writes[0], dtype)
 
     core.handshake("V_S")
     core.do(store)
@@ -328,6 +330,7 @@ def _accumulated(core: Core, dtype: DataType | None) -> Any:
         return data_type("float32" if dtype is None else dtype).numpy.type(STAND_IN)
     total, tag = _read_register(core, core.state(Results).total, "the count form of ReduceSum")
     _take(core, total, tag, dtype)
+    core.note_total_taken()
     return total[0]
 
 

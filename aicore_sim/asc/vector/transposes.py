@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from aicore_sim.arch.dtypes import (
     DataType,
     data_type,
@@ -129,6 +131,7 @@ def _change_layout(
 
 
 def _turning(target: Operand, source: Operand, shape: tuple[int, int, int]) -> Step:
+    source.feeds = lambda at: np.arange(np.prod(shape)).reshape(shape).swapaxes(1, 2).flat[at]
     return lambda core: target.store(
         core, *(each.reshape(shape).swapaxes(1, 2).flatten() for each in load_tagged(core, source))
     )

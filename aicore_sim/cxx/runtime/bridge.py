@@ -101,6 +101,7 @@ class Host:
             if core.index == 0:
                 left = len(core.lineup.cores)
                 self._status.allow(seconds)
+                self.services.begin_launch(addresses)  # a launch may be run more than once
                 if not self.library.is_counted:
                     core.journal.omissions.add("some of the kernel's scalar code is not timed")
             try:

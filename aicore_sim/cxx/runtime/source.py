@@ -3,10 +3,13 @@
 import ctypes
 import linecache
 import math
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from aicore_sim.cxx.build.library import Library
-from aicore_sim.cxx.runtime.child import Status
+from aicore_sim.cxx.runtime.child import Status, flush_output
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.program.op import Location
 
@@ -39,6 +42,25 @@ class CxxSource(PythonSource):
             r"(\w+)\s*\.\s*(?:template )?\w+\s*<", line
         )
         return found[1] if found else None
+
+    @contextmanager
+    def silenced(self) -> Iterator[None]:
+        flush_output()
+        kept, nowhere = (
+            {stream: os.dup(stream) for stream in (1, 2)},
+            os.open(os.devnull, os.O_WRONLY),
+        )
+        try:
+            for stream in kept:
+                os.dup2(nowhere, stream)
+            yield
+        finally:
+            flush_output()
+            os.close(nowhere)
+            for stream, copy in kept.items():
+                os.dup2(copy, stream)
+                os.close(copy)
+            self._status.allow()  # a run that is cut short leaves its deadline behind
 
     def assigned_name(self, where: Location) -> str | None:
         found = _DECLARED.search(linecache.getline(*where))

@@ -1,0 +1,89 @@
+"""What the debugger finds: the calls that made an element, and the operands of a line's calls."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from aicore_sim.base.errors import UsageError
+
+MANY = "many"
+"""For `Element.among`, where a call combines its elements in several passes."""
+
+
+class Element(NamedTuple):
+    """An element of an argument or of a buffer, by its flat index there, or a call's scalar."""
+
+    tensor: str
+    index: int | None  # type: ignore[assignment]
+    value: Any
+    among: str = ""
+    """Where a call combines many elements, as a reduction does: all those that this stands for."""
+
+
+class Step(NamedTuple):
+    """A call, with its operands and its result at one element."""
+
+    file: str
+    line: int
+    call: str
+    value: Any
+    """None if the call leaves the element alone."""
+    result: Element
+    operands: tuple[Element, ...] = ()
+    core: str = ""
+    note: str = ""
+    code: str = ""
+    times: int = 1
+    """How often the chain was seen to pass through this call, for any element or round."""
+
+
+class Subject(NamedTuple):
+    """The element that a lineage explains."""
+
+    element: str
+    value: Any = None
+    expected: Any = None
+    notes: tuple[str, ...] = ()
+    """Where the chain could not be followed, and why."""
+    exists: bool = True
+
+
+class Values(NamedTuple):
+    """One operand of a watched call, in the order in which the call takes it."""
+
+    tensor: str
+    dtype: str
+    elements: str
+    size: int
+    values: tuple[Any, ...]
+    """The first of them."""
+    least: Any = None
+    greatest: Any = None
+    non_finite: int = 0
+
+
+class WatchedCall(NamedTuple):
+    call: str
+    core: str
+    operands: tuple[Values, ...]
+    results: tuple[Values, ...]
+
+
+class Watch(NamedTuple):
+    file: str
+    line: int
+    hits: tuple[WatchedCall, ...] = ()
+    note: str = ""
+    code: str = ""
+
+
+class Answers(NamedTuple):
+    steps: Sequence[Step] = ()
+    subject: Subject | None = None
+    watches: Sequence[Watch] = ()
+
+
+def require_subject(subjects: Iterable[Subject | None]) -> None:
+    """Of a program's launches, some may lack the element that is asked about, but not all."""
+    asked = [subject for subject in subjects if subject]
+    if asked and not any(subject.exists for subject in asked):
+        raise UsageError(f"cannot explain {asked[0].element}: {asked[0].notes[0]}")

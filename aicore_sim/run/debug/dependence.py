@@ -1,0 +1,100 @@
+"""Which of an event's inputs make one element of its result."""
+
+import linecache
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aicore_sim.arch.dtypes import BIT, DataType
+from aicore_sim.program.op import Cost, VectorWork
+from aicore_sim.run.debug.history import Event
+from aicore_sim.run.debug.parts import Ints, Part, Spot, is_finite, is_same
+
+_SHUFFLES = Cost.TRANSPOSE, Cost.SORT
+_MOST_SCALAR_LINES = 3
+_NUMBER = re.compile(r"(?<![\w.])\d+\.?\d*(?:[eE][-+]?\d+)?")
+
+
+class Source(NamedTuple):
+    part: Part
+    places: Ints
+    dtype: DataType
+    is_used: bool = True
+    """False for the operand that a Select does not choose."""
+
+
+def sources_of(event: Event, result: Spot) -> tuple[list[Source], str]:
+    """The sources, and what is uncertain about them."""
+    if event.write is None:
+        return [Source(result.part, np.array([result.place]), result.dtype)], ""
+    work, size = event.op and event.op.work, event.write.size
+    index, within = divmod(result.place, event.write.dtype.bits)
+    if isinstance(work, VectorWork) and work.cost in _SHUFFLES:
+        unmapped = [part for part in event.reads if part.feeds is None]
+        if unmapped:
+            return _by_value(unmapped, result)
+    sources, doubt = [], ""
+    for part in event.reads:
+        if part.feeds is not None:
+            indices = np.atleast_1d(np.asarray(part.feeds(index), np.int64))
+        elif part.size == size:
+            indices = np.array([index])
+        else:
+            indices = np.arange(part.size)
+            doubt = f"which elements of {part.buffer.name} it uses is not recorded"
+        places = indices * part.dtype.bits
+        if event.copies and len(indices):
+            sources.append(Source(part, places + within, result.dtype))
+        elif len(indices):
+            sources.append(Source(part, places, part.dtype))
+    if event.reads and not sources:
+        doubt = "it is padding"
+    elif not event.reads and event.scalar is None and event.call == "GetCmpMask":
+        doubt = "the compare-mask register is not followed"
+    elif event.call == "Select" and not any(source.dtype is BIT for source in sources):
+        doubt = "its bits are in the compare-mask register, which is not followed"
+    return _selected(sources), doubt
+
+
+def _selected(sources: list[Source]) -> list[Source]:
+    """A Select reads its bits first, and then what it takes for a 1 and for a 0."""
+    if len(sources) < 2 or sources[0].dtype is not BIT:
+        return sources
+    bits, *choices = sources
+    chosen = 1 - int(bits.part.values(bits.places, BIT)[0])
+    return [bits, *(each._replace(is_used=at == chosen) for at, each in enumerate(choices))]
+
+
+def _by_value(parts: list[Part], result: Spot) -> tuple[list[Source], str]:
+    """For calls that put elements in an order of their own, as a sort does."""
+    found = []
+    for part in parts:
+        places = np.arange(0, 8 * len(part.data), result.dtype.bits)
+        values, wanted = part.values(places, result.dtype), result.value
+        equal = places[(values == wanted) | ((values != values) & (wanted != wanted))]
+        found += [Source(part, equal[at : at + 1], result.dtype) for at in range(len(equal[:2]))]
+    if not found:
+        return [], "where it took the element from is not recorded"
+    return found[:1], "several elements have this value, and this is the first" if found[1:] else ""
+
+
+def scalar_sources(event: Event, value: Any) -> tuple[list[Event], str]:
+    """Scalar's arithmetic is the kernel's own code, so its inputs can only be inferred."""
+    if not event.taken:
+        return [], ""
+    code = linecache.getline(*event.where)
+    is_literal = any(float(text) == abs(value) for text in _NUMBER.findall(code))
+    if is_literal and event.taken[0].where != event.where and not event.nested:
+        return [], ""
+    values = [Spot(read.reads[0], 0, read.reads[0].dtype).value for read in event.taken]
+    for read, taken in zip(event.taken, values, strict=True):
+        if is_same(taken, value):
+            return [read], ""
+    by_line: dict[object, Event] = {}
+    ranked = sorted(zip(event.taken, values, strict=True), key=lambda pair: is_finite(pair[1]))
+    for read, _ in ranked:
+        by_line.setdefault((read.where, read.reads[0].buffer.name), read)
+    reads = list(by_line.values())[:_MOST_SCALAR_LINES]
+    lines = ", ".join(map(str, sorted({read.where.line for read in reads})))
+    return reads, f"Scalar's arithmetic is not recorded; before this it read at line {lines}"

@@ -184,19 +184,20 @@ def test_an_unwritten_element_leads_to_the_store_that_stopped_short(tmp_path, ca
     (tmp_path / "short.py").write_text(
         "import numpy as np\nfrom aicore_sim import asc, Case, TensorSpec\n"
         "def kernel(z):\n"
-        "    out, ones = asc.GlobalTensor(), asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 0, 64)\n"
+        "    out = asc.GlobalTensor()\n"
+        "    ones = asc.LocalTensor(asc.float16, asc.TPosition.VECCALC, 0, 64)\n"
         "    out.set_global_buffer(z)\n"
         "    asc.duplicate(ones, 1.0, 64)\n"
         "    asc.pipe_barrier(asc.PipeID.PIPE_ALL)\n"
-        "    asc.data_copy(out[64 * asc.get_block_idx():], ones, 56)\n"
+        "    asc.data_copy(out[64 * asc.get_block_idx():], ones, 48)\n"
         "def case():\n"
-        "    return Case(kernel, inputs={}, outputs={'z': TensorSpec((128,), 'float32')}, cores=2)\n"
+        "    return Case(kernel, inputs={}, outputs=dict(z=TensorSpec((128,), 'half')), cores=2)\n"
     )
     assert main(["run", str(tmp_path / "short.py"), "--json"]) == 1
     [run] = json.loads(capsys.readouterr().out)["runs"]
     [step] = run["lineage"]
-    assert (step["line"], step["call"], step["value"]) == (8, "DataCopy", None)
-    assert step["note"] == "it writes z[0..55], and leaves out z[56]"
+    assert (step["line"], step["call"], step["value"]) == (9, "DataCopy", None)
+    assert step["note"] == "it writes z[0..47], and leaves out z[48]"
 
 
 def test_the_chain_crosses_cores():

@@ -15,8 +15,10 @@ from aicore_sim.report.advice import Advice
 
 FAR = 1.2
 """A run that takes this many times its bound is given a reason."""
+_MENTION = 1 / 5
+"""The share of the time over the bound that a change must save, to be named in the verdict."""
 _BLAME = 1 / 3
-"""The share of the time over the bound that second buffers must save, to be named as its cause."""
+"""The same for second buffers, before the verdict opens with the lack of them."""
 
 
 class Limit(NamedTuple):
@@ -37,7 +39,7 @@ class Limit(NamedTuple):
     """The pipe that would then never rest."""
     path: NDArray[np.void]
     cause: Advice | None
-    """Of the changes with which the run was timed again, the one that helped most."""
+    """Of the changes with which the run was timed again, the best, if it helped much."""
 
     @property
     def is_far(self) -> bool:
@@ -57,13 +59,15 @@ def find_limit(timeline: Timeline, advice: Sequence[Advice] = ()) -> Limit:
     ranked = dict((+shares).most_common())
     cycles, lone = shares.total(), _lone_queues(timeline, path)
     bound, bound_pipe = overlap_bound(timeline)
-    cause = next((each for each in advice if each.estimate == "prediction"), None)
+    excess_us = (cycles - bound) / timeline.clock_mhz
+    tested = (each for each in advice if each.estimate == "prediction")
+    cause = next((each for each in tested if each.gain_us >= _MENTION * excess_us), None)
     resource = next(iter(ranked), timeline.pipes[SCALAR].name)
     pipe = timeline.pipes[bound_pipe]
     limit = Limit(resource, cycles, ranked, lines, lone, bound, pipe, path, cause)
     # Queues are told to get a second buffer only if one has helped, even if the gain is a bound.
     saved = sum(each.gain_us for each in advice if each.kind == "double-buffer")
-    if lone and limit.is_far and saved * timeline.clock_mhz >= _BLAME * (cycles - bound):
+    if lone and limit.is_far and saved >= _BLAME * excess_us:
         return limit._replace(resource="single-buffer")
     return limit
 

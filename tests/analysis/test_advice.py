@@ -308,9 +308,9 @@ def timed(monkeypatch):
     """The instructions of each program that the advice times."""
     sizes = []
 
-    def counting(program, chip, l2):
+    def counting(program, chip, **options):
         sizes.append(len(program))
-        return time_program(program, chip, l2=l2)
+        return time_program(program, chip, **options)
 
     monkeypatch.setattr(prediction, "time_program", counting)
     return sizes

@@ -97,6 +97,51 @@ def doubled(x, z, before_load=None, after_load=None, after_store=None):
             after_store()
 
 
+def gathered(x, z, rows_a_copy=1):
+    """Tiles of 32 short rows, with a gap after each row in GM."""
+    pipe, width = asc.TPipe(), 128
+    in_x, out_z = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    for queue in in_x, out_z:
+        pipe.init_buffer(queue, 2, 4 * WIDTH)
+    rows = asc.DataCopyParams(rows_a_copy, width // 8, width // 8, 0)
+    for i in range(ROWS // 2):
+        local = in_x.alloc_tensor(FLOAT)
+        for row in range(0, 32, rows_a_copy):
+            asc.data_copy(local[row * width :], in_gm(x)[2 * (i * WIDTH + row * width) :], rows)
+        in_x.enque(local)
+        local, result = in_x.deque(FLOAT), out_z.alloc_tensor(FLOAT)
+        asc.abs(result, local, WIDTH)
+        in_x.free_tensor(local)
+        out_z.enque(result)
+        result = out_z.deque(FLOAT)
+        asc.data_copy(in_gm(z)[i * WIDTH :], result, WIDTH)
+        out_z.free_tensor(result)
+
+
+def summed(x, z, rows_a_tile=1):
+    """Scale short rows by their sums, which takes a call for each row however they are copied."""
+    pipe, scratch, width = asc.TPipe(), asc.TBuf(), 256
+    in_x, out_z = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECOUT, 1)
+    tile = rows_a_tile * width
+    for queue in in_x, out_z:
+        pipe.init_buffer(queue, 2, 4 * tile)
+    pipe.init_buffer(scratch, 1024)
+    work = scratch.get(FLOAT)
+    for start in range(0, ROWS * WIDTH, tile):
+        local = in_x.alloc_tensor(FLOAT)
+        asc.data_copy(local, in_gm(x)[start:], tile)
+        in_x.enque(local)
+        local, result = in_x.deque(FLOAT), out_z.alloc_tensor(FLOAT)
+        for row in range(0, tile, width):
+            asc.reduce_sum(work, local[row:], work, width)
+            asc.muls(result[row:], local[row:], 1 / work.get_value(0), width)
+        in_x.free_tensor(local)
+        out_z.enque(result)
+        result = out_z.deque(FLOAT)
+        asc.data_copy(in_gm(z)[start:], result, tile)
+        out_z.free_tensor(result)
+
+
 def drain():
     asc.pipe_barrier(PIPE.PIPE_ALL)
 
@@ -134,6 +179,8 @@ TWINS = {
         {"reduce": sum_in_two_steps},
         {"reduce": folded_sum},
     ),
+    "a copy for each row": ("small-transfers", "in one copy", gathered, {}, {"rows_a_copy": 32}),
+    "a row for a tile": ("small-transfers", "16 times as large", summed, {}, {"rows_a_tile": 16}),
     "barrier": ("needless-sync", "orders nothing", doubled, {"after_store": drain}, {}),
     "flag": (
         "needless-sync",

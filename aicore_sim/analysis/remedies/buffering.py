@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
-from aicore_sim.analysis.remedies.prediction import saved_by
+from aicore_sim.analysis.remedies.prediction import count_copies, saved_by
 from aicore_sim.analysis.remedies.rewriting import free_flags, primed, with_own_flags
 from aicore_sim.analysis.remedies.traffic import gm_copy
 from aicore_sim.arch.architecture import SCALAR
@@ -53,11 +53,13 @@ def double_buffer(run: Evidence) -> Advice | None:
 
     # Where barriers order the tiles, there is no flag that a second buffer would let pass sooner.
     drains = run.times(lambda op: op.kind is Kind.BARRIER and op.pipe == SCALAR)
-    can_replay = not by_hand or (bool(returning) and 4 * drains < _copies(run))
-    saved = saved_by(run, change, _copies) if can_replay else room
+    can_replay = not by_hand or (bool(returning) and 4 * drains < count_copies(run))
+    saved = saved_by(run, change, count_copies) if can_replay else room
     if not run.worth(saved, "prediction"):
         return None
     is_exact = can_replay and not lacking
+    if can_replay:  # smaller tiles fill the pipeline sooner, but by less than one round
+        room = min(room, saved + run.end / (int(run.stream.tiles.max()) + 1))
     return run.advice(
         "double-buffer",
         f"with one buffer for {names}, each tile waits for the one before",
@@ -66,10 +68,6 @@ def double_buffer(run: Evidence) -> Advice | None:
         saved if is_exact else room,
         "prediction" if is_exact else "bound",
     )
-
-
-def _copies(run: Evidence) -> int:
-    return run.times(lambda op: op.kind is Kind.COPY)
 
 
 def _returning_flags(run: Evidence) -> set[Flag]:

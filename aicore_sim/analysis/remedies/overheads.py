@@ -12,8 +12,14 @@ from aicore_sim.analysis.remedies.evidence import (
     moved,
     size,
 )
-from aicore_sim.analysis.remedies.prediction import MODEL_TILES, saved_by
-from aicore_sim.analysis.remedies.tiles import is_elementwise, tiled_queues, with_larger_tiles
+from aicore_sim.analysis.remedies.prediction import MODEL_TILES, count_copies, saved_by
+from aicore_sim.analysis.remedies.tiles import (
+    count_steps,
+    is_elementwise,
+    tiled_queues,
+    with_joined_copies,
+    with_larger_tiles,
+)
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.code import ALLOWANCE
@@ -37,6 +43,7 @@ def small_transfers(run: Evidence) -> Advice | None:
     summary = f"copies of {names} move only {size(worst.gm.nbytes)} at a time"
     space = worst.local.space
     buffer, saved = run.buffer_at(space, worst.local.base), run.room(run.bulk_floor)
+    tiles = run.times(lambda op: _same_line(gm_copy(op), worst))
     estimate: Estimate = "bound"
     if _short_bursts(run, worst):
         summary = f"copies of {names} move rows of only {size(worst.gm.length)}"
@@ -48,8 +55,13 @@ def small_transfers(run: Evidence) -> Advice | None:
             "with a stride if its rows lie apart"
         )
         saved = min(saved, run.launch_wide(_cost_of_lines(run, small)))
+        if run.worth(saved, "prediction") and (queues := tiled_queues(run, [worst])):
+            if tiles > count_steps(run, queues, Action.ALLOC):
+                saved = _saved_by_joining(run, small)
+            else:
+                saved = _saved_by_larger_tiles(run, queues, buffer.nbytes // worst.gm.nbytes)
+            estimate = "prediction"
     else:
-        tiles = sum(count for op, count in run.every(Kind.COPY) if _same_line(gm_copy(op), worst))
         used = run.stream.bytes_used(space)
         fits = run.chip.capacity(space) // max(used, 1)
         factor = min(-(-run.chip.arch.gm.full_copy_bytes // worst.gm.nbytes), tiles, fits)
@@ -60,19 +72,29 @@ def small_transfers(run: Evidence) -> Advice | None:
             f"make the tile {factor} times as large, {elements} elements: "
             f"about {size(factor * used)} of {run.chip.arch.memory_name(space)}, which fits"
         )
+        if not is_elementwise(run):
+            fix += "; the vector calls can still take one part of it at a time"
+            saved = min(saved, run.launch_wide(_cost_of_lines(run, small)) * (1 - 1 / factor))
         if run.worth(saved, "prediction") and (queues := tiled_queues(run, small)):
             saved, estimate = _saved_by_larger_tiles(run, queues, factor), "prediction"
-            if not is_elementwise(run):
-                fix += "; the vector calls can still take one part of it at a time"
     marks = ((copy.op.where, f"{size(copy.gm.nbytes)} a copy") for copy in small)
     return run.advice("small-transfers", summary, fix, marks, saved, estimate)
+
+
+def _saved_by_joining(run: Evidence, copies: list[GmCopy]) -> float:
+    lines = {copy.op.where for copy in copies}
+    return saved_by(
+        run,
+        lambda program, chip: (with_joined_copies(program, run.core.kind, lines), chip),
+        count_copies,
+    )
 
 
 def _saved_by_larger_tiles(run: Evidence, queues: set[str], factor: int) -> float:
     return saved_by(
         run,
         lambda program, chip: (with_larger_tiles(program, run, queues, factor), chip),
-        lambda each: each.times(lambda op: op.kind is Kind.COPY),
+        count_copies,
         tiles=factor * MODEL_TILES,
     )
 

@@ -33,6 +33,11 @@ def is_long(run: Evidence) -> bool:
     return len(run.program) >= LONG
 
 
+def count_copies(run: Evidence) -> int:
+    """A Fault for changes that concern every tile alike."""
+    return run.times(lambda op: op.kind is Kind.COPY)
+
+
 def saved_by(run: Evidence, change: Change, fault: Fault, tiles: int = MODEL_TILES) -> float:
     """The cycles that `change` saves. `fault` measures how much a core has of what it removes.
 
@@ -110,13 +115,16 @@ def _working(run: Evidence) -> int:
 
 
 def _scale_model(run: Evidence, cores: int, each: int) -> tuple[Program, Chip]:
-    """The start of the first few cores' work, on a chip with their share of the memory system.
+    """The start of a few cores' work, the slowest's too, with their share of the memory system.
 
     A stream can be cut anywhere, since a wait only pairs with a set that comes before it.
     """
     chip, streams = run.chip, run.program.streams
     waves = max(each // max(len(run.stream), 1), 1)
-    starts = [stream.select(slice(each)) for stream in streams[: waves * cores]]
+    chosen = streams[: waves * cores]
+    if run.block >= len(chosen):
+        chosen[-1] = run.stream
+    starts = [stream.select(slice(each)) for stream in chosen]
     program = _without_unused_ops(replace(run.program, streams=starts))
     return program, replace(
         chip,

@@ -92,11 +92,11 @@ def _loads_to_move(run: Evidence) -> dict[Op, Buffer]:
     own = traffic.blocks == run.block
     regions = traffic.column([copy.gm.space for copy in traffic.copies])[own]
     # A tensor of which every round loads the same bytes is better loaded once.
-    fresh = {n for n in set(regions.tolist()) if np.ptp(traffic.starts[own][regions == n])}
+    fixed = {n for n in set(regions.tolist()) if not np.ptp(traffic.starts[own][regions == n])}
     return {
         copy.op: buffer
         for copy in traffic.copies
-        if copy.gm.space in fresh - written and not copy.op.polled
+        if copy.gm.space not in fixed | written and not copy.op.polled
         if (buffer := run.buffer_at(copy.local.space, copy.local.base))
     }
 

@@ -31,13 +31,13 @@ def slow_reduction(run: Evidence) -> Advice | None:
     if not run.worth(run.launch_wide(sum(saved for _, saved in slow.values())), "prediction"):
         return None
     lines = {op.where for op in slow}
-    results = [each for where in lines if where in stores for each in stores[where].writes]
+    results = [op.writes[0] for op in run.program.ops if op.where in lines and _is_store(op)]
     to_scalar = Flag(next(iter(slow)).pipe, SCALAR, SPARE_FLAG_ID)
     own_id = run.chip.arch.kinds[run.core.kind].compiler_event_id
 
     def swap(op: Op) -> Sequence[Op]:
-        if op in slow:
-            return _folded(run, op, slow[op][0])
+        if op.where in lines and op.call in _FOLDS and isinstance(op.work, VectorWork):
+            return _folded(run, op, op.work) if _cycles_saved(run, op.call, op.work) > 0 else [op]
         if op.kind is Kind.SCALAR_ACCESS and _reads_any(op, results):
             return [*handshake(to_scalar, op.where), op]
         # The call's own last step goes: Scalar's store of the result, and the flags round it.
@@ -46,6 +46,9 @@ def slow_reduction(run: Evidence) -> Advice | None:
 
     heaviest = sorted(slow, key=lambda op: -slow[op][1])
     work = slow[heaviest[0]][0]
+    notes: dict[Location, str] = {}
+    for op in heaviest:
+        notes.setdefault(op.where, f"{slow[op][0].repeats} repeats")
     folds, _, lasts = zip(*(_FOLDS[op.call] for op in heaviest), strict=True)
     fix = (
         f"fold the data into {REPEAT // work.width} elements with {listed(folds)}, whose "
@@ -55,11 +58,10 @@ def slow_reduction(run: Evidence) -> Advice | None:
         fix += "; the sum may round differently"
     return run.advice(
         "slow-reduction",
-        f"{listed(op.call for op in heaviest)} would be quicker on one repeat: each takes "
-        f"{_rate(run, work.cost, work):g} cycles, against "
-        f"{_rate(run, _FOLDS[heaviest[0].call][1], work):g} for {folds[0]}",
+        f"{heaviest[0].call} takes {_rate(run, work.cost, work):g} cycles for each repeat, "
+        f"where {folds[0]} takes {_rate(run, _FOLDS[heaviest[0].call][1], work):g}",
         fix,
-        {op.where: f"{slow[op][0].repeats} repeats" for op in reversed(heaviest)}.items(),
+        notes.items(),
         saved_by(
             run,
             lambda program, chip: (substituted(program, run.core.kind, swap), chip),

@@ -31,6 +31,8 @@ _SAMPLE = 1500
 _MOST_TRIED = 8
 
 _WORK = (Kind.COPY, Kind.VECTOR, Kind.SCALAR_ACCESS)
+_CALLS = (*_WORK, Kind.BOOKKEEPING, Kind.SIGNAL, Kind.AWAIT)
+"""A barrier or a flag on the same line as one of these is a part of that call."""
 
 Line = tuple[Location, int, int]
 """A barrier's or a flag's place in the source, with the pipes that it is from and to."""
@@ -86,8 +88,8 @@ def needless_sync(run: Evidence) -> Advice | None:
 
 
 def _line(op: Op) -> Line | None:
-    """None unless it is a barrier or a flag that neither the compiler nor a queue has made."""
-    if op.automatic or op.step:
+    """None unless it is a barrier or a flag that the kernel may have written itself."""
+    if op.automatic or op.step or op.call not in ("PipeBarrier", "SetFlag", "WaitFlag"):
         return None
     if op.flag:
         return op.where, op.flag.source, op.flag.target
@@ -98,17 +100,21 @@ def _costs(run: Evidence) -> Counter[Line]:
     """For each line that the kernel itself has written, the most that it can cost the core."""
     kind = run.chip.arch.kinds[run.core.kind]
     ops = [op for op, _ in run.executed]
-    in_calls = {op.where for op in ops if op.kind in (*_WORK, Kind.SIGNAL, Kind.AWAIT)}
+    in_calls = {op.where for op in ops if op.kind in _CALLS}
     in_calls |= {op.where for op in ops if op.flag and op.flag.id == kind.compiler_event_id}
     # The check does not see what Scalar reads from V's registers, nor when an atomic mode ends.
     reads_registers = any(op.flag and op.where in in_calls and _line(op) for op in ops)
     is_atomic = any(op.atomic for op in ops)
+    # A flag that doubles the compiler's is still needed by a build without automatic flags.
+    doubled = {(op.flag.source, op.flag.target) for op in ops if op.flag and op.automatic}
     costs: Counter[Line] = Counter()
     for op, count in run.executed:
         if not (line := _line(op)) or op.where in in_calls:
             continue
         _, source, target = line
         if reads_registers and target == SCALAR and source in run.local_pipes:
+            continue
+        if (source, target) in doubled:
             continue
         if not is_atomic or source in run.local_pipes:
             drain = run.chip.vector.add.start if op.kind is Kind.BARRIER else 0

@@ -1,11 +1,12 @@
-"""A Program with larger tiles: several rounds of each queue become one."""
+"""A Program with larger tiles: several rounds of each queue, or several copies, become one."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.analysis.remedies.rewriting import (
@@ -13,38 +14,41 @@ from aicore_sim.analysis.remedies.rewriting import (
     free_flags,
     ops_of,
     primed,
-    taken,
     with_own_flags,
 )
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Action, Cost, Kind, Op, VectorWork
+from aicore_sim.program.op import Action, Cost, Kind, Location, Op, VectorWork
 from aicore_sim.program.stream import Program, Stream
 
 
 def tiled_queues(run: Evidence, copies: Collection[GmCopy]) -> set[str]:
-    """The queues of these copies, if each round has one copy and the queues alone order them."""
-    buffers = [run.buffer_at(copy.local.space, copy.local.base) for copy in copies]
-    queues = {buffer.name for buffer in buffers if buffer and buffer.name in run.timeline.queues}
-    if not all(buffer and buffer.name in queues for buffer in buffers):
-        return set()
-    rounds = run.times(
-        lambda op: bool(op.step and op.step.action is Action.ALLOC and op.step.queue in queues)
+    """The queues of these copies, if each only loads or only stores, and they alone order them."""
+    names = {_queue(run, copy.op) for copy in copies}
+    queues = names.intersection(run.timeline.queues)
+    moves = {(_queue(run, op), op.pipe) for op, _ in run.every(Kind.COPY) if op.gm}
+    rounds = count_steps(run, queues, Action.ALLOC)
+    is_plain = (
+        queues == names
+        and sum(queue in queues for queue, _ in moves) == len(queues)
+        and count_steps(run, queues, Action.ENQUE) == rounds
+        and 2 * run.times(_orders_by_hand) * len(queues) < rounds
     )
-    by_hand = run.times(
-        lambda op: (
-            (
-                not (op.step or op.automatic)
-                and op.kind is Kind.WAIT_FLAG
-                and op.flag is not None
-                and SCALAR not in (op.flag.source, op.flag.target)
-            )
-            or (op.kind is Kind.BARRIER and op.pipe == SCALAR)
-        )
+    return {name for name in queues if name and is_plain}
+
+
+def count_steps(run: Evidence, queues: Collection[str | None], action: Action) -> int:
+    return run.times(
+        lambda op: bool(op.step and op.step.action is action and op.step.queue in queues)
     )
-    is_plain = rounds == run.times(lambda op: _queue(run, op) in queues and op.kind is Kind.COPY)
-    return queues if is_plain and 2 * by_hand * len(queues) < rounds else set()
+
+
+def _orders_by_hand(op: Op) -> bool:
+    if op.flag:
+        is_own = not (op.step or op.automatic) and op.kind is Kind.WAIT_FLAG
+        return is_own and SCALAR not in (op.flag.source, op.flag.target)
+    return op.kind is Kind.BARRIER and op.pipe == SCALAR
 
 
 def is_elementwise(run: Evidence) -> bool:
@@ -64,41 +68,34 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
     """
     program, merges_work = with_own_flags(program), is_elementwise(run)
     ops = list(program.ops)
+    scaled = _scaler(ops)
     stored = {_queue(run, op) for op in ops if (copy := gm_copy(op)) and not copy.is_load}
     queue_of = [_queue(run, op) for op in ops]
 
-    @cache
-    def scaled(number: int, times: int) -> int:
-        ops.append(_scaled(ops[number], times))
-        return len(ops) - 1
-
     def edit(stream: Stream) -> Stream:
         numbers, own = stream.ops.tolist(), ops_of(program, stream)
-        keys = [
-            (queue_of[number], op.step and op.step.action)
-            for number, op in zip(numbers, own, strict=True)
-        ]
-        totals, seen = Counter(keys), Counter[object]()
+        rounds = Counter(op.step.queue for op in own if op.step and op.step.action is Action.ALLOC)
+        seen = Counter[tuple[str, Action]]()
         kept, group, is_first = np.ones(len(stream), np.bool_), 1, True
-        for position, (key, op) in enumerate(zip(keys, own, strict=True)):
-            queue, action = key
-            if queue in queues and action is not Action.SETTLE:
-                nth, seen[key] = seen[key], seen[key] + 1
-                members = min(factor, totals[key] - nth + nth % factor)
+        for position, op in enumerate(own):
+            queue, action = queue_of[numbers[position]], op.step and op.step.action
+            if queue and queue in queues and action is not Action.SETTLE:
+                if action is not None:
+                    seen[queue, action] += 1
+                opener = Action.DEQUE if queue in stored else Action.ALLOC
+                nth = seen[queue, opener if action is None else action] - 1
+                members = min(factor, rounds[queue] - nth + nth % factor)
                 is_late = action is Action.FREE or (queue in stored and action is not Action.ALLOC)
                 kept[position] = nth % factor == (members - 1 if is_late else 0)
                 if action is None:
                     numbers[position] = scaled(numbers[position], members)
                 elif action is (Action.ALLOC if queue in stored else Action.DEQUE):
-                    group, is_first = members, nth % factor == 0  # the work that follows
+                    group, is_first = members, nth % factor == 0  # for the work that follows
             elif merges_work and op.pipe in run.local_pipes and not op.flag:
                 kept[position] = is_first
                 numbers[position] = scaled(numbers[position], group)
-        code = stream.code
-        if merges_work:
-            code = code[np.append(kept, True)[code["position"]]]
-        merged = replace(stream, ops=np.array(numbers, np.int32), code=code)
-        return taken(merged, np.flatnonzero(kept))
+        merged = replace(stream, ops=np.array(numbers, np.int32))
+        return _without(merged, kept) if merges_work else merged.select(kept)
 
     program = replace(edited(program, run.core.kind, edit), ops=ops)
     # A buffer's first round waits for nothing, and some of those rounds are gone.
@@ -108,12 +105,51 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
     return primed(program, run.core.kind, flags)
 
 
+def with_joined_copies(program: Program, kind: str, lines: Collection[Location]) -> Program:
+    """Copies of one line and one tensor, with no flag on their pipe between them, become one."""
+    ops = list(program.ops)
+    scaled = _scaler(ops)
+
+    def edit(stream: Stream) -> Stream:
+        firsts: defaultdict[int, dict[tuple[Location, int], int]] = defaultdict(dict)
+        members = np.ones(len(stream), np.int64)
+        for position, op in enumerate(ops_of(program, stream)):
+            if op.kind is not Kind.COPY:
+                firsts[op.pipe].clear()
+            elif op.where in lines and (gm := op.gm):
+                members[position] = 0
+                members[firsts[op.pipe].setdefault((op.where, gm.space), position)] += 1
+        numbers = stream.ops.copy()
+        for position in np.flatnonzero(members > 1).tolist():
+            numbers[position] = scaled(int(numbers[position]), int(members[position]))
+        return _without(replace(stream, ops=numbers), members > 0)
+
+    return replace(edited(program, kind, edit), ops=ops)
+
+
+def _without(stream: Stream, kept: NDArray[np.bool_]) -> Stream:
+    """The kernel's own code in front of an instruction goes with it, as a loop's would."""
+    code = stream.code[np.append(kept, True)[stream.code["position"]]]
+    return replace(stream, code=code).select(kept)
+
+
 def _queue(run: Evidence, op: Op) -> str | None:
     """The name of the buffer that a queue call hands on, or that a copy from or to GM uses."""
     if op.step:
         return op.step.queue
     buffer = (copy := gm_copy(op)) and run.buffer_at(copy.local.space, copy.local.base)
     return buffer.name if buffer else None
+
+
+def _scaler(ops: list[Op]) -> Callable[[int, int], int]:
+    """Gives the number of an Op with so many times another's work, which it adds to `ops`."""
+
+    @cache
+    def scaled(number: int, times: int) -> int:
+        ops.append(_scaled(ops[number], times))
+        return len(ops) - 1
+
+    return scaled
 
 
 def _scaled(op: Op, times: int) -> Op:

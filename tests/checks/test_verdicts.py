@@ -52,6 +52,11 @@ def test_the_manual_has_a_kernel_that_breaks(rule, command):
     assert (PAGE.index(f"### {rule}\n") > PAGE.index("## Warnings")) == (RULES[rule] == "warning")
 
 
+def test_the_manual_shows_a_real_finding(command, cli):
+    command(EXAMPLES["race"])
+    assert re.search(r"```text\n(.*?)```", PAGE, re.S)[1] in cli("run example.py").out
+
+
 def test_silencing_on_the_command_line(command):
     lines = "run", "run --ignore race --ignore leak", "run --ignore rase"
     assert [command(EXAMPLES["race"], line)[0] for line in lines] == [1, 0, 2]

@@ -251,6 +251,18 @@ def scaling():
     yield "Its peak memory", peak / allowed, "of twice the tensors and 300 MB", "at most 1"
 
 
+def estimate():
+    x, y, z = tensors()
+    launches = {
+        "Add of 4096 x 393216": f"add -p length={4096 * 393216} -p tile=8192 --cores 48",
+        "matmul of 8192 cubed": "matmul -p m=8192 -p n=8192 -p k=8192 --cores 24",
+    }
+    for what, line in launches.items():
+        work = process(*COMMAND, "run", *line.split(), "--estimate")
+        times = ratio(work, partial(np.add, x, y, out=z), rounds=5)
+        yield f"--estimate, {what}", times, "B", "at most 25"
+
+
 def sweep():
     grid = [
         "-p",
@@ -268,7 +280,7 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         *(add, kernels, matmul, attention, rows, memory, cxx, scalar),
-        *(startup, build, operator, scaling, sweep),
+        *(startup, build, operator, scaling, estimate, sweep),
     )
 }
 

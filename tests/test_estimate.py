@@ -140,6 +140,14 @@ def test_control_flow_that_depends_on_data_is_noticed():
     assert "depend on data" in result.sample.doubts[0]
 
 
+def test_settings_that_every_core_reads_first_are_not_taken_for_data():
+    def kernel(x, z, counts):
+        copier(x, z, lambda block: in_turn(block)[: gm(counts).get_value(0)])
+
+    result = copy(4000, np.array([2000], np.int32), kernel=kernel, cores=2, estimate=True)
+    assert (result.sample.is_partial, result.sample.doubts) == (True, ())
+
+
 def test_a_fault_in_the_sample_is_found():
     result = copy(4000, lambda block: range(4000), cores=2, estimate=True)
     assert "cross-core-race" in [finding.rule for finding in result.findings]

@@ -79,6 +79,8 @@ class GlobalMemory:
         """The bytes that the kernel must write, by space."""
         self.steers_scalar = False
         """In a run without values, Scalar has read an integer that came from an input."""
+        self.read_by_first_block: set[tuple[int, int]] = set()
+        """The space and address of the integers that it begins with."""
         self.padded_on_the_left: set[Op] = set()
         """The loads whose data lands further on than their target starts."""
         self.arguments = dict(arguments)

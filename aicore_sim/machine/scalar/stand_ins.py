@@ -5,12 +5,15 @@ float is a stand-in, since floats nearly always just feed arithmetic. Any other 
 be a count or an address, on which the time depends, so only a run with values will do.
 """
 
+from functools import cache
+
 import numpy as np
 
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.machine.memory.allocation import Allocation, MemoryUser
 from aicore_sim.machine.memory.gm import GlobalMemory
 from aicore_sim.machine.memory.storage import CLEAN, FRESH, UB, Memory, ValuesNeeded, offsets
+from aicore_sim.machine.stream.recorder import COLUMNS
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Op
 
@@ -19,6 +22,14 @@ STAND_IN = 1
 
 _OWN, _INPUT, _ASSUMED = range(3)
 """Where a byte of UB has its value from. Tiling data counts as the kernel's own."""
+_SET_UP = 100
+"""The instructions within which a kernel has read its settings."""
+_RECENT = 12 * COLUMNS
+
+
+@cache
+def _stand_in(dtype: DataType) -> bytes:
+    return np.array([STAND_IN], dtype.numpy).tobytes()
 
 
 class StandIns:
@@ -42,11 +53,16 @@ class StandIns:
         else:
             if not 0 <= address <= memory.size - size:
                 raise ValuesNeeded
+            if dtype is not None and is_float and self._was_just_computed(address):
+                self._core.journal.stand_ins[self._core.where] = None
+                memory.store_element(address, _stand_in(dtype), CLEAN)
+                return
             self._catch_up(memory)
             source = self._sources[address]
             is_known = source != _ASSUMED and not memory.load_element(address, size)[1]
         if is_known:
-            self._gm.steers_scalar |= source == _INPUT and not is_float
+            if source == _INPUT and not is_float and not self._is_a_setting(memory, address):
+                self._gm.steers_scalar = True
             return
         if dtype is None or not is_float:
             raise ValuesNeeded
@@ -62,18 +78,41 @@ class StandIns:
         if 0 <= address <= memory.size - size:
             self._sources[address : address + size] = bytes([_OWN]) * size
 
+    def _is_a_setting(self, memory: Memory, address: int) -> bool:
+        """Tiling data under another name: all cores begin by reading the same of it from GM."""
+        core, place = self._core, (memory.space, address)
+        if memory.space < 0 or len(core) > _SET_UP:
+            return False
+        settings = self._gm.read_by_first_block
+        if core.block == core.sub_block == 0:
+            settings.add(place)
+        return place in settings
+
+    def _was_just_computed(self, address: int) -> bool:
+        """A short cut for the commonest read, such as of a row's sum, outside a scalar loop."""
+        core = self._core
+        if core.runs_end == len(core.rows):
+            return False
+        for number in reversed(core.op_numbers(max(len(core.rows) - _RECENT, self._seen))):
+            op = core.table.ops[number]
+            for target in op.writes:
+                if target.space == UB and target.base <= address < target.end:
+                    is_surely = address == target.base and not target.runs
+                    return is_surely and op.kind is not Kind.COPY and op.call != "SetValue"
+        return False
+
     def _assume(self, ub: Memory, address: int, end: int, dtype: DataType) -> None:
         """A loop over a buffer gets the rest of it at once, so that it can have a window."""
         self._streak += 1
-        size, one = dtype.size, np.array([STAND_IN], dtype.numpy)
+        size, one = dtype.size, _stand_in(dtype)
         if self._streak < 8 or end - address < size:
-            ub.store_element(address, one.tobytes(), CLEAN)
+            ub.store_element(address, one, CLEAN)
             self._sources[address : address + size] = bytes([_ASSUMED]) * size
             return
         assert ub.tags is not None
         rest = slice(address, end - (end - address) % size)
         unknown = ub.tags[rest].reshape(-1, size).any(axis=1)
-        ub.data[rest].view(dtype.numpy)[unknown] = one
+        ub.data[rest].view(dtype.numpy)[unknown] = STAND_IN
         ub.tags[rest] = CLEAN
         np.frombuffer(self._sources, np.uint8)[rest][unknown.repeat(size)] = _ASSUMED
 

@@ -68,7 +68,11 @@ def _take_sample(sampler: Sampler, outputs: list[int]) -> Loops | Waves | None:
         has_rounds = loops.rounds >= 3 or sampler.issued > LARGEST_SAMPLE // 3
         if (has_rounds and not loops.unsettled()) or sampler.issued > LARGEST_SAMPLE:
             return loops
-        limit = int(limit * _GROWTH)
+        limit = (
+            loops.next_end + 1
+            if loops.rounds == 2 and loops.next_end >= limit
+            else int(limit * _GROWTH)
+        )
 
 
 def _take_waves(sampler: Sampler) -> Waves | None:

@@ -58,6 +58,9 @@ class Loops:
         ends = {core: each for core, each in ends.items() if cut[core].kind == self._kind}
         self.rounds = min(map(len, ends.values()))
         """The fewest that a core has ended."""
+        foreseen = (2 * each[-1] - each[-2] for each in ends.values() if len(each) >= 2)
+        self.next_end = int(max(foreseen, default=0))
+        """The position by which every core should have ended another round."""
         self._windows, self._rounds = {}, {}
         for core, each in ends.items():
             if len(each) < 2:

@@ -69,7 +69,8 @@ class Waves:
 
     def extend(self, timeline: Timeline) -> float:
         ends = np.array([core.end for core in timeline.cores]).reshape(self._waves, -1)
-        pace = (ends[-2].mean() - ends[0].mean()) / (self._waves - 2)
+        means = ends.mean(axis=1)[(self._waves - 2) // 3 : -1]  # at first the cores go in step
+        pace = np.diff(means).mean()
         waves = self._sampler.blocks / self._sampler.at_once
         left = (waves if is_contended(timeline) else math.ceil(waves)) - self._waves
         return float(ends.max() + left * pace * self._scale)

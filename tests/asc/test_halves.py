@@ -1,5 +1,7 @@
 """The quick ways with halves give NumPy's bits, with a compiler and without one."""
 
+import shutil
+
 import numpy as np
 import pytest
 from harness import in_ub, rules, same_bits
@@ -29,6 +31,11 @@ def same_but_for_payloads(got, expected):
 @pytest.mark.parametrize("values", [EVERY, EVERY[3:-2], EVERY[::-3], EVERY.reshape(256, -1).T])
 def test_every_half_is_widened(values):
     same_but_for_payloads(halves.widened(values), values.astype(np.float32))
+
+
+def test_the_processor_converts_wherever_it_can():
+    possible = halves._NUMPY.__cpu_features__.get("F16C") and shutil.which("cc")
+    assert isinstance(halves._conversions()[0], np.ufunc) == bool(possible)
 
 
 def test_floats_at_and_beside_every_tie_are_narrowed():

@@ -122,6 +122,13 @@ def test_a_transpose_is_followed_by_place_though_its_values_are_equal():
     assert taken_from(result, "addresses[1]") == [5 * 16 + 3]
 
 
+def test_a_sorted_score_leads_to_where_it_stood():
+    scores, records = distinct(32, np.float16), np.zeros(128, np.float16)
+    arrays = records, scores, np.zeros(32, np.uint32)
+    result = in_ub(lambda *tensors: asc.sort32(*tensors, 1), *arrays, why="addresses[0][12]")
+    assert taken_from(result, "addresses[1]") == [np.argsort(-scores)[3]]
+
+
 def test_a_gather_leads_to_its_offset_and_to_what_that_picks():
     order = np.random.default_rng(1).permutation(64).astype(np.uint32)
     arrays = np.zeros(64, np.float32), np.ones(64, np.float32), 4 * order

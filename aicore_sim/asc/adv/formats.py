@@ -114,6 +114,7 @@ def _move(
     check_size(core, dst, max(to.size, origin.size))
     target, source = stretch(dst, to.size * width), stretch(src, origin.size * width)
     require_apart(core, target, source)
+    source.feeds = lambda element: origin.offsets[to.offsets == element]
 
     def compute(core: Core) -> None:
         values, tags = load_tagged(core, source)

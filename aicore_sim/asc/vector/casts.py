@@ -303,6 +303,8 @@ def _cast_deq(
     issue(core, Cost.CAST, 2, lanes.repeats, target, [source, *table])
     if not (core.values and lanes.repeats):
         return
+    for each in table:
+        each.feeds = lambda element: lanes.active().nonzero()[1][element] % _DEQ_LANES
     words, marks = table[0].load(core) if table else (np.full(_DEQ_LANES, setting), None)
     lane = lanes.active().nonzero()[1] % _DEQ_LANES
     words = words.astype(np.int64)[lane]

@@ -28,7 +28,7 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import TransposeType
 from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at
-from aicore_sim.asc.vector.operands import Operand, issue
+from aicore_sim.asc.vector.operands import Array, Operand, issue
 from aicore_sim.asc.vector.regions import (
     address_of,
     barrier,
@@ -172,13 +172,15 @@ def trans_data_to_5hd(
     target = _blocks(core, targets, times, dst_stride, params.dst_high_half)
     source = _blocks(core, sources, times, src_stride, params.src_high_half)
     issue(core, Cost.TRANSPOSE, dtype.size, 2 * times, target, [source])
+
+    def turned(elements: Array) -> Array:
+        by_repeat = elements.reshape(_SIDE, times, -1).transpose(1, 2, 0)
+        return by_repeat.reshape(times, _SIDE, -1).swapaxes(0, 1).flatten()
+
     if core.values and times:
-        turned = (
-            each.reshape(_SIDE, times, -1).transpose(1, 2, 0) for each in load_tagged(core, source)
-        )
-        target.store(
-            core, *(each.reshape(times, _SIDE, -1).swapaxes(0, 1).flatten() for each in turned)
-        )
+        count = _SIDE * source.accesses[0].nbytes // dtype.size
+        source.feeds = lambda element: turned(np.arange(count))[element]
+        target.store(core, *map(turned, load_tagged(core, source)))
 
 
 def _tensors(core: Core, blocks: Blocks, dtype: DataType) -> list[LocalTensor]:

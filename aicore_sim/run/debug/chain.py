@@ -14,10 +14,9 @@ import numpy as np
 
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.machine.memory.allocation import Allocation
-from aicore_sim.machine.raw import RAW_LOAD, RAW_STORE
 from aicore_sim.program.op import Kind
 from aicore_sim.report.lineage import MANY, Element, Step
-from aicore_sim.run.debug.dependence import Source, scalar_sources, sources_of
+from aicore_sim.run.debug.dependence import Source, scalar_sources, sources_of, taken_value
 from aicore_sim.run.debug.history import Event, History
 from aicore_sim.run.debug.parts import Spot, describe, is_finite, is_same, name_of
 from aicore_sim.run.debug.writers import Write, Writers, Written
@@ -151,8 +150,8 @@ class Tracer:
         inputs = [each for source in sources for each in self._followed(event, source)]
         if event.scalar is not None:
             value = spot.value if event.op is None else np.asarray(event.scalar).item()
-            reads, guess = scalar_sources(event, value)
-            makers = tuple(_Node(r, Spot(r.reads[0], 0, r.reads[0].dtype)) for r in reads)
+            reads, guess = scalar_sources(event, value, spot.dtype)
+            makers = tuple(_Node(read, taken_value(read, spot.dtype)) for read in reads)
             inputs.append(_Input(Element("scalar", None, value), makers, guess))
         return inputs, doubt
 
@@ -224,7 +223,7 @@ class Tracer:
 def _node(write: Write, place: int, dtype: DataType) -> _Node:
     """The element of a write that holds a place, in the type of the call that computed it."""
     event, part = write
-    if not (event.copies or event.call in (RAW_LOAD, RAW_STORE)):
+    if not event.copies:
         dtype, place = part.dtype, place - place % part.dtype.bits
     return _Node(event, Spot(part, place, dtype))
 

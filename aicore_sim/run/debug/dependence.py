@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aicore_sim.arch.dtypes import BIT, DataType
-from aicore_sim.program.op import Cost, VectorWork
-from aicore_sim.run.debug.history import Event
+from aicore_sim.run.debug.history import Event, is_shuffle
 from aicore_sim.run.debug.parts import Ints, Part, Spot, is_finite, is_same
 
-_SHUFFLES = Cost.TRANSPOSE, Cost.SORT
 _MOST_SCALAR_LINES = 3
 _NUMBER = re.compile(r"(?<![\w.])\d+\.?\d*(?:[eE][-+]?\d+)?")
 
@@ -28,17 +26,14 @@ def sources_of(event: Event, result: Spot) -> tuple[list[Source], str]:
     """The sources, and what is uncertain about them."""
     if event.write is None:
         return [Source(result.part, np.array([result.place]), result.dtype)], ""
-    work, size = event.op and event.op.work, event.write.size
     index, within = divmod(result.place, event.write.dtype.bits)
-    if isinstance(work, VectorWork) and work.cost in _SHUFFLES:
-        unmapped = [part for part in event.reads if part.feeds is None]
-        if unmapped:
-            return _by_value(unmapped, result)
+    if is_shuffle(event.op) and not all(part.feeds for part in event.reads):
+        return _by_value(event.reads, result)
     sources, doubt = [], ""
     for part in event.reads:
         if part.feeds is not None:
             indices = np.atleast_1d(np.asarray(part.feeds(index), np.int64))
-        elif part.size == size:
+        elif part.size == event.write.size:
             indices = np.array([index])
         else:
             indices = np.arange(part.size)
@@ -52,7 +47,7 @@ def sources_of(event: Event, result: Spot) -> tuple[list[Source], str]:
         doubt = "it is padding"
     elif not event.reads and event.scalar is None and event.call == "GetCmpMask":
         doubt = "the compare-mask register is not followed"
-    elif event.call == "Select" and not any(source.dtype is BIT for source in sources):
+    elif event.call == "Select" and not event.nested and sources and sources[0].dtype is not BIT:
         doubt = "its bits are in the compare-mask register, which is not followed"
     return _selected(sources), doubt
 
@@ -66,7 +61,7 @@ def _selected(sources: list[Source]) -> list[Source]:
     return [bits, *(each._replace(is_used=at == chosen) for at, each in enumerate(choices))]
 
 
-def _by_value(parts: list[Part], result: Spot) -> tuple[list[Source], str]:
+def _by_value(parts: tuple[Part, ...], result: Spot) -> tuple[list[Source], str]:
     """For calls that put elements in an order of their own, as a sort does."""
     found = []
     for part in parts:
@@ -79,7 +74,16 @@ def _by_value(parts: list[Part], result: Spot) -> tuple[list[Source], str]:
     return found[:1], "several elements have this value, and this is the first" if found[1:] else ""
 
 
-def scalar_sources(event: Event, value: Any) -> tuple[list[Event], str]:
+def taken_value(read: Event, user: DataType) -> Spot:
+    """What Scalar has read. A raw word is shown in its user's type, unless it is a small count."""
+    [part] = read.reads
+    word = Spot(part, 0, part.dtype)
+    is_alike = read.copies and user.bits == part.dtype.bits
+    is_count = is_alike and user.floating and word.value < 1 << user.bits - 9
+    return word._replace(dtype=user) if is_alike and not is_count else word
+
+
+def scalar_sources(event: Event, value: Any, dtype: DataType) -> tuple[list[Event], str]:
     """Scalar's arithmetic is the kernel's own code, so its inputs can only be inferred."""
     if not event.taken:
         return [], ""
@@ -87,7 +91,7 @@ def scalar_sources(event: Event, value: Any) -> tuple[list[Event], str]:
     is_literal = any(float(text) == abs(value) for text in _NUMBER.findall(code))
     if is_literal and event.taken[0].where != event.where and not event.nested:
         return [], ""
-    values = [Spot(read.reads[0], 0, read.reads[0].dtype).value for read in event.taken]
+    values = [taken_value(read, dtype).value for read in event.taken]
     for read, taken in zip(event.taken, values, strict=True):
         if is_same(taken, value):
             return [read], ""

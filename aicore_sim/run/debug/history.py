@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from aicore_sim.arch.dtypes import DataType
-from aicore_sim.arch.scalars import to_bytes
+from aicore_sim.arch.dtypes import DataType, data_type
+from aicore_sim.arch.scalars import from_bytes, to_bytes
 from aicore_sim.machine.core import Core, Feeds
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation
+from aicore_sim.machine.raw import RAW_LOAD, RAW_STORE
 from aicore_sim.machine.scalar.unit import ScalarUnit
 from aicore_sim.machine.stream.recorder import COLUMNS
 from aicore_sim.program.access import Access
-from aicore_sim.program.op import Kind, Location, Op
+from aicore_sim.program.op import Cost, Kind, Location, Op, VectorWork
 from aicore_sim.run.debug.parts import Part
 
 MOST_BYTES = 256 << 20
@@ -58,6 +59,12 @@ class Event:
     @property
     def nbytes(self) -> int:
         return _EVENT_BYTES + sum(len(part.data) for part in (*self.reads, self.write) if part)
+
+
+def is_shuffle(op: Op | None) -> bool:
+    """It puts its elements in an order of its own."""
+    work = op and op.work
+    return isinstance(work, VectorWork) and work.cost in (Cost.TRANSPOSE, Cost.SORT)
 
 
 class History:
@@ -151,7 +158,9 @@ class TracedCore(Core):
             if part.accesses[0] in op.reads and all(part.accesses != r.accesses for r in reads):
                 reads.append(part)
         self._latest = self._part(buffer, accesses, dtype)
-        self._add(op, reads, self._latest, copies and len(reads) == 1)
+        copies = (copies and len(reads) == 1) or is_shuffle(op)
+        is_padding = op.kind == Kind.MATRIX and not reads  # Matmul clears it with no instruction
+        self._add(None if is_padding else op, reads, self._latest, copies)
 
     def note_total(self, buffer: Allocation, access: Access, dtype: DataType) -> None:
         # The count form of ReduceSum writes nothing on its way. The others end a pass with it.
@@ -168,13 +177,14 @@ class TracedCore(Core):
             self._add(None, [self._total], None)
 
     def note_scalar(
-        self, buffer: Allocation, address: int, dtype: DataType, value: Any, write: bool
+        self, buffer: Allocation, address: int, data: bytes, dtype: DataType | None, write: bool
     ) -> None:
-        """The value is the one that Scalar has, which in GM may be its cache's alone."""
-        access = Access(buffer.memory.space, address, dtype.size)
-        part = Part(buffer, (access,), dtype, to_bytes(value, dtype))
-        self._scalar = value if write else None
-        self._add(None, [] if write else [part], part if write else None)
+        """The bytes are those that Scalar has, which in GM may be its cache's alone."""
+        is_untyped = dtype is None or self.call in (RAW_LOAD, RAW_STORE)
+        dtype = dtype or data_type(f"uint{8 * len(data)}")
+        part = Part(buffer, (Access(buffer.memory.space, address, len(data)),), dtype, data)
+        self._scalar = from_bytes(data, dtype) if write else None
+        self._add(None, [] if write else [part], part if write else None, is_untyped)
 
     def release(self) -> None:
         """A Cube core stays whole, since its copies' conversions are asked about later."""
@@ -227,23 +237,37 @@ class TracedCore(Core):
 
 class _TracedScalar(ScalarUnit):
     _core: TracedCore
+    _dtype: DataType | None = None
+    """That of the GetValue or SetValue in progress. Other calls give Scalar only bytes."""
 
     def get(self, allocation: Allocation, base: int, element: int, dtype: DataType) -> Any:
+        self._dtype = dtype
         value = super().get(allocation, base, element, dtype)
-        self._tell(allocation, base + int(element) * dtype.size, dtype, value, False)
+        self._tell(allocation, base + int(element) * dtype.size, to_bytes(value, dtype), False)
         return value
 
     def set(
         self, allocation: Allocation, base: int, element: int, dtype: DataType, value: Any
     ) -> None:
+        self._dtype = dtype
         super().set(allocation, base, element, dtype, value)
-        self._tell(allocation, base + int(element) * dtype.size, dtype, value, True)
 
-    def _tell(
-        self, allocation: Allocation, address: int, dtype: DataType, value: Any, write: bool
+    def read(self, allocation: Allocation, address: int, size: int, **options: Any) -> bytes:
+        data = super().read(allocation, address, size, **options)
+        if self._dtype is None:
+            self._tell(allocation, address, data, False)
+        return data
+
+    def write(
+        self, allocation: Allocation, address: int, data: bytes, *, bypass: bool = False
     ) -> None:
+        super().write(allocation, address, data, bypass=bypass)
+        self._tell(allocation, address, data, True)
+
+    def _tell(self, allocation: Allocation, address: int, data: bytes, write: bool) -> None:
+        dtype, self._dtype = self._dtype, None
         if 0 <= address < allocation.memory.size:
-            self._core.note_scalar(allocation, address, dtype, value, write)
+            self._core.note_scalar(allocation, address, data, dtype, write)
 
     def _open(self, *args: Any, **kwargs: Any) -> None:
         """Accesses through a window would not be seen."""

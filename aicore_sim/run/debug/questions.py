@@ -13,6 +13,7 @@ from aicore_sim.checks.outputs import Output
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.memory.allocation import Allocation
 from aicore_sim.machine.memory.gm import GlobalAddress
+from aicore_sim.machine.stream.recorder import Halt
 from aicore_sim.program.op import Location
 from aicore_sim.program.stream import Program
 from aicore_sim.report.faults import Fault
@@ -43,6 +44,7 @@ class _Target(NamedTuple):
         return Spot(Part(self.argument, (), self.dtype, data), 0, self.dtype).value
 
 
+@np.errstate(all="ignore")
 def answer(
     launch: Launch, settings: Settings, beginning: Beginning, device: Device, program: Program
 ) -> Answers:
@@ -67,27 +69,31 @@ def answer(
     history, trouble = History(until, watcher.see), ""
     if until or watcher.wants_more:
         trouble = _run_again(beginning, settings, device, history)
-    steps: list[Step] = []
-    if target is not None:
-        with np.errstate(all="ignore"):
-            tracer = Tracer(history, device.gm.outputs, name_core)
-            chain = tracer.trace(target.argument, target.element, target.dtype)
-        label, value = f"{target.name}[{target.element}]", target.value
-        if doubt := _doubt(
-            chain, target, beginning.lost(device), trouble if history.awaited else ""
-        ):
-            chain = Chain(notes=[f"the chain cannot be followed: {doubt}"])
-        elif not chain.is_written:
-            is_output = target.argument.memory.space in device.gm.outputs
-            chain.notes.append("no call writes it" + ("" if is_output else ", so it is as given"))
-            value = None if is_output else value
-        if not device.source.shows_raw_accesses:
-            chain.notes.append("accesses through raw pointers are not followed in this kernel")
-        if target.fault and target.fault.rule == "mismatch" and chain.computed_by:
-            _name_call(target.fault, chain.computed_by)
-        steps = chain.steps
-        subject = Subject(label, value, _expected(launch, target), tuple(chain.notes))
-    return Answers(steps, subject, watcher.watches(name_core, trouble))
+    watches = watcher.watches(name_core, trouble)
+    if target is None:
+        return Answers((), subject, watches)
+    chain = _traced(Tracer(history, device.gm.outputs, name_core), target)
+    value = target.value
+    if doubt := _doubt(chain, target, beginning.lost(device), trouble if history.awaited else ""):
+        chain = Chain(notes=[f"the chain cannot be followed: {doubt}"])
+    elif not chain.is_written and not chain.notes:
+        is_output = target.argument.memory.space in device.gm.outputs
+        chain.notes.append("no call writes it" + ("" if is_output else ", so it is as given"))
+        value = None if is_output else value
+    if not device.source.shows_raw_accesses:
+        chain.notes.append("accesses through raw pointers are not followed in this kernel")
+    if target.fault and target.fault.rule == "mismatch" and chain.computed_by:
+        _name_call(target.fault, chain.computed_by)
+    label, expected = f"{target.name}[{target.element}]", _expected(launch, target)
+    return Answers(chain.steps, Subject(label, value, expected, tuple(chain.notes)), watches)
+
+
+def _traced(tracer: Tracer, target: _Target) -> Chain:
+    """A faulty kernel's findings must be reported, even if its history makes no sense."""
+    try:
+        return tracer.trace(target.argument, target.element, target.dtype)
+    except (Exception, Halt) as error:
+        return Chain(notes=[f"the chain cannot be followed: the debugger failed ({error!r})"])
 
 
 def _run_again(beginning: Beginning, settings: Settings, first: Device, history: History) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 from aicore_sim.base.bundled import CHIPS
 from aicore_sim.studies.calibrate import predict
-from benchmarks.accuracy.fitting import FITTED, READ_OFF
+from benchmarks.accuracy.fitting import FITTED, FROM_PUBLIC_KERNELS, READ_OFF
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
 
 # By how much each is shortened.
@@ -92,6 +92,6 @@ def test_launch_curve():
     assert mean(abs(point.error(predict(point))) for point in launch_curve()) < 0.06
 
 
-def test_at_most_50_numbers_are_fitted_and_the_chip_file_marks_them():
+def test_under_50_numbers_are_fitted_and_the_chip_file_marks_them():
     marked = re.findall(r"^\w.*# .*\bfitted\b", (CHIPS / "core.toml").read_text(), re.MULTILINE)
-    assert len(marked) == len(FITTED) + len(READ_OFF) <= 50
+    assert len(marked) == len(FITTED) + len(FROM_PUBLIC_KERNELS) + len(READ_OFF) < 50

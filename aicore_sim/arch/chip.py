@@ -52,6 +52,13 @@ class ScalarTiming(_Section):
     operation_cycles: float = _number(default=1.0)
     float_cycles: float = _number(default=1.5)
     division_cycles: float = _number(default=16.0)
+    # A chip file from before these has their cost in its other numbers, so they default to none.
+    vector_call_cycles: float = _number(default=0)
+    pipe_cycles: float = _number(default=0)
+    cold_start_ns: float = _number(default=0)
+    call_fetch_ns: float = _number(default=0)
+    crowded_fetch_ns: float = _number(default=0)
+    operation_fetch_ns: float = _number(default=0)
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ class VectorTiming(_Section):
     conflict_weight: float = _number()
     read_write_cycles: float = _number()
     copy_conflict_cycles: float = _number()
+    issue_cycles: float = _number(default=3)
     # One for each member of Cost, under its value.
     simple: OperationTiming
     add: OperationTiming
@@ -84,6 +92,7 @@ class VectorTiming(_Section):
     cast: OperationTiming
     reciprocal: OperationTiming
     transcendental: OperationTiming
+    divide: OperationTiming = OperationTiming(start=24, repeat16=4, repeat32=4)
     block_reduce: OperationTiming
     whole_reduce: OperationTiming
     gather: OperationTiming
@@ -100,6 +109,8 @@ class CopyTiming(_Section):
     write_bytes_per_cycle: float = _rate()
     miss_gb_per_s: float = _rate()
     misaligned_cost: float = _number(most=100)
+    partial_read_cycles: float = _number(default=11)
+    partial_write_ns: float = _number(default=67)
 
 
 @dataclass(frozen=True)
@@ -115,6 +126,8 @@ class MemoryTiming(_Section):
     bypass_burst_bytes: float = _number()
     same_address_cost: float = _number(most=100)
     load_window_ns: float = _number(1, default=2000)
+    same_line_ns: float = _number(default=46)
+    dirty_share: float = _number(most=1, default=0.5)
 
 
 @dataclass(frozen=True)

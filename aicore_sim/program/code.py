@@ -38,5 +38,7 @@ class CodeSize(NamedTuple):
 
     calls: int
     """Calls of the API that give an instruction, each line's counted once."""
+    kinds: int
+    """Different calls of the API."""
     operations: float
     """Of its own statements, each counted once. For a Python kernel, the calls' allowances."""

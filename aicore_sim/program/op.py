@@ -75,7 +75,8 @@ class Cost(StrEnum):
     MULTIPLY_ADD_DST = "multiply_add_dst"
     CAST = "cast"
     RECIPROCAL = "reciprocal"  # also rsqrt
-    TRANSCENDENTAL = "transcendental"  # exp, ln, sqrt, div
+    TRANSCENDENTAL = "transcendental"  # exp, ln, sqrt
+    DIVIDE = "divide"
     BLOCK_REDUCE = "block_reduce"
     WHOLE_REDUCE = "whole_reduce"
     GATHER = "gather"

@@ -134,7 +134,8 @@ class Program:
         allowed = {(op.where, op.call) for op in ops if self.allowances(op)}
         reached = np.unique(stream.code["statement"]).tolist()
         own = sum(sum(self.statements[number].operations) for number in reached)
-        return CodeSize(len(calls), own + len(allowed) * sum(ALLOWANCE))
+        kinds = {op.call for op in ops}
+        return CodeSize(len(calls), len(kinds), own + len(allowed) * sum(ALLOWANCE))
 
     def instructions(self, stream: Stream) -> Iterator[Instruction]:
         """A stream row by row. That is handy but slow, so whole launches go by the columns."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import SCALAR, CoreKind
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.program.code import ALLOWANCE, SCALAR_CODE, Operations
+from aicore_sim.program.code import ALLOWANCE, SCALAR_CODE, CodeSize, Operations
 from aicore_sim.program.op import (
     Action,
     Flag,
@@ -190,8 +190,21 @@ def scalar_cycles(op: Op, chip: Chip) -> float:
         return accesses * share * timing.access_cycles + whole_misses * timing.miss_cycles
     if op.step and op.step.action is not Action.SETTLE:
         return timing.queue_call_cycles
+    if op.kind is Kind.VECTOR:
+        return timing.dispatch_cycles + timing.vector_call_cycles
     if op.kind is not Kind.BOOKKEEPING:
         return timing.dispatch_cycles
     if op.call == "InitBuffer" and not op.step:
         return timing.init_buffer_cycles
-    return timing.bookkeeping_cycles
+    return timing.bookkeeping_cycles + (timing.pipe_cycles if op.call == "TPipe" else 0)
+
+
+def fetch_cycles(size: CodeSize, chip: Chip, *, cores: int, cold: bool) -> float:
+    """What a core spends on getting the kernel's code, while `cores` blocks start together."""
+    timing = chip.scalar
+    ns = size.calls * timing.call_fetch_ns + size.operations * timing.operation_fetch_ns
+    if cold and size.calls:
+        # The code and the tiling data come from HBM, and every core asks for the same lines.
+        ns += timing.cold_start_ns + size.kinds * timing.fetch_ns
+        ns += size.calls * cores * timing.crowded_fetch_ns
+    return ns * chip.clock_mhz / 1000

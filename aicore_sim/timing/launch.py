@@ -12,7 +12,7 @@ from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import L2State, Timeline
 from aicore_sim.timing.clock import Clock, Process
 from aicore_sim.timing.core import Core, Device
-from aicore_sim.timing.decode import Decoder
+from aicore_sim.timing.decode import Decoder, fetch_cycles
 from aicore_sim.timing.memory.gm import GlobalMemory
 from aicore_sim.timing.schedule import Schedule
 from aicore_sim.timing.signals import Signals
@@ -42,13 +42,12 @@ class Replay:
         longest = max(map(len, program.streams), default=0)
         clock = Clock(env, len(program.streams), positions=longest + 1)
         gm = GlobalMemory(chip, program.regions, dirty=l2 == "dirty")
-        warm = l2 == "warm"
-        if warm:
+        self._cold = l2 != "warm"
+        if not self._cold:
             gm.warm(program)
         mixed = len({stream.kind for stream in program.streams}) > 1
         signal_cycles = chip.cube.cross_core_cycles if mixed else chip.pipes.flag_cycles
         self._device = Device(env, chip, clock, gm, Signals(env, program.groups), signal_cycles)
-        self._fetch_cycles = 0.0 if warm else chip.scalar.fetch_ns * chip.clock_mhz / 1000
         self._decoder = Decoder(program, chip, cost_of)
         self._schedule = lru_cache(maxsize=16)(partial(_schedule, self._decoder, chip))
         self._tabulator = Tabulator(self._decoder)
@@ -66,7 +65,10 @@ class Replay:
             dealt = [block]
             for streams in members.values():
                 if block < len(streams):
-                    env.process(self._run_core(self._trace(streams[block]), streams, dealt))
+                    trace = self._trace(streams[block])
+                    size = self._program.code_size(trace.stream)
+                    fetch = fetch_cycles(size, chip, cores=groups, cold=self._cold)
+                    env.process(self._run_core(trace, fetch, streams, dealt))
         device.clock.run()
         while device.signals.break_deadlock(device.clock.rewind()):
             device.clock.run()
@@ -84,12 +86,13 @@ class Replay:
             hbm_written=device.gm.hbm_bytes[1],
         )
 
-    def _run_core(self, trace: Trace, streams: list[int], dealt: list[int]) -> Process:
+    def _run_core(
+        self, trace: Trace, fetch: float, streams: list[int], dealt: list[int]
+    ) -> Process:
         """Execute one core's part of the blocks `dealt` to its group. `streams` is by block.
 
         The first of a group to run out of work takes the next block that waits, for them all.
         """
-        fetch = self._fetch_cycles * trace.schedule.kinds_of_call
         for finished in count(1):
             core = Core(self._device, trace)
             for pipe, positions in trace.schedule.positions.items():

@@ -31,7 +31,6 @@ class Schedule:
 
         self.end = len(ops)
         self.steps: list[Step] = np.array(self._distinct, object)[self._places].tolist()
-        self.kinds_of_call = len({step.op.call for step in self._distinct[:-1]})
         self.scalar_cycles = self.column("scalar_cycles")
 
         pipes, roles = self.column("pipe"), self.column("role")

@@ -10,10 +10,10 @@ from benchmarks.accuracy.suite import ROWS
 FITTED = {
     "launch.base_us": 0.5,
     "launch.per_core_us": 0.05,
-    "scalar.fetch_ns": 100,
     "scalar.queue_call_cycles": 20,
-    "scalar.init_buffer_cycles": 200,
-    "scalar.access_cycles": 10,
+    "scalar.pipe_cycles": 300,
+    "scalar.cold_start_ns": 500,
+    "scalar.ub_load_share": 2,
     "copy.issue_cycles": 16,
     "copy.burst_cycles": 8,
     "copy.miss_gb_per_s": 100,
@@ -28,8 +28,22 @@ FITTED = {
     "memory.bypass_burst_bytes": 32,
     "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
 }
+# These were fitted together with the others, but it is the runs of public.csv that determine them.
+FROM_PUBLIC_KERNELS = (
+    "scalar.vector_call_cycles",
+    "scalar.call_fetch_ns",
+    "scalar.operation_fetch_ns",
+    "scalar.crowded_fetch_ns",
+    "scalar.miss_cycles",
+    "scalar.store_share",
+    "scalar.float_cycles",
+    "copy.partial_read_cycles",
+    "copy.partial_write_ns",
+    "memory.same_line_ns",
+)
 # A pipe's own times give these, which least squares would only blur.
 READ_OFF = (
+    "scalar.next_line_share",
     "vector.simple.start",
     "vector.add.start",
     "vector.multiply.start",

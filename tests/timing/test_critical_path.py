@@ -60,7 +60,7 @@ def test_it_follows_a_wait_that_an_earlier_copy_hides():
 
 def test_it_follows_a_full_instruction_queue():
     timeline = run([*[vector(100)] * 4, load(length=8192)])
-    assert steps(timeline) == [(S, 0, 1), (V, 1, 111), (S, 111, 112), (MTE2, 112, 468)]
+    assert steps(timeline) == [(S, 0, 1), (V, 1, 101), (S, 101, 102), (MTE2, 102, 458)]
 
 
 def test_it_crosses_to_the_core_that_is_awaited():

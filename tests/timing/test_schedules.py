@@ -148,6 +148,23 @@ def test_a_dirty_l2_has_only_its_own_size_to_write_back():
     assert work(timeline, MTE2, "contention") == [(ROUND.l2_bytes * 2 // 32,), (0,)]
 
 
+def test_only_the_dirty_share_of_an_earlier_kernels_data_is_written_back():
+    chip = replace(ROUND, memory=replace(ROUND.memory, dirty_share=0.25))
+    assert work(run([load()], chip=chip, l2="dirty"), MTE2, "contention") == [(256 * 2 // 32,)]
+
+
+def test_a_burst_that_ends_inside_a_block_is_handled_by_itself():
+    assert spans(run([load(0, 30, 128, 10)], l2="warm"), MTE2) == [(1, 1 + 10 * 12 + 40)]
+    assert spans(run([store(0, 30, 128, 10)]), MTE3) == [(1, 1 + 10 * 30 + 50)]
+    assert spans(run([store(0, 32, 128, 10)]), MTE3) == [(1, 1 + 10 * 128 // 32 + 50)]
+
+
+@pytest.mark.parametrize(("apart", "ends"), [(4, [91, 131, 171]), (512, [91, 91, 91])])
+def test_partial_writes_to_one_line_take_turns(apart, ends):
+    timeline = run(*([store(core * apart, 4)] for core in range(3)))
+    assert [core.end for core in timeline.cores] == ends
+
+
 def test_a_bypassing_load_never_hits_and_pays_for_each_burst():
     assert spans(run([load(bypass_l2=True)], l2="warm"), MTE2) == [(1, 1 + 1088 // 32 + 100)]
 
@@ -192,9 +209,21 @@ def test_vector_time_is_start_up_plus_repeats(instruction, cycles):
     assert spans(run([instruction]), V) == [(1, 1 + cycles)]
 
 
-def test_the_count_form_sets_the_mask_first_and_a_barrier_adds_nothing():
-    stream = [vector(), barrier(V), vector(), vector(counted=True)]
-    assert spans(run(stream, chip=ROOMY), V) == [(1, 21), (21, 41), (45, 65)]
+@pytest.mark.parametrize(
+    ("stream", "expected"),
+    [
+        pytest.param([vector(), vector()], [(1, 21), (21, 31)], id="start-up is paid once"),
+        pytest.param([vector(), barrier(V), vector()], [(1, 21), (21, 41)], id="a barrier drains"),
+        pytest.param([vector(1), vector(1)], [(1, 12), (12, 15)], id="the least between two"),
+        pytest.param([vector(counted=True)], [(5, 25)], id="the count form sets the mask first"),
+        pytest.param([vector(), vector(counted=True)], [(1, 21), (21, 35)], id="while V drains"),
+        pytest.param(
+            [vector(cost=Cost.TRANSCENDENTAL), vector()], [(1, 65), (65, 75)], id="no overtaking"
+        ),
+    ],
+)
+def test_vector_instructions_overlap_unless_a_barrier_parts_them(stream, expected):
+    assert spans(run(stream, chip=ROOMY), V) == expected
 
 
 @pytest.mark.parametrize(("address", "lost"), [(4096, 10), (65536, 0)])
@@ -221,6 +250,20 @@ def test_a_cold_core_fetches_the_code_of_each_kind_of_call_once():
     stream = [vector(), barrier(V), vector()]
     assert [core.cycles for core in run(stream, stream, chip=chip).cores] == [200 + 41, 41]
     assert run(stream, chip=chip, l2="warm").cores[0].cycles == 41
+
+
+def test_fetching_grows_with_the_code_and_when_cold_with_the_cores():
+    fetching = {"call_fetch_ns": 10, "cold_start_ns": 500, "crowded_fetch_ns": 3}
+    chip = replace(ROUND, scalar=replace(ROUND.scalar, **fetching))
+    stream = [vector(), barrier(V), vector()]  # two calls, as all share a line
+    assert run(stream, chip=chip, l2="warm").cores[0].cycles == 2 * 10 + 41
+    assert run(stream, chip=chip).cores[0].cycles == 500 + 2 * (10 + 3) + 41
+    assert run(*[stream] * 4, chip=chip).cores[0].cycles == 500 + 2 * (10 + 4 * 3) + 41
+
+
+def test_a_tpipe_and_a_vector_call_take_scalar_longer_than_other_calls():
+    chip = replace(ROUND, scalar=replace(ROUND.scalar, pipe_cycles=600, vector_call_cycles=8))
+    assert spans(run([bookkeeping("TPipe"), vector()], chip=chip), V) == [(611, 631)]
 
 
 def test_a_wait_holds_its_pipe_until_the_set_has_completed():
@@ -255,9 +298,9 @@ def test_double_sets_count_up():
 
 def test_a_full_queue_holds_up_dispatch_to_other_pipes():
     timeline = run([vector()] * 4 + [load()])  # one runs and two wait, so the fourth has no room
-    assert stalls(timeline, S)[0] == (4, 21, "QUEUE_FULL")
+    assert stalls(timeline, S)[0] == (4, 11, "QUEUE_FULL")
     assert timeline.sites[timeline.cores[0].stalls["site"][0]].subject == "V"
-    assert spans(timeline, MTE2) == [(22, 154)]
+    assert spans(timeline, MTE2) == [(12, 144)]
 
 
 def test_scalar_work_is_one_span():

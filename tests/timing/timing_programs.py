@@ -46,6 +46,8 @@ ROUND = replace(
         write_bytes_per_cycle=32,
         miss_gb_per_s=32,
         misaligned_cost=0.5,
+        partial_read_cycles=12,
+        partial_write_ns=30,
     ),
     memory=chips.MemoryTiming(
         l2_latency_ns=40,
@@ -58,6 +60,8 @@ ROUND = replace(
         write_back_cost=2,
         bypass_burst_bytes=64,
         same_address_cost=1,
+        same_line_ns=40,
+        dirty_share=1,
     ),
 )
 

@@ -22,6 +22,7 @@ from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import L2State, Stall, Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Mark
+from aicore_sim.timing.decode import fetch_cycles
 
 LEAST_GAIN = {"prediction": 0.03, "bound": 0.05}
 """The share of the task time below which a change is not worth the reader's attention."""
@@ -209,15 +210,17 @@ class Evidence:
 
     @cached_property
     def set_up(self) -> float:
-        """Scalar's cycles that do not grow with the data: starting, fetching code, InitBuffer."""
+        """Scalar's cycles that do not grow with the data: starting, fetching code, the TPipe."""
         timing = self.chip.scalar
         buffers = sum(count for _, count in self.allocations)
-        return timing.start_cycles + self.fetch + buffers * timing.init_buffer_cycles
+        pipes = sum(count for op, count in self.executed if op.call == "TPipe" and not op.flag)
+        calls = pipes * timing.pipe_cycles + buffers * timing.init_buffer_cycles
+        return timing.start_cycles + self.fetch + calls
 
     @cached_property
     def fetch(self) -> float:
-        calls = {op.call for op, _ in self.executed} if self.l2 != "warm" else ()
-        return len(calls) * self.chip.scalar.fetch_ns * self.chip.clock_mhz / 1000
+        size = self.program.code_size(self.stream)
+        return fetch_cycles(size, self.chip, cores=self.cores, cold=self.l2 != "warm")
 
     @cached_property
     def allocations(self) -> list[tuple[Op, int]]:

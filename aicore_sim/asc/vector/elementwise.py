@@ -243,7 +243,7 @@ _exp, _ln = _rounded_once(np.exp), _rounded_once(np.log)
 add = _binary("Add", NUMBERS, np.add, Cost.ADD, "dst = src0 + src1")
 sub = _binary("Sub", NUMBERS, np.subtract, Cost.ADD, "dst = src0 - src1")
 mul = _binary("Mul", NUMBERS, np.multiply, Cost.MULTIPLY, "dst = src0 * src1")
-div = _binary("Div", FLOATS, np.divide, Cost.TRANSCENDENTAL, "dst = src0 / src1")
+div = _binary("Div", FLOATS, np.divide, Cost.DIVIDE, "dst = src0 / src1")
 max = _binary("Max", NUMBERS, greater, Cost.SIMPLE, "dst = max(src0, src1)")
 min = _binary("Min", NUMBERS, lesser, Cost.SIMPLE, "dst = min(src0, src1)")
 bitwise_and = _binary("And", INTEGERS, np.bitwise_and, Cost.SIMPLE,

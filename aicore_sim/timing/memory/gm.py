@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.language import BLOCK
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Program, Region
 from aicore_sim.timing.memory.hbm import Channel, Hbm
-from aicore_sim.timing.memory.l2 import L2
+from aicore_sim.timing.memory.l2 import L2, Found
 
 VECTOR_PORT, CUBE_PORT, ND2NZ_PORT = range(3)
 """The ways from a core to GM. The last is the Cube core's port, with ND2NZ behind it."""
@@ -40,6 +41,8 @@ class Demand(NamedTuple):
     hbm_bytes: float
     missed: float
     """The share of it that L2 lacks."""
+    merges: bool
+    """Whether it writes part of a block, which memory has to merge with the rest."""
 
 
 class Transfer(NamedTuple):
@@ -77,6 +80,8 @@ class Port:
         self._hit_cycles = 1 / copy.read_bytes_per_cycle
         self._miss_cycles = max(per_ns / copy.miss_gb_per_s, self._hit_cycles)
         self._write_cycles = 1 / copy.write_bytes_per_cycle
+        self._pads = way == VECTOR_PORT
+        self._partial_cycles = copy.partial_read_cycles, copy.partial_write_ns * per_ns
 
     def demand(
         self,
@@ -85,7 +90,7 @@ class Port:
         length: int,
         stride: int,
         bursts: int,
-        found: tuple[int, int, int] | None,
+        found: Found | None,
         blocked: float,
     ) -> Demand:
         """For a copy that starts `offset` bytes into a sector. `found` is L2's answer, if asked."""
@@ -117,7 +122,11 @@ class Port:
         burst_cycles = self._bypass_burst_cycles if found is None else port.burst_cycles
         burst_cycles *= missed + (1 - missed) * self._hit_haste
         cycles = max(cycles, port.issue_cycles, bursts * burst_cycles)
-        return Demand(cycles, latency, traffic, hbm_bytes, missed)
+        partial = 0.0
+        if self._pads:  # a burst that starts or ends inside a block is handled by itself
+            partial = 1.0 if length % BLOCK else _misaligned(offset, stride % BLOCK, bursts, BLOCK)
+            cycles = max(cycles, bursts * partial * self._partial_cycles[write])
+        return Demand(cycles, latency, traffic, hbm_bytes, missed, write and partial > 0)
 
 
 class GlobalMemory:
@@ -130,7 +139,11 @@ class GlobalMemory:
         self._demands = [lru_cache(maxsize=4096)(port.demand) for port in ports]
         self._bus = Channel(chip.clock_mhz / 1000 / (chip.l2_gb_per_s * chip.memory.l2_efficiency))
         self._hbm = Hbm(chip)
-        self._l2 = L2(chip.l2_bytes, self._sector, regions, dirty=dirty)
+        dirty_share = chip.memory.dirty_share if dirty else 0.0
+        self._l2 = L2(chip.l2_bytes, self._sector, regions, dirty_share)
+        self._merge_cycles = chip.memory.same_line_ns * chip.clock_mhz / 1000
+        self._merged: dict[tuple[int, int], float] = {}
+        """By row: when the last write of part of a block there is merged."""
         self._in_flight: dict[tuple[int, int], tuple[int, float]] = {}
         """By a copy's first row: the stream that last asked for it, and when that copy ends."""
         self._in_flight_limit = 16 * chip.cores
@@ -169,7 +182,7 @@ class GlobalMemory:
             self.hbm_bytes[1] += written_back * self._sector
         if runs:  # each is a burst
             length, bursts = runs[0][1], bursts * len(runs)
-        cycles, latency, l2_bytes, hbm_bytes, missed = self._demands[port](
+        cycles, latency, l2_bytes, hbm_bytes, missed, merges = self._demands[port](
             write, base % self._sector, length, stride, bursts, found, blocked
         )
         if least_cycles > cycles:
@@ -184,6 +197,9 @@ class GlobalMemory:
 
         hbm, alone = self._hbm, now + cycles
         end = self._bus.reserve(now, l2_bytes, alone)
+        if merges:  # one at a time for each row, whichever core they come from
+            self._merged[row] = max(self._merged.get(row, 0.0), now) + self._merge_cycles
+            end = max(end, self._merged[row])
         if hbm_bytes:
             end = hbm.reserve(now, hbm_bytes, end)
             extra = hbm.extra_latency(hbm_bytes)
@@ -196,7 +212,7 @@ class GlobalMemory:
             self._forget_complete(now)
         return Transfer(cycles, end - alone, latency)
 
-    def _touch(self, access: Access, offset: int, write: bool) -> tuple[int, int, int]:
+    def _touch(self, access: Access, offset: int, write: bool) -> Found:
         """L2's answer for the whole access."""
         space, base, length, stride, count, runs = access
         if not runs:
@@ -204,10 +220,11 @@ class GlobalMemory:
         parts = ((space, base + offset + start, size, stride, count) for start, size in runs)
         answers = [self._l2.touch(part, write) for part in parts]
         sectors, absent, written_back = map(sum, zip(*answers, strict=True))
-        return sectors, absent, written_back
+        return int(sectors), int(absent), written_back
 
     def _forget_complete(self, now: float) -> None:
         self._in_flight = {row: last for row, last in self._in_flight.items() if last[1] > now}
+        self._merged = {row: end for row, end in self._merged.items() if end > now}
         self._in_flight_limit = max(self._in_flight_limit, 4 * len(self._in_flight))
 
 

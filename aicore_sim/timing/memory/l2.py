@@ -15,6 +15,8 @@ from aicore_sim.program.stream import Region
 
 Rows = tuple[int, int, int, int, int]
 """The space, base, length, stride and count of an Access."""
+Found = tuple[int, int, float]
+"""The sectors of an access, those of them that were absent, and the dirty ones that it evicted."""
 
 # A sector's state is one byte: its count of copies, and a bit for being dirty.
 _ABSENT, _COUNT, _DIRTY = 0, 0x7F, 0x80
@@ -41,20 +43,22 @@ class L2:
     """A byte for each sector, so that a whole copy is looked up by a few calls on a bytearray."""
 
     def __init__(
-        self, nbytes: int, sector: int, regions: Sequence[Region], *, dirty: bool = False
+        self, nbytes: int, sector: int, regions: Sequence[Region], dirty_share: float = 0.0
     ) -> None:
         self._sector = sector
         self._room = nbytes // sector
-        self._stale = self._room if dirty else 0
-        """Dirty sectors from before the launch. They are the oldest, so they leave first."""
+        self._stale = self._room if dirty_share else 0
+        """Sectors from before the launch. They are the oldest, so they leave first."""
+        self._dirty_share = dirty_share
+        """Of those."""
         self._states = {
             space: bytearray(-(-region.nbytes // sector)) for space, region in enumerate(regions)
         }
         self._can_fill = sum(map(len, self._states.values())) > self._room
         self._queue: OrderedDict[Rows, None] = OrderedDict()
 
-    def touch(self, access: Rows, write: bool) -> tuple[int, int, int]:
-        """Bring `access` in. Count its sectors, those that were absent, and dirty ones evicted."""
+    def touch(self, access: Rows, write: bool) -> Found:
+        """Bring `access` in."""
         queue, sector, transitions = self._queue, self._sector, _REJOIN
         space, base, length, _, count = access
         if self._can_fill:
@@ -80,10 +84,10 @@ class L2:
             written_back += dirty
         return len(before), absent, written_back
 
-    def _evict_stale(self, sectors: int) -> int:
+    def _evict_stale(self, sectors: int) -> float:
         evicted = min(sectors, self._stale)
         self._stale -= evicted
-        return evicted
+        return evicted * self._dirty_share
 
     def _change(self, access: Rows, transition: bytes) -> bytearray:
         """Take the sectors through `transition`, and return the states that they had."""

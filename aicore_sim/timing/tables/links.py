@@ -34,9 +34,9 @@ def links(batch: Batch) -> Tables:
         since=sent,
     )
     setups = np.flatnonzero(second & slots.works[slot])
-    rows["time"][setups] = whole(batch.middle.take(cells[setups]))
+    rows["time"][setups] = whole(left.take(cells[setups]) + slots.setup[slot[setups]])
     rows["source"][setups] = slots.pipe[slot[setups]]
-    rows["since"][setups] = whole(batch.dispatched.take(cells[setups]))
+    rows["since"][setups] = whole(left.take(cells[setups]))
 
     waits = np.flatnonzero(second & ~slots.works[slot])
     held, cell = slot[waits], cells[waits]

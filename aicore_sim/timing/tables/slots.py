@@ -82,7 +82,8 @@ class Batch:
         self.end = np.hstack((times.sent[:, :steps], times.done.take(queued, axis=1)))
         begin = self.before(self.end)
         self.dispatched = np.maximum(begin, self.sent)
-        self.middle = self.dispatched + slots.setup
+        entered = times.left.take(slots.position, axis=1) + slots.setup
+        self.middle = np.where(slots.setup > 0, np.maximum(begin, entered), self.dispatched)
         """Where a slot's two parts meet."""
         self.middle[:, 0] = self.ready[:, 0]
         self.middle[:, :steps] += [trace.scalar_cycles for trace in traces]

@@ -27,16 +27,15 @@ class Unit(ABC):
     """One pipe of one block. A subclass says what its work costs, and executes it.
 
     A pipe has two clocks. `now` is when it can start its next instruction, and `done` is when all
-    its earlier ones are complete. A copy's latency lies between the two.
+    its earlier ones are complete. An instruction's latency lies between the two.
     """
-
-    overlaps = True
-    """Whether work can start before earlier work is complete. If not, a barrier adds nothing."""
 
     def __init__(self, core: Core, pipe: int) -> None:
         self.core, self.pipe = core, pipe
         self.dequeued = False
         """Set when it passes a DeQue."""
+        self.barrier_cycles = core.device.chip.pipes.barrier_cycles
+        """What a barrier takes once the earlier work is complete."""
 
     @staticmethod
     @abstractmethod
@@ -53,7 +52,6 @@ class Unit(ABC):
         completed, sets = floats(times.done), integers(schedule.sets)
         steps, watched, notify = schedule.steps, core.watched, core.device.clock.notify
         flag_cycles = float(core.device.chip.pipes.flag_cycles)
-        synchronizing = {SIGNAL, AWAIT, BARRIER} if self.overlaps else {SIGNAL, AWAIT}
         now = done = core.trace.start
 
         for position in integers(schedule.positions[self.pipe]):
@@ -85,7 +83,9 @@ class Unit(ABC):
                 now, done = yield from self.execute(position, step, now, done)
                 released[position] = now
             else:
-                if role in synchronizing:
+                if role == BARRIER:
+                    now = done = done + self.barrier_cycles
+                elif role in (SIGNAL, AWAIT):
                     now, done = yield from self._synchronize(position, role, now, done)
                 left[position] = now
             completed[position] = done
@@ -105,9 +105,7 @@ class Unit(ABC):
     def _synchronize(self, position: int, role: int, now: float, done: float) -> Execution:
         device, trace = self.core.device, self.core.trace
         operand = int(trace.stream.operands[position])
-        if role == BARRIER:
-            now = done + device.chip.pipes.barrier_cycles
-        elif role == SIGNAL:
+        if role == SIGNAL:
             arrival = Arrival(done + device.signal_cycles, trace.index, self.pipe, done)
             device.signals.send(operand, arrival)
         else:

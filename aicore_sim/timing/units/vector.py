@@ -1,4 +1,7 @@
-"""Vector instructions run one after the other, and share the banks with the loads under way."""
+"""A vector instruction holds its pipe for its repeats, and the next one enters while it drains.
+
+They share the banks with the loads under way.
+"""
 
 from dataclasses import dataclass
 
@@ -15,8 +18,11 @@ from aicore_sim.timing.units.unit import Execution, Unit
 @dataclass(frozen=True, slots=True)
 class VectorCost:
     cycles: float
+    """For which it holds the pipe."""
+    latency: float
+    """From then until its result is in UB."""
     conflict: float
-    """How many of them its own operands lose in the banks."""
+    """How many of those cycles its own operands lose in the banks."""
     tiers: int
     """The banks that it reads."""
     load_conflict: float
@@ -26,10 +32,9 @@ class VectorCost:
 
 
 class VectorUnit(Unit):
-    overlaps = False  # an instruction's start-up includes its draining
-
     def __init__(self, core: Core, pipe: int) -> None:
         super().__init__(core, pipe)
+        self.barrier_cycles = 0.0  # the wait for the pipe to drain is all of its cost
         self._ports = tuple(core.load_ports.values())
         self._conflict = floats(core.trace.times.conflict)
         self._deque_cycles = core.device.chip.vector.deque_cycles
@@ -42,8 +47,10 @@ class VectorUnit(Unit):
         banks = chip.arch.memories[space].banks
         cycles, conflict = vector_cycles(work, timing, banks)
         per_repeat = timing.conflict_weight * timing.copy_conflict_cycles / REPEAT
+        held = min(max(cycles - getattr(timing, work.cost).start, timing.issue_cycles), cycles)
         return VectorCost(
-            float(cycles),
+            float(held),
+            cycles - held,
             conflict,
             tiers(op.reads, chip.arch),
             load_conflict=work.repeats * per_repeat,
@@ -63,7 +70,8 @@ class VectorUnit(Unit):
                     cycles, conflict = cycles + lost, conflict + lost
         if conflict:
             self._conflict[position] = conflict
+        latency = cost.latency
         if self.dequeued:
-            start, self.dequeued = start + self._deque_cycles, False
-        end = start + cycles
-        return end, end
+            latency, self.dequeued = latency + self._deque_cycles, False
+        # Results leave in order, so a quick instruction cannot overtake a slow one.
+        return start + cycles, max(done, start + latency) + cycles

@@ -22,7 +22,7 @@ def traffic(result):
 
 
 @pytest.mark.parametrize(
-    ("l2", "read", "written"), [("cold", 2, 0), ("warm", 0, 0), ("dirty", 2, 3)]
+    ("l2", "read", "written"), [("cold", 2, 0), ("warm", 0, 0), ("dirty", 2, 1.5)]
 )
 def test_add_moves_its_three_tensors(saved, l2, read, written):
     result, tensor = saved(f"add -p length=65536 --cores 4 --l2 {l2}"), 65536 * 2

@@ -166,7 +166,8 @@ def scalar_bound(run: Evidence) -> Advice | None:
             cycles[op.where, op.call] += round(count * (scalar_cycles(op, run.chip) + allowance))
     summary = f"Scalar is busy for {busy / run.core.cycles:.0%} of the time"
     code = _code_by_line(run)
-    if 2 * code.total() > work and code.total() > 4 * cycles.total():
+    repeated = sum(cycles[line] for line, count in calls.items() if count > 1)
+    if 2 * code.total() > work and code.total() > 4 * repeated:
         if 4 * code.total() < run.core.cycles - set_up:
             return None
         return run.advice(

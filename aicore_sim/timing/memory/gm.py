@@ -179,7 +179,7 @@ class GlobalMemory:
         else:
             _, absent, written_back = found = self._touch(access, offset, write)
             self.hbm_bytes[0] += 0 if write else absent * self._sector
-            self.hbm_bytes[1] += written_back * self._sector
+            self.hbm_bytes[1] += round(written_back * self._sector)
         if runs:  # each is a burst
             length, bursts = runs[0][1], bursts * len(runs)
         cycles, latency, l2_bytes, hbm_bytes, missed, merges = self._demands[port](

@@ -54,6 +54,7 @@ class ScalarTiming(_Section):
     division_cycles: float = _number(default=16.0)
     # A chip file from before these has their cost in its other numbers, so they default to none.
     vector_call_cycles: float = _number(default=0)
+    busy_load_cycles: float = _number(default=0)
     pipe_cycles: float = _number(default=0)
     cold_start_ns: float = _number(default=0)
     call_fetch_ns: float = _number(default=0)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.base.cache import cache_folder, replacing
+from aicore_sim.base.cache import cache_folder, is_intact, replacing
 from aicore_sim.base.errors import UsageError
 
 Array = NDArray[Any]
@@ -103,12 +103,13 @@ def _library() -> ctypes.CDLL | None:
         return None
     try:
         path = cache_folder() / f"halves-{zlib.crc32(_SOURCE.read_bytes()):08x}.so"
-        if not path.exists():
+        if not is_intact(path):
             import subprocess  # slow to import
 
             with replacing(path) as draft:
                 options = "-O2", "-mf16c", "-shared", "-fPIC", "-o", str(draft)
-                subprocess.run(("cc", *options, str(_SOURCE)), capture_output=True, check=False)
+                if subprocess.run(("cc", *options, str(_SOURCE)), capture_output=True).returncode:
+                    raise UsageError("halves.c does not build")
         return ctypes.CDLL(str(path))
     except (OSError, UsageError):
         return None

@@ -1,6 +1,12 @@
 """The failures that end a run without a verdict. A kernel's own faults are findings instead."""
 
+import errno
+import re
 from collections.abc import Iterable
+
+SHORTAGES = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.ENFILE
+"""The system's ways of saying that it has run out of disk, memory or open files."""
+_NO_ROOM = re.compile("failed to map segment|can't start new thread")
 
 
 class SimError(Exception):
@@ -27,6 +33,19 @@ class NotSimulatedError(SimError, NotImplementedError):
     """The kernel uses something that a card has and the simulator lacks."""
 
     status = 4
+
+
+def shortage(error: BaseException) -> UsageError | None:
+    """What to tell the user, if the error means that the machine has run out of something."""
+    if isinstance(error, MemoryError):
+        return UsageError("this machine has too little memory; simulate a smaller size")
+    if isinstance(error, OSError) and error.errno in SHORTAGES:
+        is_disk = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        what = f"write {error.filename or 'the output'}" if is_disk else "go on"
+        return UsageError(f"cannot {what}: {error.strerror}")
+    if isinstance(error, ImportError | RuntimeError) and _NO_ROOM.search(str(error)):
+        return UsageError(f"this machine allows too little memory or too few threads: {error}")
+    return None
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from aicore_sim.base.errors import SimError, UsageError
+from aicore_sim.base.errors import SimError, UsageError, shortage
 from aicore_sim.base.version import __version__
 from aicore_sim.cli import calibration, commands, report
 
@@ -49,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     if argv is None:
         atexit.register(gc.freeze)  # Python's last collections would take an eighth of a short run
+    report.replace_closed_streams()
     ours = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     programs: list[str] = []
     if "--" in ours:
@@ -57,15 +58,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     failure: SimError
     try:
         command = typer.main.get_command(app)
-        return command.main(ours, "aicore-sim", standalone_mode=False, obj=tuple(programs)) or 0
+        status = command.main(ours, "aicore-sim", standalone_mode=False, obj=tuple(programs))
+        sys.stdout.flush()
+        return status or 0
     except typer.TyperException as error:
         failure = UsageError(error.format_message())
+    except BrokenPipeError:
+        return report.output_closed()
     except SimError as error:
         failure = error
-    except MemoryError:
-        failure = UsageError("this machine has too little memory; simulate a smaller size")
+    except Exception as error:
+        if (lack := shortage(error)) is None:
+            raise
+        failure = lack
     except KeyboardInterrupt:
         return report.INTERRUPTED
     # Looked up here, because a command line that does not parse still gets its JSON.
-    tell = report.quiet_on_closed_output(report.print_failure)
-    return tell(error=failure, as_json="--json" in ours)
+    return report.print_failure(failure, as_json="--json" in ours)

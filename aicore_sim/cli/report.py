@@ -112,9 +112,19 @@ def print_rows(rows: Sequence[Result], best: int | None) -> None:
 
 
 def print_failure(error: SimError, as_json: bool) -> int:
-    _print_aside(f"error: {error}")
-    if as_json:
-        print(json_report(False, error=str(error)))
+    """The exit status, which must come through even if neither stream can be written."""
+    try:
+        _print_aside(f"error: {error}")
+    except OSError:
+        _discard(2)
+    try:
+        if as_json:
+            print(json_report(False, error=str(error)))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return output_closed()
+    except OSError:
+        _discard(1)
     return error.status
 
 
@@ -142,11 +152,28 @@ def quiet_on_closed_output(command: Callable[..., int]) -> Callable[..., int]:
             status = command(**given)
             sys.stdout.flush()
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes again as it exits
-            return OUTPUT_CLOSED
+            return output_closed()
         return status
 
     return guarded
+
+
+def output_closed() -> int:
+    _discard(1)
+    return OUTPUT_CLOSED
+
+
+def replace_closed_streams() -> None:
+    """After a shell's `>&-`, Python has no stream to print to."""
+    for descriptor, name in ((1, "stdout"), (2, "stderr")):
+        if getattr(sys, name) is None:
+            _discard(descriptor)
+            setattr(sys, name, os.fdopen(descriptor, "w", encoding="utf-8", closefd=False))
+
+
+def _discard(descriptor: int) -> None:
+    """What is still in its buffer then goes nowhere, when Python flushes it on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 @contextmanager

@@ -91,7 +91,7 @@ class CxxKernel(Kernel):
 
     def _built_for(self, arch: Architecture) -> tuple[Library, Entry]:
         macros = core_macros(arch)
-        if macros not in self._builds:
+        if macros not in self._builds or not self._builds[macros][0].is_intact:
             library = build_kernels(self._library.sources, arch)
             entry = choose_entry(library, self._entry.name)
             if len(entry.parameters) != len(self._entry.parameters):

@@ -16,6 +16,7 @@ from aicore_sim.program.op import Location
 
 _PACKAGE = Path(__file__).parent.parent
 # A library call enters through a context manager, whose frame is not the kernel's either.
+_WATCHDOG = str(_PACKAGE / "run" / "watchdog.py")
 _OURS = (f"{_PACKAGE / 'asc'}{os.sep}", f"{_PACKAGE / 'machine'}{os.sep}", contextlib.__file__)
 _ASSIGNMENT = re.compile(r"\s*(?:self\.)?([\w\[\]]+)\s*(?::[^=]+)?=[^=]")
 
@@ -70,7 +71,7 @@ class PythonSource:
         reached = None
         for frame, line in traceback.walk_tb(interruption.__traceback__):
             file = frame.f_code.co_filename
-            if not file.startswith((*_OURS, str(_PACKAGE / "run" / "recording.py"))):
+            if not file.startswith((*_OURS, str(_PACKAGE / "run" / "recording.py"), _WATCHDOG)):
                 reached = Location(file, line or frame.f_code.co_firstlineno)
             elif reached is not None and frame.f_code.co_name != "__call__":
                 break  # inside a call, which may have gone on into a library

@@ -30,6 +30,17 @@ def exits_raised() -> Iterator[None]:
         os._exit = _REAL_EXIT
 
 
+@contextmanager
+def forks_ended() -> Iterator[None]:
+    """If the kernel forks, its copy ends with the kernel, and does not go on as a simulator."""
+    owner = os.getpid()
+    try:
+        yield
+    finally:
+        if os.getpid() != owner:
+            _REAL_EXIT(0)
+
+
 def exit_finding(stop: SystemExit) -> Finding:
     frames = traceback.extract_tb(stop.__traceback__)
     # The builtins `exit` and `quit` have a frame of their own, in a frozen module.

@@ -23,6 +23,7 @@ from aicore_sim.machine.unit_flags import UnitFlags
 from aicore_sim.program.op import Kind, Op
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.finding import Journal
+from aicore_sim.run.exits import forks_ended
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.pace import SAMPLE, projected_instructions
 from aicore_sim.run.settings import MAX_BLOCKS, MAX_INSTRUCTIONS, TIMEOUT_FIX, Settings
@@ -128,7 +129,7 @@ class Recording:
 
         running.set(core)
         try:
-            with np.errstate(all="call", under="ignore", call=trap):
+            with np.errstate(all="call", under="ignore", call=trap), forks_ended():
                 try:
                     self._kernel()
                 except AttributeError as error:

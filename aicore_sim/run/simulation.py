@@ -50,6 +50,7 @@ class _Watcher(NamedTuple):
     settings: Callable[[], Settings]
     on_result: Callable[[Result], None]
     expect: Callable[[Launch], Launch] | None
+    on_launch: Callable[[], None]
 
 
 _watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
@@ -141,9 +142,10 @@ def watch(
     settings: Callable[[], Settings],
     on_result: Callable[[Result], None],
     expect: Callable[[Launch], Launch] | None = None,
+    on_launch: Callable[[], None] = lambda: None,
 ) -> Iterator[None]:
     """Give a program's launches their defaults and `Launch.expect`, and hear of each result."""
-    token = _watcher.set(_Watcher(settings, on_result, expect))
+    token = _watcher.set(_Watcher(settings, on_result, expect, on_launch))
     try:
         yield
     finally:
@@ -302,6 +304,8 @@ def _simulate(
     settings = replace(defaults, **options)
     if check:
         launch.expect = _expectation(settings, from_torch, **check) or launch.expect
+    if watcher:
+        watcher.on_launch()
     result = run_launch(launch, settings)
     if "why" in options:
         require_subject([result.lineage_of])

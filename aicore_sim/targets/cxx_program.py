@@ -1,7 +1,10 @@
 """A C++ program with a `main`, which makes its own launches and calls operators."""
 
 import os
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from aicore_sim.cxx.build.device.check import findings
 from aicore_sim.cxx.build.library import Library
@@ -11,7 +14,9 @@ from aicore_sim.cxx.runtime.bridge import Host, Started
 from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.settings import Settings
+from aicore_sim.run.stopwatch import Stopwatch
 from aicore_sim.run.untimed import untimed_result
+from aicore_sim.run.watchdog import Runaway
 from aicore_sim.targets.aclnn.provider import Provider
 from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.target import Bindings, Outcome
@@ -21,7 +26,7 @@ def run_main(
     name: str, library: Library, operators: Provider, bindings: Bindings, settings: Settings
 ) -> Outcome:
     params = {key: guess_value(text) for key, text in bindings.params.items()}
-    outcome, running = Outcome(), None
+    outcome, stopwatch = Outcome(), Stopwatch(settings)
 
     def work(status: Status, send: Send) -> int:
         host = Host(library, replace(settings, hosted=True), status, send)
@@ -29,26 +34,38 @@ def run_main(
         return host.main([os.fsencode(each) for each in (name, *bindings.argv)])
 
     def answer(call: Call) -> Answer:
+        stopwatch.begin_launch()
         reply, result = operators.answer(call)
+        stopwatch.end_launch()
         outcome.results += [result] if result else []
         return reply
 
-    for message in in_child(work, settings.seconds_allowed, answer):
-        if isinstance(message, Started):
-            running = message
-        elif not isinstance(message, Exit):
-            outcome.results.append(message)
-            running = None
-        elif running:
-            cut_short = replace(settings, cores=running.cores)
-            outcome.results.append(
-                untimed_result(running.kernel, params, [fate(message)], cut_short)
-            )
-        elif message.finding:
-            outcome.findings.append(message.finding)
-        elif message.status and (settings.values or not outcome.results):
-            summary = f"main of {name} returned {message.status}"
-            outcome.findings.append(Finding("crash", "error", summary))
+    def follow(messages: Iterator[Any]) -> None:
+        running = None
+        for message in messages:
+            if isinstance(message, Started):
+                stopwatch.begin_launch()
+                running = message
+            elif not isinstance(message, Exit):
+                stopwatch.end_launch()
+                outcome.results.append(message)
+                running = None
+            elif running:
+                cut_short = replace(settings, cores=running.cores)
+                outcome.results.append(
+                    untimed_result(running.kernel, params, [fate(message)], cut_short)
+                )
+            elif message.finding:
+                outcome.findings.append(message.finding)
+            elif message.status and (settings.values or not outcome.results):
+                summary = f"main of {name} returned {message.status}"
+                outcome.findings.append(Finding("crash", "error", summary))
+
+    try:
+        with stopwatch, closing(in_child(work, settings.seconds_allowed, answer)) as messages:
+            follow(messages)
+    except Runaway:
+        outcome.findings.append(stopwatch.stop(outcome.results))
     outcome.findings[:0] = [
         *findings(library.remarks, settings.ignore),
         *operators.journal.findings,

@@ -1,5 +1,6 @@
 """A Python file without a `case` function: a program that launches its own kernels."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.reference import judged
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import watch
+from aicore_sim.run.stopwatch import Stopwatch
+from aicore_sim.run.watchdog import Runaway, watchdog
 from aicore_sim.targets.pins import pinning, require_used, split_pins
 from aicore_sim.targets.pyasc import aliased
-from aicore_sim.targets.python_source import loaded, report_crash
+from aicore_sim.targets.python_source import loaded, report_crash, users_lines
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.views.result import KernelError, Result
 
@@ -36,9 +39,10 @@ class PythonProgram:
                 f"{self.path.name} has no `case` function, so it runs as a program and takes no "
                 "parameters, tensors or tolerances; its own arguments follow --"
             )
-        outcome = Outcome()
+        outcome, stopwatch = Outcome(), Stopwatch(settings)
 
         def note(result: Result) -> None:
+            stopwatch.end_launch()
             if bindings.reference and result.ok and not result.comparisons:
                 raise UsageError(f"the reference could not be applied to {result.kernel}")
             result.params = result.params | pins
@@ -53,12 +57,16 @@ class PythonProgram:
             with (
                 pinning(pins),
                 aliased(settings) as state,
-                watch(lambda: state.settings, note, expect),
+                watch(lambda: state.settings, note, expect, stopwatch.begin_launch),
+                stopwatch,
+                watchdog(math.inf, stopwatch.has_run_out),
                 loaded(self.path, "__main__", bindings.argv),
             ):
                 pass
         except KernelError:
             pass  # its launch is among the results already
+        except Runaway as runaway:
+            outcome.findings.append(stopwatch.stop(outcome.results, *users_lines(runaway)[:1]))
         except SimError:
             raise
         except SystemExit as stop:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from aicore_sim.base import bundled
-from aicore_sim.base.errors import CompileError, UsageError
+from aicore_sim.base.errors import CompileError, UsageError, shortage
 from aicore_sim.report.finding import Finding, Mark
 
 _PACKAGE = Path(__file__).parent.parent
@@ -57,14 +57,10 @@ def loaded(path: Path, name: str, argv: Sequence[str] = ()) -> Iterator[ModuleTy
 
 def report_crash(error: BaseException) -> Finding:
     """Print the user's part of the traceback to standard error, and make it a finding."""
-    if isinstance(error, BrokenPipeError | MemoryError):
+    if isinstance(error, BrokenPipeError) or shortage(error):
         raise error  # a closed output or a full machine is not the kernel's fault
     trace = traceback.TracebackException.from_exception(error)
-    marks = tuple(
-        Mark(frame.filename, frame.lineno or 0, code=frame.line or "")
-        for frame in reversed(trace.stack)
-        if not _is_ours(frame.filename) and not _is_library(frame.filename)
-    )
+    marks = users_lines(error)
     # With no line of the user's, the fault is the simulator's, and its frames are the evidence.
     link = trace if marks else None
     while link:
@@ -73,6 +69,15 @@ def report_crash(error: BaseException) -> Finding:
     sys.stderr.writelines(trace.format())
     summary = f"{type(error).__name__}: {error}".removesuffix(": ")
     return Finding("crash", "error", summary, marks[:3])
+
+
+def users_lines(error: BaseException) -> tuple[Mark, ...]:
+    """Those on the way to the error, innermost first."""
+    return tuple(
+        Mark(frame.filename, frame.lineno or 0, code=frame.line or "")
+        for frame in reversed(traceback.extract_tb(error.__traceback__))
+        if not _is_ours(frame.filename) and not _is_library(frame.filename)
+    )
 
 
 def _parse(path: Path) -> ast.Module:

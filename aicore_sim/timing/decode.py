@@ -63,6 +63,8 @@ class Step:
     gm_bytes: int = 0
     loads: bool = False
     """A copy into a memory that has banks."""
+    waits_for_ub: bool = False
+    """Loads by Scalar that share no earlier load's wait."""
     flag: int = 0
     source: int = SCALAR
     """The number of its flag, and the pipe that sets it."""
@@ -160,6 +162,8 @@ class Decoder:
             step.gm_bytes = gm.nbytes if (gm := op.gm) else 0
             written = (chip.arch.memories[each.space] for each in op.writes if not each.in_gm)
             step.loads = any(memory.banks for memory in written)
+        if isinstance(op.work, ScalarWork):
+            step.waits_for_ub = not (op.writes or op.gm or op.work.overlapped)
         if isinstance(op.work, VectorWork) and op.work.counted:
             step.setup_cycles = float(chip.vector.count_form_cycles)
         if op.step and op.step.action is not Action.SETTLE:

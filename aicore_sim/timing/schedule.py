@@ -31,7 +31,6 @@ class Schedule:
 
         self.end = len(ops)
         self.steps: list[Step] = np.array(self._distinct, object)[self._places].tolist()
-        self.scalar_cycles = self.column("scalar_cycles")
 
         pipes, roles = self.column("pipe"), self.column("role")
         others = sorted(set(chip.arch.kinds[kind].pipes) - {SCALAR})
@@ -45,6 +44,10 @@ class Schedule:
         self.overlaps = self._pair_unit_flags(roles)
         """For a wait on the unit flag, the work that hands L0C over and the work that takes it."""
         vector_pipes = [pipe for pipe in others if chip.arch.pipes[pipe].unit == "vector"]
+        beside_vector = self._loads_beside_vector(pipes, roles, vector_pipes)
+        self.scalar_cycles = (
+            self.column("scalar_cycles") + beside_vector * chip.scalar.busy_load_cycles
+        )
         self.lookahead = self._order_loads(pipes, roles, vector_pipes)
         """For each pipe's loads in turn, a position. No vector instruction up to there can start
         after the load, so the vector pipe need not wait to see whether it does."""
@@ -86,6 +89,19 @@ class Schedule:
         pairs = zip(before[self.sets[waits]].tolist(), after[waits].tolist(), strict=True)
         found = zip(waits.tolist(), pairs, strict=True)
         return {wait: pair for wait, pair in found if NONE not in pair}
+
+    def _loads_beside_vector(
+        self, pipes: Positions, roles: Positions, vector_pipes: list[int]
+    ) -> NDArray[np.bool_]:
+        """Scalar's loads from UB after vector work that it has not waited for."""
+        loads: NDArray[np.bool_] = self.column("waits_for_ub")
+        if not loads.any():
+            return loads
+        for_vector = (roles == WAIT) & np.isin(self.column("source"), vector_pipes)
+        waits = (pipes == SCALAR) & (for_vector | (roles == BARRIER))
+        works = (roles == WORK) & np.isin(pipes, vector_pipes)
+        latest = np.maximum.accumulate(np.where(works | waits, np.arange(len(roles)), 0))
+        return np.asarray(loads & works[latest])
 
     def _order_loads(
         self, pipes: Positions, roles: Positions, vector_pipes: list[int]

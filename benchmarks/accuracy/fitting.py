@@ -35,6 +35,7 @@ FROM_PUBLIC_KERNELS = (
     "scalar.operation_fetch_ns",
     "scalar.crowded_fetch_ns",
     "scalar.miss_cycles",
+    "scalar.busy_load_cycles",
     "scalar.store_share",
     "scalar.float_cycles",
     "copy.partial_read_cycles",

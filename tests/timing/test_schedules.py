@@ -266,6 +266,22 @@ def test_a_tpipe_and_a_vector_call_take_scalar_longer_than_other_calls():
     assert spans(run([bookkeeping("TPipe"), vector()], chip=chip), V) == [(611, 631)]
 
 
+@pytest.mark.parametrize(
+    ("before", "extra"),
+    [
+        ([], 0),
+        ([vector()], 30),
+        ([vector(), set_flag(V, S), wait_flag(V, S)], 0),
+        ([vector(), barrier(S)], 0),
+    ],
+)
+def test_scalars_load_from_ub_is_slower_while_v_may_be_at_work(before, extra):
+    get_value = instruction(Kind.SCALAR_ACCESS, S, "GetValue", work=ScalarWork(10, 0))
+    chip = replace(ROUND, scalar=replace(ROUND.scalar, busy_load_cycles=30))
+    plain, busy = (run([*before, get_value], chip=each).cores[0].cycles for each in (ROUND, chip))
+    assert busy - plain == extra
+
+
 def test_a_wait_holds_its_pipe_until_the_set_has_completed():
     timeline = run([load(), set_flag(MTE2, V), wait_flag(MTE2, V), vector()])
     assert stalls(timeline, V) == [(0, 3, "DISPATCH"), (3, 135, "FLAG")]

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from aicore_sim.base.cache import cache_folder, replacing
+from aicore_sim.base.cache import cache_folder, is_intact, store
 from aicore_sim.cxx.build.headers import included_by
 from aicore_sim.cxx.build.unit import Unit, unescape
 
@@ -23,11 +23,6 @@ def cached_path(suffix: str, *inputs: object) -> Path:
     return cache_folder() / f"{key.hexdigest()[:32]}{suffix}"
 
 
-def store(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(data)
-
-
 class Record:
     """An answer that holds while the preprocessor would read the same files, with the same text."""
 
@@ -35,14 +30,16 @@ class Record:
         self._folders, self._path = folders, cached_path(".json", folders, *question)
 
     def recall(self) -> dict[str, Any] | None:
-        """None if there is no answer, or it is out of date, or its `file` has left the cache."""
+        """None if there is no answer, or it is out of date, or it or its `file` is not intact."""
+        if not is_intact(self._path):
+            return None
         try:
             kept = json.loads(self._path.read_bytes())
             fresh = kept["state"] == self._state(kept["files"], kept["system"], kept["headers"])
         except (OSError, ValueError):
             return None
         answer: dict[str, Any] = kept["answer"]
-        return answer if fresh and (cache_folder() / answer["file"]).exists() else None
+        return answer if fresh and is_intact(cache_folder() / answer["file"]) else None
 
     def keep(self, answer: dict[str, Any], units: Iterable[Unit], since: int) -> None:
         """Nothing is kept if a file was saved after `since`, when the preprocessor started."""

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from aicore_sim.base.cache import replacing
-from aicore_sim.cxx.build.cache import cached_path, store
+from aicore_sim.base.cache import is_intact, replacing, store
+from aicore_sim.cxx.build.cache import cached_path
 from aicore_sim.cxx.build.diagnostics import Error, compiler_errors, explain
 from aicore_sim.cxx.build.repairs import repaired
 from aicore_sim.cxx.build.toolchain import Compiler
@@ -32,7 +32,7 @@ def compile_units(compiler: Compiler, units: Sequence[Unit]) -> list[Path]:
     """A unit that fails is repaired and tried again, for as long as there is a repair to make."""
     targets = [cached_path(".o", compiler, unit.text.encode("latin-1")) for unit in units]
     wanted = dict(zip(targets, units, strict=True))
-    jobs = [_Job(target, unit) for target, unit in wanted.items() if not target.exists()]
+    jobs = [_Job(target, unit) for target, unit in wanted.items() if not is_intact(target)]
     jobs.sort(key=lambda job: -len(job.unit.text))
     rounds = 0
     while jobs:
@@ -76,8 +76,11 @@ def _precompiled(compiler: Compiler, text: bytes, worth_making: bool) -> Path | 
     start = _NESTING.sub(rb"\1", start[start.find(b'standard.h" 1\n') :].partition(b"\n")[2])
     header = cached_path(".h", compiler, start)
     compiled = header.with_suffix(".h.gch")
-    if worth_making and not (header.exists() and compiled.exists()):
-        store(header, start)
-        with replacing(compiled) as draft:
-            compiler.run([*compiler.flags, *_OPTIONS, "-xc++-header", str(header), f"-o{draft}"])
-    return header if header.exists() and compiled.exists() else None
+    if is_intact(header) and is_intact(compiled):
+        return header
+    if not worth_making:
+        return None
+    store(header, start)
+    with replacing(compiled) as draft:
+        options = [*compiler.flags, *_OPTIONS, "-xc++-header", str(header), f"-o{draft}"]
+        return None if compiler.run(options).returncode else header

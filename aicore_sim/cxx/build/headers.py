@@ -56,13 +56,15 @@ _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 
 def stand_in(header: str) -> str | None:
     """The text of a header that the vendor's toolkit has or generates, and we have no file for."""
+    if ".." in header or Path(header).is_absolute():
+        return None
     if launched := _LAUNCH_HEADER.fullmatch(header):
         return f'#pragma once\n#include "acl/acl.h"\nAICORE_SIM_ACLRT_LAUNCH({launched[1]})\n'
     for folder in _SEARCHED:
-        if ".." not in header and (INCLUDE / folder / header).is_file():
+        if (INCLUDE / folder / header).is_file():
             return f'#include "{folder}/{header}"\n'
     for ours, theirs in _ALIASES.items():
-        if re.fullmatch(theirs, header) and ".." not in header:
+        if re.fullmatch(theirs, header):
             text = f'#include "{ours}"\n'
             if header.endswith(".hpp"):  # another project's, which may be installed
                 theirs = f"#if __has_include_next(<{header}>)\n#include_next <{header}>\n"

@@ -15,7 +15,7 @@ from typing import Any
 
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.base import progress
-from aicore_sim.base.cache import cache_folder, replacing
+from aicore_sim.base.cache import cache_folder, is_intact, replacing
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.cxx.build.cache import cached_path
 from aicore_sim.cxx.build.compilation import compile_units
@@ -36,6 +36,7 @@ from aicore_sim.machine.lineup import CUBE
 from aicore_sim.program.code import Operations, Statement
 from aicore_sim.program.kernel_type import KernelType
 from aicore_sim.program.op import Location
+from aicore_sim.run.stopwatch import stopwatches_paused
 
 _LINK_FLAGS = ("-undefined", "dynamic_lookup") if sys.platform == "darwin" else ("-Wl,-Bsymbolic",)
 
@@ -58,6 +59,11 @@ class Library:
     cube_path: Path | None = None
     """The build for Cube cores, if an entry may need one. `path` serves the host and the rest."""
 
+    @property
+    def is_intact(self) -> bool:
+        """The cache may have been emptied since the build."""
+        return all(is_intact(path) for path in (self.path, self.cube_path) if path)
+
     def require_known(self, names: Iterable[str], arguments: Iterable[str] = ()) -> None:
         known = self.constants.union(arguments)
         for name in sorted(set(names) - known):
@@ -75,10 +81,11 @@ def build_kernels(sources: Sources, arch: Architecture) -> Library:
 
 
 @progress.busy("compiling")
+@stopwatches_paused()
 def build(sources: Sources, macros: Macros, cube_macros: Macros = ()) -> Library:
     record = record_of(sources, macros, ("library", cube_macros))
     built = record.recall()
-    if built is None or not (cache_folder() / (built["cube"] or "")).exists():
+    if built is None or (built["cube"] and not is_intact(cache_folder() / built["cube"])):
         started = time.time_ns()
         built, units = _build(sources, macros, cube_macros)
         record.keep(built, units, started)
@@ -150,7 +157,7 @@ def _entry(name: str, parameters: list[Any], symbol: str, declared: list[Any]) -
 
 def _link(objects: list[Path]) -> Path:
     library = cached_path(".so", [each.name for each in objects])
-    if not library.exists():
+    if not is_intact(library):
         linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # thrice as fast, for these
         with replacing(library) as draft:
             options = ["-shared", *linker, *_LINK_FLAGS, "-o", str(draft)]

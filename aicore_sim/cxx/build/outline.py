@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from aicore_sim.cxx.build.cache import cached_path, store
+from aicore_sim.base.cache import is_intact, store
+from aicore_sim.cxx.build.cache import cached_path
 from aicore_sim.cxx.build.front import Function, Member, Parameter, Tree
 from aicore_sim.cxx.build.unit import Unit
 
@@ -15,7 +16,7 @@ class Outline:
         self._unit = unit
         self._path = cached_path(".json", "outline", unit.text.encode("latin-1"))
         self._answers: dict[str, Any] = {}
-        if self._path.exists():
+        if is_intact(self._path):
             self._answers = json.loads(self._path.read_bytes())
 
     @cached_property

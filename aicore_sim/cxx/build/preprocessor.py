@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 import time
 import zlib
 from collections.abc import Iterable, Mapping
@@ -10,14 +9,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from aicore_sim.base.cache import cache_folder
+from aicore_sim.base.cache import cache_folder, is_intact, note_use, store
+from aicore_sim.base.leftovers import scratch_folder
 from aicore_sim.cxx.build import overrides
-from aicore_sim.cxx.build.cache import Record, cached_path, store
+from aicore_sim.cxx.build.cache import Record, cached_path
 from aicore_sim.cxx.build.diagnostics import explain_preprocessing
 from aicore_sim.cxx.build.headers import INCLUDE, included_by, stand_in
 from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
 from aicore_sim.cxx.build.toolchain import find_compiler
 from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.run.stopwatch import stopwatches_paused
 
 Macros = tuple[tuple[str, int], ...]
 """Those that tell the sources which kind of core they are built for, with their values."""
@@ -49,6 +50,7 @@ def preprocess(sources: Sources, macros: Macros) -> list[Unit]:
     return preprocessed(sources, macros).units
 
 
+@stopwatches_paused()
 def preprocessed(sources: Sources, macros: Macros) -> Preprocessed:
     """Only those that have changed are read again, unless overrides tie them all together."""
     together = sources.files if sources.overrides else ()
@@ -90,7 +92,10 @@ class _Preprocessor:
         for file in sources.files:
             source_text(file)  # refuses one that cannot be read
         overrides.require_simple(sources.overrides)
-        self._write_stand_ins(included_by(sources.files))
+        note_use(self._stand_ins)
+        kept = (str(path.relative_to(self._stand_ins)) for path in self._stand_ins.rglob("*.h*"))
+        perhaps_damaged = (name for name in kept if not name.endswith(".seal"))
+        self._write_stand_ins({*included_by(sources.files), *perhaps_damaged})
         # A header that was misread can end the preprocessor's work, so errors wait for the copies.
         units, complaints = self._units(sources)
         read = (path for unit in units for path in unit.users_files() if path.is_file())
@@ -120,7 +125,7 @@ class _Preprocessor:
     ) -> tuple[list[Unit], bytes]:
         """The copies have the macros' new values, and are UTF-8."""
         sources = self._sources
-        with tempfile.TemporaryDirectory(prefix="aicore-sim-") as scratch:
+        with scratch_folder() as scratch:
 
             def copy_of(path: Path) -> Path:
                 return Path(scratch, os.path.abspath(path).lstrip("/"))  # noqa: PTH100
@@ -139,7 +144,7 @@ class _Preprocessor:
                 includes=(*map(copy_of, sources.includes), *folders),
                 defines=defines,
             )
-            return self._units(copies, Path(scratch))
+            return self._units(copies, scratch)
 
     def _units(self, sources: Sources, copies: Path | None = None) -> tuple[list[Unit], bytes]:
         """With the complaints about the first source that failed."""
@@ -172,7 +177,7 @@ class _Preprocessor:
         new = False
         for header in headers:
             path, text = self._stand_ins / header, stand_in(header)
-            if text is not None and not path.exists():
+            if text is not None and not is_intact(path):
                 store(path, text.encode())
                 new = True
         return new

@@ -1,5 +1,6 @@
 """The system's C++ compiler."""
 
+import errno
 import os
 import re
 import shlex
@@ -8,11 +9,11 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from aicore_sim.base.errors import UsageError
+from aicore_sim.base.errors import SHORTAGES, UsageError
+from aicore_sim.base.leftovers import group_ended_if_killed, signal_group
 
 _HOW_TO_GET_ONE = (
     "C++ kernels need g++ 12 or newer, or clang 15 or newer. Install one (apt install g++, "
@@ -28,6 +29,16 @@ _GCC_FLAGS = (
     "-fno-gnu-unique",  # or the builds for two kinds of core would share their inline variables
 )
 _CLANG_FLAGS = ("-Wno-c++11-narrowing", "-fno-strict-return", "-fdelayed-template-parsing")
+
+_SHORTAGE = "|".join(map(os.strerror, (*SHORTAGES, errno.EAGAIN)))
+_OUT_OF_ROOM = re.compile(
+    rf"^(?!.*(#error|static.assert))\S.*: '?({_SHORTAGE})'?$"
+    r"|^[^\s:]+: (out of memory|error while loading shared libraries|.*memory exhausted).*"
+    r"|^[^\s:]+: .*((Killed|exceeded) signal terminated|terminated with signal (9|2[45])).*"
+    r"|^[^\s:]+: .*(cannot execute|unable to execute command: (Killed|File size|CPU time)).*",
+    re.MULTILINE,
+)
+"""How the compiler's programs say that the machine stopped them."""
 
 Completed = subprocess.CompletedProcess[bytes]
 
@@ -56,14 +67,20 @@ class Compiler:
 
         def run(job: tuple[Sequence[str], bytes]) -> Completed:
             command, pipe = [*self.command, *job[0]], subprocess.PIPE
-            with subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=english, process_group=0
-            ) as process:
+            try:
+                process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=pipe, env=english, process_group=0
+                )
+            except OSError as error:
+                raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None
+            with process, group_ended_if_killed(process.pid, "TERM"):
                 started.append(process)
                 if abandoned:
                     _terminate(process)
                 output, complaints = process.communicate(job[1])
-            return subprocess.CompletedProcess(command, process.returncode, output, complaints)
+            done = subprocess.CompletedProcess(command, process.returncode, output, complaints)
+            _require_room(done)
+            return done
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             try:
@@ -77,8 +94,15 @@ class Compiler:
 def _terminate(driver: "subprocess.Popen[bytes]") -> None:
     """Its whole group, since the driver leaves the work to programs of its own."""
     if driver.returncode is None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(driver.pid, signal.SIGTERM)
+        signal_group(driver.pid, signal.SIGTERM)
+
+
+def _require_room(done: Completed) -> None:
+    """A build that the machine cut short says nothing about the source."""
+    if done.returncode < 0:
+        raise UsageError(f"the compiler was stopped: {signal.strsignal(-done.returncode)}")
+    if done.returncode and (cause := _OUT_OF_ROOM.search(os.fsdecode(done.stderr))):
+        raise UsageError(f"this machine cannot finish the build: {cause[0]}")
 
 
 def find_compiler() -> Compiler:
@@ -86,7 +110,7 @@ def find_compiler() -> Compiler:
         raise UsageError("C++ kernels need Linux, macOS or WSL")
     chosen = os.environ.get("CXX", "").strip()
     for candidate in [chosen] if chosen else ["g++", "clang++", "c++"]:
-        program, *flags = [candidate] if shutil.which(candidate) else shlex.split(candidate)
+        program, *flags = [candidate] if shutil.which(candidate) else _words(candidate)
         if (path := shutil.which(program)) and (compiler := _if_recent((path, *flags))):
             return compiler
     problem = (
@@ -95,10 +119,22 @@ def find_compiler() -> Compiler:
     raise UsageError(f"{problem}. {_HOW_TO_GET_ONE}")
 
 
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"CXX is {command!r}, which is not a command: {error}") from None
+
+
 @cache
 def _if_recent(command: tuple[str, ...]) -> Compiler | None:
-    """Older ones lack _Float16, which is `half`."""
+    """Older ones lack _Float16, which is `half`. A C compiler would not link C++'s library."""
     answer = Compiler(command, "").run(["--version"]).stdout.decode(errors="replace")
     compiler = Compiler(command, answer.partition("\n")[0])
     major = re.search(r"\b(\d+)\.\d+\.\d+", re.sub(r"\(.*?\)", "", compiler.version))
-    return compiler if major and int(major[1]) >= (15 if compiler.is_clang else 12) else None
+    if not major or int(major[1]) < (15 if compiler.is_clang else 12):
+        return None
+    if command[1:] and (trial := compiler.run(["-fsyntax-only", "-xc++", "-"])).returncode:
+        complaint = os.fsdecode(trial.stderr).strip()
+        raise UsageError(f"the compiler does not take the options in CXX\n{complaint}")
+    return None if re.match(r"(\S+-)?g?cc(-[\d.]+)? ", compiler.version) else compiler

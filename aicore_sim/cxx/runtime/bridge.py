@@ -15,13 +15,21 @@ from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import Question, Send, Status, flush_output, in_child
+from aicore_sim.cxx.runtime.child import (
+    Question,
+    Send,
+    Status,
+    flush_output,
+    in_child,
+    note_failed_new,
+)
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
 from aicore_sim.machine.core import current
 from aicore_sim.machine.lasting import LastingRegisters
 from aicore_sim.machine.lineup import CUBE, VECTOR
 from aicore_sim.program.kernel_type import CUBE_ONLY, DEDUCED, MIXED, KernelType
+from aicore_sim.run.exits import forks_ended
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.probe import has_work
 from aicore_sim.run.settings import Settings
@@ -62,6 +70,7 @@ class Host:
         self._status, self._send = status, send
         self._native = _load(library.path)
         self._cube = _load(library.cube_path) if library.cube_path else None
+        note_failed_new(self._native, status)
 
     def exports(self, symbol: str) -> bool:
         return bool(symbol) and hasattr(self._native, symbol)
@@ -105,7 +114,8 @@ class Host:
                 if not self.library.is_counted:
                     core.journal.omissions.add("some of the kernel's scalar code is not timed")
             try:
-                body(core.block)
+                with forks_ended():
+                    body(core.block)
             finally:
                 left -= 1
                 if not left:
@@ -196,7 +206,9 @@ def _load(path: Path) -> ctypes.PyDLL:
         # PyDLL keeps the GIL, and raises what a call back into Python left pending.
         native = ctypes.PyDLL(str(path))
     except OSError as error:
-        missing = str(error).rpartition("undefined symbol: ")[2]
+        _, is_undefined, missing = str(error).rpartition("undefined symbol: ")
+        if not is_undefined and "not found in flat namespace" not in missing:
+            raise UsageError(f"cannot load the build: {error}") from None
         raise CompileError(
             f"{_readable(missing)} is used but not defined; is a source file missing?"
         ) from None

@@ -13,12 +13,15 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from aicore_sim.base.errors import UsageError
+from aicore_sim.base.leftovers import group_ended_if_killed, signal_group
 from aicore_sim.cxx.build.text import source_lines
+from aicore_sim.cxx.runtime.arena import address_limit
 from aicore_sim.cxx.runtime.channel import receive, send
 from aicore_sim.program.op import Location
 from aicore_sim.report.finding import Finding, Journal
@@ -26,6 +29,7 @@ from aicore_sim.run.settings import CLOCK_FACTOR, TIMEOUT_FIX
 
 _POLL_MILLISECONDS = 50
 _FOR_EVER = 1e8
+_EXIT_SECONDS = 0.0005
 _GRACE_SECONDS = 0.5
 """A loop that makes calls is stopped from inside the child, which keeps what it has recorded."""
 
@@ -35,8 +39,15 @@ _CAUSES = {
     "SIGFPE": "an integer division by zero",
     "SIGILL": "a trap, or a function that ends without a return",
     "SIGABRT": "an abort, a failed assert or an uncaught exception",
-    "SIGKILL": "a kill from outside, perhaps for lack of memory",
 }
+_FROM_THE_MACHINE = {
+    "SIGKILL": "a kill from outside, perhaps for lack of memory",
+    "SIGTERM": "a kill from outside",
+    "SIGXCPU": "the limit on processor time (ulimit -t)",
+}
+
+_handlers: list[object] = []
+"""Those that C++ points to."""
 
 
 class Status(ctypes.Structure):
@@ -46,6 +57,7 @@ class Status(ctypes.Structure):
         ("site", ctypes.c_uint64),
         ("file", ctypes.c_char * 4096),
         ("deadline", ctypes.c_double),
+        ("new_failed", ctypes.c_bool),
     )
 
     def location(self) -> Location:
@@ -85,7 +97,7 @@ Ask = Callable[[Any], Any]
 
 def in_child(
     work: Callable[[Status, Send], int], seconds: float, answer: Ask | None = None
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """Yield all that `work` sends, and last an Exit. An exception in the child is raised here.
 
     Its Questions go to `answer`, whose time does not count against the child's.
@@ -106,15 +118,17 @@ def in_child(
     writer.close()
     watched = select.poll()
     watched.register(reader, select.POLLIN)
-    late = ended = False
+    code: int | None = None
+    is_open = True
     try:
-        while not ended and not (late := time.monotonic() > status.deadline):
-            if watched.poll(_POLL_MILLISECONDS):
-                try:
-                    message = receive(reader)
-                except (EOFError, OSError):
-                    ended = True
-                else:
+        with group_ended_if_killed(pid, "KILL"):
+            while time.monotonic() < status.deadline or code is not None:
+                if is_open and watched.poll(_POLL_MILLISECONDS if code is None else 0):
+                    try:
+                        message = receive(reader)
+                    except (EOFError, OSError):
+                        is_open = False
+                        continue
                     if isinstance(message, BaseException):
                         raise message
                     if isinstance(message, Question) and answer:
@@ -123,19 +137,51 @@ def in_child(
                         send(reader, reply)
                     else:
                         yield message
+                elif code is not None:
+                    break
+                elif (code := _exit_code(pid)) is not None:
+                    signal_group(pid, signal.SIGKILL)  # what it forked may hold the channel open
+                else:
+                    time.sleep(_EXIT_SECONDS)
     finally:
-        if not ended:
+        if code is None:
             os.kill(pid, signal.SIGKILL)
-        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            signal_group(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
         reader.close()
-    if late or code == -signal.SIGPROF:
+    yield _last_word(code, seconds, status)
+
+
+def _exit_code(pid: int) -> int | None:
+    has_ended, how = os.waitpid(pid, os.WNOHANG)
+    return os.waitstatus_to_exitcode(how) if has_ended else None
+
+
+def _last_word(code: int | None, seconds: float, status: Status) -> Exit:
+    """The code is None if the child ran out of time."""
+    if code is None or code == -signal.SIGPROF:
         what = f"still running after {seconds:g} seconds"
-        yield Exit(1, _death("timeout", what, status, TIMEOUT_FIX))
-    elif code < 0:
-        name = signal.Signals(-code).name
-        yield Exit(1, _death("crash", f"ended by {name}: {_CAUSES.get(name, 'a signal')}", status))
-    else:
-        yield Exit(code)
+        return Exit(1, _death("timeout", what, status, TIMEOUT_FIX))
+    if code >= 0:
+        return Exit(code)
+    name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
+    if name in _FROM_THE_MACHINE:
+        raise UsageError(f"the run was ended by {name}: {_FROM_THE_MACHINE[name]}")
+    if status.new_failed and (limit := address_limit()):
+        raise UsageError(f"the C++ code needs more than the {limit >> 20:,} MiB of ulimit -v")
+    return Exit(1, _death("crash", f"ended by {name}: {_CAUSES.get(name, 'a signal')}", status))
+
+
+def note_failed_new(library: ctypes.CDLL, status: Status) -> None:
+    """Under a limit on memory, have C++ say so in the status before it throws `bad_alloc`."""
+    if address_limit() and (install := getattr(library, "_ZSt15set_new_handlerPFvvE", None)):
+
+        def note() -> None:
+            status.new_failed = True
+            install(None)
+
+        _handlers.append(ctypes.CFUNCTYPE(None)(note))
+        install(_handlers[-1])
 
 
 def flush_output() -> None:
@@ -160,6 +206,7 @@ def _live(
             signal.signal(number, signal.SIG_DFL)
         status.allow(seconds)
         die_with_parent()
+        os.setsid()  # a group for all that it starts; unlike setpgid, this lets it read a terminal
         sys.stdout = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
         code = work(status, partial(_tell, writer, partial(status.allow, seconds)))
     except Exception as error:

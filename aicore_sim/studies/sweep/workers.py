@@ -24,6 +24,7 @@ from typing import NamedTuple
 
 import cloudpickle
 
+from aicore_sim.base.leftovers import scratch_folder
 from aicore_sim.cxx.runtime.child import die_with_parent
 from aicore_sim.studies.sweep.grid import source_lines
 from aicore_sim.studies.sweep.job import (
@@ -44,8 +45,8 @@ def in_workers(
 ) -> Iterator[tuple[int, JobResult]]:
     """Run the jobs from `first` on, in `count` processes or one for each core."""
     with (
-        tempfile.TemporaryDirectory(prefix="aicore-sim-", ignore_cleanup_errors=True) as scratch,
-        closing(_Pool(work, first, fork, scratch)) as pool,
+        scratch_folder() as scratch,
+        closing(_Pool(work, first, fork, str(scratch))) as pool,
     ):
         if fork and count is None:
             # A short sweep ends in one worker, before joblib would have loaded.

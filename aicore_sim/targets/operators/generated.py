@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from aicore_sim.base.cache import cache_folder
+from aicore_sim.base.cache import cache_folder, is_intact, note_use, store, writing
 
 
 def stored(text: str) -> Path:
@@ -17,10 +16,11 @@ def stored(text: str) -> Path:
 
 def stored_headers(texts: Mapping[str, str], depth: int = 0) -> Path:
     """An include folder with these headers in it, whose names may lead `depth` levels up."""
-    folder = cache_folder().joinpath(
-        f"headers-{_digest(repr(sorted(texts.items())))}", *"_" * depth
-    )
-    folder.mkdir(parents=True, exist_ok=True)
+    root = cache_folder() / f"headers-{_digest(repr(sorted(texts.items())))}"
+    folder = root.joinpath(*"_" * depth)
+    with writing():
+        folder.mkdir(parents=True, exist_ok=True)
+    note_use(root)
     for header, text in texts.items():
         _write(folder / header, text)
     return folder
@@ -42,10 +42,5 @@ def _digest(text: str) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    """Renamed into place, so that a build running beside this one sees the whole file or none."""
-    data = os.fsencode(text)
-    if not path.exists() or path.read_bytes() != data:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(data)
-        Path(file.name).replace(path)
+    if not is_intact(path):
+        store(path, os.fsencode(text))

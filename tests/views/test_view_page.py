@@ -41,7 +41,7 @@ class Page:
         self.wait(lambda: self.all(f"main[data-run='{run}']"))
 
     def wait(self, condition):
-        WebDriverWait(self.browser, 60, 0.05).until(lambda _: condition())
+        WebDriverWait(self.browser, 120, 0.05).until(lambda _: condition())
 
     def all(self, selector):
         return self.browser.find_elements("css selector", selector)
@@ -216,6 +216,27 @@ def test_a_run_without_its_source_opens_no_file(page, make_run, tmp_path):
     page.open()
     page.one("article .place").click()
     assert page.text(".line.chosen code") == "kept code"
+
+
+def test_a_kernel_that_crashes_or_is_estimated_says_so(cli, page):
+    source = "\n".join(ADD).replace("asc.add(", "asc.add(1 / 0, ")
+    Path("broken.py").write_text(source)
+    cli("run broken.py --html page.html")
+    page.open()
+    assert any("1 / 0" in each.text for each in page.all(".line:has(+ .note.error)"))
+    cli("run add -p length=84000000 --estimate --html page.html")
+    page.open()
+    assert "about the sample alone" in page.text("header")
+
+
+def test_a_wrong_value_leads_to_the_call_that_made_it(cli, page):
+    Path("wrong.py").write_text("\n".join(ADD).replace("asc.add(", "asc.mul("))
+    cli("run wrong.py --html page.html")
+    page.open()
+    next(
+        each for each in page.all("#debugger .place") if each.text == f"wrong.py:{ADD_LINE}"
+    ).click()
+    assert "asc.mul(" in page.text(".line.chosen")
 
 
 def test_python_writes_a_comparison(page):

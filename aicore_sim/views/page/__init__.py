@@ -18,6 +18,7 @@ from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views import wording
 from aicore_sim.views.json import run_entry
+from aicore_sim.views.lineage import debugger_lines
 from aicore_sim.views.notebook import comparison_html
 from aicore_sim.views.page.charts import comparison_chart, roofline
 from aicore_sim.views.page.events import Events, legend
@@ -56,10 +57,14 @@ def _run(result: RunRecord, listings: Listings) -> dict[str, Any]:
     console = Console(file=text, width=120, color_system=None, force_jupyter=False)
     print_run(result, console, explain=True)
     sources = source_files(result, events, listings)
+    debugged = [(step.file, step.line) for step in result.lineage]
+    debugged += [(watch.file, watch.line) for watch in result.watches]
     return {
         "result": result,
         "values": value_verdicts(result),
         "verdict": run_entry(result)["verdict"],
+        "debugger": list(debugger_lines(result))[1:],
+        "places": {place(*where): where for where in debugged},
         "text": text.getvalue().splitlines(),
         "legend": legend(events),
         "files": list(sources),

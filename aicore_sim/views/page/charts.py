@@ -58,20 +58,17 @@ def roofline(result: RunRecord) -> Chart | None:
         for level, nbytes, rate, symbol, _ in (level for level in levels if level[1] > 0):
             intensity = unit.operations / nbytes
             share = reached / min(peak, intensity * rate)
-            name = _literal(f"{unit.unit} against {level}: {share:.0%} of its roof")
+            name = _literal(f"{unit.unit} against {level}: {share:.1%} of its roof")
             figures = f"{intensity:.3g} operations a byte, {reached / 1e12:.3g} Top/s"
             marker = {"color": colour, "symbol": symbol, "size": 10 if level == "L2" else 14}
             point = {"x": [intensity], "y": [reached], "mode": "markers", "marker": marker}
             hover = {"hovertext": f"{name}<br>{figures}", "hoverinfo": "text"}
             traces.append({"name": name, **point, **hover})
     lowest = min(unit.operations for unit in units) / seconds
-    axis = {"type": "log", "dtick": 1, "gridcolor": TRACK, "minor": {"showgrid": True}}
     layout = {
         "height": 300 + 20 * -(-len(traces) // 2),
-        "xaxis": axis | _titled("operations a byte", left, right),
-        "yaxis": axis
-        | _titled("operations a second", lowest / 4, max(peaks) * 2.5)
-        | {"exponentformat": "SI"},
+        "xaxis": _log_axis("operations a byte", left, right, "~g"),
+        "yaxis": _log_axis("operations a second", lowest / 4, max(peaks) * 2.5, "~s"),
     }
     return {"data": traces, "layout": layout}
 
@@ -116,8 +113,9 @@ def _line(name: str, colour: str, dash: str) -> Chart:
     return {"name": _literal(name), "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-def _titled(title: str, least: float, most: float) -> Chart:
-    return {"title": {"text": title}, "range": [log10(least), log10(most)]}
+def _log_axis(title: str, least: float, most: float, numbers: str) -> Chart:
+    ticks = {"tickformat": numbers, "dtick": 1 if most > 1000 * least else "D2"}  # D2 is 1, 2, 5
+    return {"type": "log", "title": {"text": title}, "range": [log10(least), log10(most)], **ticks}
 
 
 def _literal(text: str) -> str:

@@ -84,7 +84,7 @@ def memory_tree(result: RunRecord) -> Box | None:
         (hbm, counters.nbytes("HBM"), counters.hbm_gb_per_s),
         (l2, to_cores, counters.l2_gb_per_s),
     ):
-        box.note = f"{nbytes / ns / peak:.0%} of {peak:,.0f} GB/s"
+        box.note = f"{nbytes / ns / peak:.1%} of {peak:,.0f} GB/s"
     return hbm
 
 

@@ -48,7 +48,8 @@ class Series {
 
 async function unpack([type, text]) {
   const binary = atob(text);
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new window[type](await new Response(stream).arrayBuffer());
 }

@@ -1,6 +1,7 @@
 "use strict";
 
 const MARGIN = { l: 180, r: 12, t: 4, b: 36 };
+const FEWEST_CYCLES = 20;
 const LANE = { pitch: 26, height: 20 };
 const BAND = { least: 16, most: 48, pitch: 4, gap: 4 };
 
@@ -21,7 +22,7 @@ function overviewBands({ tracks, work }) {
   });
 }
 
-/** Every core in thin lanes, above one block's cores in full. Plotly has the axes and the zoom. */
+/** Every core in thin lanes, above one block's cores in full. Plotly has the axes and the dragging. */
 class Timeline {
   constructor(data, describePlace, onChoose) {
     Object.assign(this, { data, describePlace, onChoose });
@@ -50,12 +51,10 @@ class Timeline {
       this.redraw();
     };
     axes.on("plotly_relayouting", follow);
-    axes.on("plotly_afterplot", () => {
-      this.range = [...axes.layout.xaxis.range];
-      this.redraw();
-    });
+    axes.on("plotly_relayout", (change) => "xaxis.range[0]" in change && this.zoom(...axes.layout.xaxis.range));
+    axes.addEventListener("wheel", (wheel) => this.turn(wheel), { passive: false });
     axes.onmousemove = (mouse) => this.hover(mouse);
-    axes.onmouseleave = axes.onwheel = () => ($("tip").hidden = true);
+    axes.onmouseleave = () => ($("tip").hidden = true);
     axes.onclick = (mouse) => this.click(mouse);
     new ResizeObserver(() => this.redraw()).observe(axes);
     this.draw();
@@ -84,8 +83,6 @@ class Timeline {
       xaxis: {
         ...plain,
         range: [...this.range],
-        minallowed: 0,
-        maxallowed: this.data.end,
         title: { text: `cycles at ${grouped(this.data.mhz)} MHz`, standoff: 4 },
         tickformat: ",~f",
         ticks: "outside",
@@ -100,13 +97,32 @@ class Timeline {
         ticktext: ticks.map(([, name]) => element("i", "", name).innerHTML), // Plotly reads tags
       },
     };
-    const config = { responsive: true, scrollZoom: true, displayModeBar: false, doubleClick: false, showTips: false };
+    const config = { responsive: true, displayModeBar: false, doubleClick: false, showTips: false };
+    this.redraw();
     return Plotly.react(this.axes, [], layout, config);
   }
 
   zoom(from, to) {
-    this.range = [from, to];
-    return Plotly.relayout(this.axes, { "xaxis.range": [from, to] });
+    const span = Math.min(Math.max(to - from, FEWEST_CYCLES), this.data.end);
+    const start = clamp((from + to - span) / 2, 0, this.data.end - span);
+    this.range = [start, start + span];
+    this.redraw();
+    cancelAnimationFrame(this.axisFrame);
+    this.axisFrame = requestAnimationFrame(() => {
+      if (this.axes.isConnected) Plotly.relayout(this.axes, { "xaxis.range": [...this.range] });
+    });
+  }
+
+  /** Zoom round the mouse. Plotly's own wheel would need a hundred notches to reach an instruction. */
+  turn(wheel) {
+    const share = (wheel.clientX - this.canvas.getBoundingClientRect().left) / this.width;
+    if (share < 0) return; // over the labels, the page scrolls
+    wheel.preventDefault();
+    $("tip").hidden = true;
+    const span = this.range[1] - this.range[0];
+    const wanted = Math.max(span * 2 ** (clamp(wheel.deltaY, -200, 200) / 150), FEWEST_CYCLES);
+    const from = this.range[0] + share * (span - wanted) + (wheel.deltaX * span) / this.width;
+    this.zoom(from, from + wanted);
   }
 
   get width() {
@@ -115,7 +131,7 @@ class Timeline {
 
   redraw() {
     cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.draw());
+    this.frame = requestAnimationFrame(() => this.axes.isConnected && this.draw());
   }
 
   draw() {
@@ -234,8 +250,8 @@ class Timeline {
     const event = nearest(this.event?.start ?? this.range[0] - 1) ?? nearest(-direction * Infinity);
     if (!event) return null;
     this.event = event;
-    const room = Math.max(3 * (event.end - event.start), 20);
-    this.zoom(Math.max(event.start - room, 0), Math.min(event.end + room, this.data.end));
+    const room = 3 * (event.end - event.start);
+    this.zoom(event.start - room, event.end + room);
     return event;
   }
 }

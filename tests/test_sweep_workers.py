@@ -239,6 +239,15 @@ def test_a_notebooks_case_runs_everywhere(notebook_case, cluster):
         assert sweep.results[1].findings == serial.results[1].findings
 
 
+def test_other_versions_go_to_a_cluster(notebook_case, cluster, tmp_path):
+    other = tmp_path / "other.py"
+    other.write_text((bundled.KERNELS / "add_flags.py").read_text())
+    options = {"against": other, "params": {"length": 4096}}
+    sweep = aicore_sim.compare(notebook_case, scheduler=cluster, **options)
+    assert [result.ok for result in sweep.results] == [True, True]
+    assert sweep.to_dict() == aicore_sim.compare(notebook_case, jobs=1, **options).to_dict()
+
+
 def test_a_chips_architecture_goes_everywhere(cli, project, cluster):
     Path("arch.toml").write_text('extends = "2201"\nmacros = { LENGTH = 8 }\n')
     Path("chip.toml").write_text('extends = "910B2"\narch = "arch.toml"\n')

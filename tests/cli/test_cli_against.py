@@ -66,6 +66,25 @@ def test_without_a_reference_the_first_versions_outputs_judge(cli, version):
     assert "No reference has checked the values of: right.py" in reply.out
 
 
+def test_a_tensor_that_is_updated_in_place_is_judged(cli, version):
+    for name, compute in (("first.py", ADD), ("same.py", ADD), ("wrong.py", TRIPLE)):
+        version(name, compute, more="")
+        text = Path(name).read_text().replace("(z_gm, b", "(x_gm, b")
+        text = text.replace('{"x": vector}, {"z": vector}', '{"x": vector, "z": vector}, {}')
+        Path(name).write_text(text)
+    reply = cli("compare first.py --against same.py --against wrong.py --json")
+    assert list(outcomes(reply).values()) == [[], [], ["mismatch"]]
+
+
+def test_a_case_takes_the_size_of_every_input(cli):
+    source = (bundled.KERNELS / "matmul.py").read_text()
+    for name, m, n in (("first.py", 32, 48), ("other.py", 16, 64)):
+        sized = source.replace(" m: int = 512", f" m: int = {m}")
+        Path(name).write_text(sized.replace(" n: int = 512", f" n: int = {n}"))
+    other = cli("compare first.py --against other.py -p k=128 --json").json["runs"][1]
+    assert (other["ok"], other["params"]["m"], other["params"]["n"]) == (True, 32, 48)
+
+
 def test_changes_by_pipe_and_by_line(cli, version):
     version("first.py")
     version("slower.py", f"# which moves every later line\nasc.exp(b, a, count)\n{ADD}")

@@ -22,6 +22,7 @@ from aicore_sim.targets.parameters import guess_value
 from aicore_sim.targets.python_case import PythonCase
 from aicore_sim.targets.reference import ReferenceFunction
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError, Target
+from aicore_sim.targets.tensor_files import is_typed
 from aicore_sim.targets.tensors import MisfitError, TensorSource
 
 _RULES = {CompileError: NOT_BUILT, NotSimulatedError: "not-simulated"}
@@ -136,11 +137,13 @@ def _run_to_size(target: Target, bindings: Bindings, settings: Settings) -> Outc
     try:
         return target.run(bindings, settings)
     except MisfitError:
-        with suppress(UsageError):
-            if isinstance(target, PythonCase):
-                params = {**target.following_shape(bindings).params, **bindings.params}
-                return target.run(replace(bindings, params=params), settings)
-        raise
+        if not isinstance(target, PythonCase):
+            raise
+    sizes: dict[str, str] = {}
+    for name, source in bindings.inputs.items():
+        with suppress(UsageError):  # no parameter sets this input's shape
+            sizes |= target.following_shape(replace(bindings, inputs={name: source})).params
+    return target.run(replace(bindings, params={**sizes, **bindings.params}), settings)
 
 
 def _with_inputs(first: Outcome, bindings: Bindings) -> Bindings:
@@ -148,9 +151,14 @@ def _with_inputs(first: Outcome, bindings: Bindings) -> Bindings:
     if first.launch is None:
         return bindings
     arguments = first.launch.arguments
+    completed = {
+        name: replace(source, dtype=first.layouts[name].dtype, shape=first.layouts[name].shape)
+        for name, source in bindings.inputs.items()
+        if source.shape is None and not source.zeros and not is_typed(source.path)
+    }
     return replace(
         bindings,
-        inputs={**first.inputs, **bindings.inputs},
+        inputs={**first.inputs, **bindings.inputs, **completed},
         scalars={k: v for k, v in arguments.items() if isinstance(v, int | float | np.number)},
         rtol=first.launch.rtol,
         atol=first.launch.atol,

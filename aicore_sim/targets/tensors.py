@@ -1,6 +1,7 @@
 """Where a tensor comes from: a file, an array, zeros or seeded random data."""
 
 import math
+import os
 import re
 import zlib
 from collections.abc import Mapping
@@ -27,6 +28,7 @@ from aicore_sim.targets.tensor_files import (
 )
 
 _CHUNK = 1 << 16  # elements of random data made at a time, so that temporaries stay in cache
+_MOST_DIGITS = 18  # so that an extent fits in 64 bits
 _LARGEST_FILLED = 16 << 20  # bytes
 
 _TYPE_AND_SHAPE = r"(?P<dtype>\w+)?\s*(?:\[(?P<shape>[^\]]*)\])?"
@@ -93,7 +95,7 @@ class TensorSource:
     @classmethod
     def parse(cls, text: str, folder: Path = Path()) -> Self:
         match = _FILE.fullmatch(text) or _ZEROS.fullmatch(text) or _RANDOM.fullmatch(text)
-        if not match or not text:
+        if not match or not text or "\0" in text:
             raise UsageError(
                 f"{text!r} is not a tensor; write x.npy, x.bin:float16[8,2048], float16[8,2048] "
                 f"or zeros; a file ends in {', '.join(SUFFIXES)}"
@@ -101,11 +103,11 @@ class TensorSource:
         path, shape = match.groupdict().get("path"), None
         if match["shape"] is not None:
             extents = match["shape"].replace(",", " ").split()
-            if not all(extent.isdecimal() for extent in extents):
+            if not all(extent.isdecimal() and len(extent) <= _MOST_DIGITS for extent in extents):
                 raise UsageError(f"{text!r}: a shape is whole numbers, as in [8,2048]")
             shape = tuple(map(int, extents))
         dtype = data_type(match["dtype"]) if match["dtype"] else None
-        file = (folder / Path(path).expanduser()).absolute() if path else None
+        file = (folder / os.path.expanduser(path)).absolute() if path else None  # noqa: PTH111
         if file:
             require_library(file)
         return cls(file, dtype, shape, match.re is _ZEROS, match.groupdict().get("key"))

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import is_dataclass
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -29,7 +30,7 @@ TABLES = {
 _NAME_OFFSET = 30  # where a zip archive has the name of its first member
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
-    *(ValueError, TypeError, LookupError),
+    *(ValueError, TypeError, LookupError, OverflowError, SyntaxError, TokenError),
 )
 
 
@@ -95,6 +96,8 @@ def _decode(stored: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
     if is_dataclass(kind) or hasattr(kind, "_fields"):
         return _record(_expect(stored, dict), kind, archive)
     if kind in (int, float, bool):
+        if kind is int and abs(int(stored)) >= 1 << 64:
+            raise ValueError("a number is too large")
         return kind(stored)
     return _expect(stored, origin or kind)
 

@@ -1,7 +1,6 @@
 """Reads the vendor profiler's CSV files. Columns go by name, since their order varies."""
 
 import csv
-import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +20,8 @@ _PIPE_COLUMNS = {
     "MTE3": "aiv_mte3_time(us)",
 }
 _FILE = re.compile(r"(OpBasicInfo|PipeUtilization|op_summary)(.*\.csv)", re.IGNORECASE)
+_LARGEST = 1e15
+"""No profile has such a number, and sums of larger ones would overflow."""
 _NOT_GIVEN = {"", "NA", "N/A"}
 
 
@@ -120,7 +121,7 @@ class _Row:
         if (text := self.text(column)).upper() in _NOT_GIVEN:
             return None
         try:
-            if 0 <= (number := float(text)) < math.inf:
+            if 0 <= (number := float(text)) < _LARGEST:
                 return number
         except ValueError:
             pass

@@ -2,12 +2,14 @@
 
 import argparse
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from joblib import Parallel, delayed
 
 from aicore_sim.arch.architecture import load_architecture
+from aicore_sim.report.uncertainty import LEFT_OUT
 from aicore_sim.studies.calibrate import predict
+from benchmarks.accuracy import public
 from benchmarks.accuracy.fitting import left_out_errors, refit
 from benchmarks.accuracy.plot import correlation
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
@@ -34,6 +36,7 @@ def main():
     stand_ins = [stand_in for _, stand_in in runs if stand_in] + curve
     left_out = left_out_errors(stand_ins) if options.leave_out else {}
 
+    print_public()
     print_kernels(predicted, left_out)
     print_summary(predicted, left_out, curve)
     correlation(predicted, curve).savefig(options.plot, dpi=110)
@@ -48,6 +51,22 @@ def run(row, draft):
     if not draft or row.on_cube:  # the least squares are over the vector core's runs
         return times, None
     return times, row.stand_in(times) if row.draft != row.shorten else measurement
+
+
+def print_public():
+    print_errors("Other authors' kernels, left out", {run.name: run.error for run in public.RUNS})
+    for field in ("family", "kernel"):
+        for name, runs in public.grouped(field).items():
+            print_errors(f"  {field} {name}", {run.name: run.error for run in runs})
+    for pipe in public.PIPES:
+        measured = (run for run in public.RUNS if pipe in run.pipe_errors)
+        print_errors(f"  {pipe} time", {run.name: run.pipe_errors[pipe] for run in measured})
+    pairs = public.related_pairs()
+    right = sum(quick.model_us < slow.model_us for quick, slow in pairs)
+    ratios = [abs((1 + slow.error) / (1 + quick.error) - 1) for quick, slow in pairs]
+    print(f"  ranked as on the card: {right} of {len(pairs)} pairs")
+    print(f"  median error of a pair's ratio: {median(ratios):.1%}")
+    print(f"  within their range: {public.within_range(LEFT_OUT):.0%}\n")
 
 
 def print_kernels(predicted, left_out):

@@ -285,6 +285,22 @@ def test_following_advice_gains_what_it_says(name):
         assert 0 < gain <= advice.gain_us
 
 
+def test_larger_tiles_that_cores_take_in_turn_still_read_every_byte():
+    def load(x, tile):
+        pipe, queue = asc.TPipe(), asc.TQue(asc.TPosition.VECIN, 1)
+        pipe.init_buffer(queue, 1, 2 * tile)
+        for start in range(asc.get_block_idx() * tile, 48 * 65536, 48 * tile):
+            local = queue.alloc_tensor(HALF)
+            asc.data_copy(local, in_gm(x)[start:], tile)
+            queue.enque(local)
+            queue.free_tensor(queue.deque(HALF))
+
+    x = np.zeros(48 * 65536, np.float16)
+    before, after = (aicore_sim.simulate(load, x, tile, cores=48) for tile in (2048, 8192))
+    gain = before.task_us - after.task_us
+    assert of_kind(before, "small-transfers").gain_us == pytest.approx(gain, rel=0.05)
+
+
 def test_a_single_tile_gets_no_advice():
     assert add((1,), 2048, 1).advice == []
 

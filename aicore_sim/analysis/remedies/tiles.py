@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
+from statistics import median_high
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +76,7 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
     def edit(stream: Stream) -> Stream:
         numbers, own = stream.ops.tolist(), ops_of(program, stream)
         rounds = Counter(op.step.queue for op in own if op.step and op.step.action is Action.ALLOC)
+        operands, pitches = stream.operands.copy(), _pitches(own, stream)
         seen = Counter[tuple[str, Action]]()
         kept, group, is_first = np.ones(len(stream), np.bool_), 1, True
         for position, op in enumerate(own):
@@ -87,14 +89,17 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
                 members = min(factor, rounds[queue] - nth + nth % factor)
                 is_late = action is Action.FREE or (queue in stored and action is not Action.ALLOC)
                 kept[position] = nth % factor == (members - 1 if is_late else 0)
-                if action is None:
+                if (gm := op.gm) and (pitch := pitches[op.where, gm.space]):
                     numbers[position] = scaled(numbers[position], members)
+                    if gm.count == 1 and pitch > gm.length:
+                        # Where cores take turns at tiles, those before this one have grown too.
+                        operands[position] += (operands[position] + gm.base) % pitch * (members - 1)
                 elif action is (Action.ALLOC if queue in stored else Action.DEQUE):
                     group, is_first = members, nth % factor == 0  # for the work that follows
             elif merges_work and op.pipe in run.local_pipes and not op.flag:
                 kept[position] = is_first
                 numbers[position] = scaled(numbers[position], group)
-        merged = replace(stream, ops=np.array(numbers, np.int32))
+        merged = replace(stream, ops=np.array(numbers, np.int32), operands=operands)
         return _without(merged, kept) if merges_work else merged.select(kept)
 
     program = replace(edited(program, run.core.kind, edit), ops=ops)
@@ -103,6 +108,15 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
     gone = {name: count - -(-count // factor) for name, count in buffers.items()}
     flags = [flag for name, n in gone.items() for flag in [*free_flags(program, [name])] * n]
     return primed(program, run.core.kind, flags)
+
+
+def _pitches(ops: list[Op], stream: Stream) -> dict[tuple[Location, int], int]:
+    """For each line and region of GM, the usual step from one copy to the next."""
+    starts = defaultdict(list)
+    for op, operand in zip(ops, stream.operands.tolist(), strict=True):
+        if op.kind is Kind.COPY and (gm := op.gm):
+            starts[op.where, gm.space].append(operand + gm.base)
+    return {key: median_high(np.diff(each).tolist() or [0]) for key, each in starts.items()}
 
 
 def with_joined_copies(program: Program, kind: str, lines: Collection[Location]) -> Program:

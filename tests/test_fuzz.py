@@ -22,25 +22,9 @@ from aicore_sim.views.archive import DESCRIPTION
 from aicore_sim.views.saved import read_runs
 from aicore_sim.views.text import print_run
 
-ODD = [
-    "",
-    " ",
-    "\n",
-    "\0",
-    "-1",
-    "0",
-    "1e308",
-    "nan",
-    "9" * 20,
-    "9" * 5000,
-    "²",
-    "٣",
-    "张",
-    *"~#:,\"'\\",
-]
+ODD = ["", "-1", "1e308", "nan", "9" * 20, "9" * 5000, *"0 \n\0²٣张~#:,\"'\\"]
 
 SOURCE = """\
-# 1 "k.asc"
 #define N 4
 __BLOCK_LOCAL__ int count = 0;
 template <class T> __global__ __aicore__ void exp(__gm__ T *x, int n) { if (1 == 2) n %= n % n; }
@@ -85,7 +69,7 @@ def test_tensor_specifications(tmp_path):
 
 def test_rewriting_keeps_every_line():
     for mutant in mutants(SOURCE, 600):
-        text = mutant.encode().decode("latin-1")
+        text = '# 1 "k.asc"\n' + mutant.encode().decode("latin-1")
         assert translate(Unit(text), "exp<float>").unit.text.count("\n") == text.count("\n"), text
         assert with_macros(text, {"N": "7"}).count("\n") == text.count("\n"), text
 

@@ -1,5 +1,6 @@
 """Files as earlier releases wrote them. Add to these, and never change them."""
 
+import json
 from pathlib import Path
 
 from aicore_sim.arch.chip import load_chip
@@ -57,3 +58,21 @@ def test_a_sweep_file_of_format_1(cli):
     runs = cli("compare --json --jobs 1", str(STORED / "sweep-format-1.toml")).json["runs"]
     rows = [(run["chip"], run["cores"], run["params"]["depth"]) for run in runs]
     assert rows == [("mine", 1, 2), ("mine", 2, 2)]
+
+
+def keys(entry, path=""):
+    """Each key's path. The items of a list share theirs."""
+    if isinstance(entry, dict):
+        for key, value in entry.items():
+            yield f"{path}/{key}"
+            yield from keys(value, f"{path}/{key}")
+    elif isinstance(entry, list):
+        for item in entry:
+            yield from keys(item, path)
+
+
+def test_a_report_still_has_the_keys_of_format_1(cli):
+    stored = json.loads((STORED / "report-format-1.json").read_text("utf-8"))
+    report = cli("run add -p length=16384 --cores 2 --json").json
+    assert report["format"] == stored["format"]
+    assert set(keys(stored)) <= set(keys(report))

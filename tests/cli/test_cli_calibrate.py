@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from aicore_sim.arch.chip import load_chip
@@ -76,6 +77,16 @@ def test_known_parameters_are_recovered(cli, profiled):
     assert errors["before"] > 0.1
     assert errors["after"] < 0.002
     assert "leave vector.sort.start out" in reply.json["calibration"]["warnings"][-1]
+
+
+def test_an_input_file_is_found_beside_the_list_of_measurements(cli):
+    Path("runs").mkdir()
+    np.save("runs/x.npy", np.ones(256, np.float16))
+    Path("runs/plan.toml").write_text(
+        'format = 1\n[[measurement]]\ntarget = "add"\ntask_us = 3.0\n'
+        'params = { length = 256 }\ninputs = { x = "x.npy" }\n'
+    )
+    assert measured(cli(f"calibrate runs/plan.toml {QUICK}"))["task_us"] == 3.0
 
 
 def warnings_of(reply):

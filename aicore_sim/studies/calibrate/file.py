@@ -160,10 +160,8 @@ def _pipe(name: str, result: Result) -> str:
 
 
 def _bind(entry: MeasuredKernel, folder: Path, defaults: Bindings) -> Bindings:
-    inputs = dict(defaults.inputs)
-    for name, text in entry.inputs.items():
-        source = TensorSource.parse(text)
-        inputs[name] = replace(source, path=source.path and folder / source.path)
+    own = {name: TensorSource.parse(text, folder) for name, text in entry.inputs.items()}
+    inputs = {**defaults.inputs, **own}
     params = {name: str(value).strip() for name, value in entry.params.items()}
     argv = tuple(entry.args) or defaults.argv
     return replace(defaults, params={**defaults.params, **params}, inputs=inputs, argv=argv)

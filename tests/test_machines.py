@@ -12,7 +12,8 @@ import pytest
 
 from aicore_sim import UsageError
 from aicore_sim.base import cache
-from aicore_sim.cxx.build.headers import stand_in
+from aicore_sim.cxx.build.preprocessor import Sources, preprocess
+from aicore_sim.targets.operators.project import Project
 
 PROGRAM = """\
 #include <cstdio>
@@ -117,13 +118,42 @@ def test_a_damaged_cache_is_built_again(cli, program, tmp_path, monkeypatch):
         assert cli("run k.asc --json -- plain").json == expected, pattern
 
 
-def test_nothing_outside_the_cache_is_written(tmp_path):
-    (header := tmp_path / "mine.h").write_text("mine")
-    assert stand_in(str(header)) is None
-    for path in (header, cache.cache_folder() / os.path.relpath(header, cache.cache_folder())):
-        with pytest.raises(UsageError, match="not in the build cache"):
-            cache.store(path, b"")
-    assert header.read_text() == "mine"
+@pytest.fixture
+def beside_the_cache(tmp_path, monkeypatch):
+    """Gives a function that lists all that lies outside an empty cache, but near it."""
+    monkeypatch.setenv("AICORE_SIM_CACHE", str(tmp_path / "cache"))
+    return lambda: {
+        path for path in tmp_path.rglob("*") if tmp_path / "cache" not in (path, *path.parents)
+    }
+
+
+@pytest.mark.parametrize("name", ["{}/a.h", "../a.h", "lib/../../a.h", "../new/../cache/a.h"])
+def test_nothing_outside_the_cache_is_written(name, tmp_path, beside_the_cache):
+    with pytest.raises(UsageError, match="not in the build cache"):
+        cache.store(cache.cache_folder() / name.format(tmp_path), b"")
+    assert not beside_the_cache()
+
+
+def test_no_include_puts_a_stand_in_in_the_wrong_place(tmp_path, beside_the_cache):
+    """The last two would leave a file where the stand-in for the real header needs a folder."""
+    names = f"{tmp_path}/graph/a.h", "graph/../../../a.h", "../../lib/a.h", "lib/.", "lib/math"
+    dead = "".join(f'#include "{name}"\n' for name in names)
+    (source := tmp_path / "k.cpp").write_text(f"#if 0\n{dead}#endif\n")
+    preprocess(Sources((source,)), ())
+    source.write_text('#include "lib/math/tanh_tiling.h"\n')
+    preprocess(Sources((source,)), ())
+    assert beside_the_cache() == {source}
+
+
+def test_no_include_of_an_operator_is_forwarded_from_outside_the_cache(tmp_path, beside_the_cache):
+    (kernel := tmp_path / "op" / "op_kernel").mkdir(parents=True)
+    (kernel / "a.h").touch()
+    names = f"{tmp_path}/op/../op_kernel/a.h", "../../../../op/a.h"
+    (source := kernel / "op.cpp").write_text("".join(f'#include "{name}"\n' for name in names))
+    before = beside_the_cache()
+    folders = Project(tmp_path / "op").includes("op_kernel", [source])
+    assert any((folder / names[1]).is_file() for folder in folders)
+    assert beside_the_cache() == before
 
 
 def test_a_cache_that_takes_no_more_is_named(program, tmp_path):

@@ -61,7 +61,7 @@ def replacing(path: Path) -> Iterator[Path]:
     from aicore_sim.base.leftovers import scratch_folder  # slow to import, and seldom needed
 
     with writing() as folder:
-        if not Path(os.path.normpath(path)).is_relative_to(os.path.normpath(folder)):
+        if not _stays_inside(path, folder):
             raise UsageError(f"{path} is not in the build cache, so it is not written")
         _trim(folder, time.time() // _TRIM_SECONDS)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -84,6 +84,15 @@ def writing() -> Iterator[Path]:
             f"cannot write to the build cache {folder}: {error.strerror}; "
             "AICORE_SIM_CACHE can name another folder"
         ) from None
+
+
+def _stays_inside(path: Path, folder: Path) -> bool:
+    """Whether the path never leaves the folder. Each folder on its way may be made, so one that
+    goes out with `..` and comes back does not count."""
+    if not path.is_relative_to(folder):
+        return False
+    rest = path.relative_to(folder)
+    return all(".." not in Path(os.path.normpath(step)).parts for step in (rest, *rest.parents))
 
 
 def _seal(path: Path, data: bytes) -> Path:

@@ -51,12 +51,15 @@ _VENDOR = re.compile(
     r"|op_cache_tiling\.h|runtime_kb_api\.h"
     r"|(op_host/)?infershape_\w+_util\.h"
 )
+_PLAIN_NAME = re.compile(r"([\w+-]+/+)*[\w+-]+(\.\w+)+")
+"""A stand-in is written to the build cache under its own name. So that name must not be absolute or
+have `..` in it, and only its last part may have a dot, or a file could take a folder's place."""
 _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 
 
 def stand_in(header: str) -> str | None:
     """The text of a header that the vendor's toolkit has or generates, and we have no file for."""
-    if ".." in header or Path(header).is_absolute():
+    if not _PLAIN_NAME.fullmatch(header):
         return None
     if launched := _LAUNCH_HEADER.fullmatch(header):
         return f'#pragma once\n#include "acl/acl.h"\nAICORE_SIM_ACLRT_LAUNCH({launched[1]})\n'

@@ -66,6 +66,8 @@ class Repository:
 
         The folders of `friends` are searched too, as a build that has them all on its path would.
         """
+        if Path(header).is_absolute():
+            return None
         first, *rest = [part for part in Path(header).parts if part != ".."] or [""]
         places = [folder / first for folder in (*friends, *self.above)]
         if rest and header.startswith(".."):

@@ -1,5 +1,6 @@
 """A cycle-approximate simulator of the Huawei Ascend AI Core."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim import asc
@@ -8,12 +9,11 @@ from aicore_sim.report.finding import Finding
 from aicore_sim.run.simulation import simulate
 from aicore_sim.studies.edges.shapes import edge_shapes
 from aicore_sim.targets.case import Case, TensorSpec
-from aicore_sim.views.result import KernelError, Result
+from aicore_sim.views.result import KernelError, Result, load_runs
 
 if TYPE_CHECKING:
     from aicore_sim.studies.sweep.api import compare
     from aicore_sim.targets.loading import load
-    from aicore_sim.views.saved import read_runs as load_runs
 
 __all__ = [
     "Case",
@@ -34,16 +34,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "compare":
-        from aicore_sim.studies.sweep.api import compare
-
-        return compare
-    if name == "load_runs":
-        from aicore_sim.views.saved import read_runs
-
-        return read_runs
-    if name != "load":
+    """These two are slow to import, so only those who use them pay for it."""
+    modules = {"compare": "aicore_sim.studies.sweep.api", "load": "aicore_sim.targets.loading"}
+    if name not in modules:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from aicore_sim.targets.loading import load  # only C++ users pay for importing its machinery
-
-    return load
+    return getattr(import_module(modules[name]), name)

@@ -8,7 +8,7 @@ from aicore_sim.arch.chip import load_chip
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate import Measurement, determined, fit, predict
 from aicore_sim.targets import Bindings, find_target
-from aicore_sim.views.archive import write_runs
+from aicore_sim.views.exports.saved_run import write_runs
 
 CHIP = load_chip("910B2")
 

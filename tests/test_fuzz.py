@@ -12,15 +12,14 @@ from pathlib import Path
 import numpy as np
 from rich.console import Console
 
-from aicore_sim import UsageError
+from aicore_sim import UsageError, load_runs
 from aicore_sim.cxx.build.dialect import translate
 from aicore_sim.cxx.build.overrides import with_macros
 from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.studies.calibrate.profiler import median_times, read_tasks
 from aicore_sim.targets.tensors import TensorSource
-from aicore_sim.views.archive import DESCRIPTION
-from aicore_sim.views.saved import read_runs
-from aicore_sim.views.text import print_run
+from aicore_sim.views.exports.saved_run import DESCRIPTION
+from aicore_sim.views.terminal.run import print_run
 
 ODD = ["", "-1", "1e308", "nan", "9" * 20, "9" * 5000, *"0 \n\0²٣张~#:,\"'\\"]
 
@@ -113,7 +112,7 @@ def test_saved_runs(tmp_path):
             for name, data in members.items():
                 archive.writestr(name, data)
         try:
-            runs = read_runs(path)
+            runs = load_runs(path)
         except UsageError:
             continue
         for run in runs:

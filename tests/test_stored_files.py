@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
+from aicore_sim import load_runs
 from aicore_sim.arch.chip import load_chip
-from aicore_sim.views.saved import read_runs
 
 STORED = Path(__file__).with_name("stored")
 
 
 def test_a_saved_run_of_format_1(cli):
-    clean, stuck = read_runs(STORED / "format-1.run")
+    clean, stuck = load_runs(STORED / "format-1.run")
     assert (clean.kernel, clean.cycles, clean.ub_bytes) == ("add", 7685, 3 * 4096)
     assert len(clean.timeline.cores[0].leases) == 3 * 8
     assert "double-buffer" in [advice.kind for advice in clean.advice]
@@ -25,7 +25,7 @@ def test_a_saved_run_of_format_1(cli):
 
 
 def test_a_saved_run_of_format_2(cli):
-    (run,) = read_runs(STORED / "format-2.run")
+    (run,) = load_runs(STORED / "format-2.run")
     entry = run.to_dict()
     assert list(entry["pipes"]) == ["S", "MTE2", "MTE1", "V", "MTE3"]
     assert (run.cycles, run.ub_bytes, entry["instructions"]) == (7983, 16384, 88)

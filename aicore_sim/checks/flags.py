@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sized
-from pathlib import PurePath
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.base.errors import NotSimulatedError
+from aicore_sim.base.phrases import file_and_line
 from aicore_sim.program.op import Flag, Kind, Op
 from aicore_sim.program.stream import Program
 from aicore_sim.report.finding import Journal
@@ -57,7 +57,7 @@ class FlagFaults:
         waits = sum(op.kind is Kind.WAIT_FLAG and op.flag == wait.flag for op in later)
         if len(sets) > waits and _is_released(wait, later, raised):
             raise NotSimulatedError(
-                f"{PurePath(wait.where.file).name}:{wait.where.line}: a wait for "
+                f"{file_and_line(*wait.where)}: a wait for "
                 f"{self._name(wait)} before its set is legal on a card, but is not simulated"
             )
         behind = [(sets[0].where, "sets it, but only after that wait")] if sets else []

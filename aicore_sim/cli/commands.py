@@ -19,7 +19,7 @@ from aicore_sim.studies.edges.trials import smallest_failure, try_edge_shapes
 from aicore_sim.studies.sweep import Point, run_points
 from aicore_sim.targets import Bindings, Outcome, bundled_kernels, find_target
 from aicore_sim.targets.tensors import TensorSource
-from aicore_sim.views.result import Result
+from aicore_sim.views.result import Result, load_runs
 
 
 @options.with_common
@@ -89,7 +89,7 @@ def plot(
     strict: options.Strict = False,
 ) -> int:
     """Draw the timeline of a kernel or a saved run."""
-    from aicore_sim.views.saved import is_saved_run, read_runs
+    from aicore_sim.views.exports.saved_run import is_saved_run
 
     settings, bindings = common.settings(), common.bindings(outputs)
     if out:
@@ -110,7 +110,7 @@ def plot(
                 f"{path} is a saved run, which is not simulated again; choose what to draw "
                 "with --run, --show-cores and --window"
             )
-        outcome = Outcome(list(read_runs(path)))
+        outcome = Outcome(load_runs(path))
     else:
         with report.stdout_reserved(common.as_json), progress.shown():
             outcome = find_target(targets).run(bindings, settings)
@@ -120,7 +120,7 @@ def plot(
 
     result = _choose_run(outcome.results, index) if out else None
     if out and result and (result.ok or result.cycles):
-        from aicore_sim.views.plot import plot_timeline
+        from aicore_sim.views.figures.timeline import plot_timeline
 
         figure = plot_timeline(result, cores=_choose_cores(result, shown), window=cycles)
         files.write_figure(figure, out)
@@ -191,7 +191,7 @@ def compare(
     """
     from aicore_sim.studies.sweep.file import open_sweep
     from aicore_sim.studies.sweep.versions import find_versions
-    from aicore_sim.views.comparison import comparison_csv
+    from aicore_sim.views.comparison.data import comparison_csv
 
     fixed = replace(common, chip=None, cores=None, params=None, inputs=None, attributes=None)
     settings, bindings = fixed.settings(), fixed.bindings(outputs)

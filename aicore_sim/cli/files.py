@@ -77,12 +77,12 @@ def write_timelines(
     if not any(result.ok or result.cycles for result in results):
         return
     if trace:
-        from aicore_sim.views.trace import write_trace
+        from aicore_sim.views.exports.trace import write_trace
 
         with replacing(trace, "w") as file:
             write_trace(results, file)
     if save:
-        from aicore_sim.views.archive import write_runs
+        from aicore_sim.views.exports.saved_run import write_runs
 
         with replacing(save, "wb") as file:
             write_runs(results, file)
@@ -109,7 +109,7 @@ def write_comparison_page(rows: Sequence[Result], best: int | None, path: Path |
 
 
 def _write_profile(results: Sequence[Result], folder: Path) -> None:
-    from aicore_sim.views.msprof import profiler_files
+    from aicore_sim.views.exports.msprof import profiler_files
 
     texts = {folder / name: text for name, text in profiler_files(results).items()}
     for path, text in texts.items():
@@ -125,7 +125,7 @@ def _write_profile(results: Sequence[Result], folder: Path) -> None:
 
 
 def write_figure(figure: "Figure", path: Path) -> None:
-    from aicore_sim.views.plot import save_figure
+    from aicore_sim.views.figures.timeline import save_figure
 
     with replacing(path, "wb") as file, warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from rich.console import Console
 
-JSON_FORMAT = 1
 # Exit statuses, as a shell reports SIGINT and SIGPIPE.
 INTERRUPTED = 130
 OUTPUT_CLOSED = 141
@@ -27,25 +26,19 @@ OUTPUT_CLOSED = 141
 def json_report(
     ok: bool, results: Sequence[Result] = (), findings: Sequence[Finding] = (), **more: Any
 ) -> str:
-    from aicore_sim.views.json import finding_entry, run_entry
+    from aicore_sim.views.exports.json import report_entry
 
-    report = {
-        "format": JSON_FORMAT,
-        "ok": ok,
-        "findings": [finding_entry(finding) for finding in findings],
-        "runs": [run_entry(result) for result in results],
-    }
-    return json.dumps(report | more, indent=2)
+    return json.dumps(report_entry(ok, results, findings, **more), indent=2)
 
 
 def comparison_report(ok: bool, rows: Sequence[Result], best: int | None, **more: Any) -> str:
-    from aicore_sim.views.comparison import row_entries
+    from aicore_sim.views.comparison.data import row_entries
 
     return json_report(ok, runs=row_entries(rows, best), best=best, **more)
 
 
 def comparison_figure(rows: Sequence[Result], best: int | None, panel: str | None) -> "Figure":
-    from aicore_sim.views.comparison_plot import plot_comparison
+    from aicore_sim.views.figures.comparison import plot_comparison
 
     if panel:
         try:
@@ -82,7 +75,8 @@ def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> Non
     if as_json:
         print(json_report(outcome.ok, outcome.results, outcome.findings))
         return
-    from aicore_sim.views.text import print_findings, print_run
+    from aicore_sim.views.terminal.findings import print_findings
+    from aicore_sim.views.terminal.run import print_run
 
     screen = console()
     for index, result in enumerate(outcome.results):
@@ -97,7 +91,7 @@ def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> Non
 
 
 def print_rows(rows: Sequence[Result], best: int | None) -> None:
-    from aicore_sim.views.comparison import print_comparison
+    from aicore_sim.views.comparison.table import print_comparison
 
     print_comparison(rows, best, console())
     # The table has room only for a rule's name, which says too little of a row that never ran.

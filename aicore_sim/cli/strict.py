@@ -22,7 +22,7 @@ class Objections(NamedTuple):
         return {} if self.rules is None else {"strict": self.rules}
 
     def print(self) -> None:
-        from aicore_sim.views.text import say
+        from aicore_sim.views.terminal.console import say
 
         if self.rules:
             reason = f"Failed by --strict, for the warnings of: {', '.join(self.rules)}."

@@ -3,25 +3,26 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
-from io import StringIO
 
 from rich.console import Console
 
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.changes import print_changes
-from aicore_sim.views.comparison import (
+from aicore_sim.views.comparison.columns import (
     BASELINE,
     RANGES,
     TIES,
-    excuse,
-    figures,
+    failure_note,
+    figure_cells,
     find_columns,
     no_best,
     reasons,
 )
-from aicore_sim.views.standings import speedups, standings, verdicts
-from aicore_sim.views.text import print_run
-from aicore_sim.views.wording import assignments, configurations, printable
+from aicore_sim.views.comparison.settings import configurations
+from aicore_sim.views.comparison.standings import rank_words, speedups, standings
+from aicore_sim.views.comparison.versions import print_changes
+from aicore_sim.views.terminal.console import as_printed
+from aicore_sim.views.terminal.run import print_run
+from aicore_sim.views.wording import assignments, printable
 
 # These classes keep MathJax from reading dollar signs in a name as a formula.
 LITERAL = 'class="tex2jax_ignore mathjax_ignore"'
@@ -30,13 +31,11 @@ LEFT = ' style="text-align:left"'
 
 def run_html(result: RunRecord) -> str:
     """The report of `aicore-sim run`."""
-    return _as_printed(partial(print_run, result))
+    return _preformatted(partial(print_run, result))
 
 
-def _as_printed(show: Callable[[Console], None]) -> str:
-    out = StringIO()
-    show(Console(file=out, width=100, color_system=None, force_jupyter=False))
-    style, text = "white-space:pre-wrap;line-height:1.25", escape(out.getvalue())
+def _preformatted(show: Callable[[Console], None]) -> str:
+    style, text = "white-space:pre-wrap;line-height:1.25", escape(as_printed(show, width=100))
     return f'<pre {LITERAL} style="{style}">{text}</pre>' if text else ""
 
 
@@ -49,13 +48,15 @@ def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
     rows = []
     table = zip(results, varying, speedups(results), standings(results, best), strict=True)
     for mark, (result, settings, speedup, standing) in zip(
-        verdicts(results, best), table, strict=True
+        rank_words(results, best), table, strict=True
     ):
-        cells = _cells("td", [mark, *settings.values(), *figures(result, speedup, columns)])
+        cells = _cells("td", [mark, *settings.values(), *figure_cells(result, speedup, columns)])
         if result.ok:
             cells += f"<td{LEFT}>{'<br>'.join(map(_text, reasons(result, standing)))}</td>"
         else:
-            cells += f'<td colspan="{len(titles) + 1}"{LEFT}><i>{_text(excuse(result))}</i></td>'
+            cells += (
+                f'<td colspan="{len(titles) + 1}"{LEFT}><i>{_text(failure_note(result))}</i></td>'
+            )
         style = (
             ' style="background:rgba(0,158,115,0.18)"'
             if standing.best_of_size or standing.tie
@@ -67,7 +68,7 @@ def comparison_html(results: Sequence[RunRecord], best: int | None) -> str:
         f"<div {LITERAL}><p><b>{_text(assignments(shared))}</b></p>"
         f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
         f"<p>{no_best(results) if best is None else note}</p>"
-        f"{_as_printed(partial(print_changes, results))}</div>"
+        f"{_preformatted(partial(print_changes, results))}</div>"
     )
 
 

@@ -24,26 +24,26 @@ class Result(RunRecord):
 
     def to_dict(self) -> dict[str, Any]:
         """One entry of "runs" in the JSON report."""
-        from aicore_sim.views.json import run_entry
+        from aicore_sim.views.exports.json import run_entry
 
         return run_entry(self)
 
     def plot(self, **options: Any) -> "Figure":
         """Draw the timeline."""
-        from aicore_sim.views.plot import plot_timeline
+        from aicore_sim.views.figures.timeline import plot_timeline
 
         return plot_timeline(self, **options)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the run as `--save` does, for `load_runs` and `aicore-sim plot`."""
-        from aicore_sim.views.archive import write_runs
+        from aicore_sim.views.exports.saved_run import write_runs
 
         with replacing(Path(path), "wb") as file:
             write_runs([self], file)
 
     def save_trace(self, path: str | PathLike[str]) -> None:
         """Write a Chrome trace, as `--trace` does."""
-        from aicore_sim.views.trace import write_trace
+        from aicore_sim.views.exports.trace import write_trace
 
         with replacing(Path(path), "w") as file:
             write_trace([self], file)
@@ -81,3 +81,10 @@ class KernelError(SimError):
             for finding in self.result.findings
             if finding.severity == "error" or self.result.strict
         )
+
+
+def load_runs(path: str | PathLike[str]) -> list[Result]:
+    """The runs in a file that `--save` or `save` has written."""
+    from aicore_sim.views.exports.saved_run import read_runs
+
+    return read_runs(path, Result)

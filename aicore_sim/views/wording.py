@@ -3,16 +3,27 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 
 from aicore_sim.analysis.kinds import cube_pipe
-from aicore_sim.program.timeline import Timeline
+from aicore_sim.base.phrases import counted
+from aicore_sim.program.timeline import Stall, Timeline
 from aicore_sim.report.finding import NOT_BUILT, Finding
 from aicore_sim.report.result import MemoryUse, RunRecord
 
 # Controls, lone surrogates, invisible formatting such as bidi overrides, and line separators.
 _UNPRINTABLE = {"Cc", "Cs", "Cf", "Zl", "Zp"}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+WAIT_PHRASES = {
+    Stall.DATA: "waiting for data in {}",
+    Stall.BUFFER: "waiting for a free buffer of {}",
+    Stall.FLAG: "waiting for flag {}",
+    Stall.DISPATCH: "waiting for dispatch",
+    Stall.QUEUE_FULL: "waiting for room in the instruction queue of {}",
+    Stall.BARRIER: "at a barrier",
+    Stall.OTHER_CORES: "waiting for other cores",
+    Stall.FINISHED: "finished",
+}
 
 
 def printable(text: object, encoding: str = "utf-8") -> str:
@@ -29,14 +40,6 @@ def spreadsheet_text(value: object) -> str:
     text = printable(value)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
     return f"'{text}" if is_formula else text
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def kibibytes(nbytes: int) -> str:
@@ -91,37 +94,3 @@ def failure(result: RunRecord) -> str:
 
 def overfull(result: RunRecord) -> MemoryUse | None:
     return next((memory for memory in result.memories if memory.used > memory.capacity), None)
-
-
-def configurations(
-    results: Sequence[RunRecord],
-) -> tuple[dict[str, object], list[dict[str, object]]]:
-    """The settings that all the runs share, and those that set each one apart."""
-    versions = len({result.target for result in results}) > 1
-    rows = [_settings(result, versions) for result in results]
-    names = dict.fromkeys(name for row in rows for name in row)
-    if versions:
-        # A parameter that only some versions have is no difference in how they were run. One that
-        # never ran has neither its cores nor its defaults.
-        rows = [
-            {name: value for name, value in row.items() if result.task_us or name != "cores"}
-            for row, result in zip(rows, results, strict=True)
-        ]
-        values = {name: {str(row[name]) for row in rows if name in row} for name in names}
-    else:
-        values = {name: {str(row.get(name, "")) for row in rows} for name in names}
-    varying = [name for name in names if len(values[name]) > 1]
-    ran = [row for row, result in zip(rows, results, strict=True) if result.task_us] or rows
-    shared = {
-        name: ran[0].get(name, "")
-        for name in names
-        if name not in varying and (not versions or all(name in row for row in ran))
-    }
-    return shared, [{name: row.get(name, "") for name in varying} for row in rows]
-
-
-def _settings(result: RunRecord, versions: bool) -> dict[str, object]:
-    """A kernel's parameter may be named like a setting of the launch, and must not hide it."""
-    own: dict[str, object] = {"target": result.target} if versions else {"kernel": result.kernel}
-    own |= {"chip": result.chip, "cores": result.cores}
-    return own | {f"param.{k}" if k in own else k: v for k, v in result.params.items()}

@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 import aicore_sim
-from aicore_sim import asc
+from aicore_sim import asc, load_runs
 from aicore_sim.analysis import advice as adviser
 from aicore_sim.analysis.remedies import prediction
 from aicore_sim.timing import time_program
-from aicore_sim.views.archive import write_runs
-from aicore_sim.views.saved import read_runs
+from aicore_sim.views.exports.saved_run import write_runs
 
 HALF = asc.float16
 
@@ -392,7 +391,7 @@ def test_advice_is_reported_largest_first_and_saved(tmp_path):
     assert "asc.add(c, a, b" in result.advice[1].locations[0].code
     with (tmp_path / "run").open("wb") as file:
         write_runs([result], file)
-    assert read_runs(tmp_path / "run")[0].advice == result.advice
+    assert load_runs(tmp_path / "run")[0].advice == result.advice
 
 
 def test_a_library_call_is_blamed_on_the_kernels_line():

@@ -9,9 +9,8 @@ import pytest
 from matplotlib.text import Text
 
 import aicore_sim
-from aicore_sim import asc
+from aicore_sim import asc, load_runs
 from aicore_sim.report.uncertainty import LEFT_OUT, Uncertainty
-from aicore_sim.views.saved import read_runs
 
 
 def copy_tiles(x, y, workspace, tiles):
@@ -43,7 +42,7 @@ def test_the_text_the_json_and_a_saved_run_have_the_same_range(cli):
     assert high == pytest.approx(LEFT_OUT.high * run["task_us"] + LEFT_OUT.high_us)
     assert run["incomplete"] is None
     assert f"range   {low:.1f} to {high:.1f} µs" in cli("run add").out
-    assert read_runs("add.run")[0].task_us_range == (low, high)
+    assert load_runs("add.run")[0].task_us_range == (low, high)
 
 
 def test_a_kernel_that_stops_has_an_incomplete_time(cli):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from aicore_sim.views.saved import read_runs
+from aicore_sim import load_runs
 
 PYTHON = """\
 import numpy as np
@@ -177,7 +177,7 @@ def python(cli):
 
 def test_the_report_says_whose_tiling_it_is(cli, python):
     assert "the simulator's tiler chose this" in cli("run mine.py --save ours.run").out
-    [saved] = read_runs("ours.run")[0].matmul_tilings
+    [saved] = load_runs("ours.run")[0].matmul_tilings
     assert (saved.source, saved.fields["Ka"], saved.changed) == ("simulator", 64, ())
     by_hand = cli("run mine.py -p by_hand=true").out
     assert "base 64 x 64 x 32" in by_hand

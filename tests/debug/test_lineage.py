@@ -8,10 +8,9 @@ import pytest
 from harness import VECCALC, drain, example, gm, in_ub, rules
 
 import aicore_sim
-from aicore_sim import asc
+from aicore_sim import asc, load_runs
 from aicore_sim.cli import main
 from aicore_sim.run.debug import history, questions
-from aicore_sim.views.saved import read_runs
 
 
 def distinct(count, dtype=np.float32):
@@ -278,7 +277,7 @@ def test_a_watch_gives_a_lines_operands_and_results(tmp_path):
     assert "no call on this line" in barrier.note
     assert "its calls are in test_lineage.py" in other.note
     result.save(tmp_path / "run")
-    [saved] = read_runs(tmp_path / "run")
+    [saved] = load_runs(tmp_path / "run")
     assert (saved.watches, saved.lineage) == (result.watches, result.lineage)
 
 

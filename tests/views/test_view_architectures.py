@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from aicore_sim import load_runs
 from aicore_sim.analysis.advice import advise
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.program.access import Access, Walk
@@ -18,17 +19,17 @@ from aicore_sim.program.stream import Buffer, Instruction, Region, assemble
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import MemoryUse, memory_use
 from aicore_sim.timing import time_program
-from aicore_sim.views.archive import write_runs
-from aicore_sim.views.comparison import comparison_csv, print_comparison
-from aicore_sim.views.comparison_plot import plot_comparison
-from aicore_sim.views.msprof import profiler_files
+from aicore_sim.views.comparison.data import comparison_csv
+from aicore_sim.views.comparison.standings import standings
+from aicore_sim.views.comparison.table import print_comparison
+from aicore_sim.views.exports.msprof import profiler_files
+from aicore_sim.views.exports.saved_run import write_runs
+from aicore_sim.views.exports.trace import write_trace
+from aicore_sim.views.figures.comparison import plot_comparison
+from aicore_sim.views.figures.timeline import save_figure
 from aicore_sim.views.notebook import comparison_html
-from aicore_sim.views.plot import save_figure
 from aicore_sim.views.result import Result
-from aicore_sim.views.saved import read_runs
-from aicore_sim.views.standings import standings
-from aicore_sim.views.text import print_run
-from aicore_sim.views.trace import write_trace
+from aicore_sim.views.terminal.run import print_run
 
 CHIP = load_chip(Path(__file__).parents[1] / "arch" / "two_memories_chip.toml")
 MTE2, MTE1, V, MTE3 = map(CHIP.arch.pipe_named, ("MTE2", "MTE1", "V", "MTE3"))
@@ -161,7 +162,7 @@ def test_saving_and_pickling_keep_the_pipes_and_memories(tmp_path):
     result = split()
     with (tmp_path / "run").open("wb") as file:
         write_runs([result], file)
-    for copy in (*read_runs(tmp_path / "run"), pickle.loads(pickle.dumps(result))):
+    for copy in (*load_runs(tmp_path / "run"), pickle.loads(pickle.dumps(result))):
         assert copy.timeline.pipes == CHIP.arch.pipes
         assert copy.to_dict() == result.to_dict()
 

@@ -4,15 +4,15 @@ import json
 
 import pytest
 
+from aicore_sim import load_runs
 from aicore_sim.views.page.charts import roofline
-from aicore_sim.views.saved import read_runs
 
 
 @pytest.fixture
 def saved(cli):
     def run(arguments):
         assert cli(f"run {arguments} --save kernel.run").status == 0
-        return read_runs("kernel.run")[0]
+        return load_runs("kernel.run")[0]
 
     return run
 

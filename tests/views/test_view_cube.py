@@ -12,14 +12,14 @@ from harness import example
 from matplotlib.patches import FancyArrowPatch
 
 import aicore_sim
+from aicore_sim import load_runs
 from aicore_sim.analysis.path import critical_path
-from aicore_sim.views.archive import write_runs
-from aicore_sim.views.comparison import comparison_csv
-from aicore_sim.views.comparison_plot import plot_comparison
-from aicore_sim.views.msprof import profiler_files
-from aicore_sim.views.saved import read_runs
-from aicore_sim.views.text import print_run
-from aicore_sim.views.trace import write_trace
+from aicore_sim.views.comparison.data import comparison_csv
+from aicore_sim.views.exports.msprof import profiler_files
+from aicore_sim.views.exports.saved_run import write_runs
+from aicore_sim.views.exports.trace import write_trace
+from aicore_sim.views.figures.comparison import plot_comparison
+from aicore_sim.views.terminal.run import print_run
 
 AIC_PIPES = ["S", "MTE2", "MTE1", "M", "FIX", "MTE3"]
 AIV_PIPES = ["S", "MTE2", "V", "MTE3"]
@@ -143,7 +143,7 @@ def test_the_profiler_has_a_row_for_each_core(mixed, cube):
 def test_a_saved_run_gives_the_same_report(mixed, tmp_path):
     with (tmp_path / "mixed.run").open("wb") as file:
         write_runs([mixed], file)
-    assert read_runs(tmp_path / "mixed.run")[0].to_dict() == mixed.to_dict()
+    assert load_runs(tmp_path / "mixed.run")[0].to_dict() == mixed.to_dict()
 
 
 def test_a_comparison_weighs_the_cube_cores_memories(cube, mixed):

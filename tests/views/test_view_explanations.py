@@ -13,15 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aicore_sim
-from aicore_sim import asc
+from aicore_sim import asc, load_runs
 from aicore_sim.analysis.path import WORK, critical_path
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets import Bindings, find_target
-from aicore_sim.views.archive import write_runs
-from aicore_sim.views.saved import read_runs
-from aicore_sim.views.text import print_run
-from aicore_sim.views.trace import write_trace
+from aicore_sim.views.exports.saved_run import write_runs
+from aicore_sim.views.exports.trace import write_trace
+from aicore_sim.views.terminal.run import print_run
 
 CHIP = load_chip("910B2")
 V = CHIP.arch.pipe_named("V")
@@ -170,7 +169,7 @@ def test_a_saved_run_explains_itself_alike(tmp_path, printed):
     result = run("add", 5, replace(CHIP, cores=2), length=65536)
     with (tmp_path / "run").open("wb") as file:
         write_runs([result], file)
-    text = printed(partial(print_run, explain=True), *read_runs(tmp_path / "run"))
+    text = printed(partial(print_run, explain=True), *load_runs(tmp_path / "run"))
     assert text == printed(partial(print_run, explain=True), result)
     assert "waiting for a free buffer of in_x" in text
     assert "all the waves" in text

@@ -6,9 +6,9 @@ import pytest
 from matplotlib.colors import to_hex
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.views.comparison_plot import plot_comparison
-from aicore_sim.views.plot import plot_timeline, save_figure
-from aicore_sim.views.style import PIPE_COLOURS
+from aicore_sim.views.colours import PIPE_COLOURS
+from aicore_sim.views.figures.comparison import plot_comparison
+from aicore_sim.views.figures.timeline import plot_timeline, save_figure
 
 MTE2, V, MTE3 = 1, 2, 3
 

@@ -7,10 +7,12 @@ import pytest
 
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison
-from aicore_sim.views.comparison import comparison_csv, print_comparison
-from aicore_sim.views.json import run_entry
-from aicore_sim.views.text import print_findings, print_run
-from aicore_sim.views.trace import write_trace
+from aicore_sim.views.comparison.data import comparison_csv
+from aicore_sim.views.comparison.table import print_comparison
+from aicore_sim.views.exports.json import run_entry
+from aicore_sim.views.exports.trace import write_trace
+from aicore_sim.views.terminal.findings import print_findings
+from aicore_sim.views.terminal.run import print_run
 from aicore_sim.views.usage import coverage
 
 OVERFLOW = Finding("ub-overflow", "error", "the buffers need too much")

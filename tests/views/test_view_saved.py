@@ -5,9 +5,9 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from aicore_sim import load_runs
 from aicore_sim.base.errors import UsageError
-from aicore_sim.views.archive import write_runs
-from aicore_sim.views.saved import is_saved_run, read_runs
+from aicore_sim.views.exports.saved_run import is_saved_run, write_runs
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def edit(path, change):
 
 def test_a_round_trip_loses_nothing(path, make_run, race):
     assert is_saved_run(path)
-    first, second = read_runs(path)
+    first, second = load_runs(path)
     np.testing.assert_equal(asdict(first), asdict(make_run(3, 2, "加", findings=[race])))
     np.testing.assert_equal(asdict(second), asdict(make_run(0, values=False)))
     assert first.findings == [race]
@@ -39,7 +39,7 @@ def test_a_round_trip_loses_nothing(path, make_run, race):
 
 def test_a_field_that_an_older_file_lacks_gets_its_default(path):
     edit(path, lambda description: description["runs"][0].pop("comparisons"))
-    assert read_runs(path)[0].comparisons == []
+    assert load_runs(path)[0].comparisons == []
 
 
 @pytest.mark.parametrize(
@@ -58,14 +58,14 @@ def test_a_field_that_an_older_file_lacks_gets_its_default(path):
 def test_a_wrong_description_is_refused(path, change, cause):
     edit(path, change)
     with pytest.raises(UsageError, match=cause):
-        read_runs(path)
+        load_runs(path)
 
 
 def test_a_file_cut_short_is_called_damaged(path):
     path.write_bytes(path.read_bytes()[:-200])
     assert is_saved_run(path)
     with pytest.raises(UsageError, match="cut short"):
-        read_runs(path)
+        load_runs(path)
 
 
 def test_other_files_are_not_saved_runs(tmp_path):
@@ -73,4 +73,4 @@ def test_other_files_are_not_saved_runs(tmp_path):
     for name, cause in (("x.npz", "not a saved run"), ("none", "cannot read"), ("", "cannot read")):
         assert not is_saved_run(tmp_path / name)
         with pytest.raises(UsageError, match=cause):
-            read_runs(tmp_path / name)
+            load_runs(tmp_path / name)

@@ -7,10 +7,12 @@ from matplotlib.text import Text
 from aicore_sim.analysis.ranking import best_row
 from aicore_sim.program.stream import Buffer
 from aicore_sim.report.uncertainty import TIE_MARGIN
-from aicore_sim.views.comparison import comparison_csv, print_comparison
-from aicore_sim.views.comparison_plot import plot_comparison
+from aicore_sim.views.comparison.data import comparison_csv
+from aicore_sim.views.comparison.settings import dimensions
+from aicore_sim.views.comparison.standings import pareto_fronts, ties
+from aicore_sim.views.comparison.table import print_comparison
+from aicore_sim.views.figures.comparison import plot_comparison
 from aicore_sim.views.notebook import comparison_html
-from aicore_sim.views.standings import dimensions, pareto_fronts, ties
 
 
 @pytest.fixture

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.kinds import cube_pipe
-from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed
+from aicore_sim.analysis.remedies.evidence import Evidence, duration
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
 from aicore_sim.arch.language import round_up
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.advice import Advice
 

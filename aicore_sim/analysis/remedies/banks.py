@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed
+from aicore_sim.analysis.remedies.evidence import Evidence, duration
 from aicore_sim.analysis.remedies.layout import Layout, Move, Pattern, rearranged, walks
 from aicore_sim.analysis.remedies.prediction import is_long, saved_by
 from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.op import Kind, Location, Op, VectorWork
 from aicore_sim.program.stream import Program
 from aicore_sim.report.advice import Advice

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size
 from aicore_sim.analysis.remedies.prediction import count_copies, saved_by
 from aicore_sim.analysis.remedies.rewriting import free_flags, primed, with_own_flags
 from aicore_sim.analysis.remedies.traffic import gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.op import Flag, Kind
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Stall

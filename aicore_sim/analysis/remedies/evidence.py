@@ -269,9 +269,3 @@ def size(nbytes: float) -> str:
         return f"{nbytes:.0f} bytes"
     unit, name = (2**20, "MiB") if nbytes >= 2**20 else (2**10, "KiB")
     return f"{nbytes / unit:.1f}".removesuffix(".0") + f" {name}"
-
-
-def listed(names: Iterable[str]) -> str:
-    """Such as "x, y and z"."""
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -7,9 +7,10 @@ from itertools import pairwise
 from math import gcd
 from typing import NamedTuple
 
-from aicore_sim.analysis.remedies.evidence import Evidence, listed
+from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.arch.architecture import Banks
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.access import Walk
 from aicore_sim.program.op import Location, VectorWork
 from aicore_sim.program.stream import Buffer

@@ -4,14 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import (
-    Estimate,
-    Evidence,
-    duration,
-    listed,
-    moved,
-    size,
-)
+from aicore_sim.analysis.remedies.evidence import Estimate, Evidence, duration, moved, size
 from aicore_sim.analysis.remedies.prediction import MODEL_TILES, count_copies, saved_by
 from aicore_sim.analysis.remedies.tiles import (
     count_steps,
@@ -22,6 +15,7 @@ from aicore_sim.analysis.remedies.tiles import (
 )
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.code import ALLOWANCE
 from aicore_sim.program.op import Action, Kind, Location, ScalarWork
 from aicore_sim.program.timeline import Stall

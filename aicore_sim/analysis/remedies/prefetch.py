@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import (
     edited,
@@ -19,6 +19,7 @@ from aicore_sim.analysis.remedies.rewriting import (
 from aicore_sim.analysis.remedies.traffic import gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.op import Action, Flag, Kind, Op
 from aicore_sim.program.stream import Buffer, Program, Stream
 from aicore_sim.program.timeline import Stall

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from aicore_sim.analysis.remedies.evidence import Evidence, listed
+from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import SPARE_FLAG_ID, handshake, substituted
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.language import REPEAT
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.access import Access, Walk
 from aicore_sim.program.op import Cost, Flag, Kind, Location, Op, VectorWork
 from aicore_sim.report.advice import Advice

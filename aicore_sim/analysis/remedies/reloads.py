@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.kinds import is_cube_core
-from aicore_sim.analysis.remedies.evidence import Evidence, duration, listed, moved, size
+from aicore_sim.analysis.remedies.evidence import Evidence, duration, moved, size
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import ops_of, with_own_flags
 from aicore_sim.analysis.remedies.traffic import GmCopy, Traffic
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.access import Access, merge_intervals
 from aicore_sim.program.op import Action, Cost, Kind, Op, Routine, VectorWork
 from aicore_sim.program.stream import Program

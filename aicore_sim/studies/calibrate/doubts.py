@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from aicore_sim.arch.chip import bundled_chips, load_chip
+from aicore_sim.base.phrases import counted
 from aicore_sim.studies.calibrate.fitting import LEAST_SLOPE, Fit, independent_columns
 from aicore_sim.studies.calibrate.parameters import ranges, value_of
-from aicore_sim.views.wording import counted
 
 FAR = 3.0
 """Cards of one series, and a card and its model, do not differ by this factor."""

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from aicore_sim.analysis.kinds import all_pipes, cube_pipe
 from aicore_sim.arch.chip import Chip
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.phrases import counted
 from aicore_sim.base.toml_file import read_table
 from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
@@ -18,7 +19,7 @@ from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
 from aicore_sim.targets import Bindings, Outcome, find_target
 from aicore_sim.targets.tensors import TensorSource
 from aicore_sim.views.result import Result
-from aicore_sim.views.wording import assignments, counted
+from aicore_sim.views.wording import assignments
 
 WIDE_SPREAD = 1.5  # the slowest launch over the quickest; one configuration repeats far closer
 

@@ -5,12 +5,13 @@ import math
 from statistics import fmean
 from typing import Any
 
+from aicore_sim.base.phrases import counted
 from aicore_sim.base.toml_file import FORMAT
 from aicore_sim.base.version import __version__
 from aicore_sim.studies.calibrate.doubts import doubts
 from aicore_sim.studies.calibrate.fitting import Fit
 from aicore_sim.studies.calibrate.measurement import Times
-from aicore_sim.views.wording import counted, printable
+from aicore_sim.views.wording import printable
 
 
 def chip_file(fit: Fit, base: str) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 from rich.console import Console
 
 from aicore_sim.studies.edges.trials import Trial, smallest_failure
-from aicore_sim.views.json import finding_entry
+from aicore_sim.views.comparison.settings import configurations
+from aicore_sim.views.exports.json import finding_entry
 from aicore_sim.views.result import Result
-from aicore_sim.views.text import print_findings, say
-from aicore_sim.views.wording import assignments, configurations
+from aicore_sim.views.terminal.console import say
+from aicore_sim.views.terminal.findings import print_findings
+from aicore_sim.views.wording import assignments
 
 
 def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:

@@ -25,9 +25,9 @@ from aicore_sim.targets.parameters import cxx_literal, plain
 from aicore_sim.targets.python_case import CaseFunction
 from aicore_sim.targets.reference import Reference, ReferenceFunction
 from aicore_sim.targets.tensors import TensorSource
-from aicore_sim.views.archive import write_runs
+from aicore_sim.views.exports.saved_run import write_runs
+from aicore_sim.views.exports.trace import write_trace
 from aicore_sim.views.result import Result
-from aicore_sim.views.trace import write_trace
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,17 +47,18 @@ class SweepResult:
 
     def plot(self, panel: str | None = None) -> "Figure":
         """Draw the panels that apply, or one of "timelines", "heatmap" and "pareto"."""
-        from aicore_sim.views.comparison_plot import plot_comparison
+        from aicore_sim.views.figures.comparison import plot_comparison
 
         return plot_comparison(self.results, self.best, panel)
 
     def to_dict(self) -> dict[str, Any]:
         """The report of `aicore-sim compare --json`."""
-        from aicore_sim.views.comparison import row_entries
+        from aicore_sim.views.comparison.data import row_entries
+        from aicore_sim.views.exports.json import report_entry
 
         ok = any(row.ok for row in self.results) and not self.interrupted
         runs = row_entries(self.results, self.best)
-        report = {"format": 1, "ok": ok, "findings": [], "runs": runs, "best": self.best}
+        report = report_entry(ok, runs=runs, best=self.best)
         return report | ({"interrupted": True} if self.interrupted else {})
 
     def save_html(self, path: _Name) -> None:
@@ -69,7 +70,7 @@ class SweepResult:
 
     def to_csv(self) -> str:
         """The table of `aicore-sim compare -o rows.csv`."""
-        from aicore_sim.views.comparison import comparison_csv
+        from aicore_sim.views.comparison.data import comparison_csv
 
         return comparison_csv(self.results, self.best)
 

@@ -5,26 +5,27 @@ the timeline's axes. The scripts in `assets` paint the lanes and link them to th
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
-from io import StringIO
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from rich.console import Console
 
+from aicore_sim.base.phrases import counted, file_and_line
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import RunRecord
 from aicore_sim.views import wording
-from aicore_sim.views.json import run_entry
-from aicore_sim.views.lineage import debugger_lines
+from aicore_sim.views.comparison.settings import configurations
+from aicore_sim.views.exports.json import run_entry
 from aicore_sim.views.notebook import comparison_html
 from aicore_sim.views.page.charts import comparison_chart, roofline
 from aicore_sim.views.page.events import Events, legend
-from aicore_sim.views.page.listings import Listings, place, source_files
+from aicore_sim.views.page.listings import Listings, source_files
 from aicore_sim.views.page.memories import buffer_maps, byte_size, memory_tree
-from aicore_sim.views.text import print_run, value_verdicts
+from aicore_sim.views.terminal.console import as_printed
+from aicore_sim.views.terminal.lineage import debugger_lines
+from aicore_sim.views.terminal.run import print_run, value_verdicts
 
 
 def runs_page(results: Sequence[RunRecord], findings: Sequence[Finding] = ()) -> str:
@@ -34,7 +35,7 @@ def runs_page(results: Sequence[RunRecord], findings: Sequence[Finding] = ()) ->
 
 
 def comparison_page(results: Sequence[RunRecord], best: int | None) -> str:
-    _, varying = wording.configurations(results)
+    _, varying = configurations(results)
     labels = [
         wording.assignments(settings) or wording.headline(result)
         for result, settings in zip(results, varying, strict=True)
@@ -53,9 +54,8 @@ def _render(results: Sequence[RunRecord], labels: list[str], first: int, **more:
 
 def _run(result: RunRecord, listings: Listings) -> dict[str, Any]:
     """What the template shows of a run, and under `data` what the scripts get."""
-    events, text = Events(result.timeline), StringIO()
-    console = Console(file=text, width=120, color_system=None, force_jupyter=False)
-    print_run(result, console, explain=True)
+    events = Events(result.timeline)
+    text = as_printed(partial(print_run, result, explain=True), width=120)
     sources = source_files(result, events, listings)
     debugged = [(step.file, step.line) for step in result.lineage]
     debugged += [(watch.file, watch.line) for watch in result.watches]
@@ -64,8 +64,8 @@ def _run(result: RunRecord, listings: Listings) -> dict[str, Any]:
         "values": value_verdicts(result),
         "verdict": run_entry(result)["verdict"],
         "debugger": list(debugger_lines(result))[1:],
-        "places": {place(*where): where for where in debugged},
-        "text": text.getvalue().splitlines(),
+        "places": {file_and_line(*where): where for where in debugged},
+        "text": text.splitlines(),
         "legend": legend(events),
         "files": list(sources),
         "memories": memory_tree(result),
@@ -88,7 +88,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(wording=wording, place=place, byte_size=byte_size, asset=_asset)
+    environment.globals.update(
+        wording=wording, counted=counted, place=file_and_line, byte_size=byte_size, asset=_asset
+    )
     return environment
 
 

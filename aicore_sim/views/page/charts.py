@@ -6,11 +6,12 @@ from math import log10
 from typing import Any
 
 from aicore_sim.analysis.difference import profile
+from aicore_sim.base.phrases import counted
 from aicore_sim.report.result import RunRecord, is_timed
-from aicore_sim.views.explanation import OTHER_RESOURCES
+from aicore_sim.views.colours import FAINT, INK, TRACK, pipe_colour
 from aicore_sim.views.page.memories import launch_ns
-from aicore_sim.views.style import FAINT, INK, TRACK, pipe_colour
-from aicore_sim.views.wording import counted, printable
+from aicore_sim.views.verdict import OTHER_RESOURCES
+from aicore_sim.views.wording import printable
 
 Chart = dict[str, Any]
 

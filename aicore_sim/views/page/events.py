@@ -18,12 +18,12 @@ from aicore_sim.analysis.kinds import block_of, is_mixed
 from aicore_sim.analysis.path import LOSSES, critical_path
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.timeline import Stall, Timeline
-from aicore_sim.views.style import PATH, WAITS, pipe_colour
+from aicore_sim.views.colours import PATH, WAIT_STYLES, pipe_colour
 from aicore_sim.views.wording import core_name, printable
 
 WORK, ON_PATH = len(Stall), len(Stall) + 1
 """An event's role is one of these, or else the Stall for which its pipe waits."""
-ROLES = {int(cause): wait for cause, wait in WAITS.items()}
+ROLES = {int(cause): wait for cause, wait in WAIT_STYLES.items()}
 ROLES |= {WORK: ("work", ""), ON_PATH: ("critical path", PATH)}
 EVENT = np.dtype(
     [

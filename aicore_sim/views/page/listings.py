@@ -13,8 +13,8 @@ from pygments.lexers import CppLexer, PythonLexer
 from aicore_sim.program.op import Location
 from aicore_sim.report.result import RunRecord
 from aicore_sim.report.sources import all_marks, named_files
+from aicore_sim.views.colours import pipe_colour
 from aicore_sim.views.page.events import ON_PATH, ROLES, WORK, Events
-from aicore_sim.views.style import pipe_colour
 from aicore_sim.views.wording import printable
 
 
@@ -44,10 +44,6 @@ class Listings:
             html = highlight(shown, lexer(stripnl=False), HtmlFormatter(nowrap=True))
             self.lines.append([Markup(line) for line in html.split("\n")[:-1]])
         return self._numbers[text]
-
-
-def place(file: str, line: int) -> str:
-    return f"{PurePath(file).name}:{line}"
 
 
 def source_files(

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from aicore_sim.analysis.remedies.evidence import Evidence, listed, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import primed
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
+from aicore_sim.base.phrases import listed
 from aicore_sim.program.op import Flag, Kind, Op, Routine
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Stall

@@ -1,15 +1,16 @@
 """What --against adds to a comparison: how each version differs from the first."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 from rich.console import Console
 
 from aicore_sim.analysis.changes import Changes, Line, LineChange, find_changes
+from aicore_sim.base.phrases import file_and_line
 from aicore_sim.report.result import RunRecord, is_timed
-from aicore_sim.views.text import microseconds, say
-from aicore_sim.views.wording import assignments, configurations
+from aicore_sim.views.comparison.settings import configurations
+from aicore_sim.views.terminal.console import microseconds, say
+from aicore_sim.views.wording import assignments
 
 MOST_VERSIONS = 4
 MOST_LINES = 6
@@ -110,7 +111,7 @@ def _code(change: LineChange) -> str:
 
 
 def _place(line: Line | None) -> str:
-    return f"{PurePath(line.where.file).name}:{line.where.line}" if line and line.where.file else ""
+    return file_and_line(*line.where) if line and line.where.file else ""
 
 
 def _line_entry(change: LineChange) -> dict[str, Any]:

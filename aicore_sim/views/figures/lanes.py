@@ -20,19 +20,8 @@ from rich.cells import cell_len
 from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.timeline import Timeline
-from aicore_sim.views.style import (
-    AXIS_POINTS,
-    HAND_OFF,
-    INK,
-    PATH,
-    PHASES,
-    TRACK,
-    WAITS,
-    font,
-    label,
-    pipe_colour,
-    tint,
-)
+from aicore_sim.views.colours import HAND_OFF, INK, PATH, TRACK, WAIT_STYLES, pipe_colour
+from aicore_sim.views.figures.style import AXIS_POINTS, PHASES, font, label, tint
 from aicore_sim.views.usage import coverage, on_pipe
 
 Window = tuple[float, float]
@@ -78,7 +67,7 @@ class Legend:
             for colour, stage in self.stages.items()
             if colour in self.colours
         ]
-        for name, colour in WAITS.values():
+        for name, colour in WAIT_STYLES.values():
             if colour in self.colours:
                 handles.append(Line2D([], [], color=colour, linewidth=2.5, label=name))
         handles += [
@@ -152,7 +141,9 @@ class LanePainter:
         """Work as bars that name their tile, and waits as thin lines."""
         spans = within(on_pipe(self.core.spans, pipe.number), self.window)
         stalls = within(on_pipe(self.core.stalls, pipe.number), self.window)
-        waits = [(stalls[stalls["cause"] == cause], colour) for cause, (_, colour) in WAITS.items()]
+        waits = [
+            (stalls[stalls["cause"] == cause], colour) for cause, (_, colour) in WAIT_STYLES.items()
+        ]
         if self.crowded or len(spans) + len(stalls) > 2 * MOST_BARS:
             layers = [(spans, pipe_colour(pipe)), *waits]
             self._shares([(rows["start"], rows["end"], fill) for rows, fill in layers], band)
@@ -309,7 +300,7 @@ class LanePainter:
             share = np.round(coverage(starts, ends, self.edges) / full, 2)
             if share.any():
                 roof = floor - band.height * np.repeat(share, 2)
-                is_wait = any(colour == wait for _, wait in WAITS.values())
+                is_wait = any(colour == wait for _, wait in WAIT_STYLES.values())
                 outline = np.r_[_corners(x, roof), _corners(x, floor)[::-1]]
                 self._fill([outline], colour, 0.6 if is_wait else 0)
                 floor = roof

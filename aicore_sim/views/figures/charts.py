@@ -14,9 +14,11 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from aicore_sim.analysis.kinds import buffer_bytes, cube_pipe
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.standings import dimensions, pareto_fronts, verdicts
-from aicore_sim.views.style import ALARM, FAINT, INK, TRACK, font, label, style_axes
-from aicore_sim.views.wording import assignments, configurations, failure, shown_range
+from aicore_sim.views.colours import ALARM, FAINT, INK, TRACK
+from aicore_sim.views.comparison.settings import configurations, dimensions
+from aicore_sim.views.comparison.standings import pareto_fronts, rank_words
+from aicore_sim.views.figures.style import font, label, style_axes
+from aicore_sim.views.wording import assignments, failure, shown_range
 
 BEST, FRONT, OTHER = "#D55E00", "#0072B2", "#AAAAAA"
 BOXES = {"best": {"lw": 2}, "best of size": {"lw": 1}, "tie": {"lw": 1, "ls": "--"}}
@@ -62,7 +64,7 @@ def draw_heat_map(
     """`inches` is about the size of the axes, which decides how much a cell can say."""
     columns, rows = map(len, grid.ticks)
     times = np.full((rows, columns), np.nan)
-    marks = verdicts(results, best)
+    marks = rank_words(results, best)
     for (x, y), result, mark in zip(grid.cells, results, marks, strict=True):
         if result.ok and result.task_us and mark not in OUT_OF_RACE:
             times[y, x] = result.task_us
@@ -118,7 +120,7 @@ def draw_heat_map(
 def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> None:
     _, varying = configurations(results)
     points = {i: (buffer_bytes(row) / 1024, row.task_us) for i, row in enumerate(results) if row.ok}
-    fronts, marks = [each for each in pareto_fronts(results) if each], verdicts(results, best)
+    fronts, marks = [each for each in pareto_fronts(results) if each], rank_words(results, best)
     front = next((each for each in fronts if best in each), fronts[0] if fronts else [])
 
     def marked(*words: str) -> list[int]:

@@ -1,14 +1,20 @@
-"""Reading saved runs, whose format `archive` describes and writes."""
+"""Runs on disk: a zip archive of one JSON description and the timelines' tables as .npy files.
+
+Records and tables are stored by field name, so the format follows the classes. A new field needs
+only a type annotation and a default, which older files then get; a new column reads as zeros. Raise
+VERSION only when an older release would misread the file.
+"""
 
 import json
 import zipfile
 import zlib
-from dataclasses import is_dataclass
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, BinaryIO, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +22,13 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program.timeline import CALL, HANDOFF, LEASE, LINK, SPAN, STALL, Stall
-from aicore_sim.views.archive import DESCRIPTION, NEVER_SAVED, VERSION
-from aicore_sim.views.result import Result
+from aicore_sim.report.result import RunRecord
+from aicore_sim.views.exports.json import plain
 
+VERSION = 2
+"""Format 1 had no pipes, kinds of core or memories. Their defaults describe its vector core."""
+DESCRIPTION = "aicore-sim-runs.json"
+NEVER_SAVED = {"program", "profile", "strict"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,
@@ -27,11 +37,39 @@ TABLES = {
     "links": LINK,
     "calls": CALL,
 }
+Run = TypeVar("Run", bound=RunRecord)
 _NAME_OFFSET = 30  # where a zip archive has the name of its first member
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
     *(ValueError, TypeError, LookupError, OverflowError, SyntaxError, TokenError),
 )
+
+
+def write_runs(results: Sequence[RunRecord], file: BinaryIO) -> None:
+    tables: dict[str, NDArray[np.void]] = {}
+    description = {"version": VERSION, "runs": _encode(list(results), tables)}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        # Opened by name, a member gets a fixed date, so the same runs give the same bytes.
+        with archive.open(DESCRIPTION, "w") as member:
+            member.write(json.dumps(description).encode())
+        for name, table in tables.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, table, allow_pickle=False)
+
+
+def _encode(value: Any, tables: dict[str, NDArray[np.void]], field: str = "") -> Any:
+    """`value` as JSON. Each table in it moves to `tables` and leaves its name behind."""
+    if isinstance(value, np.ndarray):
+        name = f"{field}/{len(tables)}.npy"
+        tables[name] = value
+        return name
+    if is_dataclass(value) or hasattr(value, "_fields"):
+        names = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
+        kept = (name for name in names if name not in NEVER_SAVED)
+        return {name: _encode(getattr(value, name), tables, name) for name in kept}
+    if isinstance(value, list | tuple):
+        return [_encode(item, tables) for item in value]
+    return plain(value)
 
 
 def is_saved_run(path: str | PathLike[str]) -> bool:
@@ -42,8 +80,8 @@ def is_saved_run(path: str | PathLike[str]) -> bool:
         return False
 
 
-def read_runs(path: str | PathLike[str]) -> list[Result]:
-    """The runs in a file that `--save` or `save` has written."""
+def read_runs(path: str | PathLike[str], kind: type[Run]) -> list[Run]:
+    """The runs in a file, as instances of `kind`."""
     try:
         if not _has_signature(path):
             raise UsageError(f"{path} is not a saved run; --save makes one")
@@ -57,7 +95,7 @@ def read_runs(path: str | PathLike[str]) -> list[Result]:
                     f"{path} was saved by a newer aicore-sim (format {description['version']}; "
                     f"this one reads up to {VERSION}), so upgrade to open it"
                 )
-            results: list[Result] = _decode(description["runs"], list[Result], archive)
+            results = [_decode(run, kind, archive) for run in _expect(description["runs"], list)]
         for result in results:
             _check(result)
     except UsageError:
@@ -132,7 +170,7 @@ def _expect(stored: Any, kind: Any) -> Any:
     return stored
 
 
-def _check(result: Result) -> None:
+def _check(result: RunRecord) -> None:
     """Refuse what the other views would stumble over."""
     timeline = result.timeline
     capacities = [memory.capacity for memory in result.memories]

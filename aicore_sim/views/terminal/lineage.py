@@ -1,9 +1,9 @@
 """The debugger's answers, as lines of text and as JSON."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
+from aicore_sim.base.phrases import file_and_line
 from aicore_sim.report.lineage import MANY, Element, Step, Subject, Values, Watch
 from aicore_sim.report.result import RunRecord
 
@@ -12,21 +12,6 @@ Line = list[tuple[str, str]]
 
 _MOST_STEPS = 40
 _MOST_VALUES = 8
-
-
-def debugger_entries(result: RunRecord) -> dict[str, Any]:
-    subject = result.lineage_of
-    return {
-        "lineage": _records(result.lineage),
-        "lineage_of": _records(subject) if subject and subject.exists else None,
-        "watches": _records(result.watches),
-    }
-
-
-def _records(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        return {name: _records(item) for name, item in value._asdict().items() if name != "exists"}
-    return list(map(_records, value)) if isinstance(value, list | tuple) else value
 
 
 def debugger_lines(result: RunRecord) -> Iterator[Line]:
@@ -74,7 +59,7 @@ def _watch_lines(watch: Watch) -> Iterator[Line]:
 
 
 def _place(at: Step | Watch) -> str:
-    return f"{PurePath(at.file).name}:{at.line}"
+    return file_and_line(at.file, at.line)
 
 
 def _element(element: Element) -> str:

@@ -15,20 +15,22 @@ from matplotlib.ticker import MaxNLocator
 from aicore_sim.analysis.kinds import block_of, cores_of
 from aicore_sim.analysis.path import critical_path
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.phrases import capital, counted
 from aicore_sim.program.timeline import CoreTimeline, Timeline
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.lanes import Band, LanePainter, Legend, Rows, Window, tile_starts, within
-from aicore_sim.views.style import ALARM, FAINT, HAND_OFF, INK, font, label, new_figure, style_axes
-from aicore_sim.views.usage import cross_core_links, pipe_usage
-from aicore_sim.views.wording import (
-    assignments,
-    capital,
-    core_name,
-    counted,
-    failure,
-    headline,
-    time_range,
+from aicore_sim.views.colours import ALARM, FAINT, HAND_OFF, INK
+from aicore_sim.views.figures.lanes import (
+    Band,
+    LanePainter,
+    Legend,
+    Rows,
+    Window,
+    tile_starts,
+    within,
 )
+from aicore_sim.views.figures.style import font, label, new_figure, style_axes
+from aicore_sim.views.usage import cross_core_links, pipe_usage
+from aicore_sim.views.wording import assignments, core_name, failure, headline, time_range
 
 MOST_FULL_CORES = 4  # more than these get a thin row each
 MOST_CORES = 256

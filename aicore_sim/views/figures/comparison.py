@@ -10,18 +10,15 @@ from matplotlib.lines import Line2D
 from aicore_sim.analysis.kinds import buffer_bytes, slowest_by_kind
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.comparison_charts import (
-    Grid,
-    draw_heat_map,
-    draw_pareto,
-    find_grid,
-)
-from aicore_sim.views.lanes import Band, LanePainter, Legend
-from aicore_sim.views.plot import label_rows
-from aicore_sim.views.standings import speedups, verdicts
-from aicore_sim.views.style import ALARM, FAINT, INK, WIDTH, font, label, new_figure
+from aicore_sim.views.colours import ALARM, FAINT, INK
+from aicore_sim.views.comparison.settings import configurations
+from aicore_sim.views.comparison.standings import rank_words, speedups
+from aicore_sim.views.figures.charts import Grid, draw_heat_map, draw_pareto, find_grid
+from aicore_sim.views.figures.lanes import Band, LanePainter, Legend
+from aicore_sim.views.figures.style import WIDTH, font, label, new_figure
+from aicore_sim.views.figures.timeline import label_rows
 from aicore_sim.views.usage import shown_memories
-from aicore_sim.views.wording import assignments, configurations, failure, kibibytes, shown_range
+from aicore_sim.views.wording import assignments, failure, kibibytes, shown_range
 
 # Heights in inches: rows get thinner as they get more, down to what two lines of text need.
 TALLEST_ROW, THINNEST_ROW, ALL_ROWS, MARGINS = 0.6, 0.34, 4.5, 1.1
@@ -88,7 +85,7 @@ def _draw_timelines(
     """A row for each run's slowest core of each kind. Microseconds let unlike clocks compare."""
     _, varying = configurations(results)
     height, legend, axes = pitch * len(results), Legend(), figure.add_subplot()
-    marks = verdicts(results, best)
+    marks = rank_words(results, best)
     ends = (max(shown_range(row) or [row.task_us]) for row in results if row.ok)
     limit_us = 1.01 * max(ends, default=0) or 1.0
 

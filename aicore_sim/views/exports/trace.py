@@ -21,9 +21,9 @@ from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Site, Stall, Timeline
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.explanation import WAITS
-from aicore_sim.views.msprof import sub_block_name
+from aicore_sim.views.exports.msprof import sub_block_name
 from aicore_sim.views.usage import cross_core_links, on_pipe
+from aicore_sim.views.wording import WAIT_PHRASES
 
 FIRST_THREAD = 1
 """Perfetto takes thread 0 for the one numbered like its process, which would merge two pipes."""
@@ -95,7 +95,7 @@ def _opening(site: Site, kernel: str) -> str:
 
 def _stall_opening(cause: Stall, site: Site) -> str:
     """Likewise, all that the stalls of one cause at a site share."""
-    name = WAITS[cause].format(site.subject)
+    name = WAIT_PHRASES[cause].format(site.subject)
     args = {"code": _code(site), "detail": site.call if site.where.file else ""}
     event = {"ph": "X", "name": name, "cat": "stall", "args": args}
     return json.dumps(event, separators=(",", ":")).removesuffix("}")

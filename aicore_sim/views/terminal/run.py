@@ -1,37 +1,25 @@
 """The report in a terminal."""
 
-from collections.abc import Iterable
-from pathlib import PurePath
-
 import numpy as np
-from rich.cells import cell_len
 from rich.console import Console
-from rich.text import Text
 
 from aicore_sim.analysis.kinds import all_pipes, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
+from aicore_sim.base.phrases import counted
 from aicore_sim.program.timeline import Timeline
-from aicore_sim.report.advice import Advice
-from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import Comparison, RunRecord
 from aicore_sim.report.sample import Sample
-from aicore_sim.views.explanation import explanation, verdict
-from aicore_sim.views.lineage import debugger_lines
-from aicore_sim.views.tilings import tiling_lines
+from aicore_sim.views.terminal.console import microseconds, say
+from aicore_sim.views.terminal.explain import explanation_lines
+from aicore_sim.views.terminal.findings import print_advice, print_findings
+from aicore_sim.views.terminal.lineage import debugger_lines
+from aicore_sim.views.terminal.tilings import tiling_lines
 from aicore_sim.views.usage import busiest, core_usage, coverage, on_pipe, shown_memories
-from aicore_sim.views.wording import (
-    assignments,
-    core_name,
-    counted,
-    headline,
-    kibibytes,
-    printable,
-    time_range,
-)
+from aicore_sim.views.verdict import verdict
+from aicore_sim.views.wording import assignments, core_name, headline, kibibytes, time_range
 
 PIPE_STYLES = ("white", "blue", "yellow", "green", "magenta", "cyan", "red")
 """By a pipe's number, and round again if there are more pipes."""
-SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 # From an idle slice of time to a busy one.
 SHADES = "·░▒▓█"
 ASCII_SHADES = ".:-=#"
@@ -46,21 +34,7 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     for index, values in enumerate(value_verdicts(result)):
         say(console, "          " if index else "  values  ", values)
     if result.cycles:
-        say(
-            console,
-            "  time    ",
-            (f"{result.cycles:,} cycles", "bold"),
-            f" = {result.cycles / result.timeline.clock_mhz:,.2f} {microseconds(console)}",
-            f"; {result.task_us:,.2f} {microseconds(console)} with the launch",
-        )
-        if likely := time_range(result):
-            say(
-                console, f"  range   {likely} {microseconds(console)} on a card, four times in five"
-            )
-        if result.incomplete:
-            say(console, "          ", (f"The time is incomplete: {result.incomplete}.", "yellow"))
-    if result.sample and result.cycles:
-        _print_sample(result.sample, console)
+        _print_time(result, console)
     for assumption in result.assumptions:
         say(console, "  assumed ", (assumption, "yellow"))
     if result.tiling:
@@ -77,7 +51,7 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
         _print_limit(result, console, explain)
     for advice in result.advice:
         console.print()
-        _print_advice(advice, console)
+        print_advice(advice, console)
     if result.findings:
         console.print()
         print_findings(result.findings, console, result.timeline)
@@ -86,6 +60,23 @@ def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> 
     if result.has_errors:
         console.print()
         say(console, ("The kernel has errors, so its timing is not to be trusted.", "red"))
+
+
+def _print_time(result: RunRecord, console: Console) -> None:
+    us = microseconds(console)
+    say(
+        console,
+        "  time    ",
+        (f"{result.cycles:,} cycles", "bold"),
+        f" = {result.cycles / result.timeline.clock_mhz:,.2f} {us}",
+        f"; {result.task_us:,.2f} {us} with the launch",
+    )
+    if likely := time_range(result):
+        say(console, f"  range   {likely} {us} on a card, four times in five")
+    if result.incomplete:
+        say(console, "          ", (f"The time is incomplete: {result.incomplete}.", "yellow"))
+    if result.sample:
+        _print_sample(result.sample, console)
 
 
 def _print_sample(sample: Sample, console: Console) -> None:
@@ -98,45 +89,6 @@ def _print_sample(sample: Sample, console: Console) -> None:
     for doubt in sample.doubts:
         say(console, "          ", (f"The sample may not stand for the whole: {doubt}.", "yellow"))
     say(console, "          All that follows is about the sample alone.")
-
-
-def print_findings(
-    findings: Iterable[Finding], console: Console, timeline: Timeline | None = None
-) -> None:
-    """Each finding as a compiler would word it, errors first."""
-    for index, finding in enumerate(sorted(findings, key=lambda found: found.severity != "error")):
-        if index:
-            console.print()
-        first, *rest = finding.summary.splitlines() or [""]
-        say(
-            console,
-            (f"{finding.severity}[{finding.rule}]", SEVERITY_STYLES[finding.severity]),
-            (f": {first}", "bold"),
-            _on_cores(finding.cores, timeline),
-        )
-        for line in rest:
-            say(console, f"  {line}")
-        _print_marks(finding, console)
-        for echo in finding.echoes:
-            places = dict.fromkeys(f"{PurePath(m.file).name}:{m.line}" for m in echo.locations)
-            at = f" ({', '.join(places)})" if places else ""
-            say(console, (f"  so [{echo.rule}]: {echo.summary}{at}", "dim"))
-        for number, line in enumerate(finding.fix.splitlines()):
-            say(console, ("       " if number else "  fix: ", "green"), line)
-
-
-def say(console: Console, *parts: str | tuple[str, str]) -> None:
-    """Print one line of (text, style) parts: never as markup, and unbroken so that grep works."""
-    line = Text()
-    for part in parts:
-        text, style = (part, "") if isinstance(part, str) else part
-        line.append(printable(text, console.encoding), style)
-    line.rstrip()
-    console.print(line, soft_wrap=True)
-
-
-def microseconds(console: Console) -> str:
-    return "us" if console.options.ascii_only else "µs"
 
 
 def value_verdicts(result: RunRecord) -> list[tuple[str, str]]:
@@ -202,41 +154,5 @@ def _print_limit(result: RunRecord, console: Console, explain: bool) -> None:
     for index, sentence in enumerate(sentences):
         say(console, "          " if index else "  verdict ", sentence)
     if explain:
-        for line in explanation(result.timeline, limit, console.encoding):
+        for line in explanation_lines(result.timeline, limit, console.encoding):
             say(console, line)
-
-
-def _on_cores(cores: tuple[int, ...], timeline: Timeline | None) -> str:
-    if not cores:
-        return ""
-    others = f", and {len(cores) - 1} more" if len(cores) > 1 else ""
-    # A run that ended before it was timed has none of its cores in the timeline.
-    if timeline and cores[0] < len(timeline.cores):
-        return f" ({core_name(timeline, cores[0])}{others})"
-    return f" (core {cores[0]}{others})"
-
-
-def _print_advice(advice: Advice, console: Console) -> None:
-    say(console, (f"advice[{advice.kind}]", "bold cyan"), (f": {advice.summary}", "bold"))
-    _print_marks(advice, console)
-    say(console, ("  fix: ", "green"), advice.fix)
-    amount = f"{advice.gain_us:,.2f} {microseconds(console)}"
-    say(console, ("  gain: ", "green"), f"{advice.saving} of the task time ({amount})")
-
-
-def _print_marks(finding: Finding | Advice, console: Console) -> None:
-    """Place, code and note, in columns. A file goes by its name unless another shares it."""
-    files = {mark.file for mark in finding.locations}
-    names = {file: PurePath(file).name for file in files}
-    if len(set(names.values())) < len(files):
-        names = {file: file for file in files}
-    places = _aligned([f"{names[mark.file]}:{mark.line}" for mark in finding.locations], console)
-    codes = _aligned([mark.code for mark in finding.locations], console)
-    for place, code, mark in zip(places, codes, finding.locations, strict=True):
-        say(console, (f"  {place}", "cyan"), f"  {code}" if code else "", f"   {mark.note}")
-
-
-def _aligned(cells: list[str], console: Console) -> list[str]:
-    cells = [printable(cell, console.encoding) for cell in cells]
-    width = max(map(cell_len, cells), default=0)
-    return [cell + " " * (width - cell_len(cell)) for cell in cells]

@@ -1,19 +1,34 @@
 """The JSON report. Scripts depend on its names."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from aicore_sim.analysis.accounting import LineCost, account, core_lines
 from aicore_sim.analysis.kinds import slowest_by_kind
+from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Finding, Mark
 from aicore_sim.report.result import RunRecord
-from aicore_sim.views.explanation import account_entries, explanation_entries
-from aicore_sim.views.lineage import debugger_entries
 from aicore_sim.views.usage import busiest, core_usage
+from aicore_sim.views.verdict import verdict
+
+FORMAT = 1
+
+
+def report_entry(
+    ok: bool, results: Sequence[RunRecord] = (), findings: Sequence[Finding] = (), **more: Any
+) -> dict[str, Any]:
+    """The whole report. `findings` are those outside any launch, and `more` has further keys."""
+    return {
+        "format": FORMAT,
+        "ok": ok,
+        "findings": [finding_entry(finding) for finding in findings],
+        "runs": [run_entry(result) for result in results],
+    } | more
 
 
 def run_entry(result: RunRecord) -> dict[str, Any]:
@@ -51,11 +66,11 @@ def run_entry(result: RunRecord) -> dict[str, Any]:
             }
             for kind, core in slowest_by_kind(timeline).items()
         },
-        **explanation_entries(result),
+        **_explanation_entries(result),
         "comparisons": [plain(comparison._asdict()) for comparison in result.comparisons],
         "advice": [_advice_entry(advice) for advice in result.advice],
         "findings": [finding_entry(finding) for finding in result.findings],
-        **plain(debugger_entries(result)),
+        **plain(_debugger_entries(result)),
     }
 
 
@@ -70,7 +85,7 @@ def _pipe_entries(timeline: Timeline, core: int) -> dict[str, Any]:
             "stall_cycles": {
                 cause.name.lower(): cycles for cause, cycles in used.stall_cycles.items()
             },
-            **account_entries(timeline, core, pipe.number),
+            **_account_entries(timeline, core, pipe.number),
         }
         for pipe, used in core_usage(timeline, core).items()
     }
@@ -123,3 +138,51 @@ def plain(value: Any) -> Any:
             return value.__name__
         case _:
             return str(value)
+
+
+def _explanation_entries(result: RunRecord) -> dict[str, Any]:
+    """The keys that this adds to a run in the JSON report."""
+    timeline = result.timeline
+    limit = find_limit(timeline, result.advice)
+    sentences = verdict(result, limit)
+    return {
+        "verdict": " ".join(sentences),
+        "limit": limit.resource if sentences else None,
+        "overlap_bound_cycles": limit.bound,
+        "critical_path": {
+            "cycles": limit.cycles,
+            "shares": limit.shares,
+            "lines": [_line_entry(line) for line in limit.lines],
+        },
+        "lines": [_line_entry(line) for line in core_lines(timeline, timeline.slowest)],
+    }
+
+
+def _account_entries(timeline: Timeline, block: int, pipe: int) -> dict[str, Any]:
+    """The keys that this adds to a pipe."""
+    busy, waits = account(timeline, block, pipe)
+    return {
+        "busy_parts": busy,
+        "waits": [wait._asdict() | {"cause": wait.cause.name.lower()} for wait in waits],
+    }
+
+
+def _line_entry(line: LineCost) -> dict[str, Any]:
+    _, call, pipe, *_ = line
+    parts = dict(zip(LineCost._fields[3:], line[3:], strict=True))
+    return {**line.where._asdict(), "call": call, "pipe": pipe.name, "cycles": line.cycles, **parts}
+
+
+def _debugger_entries(result: RunRecord) -> dict[str, Any]:
+    subject = result.lineage_of
+    return {
+        "lineage": _records(result.lineage),
+        "lineage_of": _records(subject) if subject and subject.exists else None,
+        "watches": _records(result.watches),
+    }
+
+
+def _records(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return {name: _records(item) for name, item in value._asdict().items() if name != "exists"}
+    return list(map(_records, value)) if isinstance(value, list | tuple) else value

@@ -9,29 +9,12 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from aicore_sim.arch.architecture import Pipe
-from aicore_sim.program.timeline import Stall
+from aicore_sim.views.colours import FAINT, INK
 from aicore_sim.views.wording import printable
 
 WIDTH = 10.0  # inches
 AXIS_POINTS = 590  # about what the labels leave of that width
-INK = "#222222"
-FAINT = "#666666"
-TRACK = "#E4E4E4"
-ALARM = "#B2182B"
-PATH = "#D7191C"
-HAND_OFF = "#333333"
 
-PIPE_COLOURS = ("#7A7A7A", "#0072B2", "#E69F00", "#009E73", "#AA4499", "#D55E00", "#882255")
-WAITS = {
-    Stall.DATA: ("waits for data", "#CC6677"),
-    Stall.BUFFER: ("waits for a buffer", "#332288"),
-    Stall.FLAG: ("waits for a flag", "#999933"),
-    Stall.DISPATCH: ("waits for Scalar", "#CCCCCC"),
-    Stall.QUEUE_FULL: ("instruction queue full", "#DDCC77"),
-    Stall.BARRIER: ("waits at a barrier", "#88CCEE"),
-    Stall.OTHER_CORES: ("waits for other cores", "#000000"),
-}
 # A buffer's round: each phase lies between two columns of its lease.
 PHASES = (
     ("alloc", "enque", "buffer being filled", "#C9D1DC"),
@@ -42,11 +25,6 @@ _CHINESE_FONTS = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Micro Hei"),
     *("WenQuanYi Zen Hei", "PingFang SC", "Hiragino Sans GB", "Microsoft YaHei", "SimHei"),
 )
-
-
-def pipe_colour(pipe: Pipe) -> str:
-    """It goes by the pipe's number, so a pipe looks the same on every kind of core."""
-    return PIPE_COLOURS[pipe.number % len(PIPE_COLOURS)]
 
 
 def tint(colour: str, white: float) -> str:

@@ -1,0 +1,1 @@
+"""Several runs side by side: how each row stands, and why it differs from the others."""

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import pytest
 
 import aicore_sim
 from aicore_sim.base.errors import UsageError
+from aicore_sim.cxx.build.toolchain import Compiler
 from aicore_sim.views.result import KernelError
 
 ROOT = Path(__file__).parents[2]
@@ -205,7 +205,7 @@ def test_a_reference_judges_a_program_that_launches_an_operator(cli, formula, st
 
 def test_a_loaded_operator_does_not_call_the_compiler_again(scaled_add, monkeypatch):
     scaled_add(X, X)
-    monkeypatch.delattr(subprocess, "Popen")
+    monkeypatch.delattr(Compiler, "run_all")
     np.testing.assert_array_equal(scaled_add(X[0], X[1], alpha=2), X[0] + 2 * X[1])
 
 

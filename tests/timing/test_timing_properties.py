@@ -103,12 +103,14 @@ def test_two_buffers_overlap_the_stages():
 
 
 def test_more_cores_help_until_gm_saturates():
-    cycles = {cores: max(core.end for core in add(384, 2, cores).cores) for cores in (1, 4, 24, 48)}
+    timelines = {cores: add(384, 2, cores) for cores in (1, 4, 24, 48)}
+    cycles = {cores: max(core.end for core in each.cores) for cores, each in timelines.items()}
     bytes_per_cycle = REAL.hbm_gb_per_s * REAL.memory.hbm_efficiency * 1000 / REAL.clock_mhz
     bound = 384 * 2 * 16384 / bytes_per_cycle
     assert cycles[4] < cycles[1] / 3.6
-    assert bound < cycles[24] < 1.2 * bound
-    assert bound < cycles[48] < 1.2 * bound
+    for cores in 24, 48:  # counted from the first load, since fetching the code comes before it
+        first = min(spans(timelines[cores], MTE2, core)[0][0] for core in range(cores))
+        assert bound < cycles[cores] - first < 1.2 * bound
 
 
 def test_a_fraction_of_a_cycle_in_a_parameter_shows_in_the_total():

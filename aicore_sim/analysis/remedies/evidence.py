@@ -235,9 +235,9 @@ class Evidence:
         """The least time for which the launch keeps HBM busy, and L2."""
         chip, memory = self.chip, self.chip.memory
         per_ns = chip.clock_mhz / 1000
-        evicted = max(self.traffic.footprints[1] - chip.l2_bytes, 0)
+        evicted: float = max(self.traffic.footprints[1] - chip.l2_bytes, 0)
         if self.l2 == "dirty":  # the kernel's sectors push out what was there
-            evicted += min(max(self.traffic.footprints), chip.l2_bytes)
+            evicted += min(max(self.traffic.footprints), chip.l2_bytes) * memory.dirty_share
         hbm_bytes = self.fetched + evicted * memory.write_back_cost
         l2_bytes = self.traffic.loaded + self.traffic.stored * memory.l2_write_cost
         return {

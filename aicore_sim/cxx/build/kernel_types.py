@@ -10,7 +10,7 @@ from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES, KernelType
 from aicore_sim.program.op import Location
 
 _QUALIFIER = re.compile(r"(?P<type>__vector__|__cube__|__mix__\s*\(\s*(\d)\s*,\s*(\d)\s*\))")
-_NUMBER = r"[\s(]*(0[xX][\da-fA-F]+|0|[1-9]\d*)[uUlL]*[\s)]*"
+_NUMBER = r"[\s(]*(0[xX][\da-fA-F]+|0|[1-9]\d{0,19})[uUlL]*[\s)]*"
 _VALUE = r"\s*(?:\w*::)*(?P<type>\w+)\s*\)"
 _FOR_KEY = re.compile(rf"aicore_sim_key_type\s*\({_NUMBER},{_NUMBER},{_VALUE}")
 _DEFAULT = re.compile(rf"aicore_sim_default_type\s*\({_VALUE}")

@@ -36,8 +36,8 @@ def time_with_l2(
 
     # A full L2 gives up a sector for each new one, as often dirty as the new ones are.
     roomy = replace(chip, l2_bytes=max(chip.l2_bytes, int(2 * so_far)))
-    cost = chip.memory.write_back_cost * min(written.sum() / fresh.sum(), 1)
-    full = replace(roomy, memory=replace(chip.memory, write_back_cost=cost))
+    dirty_share = float(min(written.sum() / fresh.sum(), 1))
+    full = replace(roomy, memory=replace(chip.memory, dirty_share=dirty_share))
     # A launch that overflows L2 finds nothing of its beginning left from the one before.
     early = 0.0 if settings.l2 == "warm" else chip.l2_bytes / fresh.sum()
     early = min(early / (windows + so_far / fresh.sum()), 1)
@@ -51,7 +51,7 @@ def time_with_l2(
     if share * at_stake > _NEGLIGIBLE * cycles:
         second = time_program(program, other_chip, l2=other)
         cycles += share * (extend(second) - cycles)
-    return timeline, cycles
+    return timeline, float(cycles)
 
 
 def is_contended(timeline: Timeline) -> bool:

@@ -55,7 +55,9 @@ class Timeline {
     axes.addEventListener("wheel", (wheel) => this.turn(wheel), { passive: false });
     axes.onmousemove = (mouse) => this.hover(mouse);
     axes.onmouseleave = () => ($("tip").hidden = true);
-    axes.onclick = (mouse) => this.click(mouse);
+    let pressed = {}; // found when the button goes down, since the page may shift before it comes up
+    axes.addEventListener("mousedown", (mouse) => (pressed = this.locate(mouse)), { capture: true });
+    axes.onclick = () => this.click(pressed);
     new ResizeObserver(() => this.redraw()).observe(axes);
     this.draw();
   }
@@ -210,8 +212,7 @@ class Timeline {
     tip.style.top = `${mouse.clientY - box.top + 16}px`;
   }
 
-  click(mouse) {
-    const { track, event } = this.locate(mouse);
+  click({ track, event }) {
     if (track) this.open(track);
     else this.onChoose(event);
   }

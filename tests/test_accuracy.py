@@ -2,12 +2,15 @@
 
 import re
 from functools import cache
+from pathlib import Path
 from statistics import mean
 
 import pytest
 
 from aicore_sim.base.bundled import CHIPS
+from aicore_sim.report.uncertainty import LEFT_OUT, TIE_MARGIN
 from aicore_sim.studies.calibrate import predict
+from benchmarks.accuracy import public
 from benchmarks.accuracy.fitting import FITTED, FROM_PUBLIC_KERNELS, READ_OFF
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
 
@@ -90,6 +93,24 @@ def test_bank_layouts():
 
 def test_launch_curve():
     assert mean(abs(point.error(predict(point))) for point in launch_curve()) < 0.06
+
+
+def test_the_range_holds_four_left_out_measurements_in_five():
+    assert 0.8 <= public.within_range(LEFT_OUT) < 0.85
+
+
+def test_left_out_runs_rank_as_on_the_card():
+    assert mean(public.in_order()) >= 0.95
+
+
+def test_a_tie_is_the_left_out_error_of_a_ratio():
+    assert round(public.ratio_error(), 2) == TIE_MARGIN
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/accuracy.md"])
+def test_the_headline_is_the_left_out_error(page):
+    text = (Path(__file__).parents[1] / page).read_text("utf-8")
+    assert f"{mean(abs(run.error) for run in public.RUNS):.1%}" in text
 
 
 def test_under_50_numbers_are_fitted_and_the_chip_file_marks_them():

@@ -27,7 +27,7 @@ class Uncertainty(NamedTuple):
         return self._replace(low=self.low / (1 + error), high=self.high * (1 + error))
 
 
-LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.15, high_us=0.3)
+LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.28, high_us=0.3)
 """From the errors on kernels that were left out of the fit."""
-TIE_MARGIN = 0.05
-"""The left-out error of the ratio between two related runs. Closer times than this are a tie."""
+TIE_MARGIN = 0.06
+"""The median left-out error of the ratio between two close runs. Closer times are a tie."""

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 
 from joblib import Parallel, delayed
 
@@ -61,11 +61,9 @@ def print_public():
     for pipe in public.PIPES:
         measured = (run for run in public.RUNS if pipe in run.pipe_errors)
         print_errors(f"  {pipe} time", {run.name: run.pipe_errors[pipe] for run in measured})
-    pairs = public.related_pairs()
-    right = sum(quick.model_us < slow.model_us for quick, slow in pairs)
-    ratios = [abs((1 + slow.error) / (1 + quick.error) - 1) for quick, slow in pairs]
-    print(f"  ranked as on the card: {right} of {len(pairs)} pairs")
-    print(f"  median error of a pair's ratio: {median(ratios):.1%}")
+    right = public.in_order()
+    print(f"  ranked as on the card: {sum(right)} of {len(right)} pairs")
+    print(f"  median error of a close pair's ratio: {public.ratio_error():.1%}")
     print(f"  within their range: {public.within_range(LEFT_OUT):.0%}\n")
 
 

@@ -8,10 +8,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from statistics import median
 
 from benchmarks.accuracy.suite import DISTINCT
 
 PIPES = ("V", "S", "MTE2", "MTE3")
+CLOSE = 1.5  # a tie is only ever in question between runs that differ by less than this factor
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,20 @@ def related_pairs():
         for quick, slow in combinations(sorted(runs, key=lambda run: run.card_us), 2)
         if slow.card_us > DISTINCT * quick.card_us
     ]
+
+
+def in_order():
+    """For each related pair, whether the model orders it as the card does."""
+    return [quick.model_us < slow.model_us for quick, slow in related_pairs()]
+
+
+def ratio_error():
+    """The median error of the ratio between two related runs that are close on the card."""
+    return median(
+        abs((1 + slow.error) / (1 + quick.error) - 1)
+        for quick, slow in related_pairs()
+        if slow.card_us < CLOSE * quick.card_us
+    )
 
 
 def within_range(uncertainty):

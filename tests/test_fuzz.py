@@ -17,7 +17,7 @@ from aicore_sim.cxx.build.dialect import translate
 from aicore_sim.cxx.build.overrides import with_macros
 from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.studies.calibrate.profiler import median_times, read_tasks
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.arguments.tensors import TensorSource
 from aicore_sim.views.exports.saved_run import DESCRIPTION
 from aicore_sim.views.terminal.run import print_run
 

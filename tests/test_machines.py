@@ -13,7 +13,7 @@ import pytest
 from aicore_sim import UsageError
 from aicore_sim.base import cache
 from aicore_sim.cxx.build.preprocessor import Sources, preprocess
-from aicore_sim.targets.operators.project import Project
+from aicore_sim.targets.operators.project.sources import Project
 
 PROGRAM = """\
 #include <cstdio>

@@ -5,8 +5,8 @@ import pytest
 
 from aicore_sim.arch.dtypes import bfloat16, data_type, float16
 from aicore_sim.base.errors import UsageError
-from aicore_sim.targets.parameters import bind_parameters
-from aicore_sim.targets.tensors import Layout, TensorSource, random_tensor, write_tensor
+from aicore_sim.targets.arguments.parameters import bind_parameters
+from aicore_sim.targets.arguments.tensors import Layout, TensorSource, random_tensor, write_tensor
 
 MATRIX = np.arange(6, dtype=np.float16).reshape(2, 3)
 

@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from aicore_sim import UsageError
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.arguments.tensors import TensorSource
 
 X, Y = np.random.default_rng(0).random((2, 4, 64)).astype(np.float16)
 FORMATS = {

@@ -7,6 +7,8 @@ import numpy as np
 
 from aicore_sim.base.errors import UsageError, unknown
 
+Shape = tuple[int, ...]
+
 
 class DataType:
     """An element type of the card. There is one object for each, so `is` compares them."""

@@ -10,7 +10,8 @@ import typer
 
 from aicore_sim.base.errors import SimError, UsageError, shortage
 from aicore_sim.base.version import __version__
-from aicore_sim.cli import calibration, commands, report
+from aicore_sim.cli import report, streams
+from aicore_sim.cli.commands import calibrate, compare, listing, plot, run
 
 __all__ = ["main"]
 
@@ -20,13 +21,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name, _command in {
-    "run": commands.run,
-    "plot": commands.plot,
-    "compare": commands.compare,
-    "calibrate": calibration.calibrate,
-    "list": commands.list_bundled,
+    "run": run.run,
+    "plot": plot.plot,
+    "compare": compare.compare,
+    "calibrate": calibrate.calibrate,
+    "list": listing.list_bundled,
 }.items():
-    app.command(_name)(report.quiet_on_closed_output(_command))
+    app.command(_name)(streams.quiet_on_closed_output(_command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -49,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     if argv is None:
         atexit.register(gc.freeze)  # Python's last collections would take an eighth of a short run
-    report.replace_closed_streams()
+    streams.replace_closed_streams()
     ours = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     programs: list[str] = []
     if "--" in ours:
@@ -64,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         failure = UsageError(error.format_message())
     except BrokenPipeError:
-        return report.output_closed()
+        return streams.output_closed()
     except SimError as error:
         failure = error
     except Exception as error:
@@ -72,6 +73,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         failure = lack
     except KeyboardInterrupt:
-        return report.INTERRUPTED
+        return streams.INTERRUPTED
     # Looked up here, because a command line that does not parse still gets its JSON.
     return report.print_failure(failure, as_json="--json" in ours)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.base.output_file import replacing
-from aicore_sim.cli.report import print_note
+from aicore_sim.cli.options import Common
+from aicore_sim.cli.streams import print_note
+from aicore_sim.report.result import has_timeline
 from aicore_sim.targets import Bindings, Outcome
-from aicore_sim.targets.tensors import write_tensor
+from aicore_sim.targets.arguments.tensors import write_tensor
 from aicore_sim.views.result import Result
 
 if TYPE_CHECKING:
@@ -26,12 +28,15 @@ def format_of(path: Path, formats: Collection[str]) -> str:
     return suffix
 
 
-def check_destinations(targets: Sequence[str], bindings: Bindings, *paths: Path | None) -> None:
+def check_destinations(
+    targets: Sequence[str], bindings: Bindings, common: Common, *paths: Path | None
+) -> None:
     """Refuse now what could not be written after a long run, or would destroy what it reads."""
     sources = {Path(name).resolve() for name in targets if Path(name).is_file()}
     reference = bindings.reference and bindings.reference.path.resolve()
+    tensors = (sink.path for sink in bindings.outputs.values())
     taken = set()
-    for path in filter(None, (*paths, *(sink.path for sink in bindings.outputs.values()))):
+    for path in filter(None, (*paths, common.trace, common.save, common.html, *tensors)):
         real = path.resolve()
         if real in sources:
             raise UsageError(f"cannot write {path}: it is the target")
@@ -46,12 +51,12 @@ def check_destinations(targets: Sequence[str], bindings: Bindings, *paths: Path 
         if not os.access(path if path.exists() else real.parent, os.W_OK):
             raise UsageError(f"cannot write {path}: permission denied")
         taken.add(real)
+    if common.msprof:
+        _check_folder(common.msprof)
 
 
-def check_folder(path: Path | None) -> None:
+def _check_folder(path: Path) -> None:
     """Refuse now a folder that could not be made or filled."""
-    if path is None:
-        return
     nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
     if not nearest.is_dir():
         raise UsageError(f"cannot write into {path}: {nearest} is not a folder")
@@ -59,7 +64,30 @@ def check_folder(path: Path | None) -> None:
         raise UsageError(f"cannot write into {path}: permission denied")
 
 
-def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
+def write_outcome(outcome: Outcome, bindings: Bindings, common: Common) -> None:
+    """Every file that `run` and `plot` both can be asked for."""
+    _write_tensors(outcome, bindings)
+    _write_timelines(outcome.results, common)
+    if common.html and not outcome.results:
+        print_note(f"{common.html} is not written, because no kernel was launched")
+    elif common.html:
+        from aicore_sim.views.page import runs_page
+
+        with replacing(common.html, "w") as file:
+            file.write(runs_page(outcome.results, outcome.findings))
+
+
+def write_rows(rows: Sequence[Result], best: int | None, common: Common) -> None:
+    """The same for a comparison."""
+    _write_timelines(rows, common)
+    if common.html:
+        from aicore_sim.views.page import comparison_page
+
+        with replacing(common.html, "w") as file:
+            file.write(comparison_page(rows, best))
+
+
+def _write_tensors(outcome: Outcome, bindings: Bindings) -> None:
     for name, tensor in outcome.tensors.items():
         path = bindings.outputs[name].path
         assert path is not None
@@ -70,42 +98,22 @@ def write_tensors(outcome: Outcome, bindings: Bindings) -> None:
             write_tensor(tensor, path, file, bindings.outputs[name].key or name)
 
 
-def write_timelines(
-    results: Sequence[Result], trace: Path | None, save: Path | None, msprof: Path | None
-) -> None:
+def _write_timelines(results: Sequence[Result], common: Common) -> None:
     """A wrong kernel's timeline helps to find the fault, so it is written if there is one."""
-    if not any(result.ok or result.cycles for result in results):
+    if not any(has_timeline(result) for result in results):
         return
-    if trace:
+    if common.trace:
         from aicore_sim.views.exports.trace import write_trace
 
-        with replacing(trace, "w") as file:
+        with replacing(common.trace, "w") as file:
             write_trace(results, file)
-    if save:
+    if common.save:
         from aicore_sim.views.exports.saved_run import write_runs
 
-        with replacing(save, "wb") as file:
+        with replacing(common.save, "wb") as file:
             write_runs(results, file)
-    if msprof:
-        _write_profile(results, msprof)
-
-
-def write_page(outcome: Outcome, path: Path | None) -> None:
-    if path and not outcome.results:
-        print_note(f"{path} is not written, because no kernel was launched")
-    elif path:
-        from aicore_sim.views.page import runs_page
-
-        with replacing(path, "w") as file:
-            file.write(runs_page(outcome.results, outcome.findings))
-
-
-def write_comparison_page(rows: Sequence[Result], best: int | None, path: Path | None) -> None:
-    if path:
-        from aicore_sim.views.page import comparison_page
-
-        with replacing(path, "w") as file:
-            file.write(comparison_page(rows, best))
+    if common.msprof:
+        _write_profile(results, common.msprof)
 
 
 def _write_profile(results: Sequence[Result], folder: Path) -> None:

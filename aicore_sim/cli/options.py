@@ -1,7 +1,6 @@
-"""The options that commands share, and what their text means."""
+"""The options that several commands share."""
 
-import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial, wraps
 from inspect import Signature, signature
@@ -12,13 +11,12 @@ from typer import Argument, Context, Option
 
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cli.report import print_note
+from aicore_sim.cli.parsing import named_tensors, named_values, split_list, whole_number
+from aicore_sim.cli.streams import print_note
 from aicore_sim.run.reference import require_tolerances
 from aicore_sim.run.settings import DEFAULT_TIMEOUT, Settings
 from aicore_sim.targets import Bindings, find_operator
-from aicore_sim.targets.reference import Reference
-from aicore_sim.targets.tensor_files import SUFFIXES
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.arguments.reference import Reference
 
 
 def _option(*names: str, metavar: str | None = None, help: str) -> Any:
@@ -185,26 +183,26 @@ class Common:
         for option, given in (("--expect", self.expected), ("--reference", self.reference)):
             if skips and given:
                 raise UsageError(f"{skips} computes no values, so {option} cannot work")
-        sinks = _tensors("--output", outputs)
+        sinks = named_tensors("--output", outputs)
         for name, sink in sinks.items():
             if skips and sink.path:
                 print_note(f"{sink.path} is not written, because {skips} computes no values")
                 sinks[name] = replace(sink, path=None)
         require_tolerances(**{"--rtol": self.rtol, "--atol": self.atol})
         return Bindings(
-            assignments("-p", self.params),
-            _tensors("--input", self.inputs),
+            named_values("-p", self.params),
+            named_tensors("--input", self.inputs),
             sinks,
-            _tensors("--expect", self.expected),
+            named_tensors("--expect", self.expected),
             self.rtol,
             self.atol,
             self.context.obj,
             self.entry,
             tuple(folder.absolute() for folder in self.includes or ()),
-            assignments(
+            named_values(
                 "-D", (each if "=" in each else f"{each}=1" for each in self.defines or ())
             ),
-            assignments("--attr", self.attributes),
+            named_values("--attr", self.attributes),
             None if self.reference is None else Reference.parse(self.reference),
             tuple(dict.fromkeys(map(find_operator, self.operators or ()))),
         )
@@ -230,81 +228,3 @@ def with_common(command: Command, omitted: Collection[str] = ()) -> Command:
 
 def with_common_except(*omitted: str) -> Callable[[Command], Command]:
     return partial(with_common, omitted=omitted)
-
-
-def assignments(option: str, items: Iterable[str] | None) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for item in items or ():
-        name, sign, value = (part.strip() for part in item.partition("="))
-        if not name or not (value or (sign and option == "--attr")):  # a string may be empty
-            raise UsageError(f"{option} takes NAME=VALUE, not {item!r}")
-        if name in values:
-            raise UsageError(f"{option} gives {name} twice")
-        values[name] = value
-    return values
-
-
-def split_list(option: str, text: str | None) -> list[str]:
-    """Split at the commas that are not inside brackets."""
-    if text is None:
-        return []
-    items = [item.strip() for item in re.split(r",(?![^\[(]*[\])])", text) if item.strip()]
-    if not items:
-        raise UsageError(f"{option} has no values")
-    return items
-
-
-def lists(option: str, items: Iterable[str] | None) -> dict[str, list[str]]:
-    """Each name's values. A comma in the name of an existing file separates nothing."""
-    return {
-        name: [text]
-        if text.lower().endswith(SUFFIXES) and Path(text).is_file()
-        else split_list(f"{option} {name}", text)
-        for name, text in assignments(option, items).items()
-    }
-
-
-def whole_number(option: str, text: str) -> int:
-    try:
-        return int(text)
-    except ValueError:
-        hint = "; only compare takes lists" if "," in text else ""
-        raise UsageError(f"{option} must be a whole number, not {text!r}{hint}") from None
-
-
-def core_ranges(text: str) -> list[range]:
-    """`0,4-7` as ranges."""
-    ranges = []
-    for item in split_list("--show-cores", text):
-        match = re.fullmatch(r"(\d+)(?:-(\d+))?", item)
-        if not match or int(match[1]) > int(match[2] or match[1]):
-            raise UsageError(f"--show-cores takes cores and ranges such as 0,4-7, not {item!r}")
-        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
-    return ranges
-
-
-def cycle_window(text: str) -> tuple[int | None, int | None]:
-    """`START:END`, of which either may be left out."""
-    match = re.fullmatch(r"(\d*):(\d*)", text.strip())
-    if not match:
-        raise UsageError(f"--window takes START:END in cycles, such as 0:5000, not {text!r}")
-    start, end = (int(bound) if bound else None for bound in match.groups())
-    if end is not None and end <= (start or 0):
-        raise UsageError(f"--window {text} must end after it starts")
-    return start, end
-
-
-def _tensors(option: str, items: list[str] | None) -> dict[str, TensorSource]:
-    texts = assignments(option, items)
-    for name, text in texts.items():
-        if re.search(r"\]\s*,", text):
-            raise UsageError(
-                f"{option} {name} takes one tensor; only compare takes lists of inputs"
-            )
-    sources = {name: TensorSource.parse(text) for name, text in texts.items()}
-    for name, source in sources.items():
-        if source.zeros and option == "--output":
-            raise UsageError(f"--output cannot fill {name}; say --input {name}=zeros")
-        if source.path is None and option == "--expect":
-            raise UsageError(f"{option} {name} needs a file, such as {name}.npy")
-    return sources

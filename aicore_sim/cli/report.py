@@ -1,26 +1,20 @@
-"""What goes to standard output and standard error."""
+"""Prints a command's report, as text or as JSON."""
 
 import json
-import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from functools import wraps
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from aicore_sim.base.errors import SimError, UsageError
+from aicore_sim.cli.streams import console, discard, output_closed, print_note, print_to_stderr
 from aicore_sim.report.finding import Finding
+from aicore_sim.report.result import has_timeline
 from aicore_sim.studies.edges.trials import Trial
 from aicore_sim.targets import Outcome
 from aicore_sim.views.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-    from rich.console import Console
-
-# Exit statuses, as a shell reports SIGINT and SIGPIPE.
-INTERRUPTED = 130
-OUTPUT_CLOSED = 141
 
 
 def json_report(
@@ -61,20 +55,7 @@ def print_edge_trials(trials: Sequence[Trial], runs: Sequence[Result]) -> None:
         print_trials(trials, runs, console())
 
 
-def console() -> "Console":
-    from rich.console import Console
-
-    class Screen(Console):
-        def on_broken_pipe(self) -> None:
-            raise BrokenPipeError  # rich would exit with the status of a wrong kernel
-
-    return Screen(markup=False, emoji=False, highlight=False)
-
-
-def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> None:
-    if as_json:
-        print(json_report(outcome.ok, outcome.results, outcome.findings))
-        return
+def print_outcome(outcome: Outcome, explain: bool = False) -> None:
     from aicore_sim.views.terminal.findings import print_findings
     from aicore_sim.views.terminal.run import print_run
 
@@ -82,7 +63,7 @@ def print_outcome(outcome: Outcome, as_json: bool, explain: bool = False) -> Non
     for index, result in enumerate(outcome.results):
         if index:
             screen.line()
-        if result.ok or result.cycles:
+        if has_timeline(result):
             print_run(result, screen, explain=explain)
         else:
             print_findings(result.findings, screen, result.timeline)
@@ -108,9 +89,9 @@ def print_rows(rows: Sequence[Result], best: int | None) -> None:
 def print_failure(error: SimError, as_json: bool) -> int:
     """The exit status, which must come through even if neither stream can be written."""
     try:
-        _print_aside(f"error: {error}")
+        print_to_stderr(f"error: {error}")
     except OSError:
-        _discard(2)
+        discard(2)
     try:
         if as_json:
             print(json_report(False, error=str(error)))
@@ -118,71 +99,5 @@ def print_failure(error: SimError, as_json: bool) -> int:
     except BrokenPipeError:
         return output_closed()
     except OSError:
-        _discard(1)
+        discard(1)
     return error.status
-
-
-def print_note(message: str) -> None:
-    _print_aside(f"note: {message}")
-
-
-def print_warning(message: str) -> None:
-    _print_aside(f"warning: {message}")
-
-
-def _print_aside(text: str) -> None:
-    """A message quotes users' names and files, which must not steer the terminal."""
-    from aicore_sim.views.wording import printable
-
-    print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr)
-
-
-def quiet_on_closed_output(command: Callable[..., int]) -> Callable[..., int]:
-    """As with `| head`, the reader has seen enough."""
-
-    @wraps(command)
-    def guarded(**given: Any) -> int:
-        try:
-            status = command(**given)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            return output_closed()
-        return status
-
-    return guarded
-
-
-def output_closed() -> int:
-    _discard(1)
-    return OUTPUT_CLOSED
-
-
-def replace_closed_streams() -> None:
-    """After a shell's `>&-`, Python has no stream to print to."""
-    for descriptor, name in ((1, "stdout"), (2, "stderr")):
-        if getattr(sys, name) is None:
-            _discard(descriptor)
-            setattr(sys, name, os.fdopen(descriptor, "w", encoding="utf-8", closefd=False))
-
-
-def _discard(descriptor: int) -> None:
-    """What is still in its buffer then goes nowhere, when Python flushes it on exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-
-
-@contextmanager
-def stdout_reserved(reserved: bool) -> Iterator[None]:
-    """Send what kernels print to standard error, even from native code and child processes."""
-    if not reserved:
-        yield
-        return
-    sys.stdout.flush()
-    original = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(original, 1)
-        os.close(original)

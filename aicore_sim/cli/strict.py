@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from aicore_sim.cli import report
+from aicore_sim.cli import streams
 from aicore_sim.report.finding import Finding
 from aicore_sim.studies.edges.trials import Trial
 from aicore_sim.views.result import Result
 
 
-class Objections(NamedTuple):
+class StrictVerdict(NamedTuple):
     rules: list[str] | None
     """Those whose warnings fail the command. None without --strict."""
 
@@ -26,26 +26,26 @@ class Objections(NamedTuple):
 
         if self.rules:
             reason = f"Failed by --strict, for the warnings of: {', '.join(self.rules)}."
-            screen = report.console()
+            screen = streams.console()
             screen.line()
             say(screen, (reason, "red"))
 
 
-def judge(
+def apply_strict(
     strict: bool,
     results: Sequence[Result],
     findings: Sequence[Finding] = (),
     trials: Sequence[Trial] = (),
-) -> Objections:
+) -> StrictVerdict:
     """If `strict`, make each result so. `findings` are those outside any launch."""
     if not strict:
-        return Objections(None)
+        return StrictVerdict(None)
     found = list(findings)
     for result in results:
         result.strict = True
         found += result.findings
     found += [each for trial in trials if trial.verdict != "refused" for each in trial.findings]
-    return Objections(sorted({each.rule for each in found if each.severity == "warning"}))
+    return StrictVerdict(sorted({each.rule for each in found if each.severity == "warning"}))
 
 
 def with_warnings_failed(trials: Sequence[Trial]) -> list[Trial]:

@@ -187,3 +187,8 @@ class RunRecord:
 def is_timed(result: RunRecord) -> bool:
     """Whether it has a time that can be trusted."""
     return result.ok and result.task_us > 0
+
+
+def has_timeline(result: RunRecord) -> bool:
+    """False only for a run that failed before anything was timed."""
+    return result.ok or result.cycles > 0

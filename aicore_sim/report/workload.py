@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aicore_sim.base.phrases import shape_text
 from aicore_sim.program.stream import Program, Region
 from aicore_sim.report.sample import Sample
 
@@ -92,5 +93,5 @@ def _bytes_moved(program: Program) -> tuple[Counter[int], Counter[int]]:
 
 def _describe(region: Region, argument: object) -> str:
     if isinstance(argument, np.ndarray):
-        return f"{argument.dtype.name}[{','.join(map(str, argument.shape))}]"
+        return shape_text(argument.shape, argument.dtype.name)
     return f"uint8[{region.nbytes}]"

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from aicore_sim.arch.torch_tensors import as_arrays, as_tensors
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.base.lists import flattened, split_member
 from aicore_sim.base.signatures import named_parameters
+from aicore_sim.base.tensor_names import flattened, split_member
 from aicore_sim.run.launch import Launch
 
 Tensors = dict[str, NDArray[Any]]

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.targets.python_case import PythonCase
-from aicore_sim.targets.python_program import PythonProgram
-from aicore_sim.targets.python_source import defines_case
+from aicore_sim.targets.python.case_file import PythonCase
+from aicore_sim.targets.python.program import PythonProgram
 from aicore_sim.targets.target import Bindings, Outcome, Target
+from aicore_sim.targets.user_code import defines_case
 
 __all__ = ["Bindings", "Outcome", "Target", "bundled_kernels", "find_operator", "find_target"]
 
-_CXX_SUFFIXES = {".asc", ".cpp", ".cc", ".cxx"}
+CXX_SUFFIXES = {".asc", ".cpp", ".cc", ".cxx"}
 
 
 def bundled_kernels() -> dict[str, Path]:
@@ -23,8 +23,8 @@ def bundled_kernels() -> dict[str, Path]:
 def find_target(names: Sequence[str], folder: Path = Path()) -> Target:
     """The target that `names` stand for. Relative paths start from `folder`."""
     paths = [_locate(name, folder) for name in names]
-    if all(path.suffix.lower() in _CXX_SUFFIXES for path in paths):
-        from aicore_sim.targets.cxx import CxxFiles
+    if all(path.suffix.lower() in CXX_SUFFIXES for path in paths):
+        from aicore_sim.targets.cxx.files import CxxFiles
 
         return CxxFiles(tuple(paths))
     if len(paths) > 1:

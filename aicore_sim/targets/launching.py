@@ -11,9 +11,9 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.reference import Answers, Tensors, fitted
 from aicore_sim.run.settings import Settings
+from aicore_sim.targets.arguments.tensors import Layout
 from aicore_sim.targets.case import TensorSpec
 from aicore_sim.targets.target import Bindings, Outcome
-from aicore_sim.targets.tensors import Layout
 from aicore_sim.views.result import Result
 
 

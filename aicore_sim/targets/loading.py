@@ -10,8 +10,8 @@ from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError
 from aicore_sim.cxx.build.library import Sources, build_kernels
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry
+from aicore_sim.targets.arguments.parameters import cxx_literal
 from aicore_sim.targets.operators.loaded import LoadedOperator
-from aicore_sim.targets.parameters import cxx_literal
 
 PathLike = str | os.PathLike[str]
 

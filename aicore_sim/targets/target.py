@@ -12,9 +12,10 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
-from aicore_sim.targets.reference import Reference
-from aicore_sim.targets.tensor_files import is_typed
-from aicore_sim.targets.tensors import Layout, TensorSource, stated_by
+from aicore_sim.targets.arguments.parameters import guess_values
+from aicore_sim.targets.arguments.reference import Reference
+from aicore_sim.targets.arguments.tensor_files import is_typed
+from aicore_sim.targets.arguments.tensors import Layout, TensorSource, stated_by
 from aicore_sim.views.result import Result
 
 _FOLLOWER = re.compile(r"(?P<input>\w+)\.(?P<what>size|dtype|shape\[(?P<axis>-?\d+)\])")
@@ -55,6 +56,11 @@ class Bindings:
     def followers(self) -> dict[str, re.Match[str]]:
         """The parameters that are given as `x.size`, `x.shape[1]` or `x.dtype`."""
         return _followers(self.params)
+
+    @property
+    def reported(self) -> dict[str, Any]:
+        """The attributes and parameters, as the values that a report shows."""
+        return guess_values({**self.attributes, **self.params})
 
     def resolved(self) -> Self:
         """With the value of each parameter and attribute that follows an input."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aicore_sim.targets.aclnn.functions import header_name
+from aicore_sim.targets.cxx.aclnn.functions import header_name
 
 SCALED_ADD = Path(__file__).parents[2] / "kernels" / "ScaledAdd"
 

@@ -10,10 +10,10 @@ import pytest
 import aicore_sim
 from aicore_sim import asc
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.targets.operators.binaries import as_built
-from aicore_sim.targets.operators.definition import REQUIRED, Definition, TensorDef
-from aicore_sim.targets.operators.formats import in_fractals, matrix_shape
-from aicore_sim.targets.tensors import packed, unpacked
+from aicore_sim.targets.arguments.int4 import packed, unpacked
+from aicore_sim.targets.operators.opdef.definition import REQUIRED, Definition, TensorDef
+from aicore_sim.targets.operators.opdef.formats import in_fractals, matrix_shape
+from aicore_sim.targets.operators.project.binaries import as_built
 
 HOST = """
 #include <nlohmann/json.hpp>

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aicore_sim.targets.cxx import CxxFiles
+from aicore_sim.targets.cxx.files import CxxFiles
 from aicore_sim.targets.target import Bindings
 
 COPY = """\

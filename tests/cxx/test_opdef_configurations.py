@@ -1,6 +1,6 @@
 """What a chip's own configuration adds to an OpDef."""
 
-from aicore_sim.targets.operators.opdef import Registry
+from aicore_sim.targets.operators.opdef.registry import Registry
 
 
 def test_tensors_may_be_declared_only_in_a_configuration():

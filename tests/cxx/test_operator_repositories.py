@@ -8,9 +8,9 @@ import pytest
 import aicore_sim
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import NotSimulatedError
-from aicore_sim.targets.operators.cmake import listed_options, read_recipe
-from aicore_sim.targets.operators.project import Project
-from aicore_sim.targets.operators.template_keys import TemplateKeys, holds
+from aicore_sim.targets.operators.build.template_keys import TemplateKeys, holds
+from aicore_sim.targets.operators.project.cmake import listed_options, read_recipe
+from aicore_sim.targets.operators.project.sources import Project
 
 BROKEN = "#error not for this build\n"
 

@@ -11,8 +11,8 @@ from aicore_sim.cxx.build.library import Sources, build
 from aicore_sim.cxx.runtime.structs import read_fields
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import host
-from aicore_sim.targets.operators.attributes import AttributeDef
 from aicore_sim.targets.operators.node import Node
+from aicore_sim.targets.operators.opdef.attributes import AttributeDef
 
 A2, A3 = Settings(load_chip("910B4")), Settings(load_chip("910_9382"))
 NCHW, ND = 0, 2

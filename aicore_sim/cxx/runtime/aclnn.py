@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aicore_sim.arch.dtypes import Shape
 from aicore_sim.cxx.runtime.arena import Arena
 from aicore_sim.cxx.runtime.child import Ask
 from aicore_sim.cxx.runtime.device import SUCCESS, DeviceState
@@ -20,8 +21,6 @@ from aicore_sim.machine.memory.storage import Bytes
 
 NULL_PARAMETER, BAD_PARAMETER, TILING_FAILED = 161001, 161002, 561002
 """Values of aclnnStatus."""
-
-Shape = tuple[int, ...]
 
 
 @dataclass(eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError, unknown
+from aicore_sim.base.tensor_names import is_workspace
 from aicore_sim.checks.names import name_cores
 from aicore_sim.checks.outputs import Output
 from aicore_sim.machine.device import Device
@@ -136,7 +137,7 @@ def _first_bad(settings: Settings, device: Device) -> _Target | None:
         return None
     for name, pointer in _arguments(device).items():
         argument, dtype = pointer.allocation, pointer.dtype
-        if dtype.floating and argument.memory.stored and "workspace" not in name.lower():
+        if dtype.floating and argument.memory.stored and not is_workspace(name):
             values = argument.memory.data[argument.start : argument.end].view(dtype.numpy)
             if not (finite := np.isfinite(values)).all():
                 return _Target(name, int(finite.argmin()), argument, dtype, None)

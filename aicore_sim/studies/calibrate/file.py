@@ -17,7 +17,7 @@ from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate.measurement import Measurement, Times
 from aicore_sim.studies.calibrate.profiler import Task, median_times, read_tasks
 from aicore_sim.targets import Bindings, Outcome, find_target
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.arguments.tensors import TensorSource
 from aicore_sim.views.result import Result
 from aicore_sim.views.wording import assignments
 

@@ -2,7 +2,7 @@
 
 import math
 
-from aicore_sim.studies.edges.shapes import Shape
+from aicore_sim.arch.dtypes import Shape
 
 
 def shared_axes(leader: Shape, other: Shape) -> list[tuple[int, ...]]:

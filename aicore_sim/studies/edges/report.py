@@ -6,6 +6,7 @@ from typing import Any
 
 from rich.console import Console
 
+from aicore_sim.base.phrases import shape_text
 from aicore_sim.studies.edges.trials import Trial, smallest_failure
 from aicore_sim.views.comparison.settings import configurations
 from aicore_sim.views.exports.json import finding_entry
@@ -23,20 +24,22 @@ def json_keys(trials: Sequence[Trial]) -> dict[str, Any]:
 
 def print_trials(trials: Sequence[Trial], runs: Sequence[Result], screen: Console) -> None:
     names = [f" ({assignments(each)})" if each else "" for each in configurations(runs)[1]]
-    shape_width = max(len(_spell(trial.shape)) for trial in trials)
+    shape_width = max(len(shape_text(trial.shape)) for trial in trials)
     reason_width = max(len(trial.reason) for trial in trials)
     for run, group in groupby(trials, lambda trial: trial.run):
         screen.line()
         say(screen, (f"Edge shapes{names[run]}", "bold"))
         for trial in group:
-            start = f"  {_spell(trial.shape):>{shape_width}}  {trial.reason:{reason_width}}  "
+            start = f"  {shape_text(trial.shape):>{shape_width}}  {trial.reason:{reason_width}}  "
             say(screen, start, _verdict(trial))
     screen.line()
     if smallest := smallest_failure(trials):
-        title = f"The smallest shape that fails is {_spell(smallest.shape)}{names[smallest.run]}:"
+        title = (
+            f"The smallest shape that fails is {shape_text(smallest.shape)}{names[smallest.run]}:"
+        )
         say(screen, (title, "bold red"))
         if set(smallest.inputs.values()) - {smallest.shape}:
-            shapes = (f"{name} is {_spell(shape)}" for name, shape in smallest.inputs.items())
+            shapes = (f"{name} is {shape_text(shape)}" for name, shape in smallest.inputs.items())
             say(screen, ", ".join(shapes))
         print_findings(smallest.findings, screen)
     else:
@@ -47,10 +50,6 @@ def print_trials(trials: Sequence[Trial], runs: Sequence[Result], screen: Consol
 
 def _entry(trial: Trial) -> dict[str, Any]:
     return trial._asdict() | {"findings": [finding_entry(each) for each in trial.findings]}
-
-
-def _spell(shape: Sequence[int]) -> str:
-    return f"[{','.join(map(str, shape))}]"
 
 
 def _verdict(trial: Trial) -> tuple[str, str]:

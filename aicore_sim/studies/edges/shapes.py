@@ -6,11 +6,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
-from aicore_sim.arch.dtypes import data_type
+from aicore_sim.arch.dtypes import Shape, data_type
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.views.result import Result
-
-Shape = tuple[int, ...]
 
 _USUAL_TILE_BYTES = 16 << 10
 _USUAL_BUFFERS = 2

@@ -7,15 +7,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from aicore_sim.arch.dtypes import Shape
 from aicore_sim.base.errors import UsageError
 from aicore_sim.report.finding import Finding
 from aicore_sim.studies.edges.axes import followed, shared_axes
-from aicore_sim.studies.edges.shapes import Shape, edges_with_reasons
+from aicore_sim.studies.edges.shapes import edges_with_reasons
 from aicore_sim.studies.sweep import Point
 from aicore_sim.targets import Bindings, Outcome
-from aicore_sim.targets.python_case import PythonCase
+from aicore_sim.targets.arguments.tensors import TensorSource, leading_input
+from aicore_sim.targets.python.case_file import PythonCase
 from aicore_sim.targets.target import RefusedError
-from aicore_sim.targets.tensors import TensorSource, leading_input
 
 
 class Trial(NamedTuple):
@@ -101,7 +102,7 @@ def _fixed_axes(point: Point, bindings: Bindings, first: Outcome) -> set[int]:
 
 def _resized(point: Point, bindings: Bindings, first: Outcome, shape: Shape) -> Bindings:
     """Files fit only the first shape, so nothing is expected of one or written to one."""
-    from aicore_sim.targets.cxx import CxxFiles
+    from aicore_sim.targets.cxx.files import CxxFiles
 
     # A `case`, a host side or a reference works an output's shape out again. A bare entry cannot.
     stated = isinstance(point.first_target, CxxFiles) and not bindings.reference

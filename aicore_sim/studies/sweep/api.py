@@ -20,11 +20,11 @@ from aicore_sim.studies.sweep import Sweep, run_points
 from aicore_sim.studies.sweep.file import open_sweep
 from aicore_sim.studies.sweep.versions import Version, find_versions
 from aicore_sim.targets import Bindings
+from aicore_sim.targets.arguments.parameters import cxx_literal, reported_value
+from aicore_sim.targets.arguments.reference import Reference, ReferenceFunction
+from aicore_sim.targets.arguments.tensors import TensorSource
 from aicore_sim.targets.case import Case
-from aicore_sim.targets.parameters import cxx_literal, plain
-from aicore_sim.targets.python_case import CaseFunction
-from aicore_sim.targets.reference import Reference, ReferenceFunction
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.python.case_file import CaseFunction
 from aicore_sim.views.exports.saved_run import write_runs
 from aicore_sim.views.exports.trace import write_trace
 from aicore_sim.views.result import Result
@@ -141,7 +141,7 @@ def compare(
         inputs={**sweep.inputs, **tensors},
         attributes={**sweep.attributes, **_texts(attributes)},
         chips=sweep.chips if chips is None else _listed("chips", chips),
-        cores=sweep.cores if cores is None else plain(_listed("cores", cores)),
+        cores=sweep.cores if cores is None else reported_value(_listed("cores", cores)),
         l2=l2 or sweep.l2,
     )
     if not all(isinstance(count, int) for count in sweep.cores):
@@ -192,7 +192,7 @@ def _versions(given: _Target | Iterable[_Target]) -> list[Version]:
 
 def _texts(lists: Mapping[str, Any] | None) -> dict[str, list[str]]:
     return {
-        name: [str(plain(value)) for value in _listed(name, values)]
+        name: [str(reported_value(value)) for value in _listed(name, values)]
         for name, values in (lists or {}).items()
     }
 

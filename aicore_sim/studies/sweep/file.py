@@ -10,8 +10,8 @@ from aicore_sim.base.toml_file import read_table
 from aicore_sim.program.timeline import L2State
 from aicore_sim.studies.sweep import Sweep
 from aicore_sim.studies.sweep.versions import find_version, find_versions
-from aicore_sim.targets.reference import Reference
-from aicore_sim.targets.tensors import TensorSource
+from aicore_sim.targets.arguments.reference import Reference
+from aicore_sim.targets.arguments.tensors import TensorSource
 
 _KEYS = (
     "format",

@@ -12,10 +12,10 @@ from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.studies.sweep.versions import Baseline, Version
-from aicore_sim.targets.python_case import CaseFunction
-from aicore_sim.targets.reference import Reference
+from aicore_sim.targets.arguments.reference import Reference
+from aicore_sim.targets.arguments.tensors import TensorSource
+from aicore_sim.targets.python.case_file import CaseFunction
 from aicore_sim.targets.target import Bindings, Outcome, Target
-from aicore_sim.targets.tensors import TensorSource
 from aicore_sim.views.result import Result
 
 MAX_POINTS = 10_000

@@ -11,8 +11,7 @@ from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import is_timed
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.studies.sweep.grid import Point
-from aicore_sim.targets.parameters import guess_value
-from aicore_sim.targets.python_case import PythonCase
+from aicore_sim.targets.python.case_file import PythonCase
 from aicore_sim.targets.target import Outcome, RefusedError
 
 PATIENCE_SECONDS = 1.0
@@ -43,7 +42,7 @@ class Job(NamedTuple):
         except RefusedError as refusal:
             return JobResult(self._untimed(refusal.params, refusal.finding), refusal=refusal)
         except TooLargeError as error:
-            too_large = RefusedError(str(error), self._given())
+            too_large = RefusedError(str(error), point.bindings.reported)
             return JobResult(self._untimed(too_large.params, too_large.finding), refusal=too_large)
         trials = self.follow_up(point, outcome) if self.follow_up else ()
         for result in outcome.results:
@@ -55,11 +54,8 @@ class Job(NamedTuple):
     def lost(self, how: str) -> JobResult:
         """Stand in for the answer that a dead worker never gave."""
         summary = f"the worker that ran this configuration {how}"
-        return JobResult(self._untimed(self._given(), Finding("crash", "error", summary)))
-
-    def _given(self) -> dict[str, Any]:
-        given = {**self.point.bindings.attributes, **self.point.bindings.params}
-        return {name: guess_value(text) for name, text in given.items()}
+        crash = Finding("crash", "error", summary)
+        return JobResult(self._untimed(self.point.bindings.reported, crash))
 
     def _untimed(self, params: dict[str, Any], finding: Finding) -> Outcome:
         point = self.point

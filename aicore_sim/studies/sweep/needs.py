@@ -9,13 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from aicore_sim.studies.sweep.grid import Point
-from aicore_sim.targets.cxx import CxxFiles
+from aicore_sim.targets import CXX_SUFFIXES
+from aicore_sim.targets.cxx.files import CxxFiles
 from aicore_sim.targets.operators.folder import OperatorFolder
-from aicore_sim.targets.operators.project import Project
-from aicore_sim.targets.python_case import CaseFunction, PythonCase
-from aicore_sim.targets.python_program import PythonProgram
+from aicore_sim.targets.operators.project.sources import Project
+from aicore_sim.targets.python.case_file import CaseFunction, PythonCase
+from aicore_sim.targets.python.program import PythonProgram
 
-_CXX = (".asc", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".inl")
+_CXX = (*CXX_SUFFIXES, ".h", ".hpp", ".inc", ".inl")
 _QUOTED = re.compile(rb'"([^"\n]+)"|#\s*include\s*<([^>\n]+)>')
 
 

@@ -11,19 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, SimError, UsageError
-from aicore_sim.base.lists import gathered
+from aicore_sim.base.tensor_names import gathered, is_workspace
 from aicore_sim.report.finding import NOT_BUILT, Finding
 from aicore_sim.run.reference import Answers
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets import find_target
-from aicore_sim.targets.cxx import CxxFiles
-from aicore_sim.targets.parameters import guess_value
-from aicore_sim.targets.python_case import PythonCase
-from aicore_sim.targets.reference import ReferenceFunction
+from aicore_sim.targets.arguments.reference import ReferenceFunction
+from aicore_sim.targets.arguments.tensor_files import is_typed
+from aicore_sim.targets.arguments.tensors import MisfitError, TensorSource
+from aicore_sim.targets.python.case_file import PythonCase
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError, Target
-from aicore_sim.targets.tensor_files import is_typed
-from aicore_sim.targets.tensors import MisfitError, TensorSource
 
 _RULES = {CompileError: NOT_BUILT, NotSimulatedError: "not-simulated"}
 
@@ -121,7 +119,7 @@ class Baseline:
         answers: dict[str, Any] = {}
         for name, layout in first.layouts.items():
             tensor, use = launch.arguments[name], uses.get(name)
-            if "workspace" in name.lower() or (use and use.scratch):
+            if is_workspace(name) or (use and use.scratch):
                 continue
             if name in launch.outputs:
                 answers[name] = None if use and not use.written else tensor
@@ -167,6 +165,8 @@ def _with_inputs(first: Outcome, bindings: Bindings) -> Bindings:
 
 
 def _with_answers(first: Outcome, answers: Answers, target: Target, bindings: Bindings) -> Bindings:
+    from aicore_sim.targets.cxx.files import CxxFiles  # slow to import, and few runs need it
+
     if all(answer is None for answer in answers.values()):
         return bindings
     outputs = dict(bindings.outputs)
@@ -186,7 +186,6 @@ def _suited(target: Target, bindings: Bindings) -> Bindings:
 
 def _failed(target: Target, error: SimError, bindings: Bindings, settings: Settings) -> Outcome:
     rule = next((v for k, v in _RULES.items() if isinstance(error, k)), "invalid-argument")
-    given = {**bindings.attributes, **bindings.resolved().params}
-    params = {name: guess_value(text) for name, text in given.items()}
+    params = replace(bindings, params=bindings.resolved().params).reported
     finding = Finding(rule, "error", str(error))
     return Outcome([untimed_result(target.name, params, [finding], settings)])

@@ -7,20 +7,19 @@ from typing import Any
 
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.base.lists import gathered, split_member
+from aicore_sim.base.tensor_names import gathered, split_member
 from aicore_sim.cxx.build.library import Sources, core_macros
 from aicore_sim.run.reference import Answers, ShapeError, Tensors
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
+from aicore_sim.targets.arguments.tensors import Layout, TensorSource
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
-from aicore_sim.targets.operators.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.host import HostError
+from aicore_sim.targets.operators.opdef.definition import Definition, UnlistedTypeError
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.outputs import ShapeOutput, trimmed
-from aicore_sim.targets.operators.project import Project
-from aicore_sim.targets.parameters import guess_value
+from aicore_sim.targets.operators.project.sources import Project
 from aicore_sim.targets.target import Bindings, Outcome, RefusedError
-from aicore_sim.targets.tensors import Layout, TensorSource
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,7 @@ class OperatorFolder:
             raise UsageError(f"{self.name} takes no arguments after --; use --attr and -p")
         bindings.refuse_operators(self.name)
         bindings = bindings.resolved()
-        given = {**bindings.attributes, **bindings.params}
-        params = {name: guess_value(text) for name, text in given.items()}
+        params = bindings.reported
         try:
             return self._run(bindings, params, settings)
         except UnlistedTypeError as error:

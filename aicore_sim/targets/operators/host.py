@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import Shape
 from aicore_sim.asc.matmul.context import context
 from aicore_sim.asc.matmul.tiling import TCubeTiling
 from aicore_sim.base.errors import NotSimulatedError
@@ -17,11 +18,11 @@ from aicore_sim.cxx.runtime.child import Send, Status, in_child
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings
-from aicore_sim.targets.operators.attributes import pack_default
-from aicore_sim.targets.operators.definition import Definition
-from aicore_sim.targets.operators.formats import FRACTAL_NZ, ND, PLAIN_FORMATS, matrix_shape
-from aicore_sim.targets.operators.node import Node, Shape
-from aicore_sim.targets.operators.opdef import Registry
+from aicore_sim.targets.operators.node import Node
+from aicore_sim.targets.operators.opdef.attributes import pack_default
+from aicore_sim.targets.operators.opdef.definition import Definition
+from aicore_sim.targets.operators.opdef.formats import FRACTAL_NZ, ND, PLAIN_FORMATS, matrix_shape
+from aicore_sim.targets.operators.opdef.registry import Registry
 
 T = TypeVar("T")
 _Tensor = tuple[int, int, Shape, int, Shape, int]
@@ -92,7 +93,7 @@ def describe(library: Library, symbol: str, settings: Settings) -> tuple[list[De
 
 def infer_types(library: Library, node: Node, settings: Settings) -> dict[str, int]:
     """Each output's ge::DataType. With no type inference, the answer is empty."""
-    groups = _by_output(node, consult(library, "type", node, settings))
+    groups = _by_output(node, call_host(library, "type", node, settings))
     return {name: tensors[0][0] for name, tensors in groups.items() if tensors}
 
 
@@ -101,7 +102,7 @@ def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dic
 
     One that shape inference leaves alone is like the input that it follows, or else like the first.
     """
-    inferred = _by_output(node, consult(library, "shape", node, settings)) if library else {}
+    inferred = _by_output(node, call_host(library, "shape", node, settings)) if library else {}
     inputs = (node.inputs[each.name] for each in node.definition.inputs if each.name in node.inputs)
     first, shapes = next(inputs, []), {}
     for each in node.definition.outputs:
@@ -113,7 +114,7 @@ def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dic
     return shapes
 
 
-def consult(library: Library, stage: str, node: Node, settings: Settings) -> HostOutput:
+def call_host(library: Library, stage: str, node: Node, settings: Settings) -> HostOutput:
     """Call the "shape", "type" or "tiling" function. With none, the answer is empty."""
     definition = node.definition
     packed = [each.pack(node.attributes[each.name]) for each in definition.attributes]

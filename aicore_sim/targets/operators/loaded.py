@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
-from aicore_sim.base.lists import flattened, gathered, split_member
+from aicore_sim.base.tensor_names import flattened, gathered, split_member
 from aicore_sim.cxx.build.library import Macros, Sources, core_macros
 from aicore_sim.cxx.kernel import python_name
 from aicore_sim.run.launch import Launch
@@ -20,7 +20,7 @@ from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.operators.host import HostError
 from aicore_sim.targets.operators.operator import Operator
 from aicore_sim.targets.operators.outputs import element_types, numpy_type, trimmed
-from aicore_sim.targets.operators.project import Project
+from aicore_sim.targets.operators.project.sources import Project
 from aicore_sim.views.result import KernelError, Result
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aicore_sim.arch.dtypes import Shape
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.machine.memory.gm import element_type
-from aicore_sim.targets.operators.definition import Definition, ElementType, TensorDef
-from aicore_sim.targets.operators.formats import FRACTAL_NZ, in_fractals
+from aicore_sim.targets.operators.opdef.definition import Definition, ElementType, TensorDef
+from aicore_sim.targets.operators.opdef.formats import FRACTAL_NZ, in_fractals
 
 Arrays = NDArray[Any] | list[NDArray[Any]] | None
-Shape = tuple[int, ...]
 _COUNTS = "num_split", "num", "N"
 """The attributes that, by custom, give the length of a list of outputs."""
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from aicore_sim.arch.dtypes import Shape
 from aicore_sim.asc.matmul.context import context
 from aicore_sim.base.errors import UsageError
-from aicore_sim.base.lists import flattened, gathered, without_gaps
+from aicore_sim.base.tensor_names import flattened, gathered, without_gaps
 from aicore_sim.cxx.build.dialect import Parameter
 from aicore_sim.cxx.build.library import Library, Sources
 from aicore_sim.cxx.kernel import CxxKernel
@@ -19,23 +20,24 @@ from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
 from aicore_sim.run.untimed import untimed_result
-from aicore_sim.targets.operators import kernel_source, outputs, tiling_data
-from aicore_sim.targets.operators.binaries import as_built
-from aicore_sim.targets.operators.builds import Builds, Variant
-from aicore_sim.targets.operators.definition import Definition, ElementType, UnlistedTypeError
+from aicore_sim.targets.arguments.int4 import packed
+from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins
+from aicore_sim.targets.operators import outputs
+from aicore_sim.targets.operators.build import kernel_source, tiling_data
+from aicore_sim.targets.operators.build.libraries import Libraries, Variant
+from aicore_sim.targets.operators.build.tiling_data import TILING_KEY
 from aicore_sim.targets.operators.host import (
     HostError,
     HostOutput,
-    consult,
+    call_host,
     infer_shapes,
     infer_types,
 )
 from aicore_sim.targets.operators.node import Arrays, Node, checked_inputs
-from aicore_sim.targets.operators.outputs import SHAPE_OUTPUT, Shape, ShapeOutput
-from aicore_sim.targets.operators.project import Project
-from aicore_sim.targets.operators.tiling_data import TILING_KEY
-from aicore_sim.targets.pins import pinning, require_used, split_pins
-from aicore_sim.targets.tensors import packed
+from aicore_sim.targets.operators.opdef.definition import Definition, ElementType, UnlistedTypeError
+from aicore_sim.targets.operators.outputs import SHAPE_OUTPUT, ShapeOutput
+from aicore_sim.targets.operators.project.binaries import as_built
+from aicore_sim.targets.operators.project.sources import Project
 from aicore_sim.views.result import Result
 
 
@@ -45,13 +47,13 @@ class Operator:
     def __init__(
         self, project: Project, sources: Sources, entry: str | None, settings: Settings
     ) -> None:
-        self._builds = Builds(project, sources, entry, settings)
-        self._host, self.definition = self._builds.host, self._builds.definition
-        own = self._builds.tiling_fields, self._host.constants if self._host else ()
+        self._libraries = Libraries(project, sources, entry, settings)
+        self._host, self.definition = self._libraries.host, self._libraries.definition
+        own = self._libraries.tiling_fields, self._host.constants if self._host else ()
         self._overrides, self._pins = split_pins(sources.overrides, set().union(*own))
         self._folder = project.folder
         self.__name__ = self.definition.name
-        self.neighbours = [d.name for d in self._builds.definitions if d is not self.definition]
+        self.neighbours = [d.name for d in self._libraries.definitions if d is not self.definition]
         """The project's other operators."""
 
     def node(
@@ -105,7 +107,7 @@ class Operator:
 
     def own_inference(self, node: Node, settings: Settings) -> dict[str, Shape]:
         """What the host's shape inference says, and nothing if it has none."""
-        if self._host is None or not consult(self._host, "shape", node, settings).outputs:
+        if self._host is None or not call_host(self._host, "shape", node, settings).outputs:
             return {}
         return flattened(self._by_kind(infer_shapes(self._host, node, settings)))
 
@@ -129,12 +131,8 @@ class Operator:
             result = untimed_result(launch.name, params, [], settings)
             result.tiling = {"launched": False}
             return result
-        variant = self._builds.variant(node, tiling, settings)
+        variant = self._libraries.variant(node, tiling)
         data = self._tiling_data(tiling, variant)
-        system = settings.chip.arch.gm.system_workspace_bytes
-        own = tiling.workspace  # a kernel that uses none may leave the system's part out
-        if own >= system:
-            own -= system
         shape_output = ShapeOutput.of(node)
         arguments = self._pointers(node, tensors | {SHAPE_OUTPUT: shape_output.blank()}) | {
             "workspace": np.zeros(tiling.workspace, np.uint8) if tiling.workspace else None,
@@ -162,10 +160,7 @@ class Operator:
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
         result.findings += _unlisted_chip(self.definition, settings)
-        fields = read_fields(variant.fields, data)
-        result.tiling = {TILING_KEY: tiling.key, "workspace_bytes": own, **fields}
-        if tiling.replaced_search:
-            result.tiling = {"GenTiling": "the simulator's own", **result.tiling}
+        result.tiling = _reported_tiling(tiling, read_fields(variant.fields, data), settings)
         return result
 
     def _choices(self, given: Mapping[str, str]) -> tuple[Definition, list[dict[str, ElementType]]]:
@@ -204,7 +199,7 @@ class Operator:
         layout, fields = variant.layout, variant.fields
         constants = self._host.constants if self._host else ()
         variant.library.require_known(self._overrides, [*fields, TILING_KEY, *constants])
-        if not self._builds.host_is_optional:
+        if not self._libraries.host_is_optional:
             tiling_data.require_size_set(tiling, layout)
         data = tiling.data or bytearray()
         for name in self._overrides.keys() & fields.keys():
@@ -221,9 +216,9 @@ class Operator:
         try:
             if self._host is not None:
                 with pinning(self._pins):
-                    tiling = consult(self._host, "tiling", node, settings)
+                    tiling = call_host(self._host, "tiling", node, settings)
         except HostError:
-            if not self._builds.host_is_optional:
+            if not self._libraries.host_is_optional:
                 raise
         if TILING_KEY in self._overrides:
             if not self._overrides[TILING_KEY].isdecimal():
@@ -237,6 +232,16 @@ class Operator:
             fix = f"register it with SetTiling, and have it call SetBlockDim with 1 to {MAX_BLOCKS}"
             raise HostError(Finding("invalid-argument", "error", summary, fix=fix))
         return tiling
+
+
+def _reported_tiling(
+    tiling: HostOutput, fields: dict[str, Any], settings: Settings
+) -> dict[str, Any]:
+    system = settings.chip.arch.gm.system_workspace_bytes
+    # A kernel that needs no workspace of its own may leave out the system's part too.
+    own = tiling.workspace - system if tiling.workspace >= system else tiling.workspace
+    search = {"GenTiling": "the simulator's own"} if tiling.replaced_search else {}
+    return {**search, TILING_KEY: tiling.key, "workspace_bytes": own, **fields}
 
 
 def _unlisted_chip(definition: Definition, settings: Settings) -> list[Finding]:

@@ -8,19 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.arch.dtypes import data_type
+from aicore_sim.arch.dtypes import Shape, data_type
 from aicore_sim.base.errors import UsageError
-from aicore_sim.base.lists import flattened, split_member
+from aicore_sim.base.tensor_names import flattened, split_member
+from aicore_sim.targets.arguments.int4 import unpacked
 from aicore_sim.targets.operators.node import Node
-from aicore_sim.targets.tensors import unpacked
 
 SHAPE_OUTPUT = "shape_out"
 _SHAPE_WORDS = 9
 """A rank, and up to eight extents."""
 _RANK_MASK = (1 << 31) - 1
 """The bit above it is a flag."""
-
-Shape = tuple[int, ...]
 
 
 def numpy_type(name: str) -> np.dtype[Any]:

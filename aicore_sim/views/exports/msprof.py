@@ -13,7 +13,7 @@ from pathlib import Path
 from aicore_sim.analysis.kinds import block_of, cube_pipe, is_cube_core, is_mixed
 from aicore_sim.arch.architecture import Pipe
 from aicore_sim.program.timeline import Timeline
-from aicore_sim.report.result import RunRecord
+from aicore_sim.report.result import RunRecord, has_timeline
 from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 
@@ -70,7 +70,7 @@ def profiler_files(results: Sequence[RunRecord]) -> dict[Path, str]:
     """Each file's text by its relative path. Several launches get a folder each: KERNEL/INDEX."""
     files = {}
     for index, result in enumerate(results):
-        if not (result.ok or result.cycles):
+        if not has_timeline(result):
             continue
         name = re.sub(r"[^\w-]", "_", result.kernel)
         folder = Path(name, str(index)) if len(results) > 1 else Path()

@@ -1,0 +1,1 @@
+"""What the user gives a kernel: its parameters, its tensors and a reference for its outputs."""

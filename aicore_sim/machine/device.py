@@ -45,7 +45,7 @@ class Device:
         self.lineup = lineup = Lineup(self.chip, self.blocks, self.kernel_type)
         cores, at_once = len(lineup.cores), lineup.blocks_at_once * len(lineup.kinds)
         self.origins = Origins(self.journal)
-        self.scheduler = Scheduler(cores, at_once)
+        self.scheduler = Scheduler(at_once)
         self.exchange = Exchange()
         line_bytes = lineup.kinds[0].scalar_cache.line_bytes
         self.flag_writes = FlagWrites(line_bytes, max(at_once, self.chip.cores), cores)

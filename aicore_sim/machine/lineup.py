@@ -43,6 +43,9 @@ class Lineup:
         """The cores of the same kind, in the order of GetBlockIdx."""
         return self.cubes if core in self.cubes else self.vectors
 
+    def cores_of(self, blocks: range) -> range:
+        return range(blocks.start * len(self.kinds), blocks.stop * len(self.kinds))
+
     def vectors_of(self, block: int) -> range:
         size = len(self.kinds)
         return range(block * size + self.cube_cores, (block + 1) * size)

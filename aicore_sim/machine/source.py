@@ -83,6 +83,11 @@ class PythonSource:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             yield
 
+    @contextlib.contextmanager
+    def in_worker(self) -> Iterator[None]:
+        """Round the kernel's run in a forked process, while its parent runs the kernel too."""
+        yield
+
     def assigned_name(self, where: Location) -> str | None:
         """The variable that a line assigns to."""
         assignment = _ASSIGNMENT.match(linecache.getline(*where))

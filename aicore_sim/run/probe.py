@@ -44,7 +44,7 @@ def has_work(launch: Launch, settings: Settings, kind: str) -> bool:
             core.release()
 
     try:
-        stuck = device.scheduler.run(run_core)
+        stuck = device.scheduler.run(run_core, device.lineup.cores)
     except _Work:
         return True
     return bool(stuck) or (kind != CUBE and device.exchange.has_messages())

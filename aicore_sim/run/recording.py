@@ -1,8 +1,9 @@
 """The first step of a launch: run its kernel for each block, and keep what the cores execute."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+import math
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
 
 import numpy as np
 
@@ -86,6 +87,7 @@ class Recording:
                 self._report_stuck(stuck, streams)
                 report_unanswered_flags(device, streams)
                 device.exchange.insert_signals(streams, device.table)
+        device.source.allow(math.inf)  # checking and timing take as long as they take
         device.gm.write_back()
         if self._launch.registers is not None:
             self._launch.registers.update(self._left)
@@ -102,8 +104,16 @@ class Recording:
         return Program(device.chip.arch, ops, streams, regions, groups, statements, allowed)
 
     def _run_cores(self) -> list[Wait]:
-        with self._watched():
-            return self.device.scheduler.run(self._run_core)
+        with self._watched(), closing(self._turns(range(self.device.blocks))) as turns:
+            return self.device.scheduler.run(self._run_core, turns)
+
+    def _turns(self, blocks: range) -> Generator[int, None, None]:
+        """The cores to start. A block's cores get as far as they can before the next one begins."""
+        lineup = self.device.lineup
+        for block in blocks:
+            yield from lineup.cores_of(range(block, block + 1))
+            if lineup.is_mixed:
+                self.device.scheduler.settle()
 
     def _watched(self) -> AbstractContextManager[None]:
         seconds = self._settings.seconds_allowed

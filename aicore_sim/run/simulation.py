@@ -36,7 +36,8 @@ from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.outputs import judge_outputs
 from aicore_sim.run.pace import SAMPLE
-from aicore_sim.run.recording import Recording, record
+from aicore_sim.run.parallel import ParallelRecording
+from aicore_sim.run.recording import Recording
 from aicore_sim.run.reference import consult, judged, require_tolerances
 from aicore_sim.run.runner import Runner
 from aicore_sim.run.settings import Settings
@@ -179,7 +180,8 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
             if settings.estimate:
                 device, program, part = estimate(launch, settings, journal)
             else:
-                device, program = record(launch, settings, journal)
+                recording = ParallelRecording(launch, settings, journal)
+                device, program = recording.device, recording.run()
             progress.tell("checking and timing")
             check_program(program, journal)
             if settings.hosted and not settings.values:

@@ -131,7 +131,8 @@ def serve(core: Core) -> None:
                 return []
             return [client for client in candidates if not has_left(client)]
 
-        scheduler.suspend()  # a vector core that has just been answered may send first
+        # A vector core that has just been answered may send first.
+        scheduler.give_way(Wait(core.index, *registration, missing=tuple))
         scheduler.suspend(Wait(core.index, *registration, missing))
         return next((client for client, requests in boxes if requests), None)
 

@@ -25,6 +25,7 @@ _HUGE = 4 << 20
 _ADDRESSES = 1 << 47
 """What a 64-bit process usually has."""
 _LARGEST_CARD = 64 << 30
+_MAP_FIXED = 0x10
 
 _libc = ctypes.CDLL(None)
 _libc.mmap.restype = ctypes.c_ssize_t
@@ -39,6 +40,13 @@ def address_limit() -> int | None:
 
     limit = resource.getrlimit(resource.RLIMIT_AS)[0]
     return None if limit == resource.RLIM_INFINITY else limit
+
+
+def make_private(shared: ctypes.Structure) -> None:
+    """Put zeros of this process's own in the place of pages that it shares with others."""
+    access, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | mmap.MAP_ANON | _MAP_FIXED
+    if _libc.mmap(ctypes.addressof(shared), ctypes.sizeof(shared), access, flags, -1, 0) == -1:
+        raise MemoryError
 
 
 class Arena:

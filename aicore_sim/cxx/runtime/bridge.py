@@ -102,24 +102,17 @@ class Host:
         """Simulate `body(block)`. The launch's arguments lie in the arena, at `addresses`."""
         # An estimate times its sample while the kernel is paused, which counts as running here.
         seconds = self.settings.seconds_allowed * (3 if self.settings.estimate else 1)
-        blocks, left = self.settings.cores or launch.cores, 0
+        blocks = self.settings.cores or launch.cores
 
         def kernel() -> None:
-            nonlocal left
             core = current()
             if core.index == 0:
-                left = len(core.lineup.cores)
                 self._status.allow(seconds)
                 self.services.begin_launch(addresses)  # a launch may be run more than once
                 if not self.library.is_counted:
                     core.journal.omissions.add("some of the kernel's scalar code is not timed")
-            try:
-                with forks_ended():
-                    body(core.block)
-            finally:
-                left -= 1
-                if not left:
-                    self._status.allow()  # checking and timing take as long as they take
+            with forks_ended():
+                body(core.block)
 
         self.services.begin_launch(addresses)
         self._send(Started(launch.name, blocks))

@@ -2,13 +2,13 @@
 
 import ctypes
 import linecache
-import math
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.runtime.arena import make_private
 from aicore_sim.cxx.runtime.child import Status, flush_output
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.program.op import Location
@@ -33,8 +33,7 @@ class CxxSource(PythonSource):
             return self._sites.setdefault(self._site[0], self._status.location())
 
     def allow(self, seconds: float) -> None:
-        if math.isfinite(self._status.deadline):  # or else the kernel has just ended
-            self._status.allow(seconds)
+        self._status.allow(seconds)
 
     def name(self, thing: object) -> str | None:
         line = linecache.getline(*self.locate())
@@ -61,6 +60,12 @@ class CxxSource(PythonSource):
                 os.dup2(copy, stream)
                 os.close(copy)
             self._status.allow()  # a run that is cut short leaves its deadline behind
+
+    @contextmanager
+    def in_worker(self) -> Iterator[None]:
+        make_private(self._status)
+        yield
+        flush_output()
 
     def assigned_name(self, where: Location) -> str | None:
         found = _DECLARED.search(linecache.getline(*where))

@@ -20,17 +20,16 @@ class Wait:
 
 
 class Scheduler:
-    def __init__(self, blocks: int, cores: int) -> None:
-        self.blocks = blocks
+    def __init__(self, cores: int) -> None:
         self.started = 0
         self.ended: set[int] = set()
         self._cores = cores
         self._suspended: dict[greenlet, Wait | None] = {}
 
-    def run(self, block: Callable[[int], None]) -> list[Wait]:
-        """Run `block(index)` for every block. The result is the waits that can never end."""
+    def run(self, block: Callable[[int], None], indices: Iterable[int]) -> list[Wait]:
+        """Run `block(index)` for each index. The result is the waits that can never end."""
         try:
-            return self.advance(block, range(self.blocks))
+            return self.advance(block, indices)
         finally:
             self.abandon()
 
@@ -49,15 +48,23 @@ class Scheduler:
             elif not self._resume_one():
                 return [wait for wait in self._suspended.values() if wait is not None]
 
+    def settle(self) -> None:
+        """Go on with the cores whose waits have ended. Those that poll may need a core to start."""
+        while self._resume_one(pollers=False):
+            pass
+
     def abandon(self) -> None:
         """End the cores that still wait."""
         for stuck in list(self._suspended):
             stuck.throw()
 
     def suspend(self, wait: Wait | None = None) -> None:
-        """From a core: wait until nothing is missing or, with no wait, let the others run once."""
-        if wait is not None and not wait.missing():
-            return
+        """From a core: wait until nothing is missing. A poller has no Wait, and only gives way."""
+        if wait is None or wait.missing():
+            self.give_way(wait)
+
+    def give_way(self, wait: Wait | None) -> None:
+        """From a core: let the others run once, even if nothing is missing."""
         this = getcurrent()
         assert this.parent is not None
         self._suspended[this] = wait
@@ -66,9 +73,9 @@ class Scheduler:
         finally:
             del self._suspended[this]
 
-    def _resume_one(self) -> bool:
+    def _resume_one(self, *, pollers: bool = True) -> bool:
         for task, wait in self._suspended.items():
-            if wait is None or not wait.missing():
+            if pollers if wait is None else not wait.missing():
                 task.switch()
                 return True
         return False

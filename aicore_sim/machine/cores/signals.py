@@ -55,7 +55,7 @@ class Exchange:
     """The messages of a launch."""
 
     def __init__(self) -> None:
-        self.tokens = count(1)
+        self.tokens: Iterator[int] = count(1)
         self.groups: list[tuple[int, ...]] = []
         self.mailboxes: defaultdict[Hashable, list[Message]] = defaultdict(list)
         self.shared: dict[Hashable, Any] = {}
@@ -80,7 +80,18 @@ class Exchange:
         self.groups.append(tuple(message.token for message in messages))
         return len(self.groups) - 1
 
-    def insert_signals(self, streams: list[Stream], table: OpTable) -> None:
+    def start_apart(self, tokens: Iterator[int]) -> None:
+        """In a worker process: take tokens of its own, and forget what has been awaited so far."""
+        self.tokens = tokens
+        self._awaited.clear()
+
+    def stays_among(self, cores: Collection[int]) -> bool:
+        """Whether only these cores' messages have been awaited, and no meeting lacks a message."""
+        return all(message.block in cores for message in self._awaited) and not any(
+            meeting.missing for meeting in self._meetings.values()
+        )
+
+    def insert_signals(self, streams: list[Stream] | dict[int, Stream], table: OpTable) -> None:
         """Give the streams the signals that were awaited. The rest would only cost time."""
         by_block = defaultdict(list)
         for message in sorted(self._awaited, key=lambda message: message.token):

@@ -15,7 +15,7 @@ from rich.console import Console
 from aicore_sim import UsageError, load_runs
 from aicore_sim.cxx.build.dialect import translate
 from aicore_sim.cxx.build.overrides import with_macros
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.unit import Unit
 from aicore_sim.studies.calibrate.profiler import median_times, read_tasks
 from aicore_sim.targets.arguments.tensors import TensorSource
 from aicore_sim.views.exports.saved_run import DESCRIPTION

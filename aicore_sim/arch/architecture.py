@@ -28,7 +28,7 @@ class Pipe(NamedTuple):
     unit: Literal["scalar", "copy", "vector", "matrix"]
     """Which sort of process times it."""
     title: str
-    """What a sentence calls it."""
+    """Its name in a sentence of the report."""
     stage: str
     """The part of a kernel's loop that it carries out."""
     activity: str
@@ -69,12 +69,16 @@ class GmLayout(NamedTuple):
 
 
 class Position(NamedTuple):
+    """A TPosition, such as VECIN."""
+
     space: int
     queue: tuple[str, str]
-    """The source and target positions of a TQue at this one."""
+    """The source and target positions of a TQue that is declared at this position."""
 
 
 class Route(NamedTuple):
+    """A way between two memories: the pipe that copies, and the two that a queue on it orders."""
+
     pipe: int
     producer: int
     consumer: int
@@ -105,7 +109,7 @@ class CoreKind:
     vector_cores: int = 1
     """How many of a chip's vector cores there are for each core of this kind."""
     queues: dict[str, int] = field(default_factory=dict)
-    """By a pipe's name, the depth of its queue, where that is not the pipe's own."""
+    """The depths of the instruction queues that differ from the pipes' own, by the pipe's name."""
 
     def route(self, source: int, target: int) -> Route | None:
         """The way from one space to another, if this kind of core has one."""
@@ -119,7 +123,7 @@ class Architecture:
     gm: GmLayout
     pipes: tuple[Pipe, ...]
     memories: dict[int, LocalMemory]
-    """By space."""
+    """A core's own memories, by their spaces."""
     positions: dict[str, Position]
     kinds: dict[str, CoreKind]
     """A launch runs on the first, unless its kernel says otherwise."""

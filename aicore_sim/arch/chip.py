@@ -16,12 +16,12 @@ DEFAULT_CHIP = "910B2"
 
 
 def _number(least: float = 0, most: float = 10**6, default: Any = MISSING, **limits: int) -> Any:
-    """A field with the limits that pydantic holds a user's file to."""
+    """A field with limits, which pydantic enforces on a user's file."""
     return field(default=default, metadata={"ge": least, "le": most, "strict": True, **limits})
 
 
 def _rate() -> Any:
-    """A number that the engine divides by."""
+    """A number that the timing divides by, so it cannot be 0."""
     return _number(least=0.001)
 
 
@@ -227,7 +227,7 @@ def _locate(spec: str, folder: Path) -> Path:
         return CHIPS / f"{name}.toml"
     if name.endswith(".TOML") or (folder / spec).is_file():
         return folder / spec
-    if name.startswith(("310", "950", "910A", "910a")):
+    if name.startswith(("310", "950", "910A")):
         raise NotSimulatedError(
             f"the {name} is not simulated; the choices are: {', '.join(bundled_chips())}"
         )

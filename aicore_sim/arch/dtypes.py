@@ -64,9 +64,9 @@ bfloat16 = DataType("bfloat16", 16)
 float32 = DataType("float32", 32)
 float64 = DataType("float64", 64)
 complex64 = DataType("complex64", 64)
-"""Only tensors in GM have it. A kernel works on their floats."""
+"""Only tensors in GM have this type. A kernel works on the floats inside them."""
 BIT = DataType("bit", 1)
-"""No tensor has it. It is what Compare makes and Select takes, as the debugger shows them."""
+"""No tensor has this type. The debugger uses it for what Compare makes and Select takes."""
 
 _BY_NAME = {
     dtype.name: dtype

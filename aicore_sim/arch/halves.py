@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.base.cache import cache_folder, is_intact, replacing
+from aicore_sim.base.cache import cache_folder, draft_of, is_intact
 from aicore_sim.base.errors import UsageError
 
 Array = NDArray[Any]
@@ -23,7 +23,7 @@ Function = Callable[..., Array]
 
 _HALF, _FLOAT = np.dtype(np.float16), np.dtype(np.float32)
 _FEWEST = 256
-"""The elements from which a way round NumPy's halves is worth its further calls."""
+"""For fewer elements than this, NumPy's own conversion is quicker than going round it."""
 _SOURCE = Path(__file__).with_suffix(".c")
 _NUMPY = import_module("numpy._core._multiarray_umath")
 
@@ -41,7 +41,7 @@ def narrowed(values: Array, dtype: np.dtype[Any]) -> Array:
 
 
 def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
-    """As `astype`, in C's order."""
+    """Like `astype`, with the result in C order."""
     if dtype == _HALF and values.dtype.kind in "iu" and values.itemsize <= 2:
         values = values.astype(_FLOAT)  # which is exact
     if values.size >= _FEWEST and (values.dtype, dtype) in ((_HALF, _FLOAT), (_FLOAT, _HALF)):
@@ -50,7 +50,8 @@ def as_type(values: Array, dtype: np.dtype[Any]) -> Array:
 
 
 def through_floats(function: Function) -> Function:
-    """For a function that rounds only once. NumPy too works in floats, and rounds the result."""
+    """Speed up a function of halves by computing in floats. If it rounds only once, the bits are
+    NumPy's, which also computes in floats and rounds the result."""
 
     def compute(*inputs: Array) -> Array:
         if inputs[0].size < _FEWEST:
@@ -63,7 +64,7 @@ def through_floats(function: Function) -> Function:
 
 @cache
 def tabulated(function: Function) -> Function:
-    """For a function of one half, whose every result can be worked out in advance."""
+    """Speed up a function of one half with a table of all its results."""
 
     @cache
     def table() -> Array:
@@ -86,7 +87,7 @@ def _every_half() -> Array:
 
 @cache
 def _conversions() -> tuple[Function, Function]:
-    """From half to float, and back."""
+    """The functions from half to float, and from float to half."""
     if library := _library():
         return _ufunc(library.widen, _HALF, _FLOAT), _ufunc(library.narrow, _FLOAT, _HALF)
     with np.errstate(invalid="ignore"):
@@ -98,7 +99,8 @@ def _conversions() -> tuple[Function, Function]:
 
 
 def _library() -> ctypes.CDLL | None:
-    """None if the processor has no use for it, or if it cannot be built and loaded."""
+    """The built `halves.c`. None if the processor lacks F16C, or if it cannot be built and
+    loaded."""
     if not _NUMPY.__cpu_features__.get("F16C"):
         return None
     try:
@@ -106,7 +108,7 @@ def _library() -> ctypes.CDLL | None:
         if not is_intact(path):
             import subprocess  # slow to import
 
-            with replacing(path) as draft:
+            with draft_of(path) as draft:
                 options = "-O2", "-mf16c", "-shared", "-fPIC", "-o", str(draft)
                 if subprocess.run(("cc", *options, str(_SOURCE)), capture_output=True).returncode:
                     raise UsageError("halves.c does not build")
@@ -116,7 +118,7 @@ def _library() -> ctypes.CDLL | None:
 
 
 _kept: list[object] = []
-"""What the ufuncs point to."""
+"""Keeps alive the C arrays that the ufuncs point to."""
 
 
 def _ufunc(loop: Any, source: np.dtype[Any], target: np.dtype[Any]) -> Function:

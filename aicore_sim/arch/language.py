@@ -10,5 +10,9 @@ BLOCKS_PER_REPEAT: int = _SIZES["blocks_per_repeat"]
 REPEAT = BLOCK * BLOCKS_PER_REPEAT
 
 
+def ceil_div(number: int, divisor: int) -> int:
+    return -(-number // divisor)
+
+
 def round_up(number: int, unit: int = BLOCK) -> int:
     return -(-number // unit) * unit

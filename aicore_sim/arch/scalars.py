@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType
 
 _FITS_ALL = 65504.0
-"""Nothing smaller overflows any float, and silencing NumPy costs more than the conversion."""
+"""No smaller number overflows any float type, so it needs no `errstate`, which is slow."""
 
 
 def to_element(value: Any, dtype: DataType) -> NDArray[Any]:

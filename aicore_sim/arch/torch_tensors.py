@@ -19,12 +19,12 @@ def has_tensor(value: Any) -> bool:
 
 
 def as_arrays(value: Any) -> Any:
-    """With a NumPy view in place of each torch tensor, so that writing one updates the other."""
+    """Replace each torch tensor with a NumPy view of it, so that writing one updates the other."""
     return _each(_as_array, value) if has_tensor(value) else value
 
 
 def as_tensors(value: Any) -> Any:
-    """With a torch tensor in place of each array. They share their memory."""
+    """Replace each array with a torch tensor that shares its memory."""
     return _each(_as_tensor, value)
 
 

@@ -1,1 +1,1 @@
-"""What every room needs: errors, the bundled files, TOML and the progress line."""
+"""What every other folder needs: errors, phrases, files, the cache and the progress line."""

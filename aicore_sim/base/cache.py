@@ -1,7 +1,7 @@
 """The folder in which builds are kept.
 
-Beside each file lies an empty seal, whose name has the file's checksum. A file without its seal is
-damaged, and is built again. A seal's date is that of the file's latest use.
+Beside each file lies an empty marker, its seal, whose name has the file's checksum. A file without
+its seal is damaged, and is built again. A seal's date is that of the file's latest use.
 """
 
 import os
@@ -20,7 +20,7 @@ _IN_USE_SECONDS = 3600
 """What was used this recently may belong to a run that is still going, so it is never removed."""
 _TRIM_SECONDS = 600
 _OURS = re.compile(r"([0-9a-f]{32}|(?:operator|headers|halves)-[0-9a-f]{8,16})(\..*)?")
-"""The user may have named a folder that holds other things too."""
+"""The names that we write. Only these are removed, since the folder may hold other things too."""
 
 
 def cache_folder() -> Path:
@@ -46,18 +46,20 @@ def is_intact(path: Path) -> bool:
 
 
 def note_use(path: Path) -> None:
+    """Renew a file's date, so that trimming the cache spares it."""
     with suppress(OSError):  # a cache that is read-only can still be read
         os.utime(path)
 
 
 def store(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
+    with draft_of(path) as draft:
         draft.write_bytes(data)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, so that a build running beside this one sees a whole file or none."""
+def draft_of(path: Path) -> Iterator[Path]:
+    """A path to write to, which replaces `path` when the block ends. So a build that runs beside
+    this one sees a whole file or none."""
     from aicore_sim.base.leftovers import scratch_folder  # slow to import, and seldom needed
 
     with writing() as folder:
@@ -101,7 +103,8 @@ def _seal(path: Path, data: bytes) -> Path:
 
 @cache
 def _trim(folder: Path, period: float) -> None:
-    """Remove what has been unused for longest, until the rest fits. This is done once a period."""
+    """Remove what has been unused for longest, until the rest fits. It runs once for each
+    `period`."""
     import shutil
 
     entries: dict[str, list[tuple[Path, os.stat_result]]] = {}

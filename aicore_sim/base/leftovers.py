@@ -4,8 +4,11 @@ A killed process runs no more code. So a shell waits on a pipe, and tidies up if
 before it is dismissed.
 """
 
+import ctypes
 import os
+import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -16,7 +19,7 @@ SCRATCH_PREFIX = "aicore-sim-"
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """In `parent`, or else among the system's temporary files."""
+    """A temporary folder in `parent`, or else in the system's. It is removed even after a kill."""
     with (
         tempfile.TemporaryDirectory("", SCRATCH_PREFIX, parent, ignore_cleanup_errors=True) as path,
         _if_killed('command -p rm -rf -- "$1"', path),
@@ -24,15 +27,21 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
         yield Path(path)
 
 
-def group_ended_if_killed(leader: int, signal: str) -> AbstractContextManager[None]:
-    """If this process is killed, the process group gets the signal, which is named as `TERM`."""
-    return _if_killed(f'kill -s {signal} -- "-$1"', str(leader))
+def group_ended_if_killed(leader: int, name: str) -> AbstractContextManager[None]:
+    """If this process is killed, send a process group the signal of that name, such as `TERM`."""
+    return _if_killed(f'kill -s {name} -- "-$1"', str(leader))
 
 
-def signal_group(leader: int, signal: int) -> None:
-    """The group may have ended already."""
+def die_with_parent() -> None:
+    """In a child: have Linux kill this process when its parent ends."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG
+
+
+def signal_group(leader: int, number: int) -> None:
+    """Send a signal to a process group, unless it has ended already."""
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal)
+        os.killpg(leader, number)
 
 
 @contextmanager

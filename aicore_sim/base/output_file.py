@@ -1,4 +1,4 @@
-"""A user's output file, which is replaced only once its successor is whole."""
+"""Writes a user's output file, which is replaced only once the new one is complete."""
 
 import os
 import shutil

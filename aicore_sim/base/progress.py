@@ -22,7 +22,8 @@ def tell(activity: str) -> None:
 
 @contextmanager
 def busy(activity: str) -> Iterator[None]:
-    """Outside these blocks nothing is drawn, so a user's program can prompt and print."""
+    """Name the activity for the length of a block. Outside such blocks nothing is drawn, so a
+    user's program can prompt and print."""
     before = _note[:]
     tell(activity)
     try:

@@ -1,4 +1,4 @@
-"""Lists of tensors. Options and reports name the members of the list `x` as `x[0]`, `x[1]`..."""
+"""What a tensor's name says. The members of the list `x` are named `x[0]`, `x[1]` and so on."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from aicore_sim.base.errors import UsageError
 
 _MEMBER = re.compile(r"(\w+)\[(\d+)\]")
 _MOST_MEMBERS = 1 << 16
-"""Members that are filled in. A larger index is a slip, and is refused for its gap."""
+"""How many missing members are filled in. A larger index is a typing error, and leaves a gap."""
 
 
 def is_workspace(name: str) -> bool:
@@ -17,13 +17,13 @@ def is_workspace(name: str) -> bool:
 
 
 def split_member(name: str) -> tuple[str, int | None]:
-    """The list and the index in it. Any other name has no index."""
+    """Split `x[1]` into "x" and 1. For any other name, the index is None."""
     match = _MEMBER.fullmatch(name)
     return (match[1], int(match[2])) if match else (name, None)
 
 
 def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With the members of each list in its place."""
+    """Replace each list `x` with its members `x[0]`, `x[1]` and so on."""
     flat: dict[str, Any] = {}
     for name, value in values.items():
         if isinstance(value, list):
@@ -34,7 +34,7 @@ def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def without_gaps(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With None for each member that is missing before a later one."""
+    """Add None for each member that is missing before a later one."""
     members = map(split_member, values)
     earlier = (
         f"{name}[{index}]"
@@ -45,7 +45,7 @@ def without_gaps(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def gathered(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With each list in the place of its members."""
+    """The reverse of `flattened`: replace the members with their lists."""
     whole: dict[str, Any] = {}
     lists: dict[str, dict[int, Any]] = {}
     for key, value in values.items():

@@ -64,7 +64,8 @@ def _merge(base: Table, changes: Table) -> Table:
 
 
 def _culprit(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """The line, and what is hard to see in it: an input method's punctuation looks like ASCII."""
+    """The faulty line, with a hint where it is hard to see: full-width punctuation looks like
+    ASCII."""
     import unicodedata
 
     place = re.search(r"line (\d+), column (\d+)", str(error))

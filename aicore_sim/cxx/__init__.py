@@ -1,1 +1,1 @@
-"""Ascend C sources: built with the system's compiler, and run against the Python facade."""
+"""Ascend C sources: built with the system's compiler, and run against the Python calls in `asc`."""

@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from aicore_sim.arch.architecture import Architecture
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import UsageError, unknown
-from aicore_sim.cxx.build.device.check import findings
-from aicore_sim.cxx.build.dialect import Entry, Parameter
+from aicore_sim.base.tensor_names import flattened
+from aicore_sim.cxx.build.device.remarks import as_findings
+from aicore_sim.cxx.build.dialect import Entry
 from aicore_sim.cxx.build.library import Library, build_kernels, core_macros
+from aicore_sim.cxx.build.syntax.tree import Parameter
 from aicore_sim.cxx.runtime.bridge import Host
-from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
+from aicore_sim.cxx.runtime.child import Send, in_child
+from aicore_sim.cxx.runtime.endings import exit_finding
+from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.machine.memory.gm import Blank, element_type, same_bytes, view_key, write_into
-from aicore_sim.report.finding import Finding
-from aicore_sim.run.exits import EXIT_FIX
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
@@ -70,7 +72,7 @@ class CxxKernel(Kernel):
         """Run the launch in a child process. Arrays are copied back only if it completes."""
         library, entry = self._built_for(settings.chip.arch)
         result = self._run(library, entry, launch.with_expected(), settings)
-        result.findings += findings(library.remarks, settings.ignore)
+        result.findings += as_findings(library.remarks, settings.ignore)
         return result
 
     def _run(self, library: Library, entry: Entry, launch: Launch, settings: Settings) -> Result:
@@ -81,7 +83,7 @@ class CxxKernel(Kernel):
         *sent, end = in_child(work, settings.seconds_allowed)
         if not sent or not isinstance(sent[-1], _Completed):
             settings = replace(settings, cores=settings.cores or launch.cores)
-            return untimed_result(launch.name, launch.params, [fate(end)], settings)
+            return untimed_result(launch.name, launch.params, [exit_finding(end)], settings)
         given = _with_members(launch.arguments)
         for name in sent[-1].changed:
             _require_apart(name, given)
@@ -139,12 +141,10 @@ class _Placed:
         return _Completed(result, changed)
 
     def _value(self, parameter: Parameter, name: str, value: Any) -> Any:
+        """What C++ receives for an argument: a number, a struct's bytes or an address."""
         if not is_pointer(parameter):
-            return (
-                value.tobytes()
-                if isinstance(value, np.ndarray)
-                else _number(name, parameter, value)
-            )
+            is_struct = isinstance(value, np.ndarray)
+            return value.tobytes() if is_struct else _number(name, parameter, value)
         if value is None:
             return 0
         if isinstance(value, list):
@@ -153,6 +153,10 @@ class _Placed:
         if not isinstance(value, np.ndarray):
             raise UsageError(f"{name} is a pointer, so it takes an array, not {value!r}")
         _require_type(name, parameter, value)
+        return self._place(name, value)
+
+    def _place(self, name: str, value: NDArray[Any]) -> int:
+        """Copy an array into GM, and give its address. One that is passed twice is copied once."""
         key = view_key(value)
         if key not in self._placed:
             address = self._placed[key] = self._host.arena.allocate(value.nbytes)
@@ -177,7 +181,7 @@ class _Placed:
 def _members(name: str, arrays: list[Any]) -> dict[str, NDArray[Any]]:
     if not all(isinstance(each, np.ndarray) for each in arrays):
         raise UsageError(f"{name} is a pointer, so it takes an array or a list of arrays")
-    return {f"{name}[{index}]": each for index, each in enumerate(arrays)}
+    return flattened({name: arrays})
 
 
 def _with_members(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -197,7 +201,8 @@ def _list_table(arrays: list[NDArray[Any]], addresses: list[int]) -> NDArray[np.
 
 
 def _require_type(name: str, parameter: Parameter, array: NDArray[Any]) -> None:
-    """Bytes and integers may stand for anything, but one float is never meant as another."""
+    """Refuse floats of another type than the pointer's. Bytes and integers may stand for
+    anything."""
     given = element_type(name, array)
     declared = _FLOATS.get(parameter.type.removesuffix(" *"), given.name)
     if given.is_float() and given.name != declared:
@@ -205,7 +210,7 @@ def _require_type(name: str, parameter: Parameter, array: NDArray[Any]) -> None:
 
 
 def _require_apart(name: str, given: Mapping[str, Any]) -> None:
-    """Each array has a copy in the child, so one would not see what is written to the other."""
+    """Refuse arrays that overlap, since the child gets a separate copy of each."""
     dense = {k: v for k, v in given.items() if isinstance(v, np.ndarray) and v.flags.c_contiguous}
     for other, array in dense.items() if name in dense else ():
         if view_key(array) != view_key(dense[name]) and np.may_share_memory(array, dense[name]):
@@ -220,12 +225,6 @@ def _number(name: str, parameter: Parameter, value: Any) -> Any:
     if whole and not isinstance(value, int | np.integer):
         raise UsageError(f"{name} is {parameter.type}, so it takes a whole number, not {value!r}")
     return value
-
-
-def fate(end: Exit) -> Finding:
-    """What became of a kernel whose child ended during its launch."""
-    summary = f"the kernel calls exit({end.status})"
-    return end.finding or Finding("crash", "error", summary, fix=EXIT_FIX)
 
 
 def python_name(name: str) -> str:

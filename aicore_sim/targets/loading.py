@@ -8,7 +8,8 @@ from aicore_sim.arch.architecture import load_architecture
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base import bundled
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cxx.build.library import Sources, build_kernels
+from aicore_sim.cxx.build.library import build_kernels
+from aicore_sim.cxx.build.preprocessor import Sources
 from aicore_sim.cxx.kernel import CxxKernel, choose_entry
 from aicore_sim.targets.arguments.parameters import cxx_literal
 from aicore_sim.targets.operators.loaded import LoadedOperator

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from aicore_sim.cxx.build.library import Sources, build
+from aicore_sim.cxx.build.library import build
+from aicore_sim.cxx.build.preprocessor import Sources
 from aicore_sim.cxx.build.toolchain import Compiler
 
 TENSOR = "AscendC::LocalTensor<half> x;"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from aicore_sim.cxx.build.dialect import translate
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.unit import Unit
 
 PROGRAM = """\
 #include <cstdio>

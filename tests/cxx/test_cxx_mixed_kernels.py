@@ -6,7 +6,8 @@ import numpy as np
 
 import aicore_sim
 from aicore_sim.arch.architecture import load_architecture
-from aicore_sim.cxx.build.library import Sources, build_kernels
+from aicore_sim.cxx.build.library import build_kernels
+from aicore_sim.cxx.build.preprocessor import Sources
 
 HALVES = """\
 #include "kernel_operator.h"

@@ -4,9 +4,9 @@ import pytest
 
 from aicore_sim import UsageError
 from aicore_sim.cxx.build.dialect import translate
-from aicore_sim.cxx.build.front import Tree
 from aicore_sim.cxx.build.overrides import postscript, require_simple, with_constants, with_macros
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.tree import Tree
+from aicore_sim.cxx.build.syntax.unit import Unit
 
 
 @pytest.mark.parametrize(

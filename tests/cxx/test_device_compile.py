@@ -14,6 +14,7 @@ from aicore_sim.cli import main
 from aicore_sim.cxx.build import library
 from aicore_sim.cxx.build.device.check import check_units
 from aicore_sim.cxx.build.dialect import translate
+from aicore_sim.cxx.build.preprocessor import Sources, preprocess
 
 MACROS = library.core_macros(load_chip("910B2").arch)
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
@@ -72,7 +73,7 @@ FAULTS = [
 def remarks(tmp_path):
     def check(text):
         (tmp_path / "k.asc").write_text(HEAD + text)
-        (unit,) = library.preprocess(library.Sources((tmp_path / "k.asc",)), MACROS)
+        (unit,) = preprocess(Sources((tmp_path / "k.asc",)), MACROS)
         return check_units([translate(unit).unit])
 
     return check

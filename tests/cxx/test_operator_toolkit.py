@@ -7,7 +7,8 @@ import pytest
 
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.base.errors import NotSimulatedError, UsageError
-from aicore_sim.cxx.build.library import Sources, build
+from aicore_sim.cxx.build.library import build
+from aicore_sim.cxx.build.preprocessor import Sources
 from aicore_sim.cxx.runtime.structs import read_fields
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators import host
@@ -218,7 +219,7 @@ def split(library, dtype="float32", **attributes):
 
 
 def seen(library, node, settings=A2):
-    data = host.consult(library, "tiling", node, settings).data
+    data = host.call_host(library, "tiling", node, settings).data
     return read_fields(described(library)[1].fields["Seen"], data)
 
 
@@ -290,7 +291,7 @@ def test_a_tensor_has_the_plainest_format_of_its_type(library):
 
 @pytest.mark.parametrize(("mode", "key"), [("plain", 20), ("special", 10)])
 def test_the_first_tiling_class_that_applies_is_used(library, mode, key):
-    assert host.consult(library, "tiling", split(library, mode=mode), A2).key == key
+    assert host.call_host(library, "tiling", split(library, mode=mode), A2).key == key
 
 
 @pytest.mark.parametrize(
@@ -303,5 +304,5 @@ def test_the_first_tiling_class_that_applies_is_used(library, mode, key):
 )
 def test_a_refusal_gives_what_was_logged(library, mode, reason):
     with pytest.raises(host.HostError) as raised:
-        host.consult(library, "tiling", split(library, mode=mode), A2)
+        host.call_host(library, "tiling", split(library, mode=mode), A2)
     assert raised.value.finding.summary.endswith(f"returns a failure: {reason}")

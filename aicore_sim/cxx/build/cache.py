@@ -1,4 +1,4 @@
-"""The build cache: files named by a hash of what made them, and records of what was read."""
+"""Names for the files in the build cache, and manifests that tell whether a build is up to date."""
 
 import hashlib
 import json
@@ -10,12 +10,12 @@ from typing import Any
 
 from aicore_sim.base.cache import cache_folder, is_intact, store
 from aicore_sim.cxx.build.headers import included_by
-from aicore_sim.cxx.build.unit import Unit, unescape
+from aicore_sim.cxx.build.syntax.unit import Unit, unescape
 
 
 def cached_path(suffix: str, *inputs: object) -> Path:
-    """Where the thing that is made from `inputs` is kept."""
-    key = hashlib.sha256(_builder())
+    """The path in the cache of the file that is made from `inputs`."""
+    key = hashlib.sha256(_version_of_this_code())
     for each in inputs:
         key.update(
             hashlib.sha256(each if isinstance(each, bytes) else ascii(each).encode()).digest()
@@ -23,14 +23,15 @@ def cached_path(suffix: str, *inputs: object) -> Path:
     return cache_folder() / f"{key.hexdigest()[:32]}{suffix}"
 
 
-class Record:
-    """An answer that holds while the preprocessor would read the same files, with the same text."""
+class Manifest:
+    """The result of a build step, with the files that it read. It holds while the preprocessor
+    would read the same files again, with the same text."""
 
     def __init__(self, folders: Sequence[Path], *question: object) -> None:
         self._folders, self._path = folders, cached_path(".json", folders, *question)
 
-    def recall(self) -> dict[str, Any] | None:
-        """None if there is no answer, or it is out of date, or it or its `file` is not intact."""
+    def load(self) -> dict[str, Any] | None:
+        """The saved result. None if there is none, if it is stale, or if its `file` is damaged."""
         if not is_intact(self._path):
             return None
         try:
@@ -41,8 +42,9 @@ class Record:
         answer: dict[str, Any] = kept["answer"]
         return answer if fresh and is_intact(cache_folder() / answer["file"]) else None
 
-    def keep(self, answer: dict[str, Any], units: Iterable[Unit], since: int) -> None:
-        """Nothing is kept if a file was saved after `since`, when the preprocessor started."""
+    def save(self, answer: dict[str, Any], units: Iterable[Unit], since: int) -> None:
+        """`since` is when the preprocessor started. Nothing is saved if a file has changed
+        since."""
         files = {each.file: each.is_system for unit in units for each in reversed(unit.regions)}
         system = [unescape(name) for name, is_system in files.items() if is_system]
         others = (unescape(name) for name, is_system in files.items() if not is_system)
@@ -57,7 +59,8 @@ class Record:
             store(self._path, json.dumps(kept).encode())
 
     def _state(self, files: list[str], system: list[str], headers: list[str]) -> str:
-        """Where each header could be found counts too, since a new file can hide an old one."""
+        """A hash of the files. It also covers where each header can be found, since a new file can
+        hide an old one of the same name."""
         state = hashlib.sha256()
         for file in files:
             state.update(hashlib.sha256(Path(file).read_bytes()).digest())
@@ -70,7 +73,8 @@ class Record:
 
 
 @cache
-def _builder() -> bytes:
-    """Another version of this package may build the same text differently."""
+def _version_of_this_code() -> bytes:
+    """Part of every key, since another version of this package may build the same text
+    differently."""
     modules = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in modules)).digest()

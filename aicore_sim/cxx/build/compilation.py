@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from aicore_sim.base.cache import is_intact, replacing, store
+from aicore_sim.base.cache import draft_of, is_intact, store
 from aicore_sim.cxx.build.cache import cached_path
-from aicore_sim.cxx.build.diagnostics import Error, compiler_errors, explain
-from aicore_sim.cxx.build.repairs import repaired
+from aicore_sim.cxx.build.errors.diagnostics import Diagnostic, compiler_errors, explain
+from aicore_sim.cxx.build.errors.repairs import repaired
+from aicore_sim.cxx.build.syntax.unit import ADDRESS_SPACES, QUALIFIERS, Unit
 from aicore_sim.cxx.build.toolchain import Compiler
-from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit
 
 _OPTIONS = ("-undef", "-nostdinc", *(f"-D{each}=" for each in (*QUALIFIERS, *ADDRESS_SPACES)))
 _NESTING = re.compile(rb'(\n# \d+ ".*") [12]\b')
@@ -30,7 +30,7 @@ class _Job:
 
 def compile_units(compiler: Compiler, units: Sequence[Unit]) -> list[Path]:
     """A unit that fails is repaired and tried again, for as long as there is a repair to make."""
-    targets = [cached_path(".o", compiler, unit.text.encode("latin-1")) for unit in units]
+    targets = [cached_path(".o", compiler, unit.data) for unit in units]
     wanted = dict(zip(targets, units, strict=True))
     jobs = [_Job(target, unit) for target, unit in wanted.items() if not is_intact(target)]
     jobs.sort(key=lambda job: -len(job.unit.text))
@@ -47,18 +47,19 @@ def compile_units(compiler: Compiler, units: Sequence[Unit]) -> list[Path]:
     return targets
 
 
-def _attempt(compiler: Compiler, jobs: list[_Job]) -> list[tuple[_Job, list[Error]]]:
+def _attempt(compiler: Compiler, jobs: list[_Job]) -> list[tuple[_Job, list[Diagnostic]]]:
+    """Compile the jobs side by side, and return those that failed, with their errors."""
     with ExitStack() as stack:
         commands = []
         for job in jobs:
-            text, options = job.unit.text.encode("latin-1"), [*compiler.flags, *_OPTIONS]
+            text, options = job.unit.data, [*compiler.flags, *_OPTIONS]
             if job.retried:
                 # Only C++20 lets g++ find `f<T>(x)` by its arguments, as clang always does.
                 options += ["-std=gnu++20", "-fno-char8_t", "-fno-coroutines"]
             elif header := _precompiled(compiler, text, len(jobs) >= _WORTH_PRECOMPILING):
                 options.append(f"-include{header}")
                 text = _NESTING.sub(rb"\1", text.partition(_END_OF_STANDARD_HEADERS)[2])
-            draft = stack.enter_context(replacing(job.target))
+            draft = stack.enter_context(draft_of(job.target))
             commands.append(([*options, "-c", "-o", str(draft), "-xc++", "-"], text))
         answers = compiler.run_all(commands)
     return [
@@ -69,7 +70,7 @@ def _attempt(compiler: Compiler, jobs: list[_Job]) -> list[tuple[_Job, list[Erro
 
 
 def _precompiled(compiler: Compiler, text: bytes, worth_making: bool) -> Path | None:
-    """A header for the standard headers with which a host source starts."""
+    """A precompiled header for the standard headers at the start of a host source, if any."""
     start, found, _ = text.partition(_END_OF_STANDARD_HEADERS)
     if not found or compiler.is_clang:
         return None
@@ -81,6 +82,6 @@ def _precompiled(compiler: Compiler, text: bytes, worth_making: bool) -> Path | 
     if not worth_making:
         return None
     store(header, start)
-    with replacing(compiled) as draft:
+    with draft_of(compiled) as draft:
         options = [*compiler.flags, *_OPTIONS, "-xc++-header", str(header), f"-o{draft}"]
         return None if compiler.run(options).returncode else header

@@ -5,10 +5,9 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aicore_sim.cxx.build.front import Function, Tree
-from aicore_sim.cxx.build.front import Parameter as Parameter
 from aicore_sim.cxx.build.kernel_types import kernel_type
-from aicore_sim.cxx.build.unit import Edit, Unit, matching
+from aicore_sim.cxx.build.syntax.tree import Function, Parameter, Tree
+from aicore_sim.cxx.build.syntax.unit import Edit, Unit, closing_bracket, statement_start
 from aicore_sim.program.kernel_type import KernelType
 
 _IF = re.compile(r"if(?<!\wif)\s*\((?=[\s(!]*\d)")
@@ -42,8 +41,9 @@ class Translation(NamedTuple):
 
 
 def translate(unit: Unit, instance: str | None = None) -> Translation:
-    """The C++, and what it defines. `instance` names a template's, as `add<half>`."""
-    edits = [*_launches(unit), *_settled_conditions(unit.code), *_remainders(unit.code)]
+    """The C++ and the entries that it defines. `instance` names a template entry, as
+    `add<half>`."""
+    edits = [*_launches(unit), *_constant_conditions(unit.code), *_remainders(unit.code)]
     edits += _block_locals(unit.code)
     if not _WORTH_PARSING.search(unit.code):
         return Translation(unit.edited(edits), [], False)
@@ -65,7 +65,7 @@ def translate(unit: Unit, instance: str | None = None) -> Translation:
 
 
 def _callee(function: Function, instance: str | None) -> str | None:
-    """None for a template whose arguments are not given."""
+    """The qualified name that calls an entry. None for a template whose arguments are not given."""
     if function.template is None:
         return f"{function.scope}::{safe_name(function.name)}"
     name, _, arguments = (instance or "").partition("<")
@@ -76,7 +76,7 @@ def _callee(function: Function, instance: str | None) -> str | None:
 def _workspace(code: str, function: Function) -> str | None:
     """The parameter that `__kfc_workspace__` marks, or that HAVE_WORKSPACE stands for."""
     assert function.body
-    start = max(code.rfind(mark, 0, function.offset) for mark in ";{}") + 1
+    start = statement_start(code, function.offset)
     head, parameters = code[start : function.body[0]], function.parameters
     if marked := re.search(r"__kfc_workspace__[^,)]*\b(\w+)\s*[,)]", head):
         parameters = [each for each in parameters if each.name == marked[1]]
@@ -95,27 +95,26 @@ def _export(symbol: str, callee: str) -> str:
     )
 
 
-def _settled_conditions(code: str) -> Iterator[Edit]:
+def _constant_conditions(code: str) -> Iterator[Edit]:
     """An `if` that compares numbers, as TILING_KEY_IS does, becomes `if constexpr`.
 
     So the kernels of the other tiling keys are not instantiated, which is most of the work.
     """
     for found in _IF.finditer(code):
-        condition = code[found.end() : matching(code, found.end() - 1)]
+        condition = code[found.end() : closing_bracket(code, found.end() - 1)]
         if "==" in condition and _ONLY_NUMBERS.fullmatch(condition):
             yield found.start(), found.start() + len("if"), "if constexpr"
 
 
 def _remainders(code: str) -> Iterator[Edit]:
-    """In a source with a kernel's code, each divisor after a `%` passes through modulus.h."""
+    """Pass each divisor after a `%` through modulus.h, which reports a remainder by zero."""
     for found in _REMAINDER.finditer(code) if "__aicore__" in code else ():
-        before = code[max(found.start() - 16, 0) : found.start()]
-        if not before.rstrip().endswith(("operator", "...")):
+        if not _follows(code, found.start(), "operator", "..."):
             yield found.end(), found.end(), " ::aicore_sim::Modulus() ->* "
 
 
 def _block_locals(code: str) -> Iterator[Edit]:
-    """Each `__BLOCK_LOCAL__` variable is followed by the object that keeps the cores' copies."""
+    """Follow each `__BLOCK_LOCAL__` variable with an object that keeps a copy for each core."""
     for found in _BLOCK_LOCAL.finditer(code):
         name = found[1]
         keeper = f" inline ::aicore_sim::BlockLocal aicore_sim_{name}(&{name}, sizeof {name});"
@@ -123,10 +122,10 @@ def _block_locals(code: str) -> Iterator[Edit]:
 
 
 def _launches(unit: Unit) -> Iterator[Edit]:
-    """`<<<` is no C++, so launches are found among the tokens and not in the tree."""
+    """`<<<` is not C++, so launches are found in the text and not in the tree."""
     code = unit.code
     for launch in re.finditer("<<<", code):
-        if not code[launch.start() - 16 : launch.start()].rstrip().endswith("operator"):
+        if not _follows(code, launch.start(), "operator"):
             site = zlib.crc32(ascii(unit.place(launch.start())).encode())
             yield from _launch(code, launch.start(), site)
 
@@ -134,14 +133,14 @@ def _launches(unit: Unit) -> Iterator[Edit]:
 def _launch(code: str, opening: int, site: int) -> list[Edit]:
     """`f<T><<<n, ...>>>(a)` becomes `launcher<site>("f", <a lambda of f<T>>, n, ...)(a)`.
 
-    The site stands for its line, by which it is found in the build for another kind of core.
+    `site` is a hash of the line. It finds the same launch in the build for another kind of core.
     """
     closing = re.compile(r">>>\s*\(").search(code, opening)
     before = code[max(opening - 2000, 0) : opening]
     end = len(before.rstrip())
     if before[end - 1 : end] == ">":
         mirrored = before[:end][::-1].translate(str.maketrans("<>", "><"))
-        end -= matching(mirrored, 0) + 1
+        end -= closing_bracket(mirrored, 0) + 1
     callee = re.search(r"(?:(?:\b\w+)?::\s*)*\b(\w+)\s*$", before[max(end - 200, 0) : end])
     if closing is None or callee is None:
         return []
@@ -154,6 +153,11 @@ def _launch(code: str, opening: int, site: int) -> list[Edit]:
         (opening, opening + 3, "(aicore_sim_a...); }, "),
         (closing.start(), closing.start() + 3, ")"),
     ]
+
+
+def _follows(code: str, offset: int, *words: str) -> bool:
+    """Whether one of the words comes just before `offset`."""
+    return code[max(offset - 16, 0) : offset].rstrip().endswith(words)
 
 
 def safe_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Sources that we write for a build. Each is kept in the cache under a name that its text gives."""
+"""Sources and headers that we write for a build. Each is cached under a hash of its text."""
 
 import hashlib
 import os
@@ -15,7 +15,8 @@ def stored_source(text: str) -> Path:
 
 
 def stored_headers(texts: Mapping[str, str], depth: int = 0) -> Path:
-    """An include folder with these headers in it, whose names may lead `depth` levels up."""
+    """An include folder with these headers. It lies `depth` folders deep, so that names which start
+    with that many `..` stay inside the cache."""
     root = cache_folder() / f"headers-{_digest(repr(sorted(texts.items())))}"
     folder = root.joinpath(*"_" * depth)
     with writing():
@@ -27,7 +28,7 @@ def stored_headers(texts: Mapping[str, str], depth: int = 0) -> Path:
 
 
 def forwarding_folders(moved: Mapping[str, Path], root: Path) -> tuple[Path, ...]:
-    """Include folders in which each of these paths leads to its file under `root`."""
+    """Include folders through which each header name in `moved` reaches its real file in `root`."""
     if not moved:
         return ()
     texts = {

@@ -1,4 +1,4 @@
-"""Our headers, and the vendor's file names that stand for them."""
+"""Our headers, and the stand-ins that lead to them from the vendor's file names."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,8 @@ _ALIASES = {
     "aclnn/acl_meta.h": r"(aclnn/|aclnnop/)?aclnn_(base|util)\.h|(aclnn/)?opdev/op_errno\.h",
     "tiling/platform/platform_ascendc.h": r"platform/platform_ascendc\.h",
 }
-"""The vendor splits its API over many files. Here each of them gives the whole of its part."""
+"""For each of our headers, the vendor's names that stand for it. The vendor splits its API over
+many files, and here any one of them brings in the whole of its part."""
 
 _SEARCHED = "op_common", "op_common/op_host"
 """The repositories' builds search these folders of the toolkit too."""
@@ -58,7 +59,8 @@ _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
 
 
 def stand_in(header: str) -> str | None:
-    """The text of a header that the vendor's toolkit has or generates, and we have no file for."""
+    """The text for a header that the vendor's toolkit has or generates, and that we have no file
+    for. None for any other name."""
     if not _PLAIN_NAME.fullmatch(header):
         return None
     if launched := _LAUNCH_HEADER.fullmatch(header):
@@ -81,5 +83,6 @@ def is_vendor_header(header: str) -> bool:
 
 
 def included_by(files: Iterable[Path]) -> set[str]:
+    """Every header that the files name, even in comments and dead branches."""
     pattern = re.compile(rb'include\s*\(?\s*["<]([\w/.+-]+)[">]')
     return {name.decode() for path in files for name in pattern.findall(path.read_bytes())}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-from aicore_sim.cxx.build.front import Function
-from aicore_sim.cxx.build.text import source_text
-from aicore_sim.cxx.build.unit import Unit, without_comments_and_strings
+from aicore_sim.cxx.build.syntax.text import source_text
+from aicore_sim.cxx.build.syntax.tree import Function
+from aicore_sim.cxx.build.syntax.unit import Unit, statement_start, without_comments_and_strings
 from aicore_sim.program.kernel_type import DEDUCED, KERNEL_TYPES, KernelType
 from aicore_sim.program.op import Location
 
@@ -24,7 +24,7 @@ _CUBE_WORK = re.compile(
 
 
 def may_use_cube(unit: Unit, cube_macros: Collection[str]) -> bool:
-    """Whether a kernel in it that declares no type could turn out to have work for the Cube."""
+    """Whether a kernel in the unit that declares no type might have work for the Cube."""
     code = unit.code
     texts = [source_text(file) for file in unit.users_files() if file.is_file()]
     if any(macro in text for macro in cube_macros for text in texts):
@@ -60,7 +60,7 @@ def kernel_type(unit: Unit, entry: Function, entries: Sequence[Function]) -> Ker
 
 
 def _qualifiers(code: str, function: Function) -> list[re.Match[str]]:
-    start = max(code.rfind(mark, 0, function.offset) for mark in ";{}") + 1
+    start = statement_start(code, function.offset)
     return list(_QUALIFIER.finditer(code, start, function.offset))
 
 

@@ -1,4 +1,4 @@
-"""What the front end found in a unit, kept in the build cache so that it parses only once."""
+"""What clang found in a unit, kept in the build cache so that the unit is parsed only once."""
 
 import json
 from collections.abc import Callable
@@ -7,14 +7,14 @@ from typing import Any
 
 from aicore_sim.base.cache import is_intact, store
 from aicore_sim.cxx.build.cache import cached_path
-from aicore_sim.cxx.build.front import Function, Member, Parameter, Tree
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.tree import Function, Member, Parameter, Tree
+from aicore_sim.cxx.build.syntax.unit import Unit
 
 
 class Outline:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
-        self._path = cached_path(".json", "outline", unit.text.encode("latin-1"))
+        self._path = cached_path(".json", "outline", unit.data)
         self._answers: dict[str, Any] = {}
         if is_intact(self._path):
             self._answers = json.loads(self._path.read_bytes())
@@ -50,7 +50,7 @@ class Outline:
 def _function(
     name: str, scope: str, parameters: Any, template: Any, qualifiers: Any, offset: int, body: Any
 ) -> Function:
-    """From the lists that JSON makes of tuples and sets."""
+    """Rebuild a Function from the lists that JSON makes of its tuples and sets."""
     return Function(
         name,
         scope,

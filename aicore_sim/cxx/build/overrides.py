@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from aicore_sim.base.errors import UsageError
-from aicore_sim.cxx.build.front import Tree
-from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, without_comments_and_strings
+from aicore_sim.cxx.build.syntax.tree import Tree
+from aicore_sim.cxx.build.syntax.unit import Edit, Unit, line_breaks, without_comments_and_strings
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?![\w(])((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
 _TESTED = re.compile(r"^[ \t]*#[ \t]*(?:if|elif|ifdef|ifndef)\b(.*)", re.MULTILINE)
@@ -21,7 +21,7 @@ def require_simple(values: Mapping[str, str]) -> None:
 
 
 def tested_macros(texts: Iterable[str]) -> set[str]:
-    """A test in a dead branch counts, since another override may bring it to life."""
+    """The names in #if lines. Dead branches count, since another override may enable them."""
     tests = (test for text in texts for test in _TESTED.findall(without_comments_and_strings(text)))
     return {name for test in tests for name in re.findall(r"\w+", test)}
 
@@ -36,7 +36,7 @@ def with_macros(text: str, values: Mapping[str, str]) -> str:
 
 
 def postscript(values: Mapping[str, str]) -> str:
-    """For the end of a source, so that the preprocessor expands any macro in the values."""
+    """Text to append to a source, so that the preprocessor expands any macros in the values."""
     listed = " ".join(f"{_NEXT_VALUE} {value}" for value in values.values())
     return f"\n\n#if __INCLUDE_LEVEL__ == 0\n{listed}\n#endif\n"
 
@@ -49,7 +49,8 @@ def defined_names(units: Iterable[Unit]) -> set[str]:
 def with_constants(
     units: Iterable[Unit], names: Iterable[str]
 ) -> tuple[list[Unit], frozenset[str]]:
-    """The units with the values of their postscripts, and all the names that they define."""
+    """The units with each constant set to its value from the postscript, and the names they
+    define."""
     edited, defined = [], set[str]()
     for unit in units:
         text, *expanded = unit.text.split(_NEXT_VALUE)

@@ -1,4 +1,4 @@
-"""From sources to the compiler's view of them, with the values that `-p` gives."""
+"""Runs the preprocessor on sources, with the values that `-p` gives."""
 
 import os
 import re
@@ -12,16 +12,16 @@ from typing import NamedTuple
 from aicore_sim.base.cache import cache_folder, is_intact, note_use, store
 from aicore_sim.base.leftovers import scratch_folder
 from aicore_sim.cxx.build import overrides
-from aicore_sim.cxx.build.cache import Record, cached_path
-from aicore_sim.cxx.build.diagnostics import explain_preprocessing
+from aicore_sim.cxx.build.cache import Manifest, cached_path
+from aicore_sim.cxx.build.errors.diagnostics import explain_preprocessing
 from aicore_sim.cxx.build.headers import INCLUDE, included_by, stand_in
-from aicore_sim.cxx.build.text import hides_backslash, source_bytes, source_text
+from aicore_sim.cxx.build.syntax.text import hides_backslash, source_bytes, source_text
+from aicore_sim.cxx.build.syntax.unit import Unit
 from aicore_sim.cxx.build.toolchain import find_compiler
-from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.run.stopwatch import stopwatches_paused
 
 Macros = tuple[tuple[str, int], ...]
-"""Those that tell the sources which kind of core they are built for, with their values."""
+"""The macros that tell the sources which kind of core they are built for, with their values."""
 
 _SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
 
@@ -36,7 +36,7 @@ class Sources:
     instance: str | None = None
     """A template entry to make callable, with its arguments: `add<half>`."""
     host: bool = False
-    """An operator's host side. It starts with the standard headers, which are precompiled."""
+    """They are an operator's host side, which starts with the precompiled standard headers."""
 
 
 class Preprocessed(NamedTuple):
@@ -46,40 +46,41 @@ class Preprocessed(NamedTuple):
 
 
 def preprocess(sources: Sources, macros: Macros) -> list[Unit]:
-    """The compiler's view of each source."""
-    return preprocessed(sources, macros).units
+    """A unit for each source file."""
+    return preprocess_with_constants(sources, macros).units
 
 
 @stopwatches_paused()
-def preprocessed(sources: Sources, macros: Macros) -> Preprocessed:
-    """Only those that have changed are read again, unless overrides tie them all together."""
+def preprocess_with_constants(sources: Sources, macros: Macros) -> Preprocessed:
+    """Only changed files are read again. With overrides, one changed file makes all of them
+    stale."""
     together = sources.files if sources.overrides else ()
-    records = {
-        file: record_of(replace(sources, files=(file,), instance=None), macros, together)
+    manifests = {
+        file: manifest_of(replace(sources, files=(file,), instance=None), macros, together)
         for file in sources.files
     }
     units: dict[Path, Unit] = {}
     constants: frozenset[str] = frozenset()
-    for file, record in records.items():
-        if kept := record.recall():
+    for file, manifest in manifests.items():
+        if kept := manifest.load():
             text = zlib.decompress((cache_folder() / kept["file"]).read_bytes())
             units[file], constants = Unit(text.decode("latin-1")), frozenset(kept["constants"])
-    if stale := tuple(file for file in records if file not in units):
+    if stale := tuple(file for file in manifests if file not in units):
         started, stale = time.time_ns(), together or stale
         fresh, constants = _Preprocessor(replace(sources, files=stale), macros).run()
         for file, unit in zip(stale, fresh, strict=True):
-            units[file], text = unit, unit.text.encode("latin-1")
+            units[file], text = unit, unit.data
             store(path := cached_path(".ii.z", text), zlib.compress(text, 1))
             answer = {"file": path.name, "constants": sorted(constants)}
-            records[file].keep(answer, fresh if together else [unit], started)
+            manifests[file].save(answer, fresh if together else [unit], started)
     return Preprocessed([units[file] for file in sources.files], constants)
 
 
-def record_of(sources: Sources, macros: Macros, question: object) -> Record:
-    """`question` tells it from the other records of the same sources."""
+def manifest_of(sources: Sources, macros: Macros, question: object) -> Manifest:
+    """`question` tells this manifest from the others for the same sources."""
     searched = [os.environ.get(name) for name in _SEARCH_PATHS]
     folders = (*sources.includes, INCLUDE)
-    return Record(folders, question, sources, macros, find_compiler(), searched, Path.cwd())
+    return Manifest(folders, question, sources, macros, find_compiler(), searched, Path.cwd())
 
 
 class _Preprocessor:
@@ -92,28 +93,25 @@ class _Preprocessor:
         for file in sources.files:
             source_text(file)  # refuses one that cannot be read
         overrides.require_simple(sources.overrides)
-        note_use(self._stand_ins)
-        kept = (str(path.relative_to(self._stand_ins)) for path in self._stand_ins.rglob("*.h*"))
-        perhaps_damaged = (name for name in kept if not name.endswith(".seal"))
-        self._write_stand_ins({*included_by(sources.files), *perhaps_damaged})
+        self._write_stand_ins({*included_by(sources.files), *self._kept_stand_ins()})
         # A header that was misread can end the preprocessor's work, so errors wait for the copies.
-        units, complaints = self._units(sources)
+        units, errors = self._units(sources)
         read = (path for unit in units for path in unit.users_files() if path.is_file())
         files = {Path(os.path.normpath(path)) for path in (*sources.files, *read)}
         constants: frozenset[str] = frozenset()
         if sources.overrides or any(map(hides_backslash, files)):
             texts = {path: source_text(path) for path in files}
             tested = overrides.tested_macros(texts.values())
-            units, complaints = self._from_copies(texts, self._defines(units, tested))
-            if sources.overrides and not complaints:
+            units, errors = self._from_copies(texts, self._defines(units, tested))
+            if sources.overrides and not errors:
                 units, constants = overrides.with_constants(units, sources.overrides)
                 constants |= {*tested, *sources.defines}
-        if complaints:
-            raise explain_preprocessing(complaints)
+        if errors:
+            raise explain_preprocessing(errors)
         return Preprocessed(units, constants)
 
     def _defines(self, units: list[Unit], tested: set[str]) -> dict[str, str]:
-        """With the overrides of macros that the sources test, but do not define."""
+        """The -D macros, with the overrides for macros that the sources test but do not define."""
         values, defines = self._sources.overrides, self._sources.defines
         outside = tested & values.keys()
         if outside:
@@ -123,7 +121,7 @@ class _Preprocessor:
     def _from_copies(
         self, texts: Mapping[Path, str], defines: Mapping[str, str]
     ) -> tuple[list[Unit], bytes]:
-        """The copies have the macros' new values, and are UTF-8."""
+        """Preprocess copies of the files, which are in UTF-8 and have the macros' new values."""
         sources = self._sources
         with scratch_folder() as scratch:
 
@@ -147,7 +145,7 @@ class _Preprocessor:
             return self._units(copies, scratch)
 
     def _units(self, sources: Sources, copies: Path | None = None) -> tuple[list[Unit], bytes]:
-        """With the complaints about the first source that failed."""
+        """A unit for each source, and the compiler's errors for the first one that failed."""
         first = ["aicore_sim/host/standard.h"] if sources.host else []
         options = [
             *self._compiler.flags,
@@ -167,13 +165,19 @@ class _Preprocessor:
             # The list has too few where a stand-in defines what an #if tests.
             while self._write_stand_ins(_missing(answers[index].stderr)):
                 answers[index] = self._compiler.run(jobs[index][0])
-        texts = (_plain_qualifiers(self._as_users(each.stdout, copies)) for each in answers)
+        texts = (_plain_qualifiers(self._with_real_paths(each.stdout, copies)) for each in answers)
         units = [Unit(text.decode("latin-1")) for text in texts]
         failures = (each.stderr or b"no message" for each in answers if each.returncode)
-        return units, self._as_users(next(failures, b""), copies)
+        return units, self._with_real_paths(next(failures, b""), copies)
+
+    def _kept_stand_ins(self) -> list[str]:
+        """The names of those in the cache, which are written again if they are damaged."""
+        note_use(self._stand_ins)
+        kept = (str(path.relative_to(self._stand_ins)) for path in self._stand_ins.rglob("*.h*"))
+        return [name for name in kept if not name.endswith(".seal")]
 
     def _write_stand_ins(self, headers: Iterable[str]) -> bool:
-        """For those that are the vendor's. True if any is new."""
+        """Write one for each header that is the vendor's. The result says whether any was new."""
         new = False
         for header in headers:
             path, text = self._stand_ins / header, stand_in(header)
@@ -182,7 +186,9 @@ class _Preprocessor:
                 new = True
         return new
 
-    def _as_users(self, text: bytes, copies: Path | None) -> bytes:
+    def _with_real_paths(self, text: bytes, copies: Path | None) -> bytes:
+        """The compiler's output, with the paths of copies and stand-ins turned back into real
+        ones."""
         for scratch, real in ((copies, b""), (self._stand_ins, bytes(INCLUDE))):
             for spelling in _spellings(scratch) if scratch else ():
                 text = text.replace(spelling, real)
@@ -197,11 +203,11 @@ def _plain_qualifiers(text: bytes) -> bytes:
     return re.sub(rb"(\binline|\s)\[aicore\]", rb"\1 __aicore__ ", text)
 
 
-def _missing(complaints: bytes) -> list[str]:
-    return re.findall(r"fatal error: '?([\w/.]+)", os.fsdecode(complaints))
+def _missing(errors: bytes) -> list[str]:
+    return re.findall(r"fatal error: '?([\w/.]+)", os.fsdecode(errors))
 
 
 def _spellings(path: Path) -> set[bytes]:
-    """As messages have it, and as the line markers of g++ and of clang do."""
+    """How a path is spelt in messages, in g++'s line markers and in clang's."""
     quoted = re.sub(rb'["\\]', rb"\\\g<0>", bytes(path))
     return {bytes(path), quoted, re.sub(rb"[^ -~]", lambda odd: b"\\%03o" % ord(odd[0]), quoted)}

@@ -77,8 +77,8 @@ class Compiler:
                 started.append(process)
                 if abandoned:
                     _terminate(process)
-                output, complaints = process.communicate(job[1])
-            done = subprocess.CompletedProcess(command, process.returncode, output, complaints)
+                output, errors = process.communicate(job[1])
+            done = subprocess.CompletedProcess(command, process.returncode, output, errors)
             _require_room(done)
             return done
 
@@ -92,13 +92,13 @@ class Compiler:
 
 
 def _terminate(driver: "subprocess.Popen[bytes]") -> None:
-    """Its whole group, since the driver leaves the work to programs of its own."""
+    """End the compiler's whole process group, since the driver starts programs of its own."""
     if driver.returncode is None:
         signal_group(driver.pid, signal.SIGTERM)
 
 
 def _require_room(done: Completed) -> None:
-    """A build that the machine cut short says nothing about the source."""
+    """Raise if the machine cut the build short, since that says nothing about the source."""
     if done.returncode < 0:
         raise UsageError(f"the compiler was stopped: {signal.strsignal(-done.returncode)}")
     if done.returncode and (cause := _OUT_OF_ROOM.search(os.fsdecode(done.stderr))):
@@ -128,7 +128,8 @@ def _words(command: str) -> list[str]:
 
 @cache
 def _if_recent(command: tuple[str, ...]) -> Compiler | None:
-    """Older ones lack _Float16, which is `half`. A C compiler would not link C++'s library."""
+    """None for a compiler too old to have _Float16, which is `half`. None for a C compiler too,
+    which would not link C++'s library."""
     answer = Compiler(command, "").run(["--version"]).stdout.decode(errors="replace")
     compiler = Compiler(command, answer.partition("\n")[0])
     major = re.search(r"\b(\d+)\.\d+\.\d+", re.sub(r"\(.*?\)", "", compiler.version))

@@ -61,12 +61,14 @@ class Dangling:
 
 
 class Call(NamedTuple):
+    """One phase of an aclnn call, as the child puts it to the parent."""
+
     function: str
     """The name of its first phase, less `GetWorkspaceSize`."""
     arguments: list[Any]
     """An array is a tuple, a list of tensors or scalars is a list, and a null pointer is None."""
     memory: dict[int, Bytes]
-    """By address."""
+    """The stretches of device memory that its tensors cover, by address."""
     plan: object = None
     """In the second phase, what the first one answered."""
     workspace: int = 0
@@ -80,7 +82,7 @@ class Answer(NamedTuple):
     workspace: int = 0
     memory: Mapping[int, Bytes] = {}
     shapes: Mapping[int, Shape] = {}
-    """Those that the kernel decided, by the argument's position."""
+    """The shapes of the outputs that the kernel sized itself, by the argument's position."""
     task_us: float = 0
 
 
@@ -95,14 +97,14 @@ class _Executor:
 
 @dataclass
 class Aclnn:
-    """acl_meta.h and the generated functions call the methods."""
+    """The handles of one program. acl_meta.h and the generated functions call the methods."""
 
     _arena: Arena
     _device: DeviceState
     _ask: Ask
     _objects: dict[int, Any] = field(default_factory=dict)
     _members: dict[int, Sequence[int]] = field(default_factory=dict)
-    """The handles in each list, which go when it does."""
+    """The handles in each list, which are destroyed with it."""
     _handles: Iterator[int] = field(default_factory=lambda: count(16, 16))
 
     def create_tensor(
@@ -209,7 +211,7 @@ class Aclnn:
         return handle
 
     def _memory(self, arguments: Sequence[Any]) -> dict[int, Bytes]:
-        """Of each allocation, the one stretch that covers all the tensors in it."""
+        """For each allocation, the one stretch that covers all the tensors in it."""
         spans: dict[int, tuple[int, int]] = {}
         for each in arguments:
             for tensor in each if isinstance(each, list) else [each]:
@@ -219,7 +221,7 @@ class Aclnn:
         return {low: self._stretch(low, high) for low, high in spans.values()}
 
     def _stretch(self, low: int, high: int) -> Bytes:
-        """As much of it as is device memory."""
+        """The bytes between two addresses, as far as they are device memory."""
         base = self._arena.origin(low)
         if base is None or low < base:
             return np.empty(0, np.uint8)

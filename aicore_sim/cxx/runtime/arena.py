@@ -52,17 +52,17 @@ def make_private(shared: ctypes.Structure) -> None:
 class Arena:
     def __init__(self) -> None:
         self.blocks: dict[int, Bytes] = {}
-        """By address."""
+        """Each allocation's bytes, by its address."""
         self._reaches: dict[int, int] = {}
         """By address, how much is reserved on either side."""
         self._starts: list[int] = []
         self._address_at: dict[int, int] = {}
-        """By the start of its stretch."""
+        """Each allocation's address, by the start of its reserved stretch."""
         self._spare = (address_limit() or _ADDRESSES) // 8
         """The addresses that may still be spent on reserves."""
 
     def allocate(self, nbytes: int) -> int:
-        """The address of so many zero bytes, or 0 if a card would have no room for them either."""
+        """The address of `nbytes` zero bytes, or 0 if a card would have no room for them either."""
         usable = round_up(nbytes, _SLACK) + _SLACK
         wide = min(_REACH, round_up(max(self._spare // 32, 1), _SLACK))
         for reach in (wide, _SLACK):

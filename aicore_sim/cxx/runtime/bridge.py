@@ -15,16 +15,10 @@ from aicore_sim import asc
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import (
-    Question,
-    Send,
-    Status,
-    flush_output,
-    in_child,
-    note_failed_new,
-)
+from aicore_sim.cxx.runtime.child import Question, Send, flush_output, in_child
 from aicore_sim.cxx.runtime.services import Services
 from aicore_sim.cxx.runtime.source import CxxSource
+from aicore_sim.cxx.runtime.status import Status, note_failed_new
 from aicore_sim.machine.core import current
 from aicore_sim.machine.lasting import LastingRegisters
 from aicore_sim.machine.lineup import CUBE, VECTOR
@@ -47,7 +41,7 @@ class Started(NamedTuple):
 
 
 def lookup(name: str) -> Any:
-    """What bridge.h means by a name: `host.x`, `services.x`, `matmul.x` or the facade's."""
+    """Resolve a name for bridge.h: `host.x`, `services.x`, `matmul.x`, or else a name in `asc`."""
     first, *rest = name.split(".")
     roots: dict[str, object] = {"host": _host, "services": _host.services}
     if first == "matmul":
@@ -127,7 +121,8 @@ class Host:
         return result
 
     def _deduce_type(self, launch: Launch) -> KernelType:
-        """The card's compiler goes by the instructions in each build; this, by those that run."""
+        """The type of a kernel that declares none. A card's compiler goes by the instructions in
+        each build, and this goes by those that run in a trial."""
         if not self._has_work(launch, CUBE):
             return DEDUCED
         return MIXED if self._has_work(launch, VECTOR) else CUBE_ONLY
@@ -148,7 +143,8 @@ class Host:
     def launch(
         self, name: str, blocks: int, site: str, function: int, data: int, *pointers: int
     ) -> None:
-        """For `<<<>>>`. There is a pointer for each argument: 0 if it is anything else."""
+        """What `<<<>>>` calls. `pointers` has an item for each argument, which is 0 for a
+        non-pointer."""
         status = ctypes.addressof(self._status)
 
         def body(block: int) -> None:
@@ -163,7 +159,7 @@ class Host:
         self._launch(name, blocks, pointers, body)
 
     def launch_entry(self, name: str, blocks: int, *arguments: Any) -> None:
-        """For ACLRT_LAUNCH_KERNEL, which knows the kernel only by name."""
+        """What ACLRT_LAUNCH_KERNEL calls, which knows the kernel only by name."""
         symbols = {entry.name: entry.symbol for entry in self.library.entries if entry.symbol}
         if name not in symbols:
             raise CompileError(unknown("kernel", name, symbols))

@@ -34,7 +34,8 @@ class DeviceState:
         return self._c_string(f"Ascend{self._chip.name}")
 
     def attribute(self, which: int) -> int:
-        """By its aclrtDevAttr, or -1. An AI Core has one Cube core and two vector cores."""
+        """The value of an aclrtDevAttr, or -1. An AI Core has one Cube core and two vector
+        cores."""
         chip = self._chip
         values = {101: chip.cores // 2, 102: chip.cores // 2, 201: chip.cores}
         return (values | {204: chip.ub_bytes, 302: chip.l2_bytes}).get(which, -1)

@@ -1,4 +1,4 @@
-"""What `matmul.h` calls: it has enumerators as numbers, and a configuration field by field."""
+"""What `matmul.h` calls. It passes enumerators as numbers, and a configuration field by field."""
 
 from collections.abc import Callable
 from dataclasses import replace

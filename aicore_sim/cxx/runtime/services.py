@@ -1,4 +1,4 @@
-"""What C++ needs beside the facade: pointers, enumerators, and the state of its host code."""
+"""What C++ needs besides the calls in `asc`: pointers, enumerators and its host code's state."""
 
 import ctypes
 import functools
@@ -20,9 +20,10 @@ from aicore_sim.base.errors import NotSimulatedError, UsageError
 from aicore_sim.cxx.runtime import tilers
 from aicore_sim.cxx.runtime.aclnn import Aclnn
 from aicore_sim.cxx.runtime.arena import Arena
-from aicore_sim.cxx.runtime.child import Ask, Status
+from aicore_sim.cxx.runtime.child import Ask
 from aicore_sim.cxx.runtime.device import DeviceState
 from aicore_sim.cxx.runtime.platform import Platform
+from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.cxx.runtime.tiling import Tiling
 from aicore_sim.cxx.runtime.windows import MappedWindows
@@ -68,7 +69,7 @@ class Services:
     def global_tensor(
         self, old: GlobalTensor | None, pointer: int, dtype: DataType, size: int
     ) -> GlobalTensor:
-        """A negative size stands for none."""
+        """SetGlobalBuffer. `size` is negative if the kernel gives none."""
         tensor = GlobalTensor()
         tensor.bypass_l2 = old.bypass_l2 if old else 0
         # With a `main`, static storage is far more likely the host's, passed by mistake.
@@ -107,7 +108,8 @@ class Services:
         return rest if 0 <= rest <= ub.size else length
 
     def raw_view(self, pointer: int, width: int) -> tuple[bool, RawView | None, int, int]:
-        """Whether a pointer is into GM or UB; if so into what; and the addresses of that."""
+        """For raw.h: whether a pointer is into GM or UB, a view of the buffer that it is in, and
+        the addresses between which the same answer holds."""
         core, base = current(), self._arena.origin(pointer)
         pointers = core.state(RawPointers)
         if base is not None and base in self._names:
@@ -199,7 +201,8 @@ class Services:
         return getattr(self._chip, field)
 
     def default_to_cube(self, name: str) -> None:
-        """KERNEL_TASK_TYPE_DEFAULT asks for Cube cores, though the tiling key's type may not."""
+        """Refuse a KERNEL_TASK_TYPE_DEFAULT for Cube cores that the build could not see in
+        advance."""
         if running.get(None) is None:  # it stands at file scope
             return
         declared, name = current().device.kernel_type or DEDUCED, name.rpartition(":")[2]
@@ -218,7 +221,7 @@ class Services:
 
     @functools.cache  # noqa: B019
     def member(self, enum: str, names: str, index: int) -> IntEnum:
-        """The facade's member for a C++ enumerator. `names` lists them as the header does."""
+        """The member of an enum in `asc` for a C++ enumerator. `names` is the header's list."""
         members, listed = getattr(asc, enum).__members__, names.replace(",", " ").split()
         name = listed[index] if 0 <= index < len(listed) else str(index)
         if name not in members:

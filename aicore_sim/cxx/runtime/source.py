@@ -9,7 +9,8 @@ from contextlib import contextmanager
 
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.arena import make_private
-from aicore_sim.cxx.runtime.child import Status, flush_output
+from aicore_sim.cxx.runtime.child import flush_output
+from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.machine.source import PythonSource
 from aicore_sim.program.op import Location
 
@@ -18,7 +19,7 @@ _DECLARED = re.compile(r"(\w+)\s*(?:\[[^\]]*\]\s*)?=[^=]|LocalTensor\s*<[^()]*>\
 
 
 class CxxSource(PythonSource):
-    """Each binding notes its caller's line in the status page before it calls the facade."""
+    """Each binding notes its caller's line in the status page before it calls `asc`."""
 
     def __init__(self, status: Status, library: Library) -> None:
         self._status = status

@@ -30,18 +30,18 @@ class Field(NamedTuple):
 
 
 class Structs:
-    """Filled by calls from C++, as a library loads or is asked."""
+    """The tiling structs of one library. C++ calls the methods as it loads, or when it is asked."""
 
     def __init__(self) -> None:
         self.fields: dict[str, dict[str, Field]] = {}
         self.registered: dict[str, str] = {}
         """The struct of each operator, or of `Operator_key` for one tiling key."""
         self.library: set[str] = set()
-        """The library's structs, which a kernel has from its headers."""
+        """The names of the API's own structs, which a kernel already has from its headers."""
         self.templates: dict[int, tuple[int, ...]] = {}
         """The arguments of a kernel template that each tiling key stands for."""
         self.private_attributes: dict[str, dict[str, Any]] = {}
-        """Each operator's, with their defaults."""
+        """Each operator's private attributes, with their defaults."""
 
     def private_attribute(self, operator: str, name: str, default: Any) -> None:
         self.private_attributes.setdefault(operator, {})[name] = default

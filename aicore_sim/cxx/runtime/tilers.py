@@ -8,7 +8,7 @@ from aicore_sim.asc.matmul.tilers import BatchMatmulTiling, MatmulApiTiling
 from aicore_sim.asc.matmul.tiling import TCubeTiling
 
 new = BatchMatmulTiling
-"""It has the methods of all three classes."""
+"""Makes any of the three kinds of tiler, since this class has the methods of all of them."""
 clone = copy.deepcopy
 
 
@@ -22,5 +22,5 @@ def fill(tiler: MatmulApiTiling, address: int) -> int:
 
 
 def enumerator(names: str, number: int) -> str:
-    """`names` lists them as the header does."""
+    """The name of an enumerator. `names` is the header's list."""
     return dict(enumerate(names.split(", "))).get(number, str(number))

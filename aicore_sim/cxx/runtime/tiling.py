@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aicore_sim.arch.chip import Chip
+from aicore_sim.arch.language import ceil_div
 from aicore_sim.base.errors import UsageError
 
 _MEMORY_TYPES = "L0A", "L0B", "L0C", "L1", "L2", "UB", "HBM", "FB", "BT"
@@ -42,4 +43,4 @@ class Tiling:
     def scratch_factor(self, call: str, itemsize: int) -> int:
         """The most scratch space, in multiples of the source."""
         count = 1024
-        return -(-self.scratch(call, [count], itemsize)[0] // (count * itemsize))
+        return ceil_div(self.scratch(call, [count], itemsize)[0], count * itemsize)

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aicore_sim.base.errors import SimError
-from aicore_sim.cxx.runtime.child import die_with_parent
+from aicore_sim.base.leftovers import die_with_parent
 from aicore_sim.studies.sweep.job import remember_lines
 
 _POLL_SECONDS = 0.1

@@ -24,8 +24,7 @@ from typing import NamedTuple
 
 import cloudpickle
 
-from aicore_sim.base.leftovers import scratch_folder
-from aicore_sim.cxx.runtime.child import die_with_parent
+from aicore_sim.base.leftovers import die_with_parent, scratch_folder
 from aicore_sim.studies.sweep.grid import source_lines
 from aicore_sim.studies.sweep.job import (
     PATIENCE_SECONDS,

@@ -10,8 +10,8 @@ from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.tensor_names import is_workspace
 from aicore_sim.cxx.build.dialect import Entry
-from aicore_sim.cxx.build.front import Parameter
 from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.build.syntax.tree import Parameter
 from aicore_sim.cxx.kernel import CxxKernel, is_pointer
 from aicore_sim.run.reference import Answers
 from aicore_sim.run.settings import Settings

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
-from aicore_sim.cxx.build.front import Tree
-from aicore_sim.cxx.build.library import Sources, build_kernels, preprocess
+from aicore_sim.cxx.build.library import build_kernels
+from aicore_sim.cxx.build.preprocessor import Sources, preprocess
+from aicore_sim.cxx.build.syntax.tree import Tree
 from aicore_sim.cxx.kernel import choose_entry, is_pointer
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins

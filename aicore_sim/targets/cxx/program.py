@@ -6,12 +6,13 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from aicore_sim.cxx.build.device.check import findings
+from aicore_sim.cxx.build.device.remarks import as_findings
 from aicore_sim.cxx.build.library import Library
-from aicore_sim.cxx.kernel import fate
 from aicore_sim.cxx.runtime.aclnn import Answer, Call
 from aicore_sim.cxx.runtime.bridge import Host, Started
-from aicore_sim.cxx.runtime.child import Exit, Send, Status, in_child
+from aicore_sim.cxx.runtime.child import Send, in_child
+from aicore_sim.cxx.runtime.endings import Exit, exit_finding
+from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.report.finding import Finding
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.stopwatch import Stopwatch
@@ -53,7 +54,7 @@ def run_main(
             elif running:
                 cut_short = replace(settings, cores=running.cores)
                 outcome.results.append(
-                    untimed_result(running.kernel, params, [fate(message)], cut_short)
+                    untimed_result(running.kernel, params, [exit_finding(message)], cut_short)
                 )
             elif message.finding:
                 outcome.findings.append(message.finding)
@@ -67,7 +68,7 @@ def run_main(
     except Runaway:
         outcome.findings.append(stopwatch.stop(outcome.results))
     outcome.findings[:0] = [
-        *findings(library.remarks, settings.ignore),
+        *as_findings(library.remarks, settings.ignore),
         *operators.journal.findings,
     ]
     return outcome

@@ -8,7 +8,8 @@ from typing import Any
 from aicore_sim.arch.dtypes import data_type
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.tensor_names import gathered, split_member
-from aicore_sim.cxx.build.library import Sources, core_macros
+from aicore_sim.cxx.build.library import core_macros
+from aicore_sim.cxx.build.preprocessor import Sources
 from aicore_sim.run.reference import Answers, ShapeError, Tensors
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result

@@ -14,7 +14,8 @@ from aicore_sim.asc.matmul.tiling import TCubeTiling
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.cxx.build.library import Library
 from aicore_sim.cxx.runtime.bridge import Host
-from aicore_sim.cxx.runtime.child import Send, Status, in_child
+from aicore_sim.cxx.runtime.child import Send, in_child
+from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.cxx.runtime.structs import Structs
 from aicore_sim.report.finding import Finding, Journal
 from aicore_sim.run.settings import Settings

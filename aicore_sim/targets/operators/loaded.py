@@ -11,7 +11,8 @@ from aicore_sim.arch.chip import DEFAULT_CHIP, load_chip
 from aicore_sim.asc.kernel import Kernel
 from aicore_sim.base.errors import CompileError, UsageError
 from aicore_sim.base.tensor_names import flattened, gathered, split_member
-from aicore_sim.cxx.build.library import Macros, Sources, core_macros
+from aicore_sim.cxx.build.library import core_macros
+from aicore_sim.cxx.build.preprocessor import Macros, Sources
 from aicore_sim.cxx.kernel import python_name
 from aicore_sim.run.launch import Launch
 from aicore_sim.run.settings import Settings

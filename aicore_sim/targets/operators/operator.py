@@ -11,8 +11,9 @@ from aicore_sim.arch.dtypes import Shape
 from aicore_sim.asc.matmul.context import context
 from aicore_sim.base.errors import UsageError
 from aicore_sim.base.tensor_names import flattened, gathered, without_gaps
-from aicore_sim.cxx.build.dialect import Parameter
-from aicore_sim.cxx.build.library import Library, Sources
+from aicore_sim.cxx.build.library import Library
+from aicore_sim.cxx.build.preprocessor import Sources
+from aicore_sim.cxx.build.syntax.tree import Parameter
 from aicore_sim.cxx.kernel import CxxKernel
 from aicore_sim.cxx.runtime.structs import read_fields, write_field
 from aicore_sim.report.finding import Finding

@@ -1,1 +1,1 @@
-"""Finds code that the compiler here takes, and that a card's refuses or builds otherwise."""
+"""Finds code that compiles here, but that a card's compiler refuses or builds differently."""

@@ -1,30 +1,28 @@
-"""Runs the checks on a build's units, and gives what they find as the report's findings."""
+"""Runs the checks in this folder on the units of a build."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
 
 from clang.cindex import CursorKind
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError
 from aicore_sim.cxx.build.device import language, scalars
-from aicore_sim.cxx.build.device.nodes import (
+from aicore_sim.cxx.build.device.remarks import Remark, Violation, remark
+from aicore_sim.cxx.build.device.unset import never_set
+from aicore_sim.cxx.build.errors.not_simulated import missing_feature
+from aicore_sim.cxx.build.preprocessor import Macros, Sources, preprocess
+from aicore_sim.cxx.build.syntax.device_code import (
     EXPLICIT_CASTS,
     FRONT_END_FAILURES,
     DeviceCode,
     DeviceCodes,
-    Fault,
     Node,
 )
-from aicore_sim.cxx.build.device.unset import never_set
-from aicore_sim.cxx.build.front import Complaint
-from aicore_sim.cxx.build.lacking import lacking_feature
-from aicore_sim.cxx.build.preprocessor import Macros, Sources, preprocess
-from aicore_sim.cxx.build.text import source_lines, source_text
-from aicore_sim.cxx.build.unit import Unit
-from aicore_sim.report.finding import Finding, Mark
+from aicore_sim.cxx.build.syntax.text import source_text
+from aicore_sim.cxx.build.syntax.tree import ClangError
+from aicore_sim.cxx.build.syntax.unit import Unit
 
-_NODE_CHECKS: dict[CursorKind, tuple[Callable[[Node, DeviceCode], Iterator[Fault]], ...]] = {
+_NODE_CHECKS: dict[CursorKind, tuple[Callable[[Node, DeviceCode], Iterator[Violation]], ...]] = {
     **dict.fromkeys(EXPLICIT_CASTS, (scalars.cast, language.dropped_gm)),
     **dict.fromkeys(language.KEYWORDS, (language.keyword,)),
     CursorKind.BINARY_OPERATOR: (scalars.half_arithmetic,),
@@ -39,36 +37,19 @@ _NARROWING = re.compile(r"non-constant-expression .* narrowed from type '(.*?)'.
 _LAUNCH = re.compile(r"<<<|\baclrtlaunch_\w+\s*\(")
 
 
-class Remark(NamedTuple):
-    """A finding as the build cache keeps it."""
-
-    file: str
-    line: int
-    rule: str
-    summary: str
-    fix: str
-    code: str
-
-
-def findings(remarks: Iterable[Remark], silenced: Collection[str]) -> list[Finding]:
-    """All are warnings, since toolkits differ in what they take."""
-    return [
-        Finding(rule, "warning", summary, (Mark(file, line, "", code),), fix)
-        for file, line, rule, summary, fix, code in remarks
-        if rule not in silenced
-    ]
-
-
 def check_units(units: Iterable[Unit], codes: DeviceCodes | None = None) -> list[Remark]:
-    """The units are C++ already. A line has one remark of a kind, however often it is compiled."""
-    kernels = (unit for unit in units if "__global__" in unit.code)
+    """Check units that `dialect` has translated. A line gets each kind of remark only once."""
+    kernels = (unit for unit in units if unit.has_kernel)
     codes = DeviceCodes() if codes is None else codes
     remarks = (remark(unit, fault) for unit in kernels for fault in _faults(unit, codes))
     return sorted({(*each[:3], each.fix): each for each in remarks}.values())
 
 
 def check_launches(units: Iterable[Unit], sources: Sources, macros: Macros) -> list[Remark]:
-    """A card's compiler reads a source twice, and launches come from the pass without `macros`."""
+    """Find launches that an #if hides from host code.
+
+    A card's compiler reads a source twice, and takes its launches from the pass without `macros`.
+    """
     launches = {
         unit.place(found.start()): (unit, found.start())
         for unit in units
@@ -89,10 +70,10 @@ def check_launches(units: Iterable[Unit], sources: Sources, macros: Macros) -> l
     summary = "on a card nothing is launched here, since only device code is built with this branch"
     fix = f"take the launch out of the #if: host code has no {macros[0][0]} or the like"
     lost = (where for place, where in launches.items() if place not in on_host)
-    return [remark(unit, Fault(offset, summary, fix)) for unit, offset in lost]
+    return [remark(unit, Violation(offset, summary, fix)) for unit, offset in lost]
 
 
-def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Fault]:
+def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Violation]:
     try:
         code = codes[unit]
         for node in (each for body in code.bodies.values() for each in body.nodes):
@@ -100,7 +81,7 @@ def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Fault]:
                 yield from check(node, code)
         for check_unit in _UNIT_CHECKS:
             yield from check_unit(code)
-        errors = [each for each in code.tree.errors() if code.covers(each.offset)]
+        errors = code.errors()
         yield from _narrowings(errors, code)
         # What the front end refuses is missing from its tree, and may be what sets a variable.
         if unread := [each for each in errors if "narrowed" not in each.message]:
@@ -111,23 +92,23 @@ def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Fault]:
         yield _unchecked(unit.code.index("__global__"), f"the front end failed: {error}")
 
 
-def _narrowings(errors: list[Complaint], code: DeviceCode) -> Iterator[Fault]:
+def _narrowings(errors: list[ClangError], code: DeviceCode) -> Iterator[Violation]:
     for offset, message, _ in errors:
         narrowed = _NARROWING.match(message)
-        if narrowed and code.covers(offset) and not _is_wider_here(offset, code):
+        if narrowed and not _is_wider_here(offset, code):
             source, result = narrowed.groups()
             summary = f"a card's compiler refuses to narrow {source} to {result} inside braces"
-            yield Fault(offset, summary, f"write static_cast<{result}>(...)")
+            yield Violation(offset, summary, f"write static_cast<{result}>(...)")
 
 
-def _gaps(errors: list[Complaint], unit: Unit) -> Iterator[Fault]:
-    """A function that uses what is not simulated has its own report, if it is ever called."""
-    if not any(lacking_feature(each.message, unit) for each in errors):
+def _gaps(errors: list[ClangError], unit: Unit) -> Iterator[Violation]:
+    """Say that clang could not read some code. A missing feature is reported if it is called."""
+    if not any(missing_feature(each.message, unit) for each in errors):
         yield _unchecked(errors[0].offset, f"clang says: {errors[0].message}")
 
 
 def _is_wider_here(offset: int, code: DeviceCode) -> bool:
-    """Whether a field of one of the API's structs is set or read at that place."""
+    """Whether the code at `offset` uses a field of the API's structs, which are wider here."""
     return any(
         scalars.is_api_field(node, code)
         or (node.kind == CursorKind.CALL_EXPR and scalars.is_braced_parameters(node, code))
@@ -138,12 +119,6 @@ def _is_wider_here(offset: int, code: DeviceCode) -> bool:
     )
 
 
-def _unchecked(offset: int, reason: str) -> Fault:
+def _unchecked(offset: int, reason: str) -> Violation:
     summary = f"this code was not checked against a card's compiler ({reason})"
-    return Fault(offset, summary, "build it with the vendor's toolkit to be sure")
-
-
-def remark(unit: Unit, fault: Fault) -> Remark:
-    file, line = unit.place(fault.offset)
-    code = "".join(source_lines(file)[line - 1 : line]).strip()
-    return Remark(str(file), line, fault.rule, fault.summary, fault.fix, code)
+    return Violation(offset, summary, "build it with the vendor's toolkit to be sure")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from clang.cindex import CursorKind
 
-from aicore_sim.cxx.build.device.nodes import EXPLICIT_CASTS, IMPLICIT, DeviceCode, Fault, Node
-from aicore_sim.cxx.build.front import kind_of, type_name
+from aicore_sim.cxx.build.device.remarks import Violation
+from aicore_sim.cxx.build.syntax.device_code import EXPLICIT_CASTS, IMPLICIT, DeviceCode, Node
+from aicore_sim.cxx.build.syntax.tree import kind_of, type_name
 
 _UNSIGNED = [f"unsigned {each}" for each in ("char", "short", "int", "long", "long long")]
 _DOUBLES = ("double", "long double")
@@ -24,11 +25,11 @@ _FIELD_TYPES = {
         **dict.fromkeys(("blockLen", "srcStride", "dstStride"), "uint32_t"),
     },
 }
-"""On a card."""
+"""The types that these fields have on a card."""
 
 
-def cast(node: Node, code: DeviceCode) -> Iterator[Fault]:
-    """Only a cast that is written: the vendor's own operators convert with `1.0f * count`."""
+def cast(node: Node, code: DeviceCode) -> Iterator[Violation]:
+    """Only explicit casts count, since the vendor's own operators convert with `1.0f * count`."""
     if not node.children:
         return
     operand = node.children[-1].bare
@@ -37,39 +38,41 @@ def cast(node: Node, code: DeviceCode) -> Iterator[Fault]:
         if operand.varies:
             unsigned = operand if source in _UNSIGNED else node
             signed = "int64_t" if unsigned.type.get_size() == 8 else "int32_t"
-            yield Fault(
+            yield Violation(
                 node.offset,
                 f"a card's compiler refuses a cast from {type_name(operand.type)} "
                 f"to {type_name(node.type)}",
                 f"go through a signed integer, with static_cast<{signed}>",
             )
     elif result in _DOUBLES and node.varies:
-        yield Fault(node.offset, "a card's compiler refuses a cast to double", "use float")
+        yield Violation(node.offset, "a card's compiler refuses a cast to double", "use float")
 
 
-def double_variable(node: Node, code: DeviceCode) -> Iterator[Fault]:
-    """A double literal is no fault: the card's compiler takes `x * 0.5`."""
+def double_variable(node: Node, code: DeviceCode) -> Iterator[Violation]:
+    """Only variables count, since a card's compiler accepts a double literal, as in `x * 0.5`."""
     if node.type_name in _DOUBLES and node.target is not None and node.varies:
         variable = node.target
         where = variable.location.offset if code.is_users(variable) else node.offset
-        yield Fault(where, f"a card's compiler refuses the double {variable.spelling}", "use float")
+        yield Violation(
+            where, f"a card's compiler refuses the double {variable.spelling}", "use float"
+        )
 
 
-def half_arithmetic(node: Node, code: DeviceCode) -> Iterator[Fault]:
+def half_arithmetic(node: Node, code: DeviceCode) -> Iterator[Violation]:
     if node.type_name == "_Float16" and len(node.children) == 2:
         left, right = node.children
         if (
             _ARITHMETIC.fullmatch(code.unit.code[left.span[1] : right.span[0]].strip())
             and node.varies
         ):
-            yield Fault(
+            yield Violation(
                 node.offset,
                 "a card's compiler refuses arithmetic on a scalar half",
                 "convert the operands to float, and the result back",
             )
 
 
-def bfloat_cast(node: Node, code: DeviceCode) -> Iterator[Fault]:
+def bfloat_cast(node: Node, code: DeviceCode) -> Iterator[Violation]:
     """Here bfloat16_t is a class, so its conversions are calls."""
     callee = node.target
     if callee is None or callee.spelling not in ("operator float", "bfloat16_t"):
@@ -79,12 +82,12 @@ def bfloat_cast(node: Node, code: DeviceCode) -> Iterator[Fault]:
     else:
         refused = any(each.type_name != "bfloat16_t" and each.varies for each in node.children)
     if refused and not _may_be_removed(node):
-        yield Fault(
+        yield Violation(
             node.offset, "a card's compiler refuses a scalar cast of bfloat16_t", _BFLOAT_FIX
         )
 
 
-def narrowed_field(node: Node, code: DeviceCode) -> Iterator[Fault]:
+def narrowed_field(node: Node, code: DeviceCode) -> Iterator[Violation]:
     """The fields of the API's structs are wider here, so clang cannot judge them."""
     if not is_braced_parameters(node, code):
         return
@@ -97,7 +100,7 @@ def narrowed_field(node: Node, code: DeviceCode) -> Iterator[Fault]:
                 f"a card's compiler refuses to narrow {given} to the {field} "
                 f"{parameter.spelling} inside braces"
             )
-            yield Fault(argument.offset, summary, f"write static_cast<{field}>(...)")
+            yield Violation(argument.offset, summary, f"write static_cast<{field}>(...)")
 
 
 def is_braced_parameters(node: Node, code: DeviceCode) -> bool:
@@ -125,7 +128,8 @@ def _type_on_card(node: Node, code: DeviceCode) -> str:
 
 
 def _may_be_removed(conversion: Node) -> bool:
-    """The card's compiler optimises first, and shipped kernels leave implicit ones in branches."""
+    """Whether it is an implicit conversion inside an `if`. A card's compiler optimises before it
+    checks, and shipped kernels have such conversions in dead branches."""
     around = [each.kind for each in conversion.outwards() if each.kind != IMPLICIT][1:]
     return CursorKind.IF_STMT in around and around[0] not in EXPLICIT_CASTS
 

@@ -9,22 +9,28 @@ from collections.abc import Iterator
 
 from clang.cindex import Cursor, CursorKind, StorageClass, Type, TypeKind
 
-from aicore_sim.cxx.build.device.nodes import EXPLICIT_CASTS, IMPLICIT, DeviceCode, Fault, Node
-from aicore_sim.cxx.build.front import kind_of
-from aicore_sim.cxx.build.unit import matching
+from aicore_sim.cxx.build.device.remarks import Violation
+from aicore_sim.cxx.build.syntax.device_code import (
+    EXPLICIT_CASTS,
+    IMPLICIT,
+    NAMES,
+    REFERENCES,
+    DeviceCode,
+    Node,
+)
+from aicore_sim.cxx.build.syntax.tree import kind_of
+from aicore_sim.cxx.build.syntax.unit import closing_bracket
 
-_NAMES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
 _VARIABLES = (CursorKind.VAR_DECL, CursorKind.FIELD_DECL)
-_REFERENCES = (TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE)
 _NO_VALUE = re.compile(r"\w+\s*[;,]")
 
 
-def never_set(code: DeviceCode) -> Iterator[Fault]:
+def never_set(code: DeviceCode) -> Iterator[Violation]:
     reads: list[Node] = []
     written: set[int] = set()
     filled: set[str] = set()
     for node in (each for body in code.bodies.values() for each in body.nodes):
-        if node.kind in _NAMES and node.target is not None and kind_of(node.target) in _VARIABLES:
+        if node.kind in NAMES and node.target is not None and kind_of(node.target) in _VARIABLES:
             if _is_read(node, code):
                 reads.append(node)
             elif not _is_owner(node):
@@ -44,7 +50,7 @@ def never_set(code: DeviceCode) -> Iterator[Fault]:
             written.add(node.target.location.offset)  # one finding for each variable
             name = ".".join(each.spelling for each in path)
             summary = f"{name} is read, but nothing sets it, so on a card it holds junk"
-            yield Fault(node.offset, summary, "give it a value first", "uninitialized")
+            yield Violation(node.offset, summary, "give it a value first", "uninitialized")
 
 
 def _is_read(node: Node, code: DeviceCode) -> bool:
@@ -61,7 +67,7 @@ def _is_read(node: Node, code: DeviceCode) -> bool:
 
 
 def _is_owner(node: Node) -> bool:
-    """It is only named on the way to a member, whose own uses are seen."""
+    """Whether a struct is named only to reach a member, whose own use is judged separately."""
     user = node.parent
     while user is not None and user.kind == IMPLICIT:
         user = user.parent
@@ -73,7 +79,7 @@ def _is_owner(node: Node) -> bool:
 
 
 def _is_given_whole(variable: Node) -> bool:
-    """Otherwise a constructor with arguments makes it, and sets only what it names."""
+    """Whether its initialiser sets every member. A constructor sets only those that it names."""
     made = variable.children[-1].bare if variable.children else None
     if made is None or made.kind != CursorKind.CALL_EXPR or made.target is None:
         return True
@@ -82,9 +88,11 @@ def _is_given_whole(variable: Node) -> bool:
 
 def _path(node: Node) -> list[Cursor]:
     """The declarations in `a.b.c`. Empty unless it starts at a local variable or at `this`."""
-    if node.kind not in _NAMES or node.target is None or kind_of(node.target) not in _VARIABLES:
+    if node.kind not in NAMES or node.target is None or kind_of(node.target) not in _VARIABLES:
         return []
-    owner = node.children[0].bare if node.kind == _NAMES[1] and node.children else None
+    owner = (
+        node.children[0].bare if node.kind == CursorKind.MEMBER_REF_EXPR and node.children else None
+    )
     if owner is None or owner.kind == CursorKind.CXX_THIS_EXPR:
         return [node.target]
     before = _path(owner) if kind_of(owner.type) == TypeKind.RECORD else []
@@ -93,7 +101,7 @@ def _path(node: Node) -> list[Cursor]:
 
 def _starts_unset(variable: Cursor, code: DeviceCode) -> bool:
     text, owner = code.unit.code, variable.semantic_parent
-    if not _NO_VALUE.match(text, variable.location.offset) or kind_of(variable.type) in _REFERENCES:
+    if not _NO_VALUE.match(text, variable.location.offset) or kind_of(variable.type) in REFERENCES:
         return False
     if kind_of(variable) == CursorKind.VAR_DECL:
         is_local = kind_of(owner.type) == TypeKind.FUNCTIONPROTO
@@ -105,15 +113,15 @@ def _starts_unset(variable: Cursor, code: DeviceCode) -> bool:
 
 
 def _constructors(record: str, text: str) -> Iterator[str]:
-    """Their text, since the tree does not show the calls of those of bases and members."""
+    """The text of each constructor, since the tree omits the calls for bases and members."""
     for found in re.finditer(rf"{re.escape(record)}\s*\(", text):
-        start = matching(text, found.end() - 1) + 1
+        start = closing_bracket(text, found.end() - 1) + 1
         if body := re.compile(r"\s*(?::[^;]*?[)}]\s*)?\{").match(text, start):
-            yield text[start : matching(text, body.end() - 1)]
+            yield text[start : closing_bracket(text, body.end() - 1)]
 
 
 def _records(whole: Type) -> Iterator[str]:
-    """The names of its class, and of its members' classes."""
+    """The name of a type's class, and those of its members' classes."""
     whole = whole.get_canonical()
     if kind_of(whole) == TypeKind.CONSTANTARRAY:
         yield from _records(whole.element_type)

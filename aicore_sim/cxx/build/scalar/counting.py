@@ -1,7 +1,8 @@
-"""The operations that each statement of a kernel leaves for Scalar to execute.
+"""Counts the operations that each statement of a kernel leaves for Scalar to execute.
 
-Each function is read once for each way in which it is called: with which arguments constant or
-settled, and from a loop or not. A statement has the mean over those and a template's instances.
+A function is analysed once for each context in which it is called: which arguments are constant or
+loop-invariant, and whether the call is in a loop. A statement gets the mean over those contexts,
+and over a template's instances.
 """
 
 import re
@@ -11,19 +12,27 @@ from typing import NamedTuple
 
 from clang.cindex import CursorKind
 
-from aicore_sim.cxx.build.device.nodes import FUNCTIONS, IMPLICIT, DeviceCode, Node
-from aicore_sim.cxx.build.front import kind_of
-from aicore_sim.cxx.build.scalar.effects import LOOPS, NAMES, Effects, is_assigned
-from aicore_sim.cxx.build.scalar.values import BODY, CONSTANT, SETTLED, Counted, Loop, Value, Values
-from aicore_sim.cxx.build.unit import matching
+from aicore_sim.cxx.build.scalar.effects import LOOPS, Effects, is_assigned
+from aicore_sim.cxx.build.scalar.values import (
+    CONSTANT,
+    INVARIANT,
+    PER_CALL,
+    Counted,
+    Loop,
+    Value,
+    Values,
+)
+from aicore_sim.cxx.build.syntax.device_code import FUNCTIONS, IMPLICIT, NAMES, DeviceCode, Node
+from aicore_sim.cxx.build.syntax.tree import kind_of
+from aicore_sim.cxx.build.syntax.unit import closing_bracket
 from aicore_sim.program.code import Operations
 
 INTEGER, REAL, DIVISION, BRANCH = Operations._fields
 
-_MOST_WAYS = 4
-"""In which one function is read."""
+_MOST_CONTEXTS = 4
+"""How many contexts one function is analysed in."""
 _MOST_UNROLLED = 16
-"""Rounds of a loop."""
+"""A loop with a constant bound of at most this is taken to be unrolled."""
 _REALS = "float", "double", "_Float16"
 _LITERALS = (
     *(CursorKind.INTEGER_LITERAL, CursorKind.FLOATING_LITERAL),
@@ -45,57 +54,61 @@ _PURE = {
 }
 
 
-class _Call(NamedTuple):
+class _Context(NamedTuple):
+    """A function, how often each of its arguments changes, and whether it is called from a loop."""
+
     function: int
     levels: tuple[int, ...]
     repeated: bool
 
 
-class Census:
+class OperationCounter:
     def __init__(self, code: DeviceCode) -> None:
         self.code, self.effects = code, Effects(code)
         self.constant_fields: set[int] = set()
         self.inlined: set[int] = set()
-        self._ways: dict[int, set[_Call]] = {}
-        self._pending: deque[_Call] = deque()
+        self._contexts: dict[int, set[_Context]] = {}
+        self._pending: deque[_Context] = deque()
 
     def operations(self) -> dict[Counted, Operations]:
-        """For one execution of each statement that has any."""
+        """What one execution of each statement costs, for those that cost anything."""
         work: Counter[tuple[Counted, str]] = Counter()
-        readings: Counter[Counted] = Counter()
+        passes: Counter[Counted] = Counter()
         for function in self.code.bodies:  # a caller comes before what it calls
-            if function not in self._ways and function not in self.inlined:
-                self.request(_Call(function, (), repeated=False))
+            if function not in self._contexts and function not in self.inlined:
+                self.request(_Context(function, (), repeated=False))
             while self._pending:
-                reading = _Reading(self, self._pending.popleft())
-                work.update(reading.values.work())
-                readings.update(reading.statements)
+                one_pass = _FunctionPass(self, self._pending.popleft())
+                work.update(one_pass.values.work())
+                passes.update(one_pass.statements)
         return {
             statement: Operations(*(work[statement, kind] / times for kind in Operations._fields))
-            for statement, times in readings.items()
+            for statement, times in passes.items()
             if any(work[statement, kind] for kind in Operations._fields)
         }
 
-    def request(self, call: _Call) -> None:
-        ways = self._ways.setdefault(call.function, set())
-        if call not in ways and len(ways) < _MOST_WAYS:
-            ways.add(call)
+    def request(self, call: _Context) -> None:
+        """Have a function analysed in this context too."""
+        contexts = self._contexts.setdefault(call.function, set())
+        if call not in contexts and len(contexts) < _MOST_CONTEXTS:
+            contexts.add(call)
             self._pending.append(call)
 
 
-class _Reading:
-    """One function, called in one way."""
+class _FunctionPass:
+    """The analysis of one function in one context."""
 
-    def __init__(self, census: Census, call: _Call) -> None:
-        self._census, self._code, self._effects = census, census.code, census.effects
+    def __init__(self, counter: OperationCounter, call: _Context) -> None:
+        self._counter, self._code, self._effects = counter, counter.code, counter.effects
         self.values = Values(call.repeated)
         self.statements: set[Counted] = set()
         self._variables: dict[int, Value] = {}
-        """One that is assigned again has all that it ever holds as its operands."""
+        """Each variable's value. For one that is assigned again, its operands are all that it
+        holds."""
         self._versions: Counter[int] = Counter()
         function = self._code.bodies[call.function].function
         if not function.cursor.is_default_method():
-            self._bind(function, [Value(level) for level in call.levels], BODY)
+            self._bind(function, [Value(level) for level in call.levels], PER_CALL)
             for node in function.children:
                 if node.kind == CursorKind.COMPOUND_STMT:
                     self._statement(node)
@@ -109,7 +122,7 @@ class _Reading:
             self._declare(parameter.cursor.hash, value)
 
     def _declare(self, key: int, value: Value) -> None:
-        self._variables[key] = Value(BODY, [value]) if key in self._effects.writes else value
+        self._variables[key] = Value(PER_CALL, [value]) if key in self._effects.writes else value
 
     def _begin(self, node: Node, charged_to: Node, stands_alone: bool) -> None:
         self.values.statement = Counted(node.span[0], charged_to.span[0], stands_alone)
@@ -135,11 +148,11 @@ class _Reading:
                 self._value(node)
 
     def _parts(self, node: Node) -> tuple[list[Node], list[Node]]:
-        """What is in a statement's parentheses, and what it controls."""
+        """The nodes in a statement's parentheses, and the statements that it controls."""
         if node.kind == CursorKind.DO_STMT:
             return node.children[1:], node.children[:1]
         code = self._code.unit.code
-        end = matching(code, code.index("(", node.span[0]))
+        end = closing_bracket(code, code.index("(", node.span[0]))
         head = [each for each in node.children if each.span[0] < end]
         return head, node.children[len(head) :]
 
@@ -195,7 +208,7 @@ class _Reading:
             return self._variable(node)
         if kind == CursorKind.LAMBDA_EXPR:  # its body is read where it is called
             values.needed += self._variables.values()
-            return Value(SETTLED)
+            return Value(INVARIANT)
         if kind == CursorKind.CXX_THIS_EXPR:
             return values.result("this")
         if kind == CursorKind.CONDITIONAL_OPERATOR and node.children:
@@ -224,13 +237,15 @@ class _Reading:
         if "constexpr" in self._code.specifiers(node.cursor):
             value = Value(CONSTANT)
         else:
-            value = self._value(node.children[-1]) if node.children else Value(SETTLED)
+            value = self._value(node.children[-1]) if node.children else Value(INVARIANT)
         self._declare(node.cursor.hash, value)
         return value
 
     def _named(self, node: Node) -> Value:
         values, effects = self.values, self._effects
-        owner = [self._value(each) for each in node.children if node.kind == NAMES[1]]
+        owner = [
+            self._value(each) for each in node.children if node.kind == CursorKind.MEMBER_REF_EXPR
+        ]
         if node.target is None or kind_of(node.target) in FUNCTIONS:
             return owner[0] if owner else values.result("this")
         key = node.target.hash
@@ -240,12 +255,12 @@ class _Reading:
                 return variable
             if not node.varies:
                 return values.result(key)
-        if key in self._census.constant_fields:
+        if key in self._counter.constant_fields:
             return values.result(key)
-        level = BODY if variable or key in effects.changed_in_loops else SETTLED
+        level = PER_CALL if variable or key in effects.changed_in_loops else INVARIANT
         for depth, loop in enumerate(values.loops, 1):
             if key in loop.changed:
-                level = BODY + depth
+                level = PER_CALL + depth
         operands = [variable] if variable else [each for each in owner if each.level]
         return values.result((key, self._versions[key]), operands, level=level)
 
@@ -281,7 +296,7 @@ class _Reading:
             return
         self.values.needed.append(new)
         if new.level == CONSTANT and self._effects.writes.get(key) == 1 and not target.is_array:
-            self._census.constant_fields.add(key)
+            self._counter.constant_fields.add(key)
 
     def _call(self, node: Node) -> Value:
         values, callee = self.values, self._effects.callees.get(node)
@@ -303,24 +318,24 @@ class _Reading:
         if name.startswith("operator") and len(operands) > count:
             arguments = operands[2:] if is_method else [operands[0], *operands[2:]]
         function = self._code.bodies[callee].function
-        if self._effects.is_formula(callee):
-            self._census.inlined.add(callee)
+        if self._effects.is_inlined(callee):
+            self._counter.inlined.add(callee)
             self._bind(function, arguments, CONSTANT)
             return self._value(function.children[-1])
         values.needed += operands
         levels = [*(self._seen_by_callee(each.level) for each in arguments), *[CONSTANT] * count]
         repeated = values.repeated or bool(values.loops)
-        self._census.request(_Call(callee, tuple(levels[:count]), repeated))
+        self._counter.request(_Context(callee, tuple(levels[:count]), repeated))
         self._versions.update(self._effects.changed_by(function))
         return values.unknown()
 
     def _seen_by_callee(self, level: int) -> int:
         if level == CONSTANT:
             return CONSTANT
-        return SETTLED if level < self.values.level else BODY
+        return INVARIANT if level < self.values.level else PER_CALL
 
     def _library_call(self, node: Node, name: str, operands: list[Value]) -> Value:
-        """What a call of the API itself costs is the chip's to say."""
+        """A call of the API. Only its arguments count here, since the chip file prices the call."""
         assert node.target is not None
         if kind_of(node.target) == CursorKind.CONSTRUCTOR:
             return self.values.result(name, operands)
@@ -330,7 +345,7 @@ class _Reading:
         work = _PURE[name]
         if work == DIVISION and operands and not operands[-1].level:
             work = INTEGER
-        level = SETTLED if name.startswith("Get") else CONSTANT
+        level = INVARIANT if name.startswith("Get") else CONSTANT
         return self.values.result(name, operands, work, level)
 
 

@@ -4,17 +4,16 @@ from collections import defaultdict
 
 from clang.cindex import CursorKind
 
-from aicore_sim.cxx.build.device.nodes import DeviceCode, Node
-from aicore_sim.cxx.build.front import kind_of
+from aicore_sim.cxx.build.syntax.device_code import NAMES, DeviceCode, Node
+from aicore_sim.cxx.build.syntax.tree import kind_of
 
 LOOPS = (
     *(CursorKind.FOR_STMT, CursorKind.CXX_FOR_RANGE_STMT),
     *(CursorKind.WHILE_STMT, CursorKind.DO_STMT),
 )
-NAMES = CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR
 _DATA = CursorKind.VAR_DECL, CursorKind.PARM_DECL, CursorKind.FIELD_DECL
-_LARGEST_FORMULA = 120
-"""In nodes of the tree."""
+_LARGEST_INLINED = 120
+"""The size, in nodes of the tree, up to which a function is taken to be inlined."""
 
 
 class Effects:
@@ -25,11 +24,11 @@ class Effects:
         self.writes: dict[int, int] = defaultdict(int)
         """How many places change each variable or field, beside its declaration."""
         self.callees: dict[Node, int] = {}
-        """For each call of one of the kernel's own functions."""
+        """The function that each call reaches, if it is one of the kernel's own."""
         self._direct: dict[Node, set[int]] = defaultdict(set)
         self._called: dict[Node, set[int]] = defaultdict(set)
         self._changed: dict[Node, set[int]] = {}
-        self._formulas: dict[int, bool] = {}
+        self._inlined: dict[int, bool] = {}
         for body in code.bodies.values():
             for node in body.nodes:
                 self._note(node)
@@ -37,26 +36,26 @@ class Effects:
         self.changed_in_loops: set[int] = set().union(*map(self.changed_by, loops))
 
     def changed_by(self, scope: Node) -> set[int]:
-        """By a loop or a function, and by all that it calls."""
+        """The variables and fields that a loop or a function changes, with all that it calls."""
         if scope not in self._changed:
             changed = self._changed[scope] = set(self._direct[scope])
             for callee in self._called[scope]:
                 changed |= self.changed_by(self._code.bodies[callee].function)
         return self._changed[scope]
 
-    def is_formula(self, function: int) -> bool:
-        """Whether it is short and only works out a result, as an accessor or a CeilDiv does."""
-        if function not in self._formulas:
-            self._formulas[function] = False  # if it calls itself
+    def is_inlined(self, function: int) -> bool:
+        """Whether it is short and only computes a result, as an accessor or a CeilDiv does."""
+        if function not in self._inlined:
+            self._inlined[function] = False  # if it calls itself
             root, nodes, _ = self._code.bodies[function]
-            self._formulas[function] = (
-                len(nodes) <= _LARGEST_FORMULA
+            self._inlined[function] = (
+                len(nodes) <= _LARGEST_INLINED
                 and root.cursor.result_type.spelling != "void"
                 and not self._direct[root]
                 and not any(each.kind in (*LOOPS, CursorKind.SWITCH_STMT) for each in nodes)
-                and all(map(self.is_formula, self._called[root]))
+                and all(map(self.is_inlined, self._called[root]))
             )
-        return self._formulas[function]
+        return self._inlined[function]
 
     def _note(self, node: Node) -> None:
         if node.kind == CursorKind.CALL_EXPR and node.target is not None:
@@ -87,7 +86,7 @@ def is_assigned(node: Node) -> bool:
 
 
 def _may_be_changed(name: Node) -> bool:
-    """It, or an element of it, is assigned, or is handed on as something that can be."""
+    """Whether a variable or one of its elements is assigned, or passed on as writable."""
     outer = name.parent
     if outer is None:
         return False

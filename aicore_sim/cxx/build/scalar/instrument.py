@@ -10,30 +10,29 @@ from clang.cindex import CursorKind
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError
 from aicore_sim.cxx.build.compilation import compile_units
-from aicore_sim.cxx.build.device.check import Remark, remark
-from aicore_sim.cxx.build.device.nodes import (
+from aicore_sim.cxx.build.device.remarks import Remark, Violation, remark
+from aicore_sim.cxx.build.errors.not_simulated import missing_feature
+from aicore_sim.cxx.build.scalar.counting import OperationCounter
+from aicore_sim.cxx.build.scalar.pointers import raw_accesses
+from aicore_sim.cxx.build.syntax.device_code import (
     FRONT_END_FAILURES,
     FUNCTIONS,
     DeviceCode,
     DeviceCodes,
-    Fault,
 )
-from aicore_sim.cxx.build.front import kind_of
-from aicore_sim.cxx.build.lacking import lacking_feature
-from aicore_sim.cxx.build.scalar.counting import Census
-from aicore_sim.cxx.build.scalar.pointers import raw_accesses
+from aicore_sim.cxx.build.syntax.tree import kind_of
+from aicore_sim.cxx.build.syntax.unit import Unit
 from aicore_sim.cxx.build.toolchain import Compiler
-from aicore_sim.cxx.build.unit import Unit
 from aicore_sim.program.code import Operations, Statement
 from aicore_sim.program.op import Location
 
 _CLOSING, _COUNTING, _OPENING = range(3)
-"""The order of what is inserted at one place."""
+"""The order of the texts that are inserted at one offset."""
 _MOVES_MEMORY = re.compile(r"mem(cpy|move|set)(_s)?|(copy|fill)(_n)?|(stable_)?sort")
 
 
 class CountedUnits:
-    """The units of one build. Their statements are numbered by their places in `statements`."""
+    """The units of one build, with counters. A counter's number is its index in `statements`."""
 
     def __init__(self, units: Sequence[Unit], codes: DeviceCodes) -> None:
         self.statements = [Statement(Location("", 0), Operations())]  # counters.h keeps number 0
@@ -41,23 +40,23 @@ class CountedUnits:
         self._plain = units
         with ThreadPoolExecutor() as pool:  # clang parses them side by side
             for unit in units:
-                if "__global__" in unit.code:
+                if unit.has_kernel:
                     pool.submit(codes.__getitem__, unit)
         self._units = [self._counted(unit, codes) for unit in units]
 
     def compile(self, compiler: Compiler) -> list[Path]:
-        """A user's error is best told from the units as they were written."""
+        """If they fail, compile the units without counters, which shows a user's error best."""
         try:
             return compile_units(compiler, self._units)
         except (CompileError, NotSimulatedError):
             objects = compile_units(compiler, self._plain)
-        unit = next(each for each in self._plain if "__global__" in each.code)
+        unit = next(each for each in self._plain if each.has_kernel)
         gap = _uncounted(unit.code.index("__global__"), "the source does not build with counters")
         self.gaps = [remark(unit, gap)]
         return objects
 
     def _counted(self, unit: Unit, codes: DeviceCodes) -> Unit:
-        if "__global__" not in unit.code:
+        if not unit.has_kernel:
             return unit
         try:
             code = codes[unit]
@@ -73,7 +72,9 @@ class CountedUnits:
 def _instrumented(code: DeviceCode, statements: list[Statement]) -> Unit:
     unit = code.unit
     inserted: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
-    for (offset, charged_to, stands_alone), operations in Census(code).operations().items():
+    for (offset, charged_to, stands_alone), operations in (
+        OperationCounter(code).operations().items()
+    ):
         count = f"::aicore_sim::count({len(statements)})"
         text = f" if ({count}) {{}} else " if stands_alone else f" {count}; "
         inserted[_after_previous_token(unit.code, offset)].append((_COUNTING, charged_to, text))
@@ -89,8 +90,8 @@ def _instrumented(code: DeviceCode, statements: list[Statement]) -> Unit:
     )
 
 
-def _uncounted_calls(code: DeviceCode) -> Iterator[Fault]:
-    """Those of functions that may do much, and that have no counters."""
+def _uncounted_calls(code: DeviceCode) -> Iterator[Violation]:
+    """The calls of functions that have no counters and may do much work."""
     for body in code.bodies.values():
         for node in body.nodes:
             callee = node.target if node.kind == CursorKind.CALL_EXPR else None
@@ -111,24 +112,25 @@ def _uncounted_calls(code: DeviceCode) -> Iterator[Fault]:
                 )
 
 
-def _unread(code: DeviceCode) -> Iterator[Fault]:
-    """What the front end refuses is missing from its tree. A lacking feature stops the run."""
-    errors = [each for each in code.tree.errors() if code.covers(each.offset)]
-    if not any(lacking_feature(each.message, code.unit) for each in errors):
+def _unread(code: DeviceCode) -> Iterator[Violation]:
+    """Code that clang refuses is missing from its tree, and so has no counters. A missing feature
+    needs no remark, since it stops the run."""
+    errors = code.errors()
+    if not any(missing_feature(each.message, code.unit) for each in errors):
         for error in [each for each in errors if "narrowed" not in each.message][:1]:
             yield _uncounted(error.offset, f"clang says: {error.message}")
 
 
-def _uncounted(offset: int, reason: str) -> Fault:
+def _uncounted(offset: int, reason: str) -> Violation:
     summary = (
         f"the time is incomplete: scalar code here is not timed, nor its raw accesses checked "
         f"({reason})"
     )
-    return Fault(offset, summary, "", "not-simulated")
+    return Violation(offset, summary, "", "not-simulated")
 
 
 def _after_previous_token(code: str, offset: int) -> int:
-    """So a counter comes before a statement's #pragma, which has to stay next to its loop."""
+    """A counter goes there, in front of any #pragma, which has to stay next to its loop."""
     while code[offset - 1].isspace():
         offset -= 1
     return offset

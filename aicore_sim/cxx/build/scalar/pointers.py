@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from clang.cindex import CursorKind, TypeKind
 
-from aicore_sim.cxx.build.device.nodes import IMPLICIT, DeviceCode, Node
-from aicore_sim.cxx.build.front import kind_of
-from aicore_sim.cxx.build.scalar.effects import NAMES, is_assigned
+from aicore_sim.cxx.build.scalar.effects import is_assigned
+from aicore_sim.cxx.build.syntax.device_code import IMPLICIT, NAMES, DeviceCode, Node
+from aicore_sim.cxx.build.syntax.tree import kind_of
 
 _PLACES = (
     *NAMES,
@@ -61,7 +61,8 @@ def _is_indirect(node: Node, code: DeviceCode) -> bool:
 
 
 def _is_written_out(node: Node, code: DeviceCode) -> bool:
-    """The tree also has what the compiler adds, for a lambda's captures or a loop over a range."""
+    """False for what the compiler adds to the tree, for a lambda's captures or a range-based
+    loop."""
     text, outer = code.text(node), node.parent and node.parent.parent
     if node.is_array or (outer and outer.kind == CursorKind.LAMBDA_EXPR):
         return False
@@ -83,7 +84,7 @@ def _is_stored(node: Node) -> bool:
 
 
 def _is_loaded(node: Node, code: DeviceCode) -> bool:
-    """A reference that is only handed on to the kernel's own code is followed there."""
+    """A reference that is only passed to the kernel's own function is checked there instead."""
     user, is_constant = node.parent, node.type.is_const_qualified()
     if user and user.kind == IMPLICIT:
         is_constant = user.type.is_const_qualified()

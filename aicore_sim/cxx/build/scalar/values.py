@@ -1,7 +1,7 @@
-"""The values that one function works out, kept as an optimising compiler would keep them.
+"""The values that one function computes, treated as an optimising compiler would treat them.
 
-An operation on constants is folded. One that was done before is reused. One whose operands do not
-change in a loop is moved in front of the loop, and one whose result nothing needs is dropped.
+An operation on constants is folded, and one that was done before is reused. One whose operands do
+not change in a loop is hoisted out of it, and one whose result nothing needs is dropped.
 """
 
 from collections import ChainMap, Counter
@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-CONSTANT, SETTLED, BODY = range(3)
-"""How often a value changes: never; not within the caller's loop; or with each call. A value that
-changes in the function's own loops has BODY plus the depth of the loop."""
+CONSTANT, INVARIANT, PER_CALL = range(3)
+"""A value's level says how often it changes: never, not within the caller's loop, or with each
+call. A value that changes in the function's own loops has PER_CALL plus the depth of the loop."""
 
 
 class Counted(NamedTuple):
@@ -46,18 +46,19 @@ class Values:
         self.loops: list[Loop] = []
         self.statement: Counted | None = None
         self.needed: list[Value] = []
-        """Those that a call, a branch or a store depends on."""
+        """The values that a call, a branch or a store depends on. Any other is dead code."""
         self._known: ChainMap[Hashable, Value] = ChainMap()
 
     @property
     def level(self) -> int:
-        """That of a value which may be new each time that the current statement runs."""
-        return BODY + len(self.loops)
+        """The level of a value that may be new each time that the current statement runs."""
+        return PER_CALL + len(self.loops)
 
     def result(
         self, name: Hashable, operands: Sequence[Value] = (), work: str = "", level: int = CONSTANT
     ) -> Value:
-        """Of the operation `name`. It changes as often as its operands, and at least at `level`."""
+        """The result of an operation. It changes as often as its operands, and at least at
+        `level`."""
         level = max([level, *(each.level for each in operands)])
         key = name, level, *operands
         if (value := self._known.get(key)) is None:
@@ -70,7 +71,7 @@ class Values:
 
     @contextmanager
     def branch(self) -> Iterator[None]:
-        """What is worked out inside is not there to be reused afterwards."""
+        """A value that is computed inside a branch cannot be reused after it."""
         self._known = self._known.new_child()
         yield
         self._known = self._known.parents
@@ -85,7 +86,9 @@ class Values:
         return Counter((v.statement, v.work) for v in reached if v.statement and v.work)
 
     def _place(self, level: int) -> Counted | None:
-        if level == CONSTANT or (level == SETTLED and self.repeated):
+        """The statement that pays for a value of this level, once it is hoisted. None if it is
+        free."""
+        if level == CONSTANT or (level == INVARIANT and self.repeated):
             return None
-        unchanging = self.loops[max(level - BODY, 0) :]
+        unchanging = self.loops[max(level - PER_CALL, 0) :]
         return unchanging[0].entry if unchanging else self.statement

@@ -12,8 +12,8 @@ from pathlib import Path
 from clang.cindex import Cursor
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError
-from aicore_sim.cxx.build.front import Tree, type_name
-from aicore_sim.cxx.build.library import Macros, Sources, preprocess
+from aicore_sim.cxx.build.preprocessor import Macros, Sources, preprocess
+from aicore_sim.cxx.build.syntax.tree import Tree, type_name
 from aicore_sim.targets.cxx.aclnn.functions import INT_ARRAY, SCALAR, TENSOR, Function, generated
 from aicore_sim.targets.operators.opdef.definition import Definition
 from aicore_sim.targets.operators.project.sources import code_of

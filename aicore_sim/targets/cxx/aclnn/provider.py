@@ -12,7 +12,8 @@ from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError
 from aicore_sim.base.tensor_names import flattened
 from aicore_sim.cxx.build.generated import stored_headers, stored_source
 from aicore_sim.cxx.build.headers import included_by
-from aicore_sim.cxx.build.library import Sources, core_macros
+from aicore_sim.cxx.build.library import core_macros
+from aicore_sim.cxx.build.preprocessor import Sources
 from aicore_sim.cxx.runtime.aclnn import (
     BAD_PARAMETER,
     NULL_PARAMETER,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from aicore_sim.base.errors import CompileError
 from aicore_sim.cxx.build.dialect import safe_name
-from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.generated import stored_source
+from aicore_sim.cxx.build.syntax.tree import Function
 from aicore_sim.program.kernel_type import KERNEL_TYPES
 from aicore_sim.targets.operators.node import Node
 from aicore_sim.targets.operators.opdef.definition import BY_CODE

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.outline import Outline
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.tree import Function
+from aicore_sim.cxx.build.syntax.unit import Unit
 from aicore_sim.targets.operators.build.template_keys import TemplateKeys, holds
 
 _REPORT = re.compile(r'static_assert\(true, "aicore_sim " "(\w+)" "(.*?)"\);')

@@ -7,18 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, UsageError, unknown
-from aicore_sim.cxx.build.front import Function
+from aicore_sim.cxx.build.errors.not_simulated import IN_REPOSITORY
 from aicore_sim.cxx.build.generated import stored_source
-from aicore_sim.cxx.build.lacking import IN_REPOSITORY
-from aicore_sim.cxx.build.library import (
-    Library,
-    Sources,
-    build,
-    build_kernels,
-    core_macros,
-    preprocess,
-)
+from aicore_sim.cxx.build.library import Library, build, build_kernels, core_macros
 from aicore_sim.cxx.build.outline import Outline
+from aicore_sim.cxx.build.preprocessor import Sources, preprocess
+from aicore_sim.cxx.build.syntax.tree import Function
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.run.settings import Settings
 from aicore_sim.targets.operators.build import kernel_source, tiling_data

@@ -7,8 +7,8 @@ from aicore_sim.arch.dtypes import data_type
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.matmul.context import PINNABLE
 from aicore_sim.asc.matmul.tiling import CXX_NAMES
-from aicore_sim.cxx.build.front import Function
 from aicore_sim.cxx.build.outline import Outline
+from aicore_sim.cxx.build.syntax.tree import Function
 from aicore_sim.cxx.runtime.structs import Field, Structs
 from aicore_sim.report.finding import Finding
 from aicore_sim.targets.operators.build.template_keys import TemplateKeys

@@ -7,7 +7,7 @@ Their own op_api still passes them all, in order, to OP_ATTR.
 import re
 from pathlib import Path
 
-from aicore_sim.cxx.build.unit import matching
+from aicore_sim.cxx.build.syntax.unit import closing_bracket
 from aicore_sim.targets.operators.opdef.attributes import AttributeDef
 from aicore_sim.targets.operators.opdef.definition import REQUIRED
 from aicore_sim.targets.operators.project.sources import code_of
@@ -27,7 +27,9 @@ def passed_attributes(folder: Path) -> list[AttributeDef]:
     for path in sorted(folder.glob(f"**/op_api/{folder.name}.cpp")):
         code = code_of(path)
         if call := re.search(r"\bOP_ATTR\s*\(", code):
-            names = _CAST.sub("", code[call.end() : matching(code, call.end() - 1)]).split(",")
+            names = _CAST.sub("", code[call.end() : closing_bracket(code, call.end() - 1)]).split(
+                ","
+            )
             kinds = [_kind(name, code) for name in names]
             if all(kinds):
                 pairs = zip(map(_as_in_an_opdef, names), kinds, strict=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 from aicore_sim.cxx.build.generated import forwarding_folders
 from aicore_sim.cxx.build.headers import INCLUDE, stand_in
 from aicore_sim.cxx.build.kernel_types import names_cube_work
-from aicore_sim.cxx.build.unit import without_comments_and_strings
+from aicore_sim.cxx.build.syntax.unit import without_comments_and_strings
 from aicore_sim.targets.operators.project.cmake import (
     BINARIES,
     OPTIONS_TABLE,

@@ -1,6 +1,6 @@
 """Why a source does not build: a mistake of the user's, or something that the simulator lacks.
 
-The vendor's compiler is clang, so what g++ refuses is a mistake only if the front end agrees.
+The vendor's compiler is clang, so what g++ refuses is a mistake only if clang refuses it too.
 """
 
 import os
@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aicore_sim.base.errors import CompileError, NotSimulatedError, SimError
-from aicore_sim.cxx.build.front import LENIENT, Complaint, Tree
+from aicore_sim.cxx.build.errors.not_simulated import missing_feature, missing_name
 from aicore_sim.cxx.build.headers import INCLUDE
-from aicore_sim.cxx.build.lacking import lacking_feature, missing_name
-from aicore_sim.cxx.build.text import source_lines
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.text import source_lines
+from aicore_sim.cxx.build.syntax.tree import LENIENT, ClangError, Tree
+from aicore_sim.cxx.build.syntax.unit import Unit
 
 _MOST_ERRORS = 5
 _MESSAGE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?:\d+:)?\s+(?P<text>.*)")
@@ -24,11 +24,12 @@ _ARGUMENTS = re.compile(r"but (?:(\d+)|no arguments) w\w+ provided|Here' for (\d
 _FOR_POINTERS = "couldn't infer template argument 'Result'"
 """Clang's note on the overloads of addresses.h, which no call is meant to choose."""
 _FORGIVEN = re.compile(r"use 'template' keyword|missing 'template' keyword|missing 'typename'")
-"""Shipped kernels do these, so the vendor's clang takes them though the front end's does not."""
+"""Shipped kernels make these mistakes, so the vendor's clang accepts them. Our libclang does
+not."""
 
 
-class Error(NamedTuple):
-    """Placed at the user's line that led to it. The linker's have no line."""
+class Diagnostic(NamedTuple):
+    """A compiler's error, at the user's line that led to it. The linker's errors have no line."""
 
     file: Path
     line: int
@@ -39,11 +40,11 @@ class Error(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-def compiler_errors(output: bytes) -> list[Error]:
+def compiler_errors(output: bytes) -> list[Diagnostic]:
     text = os.fsdecode(output)
     messages = [match for line in text.splitlines() if (match := _MESSAGE.fullmatch(line))]
     theirs = [not each["file"].startswith((str(INCLUDE), "/usr/")) for each in messages]
-    errors: dict[Error, None] = {}
+    errors: dict[Diagnostic, None] = {}
     for index, message in enumerate(messages):
         if error := _ERROR.match(message["text"]):
             # The chain of instantiations, innermost first: g++ gives it before, clang after.
@@ -55,14 +56,14 @@ def compiler_errors(output: bytes) -> list[Error]:
                 chain.insert(0, other)
             nearby = (index, *chain, *range(index + 1, len(messages)), *before)
             place = next((messages[each] for each in nearby if theirs[each]), message)
-            errors[Error(Path(place["file"]), int(place["line"]), error[1])] = None
-    return list(errors) or [Error(Path(), 0, text[-2000:].strip())]
+            errors[Diagnostic(Path(place["file"]), int(place["line"]), error[1])] = None
+    return list(errors) or [Diagnostic(Path(), 0, text[-2000:].strip())]
 
 
-def front_end_errors(unit: Unit) -> list[Error]:
+def clang_diagnostics(unit: Unit) -> list[Diagnostic]:
     tree = Tree(unit, bodies=True, marks=LENIENT)
     return [
-        Error(
+        Diagnostic(
             *unit.place(tree.users_offset(each) or 0), each.message + _about_candidates(unit, each)
         )
         for each in tree.errors()
@@ -70,12 +71,13 @@ def front_end_errors(unit: Unit) -> list[Error]:
     ]
 
 
-def _about_candidates(unit: Unit, complaint: Complaint) -> str:
-    """Says whether they are all ours, and whether none takes that many arguments."""
-    notes = (each for each in complaint.notes if _FOR_POINTERS not in each[1])
+def _about_candidates(unit: Unit, error: ClangError) -> str:
+    """For a failed overload, a suffix that says if all the candidates are the API's, and if none of
+    them takes that many arguments. `missing_feature` reads it."""
+    notes = (each for each in error.notes if _FOR_POINTERS not in each[1])
     candidates = [each for each in notes if each[1].startswith("candidate")]
     regions = [unit.region_at(offset) for offset, _ in candidates]
-    if not (regions and complaint.message.startswith("no matching")):
+    if not (regions and error.message.startswith("no matching")):
         return ""
     if any(each.is_users or each.is_system for each in regions):
         return ""
@@ -91,44 +93,46 @@ def explain_preprocessing(output: bytes) -> SimError:
     return _not_simulated(errors, Unit("")) or failure(errors)
 
 
-def explain(unit: Unit, errors: list[Error]) -> SimError:
-    """`errors` are the compiler's."""
+def explain(unit: Unit, errors: list[Diagnostic]) -> SimError:
+    """The error to raise for a unit that the system's compiler has refused with `errors`."""
     if not errors[0].line:
         return NotSimulatedError(f"the compiler stopped without naming a line\n{errors[0].message}")
-    second_opinion = front_end_errors(unit)
-    if hint := missing_include(unit, second_opinion):
-        return failure(second_opinion[:1], hint)
-    if lacking := _not_simulated([*second_opinion, *errors], unit):
+    from_clang = clang_diagnostics(unit)
+    if hint := missing_include(unit, from_clang):
+        return failure(from_clang[:1], hint)
+    if lacking := _not_simulated([*from_clang, *errors], unit):
         return lacking
-    if not second_opinion:
+    if not from_clang:
         return NotSimulatedError(
             "this is valid for the vendor's compiler, which is clang, but not for the one here; "
             f"try CXX=clang++\n{_listed(errors)}"
         )
     lines = {each.place for each in errors}
-    return failure([each for each in second_opinion if each.place in lines] or second_opinion)
+    return failure([each for each in from_clang if each.place in lines] or from_clang)
 
 
-def failure(errors: list[Error], hint: str = "") -> CompileError:
+def failure(errors: list[Diagnostic], hint: str = "") -> CompileError:
     return CompileError(f"the source does not compile\n{_listed(errors)}\n{hint}".rstrip())
 
 
 def brief(message: str) -> str:
+    """A compiler's message without the details of our own headers."""
     message = re.sub(r" [{(]aka '[^']*'[})]| \[-[^\]]*\]| \[with .*\]", "", message)
     message = re.sub(r"(, )?(aicore_sim::)?Here\b", "", message).replace("_Float16", "half")
     return message.replace("AscendC::", "")[:300]
 
 
-def _not_simulated(errors: Iterable[Error], unit: Unit) -> NotSimulatedError | None:
+def _not_simulated(errors: Iterable[Diagnostic], unit: Unit) -> NotSimulatedError | None:
     for error in errors:
-        if feature := lacking_feature(error.message, unit):
+        if feature := missing_feature(error.message, unit):
             return NotSimulatedError(
                 f"{error.place}: {feature} exists on a card, but is not simulated"
             )
     return None
 
 
-def missing_include(unit: Unit, errors: list[Error]) -> str | None:
+def missing_include(unit: Unit, errors: list[Diagnostic]) -> str | None:
+    """A hint, if the errors come from leaving out kernel_operator.h."""
     if not any(path.name == "kernel_operator.h" for path in unit.files()):
         names = (missing_name(each.message) for each in errors)
         if name := next((each for each in names if each in _kernel_names()), None):
@@ -143,7 +147,7 @@ def _kernel_names() -> set[str | None]:
     return set(re.findall(r"\b(?:namespace|class|struct|void) ([A-Z]\w+)", text))
 
 
-def _listed(errors: list[Error]) -> str:
+def _listed(errors: list[Diagnostic]) -> str:
     shown = [
         f"{each.place}: {brief(each.message)}{_source(each)}" if each.line else each.message
         for each in dict.fromkeys(errors)
@@ -153,7 +157,7 @@ def _listed(errors: list[Error]) -> str:
     return "\n".join(shown)
 
 
-def _source(error: Error) -> str:
+def _source(error: Diagnostic) -> str:
     lines = source_lines(error.file)
     text = lines[error.line - 1].strip() if 0 < error.line <= len(lines) else ""
     return f"\n    {''.join(filter(str.isprintable, text))[:160]}" if text else ""

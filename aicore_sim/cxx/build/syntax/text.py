@@ -10,7 +10,7 @@ _BACKSLASH_AFTER_HIGH_BYTE = re.compile(rb"[\x81-\xfe]\\")
 
 
 def source_text(path: Path) -> str:
-    """Bytes that are neither come back as they were, from `source_bytes`."""
+    """A file as UTF-8, or else as GBK. `source_bytes` restores any bytes that are neither."""
     try:
         data = path.read_bytes()
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -27,7 +27,7 @@ def source_bytes(text: str) -> bytes:
 
 
 def source_lines(path: Path) -> list[str]:
-    """Numbered as the compiler numbers them; none if the file is gone."""
+    """Split where the compiler counts a new line. A file that is gone has none."""
     return re.split(r"\r\n?|\n", source_text(path)) if path.is_file() else []
 
 

@@ -1,6 +1,6 @@
-"""Rewrites for code that clang takes and g++ refuses. Every line keeps its number.
+"""Rewrites for code that clang accepts and g++ refuses. Every line keeps its number.
 
-Each is made only at a line of which the compiler has complained. Where none helps, the function's
+Each is made only at a line that the compiler has complained about. Where none helps, the function's
 body becomes a refusal: the rest of the source runs, and a call of that function exits with 4.
 """
 
@@ -8,10 +8,21 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from aicore_sim.cxx.build.diagnostics import Error, brief, front_end_errors, missing_include
-from aicore_sim.cxx.build.front import Tree
-from aicore_sim.cxx.build.lacking import lacking_feature
-from aicore_sim.cxx.build.unit import Edit, Unit, line_breaks, matching
+from aicore_sim.cxx.build.errors.diagnostics import (
+    Diagnostic,
+    brief,
+    clang_diagnostics,
+    missing_include,
+)
+from aicore_sim.cxx.build.errors.not_simulated import missing_feature
+from aicore_sim.cxx.build.syntax.tree import Tree
+from aicore_sim.cxx.build.syntax.unit import (
+    Edit,
+    Unit,
+    closing_bracket,
+    line_breaks,
+    statement_start,
+)
 
 _MEMBER_TEMPLATE = re.compile(r"(?:\.|->)\s*(?=\w+\s*<(?:[^;&|(){}]|\([^;()]*\))*>\s*\()")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\(")
@@ -28,7 +39,7 @@ _COUNTED = re.compile(r"::aicore_sim::(count|loaded|stored)\(")
 _ABOUT_COUNTING = re.compile(r"\b(loaded|[sS]tored|load_raw|move_raw|__builtin_addressof)\b")
 
 
-def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
+def repaired(unit: Unit, errors: list[Diagnostic], retried: bool) -> Unit | None:
     """The unit to try next, or None if nothing more can be done. A retry is in C++20."""
     edits = {
         edit
@@ -40,12 +51,12 @@ def repaired(unit: Unit, errors: list[Error], retried: bool) -> Unit | None:
     }
     if edits:
         return Unit(unit.edited(edits).text, "gnu++20")
-    second_opinion = front_end_errors(unit)
-    if missing_include(unit, second_opinion):
+    from_clang = clang_diagnostics(unit)
+    if missing_include(unit, from_clang):
         return None
-    if not retried and not {each.place for each in errors} <= {e.place for e in second_opinion}:
+    if not retried and not {each.place for each in errors} <= {e.place for e in from_clang}:
         return unit
-    refusals = list(_refusals(unit, errors, second_opinion))
+    refusals = list(_refusals(unit, errors, from_clang))
     return unit.edited(refusals) if refusals else None
 
 
@@ -79,7 +90,7 @@ def _narrow_field(unit: Unit, start: int, end: int, message: str) -> Iterator[Ed
 
 def _no_attributes(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit]:
     for attribute in _ATTRIBUTE.finditer(unit.code, start, unit.code.find("{", start)):
-        close = matching(unit.code, attribute.end() - 1) + 1
+        close = closing_bracket(unit.code, attribute.end() - 1) + 1
         yield attribute.start(), close, line_breaks(unit.text[attribute.start() : close])
 
 
@@ -108,7 +119,7 @@ def _constrained(unit: Unit, start: int, end: int, message: str) -> Iterator[Edi
 
 
 def _primary_parameters(code: str, specialisation: re.Match[str]) -> dict[int, str]:
-    """By their places, the parameters of the template that is specialised."""
+    """The parameters of the template that is specialised, by position."""
     name, end = re.escape(specialisation["name"]), specialisation.start()
     primary = re.compile(rf"template\s*(<[^;{{}}<>]+>)[^;{{}}(]*?\b{name}\s*\(")
     for found in [*primary.finditer(code, max(end - 100_000, 0), end)][-1:]:
@@ -122,7 +133,7 @@ def _aggregates(unit: Unit, start: int, end: int, message: str) -> Iterator[Edit
     code, named = unit.code, set(re.findall(r"\w+", message))
     for found in _DEFAULTED.finditer(code):
         if found[1] in named and not re.search(rf"\b{found[1]}\s*\(\s*[^)\s]", code):
-            first = max(code.rfind(mark, 0, found.start()) for mark in ";{}:") + 1
+            first = statement_start(code, found.start(), ";{}:")
             yield first, found.end(), line_breaks(unit.text[first : found.end()])
 
 
@@ -131,7 +142,7 @@ def _designators_in_order(unit: Unit, start: int, end: int, message: str) -> Ite
     order = [each.name for each in (struct and Tree(unit).struct(struct[1])) or ()]
     lists = re.compile(r"\{(?=\s*\.\w)").finditer(unit.code, max(start - 4000, 0), end + 1)
     for opening in (each.start() for each in lists):
-        close = matching(unit.code, opening)
+        close = closing_bracket(unit.code, opening)
         items = [unit.text[a:b] for a, b in _items(unit.code, opening, close + 1)]
         named = {found[1]: item for item in items if (found := _DESIGNATOR.match(item))}
         ordered = [named[name] for name in order if name in named]
@@ -147,7 +158,7 @@ def _items(code: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     position = first = start + 1
     while position < end:
         if code[position] in brackets:
-            position = matching(code, position)
+            position = closing_bracket(code, position)
         elif code[position] == "," or position == end - 1:
             if code[first:position].strip():
                 yield first, position
@@ -167,14 +178,14 @@ _REWRITES: tuple[tuple[str, Callable[[Unit, int, int, str], Iterator[Edit]]], ..
 )
 
 
-def _refusals(unit: Unit, errors: list[Error], second_opinion: list[Error]) -> Iterator[Edit]:
-    """For each function whose errors are not the user's mistakes."""
+def _refusals(unit: Unit, errors: list[Diagnostic], from_clang: list[Diagnostic]) -> Iterator[Edit]:
+    """Replace the body of each function whose errors are not the user's mistakes."""
     tree = Tree(unit)
     entries = {each.body for each in tree.entries}
     bodies = [each for each in tree.bodies() if each not in entries]
 
-    def by_body(found: list[Error]) -> dict[tuple[int, int], list[Error]]:
-        grouped: dict[tuple[int, int], list[Error]] = {}
+    def by_body(found: list[Diagnostic]) -> dict[tuple[int, int], list[Diagnostic]]:
+        grouped: dict[tuple[int, int], list[Diagnostic]] = {}
         for error in found:
             for start, end in unit.lines(error.file, error.line):
                 around = [each for each in bodies if each[0] < end and start < each[1]]
@@ -182,23 +193,29 @@ def _refusals(unit: Unit, errors: list[Error], second_opinion: list[Error]) -> I
                     grouped.setdefault(around[0], []).append(error)
         return grouped
 
-    confirmed = by_body(second_opinion)
+    confirmed = by_body(from_clang)
     for (start, end), found in by_body(errors).items():
         agreed = confirmed.get((start, end), [])
         if _COUNTED.search(unit.code, start, end) and all(
             _ABOUT_COUNTING.search(each.message) for each in agreed
         ):
             continue  # the counters may be to blame, so the unit is built again without them
-        reason = _reason(unit, found, agreed, bool(second_opinion))
+        reason = _reason(unit, found, agreed, bool(from_clang))
         if reason and _REFUSAL not in unit.code[start:end]:
             call = f"{_REFUSAL}({json.dumps(reason)});"
             yield start + 1, end - 1, call + line_breaks(unit.text[start:end])
 
 
-def _reason(unit: Unit, errors: list[Error], confirmed: list[Error], invalid: bool) -> str | None:
-    """The front end says nothing of a template after an error that keeps it from being used."""
+def _reason(
+    unit: Unit, errors: list[Diagnostic], confirmed: list[Diagnostic], invalid: bool
+) -> str | None:
+    """Why a function cannot run, or None if the user may be to blame.
+
+    `invalid` means that clang found an error somewhere. Clang then skips the templates that this
+    error keeps from being used, so its silence about this function proves nothing.
+    """
     for error in (*confirmed, *errors):
-        if feature := lacking_feature(error.message, unit):
+        if feature := missing_feature(error.message, unit):
             return f"{error.place}: {feature} exists on a card, but is not simulated"
     if invalid:
         return None

@@ -16,8 +16,15 @@ from clang.cindex import (
     conf,
 )
 
-from aicore_sim.cxx.build.front import LENIENT, Tree, kind_of, qualified_name, qualifiers
-from aicore_sim.cxx.build.unit import Unit
+from aicore_sim.cxx.build.syntax.tree import (
+    LENIENT,
+    ClangError,
+    Tree,
+    kind_of,
+    qualified_name,
+    qualifiers,
+)
+from aicore_sim.cxx.build.syntax.unit import Unit
 
 FUNCTIONS = (
     *(CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD),
@@ -52,23 +59,20 @@ FRONT_END_FAILURES = TranslationUnitLoadError, ValueError, RecursionError
 _INTEGER, _REAL = 1, 2
 """Kinds of result of clang_Cursor_Evaluate."""
 
+NAMES = CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR
 
-class Fault(NamedTuple):
-    offset: int
-    summary: str
-    fix: str
-    rule: str = "device-compile"
+REFERENCES = (TypeKind.LVALUEREFERENCE, TypeKind.RVALUEREFERENCE)
 
 
 class Node:
-    """A cursor that knows its parent, and asks the front end for each thing once."""
+    """A clang cursor that knows its parent, and caches what it has asked clang."""
 
     def __init__(self, cursor: Cursor, parent: "Node | None" = None) -> None:
         self.cursor, self.parent, self.kind = cursor, parent, kind_of(cursor)
 
     @cached_property
     def children(self) -> list["Node"]:
-        """Less the names of types, and what is never evaluated, as in `sizeof`."""
+        """Without the names of types, and without what is never evaluated, as in `sizeof`."""
         cursors: list[Cursor] = []
 
         def keep(child: Cursor, *_: object) -> int:
@@ -113,11 +117,11 @@ class Node:
 
     @cached_property
     def span(self) -> tuple[int, int]:
-        return span_of(self.cursor)
+        return _span_of(self.cursor)
 
     @property
     def bare(self) -> "Node":
-        """Without parentheses and implicit conversions."""
+        """The expression inside any parentheses and implicit conversions."""
         wraps = self.kind in (IMPLICIT, CursorKind.PAREN_EXPR) and len(self.children) == 1
         return self.children[0].bare if wraps else self
 
@@ -139,7 +143,7 @@ class Node:
 
     @property
     def constant(self) -> bool | None:
-        """Whether the number that the compiler folds it to is not 0. None if it does not fold."""
+        """The truth value that the compiler folds it to, or None if it is not a constant."""
         kind, value = self._folded
         return bool(value) if kind in (_INTEGER, _REAL) else None
 
@@ -159,10 +163,12 @@ class Body(NamedTuple):
     function: Node
     nodes: list[Node]
     calls: dict[int, Node]
-    """By the key of the function that is called."""
+    """Each call of another device function, by the hash of that function's cursor."""
 
 
 class DeviceCode:
+    """The bodies of a unit's entries, and of all the user's functions that they call."""
+
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self.tree = tree = Tree(unit, bodies=True, marks=(*LENIENT, "-Werror=c++11-narrowing"))
@@ -187,8 +193,12 @@ class DeviceCode:
     def text(self, node: Node) -> str:
         return self.unit.code[slice(*node.span)]
 
+    def declaration_text(self, declaration: Cursor) -> str:
+        return self.unit.code[slice(*_span_of(declaration))]
+
     def specifiers(self, declaration: Cursor) -> str:
-        """What is written before its name. The tree does not keep all of it."""
+        """The text before a declaration's name, such as `const __gm__`. The tree drops some of
+        it."""
         start, name = declaration.extent.start.offset, declaration.location.offset
         before = re.split(r"[;{}(),]", self.unit.code[max(start - 80, 0) : start])[-1]
         return before + self.unit.code[start:name]
@@ -204,13 +214,18 @@ class DeviceCode:
         )
 
     def covers(self, offset: int) -> bool:
+        """Whether an offset lies in device code, outside any branch that is ruled out."""
         spans = (each.function.span for each in self.bodies.values())
         return any(a <= offset < b for a, b in spans) and not any(
             a <= offset < b for a, b in self.discarded
         )
 
+    def errors(self) -> list[ClangError]:
+        """Those that clang reports in the code that runs on the device."""
+        return [each for each in self.tree.errors() if self.covers(each.offset)]
+
     def _read(self, function: Cursor) -> Iterator[Cursor]:
-        """Notes its body, and gives the device functions that it names."""
+        """Add a function's body to `bodies`, and yield the device functions that it uses."""
         root = Node(function)
         body = self.bodies[function.hash] = Body(root, list(self._live(root)), {})
         for node in body.nodes:
@@ -223,6 +238,7 @@ class DeviceCode:
                     yield definition
 
     def _live(self, root: Node) -> Iterator[Node]:
+        """The nodes of a function that run, in the order of the source."""
         pending = root.children[::-1]
         while pending:
             node = pending.pop()
@@ -232,6 +248,7 @@ class DeviceCode:
             pending += reversed(self._taken(node))
 
     def _taken(self, node: Node) -> list[Node]:
+        """A node's children, without a branch that a constant condition rules out."""
         children = node.children
         if node.kind not in (CursorKind.IF_STMT, CursorKind.CONDITIONAL_OPERATOR) or not children:
             return children
@@ -265,13 +282,13 @@ class DeviceCode:
 
 
 class DeviceCodes(dict[Unit, DeviceCode]):
-    """Each unit's, read when it is first wanted."""
+    """Each unit's DeviceCode, parsed when it is first needed."""
 
     def __missing__(self, unit: Unit) -> DeviceCode:
         return self.setdefault(unit, DeviceCode(unit))
 
 
-def span_of(cursor: Cursor) -> tuple[int, int]:
+def _span_of(cursor: Cursor) -> tuple[int, int]:
     return cursor.extent.start.offset, cursor.extent.end.offset
 
 
@@ -287,7 +304,7 @@ def _function_named(node: Node) -> Cursor | None:
 
 @cache
 def _evaluator() -> Any:
-    """The bindings lack these functions of the library."""
+    """libclang, with the prototypes of the functions that its Python bindings lack."""
     library, handle = conf.lib, ctypes.c_void_p
     for name, argument, result in (
         ("clang_Cursor_Evaluate", Cursor, handle),

@@ -1,7 +1,7 @@
-"""The front end: clang's syntax tree of a preprocessed unit.
+"""Clang's syntax tree of a preprocessed unit. This is what messages call the front end.
 
-It reads the system compiler's output, so it needs no headers of its own and sees the same branches.
-A unit with errors still has a tree, which lacks only what could not be parsed.
+Clang reads the system compiler's output, so it needs no headers of its own and sees the same
+branches. A unit with errors still has a tree, which lacks only what could not be parsed.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit, Type, TypeKind
 
-from aicore_sim.cxx.build.unit import ADDRESS_SPACES, QUALIFIERS, Unit, matching
+from aicore_sim.cxx.build.syntax.unit import ADDRESS_SPACES, QUALIFIERS, Unit, closing_bracket
 
 _ARGUMENTS = (
     *("-xc++", "-undef", "-nostdinc", "-w", "-ferror-limit=0"),
@@ -23,12 +23,11 @@ _MARKS = (
     *(f"-D{each}=" for each in ADDRESS_SPACES),
 )
 LENIENT = (*_MARKS, "-fdelayed-template-parsing")
-"""As the vendor's compiler does, it passes over the body of a template that nothing uses."""
+"""With these options clang skips a template that nothing uses, as the vendor's compiler does."""
 _KEEP_GOING = 0x200
 _SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC, CursorKind.UNEXPOSED_DECL)
 _RECORDS = (CursorKind.STRUCT_DECL, CursorKind.CLASS_DECL, CursorKind.UNION_DECL)
-_FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
-_ALL_FUNCTIONS = (*_FUNCTIONS, CursorKind.CXX_METHOD)
+_FREE_FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _INITIALISER = re.compile(r"\s*[={]")
 _TEMPLATE_PARAMETERS = (CursorKind.TEMPLATE_TYPE_PARAMETER, CursorKind.TEMPLATE_NON_TYPE_PARAMETER)
 _USUAL_NAMES = {
@@ -62,7 +61,7 @@ class Function(NamedTuple):
     """A template's own parameters. The type of one that takes a type is `typename`."""
     qualifiers: frozenset[str]
     offset: int
-    """Of its name."""
+    """Where its name is in the unit."""
     body: tuple[int, int] | None
 
 
@@ -76,14 +75,14 @@ class Member(NamedTuple):
 
 
 class Constant(NamedTuple):
-    """With where its value starts and ends."""
+    """A constant's name, and the offsets at which its value starts and ends."""
 
     name: str
     start: int
     end: int
 
 
-class Complaint(NamedTuple):
+class ClangError(NamedTuple):
     offset: int
     message: str
     notes: list[tuple[int, str]]
@@ -91,16 +90,16 @@ class Complaint(NamedTuple):
 
 
 class Tree:
-    """Without `bodies`, functions are skipped over, which is several times as quick.
+    """A parsed unit. Without `bodies`, function bodies are skipped, which is several times quicker.
 
     `marks` are the compiler options that give Ascend C's qualifiers a meaning. By default a
-    function's become annotations, and address spaces mean nothing.
+    function's qualifiers become annotations, and address spaces mean nothing.
     """
 
     def __init__(self, unit: Unit, bodies: bool = False, marks: Sequence[str] = _MARKS) -> None:
         self.unit = unit
         skip = 0 if bodies else TranslationUnit.PARSE_SKIP_FUNCTION_BODIES
-        text = unit.text.encode("latin-1")
+        text = unit.data
         arguments = [*_ARGUMENTS, f"-std={unit.standard}", *marks]
         self._parsed = Index.create().parse(
             "unit.cpp", arguments, [("unit.cpp", text)], _KEEP_GOING | skip
@@ -108,12 +107,12 @@ class Tree:
 
     @cached_property
     def declarations(self) -> list[Cursor]:
-        """The user's own, at the scope of the file or of a namespace."""
+        """The user's declarations at the scope of the file or of a namespace."""
         return list(self._declared_in(self._parsed.cursor))
 
     @cached_property
     def entries(self) -> list[Function]:
-        functions = (each for each in self.declarations if kind_of(each) in _FUNCTIONS)
+        functions = (each for each in self.declarations if kind_of(each) in _FREE_FUNCTIONS)
         return [self._function(each) for each in functions if "__global__" in qualifiers(each)]
 
     @property
@@ -133,14 +132,14 @@ class Tree:
             value = _INITIALISER.match(code, each.location.offset + len(name))
             if value and each.type.get_canonical().is_const_qualified():
                 braced = value[0].endswith("{")
-                end = matching(code, value.end() - 1) if braced else end
+                end = closing_bracket(code, value.end() - 1) if braced else end
                 if end >= value.end():
                     found.append(Constant(name, value.end(), end))
         return found
 
     def bodies(self) -> list[tuple[int, int]]:
         """Where each of the user's functions and methods has its braces."""
-        kinds = *_ALL_FUNCTIONS, CursorKind.CONSTRUCTOR
+        kinds = *_FREE_FUNCTIONS, CursorKind.CXX_METHOD, CursorKind.CONSTRUCTOR
         return [body for each in self.cursors(*kinds) if (body := self._body(each))]
 
     def struct(self, name: str) -> list[Member] | None:
@@ -162,18 +161,20 @@ class Tree:
                 if kind_of(cursor) in kinds:
                     yield cursor
 
-    def errors(self) -> list[Complaint]:
-        """Less those within system headers, which were preprocessed for another compiler."""
+    def errors(self) -> list[ClangError]:
+        """Without those inside system headers, which were preprocessed for another compiler."""
         errors = (
-            Complaint(*_said(each), [_said(note) for note in each.children])
+            ClangError(
+                *_offset_and_message(each), [_offset_and_message(note) for note in each.children]
+            )
             for each in self._parsed.diagnostics
             if each.severity >= Diagnostic.Error
         )
         return [each for each in errors if self.users_offset(each) is not None]
 
-    def users_offset(self, complaint: Complaint) -> int | None:
-        """The place in the user's code that led to it."""
-        offsets = (complaint.offset, *(offset for offset, _ in complaint.notes))
+    def users_offset(self, error: ClangError) -> int | None:
+        """The place in the user's code that led to an error, if there is one."""
+        offsets = (error.offset, *(offset for offset, _ in error.notes))
         return next(filter(self._is_users, offsets), None)
 
     def _is_users(self, offset: int) -> bool:
@@ -194,7 +195,9 @@ class Tree:
         template = [
             Parameter(
                 each.spelling,
-                "typename" if each.kind == _TEMPLATE_PARAMETERS[0] else type_name(each.type),
+                "typename"
+                if each.kind == CursorKind.TEMPLATE_TYPE_PARAMETER
+                else type_name(each.type),
             )
             for each in children
             if kind_of(each) in _TEMPLATE_PARAMETERS
@@ -221,7 +224,7 @@ class Tree:
             opening = opening.re.search(code, opening.end())  # it was in a default argument
         if opening is None or opening[0] == ";":
             return None
-        return opening.start(), matching(code, opening.start()) + 1
+        return opening.start(), closing_bracket(code, opening.start()) + 1
 
 
 def qualifiers(function: Cursor) -> frozenset[str]:
@@ -240,7 +243,8 @@ def qualified_name(cursor: Cursor) -> str:
 
 
 def type_name(declared: Type) -> str:
-    """Through any alias and without `const`, in the names that kernels use: `uint8_t *`."""
+    """A type as kernels spell it, such as `uint8_t *`: aliases are resolved, and `const` is
+    dropped."""
     real = declared.get_canonical()
     spelling = (declared if "type-parameter-" in real.spelling else real).spelling
     if spelling.endswith("]") and real.kind in (TypeKind.INCOMPLETEARRAY, TypeKind.CONSTANTARRAY):
@@ -250,12 +254,12 @@ def type_name(declared: Type) -> str:
     return _USUAL_NAMES.get(base, base) + spelling[len(base) :]
 
 
-def _said(diagnostic: Diagnostic) -> tuple[int, str]:
+def _offset_and_message(diagnostic: Diagnostic) -> tuple[int, str]:
     return diagnostic.location.offset, diagnostic.spelling
 
 
 def _member(field: Cursor) -> Member:
-    """An array has the type of its elements."""
+    """For an array, the Member has the type of its elements."""
     element = field.type.get_canonical()
     while element.spelling.endswith("]"):
         element = element.element_type
@@ -264,7 +268,7 @@ def _member(field: Cursor) -> Member:
 
 
 def kind_of(node: Cursor | Type) -> CursorKind | TypeKind | None:
-    """The bindings lack names for some of the library's kinds."""
+    """None for the kinds that clang's Python bindings have no name for."""
     try:
         return node.kind
     except ValueError:

@@ -1,7 +1,7 @@
-"""A translation unit after preprocessing, and its tokens.
+"""A translation unit after preprocessing, and helpers for scanning its text.
 
-The text is decoded as Latin-1, so that any encoding comes back byte for byte and an index into it
-is the offset that the front end reports.
+The text is decoded as Latin-1, so that any encoding comes back byte for byte, and an index into it
+is the offset that clang reports.
 """
 
 import os
@@ -16,7 +16,7 @@ QUALIFIERS = (
     *("__global__", "__aicore__", "__host__", "__host_aicore__", "__vector__", "__cube__"),
     *("__mix__(...)", "__schedmode__(...)", "__have_workspace__(...)"),
 )
-"""What Ascend C says of a function. These outlive preprocessing: see dialect.h."""
+"""Ascend C's qualifiers for functions. Preprocessing leaves them in place: see dialect.h."""
 ADDRESS_SPACES = (
     *("__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__"),
     *("__kfc_workspace__", "__BLOCK_LOCAL__"),
@@ -28,17 +28,11 @@ _NOT_CODE = re.compile(
 )
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _LINE_MARKER = re.compile(r'\n# (\d+) "(.*)"(.*)')
-_TOKEN = re.compile(r"\d[\w.']*|\w+|::|->|\S")
 _OURS = "/aicore_sim/cxx/include/"
 _CLOSER = {"(": ")", "{": "}", "[": "]", "<": ">"}
 
 Edit = tuple[int, int, str]
-"""From where, up to where, and the text to put there."""
-
-
-class Token(NamedTuple):
-    text: str
-    offset: int
+"""The start and end of the text to replace, and its replacement."""
 
 
 class Region(NamedTuple):
@@ -72,7 +66,8 @@ class Unit:
 
     @cached_property
     def code(self) -> str:
-        """The text with blanks for all but the user's own code: no library header or string."""
+        """The text with everything but the user's own code blanked: headers, comments and
+        strings."""
         pieces: list[str] = []
         position = 0
         for start, end, *_, is_users in self.regions:
@@ -82,10 +77,14 @@ class Unit:
                 position = end
         return "".join(pieces).ljust(len(self.text))
 
-    def tokens(self, start: int = 0, end: int | None = None) -> Iterator[Token]:
-        """The words, numbers and punctuation of `code`."""
-        for match in _TOKEN.finditer(self.code, start, len(self.code) if end is None else end):
-            yield Token(match[0], match.start())
+    @property
+    def data(self) -> bytes:
+        """The text as the compiler reads it."""
+        return self.text.encode("latin-1")
+
+    @property
+    def has_kernel(self) -> bool:
+        return "__global__" in self.code
 
     def region_at(self, offset: int) -> Region:
         return self.regions[bisect_right(self.regions, offset, key=lambda each: each.start) - 1]
@@ -105,7 +104,7 @@ class Unit:
         return [unescape(name) for name in names if name]
 
     def lines(self, file: Path, line: int) -> Iterator[tuple[int, int]]:
-        """Where a line of the user's starts and ends, each time that it was read."""
+        """The start and end of one of the user's lines, for each time that it was included."""
         for region in self.regions:
             if region.is_users and region.line <= line and unescape(region.file) == file:
                 *before, rest = self.text[region.start : region.end].split("\n", line - region.line)
@@ -124,11 +123,11 @@ class Unit:
 
 
 def without_comments_and_strings(text: str) -> str:
-    """The same length and lines, so that positions in it are positions in `text`."""
+    """Blank them with spaces, so that every offset and line number stays the same."""
     return _NOT_CODE.sub(_blank, text)
 
 
-def matching(code: str, opening: int) -> int:
+def closing_bracket(code: str, opening: int) -> int:
     """Where the bracket at `opening` closes, or else the end of the code."""
     opener, depth = code[opening], 0
     for mark in re.compile(f"[{re.escape(opener + _CLOSER[opener])}]").finditer(code, opening):
@@ -138,8 +137,14 @@ def matching(code: str, opening: int) -> int:
     return len(code) - 1
 
 
+def statement_start(code: str, offset: int, marks: str = ";{}") -> int:
+    """Where the declaration or statement that holds `offset` begins: after the last of `marks`."""
+    return max(code.rfind(mark, 0, offset) for mark in marks) + 1
+
+
 def line_breaks(text: str) -> str:
-    """What must stay of a text that is replaced, for the lines after it to keep their numbers."""
+    """The line breaks and line markers in a text. A replacement keeps them, so that no line
+    moves."""
     return "".join(re.findall(r"\n#.*(?=\n)|\n", text))
 
 

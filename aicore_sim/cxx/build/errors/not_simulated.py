@@ -1,4 +1,4 @@
-"""Tells from a compiler's message whether it is about something real that the simulator lacks."""
+"""Tells whether a compiler's error is about a real feature that the simulator lacks."""
 
 import re
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aicore_sim.asc.missing import METHODS, documented_names
 from aicore_sim.cxx.build.headers import is_vendor_header
-from aicore_sim.cxx.build.unit import Unit, without_comments_and_strings
+from aicore_sim.cxx.build.syntax.unit import Unit, without_comments_and_strings
 
 IN_REPOSITORY = "struct aicore_sim_in_repository;"
 """Marks a kernel of a repository in the vendor's layout, which may use undocumented names."""
@@ -36,9 +36,10 @@ _JSON = re.compile(r"nlohmann::json\b|'(const )?json\b")
 _CLOSED_SCOPES = re.compile(
     r"(AscendC::)?([Mm]atmul\w*|MicroAPI|Reg|Simt|Impl|AscendCUtils|Hccl\w*|Te|Conv\w*)\b"
 )
-"""The Cube's, communication's, the 950's and the library's own: whatever they lack, we do."""
+"""Scopes that we simulate only in part or not at all. A name missing from one is taken to be
+real."""
 _HOST_SCOPES = re.compile(r"(ge|gert|fe|op|ops|Ops::Base|platform_ascendc|AscendC::tiling)\b")
-"""The toolkit's, for which there is no complete list of names."""
+"""The toolkit's host namespaces, for which there is no complete list of names."""
 _FAMILIES = re.compile(
     r"(asc_|vconv_|copy_\w+_to_|__\w+__$|acl[A-Za-z]|ACL_"
     r"|Hccl|HCCL_|OPS?_(LOG|CHECK|REPORT)|REGIST_MATMUL)\w*"
@@ -46,10 +47,11 @@ _FAMILIES = re.compile(
 
 
 def missing_name(message: str) -> str | None:
-    return _missing(message)[1]
+    return _scope_and_name(message)[1]
 
 
-def lacking_feature(message: str, unit: Unit) -> str | None:
+def missing_feature(message: str, unit: Unit) -> str | None:
+    """The name of the feature that a message is about, or None if it is the user's mistake."""
     if refusal := _REFUSAL.search(message):
         return refusal[1]
     if (header := _MISSING_HEADER.match(message)) and is_vendor_header(header[1]):
@@ -59,8 +61,8 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
     if _JSON.search(message) and "aicore_sim/host/json.h" in unit.text:
         return "this use of nlohmann::json"
     if call := _NO_OVERLOAD.search(message):
-        return _lacking_overload(call["name"], call["count"], bool(call["member"]))
-    scope, name = _missing(message)
+        return _missing_overload(call["name"], call["count"], bool(call["member"]))
+    scope, name = _scope_and_name(message)
     if name is None:
         return None
     if _CLOSED_SCOPES.match(scope) or (scope == "AscendC" and _FAMILIES.fullmatch(name)):
@@ -78,7 +80,7 @@ def lacking_feature(message: str, unit: Unit) -> str | None:
     return name if is_method or _is_absent(name, unit) else None
 
 
-def _missing(message: str) -> tuple[str, str | None]:
+def _scope_and_name(message: str) -> tuple[str, str | None]:
     for pattern in _MISSING_NAMES:
         if found := re.search(pattern, message):
             scope = found.groupdict().get("scope") or ""
@@ -92,7 +94,7 @@ def _overloads() -> dict[str, list[str]]:
     return {name: counts.split(",") for name, counts in re.findall(r"(\w+):([\d,]+)", text)}
 
 
-def _lacking_overload(name: str, count: str | None, is_member: bool) -> str | None:
+def _missing_overload(name: str, count: str | None, is_member: bool) -> str | None:
     if name not in _overloads():  # an internal or older function, whose forms are not listed
         return None if is_member else f"this form of {name}"
     return f"{name} with {count} arguments" if count in _overloads()[name] else None
@@ -108,7 +110,8 @@ def _is_documented(name: str) -> bool:
 
 
 def _is_absent(name: str, unit: Unit) -> bool:
-    """One that our headers do have was only sought in the wrong place."""
+    """Whether the vendor documents the name and our headers lack it. If they have it, the user only
+    looked in the wrong scope."""
     return _is_documented(name) and name not in _library_words(unit)
 
 
@@ -123,6 +126,6 @@ def _library_words(unit: Unit) -> set[str]:
 
 @lru_cache(maxsize=1)
 def _library_text(unit: Unit) -> str:
-    """Those of our headers that the unit includes."""
+    """The text of those of our headers that the unit includes."""
     ours = (each for each in unit.regions if not (each.is_users or each.is_system))
     return without_comments_and_strings("\n".join(unit.text[start:end] for start, end, *_ in ours))

@@ -1,34 +1,31 @@
-"""The Matmul class. It keeps what the kernel has set, and turns each Iterate into jobs."""
+"""The Matmul class: the calls that a kernel makes, and how far its Iterate has come."""
 
 from collections.abc import Callable, Iterator
 from copy import copy
-from dataclasses import replace
 from functools import partial, wraps
 from operator import index
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.cube.mmad import set_hf32_mode, set_hf32_trans_mode
 from aicore_sim.asc.declarations import public
 from aicore_sim.asc.enums import TPosition
-from aicore_sim.asc.matmul import ports
+from aicore_sim.asc.matmul import jobs, ports
 from aicore_sim.asc.matmul.batches import Batch, matrix_elements, members
 from aicore_sim.asc.matmul.config import (
     Callbacks,
-    CubeFormat,
     Design,
     MatmulConfig,
     MatmulPolicy,
     MatmulType,
     ScheduleType,
 )
-from aicore_sim.asc.matmul.constraints import Matrix
 from aicore_sim.asc.matmul.engine import Engine
 from aicore_sim.asc.matmul.output import ATOMICS, Target, padded_columns
-from aicore_sim.asc.matmul.ports import Port, Reply
-from aicore_sim.asc.matmul.product import Operand, Product
-from aicore_sim.asc.matmul.review import check_tiling, pinned
-from aicore_sim.asc.matmul.staging import Staging, bring_in, for_cube_core, seen_from_cube
+from aicore_sim.asc.matmul.ports import Port
+from aicore_sim.asc.matmul.product import Product
+from aicore_sim.asc.matmul.product_settings import ProductSettings, Source
+from aicore_sim.asc.matmul.review import pinned
+from aicore_sim.asc.matmul.staging import Staging, bring_in
 from aicore_sim.asc.matmul.tiling import TCubeTiling
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor, Tensor
 from aicore_sim.base.errors import NotSimulatedError
@@ -38,9 +35,6 @@ from aicore_sim.machine.memory.gm import GlobalAddress
 P = ParamSpec("P")
 R = TypeVar("R")
 Method = Callable[Concatenate["Matmul", P], R]
-Source = Tensor | float
-
-_AT_LEAST_ONE = "step_m", "step_n", "step_k_a", "step_k_b", "depth_a1", "depth_b1"
 
 
 def _call(name: str) -> Callable[[Method[P, R]], Method[P, R]]:
@@ -98,17 +92,10 @@ class Matmul:
         self.callbacks = callbacks or Callbacks()
         self.port: Port | None = None
         self.number = 0
-        self._tiling: TCubeTiling | None = None
-        self._is_checked = False
-        self._operands: dict[str, tuple[Source, bool]] = {}
-        self._org: tuple[int, ...] = ()
-        self._single = 0, 0, 0
-        self._products = 0
-        self._bias: Tensor | None = None
+        self._settings = ProductSettings(self.design)
         self._scale: int | Tensor | None = None
         self._workspace: GlobalTensor | None = None
         self._batch = Batch(1, 1)
-        self._user_info = self._user_data = 0
         self._product: Product | None = None
         """The one that Iterate is part of the way through."""
         self._iterated = self._fetched = 0
@@ -126,12 +113,9 @@ class Matmul:
                 core.leave_to_other_kind("Matmul")
         if tiling is None or not self.port.is_live:
             return
-        self._given = tiling = pinned(tiling)
-        t = replace(tiling, **{name: max(getattr(tiling, name), 1) for name in _AT_LEAST_ONE})
-        self._tiling, self._product, self._is_checked = t, None, False
-        self._single = t.single_core_m, t.single_core_n, t.single_core_k
-        self._org = t.m, t.n, t.k_a, t.k_b, 0
-        self._batch = Batch(t.a_layout_info_b, t.b_layout_info_b)
+        tiling, self._product = pinned(tiling), None
+        self._settings.take_tiling(tiling)
+        self._batch = Batch(tiling.a_layout_info_b, tiling.b_layout_info_b)
         if not self.port.is_remote:
             core.state(Engine).claim_l1()
         _report_unsimulated(core, self.design)
@@ -141,14 +125,12 @@ class Matmul:
     ) -> None:
         """The whole matrices' sizes, which give the strides. `org_kc` is C's width, if not N."""
         sizes = org_m, org_n, org_ka, org_ka if org_kb is None else org_kb, org_kc or 0
-        self._org, self._product = tuple(map(index, sizes)), None
+        self._settings.org, self._product = tuple(map(index, sizes)), None
 
     def set_tail(self, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
         """This core's share, where it is not the tiling's. A size of -1 stays as it is."""
-        if self._tiling is not None:
-            sizes = zip((tail_m, tail_n, tail_k), self._single, strict=True)
-            m, n, k = (old if new == -1 else index(new) for new, old in sizes)
-            self._single, self._product = (m, n, k), None
+        self._settings.set_share(tail_m, tail_n, tail_k)
+        self._product = None
 
     def set_single_shape(self, single_m: int, single_n: int, single_k: int) -> None:
         self.set_tail(single_m, single_n, single_k)
@@ -165,10 +147,10 @@ class Matmul:
     @_call("SetBias")
     def set_bias(self, tensor: Tensor) -> None:
         """A value for each column of C."""
-        self._bias, self._product = self._reachable("bias", tensor), None
+        self._settings.bias, self._product = self._reachable("bias", tensor), None
 
     def disable_bias(self) -> None:
-        self._bias, self._product = None, None
+        self._settings.bias, self._product = None, None
 
     def set_quant_scalar(self, quant_scalar: int) -> None:
         """The scale by which C becomes int8, or sums of integers become half."""
@@ -181,11 +163,7 @@ class Matmul:
 
     @_call("SetHF32")
     def set_hf32(self, enable_hf32: bool = False, trans_mode: int = 0) -> None:
-        def job(engine: Engine, reply: Reply) -> None:
-            set_hf32_mode(bool(enable_hf32))
-            set_hf32_trans_mode(bool(trans_mode))
-
-        (self.port or ports.Direct()).send(job)
+        (self.port or ports.Direct()).send(jobs.set_hf32(bool(enable_hf32), bool(trans_mode)))
 
     def set_workspace(self, addr: GlobalTensor | GlobalAddress, size: int | None = None) -> None:
         """Where an asynchronous `iterate`, or `iterate_n_batch`, leaves its results."""
@@ -198,10 +176,10 @@ class Matmul:
         self._batch = Batch(index(batch_a), index(batch_b))
 
     def set_user_def_info(self, tiling_ptr: int) -> None:
-        self._user_info = tiling_ptr
+        self._settings.user_info = tiling_ptr
 
     def set_self_define_data(self, data_ptr: int) -> None:
-        self._user_data = data_ptr
+        self._settings.user_data = data_ptr
 
     @_call("Iterate")
     def iterate(
@@ -218,7 +196,7 @@ class Matmul:
         if not (port := self._port()).is_live:
             return Iteration(False, again)
         if self._product is None:
-            self._product, self._iterated, self._fetched = self._snapshot(), 0, 0
+            self._product, self._iterated, self._fetched = self._new_product(), 0, 0
             self._is_ahead = port.is_remote and not sync and self.design.c.position != TPosition.GM
             if self._is_ahead:
                 self._ask_for_all(self._product)
@@ -229,7 +207,10 @@ class Matmul:
         self._iterated += 1
         self._latest = product
         if not self._is_ahead:
-            self._multiply(product, number, bool(en_partial_sum), local_c_matrix, sync)
+            self._is_in_l0c, adds = True, bool(en_partial_sum)
+            port.send(jobs.multiply_tile(self.number, product, number, adds, local_c_matrix, sync))
+            if sync:
+                port.wait()
         return Iteration(True, again)
 
     @_call("GetTensorC")
@@ -270,12 +251,7 @@ class Matmul:
                 count = matrix_elements(product)
             target = self._target(product, tensor, count, en_atomic, en_sequential_write)
             result = target.tensor
-
-            def job(engine: Engine, reply: Reply) -> None:
-                engine.store(_seen_from_cube(target, core))
-                reply("FIX")
-
-            port.send(job)
+            port.send(jobs.store_tile(target))
             port.wait()
         if local := optional_tensor or tensor:
             bring_in(local, result, count, sync)
@@ -308,7 +284,7 @@ class Matmul:
             return
         work = []
         if not fake_msg:
-            product = self._snapshot()
+            product = self._new_product()
             count = matrix_elements(product)
             target = self._target(product, tensor, count, en_atomic, bool(en_sequential_write))
             work.append((product, target))
@@ -340,7 +316,7 @@ class Matmul:
             return
         if en_partial_sum:
             raise NotSimulatedError("IterateBatch with enPartialSum is not simulated")
-        product = self._snapshot()
+        product = self._new_product()
         counts = self._batch[:2] if batch_a is None or batch_b is None else (batch_a, batch_b)
         batch = _batch(*counts, matrix_stride_a, matrix_stride_b)
         count = batch.size * matrix_elements(product)
@@ -365,7 +341,7 @@ class Matmul:
         `get_batch_tensor_c` gives them one by one."""
         if not self._port().is_live:
             return
-        self._latest = product = self._snapshot()
+        self._latest = product = self._new_product()
         batch = _batch(batch_a, batch_b, matrix_stride_a, matrix_stride_b)
         target, self._fetched = Target(self._given_workspace(), None), 0
         turns = [list(members(product, batch, target, turn)) for turn in range(batch_loop)]
@@ -416,7 +392,7 @@ class Matmul:
     def _set_operand(self, name: str, source: Source, transpose: bool) -> None:
         if isinstance(source, Tensor):
             source = self._reachable(name, source)
-        self._operands[name], self._product = (source, bool(transpose)), None
+        self._settings.operands[name], self._product = (source, bool(transpose)), None
 
     def _reachable(self, purpose: str, tensor: Tensor) -> Tensor:
         """The tensor, or for one in UB its copy in GM."""
@@ -428,54 +404,10 @@ class Matmul:
             require(current(), not self._port().is_live, "takes a tensor in UB only in server mode")
         return copy(tensor)
 
-    def _snapshot(self) -> Product:
-        """The product that the settings so far describe."""
-        core, design, t = current(), self.design, self._tiling
-        require(core, t is not None, "has no tiling", "pass one to REGIST_MATMUL_OBJ or to Init")
-        assert t is not None
-        for name in "ab":
-            fix = f"call SetTensor{name.upper()} first"
-            require(core, name in self._operands, f"has no matrix {name.upper()}", fix)
-        if not self._is_checked:
-            self._is_checked = True
-            self._check(core, self._given)
-        (m, n, k), (org_m, org_n, org_ka, org_kb, _) = self._single, self._org
-        self._products += 1
-        a = self._operand("a", design.a, (m, k), (org_m, org_ka))
-        b = self._operand("b", design.b, (k, n), (org_kb, org_n))
-        bias = self._bias if t.is_bias else None
-        if self._bias is not None and not t.is_bias:
-            core.report(
-                "invalid-argument",
-                f"{core.call} leaves the bias out, because the tiling's isBias is 0",
-                fix="call EnableBias(true) on the tiler",
-                severity="warning",
-            )
+    def _new_product(self) -> Product:
+        """The product that the settings so far describe. Any unfinished Iterate is given up."""
         self._product = None
-        data = self._user_info, self._user_data
-        return Product(design, t, m, n, k, a, b, bias, self.callbacks, data)
-
-    def _check(self, core: Core, tiling: TCubeTiling) -> None:
-        design = self.design
-        a, b = (
-            Matrix(design.a.dtype.bits, is_transposed, not isinstance(source, GlobalTensor))
-            for source, is_transposed in (self._operands["a"], self._operands["b"])
-        )
-        check_tiling(core, tiling, design, a, b)
-
-    def _operand(
-        self, name: str, kind: MatmulType, single: tuple[int, int], org: tuple[int, int]
-    ) -> Operand:
-        """Only the MDL schedule takes the size of a matrix in L1 from the whole matrix's."""
-        source, is_transposed = self._operands[name]
-        in_l1 = isinstance(source, LocalTensor)
-        shape = single if in_l1 and not self.design.is_mdl else org
-        rows, columns = reversed(shape) if is_transposed else shape
-        identity: object = object()
-        if kind.ib_share and isinstance(source, GlobalTensor) and self._port().is_remote:
-            identity = source.allocation, source.address, single, is_transposed, self._products
-        k_is_rows = is_transposed == (name == "a") and isinstance(source, Tensor)
-        return Operand(source, kind.format == CubeFormat.NZ, k_is_rows, rows, columns, identity)
+        return self._settings.product(self.callbacks, self._port().is_remote)
 
     def _target(
         self, product: Product, tensor: Tensor | None, count: int, atomic: int, packed: bool
@@ -484,7 +416,7 @@ class Matmul:
         core = current()
         require(core, atomic in (0, *ATOMICS), f"takes an enAtomic of 0 to 3, not {atomic}")
         if isinstance(tensor, GlobalTensor):
-            org_m, org_n, _, _, org_kc = self._org
+            org_m, org_n, _, _, org_kc = self._settings.org
             shape = None if packed else (org_m, org_kc or org_n)
             return Target(copy(tensor), shape, int(atomic), self._scale)
         if tensor is not None and tensor.allocation.memory.space != UB:
@@ -494,35 +426,11 @@ class Matmul:
         area = core.state(Staging).area((self.number, "c"), self.design.c.dtype, count)
         return Target(area, None if packed else (product.m, product.n), int(atomic), self._scale)
 
-    def _multiply(
-        self, product: Product, number: int, adds: bool, into: LocalTensor | None, sync: bool
-    ) -> None:
-        port, client = self._port(), current()
-        self._is_in_l0c = True
-
-        def job(engine: Engine, reply: Reply) -> None:
-            # Only a product of one tile can be added to.
-            local = for_cube_core(product, client, self.number)
-            engine.multiply(local, number, adds, into, is_final=len(product.tiles) > 1)
-            if sync:
-                reply("MTE2")
-
-        port.send(job)
-        if sync:
-            port.wait()
-
     def _ask_for_all(self, product: Product) -> None:
-        client, scale = current(), self._scale
-        places = [self._cached_tile(product, number) for number in range(len(product.tiles))]
-
-        def job(engine: Engine, reply: Reply) -> None:
-            local = for_cube_core(product, client, self.number)
-            for number, tensor in enumerate(places):
-                engine.multiply(local, number)
-                engine.store(_seen_from_cube(Target(tensor, None, 0, scale), client))
-                reply("FIX")
-
-        self._port().send(job)
+        """Have every tile computed into the workspace, ahead of GetTensorC."""
+        places = (self._cached_tile(product, number) for number in range(len(product.tiles)))
+        targets = [Target(place, None, 0, self._scale) for place in places]
+        self._port().send(jobs.multiply_each_tile(self.number, product, targets))
 
     def _cached_tile(self, product: Product, number: int) -> GlobalTensor:
         return self._given_workspace()[number * product.tiling.base_m * product.tiling.base_n :]
@@ -535,16 +443,8 @@ class Matmul:
 
     def _run(self, work: list[tuple[Product, Target]], sync: bool, replies: bool) -> None:
         """Compute and copy out every tile of some products."""
-        port, client = self._port(), current()
-
-        def job(engine: Engine, reply: Reply) -> None:
-            for product, target in work:
-                local = for_cube_core(product, client, self.number)
-                engine.multiply_all(local, _seen_from_cube(target, client))
-            if sync or replies:
-                reply("FIX")
-
-        port.send(job, shared=self.design.a.ib_share and self.design.b.ib_share)
+        port, shared = self._port(), self.design.a.ib_share and self.design.b.ib_share
+        port.send(jobs.multiply_all(self.number, work, sync or replies), shared=shared)
         if sync:
             port.wait()
 
@@ -552,10 +452,6 @@ class Matmul:
 @public
 class MatmulImpl(Matmul):
     """A Matmul that runs on the Cube core alone, and that `init` starts."""
-
-
-def _seen_from_cube(target: Target, client: Core) -> Target:
-    return target._replace(scale=seen_from_cube(target.scale, client))
 
 
 def _batch(a: int, b: int, stride_a: int, stride_b: int) -> Batch:

@@ -32,7 +32,7 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
         spoilt = {}
         if memory.tags is not None and "workspace" not in name.lower():
             tags = memory.tags[allocation.start :][: size * itemsize]
-            if name not in launch.expected and tags.size and (tags == FRESH).all():
+            if name not in launch.expected and tags.size and tags[0] == tags.min() == FRESH:
                 if name not in launch.optional:
                     _report_untouched(name, size, output, device)
             elif np.count_nonzero(tags):

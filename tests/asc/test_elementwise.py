@@ -145,6 +145,44 @@ def test_repeats_may_accumulate_into_one_row_by_keywords():
     assert total.tolist() == x.reshape(4, 64).sum(axis=0).tolist()
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "i4"])
+@pytest.mark.parametrize("repeats", [2, 7, 20])
+@pytest.mark.parametrize(
+    ("call", "model"),
+    [(asc.add, np.add), (asc.sub, np.subtract), (asc.max, np.maximum), (asc.min, np.minimum)],
+)
+def test_a_running_total_is_rounded_after_each_repeat(call, model, repeats, dtype):
+    x = np.random.default_rng(0).uniform(-99, 99, (1 + repeats, 256 // np.dtype(dtype).itemsize))
+    x, lanes = x.astype(dtype), 50
+    expected = x.copy()
+    for _ in range(2):
+        for row in x[1:]:
+            expected[0, :lanes] = model(row[:lanes], expected[0, :lanes])
+
+    def body(x_local):
+        params = asc.BinaryRepeatParams(dst_rep_stride=0, src1_rep_stride=0)
+        for _ in range(2):
+            call(x_local, x_local[x.shape[1] :], x_local, lanes, repeats, params)
+
+    assert rules(in_ub(body, x.reshape(-1))) == []
+    assert x.tolist() == expected.tolist()
+
+
+def test_a_running_total_that_overflows_is_reported():
+    total, x = np.zeros(128, "f2"), np.full(512, 30000, "f2")
+    params = asc.BinaryRepeatParams(dst_rep_stride=0, src1_rep_stride=0)
+    (finding,) = in_ub(lambda t, x: asc.add(t, x, t, 128, 4, params), total, x).findings
+    assert finding.summary == "Add makes inf in float16 from 30000 and 60000"
+
+
+def test_rows_that_fold_their_halves_in_place():
+    x = np.arange(5 * 128, dtype="f4")
+    expected = x.reshape(5, 2, 64).sum(axis=1)
+    params = asc.BinaryRepeatParams(1, 1, 1, 8, 16, 16)
+    in_ub(lambda x: asc.add(x, x, x[64:], 64, 5, params), x)
+    assert x[: 5 * 64].tolist() == expected.ravel().tolist()
+
+
 def test_unary_params_take_both_sets_of_names():
     aliased = asc.UnaryRepeatParams(block_count=2, block_len=3, src_stride=4, dst_stride=5)
     assert aliased == asc.UnaryRepeatParams(2, 3, dst_rep_stride=4, src_rep_stride=5)

@@ -20,8 +20,8 @@ from aicore_sim.asc.adv.library import Scratch, barrier, check_apart, check_card
 from aicore_sim.asc.adv.limits import MAY_OVERLAP
 from aicore_sim.asc.arguments import require
 from aicore_sim.asc.memory.tensor import LocalTensor
-from aicore_sim.asc.vector.forms import report_non_finite
 from aicore_sim.asc.vector.lanes import Lanes
+from aicore_sim.asc.vector.lanewise import report_non_finite
 from aicore_sim.asc.vector.operands import Operand
 from aicore_sim.machine.core import Core
 

@@ -34,8 +34,9 @@ from aicore_sim.asc.declarations import (
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.estimates import reciprocal_estimate, rsqrt_estimate
-from aicore_sim.asc.vector.forms import BinaryRepeatParams, Function, UnaryRepeatParams, address
+from aicore_sim.asc.vector.forms import BinaryRepeatParams, UnaryRepeatParams, address
 from aicore_sim.asc.vector.lanes import Mask
+from aicore_sim.asc.vector.lanewise import Function
 from aicore_sim.asc.vector.operands import issue
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import greater, lesser
@@ -139,7 +140,8 @@ def _binary(
             tensors, dtype = [tensor.reinterpret_cast(int16) for tensor in tensors], int16
         given = count if mask is None else mask, repeat_times, repeat_params, is_set_mask
         form = address(core, dtype.size, tensors, *given, BinaryRepeatParams)
-        form.apply(core, cost, _for(dtype, function, reads_dst), None, reads_dst)
+        selects = function in (greater, lesser)
+        form.apply(core, cost, _for(dtype, function, reads_dst), None, reads_dst, selects)
 
     overloads = MIXED if widens else count_and_mask("dst, src0, src1")
     return publish(call, name, overloads, types, formula, also=also)

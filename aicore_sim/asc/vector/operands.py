@@ -83,6 +83,15 @@ class Operand:
             tags = None if tags is None else tags.repeat(2)
         return data.view(self.dtype.numpy), tags
 
+    def load_if_clean(self, core: Core) -> Array | None:
+        """None if it has junk or is out of bounds, or if the debugger must see the read."""
+        if self in core.ub.clean_views or self._scattered in core.ub.clean_views:
+            return self.load(core)[0]
+        if core.traced or not self._is_inside(core):
+            return None
+        is_clean = all(core.ub.load(access)[1] is None for access in self.accesses)
+        return self.load(core)[0] if is_clean else None
+
     def store(self, core: Core, values: Array, tags: Bytes | None = None) -> None:
         """`values` must be of this operand's type, one for each active lane."""
         if tags is None and (target := core.ub.clean_views.get(self)) is not None:
@@ -109,14 +118,15 @@ class Operand:
         if tags is None:
             self._remember_clean(core)
 
+    def _is_inside(self, core: Core) -> bool:
+        first, last = max(self.allocation.start, 0), min(self.allocation.end, core.ub.size)
+        return all(first <= access.base and access.end <= last for access in self.accesses)
+
     def _remember_clean(self, core: Core) -> None:
         """Until UB is next given junk, elements that are in bounds need no look at their tags."""
-        if core.traced:
+        if core.traced or self.dtype.bits == 4 or not self._is_inside(core):
             return
         accesses, size, ub = self.accesses, self.dtype.size, core.ub
-        first, last = max(self.allocation.start, 0), min(self.allocation.end, ub.size)
-        if self.dtype.bits == 4 or not all(first <= a.base and a.end <= last for a in accesses):
-            return
         (_, base, length, stride, count, runs), *others = accesses
         if not others and not runs and (count == 1 or stride == length):
             ub.remember_clean(self, ub.data[base : base + length * count].view(self.dtype.numpy))

@@ -19,6 +19,8 @@ from aicore_sim.report.finding import Severity
 _ACCUMULATORS = frozenset({"Add", "Sub", "Mul", "Max", "Min", "AddRelu", "SubRelu"})
 _ACCUMULATED = float16, float32, int32
 _NEVER = np.iinfo(np.intp).max
+_WIDEST = 1 << 20
+"""Operands that span more bytes lie far outside UB, and are not worth a look at each byte."""
 
 
 def check_overlaps(core: Core, lanes: Lanes, dst: Operand, sources: Sequence[Operand]) -> None:
@@ -44,6 +46,23 @@ def check_overlaps(core: Core, lanes: Lanes, dst: Operand, sources: Sequence[Ope
             )
 
 
+def reads_earlier_repeat(lanes: Lanes, dst: Operand, source: Operand) -> bool:
+    """Whether a repeat may read a byte that an earlier one wrote."""
+    if lanes.repeats < 2:
+        return False
+    (start, end), (source_start, source_end) = _extent(dst), _extent(source)
+    if end <= source_start or source_end <= start:
+        return False
+    first, *others = dst.accesses
+    if dst.accesses == source.accesses and not others:
+        return first.count > 1 and first.stride < first.length
+    if max(end, source_end) - min(start, source_start) > _WIDEST:
+        return True
+    writers, readers = _shared_lanes(dst, source)
+    repeat_of = lanes.active().nonzero()[0]
+    return bool((repeat_of[writers] < repeat_of[readers]).any())
+
+
 def _is_plainly_safe(core: Core, dst: Operand, source: Operand) -> bool:
     """Spares the usual cases a look at each byte. What leaves UB is out of bounds already."""
     (start, end), (source_start, source_end) = _extent(dst), _extent(source)
@@ -62,11 +81,7 @@ def _is_plainly_safe(core: Core, dst: Operand, source: Operand) -> bool:
 
 def _fault(lanes: Lanes, dst: Operand, source: Operand) -> tuple[str, Severity] | None:
     """It is a warning where a card that reads a whole repeat before it writes would forgive it."""
-    (written, writers), (read, readers) = _bytes_and_lanes(dst), _bytes_and_lanes(source)
-    first_writer = np.full(max(written.max(), read.max()) + 1, _NEVER)
-    np.minimum.at(first_writer, written, writers)
-    shared = first_writer[read] != _NEVER
-    writers, readers = first_writer[read[shared]], readers[shared]
+    writers, readers = _shared_lanes(dst, source)
     repeat_of = lanes.active().nonzero()[0]
     if (repeat_of[writers] < repeat_of[readers]).any():
         in_place = dst.accesses == source.accesses
@@ -81,6 +96,17 @@ def _fault(lanes: Lanes, dst: Operand, source: Operand) -> tuple[str, Severity] 
     if same_width and (together & (writers > readers)).any():
         return "within a repeat they must coincide or lie apart", "warning"
     return None
+
+
+def _shared_lanes(dst: Operand, source: Operand) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each read of a byte that is also written: the first lane to write it, and the reader."""
+    (written, writers), (read, readers) = _bytes_and_lanes(dst), _bytes_and_lanes(source)
+    lowest = min(written.min(), read.min())
+    written, read = written - lowest, read - lowest
+    first_writer = np.full(max(written.max(), read.max()) + 1, _NEVER)
+    np.minimum.at(first_writer, written, writers)
+    shared = first_writer[read] != _NEVER
+    return first_writer[read[shared]], readers[shared]
 
 
 def _extent(operand: Operand) -> tuple[int, int]:

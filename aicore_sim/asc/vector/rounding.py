@@ -17,6 +17,7 @@ _FORMATS = {float16: (11, -24, 16), bfloat16: (8, -133, 128), float32: (24, -149
 
 _EXPONENT = np.uint64(0x7FF << 52)
 """Its bits, in a double."""
+_INT32 = np.iinfo(np.int32)
 _NEAREST = (RoundMode.CAST_NONE, RoundMode.CAST_RINT)
 
 
@@ -102,6 +103,16 @@ def _to_float(x: Doubles, dtype: DataType, mode: RoundMode) -> NDArray[Any]:
     return as_type(floats, dtype.numpy)
 
 
+def _to_short_integer(values: NDArray[Any], mode: RoundMode) -> NDArray[np.int32] | None:
+    """The usual case needs no doubles: all the values are finite, and fit 32 bits."""
+    floats = widened(values)
+    if floats.dtype != np.float32 or not floats.size:
+        return None
+    if not _INT32.min < floats.item(floats.argmin()) <= floats.item(floats.argmax()) < _INT32.max:
+        return None
+    return _TO_WHOLE[mode](floats).astype(np.int32)
+
+
 def _to_integer(
     values: NDArray[Any], dtype: DataType, mode: RoundMode, saturating: bool
 ) -> NDArray[Any]:
@@ -109,6 +120,10 @@ def _to_integer(
     high = low + (1 << dtype.bits) - 1
     if values.dtype.kind in "iu":
         whole = values.astype(np.int64)
+    elif (short := _to_short_integer(values, mode)) is not None:
+        clamps = saturating and (dtype.bits < 32 or not low)
+        whole = np.minimum(np.maximum(short, low), min(high, _INT32.max)) if clamps else short
+        return whole.astype(dtype.numpy, copy=False)
     elif np.abs(x := to_whole(values, mode)).max(initial=0) < 2.0**63:
         whole = x.astype(np.int64)
     else:

@@ -71,20 +71,24 @@ def _running_total(
     function, total = formula.function, next(lanes.one_by_one(total))
     canonicalize = CANONICALIZE.get(total.dtype)
 
-    def compute(core: Core) -> object:
+    def summed(core: Core) -> NDArray[Any] | None:
         values, rows = total.load_if_clean(core), terms.load_if_clean(core)
         if values is None or rows is None or core.saturates_halves:
-            return in_turn(core)
+            return None
         rows, core.float_exception = rows.reshape(lanes.repeats, -1), False
         while formula.selects and (half := (len(rows) + 1) // 2) < len(rows):
             rows = function(rows[:half], rows[-half:])
         for row in rows:
             values = function(values, row) if is_first else function(row, values)
-        if core.float_exception:
-            return in_turn(core)
+        return None if core.float_exception else values
+
+    def compute(core: Core) -> None:
+        if (values := summed(core)) is None:
+            in_turn(core)
+            return
         if canonicalize is not None:
             canonicalize(values)
-        return total.store(core, values)
+        total.store(core, values)
 
     return compute
 

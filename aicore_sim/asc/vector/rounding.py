@@ -121,9 +121,9 @@ def _to_integer(
     if values.dtype.kind in "iu":
         whole = values.astype(np.int64)
     elif (short := _to_short_integer(values, mode)) is not None:
-        clamps = saturating and (dtype.bits < 32 or not low)
-        whole = np.minimum(np.maximum(short, low), min(high, _INT32.max)) if clamps else short
-        return whole.astype(dtype.numpy, copy=False)
+        if saturating and (dtype.bits < 32 or not low):
+            short = short.clip(np.int32(low), np.int32(min(high, _INT32.max)))
+        return short.astype(dtype.numpy, copy=False)
     elif np.abs(x := to_whole(values, mode)).max(initial=0) < 2.0**63:
         whole = x.astype(np.int64)
     else:

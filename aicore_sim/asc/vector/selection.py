@@ -24,12 +24,12 @@ from aicore_sim.asc.vector.elementwise import FLOATS, Array
 from aicore_sim.asc.vector.forms import (
     BinaryRepeatParams,
     Form,
-    Function,
     RepeatParams,
     UnaryRepeatParams,
     address,
 )
 from aicore_sim.asc.vector.lanes import Lanes, Mask
+from aicore_sim.asc.vector.lanewise import Function
 from aicore_sim.asc.vector.operands import Operand, Tagged, issue, worst
 from aicore_sim.asc.vector.overlaps import check_overlaps
 from aicore_sim.asc.vector.reserved import overwrite_reserved

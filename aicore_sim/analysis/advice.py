@@ -12,7 +12,7 @@ from aicore_sim.analysis.remedies.cube.buffers import late_loads, single_buffers
 from aicore_sim.analysis.remedies.cube.halves import hardest_worked, limit_halves, vector_bound
 from aicore_sim.analysis.remedies.evidence import Evidence
 from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
-from aicore_sim.analysis.remedies.prediction import is_long
+from aicore_sim.analysis.remedies.prediction import MODEL_TILES, is_long
 from aicore_sim.analysis.remedies.prefetch import late_prefetch
 from aicore_sim.analysis.remedies.reductions import slow_reduction
 from aicore_sim.analysis.remedies.reloads import repeated_load
@@ -37,6 +37,8 @@ _FOR_A_CUBE_CORE = (single_buffers, late_loads, repeated_load)
 
 _QUICKLY_TIMED = 50_000
 """Instructions. Timing that many once more takes a fraction of a second."""
+_FEW_ROUNDS = 3 * MODEL_TILES
+"""Cores that start together crowd each other for a few rounds, which a scale model cannot show."""
 
 
 def advise(program: Program, timeline: Timeline, chip: Chip, l2: L2State) -> list[Advice]:
@@ -52,7 +54,8 @@ def _for_vector_cores(run: Evidence) -> Iterable[Advice | None]:
     """The best prediction is the one that will be followed, so it is worth a closer look."""
     found = {remedy: remedy(run) for remedy in _FOR_A_VECTOR_LAUNCH}
     gains = {each: it.gain for each, it in found.items() if it and it.estimate == "prediction"}
-    if gains and is_long(run) and len(run.program) <= _QUICKLY_TIMED:
+    has_few_rounds = run.stream.tiles.max(initial=0) < _FEW_ROUNDS
+    if gains and has_few_rounds and is_long(run) and len(run.program) <= _QUICKLY_TIMED:
         run.is_thorough = True
         best = max(gains, key=gains.__getitem__)
         found[best] = best(run)

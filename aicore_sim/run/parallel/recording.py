@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aicore_sim.asc.sync.cross_core import report_unanswered_flags
+from aicore_sim.machine.memory.storage import Memory
 from aicore_sim.program.stream import Stream
 from aicore_sim.run.parallel.footprint import Blocks
 from aicore_sim.run.parallel.share import Fork, Share, mark_clean, written_bytes, written_tags
@@ -101,7 +102,7 @@ class ParallelRecording(Recording):
             self._journal.noted != noted
             or not surroundings.is_whole
             or surroundings.have_changed()
-            or not all(each.stored or each.skipped for each in device.gm.memories[fork.regions :])
+            or any(map(_may_be_shared, device.gm.memories[fork.regions :]))
             or any(map(np.count_nonzero, written_tags(device, written)))
         ):
             return None
@@ -149,3 +150,8 @@ class ParallelRecording(Recording):
     def _blocks(self, blocks: range, fork: Fork) -> Blocks:
         streams = self._streams_of(blocks).values()
         return Blocks(self.device, self.device.table.ops, streams, fork.regions)
+
+
+def _may_be_shared(memory: Memory) -> bool:
+    """Of a region that a worker has added. One that is only read may be a table for all cores."""
+    return memory.size > 0 and not (memory.stored or memory.skipped)

@@ -84,7 +84,7 @@ def _enumeration(enum: type[Enum]) -> str:
     keywords = "enum" if name.endswith("_t") else "enum class"
     aliases = (f"{key} = {each.name}" for key, each in enum.__members__.items() if key != each.name)
     members = *(each.name for each in enum), *DECLARATIONS[enum].unsimulated, *aliases
-    return listed("AICORE_SIM_ENUM(", [keywords, name, f'"{enum.__name__}"', *members], ")")
+    return wrapped_list("AICORE_SIM_ENUM(", [keywords, name, f'"{enum.__name__}"', *members], ")")
 
 
 def _structs(export: Export) -> Iterator[str]:
@@ -100,12 +100,14 @@ def _structs(export: Export) -> Iterator[str]:
         lines.append("")
         if not signature.aggregate:
             lines.append(f"    {name}() = default;")
-            lines.append(listed(f"    constexpr {name}(", list(map(_declarator, fields)), ")"))
-            lines.append(listed("        : ", list(map(_initializer, fields)), " {}"))
+            lines.append(
+                wrapped_list(f"    constexpr {name}(", list(map(_declarator, fields)), ")")
+            )
+            lines.append(wrapped_list("        : ", list(map(_initializer, fields)), " {}"))
         for constructor in constructors:
             lines += _constructor(name, fields, parse(constructor.signature, export.value))
         arguments = _arguments(signature, layout, export.value)
-        lines.append(listed("    AICORE_SIM_STRUCT(", [f'"{export.path}"', *arguments], ")"))
+        lines.append(wrapped_list("    AICORE_SIM_STRUCT(", [f'"{export.path}"', *arguments], ")"))
         yield "\n".join([*lines, "};"])
 
 
@@ -115,8 +117,8 @@ def _constructor(name: str, fields: tuple[Parameter, ...], signature: Signature)
     declarators = [_declarator(by_name[each]) for each in given]
     initializers = [_initializer(each) for each in fields if each.name in given]
     return [
-        listed(f"    constexpr {name}(", declarators, ")"),
-        listed("        : ", initializers, " {}"),
+        wrapped_list(f"    constexpr {name}(", declarators, ")"),
+        wrapped_list("        : ", initializers, " {}"),
     ]
 
 
@@ -145,7 +147,7 @@ def _overloads(export: Export) -> Iterator[str]:
                 head = _template(signature)
                 opening = f"{'' if head else 'inline '}{_join(result, name)}("
                 parameters = [_declarator(each) + _default(each) for each in signature.parameters]
-                head.append(listed(opening, [*parameters, "AICORE_SIM_HERE"], ")"))
+                head.append(wrapped_list(opening, [*parameters, "AICORE_SIM_HERE"], ")"))
                 lines = [*head, "{", *_body(export, overload, signature, result), "}"]
                 yield "\n".join(lines).replace("$name", name)
 
@@ -179,7 +181,7 @@ def _body(export: Export, overload: Overload, signature: Signature, result: str)
         returned = "aicore_sim::Object" if result.endswith("*") else result
         callee = "aicore_sim::call" + ("" if result == "void" else f"<{returned}>")
         arguments = ["here", f'"{export.path}"', *_arguments(signature, overload, export.value)]
-        yield listed(f"    {before}{callee}(", arguments, f"){after}")
+        yield wrapped_list(f"    {before}{callee}(", arguments, f"){after}")
 
 
 def _arguments(signature: Signature, overload: Overload, function: Callable[..., Any]) -> list[str]:
@@ -230,7 +232,7 @@ def _argument(parameter: Parameter) -> str:
 
 def _template(signature: Signature) -> list[str]:
     parameters = [_join(each.type, each.spelling) + _default(each) for each in signature.template]
-    return [listed("template <", parameters, ">")] if parameters else []
+    return [wrapped_list("template <", parameters, ">")] if parameters else []
 
 
 def _declarator(parameter: Parameter) -> str:
@@ -260,7 +262,7 @@ def _join(kind: str, name: str) -> str:
     return kind + name if kind.endswith(("&", "*", "...")) else f"{kind} {name}"
 
 
-def listed(opening: str, items: list[str], closing: str) -> str:
+def wrapped_list(opening: str, items: list[str], closing: str) -> str:
     """The items between commas, on as many lines as they need."""
     lines = [opening]
     for item in [f"{each}," for each in items[:-1]] + ["".join(items[-1:]) + closing]:

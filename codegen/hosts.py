@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from aicore_sim.asc.hosts import HOST_FUNCTIONS, TILINGS, HostFunction, cxx_names
-from codegen.headers import file_of, listed
+from codegen.headers import file_of, wrapped_list
 
 _TYPES = {
     r"shape|\w+Shape": "const ge::Shape &",
@@ -45,7 +45,7 @@ def _fields(struct: type) -> Iterator[tuple[str, str]]:
 def _for_kernel(name: str, struct: type) -> str:
     read = cxx_names(struct).values()
     fields = [f"    {kind} {field} = 0;" for kind, field in _fields(struct)]
-    conversion = listed("    AICORE_SIM_STRUCT(", [f'"adv.{struct.__name__}"', *read], ")")
+    conversion = wrapped_list("    AICORE_SIM_STRUCT(", [f'"adv.{struct.__name__}"', *read], ")")
     return "\n".join([f"struct {name} {{", *fields, "", conversion, "};"])
 
 
@@ -58,7 +58,7 @@ def _for_host(name: str, struct: type) -> str:
 def _function(function: HostFunction) -> str:
     named = function.parameters.replace("sizes", "uint32_t &maxValue, uint32_t &minValue")
     parameters = [_parameter(each, function.tiling) for each in named.split(", ")]
-    head = listed(f"inline {function.result} {function.name}(", parameters, ")")
+    head = wrapped_list(f"inline {function.result} {function.name}(", parameters, ")")
     body = ["using namespace aicore_sim;", *function.body.splitlines()]
     return "\n".join([head, "{", *(f"    {line}" for line in body), "}"])
 

@@ -73,8 +73,7 @@ def path_lines(timeline: Timeline, path: NDArray[np.void]) -> list[LineCost]:
 def core_lines(timeline: Timeline, block: int) -> list[LineCost]:
     """All that a block's pipes do until they finish, by source line, the longest first."""
     core = timeline.cores[block]
-    spans, stalls = core.spans, core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
-    spans = spans[spans["pipe"] != SCALAR]
+    spans, stalls = dispatched_spans(core), waits_of(core)
     starts, ends, sites = scalar_work(core)
     rows = [
         (*row, 0) for row in _totals(spans["pipe"], spans["site"], *_busy(spans, lengths(spans)))
@@ -82,6 +81,18 @@ def core_lines(timeline: Timeline, block: int) -> list[LineCost]:
     rows += [(*row, 0, 0, 0, 0) for row in _totals(np.zeros_like(sites), sites, ends - starts)]
     waits = _totals(stalls["pipe"], stalls["site"], lengths(stalls))
     return _lines(timeline, rows + [(pipe, site, 0, 0, 0, 0, n) for pipe, site, n in waits])
+
+
+def dispatched_spans(core: CoreTimeline) -> NDArray[np.void]:
+    """The spans of all a core's pipes but Scalar."""
+    spans: NDArray[np.void] = core.spans[core.spans["pipe"] != SCALAR]
+    return spans
+
+
+def waits_of(core: CoreTimeline) -> NDArray[np.void]:
+    """A core's stalls, without the time that a pipe stands idle once it has finished."""
+    stalls: NDArray[np.void] = core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
+    return stalls
 
 
 def scalar_work(core: CoreTimeline) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

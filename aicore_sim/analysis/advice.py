@@ -9,13 +9,14 @@ from aicore_sim.analysis.remedies.buffering import double_buffer
 from aicore_sim.analysis.remedies.cores import bandwidth_bound, core_imbalance
 from aicore_sim.analysis.remedies.cube.blocks import tiling_advice
 from aicore_sim.analysis.remedies.cube.buffers import late_loads, single_buffers
-from aicore_sim.analysis.remedies.cube.halves import hardest_worked, limit_halves, vector_bound
+from aicore_sim.analysis.remedies.cube.mixed import hardest_worked, limit_halves, vector_bound
 from aicore_sim.analysis.remedies.evidence import Evidence
-from aicore_sim.analysis.remedies.overheads import scalar_bound, small_transfers
 from aicore_sim.analysis.remedies.prediction import MODEL_TILES, is_long
 from aicore_sim.analysis.remedies.prefetch import late_prefetch
 from aicore_sim.analysis.remedies.reductions import slow_reduction
 from aicore_sim.analysis.remedies.reloads import repeated_load
+from aicore_sim.analysis.remedies.scalar import scalar_bound
+from aicore_sim.analysis.remedies.small_copies import small_transfers
 from aicore_sim.analysis.remedies.syncs import needless_sync
 from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Program

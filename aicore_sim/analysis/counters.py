@@ -6,14 +6,13 @@ import numpy as np
 
 from aicore_sim.arch.architecture import CoreKind
 from aicore_sim.arch.chip import Chip
-from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT
+from aicore_sim.arch.language import REPEAT
 from aicore_sim.program.op import Kind, MatrixWork, Op, VectorWork
 from aicore_sim.program.stream import Program
 from aicore_sim.program.timeline import Timeline
-from aicore_sim.report.counters import Arithmetic, Counters, Layout, Traffic
+from aicore_sim.report.counters import Arithmetic, Counters, MemoryLayout, Traffic
 from aicore_sim.timing.units.matrix import MatrixUnit
 
-REPEAT_BYTES = BLOCK * BLOCKS_PER_REPEAT
 WHOLE_FRACTALS = 256
 """A side of a matrix that leaves no fractal partly empty, whatever the element type."""
 
@@ -39,7 +38,7 @@ def count(program: Program, timeline: Timeline, chip: Chip) -> Counters:
     return Counters(routes, bypassed, tuple(arithmetic), chip.hbm_gb_per_s, chip.l2_gb_per_s)
 
 
-def buffer_layouts(program: Program) -> list[Layout]:
+def buffer_layouts(program: Program) -> list[MemoryLayout]:
     """One for each memory that is used."""
     layouts = []
     # Most cores set aside the same buffers.
@@ -48,7 +47,7 @@ def buffer_layouts(program: Program) -> list[Layout]:
         fullest = max(distinct, key=lambda stream: stream.bytes_used(space))
         own = {each[:3]: each for each in fullest.buffers if each.space == space}
         if own:  # a buffer that is set aside twice, by name, address and size, is there once
-            layouts.append(Layout(memory.name, list(own.values())))
+            layouts.append(MemoryLayout(memory.name, list(own.values())))
     return layouts
 
 
@@ -79,7 +78,7 @@ def _operations(op: Op, chip: Chip, kind: CoreKind) -> tuple[float, float]:
     work = op.work
     if isinstance(work, VectorWork):
         touched = max((each.nbytes for each in op.reads + op.writes), default=0)
-        return min(touched, work.repeats * REPEAT_BYTES) / work.width, REPEAT_BYTES / work.width
+        return min(touched, work.repeats * REPEAT) / work.width, REPEAT / work.width
     if isinstance(work, MatrixWork):
         side = WHOLE_FRACTALS
         full = op._replace(work=work._replace(m=side, n=side, k=side))

@@ -39,7 +39,7 @@ class Tolerance(NamedTuple):
         """Whether an output of zeros would match a reference that is not all zeros."""
 
         def covers(values: NDArray[Any]) -> bool:
-            sizes = np.abs(widened(values))
+            sizes = np.abs(as_doubles(values))
             return bool(np.isfinite(sizes).all() and (sizes <= self.atol + self.rtol * sizes).all())
 
         with np.errstate(all="ignore"):
@@ -62,17 +62,17 @@ def choose_tolerance(
     return Tolerance(float(rtol), float(atol or 0))
 
 
-def widened(values: NDArray[Any]) -> NDArray[Any]:
+def as_doubles(values: NDArray[Any]) -> NDArray[Any]:
     return values.astype(np.complex128 if np.iscomplexobj(values) else np.float64)
 
 
 def _absolute(precision: _Precision, rtol: float, expected: NDArray[Any]) -> float:
     """It goes by quantiles, so that neither a few large values nor many zeros can sway it."""
     usual, step = precision
-    sample = widened(_sample(expected))
+    sample = as_doubles(_sample(expected))
     values = sample[np.isfinite(sample) & (sample != 0)]
     if len(values) < _SAMPLE // 64 and len(sample) < len(expected):  # too sparse for a sample
-        values = widened(_sample(expected[np.isfinite(expected) & (expected != 0)]))
+        values = as_doubles(_sample(expected[np.isfinite(expected) & (expected != 0)]))
     if not len(values):
         return usual
     # For small values it shrinks, until neither zeros nor their median would pass.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from aicore_sim.base.errors import UsageError
 from aicore_sim.checks.outputs import Output
-from aicore_sim.checks.tolerance import Tolerance, choose_tolerance, usual_tolerance, widened
+from aicore_sim.checks.tolerance import Tolerance, as_doubles, choose_tolerance, usual_tolerance
 from aicore_sim.report.faults import Fault
 from aicore_sim.report.finding import Journal
 from aicore_sim.report.result import Comparison
@@ -85,7 +85,7 @@ def _differences(
         if ours.dtype == theirs.dtype and ours.tobytes() == theirs.tobytes():
             continue
         with np.errstate(all="ignore"):
-            a, b = widened(ours), widened(theirs)
+            a, b = as_doubles(ours), as_doubles(theirs)
             error = np.abs(a - b)
             largest = float(error.max())
             # The usual case: nothing is NaN or infinite, and all is within the tolerance.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from aicore_sim.program.stream import Buffer
 
 
-class Layout(NamedTuple):
+class MemoryLayout(NamedTuple):
     """A memory's buffers, on the core that uses the most of it."""
 
     memory: str

@@ -48,6 +48,10 @@ class Mark(NamedTuple):
     """The line's text, kept so that a saved run can show it without the file."""
 
 
+def mark_at(where: Location, note: str = "") -> Mark:
+    return Mark(*where, note, linecache.getline(*where).strip())
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: str
@@ -151,7 +155,7 @@ def _folded(group: list[Fault]) -> Finding:
 
 
 def _finding(fault: Fault) -> Finding:
-    marks = (Mark(*where, note, linecache.getline(*where).strip()) for where, note in fault.marks)
+    marks = (mark_at(where, note) for where, note in fault.marks)
     return Finding(
         fault.rule, fault.severity, fault.summary, tuple(marks), fault.fix, tuple(fault.cores)
     )

@@ -76,7 +76,7 @@ class Watch(NamedTuple):
     code: str = ""
 
 
-class Answers(NamedTuple):
+class DebuggerAnswers(NamedTuple):
     steps: Sequence[Step] = ()
     subject: Subject | None = None
     watches: Sequence[Watch] = ()

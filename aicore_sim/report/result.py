@@ -7,10 +7,10 @@ from aicore_sim.arch.chip import Chip
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.report.advice import Advice
-from aicore_sim.report.counters import Counters, Layout
+from aicore_sim.report.breakdown import Breakdown
+from aicore_sim.report.counters import Counters, MemoryLayout
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.lineage import Step, Subject, Watch
-from aicore_sim.report.profile import Profile
 from aicore_sim.report.sample import Sample
 from aicore_sim.report.uncertainty import Uncertainty
 from aicore_sim.report.workload import Workload
@@ -94,10 +94,10 @@ class RunRecord:
     """How many were recorded, on all cores. A saved run of format 1 does not say."""
     memories: list[MemoryUse] = field(default_factory=list)
     """Left empty, it becomes UB alone."""
-    profile: Profile | None = None
+    breakdown: Breakdown | None = None
     """What a comparison needs of the timeline, if a sweep's worker has worked it out already."""
     counters: Counters | None = None
-    layouts: list[Layout] = field(default_factory=list)
+    layouts: list[MemoryLayout] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     """By path, the text of the files that it names. Older releases saved none of these three."""
     strict: bool = False

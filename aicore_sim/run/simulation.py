@@ -24,13 +24,13 @@ from aicore_sim.machine.stream.recorder import NeedsCube
 from aicore_sim.program.kernel_type import MIXED
 from aicore_sim.program.timeline import L2State
 from aicore_sim.report.finding import Journal
-from aicore_sim.report.lineage import Answers, require_subject
+from aicore_sim.report.lineage import DebuggerAnswers, require_subject
 from aicore_sim.report.result import STOPPED, UB_SPACE, memory_use
 from aicore_sim.report.sample import Sample
 from aicore_sim.report.sources import read_sources
 from aicore_sim.report.uncertainty import LEFT_OUT
 from aicore_sim.report.workload import find_workload
-from aicore_sim.run.debug.beginning import Beginning
+from aicore_sim.run.debug.initial_state import InitialState
 from aicore_sim.run.estimate import estimate
 from aicore_sim.run.exits import exit_finding, exits_raised
 from aicore_sim.run.launch import Launch
@@ -173,7 +173,7 @@ def run_in_process(launch: Launch, settings: Settings) -> Result:
 
 
 def _record_check_time(launch: Launch, settings: Settings) -> Result:
-    journal, part, beginning = Journal(settings.ignore), None, Beginning(launch, settings)
+    journal, part, beginning = Journal(settings.ignore), None, InitialState(launch, settings)
     try:
         printing = nullcontext() if settings.values else _printing_once()
         with printing, exits_raised(), doubting_stand_ins(journal):
@@ -201,7 +201,7 @@ def _record_check_time(launch: Launch, settings: Settings) -> Result:
         comparisons = judge_outputs(launch, device, program)
     sample = part.sample if part else Sample() if settings.estimate else None
     uncertainty = LEFT_OUT.widened(settings.chip.calibration_error or 0)
-    answers = Answers()
+    answers = DebuggerAnswers()
     if (
         settings.values
         and not settings.estimate

@@ -11,7 +11,7 @@ from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.arch.language import round_up
+from aicore_sim.arch.language import ceil_div, round_up
 from aicore_sim.base.phrases import listed
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.report.advice import Advice
@@ -55,7 +55,7 @@ def _with_padded_rows(program: Program) -> Program:
             bases[number], pitches[number] = gm.base, pitch
             padded = round_up(pitch, sector)
             ops[number] = op._replace(reads=(gm._replace(base=0, stride=padded),))
-            nbytes = max(-(-region.nbytes // pitch) * padded, regions[gm.space].nbytes)
+            nbytes = max(ceil_div(region.nbytes, pitch) * padded, regions[gm.space].nbytes)
             regions[gm.space] = region._replace(nbytes=nbytes)
 
     def moved(stream: Stream) -> Stream:
@@ -85,11 +85,8 @@ def _has_misaligned_stride(run: Evidence, copy: GmCopy) -> bool:
 
 def _most_saved(run: Evidence, rows: NDArray[np.intp]) -> float:
     """A cheap limit on the gain, which spares most runs the second timing."""
-    traffic, cost, sector = (
-        run.traffic,
-        run.chip.copy.misaligned_cost,
-        run.chip.arch.gm.sector_bytes,
-    )
+    traffic, sector = run.traffic, run.chip.arch.gm.sector_bytes
+    cost = run.chip.copy.misaligned_cost
     sizes = [round_up(copy.gm.length, sector) * copy.gm.count for copy in traffic.copies]
     extra = cost * int(traffic.column(sizes)[rows].sum())
     total = traffic.loaded + traffic.stored

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from aicore_sim.analysis.remedies.evidence import Evidence, duration
-from aicore_sim.analysis.remedies.layout import Layout, Move, Pattern, rearranged, walks
+from aicore_sim.analysis.remedies.layout import BankLayout, Move, Pattern, rearranged, walks
 from aicore_sim.analysis.remedies.prediction import is_long, saved_by
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.base.phrases import listed
@@ -29,7 +29,7 @@ def bank_conflict(run: Evidence) -> Advice | None:
     memory = next(map(run.chip.arch.memories.get, spaces), None)
     if not (memory and memory.banks):
         return None
-    layout, patterns = Layout(run, memory.space, memory.banks), _patterns(ops)
+    layout, patterns = BankLayout(run, memory.space, memory.banks), _patterns(ops)
     moves = layout.search(_heaviest(layout, patterns))
     if not moves:
         return None
@@ -84,7 +84,7 @@ def _patterns(ops: list[tuple[Op, int]]) -> list[Pattern]:
     return [Pattern(where, work, count) for (where, work), count in counts.items()]
 
 
-def _heaviest(layout: Layout, patterns: list[Pattern]) -> list[Pattern]:
+def _heaviest(layout: BankLayout, patterns: list[Pattern]) -> list[Pattern]:
     """A sample. Rows that differ only by whole rounds of the banks count as one pattern."""
     alike: dict[object, list[Pattern]] = defaultdict(list)
     for each in patterns:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size_text
 from aicore_sim.analysis.remedies.prediction import count_copies, saved_by
 from aicore_sim.analysis.remedies.rewriting import free_flags, primed, with_own_flags
 from aicore_sim.analysis.remedies.traffic import gm_copy
@@ -33,7 +33,8 @@ def double_buffer(run: Evidence) -> Advice | None:
     if by_hand:
         fix += ", and let tiles alternate between them, each with its own flag ID"
     needs = {
-        space: f"{size(n)} more {run.chip.arch.memory_name(space)}" for space, n in extra.items()
+        space: f"{size_text(n)} more {run.chip.arch.memory_name(space)}"
+        for space, n in extra.items()
     }
     if lacking := [needs[space] for space, n in extra.items() if n > run.spare_bytes(space)]:
         fix += f", and halve the tile, as {listed(lacking)} would not fit"
@@ -65,7 +66,7 @@ def double_buffer(run: Evidence) -> Advice | None:
         "double-buffer",
         f"with one buffer for {names}, each tile waits for the one before",
         fix,
-        ((buffer.where, f"{buffer.name}: {size(buffer.nbytes)}") for buffer in single),
+        ((buffer.where, f"{buffer.name}: {size_text(buffer.nbytes)}") for buffer in single),
         saved if is_exact else room,
         "prediction" if is_exact else "bound",
     )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, moved, size
+from aicore_sim.analysis.accounting import dispatched_spans
+from aicore_sim.analysis.remedies.evidence import Evidence, bytes_moved, size_text
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.program.op import Location
 from aicore_sim.program.timeline import CoreTimeline, Stall
@@ -23,13 +24,14 @@ def core_imbalance(run: Evidence) -> Advice | None:
     mean, heaviest = work.sum() / run.cores, int(work.argmax())
     last_wave = len(blocks) % run.cores
     if work[heaviest] > UNEVEN * mean:
-        nbytes = [moved(block.spans) for block in blocks]
+        nbytes = [bytes_moved(block.spans) for block in blocks]
         summary = f"core {heaviest} has {work[heaviest] / mean:.1f} times the mean work"
         if max(nbytes) > min(nbytes):
-            summary += f"; cores move from {size(min(nbytes))} to {size(max(nbytes))}"
+            summary += f"; cores move from {size_text(min(nbytes))} to {size_text(max(nbytes))}"
         fix = f"give each of the {run.cores} cores an equal share"
         if nbytes[heaviest] > UNEVEN * np.mean(nbytes):
-            fix += f", about {size(sum(nbytes) / run.cores)} of copies, in smaller tiles if need be"
+            share = size_text(sum(nbytes) / run.cores)
+            fix += f", about {share} of copies, in smaller tiles if need be"
     elif last_wave and run.launch_wide(work.mean()) > UNEVEN * mean:
         summary = (
             f"{len(blocks)} blocks take turns on {run.cores} cores, "
@@ -41,7 +43,7 @@ def core_imbalance(run: Evidence) -> Advice | None:
     # Fewer blocks would also set up less often.
     spared = max(len(blocks) - run.cores, 0) * run.set_up
     even = (sum(map(_unhindered, blocks)) - spared) / run.cores
-    marks = run.busiest_lines(blocks[heaviest].spans[blocks[heaviest].spans["pipe"] != SCALAR])
+    marks = run.busiest_lines(dispatched_spans(blocks[heaviest]))
     saved = run.end - max(even, run.shared_floor)
     return run.advice("core-imbalance", summary, fix, marks or _first_line(run, heaviest), saved)
 
@@ -49,7 +51,7 @@ def core_imbalance(run: Evidence) -> Advice | None:
 def _work(run: Evidence, block: CoreTimeline) -> float:
     spans = block.spans
     busy = np.bincount(spans["pipe"], spans["end"] - spans["start"], len(run.timeline.pipes))
-    copying = moved(spans) / run.chip.copy.read_bytes_per_cycle
+    copying = bytes_moved(spans) / run.chip.copy.read_bytes_per_cycle
     return float(max(busy[SCALAR] - run.set_up, 0) + busy[run.local_pipes].sum() + copying)
 
 
@@ -63,7 +65,7 @@ def _unhindered(block: CoreTimeline) -> int:
 
 def bandwidth_bound(run: Evidence) -> Advice | None:
     memory = max(run.shared_cycles, key=run.shared_cycles.__getitem__)
-    ports = {pipe: run.streaming(pipe, moved(run.spans[pipe])) for pipe in run.gm_pipes}
+    ports = {pipe: run.streaming(pipe, bytes_moved(run.spans[pipe])) for pipe in run.gm_pipes}
     pipe = max(ports, key=ports.__getitem__)
     shared = run.shared_cycles[memory] / max(run.end - run.lead_in, 1)
     own = ports[pipe] / max(run.core.cycles - run.lead_in, 1)

@@ -4,7 +4,6 @@ Each figure is worked out when it is first asked for, so a remedy that gives up 
 Times are cycles from the start of the launch.
 """
 
-import linecache
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -14,14 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.path import LOSSES, WORK, critical_path
-from aicore_sim.analysis.remedies.traffic import Traffic
+from aicore_sim.analysis.remedies.traffic import CopyTable
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.chip import Chip
-from aicore_sim.program.op import Kind, LibraryWork, Location, Op, Routine, VectorWork
+from aicore_sim.arch.language import ceil_div
+from aicore_sim.program.op import Cost, Kind, LibraryWork, Location, Op, Routine, VectorWork
 from aicore_sim.program.stream import Buffer, Program
 from aicore_sim.program.timeline import L2State, Stall, Timeline
 from aicore_sim.report.advice import Advice
-from aicore_sim.report.finding import Mark
+from aicore_sim.report.finding import mark_at
 from aicore_sim.timing.decode import fetch_cycles
 
 LEAST_GAIN = {"prediction": 0.03, "bound": 0.05}
@@ -56,6 +56,7 @@ class Evidence:
         """The most that any change to this kind of core can save."""
         self.pipes = {pipe.number: pipe for pipe in timeline.pipes_of(block)}
         self.gm_pipes = [number for number, pipe in self.pipes.items() if pipe.reaches_gm]
+        self.loaders = [pipe for pipe in self.gm_pipes if self.pipes[pipe].reads_gm]
         self.local_pipes = [pipe for pipe in self.pipes if pipe not in (SCALAR, *self.gm_pipes)]
         """Those whose work stays inside the core, apart from Scalar."""
         self.workers = self.gm_pipes + self.local_pipes
@@ -112,7 +113,7 @@ class Evidence:
 
     def launch_wide(self, cycles: float) -> float:
         """Cycles that the slowest block saves, with the other blocks that share its core."""
-        return cycles * -(-len(self.peers) // self.cores)
+        return cycles * ceil_div(len(self.peers), self.cores)
 
     def worth(self, cycles: float, estimate: Estimate = "bound") -> bool:
         return cycles > 0 and min(cycles, self.ceiling) >= LEAST_GAIN[estimate] * self._task_cycles
@@ -138,8 +139,7 @@ class Evidence:
             return None
         cycles = min(cycles, self.ceiling)
         locations = tuple(
-            Mark(*where, note, linecache.getline(*where).strip())
-            for where, note in list(dict.fromkeys(marks))[:most_marks]
+            mark_at(where, note) for where, note in list(dict.fromkeys(marks))[:most_marks]
         )
         gain, gain_us = float(cycles / self._task_cycles), float(cycles / self.chip.clock_mhz)
         return Advice(kind, summary, fix, locations, gain, gain_us, estimate)
@@ -161,8 +161,8 @@ class Evidence:
         for number in np.argsort(-cycles, kind="stable")[: min(np.count_nonzero(cycles), 2)]:
             site, rows = self.timeline.sites[number], spans[spans["site"] == number]
             note = (
-                f"{size(moved(rows))} of {site.subject}"
-                if moved(rows)
+                f"{size_text(bytes_moved(rows))} of {site.subject}"
+                if bytes_moved(rows)
                 else f"{duration(rows):,} cycles"
             )
             marks.append((site.where, note))
@@ -190,22 +190,24 @@ class Evidence:
         missed = min(self.fetched / (self.traffic.loaded or 1), 1)
         return nbytes * (missed * miss + (1 - missed) * hit)
 
+    def cycles_per_repeat(self, cost: Cost, width: int) -> float:
+        """For a vector instruction on elements of `width` bytes."""
+        rates = getattr(self.chip.vector, cost)
+        return float(rates.repeat16 if width <= 2 else rates.repeat32)
+
     @cached_property
     def repeat_cycles(self) -> float:
         """The vector unit's work without the start-up of each instruction."""
-        cycles = 0.0
-        for op, count in self.executed:
-            if isinstance(work := op.work, VectorWork):
-                rates = getattr(self.chip.vector, work.cost)
-                cycles += (
-                    count * work.repeats * (rates.repeat16 if work.width <= 2 else rates.repeat32)
-                )
-        return cycles
+        return sum(
+            count * work.repeats * self.cycles_per_repeat(work.cost, work.width)
+            for op, count in self.executed
+            if isinstance(work := op.work, VectorWork)
+        )
 
     @cached_property
     def bulk_floor(self) -> float:
         """The slowest block's cycles if a few large calls did all of its work."""
-        ports = (self.streaming(pipe, moved(self.spans[pipe])) for pipe in self.gm_pipes)
+        ports = (self.streaming(pipe, bytes_moved(self.spans[pipe])) for pipe in self.gm_pipes)
         return min(self.lead_in, self.set_up) + max([self.repeat_cycles, *ports])
 
     @cached_property
@@ -227,8 +229,8 @@ class Evidence:
         return [each for each in self.every(Kind.BOOKKEEPING) if each[0].call == "InitBuffer"]
 
     @cached_property
-    def traffic(self) -> Traffic:
-        return Traffic(self.program)
+    def traffic(self) -> CopyTable:
+        return CopyTable(self.program)
 
     @cached_property
     def shared_cycles(self) -> dict[str, float]:
@@ -260,11 +262,11 @@ def duration(rows: NDArray[np.void]) -> int:
     return int((rows["end"] - rows["start"]).sum())
 
 
-def moved(spans: NDArray[np.void]) -> int:
+def bytes_moved(spans: NDArray[np.void]) -> int:
     return int(spans["nbytes"].sum())
 
 
-def size(nbytes: float) -> str:
+def size_text(nbytes: float) -> str:
     if nbytes < 1024:
         return f"{nbytes:.0f} bytes"
     unit, name = (2**20, "MiB") if nbytes >= 2**20 else (2**10, "KiB")

@@ -58,14 +58,12 @@ def rearranged(work: VectorWork, moves: Sequence[Move]) -> VectorWork:
 
 
 def _with_walks(work: VectorWork, change: Callable[[Walk], Walk], repeats: int) -> VectorWork:
-    sources, target = (
-        tuple(map(change, work.sources)),
-        work.destination and change(work.destination),
-    )
+    sources = tuple(map(change, work.sources))
+    target = work.destination and change(work.destination)
     return work._replace(repeats=repeats, sources=sources, destination=target)
 
 
-class Layout:
+class BankLayout:
     """The slowest block's buffers in the memory that holds the vector unit's operands."""
 
     def __init__(self, run: Evidence, space: int, banks: Banks) -> None:
@@ -82,10 +80,8 @@ class Layout:
 
     def folded(self, work: VectorWork) -> VectorWork:
         """A short instruction that meets the same banks. Tiles and rows fold onto a few of them."""
-        addresses, tier_bytes = (
-            sorted({walk.address for walk in walks(work)}),
-            self._banks.tier_bytes,
-        )
+        addresses = sorted({walk.address for walk in walks(work)})
+        tier_bytes = self._banks.tier_bytes
 
         def fold(walk: Walk) -> Walk:
             tier, offset = divmod(walk.address, tier_bytes)
@@ -112,8 +108,8 @@ class Layout:
         def fits(moves: list[Move]) -> bool:
             return sum(gap for move in moves for _, gap in move.gaps) <= spare
 
-        guilty = [pattern for pattern in patterns if self.conflict(pattern.work)]
-        candidates = list(dict.fromkeys(self._candidates(guilty)))
+        conflicting = [pattern for pattern in patterns if self.conflict(pattern.work)]
+        candidates = list(dict.fromkeys(self._candidates(conflicting)))
         chosen: list[Move] = []
         left = at_first = lost(chosen)
         while left and len(chosen) < _MOST_MOVES:
@@ -124,9 +120,11 @@ class Layout:
             chosen, left = best, lost(best)
         return chosen
 
-    def _candidates(self, guilty: Sequence[Pattern]) -> Iterator[Move]:
+    def _candidates(self, conflicting: Sequence[Pattern]) -> Iterator[Move]:
         """The moves worth trying, the simplest first."""
-        operands = (self.buffer_at(walk.address) for each in guilty for walk in walks(each.work))
+        operands = (
+            self.buffer_at(walk.address) for each in conflicting for walk in walks(each.work)
+        )
         involved = {buffer.name for buffer in operands if buffer}
         owners: dict[str, list[Buffer]] = defaultdict(list)
         for buffer in sorted(self._run.stream.buffers, key=lambda buffer: buffer.address):
@@ -136,16 +134,16 @@ class Layout:
         by_pipe = {op.where for op, _ in self._run.allocations}
         packed = {name: buffers for name, buffers in owners.items() if buffers[0].where in by_pipe}
 
-        yield from self._wider_rows(guilty)
+        yield from self._wider_rows(conflicting)
         yield from self._paddings(packed)
         for name, (first, *_) in owners.items():
             yield from self._shifts(first, name in packed)
-        yield from self._splits(guilty[:4], owners)
+        yield from self._splits(conflicting[:4], owners)
 
-    def _wider_rows(self, guilty: Sequence[Pattern]) -> Iterator[Move]:
+    def _wider_rows(self, conflicting: Sequence[Pattern]) -> Iterator[Move]:
         """For each block stride that reaches fewer groups than a repeat has blocks."""
         groups = self._banks.groups
-        for where, work, _ in guilty:
+        for where, work, _ in conflicting:
             for address, stride, *_ in walks(work):
                 if stride and groups // gcd(groups, stride) < BLOCKS_PER_REPEAT:
                     buffer = self.buffer_at(address)
@@ -178,11 +176,11 @@ class Layout:
                 yield Move(text, first.where, ((address, nbytes),), new_buffer=is_packed)
 
     def _splits(
-        self, guilty: Sequence[Pattern], owners: Mapping[str, list[Buffer]]
+        self, conflicting: Sequence[Pattern], owners: Mapping[str, list[Buffer]]
     ) -> Iterator[Move]:
         """Leave half a round between operands that are slices of one buffer."""
         half = self._round // 2
-        for where, work, _ in guilty:
+        for where, work, _ in conflicting:
             for below, address in pairwise(sorted({walk.address for walk in walks(work)})):
                 if (buffer := self.buffer_at(address)) and buffer.address <= below:
                     offset = address - buffer.address

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicore_sim.analysis.remedies.evidence import Evidence, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size_text
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import (
     edited,
@@ -38,8 +38,7 @@ class Move(NamedTuple):
 
 
 def late_prefetch(run: Evidence) -> Advice | None:
-    loaders = [pipe for pipe in run.gm_pipes if run.pipes[pipe].reads_gm]
-    unsent = max(run.waited(pipe, Stall.DISPATCH) for pipe in loaders) - run.lead_in
+    unsent = max(run.waited(pipe, Stall.DISPATCH) for pipe in run.loaders) - run.lead_in
     late = min(unsent, run.waited(SCALAR, Stall.FLAG))
     if not run.may_save(late):
         return None
@@ -70,7 +69,7 @@ def late_prefetch(run: Evidence) -> Advice | None:
     if held:
         memory = run.chip.arch.memory_name(held[0].space)
         fix += f"; give {listed(each.name for each in held)} one more buffer: "
-        fix += f"{size(extra)} more {memory}, which fits"
+        fix += f"{size_text(extra)} more {memory}, which fits"
     if deep:
         fix += f"; {listed(deep)} must have a depth of 2 or more"
     return run.advice(
@@ -89,15 +88,14 @@ def late_prefetch(run: Evidence) -> Advice | None:
 def _loads_to_move(run: Evidence) -> dict[Op, Buffer]:
     """Loads of fresh data that no copy writes, each with the buffer that it fills."""
     traffic = run.traffic
-    written = {copy.gm.space for copy in traffic.copies if not copy.is_load}
     own = traffic.blocks == run.block
-    regions = traffic.column([copy.gm.space for copy in traffic.copies])[own]
+    regions = traffic.regions[own]
     # A tensor of which every round loads the same bytes is better loaded once.
     fixed = {n for n in set(regions.tolist()) if not np.ptp(traffic.starts[own][regions == n])}
     return {
         copy.op: buffer
         for copy in traffic.copies
-        if copy.gm.space not in fixed | written and not copy.op.polled
+        if copy.gm.space not in fixed | traffic.written and not copy.op.polled
         if (buffer := run.buffer_at(copy.local.space, copy.local.base))
     }
 

@@ -57,10 +57,11 @@ def slow_reduction(run: Evidence) -> Advice | None:
     )
     if "Add" in folds:
         fix += "; the sum may round differently"
+    reducing, folding = _rates(run, heaviest[0].call, work)
     return run.advice(
         "slow-reduction",
-        f"{heaviest[0].call} takes {_rate(run, work.cost, work):g} cycles for each repeat, "
-        f"where {folds[0]} takes {_rate(run, _FOLDS[heaviest[0].call][1], work):g}",
+        f"{heaviest[0].call} takes {reducing:g} cycles for each repeat, "
+        f"where {folds[0]} takes {folding:g}",
         fix,
         notes.items(),
         saved_by(
@@ -72,17 +73,18 @@ def slow_reduction(run: Evidence) -> Advice | None:
     )
 
 
-def _rate(run: Evidence, cost: Cost, work: VectorWork) -> float:
-    rates = getattr(run.chip.vector, cost)
-    return float(rates.repeat16 if work.width <= 2 else rates.repeat32)
+def _rates(run: Evidence, call: str, work: VectorWork) -> tuple[float, float]:
+    """The cycles that a repeat takes in the reduction, and in the call that would fold it."""
+    slow, quick = (run.cycles_per_repeat(cost, work.width) for cost in (work.cost, _FOLDS[call][1]))
+    return slow, quick
 
 
 def _cycles_saved(run: Evidence, call: str, work: VectorWork) -> float:
     """Roughly, for one instruction. The fold has two more start-ups."""
     if work.cost is not Cost.WHOLE_REDUCE:
         return 0.0
-    quicker = _rate(run, work.cost, work) - _rate(run, _FOLDS[call][1], work)
-    return work.repeats * quicker - 2 * run.chip.vector.add.start
+    slow, quick = _rates(run, call, work)
+    return work.repeats * (slow - quick) - 2 * run.chip.vector.add.start
 
 
 def _gives_one_value(run: Evidence, op: Op, work: VectorWork, stores: dict[Location, Op]) -> bool:

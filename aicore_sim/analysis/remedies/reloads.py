@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.analysis.kinds import is_cube_core
-from aicore_sim.analysis.remedies.evidence import Evidence, duration, moved, size
+from aicore_sim.analysis.remedies.evidence import Evidence, bytes_moved, duration, size_text
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import ops_of, with_own_flags
-from aicore_sim.analysis.remedies.traffic import GmCopy, Traffic
+from aicore_sim.analysis.remedies.traffic import CopyTable, GmCopy
 from aicore_sim.base.phrases import listed
 from aicore_sim.program.access import Access, merge_intervals
 from aicore_sim.program.op import Action, Cost, Kind, Op, Routine, VectorWork
@@ -25,7 +25,7 @@ Rows = NDArray[np.intp]
 def repeated_load(run: Evidence) -> Advice | None:
     traffic, memories = run.traffic, run.chip.arch.memory_name
     again = _repeats(traffic, run.block)
-    regions = traffic.column([copy.gm.space for copy in traffic.copies])
+    regions = traffic.regions
     wasted = np.bincount(regions[again], traffic.sizes[again])
     spare = {space: run.spare_bytes(space) for space in run.chip.arch.memories}
     kept: list[GmCopy] = []
@@ -39,10 +39,10 @@ def repeated_load(run: Evidence) -> Advice | None:
             spare[copy.local.space] -= max(more, 0)
             kept.append(copy)
             name = run.program.regions[region].name
-            needs.append(f"{size(need)} of {name} in {memories(copy.local.space)}")
+            needs.append(f"{size_text(need)} of {name} in {memories(copy.local.space)}")
             total = int(traffic.sizes[rows].sum())
             reads.append(f"{name} {total / (total - wasted[region]):.3g} times")
-            repeats.append(f"{size(wasted[region])} of {name} read again")
+            repeats.append(f"{size_text(wasted[region])} of {name} read again")
     floors = (run.floor(pipe) for pipe in run.local_pipes)
     if not kept or not run.worth(run.launch_wide(run.core.cycles - max(floors, default=0))):
         return None
@@ -75,12 +75,11 @@ def repeated_load(run: Evidence) -> Advice | None:
     )
 
 
-def _repeats(traffic: Traffic, block: int, regions: Collection[int] | None = None) -> Rows:
+def _repeats(traffic: CopyTable, block: int, regions: Collection[int] | None = None) -> Rows:
     """One core's loads of what it has loaded before, from regions that no copy writes."""
-    written = {copy.gm.space for copy in traffic.copies if not copy.is_load}
     steady = [
         not copy.op.polled
-        and copy.gm.space not in written
+        and copy.gm.space not in traffic.written
         and (regions is None or copy.gm.space in regions)
         for copy in traffic.copies
     ]
@@ -89,7 +88,7 @@ def _repeats(traffic: Traffic, block: int, regions: Collection[int] | None = Non
     return np.delete(rows, np.unique(traffic.pieces[rows], return_index=True)[1])
 
 
-def _held_at_once(traffic: Traffic, rows: Rows) -> int:
+def _held_at_once(traffic: CopyTable, rows: Rows) -> int:
     """The most bytes in the core, if each piece stays from its first load to its last."""
     pieces, sizes = traffic.pieces[rows], traffic.sizes[rows]
     firsts = np.unique(pieces, return_index=True)[1]
@@ -100,7 +99,7 @@ def _held_at_once(traffic: Traffic, rows: Rows) -> int:
     return int(changes.cumsum().max())
 
 
-def _landing_bytes(traffic: Traffic, rows: Rows) -> int:
+def _landing_bytes(traffic: CopyTable, rows: Rows) -> int:
     """The memory that these loads fill as it is."""
     places = [traffic.copies[n].local for n in np.unique(traffic.which[rows]).tolist()]
     starts, ends = merge_intervals(*np.array([(each.base, each.end) for each in places]).T)
@@ -110,7 +109,9 @@ def _landing_bytes(traffic: Traffic, rows: Rows) -> int:
 def _cost(run: Evidence, rows: Rows) -> float:
     """Roughly the cycles of these loads: their share of their pipe's, by bytes or by number."""
     spans = run.spans[run.traffic.copy_at(rows[0]).op.pipe]
-    share = max(run.traffic.sizes[rows].sum() / (moved(spans) or 1), len(rows) / (len(spans) or 1))
+    share = max(
+        run.traffic.sizes[rows].sum() / (bytes_moved(spans) or 1), len(rows) / (len(spans) or 1)
+    )
     return run.launch_wide(share * duration(spans))
 
 
@@ -136,7 +137,7 @@ def _loaded_once(
 ) -> Program:
     is_vector_core = not is_cube_core(run.timeline, run.block)
     program = with_own_flags(program) if is_vector_core else program
-    traffic, streams = Traffic(program), list(program.streams)
+    traffic, streams = CopyTable(program), list(program.streams)
     for block, stream in enumerate(streams):
         if stream.kind == run.core.kind:
             stays = np.ones(len(stream), np.bool_)

@@ -19,6 +19,7 @@ from aicore_sim.analysis.remedies.rewriting import (
 )
 from aicore_sim.analysis.remedies.traffic import GmCopy, gm_copy
 from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.arch.language import ceil_div
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Action, Cost, Kind, Location, Op, VectorWork
 from aicore_sim.program.stream import Program, Stream
@@ -105,7 +106,7 @@ def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor:
     program = replace(edited(program, run.core.kind, edit), ops=ops)
     # A buffer's first round waits for nothing, and some of those rounds are gone.
     buffers = Counter(each.name for each in run.stream.buffers if each.name in queues)
-    gone = {name: count - -(-count // factor) for name, count in buffers.items()}
+    gone = {name: count - ceil_div(count, factor) for name, count in buffers.items()}
     flags = [flag for name, n in gone.items() for flag in [*free_flags(program, [name])] * n]
     return primed(program, run.core.kind, flags)
 

@@ -35,7 +35,7 @@ def gm_copy(op: Op, operand: int = 0) -> GmCopy | None:
     return GmCopy(op, gm.at(operand), local) if gm.in_gm else None
 
 
-class Traffic:
+class CopyTable:
     """A row for each copy, by block and then in the order of execution."""
 
     def __init__(self, program: Program) -> None:
@@ -60,6 +60,16 @@ class Traffic:
                 self.loaded += count * copy.gm.length * copy.gm.count
             else:
                 self.stored += count * copy.gm.length * copy.gm.count
+
+    @cached_property
+    def written(self) -> set[int]:
+        """The regions of GM that some copy stores to."""
+        return {copy.gm.space for copy in self.copies if not copy.is_load}
+
+    @cached_property
+    def regions(self) -> NDArray[np.int64]:
+        """Each row's region of GM."""
+        return self.column([copy.gm.space for copy in self.copies])
 
     def __len__(self) -> int:
         return len(self.which)

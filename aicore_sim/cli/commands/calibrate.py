@@ -51,7 +51,7 @@ def calibrate(
     """
     from aicore_sim.studies.calibrate import determined, fit
     from aicore_sim.studies.calibrate.doubts import doubts
-    from aicore_sim.studies.calibrate.file import WrongKernelError, measure
+    from aicore_sim.studies.calibrate.measuring import WrongKernelError, measure
     from aicore_sim.studies.calibrate.parameters import require_fittable
     from aicore_sim.studies.calibrate.report import chip_file, json_entry, summary
     from aicore_sim.views.wording import printable

@@ -29,7 +29,7 @@ _MOST_SCALAR_READS = 4096
 _WORK = Kind.COPY, Kind.VECTOR, Kind.MATRIX
 
 
-class Enough(BaseException):
+class StopReplay(BaseException):
     """Ends the second run, once it has shown all that was asked."""
 
 
@@ -92,7 +92,7 @@ class History:
             del self.awaited[event.core]
         if not self._watcher(event) and not self.awaited and not self._has_ended:
             self._has_ended = True
-            raise Enough
+            raise StopReplay
 
 
 class TracedCore(Core):

@@ -19,10 +19,10 @@ from aicore_sim.program.op import Location
 from aicore_sim.program.stream import Program
 from aicore_sim.report.faults import Fault
 from aicore_sim.report.finding import Journal
-from aicore_sim.report.lineage import Answers, Step, Subject
-from aicore_sim.run.debug.beginning import Beginning
+from aicore_sim.report.lineage import DebuggerAnswers, Step, Subject
 from aicore_sim.run.debug.chain import Chain, Tracer
-from aicore_sim.run.debug.history import Enough, History, TracedCore
+from aicore_sim.run.debug.history import History, StopReplay, TracedCore
+from aicore_sim.run.debug.initial_state import InitialState
 from aicore_sim.run.debug.parts import Part, Spot, is_same
 from aicore_sim.run.debug.watch import Watcher
 from aicore_sim.run.exits import exits_raised
@@ -31,7 +31,7 @@ from aicore_sim.run.recording import Recording
 from aicore_sim.run.settings import Settings, parse_element, parse_line
 
 
-class _Target(NamedTuple):
+class _AskedElement(NamedTuple):
     name: str
     element: int
     argument: Allocation
@@ -47,8 +47,8 @@ class _Target(NamedTuple):
 
 @np.errstate(all="ignore")
 def answer(
-    launch: Launch, settings: Settings, beginning: Beginning, device: Device, program: Program
-) -> Answers:
+    launch: Launch, settings: Settings, initial: InitialState, device: Device, program: Program
+) -> DebuggerAnswers:
     """A mismatch is also told which call computed its first element."""
     subject, until = None, {}
     try:
@@ -56,7 +56,7 @@ def answer(
     except UsageError as error:
         target, subject = None, Subject(str(settings.why), notes=(str(error),), exists=False)
     if target is None and not settings.watch:
-        return Answers(subject=subject)
+        return DebuggerAnswers(subject=subject)
     if target is not None:
         argument, size = target.argument, target.dtype.size
         output = Output(program, argument.memory.space, argument.start, size, 0)
@@ -69,13 +69,13 @@ def answer(
     watcher = Watcher([parse_line(each) for each in settings.watch], program)
     history, trouble = History(until, watcher.see), ""
     if until or watcher.wants_more:
-        trouble = _run_again(beginning, settings, device, history)
+        trouble = _run_again(initial, settings, device, history)
     watches = watcher.watches(name_core, trouble)
     if target is None:
-        return Answers((), subject, watches)
+        return DebuggerAnswers((), subject, watches)
     chain = _traced(Tracer(history, device.gm.outputs, name_core), target)
     value = target.value
-    if doubt := _doubt(chain, target, beginning.lost(device), trouble if history.awaited else ""):
+    if doubt := _doubt(chain, target, initial.lost(device), trouble if history.awaited else ""):
         chain = Chain(notes=[f"the chain cannot be followed: {doubt}"])
     elif not chain.is_written and not chain.notes:
         is_output = target.argument.memory.space in device.gm.outputs
@@ -86,10 +86,12 @@ def answer(
     if target.fault and target.fault.rule == "mismatch" and chain.computed_by:
         _name_call(target.fault, chain.computed_by)
     label, expected = f"{target.name}[{target.element}]", _expected(launch, target)
-    return Answers(chain.steps, Subject(label, value, expected, tuple(chain.notes)), watches)
+    return DebuggerAnswers(
+        chain.steps, Subject(label, value, expected, tuple(chain.notes)), watches
+    )
 
 
-def _traced(tracer: Tracer, target: _Target) -> Chain:
+def _traced(tracer: Tracer, target: _AskedElement) -> Chain:
     """A faulty kernel's findings must be reported, even if its history makes no sense."""
     try:
         return tracer.trace(target.argument, target.element, target.dtype)
@@ -97,13 +99,13 @@ def _traced(tracer: Tracer, target: _Target) -> Chain:
         return Chain(notes=[f"the chain cannot be followed: the debugger failed ({error!r})"])
 
 
-def _run_again(beginning: Beginning, settings: Settings, first: Device, history: History) -> str:
+def _run_again(initial: InitialState, settings: Settings, first: Device, history: History) -> str:
     """The result says what cut it short, if anything did."""
     journal = Journal()
-    with beginning.rewound() as launch, first.source.silenced(), exits_raised():
+    with initial.rewound() as launch, first.source.silenced(), exits_raised():
         try:
             Recording(launch, settings, journal, partial(TracedCore, history)).run()
-        except Enough:
+        except StopReplay:
             return ""
         except (Exception, SystemExit) as error:
             return f"the kernel failed when it was run again ({error!r})"
@@ -116,7 +118,7 @@ def _arguments(device: Device) -> dict[str, GlobalAddress]:
     return {k: v for k, v in device.gm.arguments.items() if isinstance(v, GlobalAddress)}
 
 
-def _asked(text: str, device: Device) -> _Target:
+def _asked(text: str, device: Device) -> _AskedElement:
     (name, index), arguments = parse_element(text), _arguments(device)
     if name not in arguments:
         raise UsageError(unknown("tensor", name, arguments))
@@ -124,10 +126,10 @@ def _asked(text: str, device: Device) -> _Target:
     if index >= (size := (argument.end - argument.start) // dtype.size):
         raise UsageError(f"{name} has {size} elements")
     faults = (each for each in device.journal.faults if each.first_element == (name, index))
-    return _Target(name, index, argument, dtype, min(faults, key=_rank, default=None))
+    return _AskedElement(name, index, argument, dtype, min(faults, key=_rank, default=None))
 
 
-def _first_bad(settings: Settings, device: Device) -> _Target | None:
+def _first_bad(settings: Settings, device: Device) -> _AskedElement | None:
     faults = [each for each in device.journal.faults if each.rule not in settings.ignore]
     errors = [each for each in faults if each.first_element and each.severity == "error"]
     if errors:
@@ -140,7 +142,7 @@ def _first_bad(settings: Settings, device: Device) -> _Target | None:
         if dtype.floating and argument.memory.stored and not is_workspace(name):
             values = argument.memory.data[argument.start : argument.end].view(dtype.numpy)
             if not (finite := np.isfinite(values)).all():
-                return _Target(name, int(finite.argmin()), argument, dtype, None)
+                return _AskedElement(name, int(finite.argmin()), argument, dtype, None)
     return None
 
 
@@ -148,7 +150,7 @@ def _rank(fault: Fault) -> bool:
     return fault.rule != "mismatch"
 
 
-def _doubt(chain: Chain, target: _Target, lost: dict[int, str], trouble: str) -> str:
+def _doubt(chain: Chain, target: _AskedElement, lost: dict[int, str], trouble: str) -> str:
     """Why the second run does not stand for the first."""
     differs = chain.is_written and not is_same(chain.value, target.value)
     spaces = lost.keys() if differs or trouble else lost.keys() & chain.inputs
@@ -166,7 +168,7 @@ def _doubt(chain: Chain, target: _Target, lost: dict[int, str], trouble: str) ->
     return trouble
 
 
-def _expected(launch: Launch, target: _Target) -> Any:
+def _expected(launch: Launch, target: _AskedElement) -> Any:
     expected = launch.expected.get(target.name)
     if expected is None or target.element >= expected.size:
         return None

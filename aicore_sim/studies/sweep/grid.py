@@ -11,7 +11,8 @@ from aicore_sim.base.errors import UsageError
 from aicore_sim.program.timeline import L2State
 from aicore_sim.run.settings import Settings
 from aicore_sim.run.untimed import untimed_result
-from aicore_sim.studies.sweep.versions import Baseline, Version
+from aicore_sim.studies.sweep.baseline import Baseline
+from aicore_sim.studies.sweep.versions import Version
 from aicore_sim.targets.arguments.reference import Reference
 from aicore_sim.targets.arguments.tensors import TensorSource
 from aicore_sim.targets.python.case_file import CaseFunction

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from aicore_sim.analysis.difference import profile
+from aicore_sim.analysis.breakdown import find_breakdown
 from aicore_sim.base.errors import TooLargeError
 from aicore_sim.report.finding import Finding
 from aicore_sim.report.result import is_timed
@@ -48,7 +48,7 @@ class Job(NamedTuple):
         for result in outcome.results:
             result.outputs = {}  # no row shows them, and they would cross between processes
             if is_timed(result):
-                result.profile = profile(result)
+                result.breakdown = find_breakdown(result)
         return JobResult(Outcome(outcome.results, outcome.findings), trials)
 
     def lost(self, how: str) -> JobResult:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import DataType, bfloat16, data_type, float16, int4, uint8
+from aicore_sim.arch.language import ceil_div
 from aicore_sim.arch.torch_tensors import as_arrays
 from aicore_sim.base import progress
 from aicore_sim.base.errors import UsageError
@@ -260,7 +261,7 @@ def _as_declared(name: str, array: NDArray[Any], declared: Layout, origin: objec
 
 
 def _read_raw(name: str, path: Path, declared: Layout) -> NDArray[Any]:
-    nbytes, wanted = path.stat().st_size, -(-declared.size * declared.dtype.bits // 8)
+    nbytes, wanted = path.stat().st_size, ceil_div(declared.size * declared.dtype.bits, 8)
     if nbytes != wanted:
         raise _misfit(name, declared, f"{path} has {nbytes} bytes, not {wanted}")
     raw = np.fromfile(path, np.uint8)

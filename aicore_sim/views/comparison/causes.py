@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aicore_sim.analysis.difference import shifts
-from aicore_sim.report.profile import Profile
+from aicore_sim.analysis.breakdown import shifts
+from aicore_sim.report.breakdown import Breakdown
 from aicore_sim.report.result import RunRecord
 from aicore_sim.report.uncertainty import TIE_MARGIN
 from aicore_sim.views.comparison.settings import configurations, dimensions
@@ -26,7 +26,7 @@ def is_tie(reference_us: float, other_us: float) -> bool:
     return abs(other_us - reference_us) <= TIE_MARGIN * reference_us
 
 
-def why_different(before: Profile, after: Profile) -> str:
+def why_different(before: Breakdown, after: Breakdown) -> str:
     if is_tie(before.task_us, after.task_us):
         return f"no real change: {_why_alike(before, after)}"
     change = after.task_us / before.task_us - 1
@@ -51,29 +51,29 @@ def why_different(before: Profile, after: Profile) -> str:
 
 
 def settings_without_effect(
-    results: Sequence[RunRecord], profiles: dict[int, Profile]
+    results: Sequence[RunRecord], breakdowns: dict[int, Breakdown]
 ) -> dict[int, str]:
     """Each row is held against the last one before it that differs in one dimension alone."""
     _, varying = configurations(results)
     notes: dict[int, str] = {}
-    for names in dimensions([varying[index] for index in profiles]):
+    for names in dimensions([varying[index] for index in breakdowns]):
         latest: dict[tuple[str, ...], int] = {}
-        for index, own in profiles.items():
+        for index, own in breakdowns.items():
             rest = tuple(str(value) for name, value in varying[index].items() if name not in names)
             twin, latest[rest] = latest.get(rest, index), index
             old, new = (assignments({n: varying[i][n] for n in names}) for i in (twin, index))
             comparable = old != new and results[twin].target == results[index].target
-            if comparable and is_tie(profiles[twin].task_us, own.task_us):
-                reason = _why_alike(profiles[twin], own)
+            if comparable and is_tie(breakdowns[twin].task_us, own.task_us):
+                reason = _why_alike(breakdowns[twin], own)
                 notes.setdefault(index, f"{new} changes nothing from {old}: {reason}")
     return notes
 
 
-def _share_names(before: Profile, after: Profile) -> dict[str, str]:
+def _share_names(before: Breakdown, after: Breakdown) -> dict[str, str]:
     return OTHER_SHARES | before.activities | after.activities
 
 
-def _buffer_waits(quick: Profile, slow: Profile, faster: bool) -> str:
+def _buffer_waits(quick: Breakdown, slow: Breakdown, faster: bool) -> str:
     stage = max(slow.blocked, key=lambda stage: slow.blocked[stage] - quick.blocked[stage])
     if slow.blocked[stage] <= quick.blocked[stage]:
         return ""
@@ -83,7 +83,7 @@ def _buffer_waits(quick: Profile, slow: Profile, faster: bool) -> str:
     return f"{stage} {'no longer' if faster else 'now'} waits for a free buffer"
 
 
-def _why_alike(before: Profile, after: Profile) -> str:
+def _why_alike(before: Breakdown, after: Breakdown) -> str:
     """Why two runs take the same time."""
     names = _share_names(before, after)
     stage = max(before.blocked, key=lambda stage: min(before.blocked[stage], after.blocked[stage]))

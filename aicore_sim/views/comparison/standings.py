@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aicore_sim.analysis.difference import profile
+from aicore_sim.analysis.breakdown import find_breakdown
 from aicore_sim.analysis.kinds import buffer_bytes
 from aicore_sim.analysis.ranking import Size, find_sizes
 from aicore_sim.report.result import RunRecord
@@ -34,25 +34,25 @@ class Standing(NamedTuple):
 
 def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
     sizes = find_sizes(results)
-    profiles = {
-        index: results[index].profile or profile(results[index])
+    breakdowns = {
+        index: results[index].breakdown or find_breakdown(results[index])
         for index in sorted(index for size in sizes for index in size.contenders)
     }
     rows = [Standing() for _ in results]
     tied, won, idle = (
         ties(results, best),
         winners(results, best),
-        settings_without_effect(results, profiles),
+        settings_without_effect(results, breakdowns),
     )
     front = {index for each in pareto_fronts(results) for index in each}
-    first = min(profiles, default=0)
+    first = min(breakdowns, default=0)
     main = next((size for size in sizes if best in size.work), None)
     for number, size in enumerate(sizes):
         for index in size.rows:
             why = None
-            if index in profiles and index != first:
+            if index in breakdowns and index != first:
                 base = first if index == size.contenders[0] else size.contenders[0]
-                why = why_different(profiles[base], profiles[index])
+                why = why_different(breakdowns[base], breakdowns[index])
             differs = _other_work(results[index], index, size, main)
             rows[index] = Standing(
                 index in tied, index in front, why, idle.get(index), number, index in won, differs

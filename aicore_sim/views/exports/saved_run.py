@@ -28,7 +28,7 @@ from aicore_sim.views.exports.json import plain
 VERSION = 2
 """Format 1 had no pipes, kinds of core or memories. Their defaults describe its vector core."""
 DESCRIPTION = "aicore-sim-runs.json"
-NEVER_SAVED = {"program", "profile", "strict"}
+NEVER_SAVED = {"program", "breakdown", "strict"}
 TABLES = {
     "spans": SPAN,
     "stalls": STALL,

@@ -15,7 +15,7 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.accounting import scalar_work
+from aicore_sim.analysis.accounting import scalar_work, waits_of
 from aicore_sim.analysis.kinds import block_of, cube_pipe
 from aicore_sim.arch.architecture import SCALAR, Pipe
 from aicore_sim.program.op import Location
@@ -140,7 +140,7 @@ class _Launch:
 
     def stalls(self, core: CoreTimeline, pid: int) -> Iterator[str]:
         """What fills the gaps between a pipe's instructions, until it has finished."""
-        stalls = core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
+        stalls = waits_of(core)
         times = self._ns(stalls["start"]), self._ns(stalls["end"])
         for pipe, cause, site, start, end in _rows(
             stalls["pipe"], stalls["cause"], stalls["site"], *times

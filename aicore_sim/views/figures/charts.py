@@ -27,6 +27,8 @@ MOST_TICKS = 24
 MOST_NAMES = 8
 WIDE_RANGE = 8
 """Values that span this factor get a logarithmic axis."""
+Points = dict[int, tuple[float, float]]
+"""For each correct row: its memory in KiB, and its task time."""
 
 
 class Grid(NamedTuple):
@@ -97,16 +99,7 @@ def draw_heat_map(
         if legible or not result.ok:
             axes.text(x, y, words, ha="center", va="center", **font(size, colour))
 
-    for axis, title, ticks in zip((axes.xaxis, axes.yaxis), grid.titles, grid.ticks, strict=True):
-        step = math.ceil(len(ticks) / MOST_TICKS)
-        names = [label(tick, 20) for tick in ticks[::step]]
-        axis.set_ticks(range(0, len(ticks), step), names, **font(8))
-        axis.set_label_text(label(title, 50), **font(8.5, FAINT))
-    if max(map(len, grid.ticks[0])) * 0.075 > width:
-        for tick in axes.get_xticklabels():
-            tick.set(rotation=40, ha="right", rotation_mode="anchor")
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+    _label_grid(axes, grid, width)
     key = "" if roomy else ". Box: best; dashed: tie; ✕: failed"
     if not roomy and set(marks) & set(OUT_OF_RACE):
         key += "\nIn brackets: incomplete, or less work"
@@ -115,6 +108,19 @@ def draw_heat_map(
         bar = axes.figure.colorbar(mesh, ax=axes, format="{x:,.4g}")
         bar.ax.yaxis.set_minor_formatter("{x:,.4g}" if scale(WIDE_RANGE * known.min()) > 1 else "")
         bar.ax.tick_params(which="both", labelsize=8)
+
+
+def _label_grid(axes: Axes, grid: Grid, cell_inches: float) -> None:
+    for axis, title, ticks in zip((axes.xaxis, axes.yaxis), grid.titles, grid.ticks, strict=True):
+        step = math.ceil(len(ticks) / MOST_TICKS)
+        names = [label(tick, 20) for tick in ticks[::step]]
+        axis.set_ticks(range(0, len(ticks), step), names, **font(8))
+        axis.set_label_text(label(title, 50), **font(8.5, FAINT))
+    if max(map(len, grid.ticks[0])) * 0.075 > cell_inches:
+        for tick in axes.get_xticklabels():
+            tick.set(rotation=40, ha="right", rotation_mode="anchor")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
 
 
 def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> None:
@@ -146,6 +152,17 @@ def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> N
     mark(marked("best of size"), "best of size", ls="", marker="*", ms=12, mfc="none", color=BEST)
     mark([] if best is None else [best], "best", ls="", marker="*", ms=12, color=BEST)
 
+    _scale_axes(axes, points, [high for *_, high in bars])
+    memory = "buffer" if any(cube_pipe(row.timeline) for row in results) else "UB"
+    axes.set_xlabel(f"{memory} use (KiB)", **font(8.5, FAINT))
+    axes.set_ylabel("task time (µs)", **font(8.5, FAINT))
+    axes.set_title(f"Time against {memory} use", loc="left", **font(9))
+
+    _number_the_front(axes, points, front, best, varying)
+
+
+def _scale_axes(axes: Axes, points: Points, highs: list[float]) -> None:
+    """`highs` are the tops of the points' ranges."""
     style_axes(axes)
     axes.grid(axis="y", color="#EBEBEB", linewidth=0.6)
     axes.tick_params(which="both", labelsize=8, colors=FAINT)
@@ -160,14 +177,16 @@ def draw_pareto(axes: Axes, results: Sequence[RunRecord], best: int | None) -> N
         axes.yaxis.set_major_formatter("{x:,g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
     else:
-        axes.set_ylim(0, 1.08 * max([*times, *(high for *_, high in bars)]) or 1)
-    memory = "buffer" if any(cube_pipe(row.timeline) for row in results) else "UB"
-    axes.set_xlabel(f"{memory} use (KiB)", **font(8.5, FAINT))
-    axes.set_ylabel("task time (µs)", **font(8.5, FAINT))
-    axes.set_title(f"Time against {memory} use", loc="left", **font(9))
+        axes.set_ylim(0, 1.08 * max([*times, *highs]) or 1)
 
-    # Names would collide where the front flattens, so its points are numbered in a key.
-    # Those are its two ends, and the points that gain most on the one before.
+
+def _number_the_front(
+    axes: Axes, points: Points, front: list[int], best: int | None, varying: list[dict[str, object]]
+) -> None:
+    """Number its two ends, and the points that gain most on the one before, and add the key.
+
+    Names beside the points would collide where the front flattens.
+    """
     gains = {row: points[last][1] / points[row][1] for last, row in pairwise(front)}
     ends = {*front[:1], *({best} & set(front))}
     steps = sorted(

@@ -19,6 +19,7 @@ from rich.cells import cell_len
 
 from aicore_sim.analysis.kinds import cube_pipe
 from aicore_sim.arch.architecture import SCALAR, Pipe
+from aicore_sim.arch.language import ceil_div
 from aicore_sim.program.timeline import Timeline
 from aicore_sim.views.colours import HAND_OFF, INK, PATH, TRACK, WAIT_STYLES, pipe_colour
 from aicore_sim.views.figures.style import AXIS_POINTS, PHASES, font, label, tint
@@ -86,7 +87,7 @@ class Legend:
                 loc="outside lower center",
                 ncols=len(handles)
                 if len(handles) <= 6
-                else min(-(-len(handles) // 2), MOST_KEY_COLUMNS),
+                else min(ceil_div(len(handles), 2), MOST_KEY_COLUMNS),
                 frameon=False,
                 fontsize=7.5,
                 handlelength=1.3,

@@ -5,7 +5,8 @@ from html import escape
 from math import log10
 from typing import Any
 
-from aicore_sim.analysis.difference import profile
+from aicore_sim.analysis.breakdown import find_breakdown
+from aicore_sim.arch.language import ceil_div
 from aicore_sim.base.phrases import counted
 from aicore_sim.report.result import RunRecord, is_timed
 from aicore_sim.views.colours import FAINT, INK, TRACK, pipe_colour
@@ -67,7 +68,7 @@ def roofline(result: RunRecord) -> Chart | None:
             traces.append({"name": name, **point, **hover})
     lowest = min(unit.operations for unit in units) / seconds
     layout = {
-        "height": 300 + 20 * -(-len(traces) // 2),
+        "height": 300 + 20 * ceil_div(len(traces), 2),
         "xaxis": _log_axis("operations a byte", left, right, "~g"),
         "yaxis": _log_axis("operations a second", lowest / 4, max(peaks) * 2.5, "~s"),
     }
@@ -77,7 +78,7 @@ def roofline(result: RunRecord) -> Chart | None:
 def comparison_chart(results: Sequence[RunRecord], labels: list[str]) -> Chart | None:
     """Each correct row's task time, split as its critical path is."""
     shares = {
-        index: (result.profile or profile(result)).shares
+        index: (result.breakdown or find_breakdown(result)).shares
         for index, result in enumerate(results)
         if is_timed(result)
     }

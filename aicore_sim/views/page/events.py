@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aicore_sim.analysis.accounting import scalar_work
+from aicore_sim.analysis.accounting import dispatched_spans, scalar_work, waits_of
 from aicore_sim.analysis.kinds import block_of, is_mixed
 from aicore_sim.analysis.path import LOSSES, critical_path
 from aicore_sim.arch.architecture import SCALAR
@@ -112,8 +112,8 @@ def legend(events: Events) -> list[tuple[str, str]]:
 
 def _tables(timeline: Timeline, track_of: list[int]) -> Iterator[NDArray[np.void]]:
     for track, core in zip(track_of, timeline.cores, strict=True):
-        spans = core.spans[core.spans["pipe"] != SCALAR]
-        stalls = core.stalls[core.stalls["cause"] != Stall.FINISHED.value]
+        spans = dispatched_spans(core)
+        stalls = waits_of(core)
         starts, ends, sites = scalar_work(core)
         yield _table(starts, track=track, role=WORK, pipe=SCALAR, end=ends, site=sites)
         details = {name: spans[name] for name in ("pipe", "end", "site", "tile", "nbytes", *LOSSES)}

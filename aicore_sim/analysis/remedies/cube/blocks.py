@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from aicore_sim.analysis.remedies.cube.buffers import cube_idle
-from aicore_sim.analysis.remedies.cube.halves import own_time
-from aicore_sim.analysis.remedies.cube.pipeline import Pipeline, Tiling, has_unit_flag
+from aicore_sim.analysis.remedies.cube.mixed import own_time
+from aicore_sim.analysis.remedies.cube.model_kernel import Tiling, has_unit_flag
+from aicore_sim.analysis.remedies.cube.pipeline import Pipeline
 from aicore_sim.analysis.remedies.cube.product import (
     SIDE,
     Product,
@@ -12,7 +13,7 @@ from aicore_sim.analysis.remedies.cube.product import (
     main_mmad,
     starts_a_result,
 )
-from aicore_sim.analysis.remedies.evidence import Estimate, Evidence, duration, size
+from aicore_sim.analysis.remedies.evidence import Estimate, Evidence, duration, size_text
 from aicore_sim.analysis.remedies.traffic import GmCopy
 from aicore_sim.arch.language import round_up
 from aicore_sim.program.op import MatrixWork, Op
@@ -81,7 +82,9 @@ class _Use:
         run, (m, n, k, *_) = self.run, self.work
         busy = duration(run.spans[self.mmad.pipe]) / run.core.cycles
         summary = f"with blocks of {m} x {n} x {k} (m, n, k), the Cube is busy for {busy:.0%}"
-        marks = self._marks + [(each.op.where, f"{size(each.gm.nbytes)} a copy") for each in loads]
+        marks = self._marks + [
+            (each.op.where, f"{size_text(each.gm.nbytes)} a copy") for each in loads
+        ]
         if not run.worth(saved):
             return None
         return run.advice("base-blocks", f"{summary} of the time", fix, marks, saved, estimate)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from aicore_sim.analysis.remedies.evidence import Evidence, size
+from aicore_sim.analysis.remedies.evidence import Evidence, size_text
 from aicore_sim.analysis.remedies.prediction import saved_by
 from aicore_sim.analysis.remedies.rewriting import primed
 from aicore_sim.arch.architecture import SCALAR
@@ -68,7 +68,7 @@ def single_buffers(run: Evidence) -> Advice | None:
     flags = {flag for each in single for flag in each.flags}
     memories = {each.space: run.chip.arch.memory_name(each.space) for each in single}
     prefetches = can_prefetch(run) and any(each.op.gm for each in single)
-    needs = listed(f"{size(extra[space])} more {name}" for space, name in memories.items())
+    needs = listed(f"{size_text(extra[space])} more {name}" for space, name in memories.items())
     names = [_name(run, each) for each in single]
     fix = f"give {listed(names)} two buffers: {needs}, which fits"
     if prefetches:
@@ -81,7 +81,8 @@ def single_buffers(run: Evidence) -> Advice | None:
         return program, _never_full(chip, run.core.kind) if prefetches else chip
 
     marks = [
-        (each.op.where, f"fills {size(each.nbytes)} of {memories[each.space]}") for each in single
+        (each.op.where, f"fills {size_text(each.nbytes)} of {memories[each.space]}")
+        for each in single
     ]
     return run.advice(
         "double-buffer",
@@ -95,8 +96,7 @@ def single_buffers(run: Evidence) -> Advice | None:
 
 def late_loads(run: Evidence) -> Advice | None:
     """Scalar stands at a full queue, while a load that it has yet to send could be under way."""
-    loaders = [pipe for pipe in run.gm_pipes if run.pipes[pipe].reads_gm]
-    late = max(run.waited(pipe, Stall.DISPATCH) for pipe in loaders) - run.lead_in
+    late = max(run.waited(pipe, Stall.DISPATCH) for pipe in run.loaders) - run.lead_in
     late = min(late, run.waited(SCALAR, Stall.QUEUE_FULL))
     if not (can_prefetch(run) and run.worth(min(run.launch_wide(late), cube_idle(run)))):
         return None

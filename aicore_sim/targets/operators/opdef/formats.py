@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.dtypes import Shape, data_type
+from aicore_sim.arch.language import ceil_div
 
 ND, FRACTAL_NZ = 2, 29
 PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
@@ -35,7 +36,7 @@ def in_fractals(array: NDArray[Any]) -> NDArray[Any]:
     matrices, width = np.atleast_2d(array), _width(array)
     *batch, m, n = matrices.shape
     padded = np.pad(matrices, [*[(0, 0)] * len(batch), (0, -m % _ROWS), (0, -n % width)])
-    blocks = padded.reshape(*batch, -(-m // _ROWS), _ROWS, -(-n // width), width)
+    blocks = padded.reshape(*batch, ceil_div(m, _ROWS), _ROWS, ceil_div(n, width), width)
     return np.ascontiguousarray(np.moveaxis(blocks, -2, -4))
 
 

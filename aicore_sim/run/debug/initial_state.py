@@ -15,7 +15,7 @@ from aicore_sim.run.recording import named_arguments
 from aicore_sim.run.settings import Settings
 
 
-class Beginning:
+class InitialState:
     """It is made before the first run, to keep what that may overwrite.
 
     Unless there is a question, it keeps only the inputs that a reference says will change.

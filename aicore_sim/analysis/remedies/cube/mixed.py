@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from aicore_sim.analysis.accounting import lengths
+from aicore_sim.analysis.accounting import dispatched_spans, lengths
 from aicore_sim.analysis.remedies.cube.buffers import mmads
 from aicore_sim.analysis.remedies.cube.product import starts_a_result
 from aicore_sim.analysis.remedies.evidence import Evidence, duration
 from aicore_sim.analysis.remedies.prediction import saved_by
-from aicore_sim.arch.architecture import SCALAR
+from aicore_sim.analysis.remedies.rewriting import edited
 from aicore_sim.program.op import Kind
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.program.timeline import CoreTimeline, Stall
@@ -101,15 +101,14 @@ def _a_tile_ahead(program: Program, kind: str) -> Program:
             stays[first] = first < first_mmad or not later  # nothing can come before the start
         return replace(stream, operands=operands).select(stays)
 
-    streams = [ahead(each) if each.kind == kind else each for each in program.streams]
-    return replace(program, streams=streams)
+    return edited(program, kind, ahead)
 
 
 def _one_hand_over(cube: Evidence, vector: Evidence) -> Advice | None:
     """The vector cores start when the Cube has all but finished."""
     results = sum(count for op, count in cube.executed if starts_a_result(op))
     last = max(int(cube.spans[n]["end"].max(initial=0)) for n in cube.local_pipes)
-    spans = vector.core.spans[vector.core.spans["pipe"] != SCALAR]
+    spans = dispatched_spans(vector.core)
     after = spans[spans["start"] >= last]
     if results < 2 or duration(after) < 0.9 * duration(spans) or not len(after):
         return None
@@ -127,7 +126,7 @@ def _one_hand_over(cube: Evidence, vector: Evidence) -> Advice | None:
 def _one_vector_core(cube: Evidence, vector: Evidence) -> Advice | None:
     cores = vector.timeline.cores
     beside = [cores[n] for n in vector.peers if cores[n].block == vector.core.block]
-    work = [duration(core.spans[core.spans["pipe"] != SCALAR]) for core in beside]
+    work = [duration(dispatched_spans(core)) for core in beside]
     room = cube.chip.arch.kinds[cube.core.kind].vector_cores
     if max(work) <= _LOPSIDED * sum(work) / room:
         return None
@@ -136,7 +135,7 @@ def _one_vector_core(cube: Evidence, vector: Evidence) -> Advice | None:
         "vector-bound",
         f"one vector core does {max(work) / sum(work):.0%} of its block's vector work",
         fix if len(beside) == room else f"launch as MIX_AIC_1_{room}, and {fix}",
-        vector.busiest_lines(vector.core.spans[vector.core.spans["pipe"] != SCALAR]),
+        vector.busiest_lines(dispatched_spans(vector.core)),
         vector.launch_wide(own_time(vector) * (1 - sum(work) / room / max(work))),
     )
 
@@ -151,6 +150,6 @@ def _more_work(cube: Evidence, vector: Evidence) -> Advice | None:
         f"and its Cube core for only {own_time(cube):,}",
         "shorten the vector work: fewer calls or a narrower type, "
         "and leave a bias, a scale, ReLU or a cast to Mmad and Fixpipe",
-        vector.busiest_lines(vector.core.spans[vector.core.spans["pipe"] != SCALAR]),
+        vector.busiest_lines(dispatched_spans(vector.core)),
         vector.end - cube.launch_wide(own_time(cube)),
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 
-class Profile(NamedTuple):
+class Breakdown(NamedTuple):
     """A run in a few figures. Times are in microseconds, so that different clocks compare."""
 
     task_us: float

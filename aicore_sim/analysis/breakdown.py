@@ -8,11 +8,11 @@ from aicore_sim.analysis.accounting import lengths
 from aicore_sim.analysis.kinds import buffer_bytes, slowest_by_kind
 from aicore_sim.analysis.limit import find_limit
 from aicore_sim.program.timeline import Stall
-from aicore_sim.report.profile import Profile
+from aicore_sim.report.breakdown import Breakdown
 from aicore_sim.report.result import RunRecord
 
 
-def profile(result: RunRecord) -> Profile:
+def find_breakdown(result: RunRecord) -> Breakdown:
     timeline = result.timeline
     limit, clock = find_limit(timeline), timeline.clock_mhz
     cycles = Counter(limit.shares)
@@ -32,7 +32,7 @@ def profile(result: RunRecord) -> Profile:
         blocked[pipe.stage] += int(np.count_nonzero(for_buffers == pipe.number))
         starved[pipe.stage] += int(lengths(stalls[stalls["pipe"] == pipe.number]).sum()) / clock
     buffers = len(set(core.leases[["queue", "buffer"]].tolist()))
-    return Profile(
+    return Breakdown(
         task_us=timeline.task_us,
         shares=shares,
         activities={pipe.name: pipe.activity for pipe in timeline.pipes},
@@ -47,7 +47,7 @@ def profile(result: RunRecord) -> Profile:
     )
 
 
-def shifts(before: Profile, after: Profile) -> dict[str, float]:
+def shifts(before: Breakdown, after: Breakdown) -> dict[str, float]:
     """How each share changes, from the largest saving to the largest loss."""
     changes = {
         name: after.shares.get(name, 0) - before.shares.get(name, 0)

@@ -31,7 +31,7 @@ class Export(NamedTuple):
 
     @property
     def package(self) -> str:
-        """The package of `asc` that has it, or "system" for the modules outside those."""
+        """The package of `asc` that defines it, or "system" for a module outside the packages."""
         parts = self.module.split(".")
         return parts[2] if len(parts) > 3 else "system"
 
@@ -41,7 +41,7 @@ class Export(NamedTuple):
 
     @property
     def path(self) -> str:
-        """Its name from `asc` on."""
+        """Its dotted name inside `asc`, such as `adv.softmax`."""
         return f"adv.{self.name}" if self.in_library else self.name
 
 
@@ -61,7 +61,7 @@ def find_exports() -> list[Export]:
 
 
 def export_modules(exports: list[Export]) -> dict[str, str]:
-    """The text of each, by its dotted name."""
+    """The text of each generated module, by its dotted name."""
     return {
         BASIC: _module("All of `asc` but the library.", [e for e in exports if not e.in_library]),
         LIBRARY: _module("All of `asc.adv`.", [each for each in exports if each.in_library]),

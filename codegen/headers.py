@@ -79,7 +79,8 @@ def _addressable(exports: Iterable[Export]) -> str:
 
 
 def _enumeration(enum: type[Enum]) -> str:
-    """One whose name ends in `_t` is the compiler's own: a plain enum outside the namespace."""
+    """An enum whose name ends in `_t` is the compiler's own, so it is plain and outside the
+    namespace."""
     name = cxx_name(enum)
     keywords = "enum" if name.endswith("_t") else "enum class"
     aliases = (f"{key} = {each.name}" for key, each in enum.__members__.items() if key != each.name)
@@ -112,7 +113,7 @@ def _structs(export: Export) -> Iterator[str]:
 
 
 def _constructor(name: str, fields: tuple[Parameter, ...], signature: Signature) -> list[str]:
-    """A further one, which takes some of the fields in an order of its own."""
+    """A further constructor, which takes some of the fields in an order of its own."""
     by_name, given = {each.name: each for each in fields}, [p.name for p in signature.parameters]
     declarators = [_declarator(by_name[each]) for each in given]
     initializers = [_initializer(each) for each in fields if each.name in given]

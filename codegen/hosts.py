@@ -15,7 +15,7 @@ _TYPES = {
     "tiling": "aicore_sim::Filled<optiling::{0}, tiling::{0}> ",
     r"\w+": "uint32_t ",
 }
-"""By the pattern of a parameter's name."""
+"""A parameter's C++ type, by the pattern that its name matches."""
 
 
 def host_headers() -> dict[str, str]:
@@ -33,7 +33,7 @@ def host_headers() -> dict[str, str]:
 
 
 def _fields(struct: type) -> Iterator[tuple[str, str]]:
-    """The type and the name of each."""
+    """The type and the name of each field of a tiling struct."""
     integer, names = TILINGS[struct].integer, cxx_names(struct)
     for field in dataclasses.fields(struct):
         yield "float" if field.type is float else integer, names[field.name]

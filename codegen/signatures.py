@@ -33,9 +33,9 @@ class DeclarationError(Exception):
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    """In Python."""
+    """Its name in Python."""
     spellings: tuple[str, ...]
-    """In C++. Only a field may have several."""
+    """Its names in C++. Only a struct's field may have several."""
     type: str
     default: str = ""
     length: str = ""
@@ -68,7 +68,7 @@ class Signature:
 
 
 def cxx_name(declared: type) -> str:
-    """That of a struct or an enumeration."""
+    """The C++ name of a struct or an enumeration."""
     declaration = DECLARATIONS.get(declared)
     if declaration is None:
         return declared.__name__
@@ -124,7 +124,7 @@ def literal(value: Any) -> str:
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that are outside any brackets."""
+    """Split at the commas that are outside any brackets."""
     parts, depth = [""], 0
     for character in text:
         depth += (character in "<({") - (character in ">)}")

@@ -52,6 +52,7 @@ class LineCost(NamedTuple):
 
 
 def account(timeline: Timeline, block: int, pipe: int) -> Account:
+    """How one pipe of one core spent its cycles."""
     core, sites = timeline.cores[block], [*timeline.sites, NOWHERE]
     own = core.spans["pipe"] == pipe
     losses = {name: int(core.spans[name][own].sum()) for name in LOSSES}
@@ -108,7 +109,7 @@ def scalar_work(core: CoreTimeline) -> tuple[NDArray[Any], NDArray[Any], NDArray
 
 
 def most_on_a_core(timeline: Timeline, amounts: Iterable[Any]) -> NDArray[Any]:
-    """The largest of an amount for each block, with blocks that take turns on a core added up."""
+    """Add up the amounts of blocks that take turns on a core, and give the largest total."""
     totals: list[Any] = []
     for core, amount in zip(timeline.cores, amounts, strict=True):
         totals.append(amount + totals[core.follows] if core.follows >= 0 else amount)

@@ -1,4 +1,4 @@
-"""The figures that show why one run is faster than another."""
+"""Works out the figures that show why one run is faster than another."""
 
 from collections import Counter
 

@@ -18,11 +18,11 @@ class Line(NamedTuple):
     where: Location
     code: str
     call: str
-    """The one that takes most of them."""
+    """The call on that line that takes the most cycles."""
     busy: int
-    """On all pipes of each kind's slowest core."""
+    """Its busy cycles, on all the pipes of each kind's slowest core."""
     path: int
-    """On the critical path."""
+    """Its cycles on the critical path."""
 
 
 class LineChange(NamedTuple):
@@ -47,7 +47,7 @@ class LineChange(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """The pairs are cycles before and after."""
+    """The differences between two versions. Each pair has the cycles before and after."""
 
     pipes: dict[str, tuple[int, int]]
     """How long each pipe of each kind's slowest core is busy."""
@@ -124,5 +124,5 @@ def _matched(before: list[Line], after: list[Line]) -> list[LineChange]:
 
 
 def _text(line: Line) -> str:
-    """Without its spaces. A line whose file cannot be read is known by its call."""
+    """A line's code without its spaces, or its call if the file cannot be read."""
     return "".join(line.code.split()) or line.call

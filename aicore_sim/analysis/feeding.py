@@ -12,7 +12,7 @@ from aicore_sim.analysis.path import WORK
 from aicore_sim.program.timeline import Timeline
 
 FED = 0.8
-"""The share of the run for which a Cube that is fed is busy, at the least."""
+"""A Cube counts as fed if it is busy for at least this share of the run."""
 
 
 class Feeding(NamedTuple):

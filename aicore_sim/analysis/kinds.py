@@ -1,4 +1,4 @@
-"""The kinds of core in a launch. A core goes by its place in the timeline's `cores`."""
+"""The kinds of core in a launch. A core is known by its index in the timeline's `cores`."""
 
 from aicore_sim.arch.architecture import Pipe
 from aicore_sim.program.timeline import Timeline

@@ -1,4 +1,4 @@
-"""Which rows of a comparison can race each other, and which of them wins."""
+"""Which rows of a comparison can fairly be compared, and which of them wins."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Size(NamedTuple):
     contenders: list[int]
     """Those that are correct, have a complete time, and did all the work."""
     work: dict[int, Workload]
-    """Each row's, without scratch tensors."""
+    """Each row's workload, without scratch tensors."""
     written: int
     """The most bytes that a correct one writes."""
     best: int | None
@@ -26,7 +26,7 @@ class Size(NamedTuple):
 
 
 def find_sizes(results: Sequence[RunRecord]) -> list[Size]:
-    """In the order of their first rows. A row that never ran belongs to none."""
+    """Group the rows by their work, in order of appearance. A row that never ran is in no group."""
     # What one row uses as scratch, another may not need at all.
     scratch = {each.name for row in results for each in row.workload.tensors if each.scratch}
     groups: dict[object, dict[int, Workload]] = {}
@@ -38,7 +38,7 @@ def find_sizes(results: Sequence[RunRecord]) -> list[Size]:
 
 
 def best_row(results: Sequence[RunRecord]) -> int | None:
-    """The best of the largest size that has one, so that no row wins by having less to do."""
+    """The best row of the largest size, so that no row wins by having less to do."""
     sizes = find_sizes(results)
     nbytes = {size.best: size.work[size.best].nbytes for size in sizes if size.best is not None}
     return max(nbytes, key=nbytes.__getitem__, default=None)

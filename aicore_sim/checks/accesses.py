@@ -21,7 +21,8 @@ CONFLICTS = ((False, True, True), (True, True, True), (True, True, False))
 
 
 def modes_of(op: Op) -> list[tuple[Access, int]]:
-    """An Op's accesses and their modes, but for a read that polls: it is meant to meet a write."""
+    """An Op's accesses and their modes. A read that polls is left out: it is meant to meet a
+    write."""
     modes = [(each, READ) for each in op.reads if not (op.polled and each.in_gm)]
     for each in op.writes:
         modes.append((each, ATOMIC if op.atomic and each.in_gm else WRITE))
@@ -54,7 +55,7 @@ class Accesses(NamedTuple):
 
 @dataclass
 class Trace:
-    """Some streams end to end. A position is an index into it."""
+    """Several streams joined end to end. A position is an index into the whole."""
 
     ops: NDArray[np.int32]
     operands: Ints

@@ -28,7 +28,7 @@ class LaunchClock:
     cores: NDArray[np.int32]
     serial: int
     includes: frozenset[int] = frozenset()
-    """The serials of the launch clocks that it was joined from."""
+    """The serial numbers of the launch clocks that it was joined from."""
 
     def covers(self, core: int, pipe: int, position: int) -> bool:
         return position < self.cores.item(core, pipe)
@@ -60,7 +60,7 @@ class Signals:
         return not missing
 
     def receive(self, group: int, known: LaunchClock) -> LaunchClock:
-        """What a core that knew `known` knows after it has waited for a group that is ready."""
+        """The clock of a core that had `known`, once it has waited for a group that is ready."""
         joined = self._joined.pop(group, None) or self._join(group)
         self._awaits_left[group] -= 1
         if self._awaits_left[group]:

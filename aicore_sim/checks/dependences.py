@@ -19,10 +19,10 @@ _CONFLICTS = np.array(CONFLICTS)
 
 
 class Dependences:
-    """For each pipe and each position in a Trace, the latest earlier one that conflicts with it.
+    """For each pipe and each position in a Trace, the latest earlier access that conflicts with it.
 
     A read that the same vector pipe then overwrites is a lesser fault, and must not hide a worse
-    one before it. So those have a last row to themselves.
+    one before it. So such reads have an extra row, after those of the pipes.
     """
 
     def __init__(self, trace: Trace, pipes: Sequence[Pipe]) -> None:

@@ -35,7 +35,8 @@ _AFTER_A_COPY = "it waits for a load in between, so the first is likely to have 
 
 
 def check_program(program: Program, journal: Journal) -> None:
-    """Walk each stream at most once. A core that waits for others is put aside till they signal."""
+    """Check each stream in one pass. A core that waits for others is set aside until they
+    signal."""
     if not program.streams:
         return
     forgive_spills(program, journal)
@@ -92,7 +93,8 @@ class _Launch:
         }
 
     def outline(self, core: int) -> tuple[int, bool, bytes] | None:
-        """All that a core's verdict depends on, or None if other cores have a part in it."""
+        """Everything that a core's verdict depends on, so that cores with equal outlines are
+        checked once. None if other cores have a part in the verdict."""
         if core in self._communicating:
             return None
         in_gm = self._in_gm.of_stream(core).tobytes()
@@ -112,7 +114,8 @@ class _Core:
         self._raised: defaultdict[Flag | None, deque[tuple[Clock, Op]]] = defaultdict(deque)
 
     def walk(self) -> Iterator[bool]:
-        """Yields True each time that it cannot go on without another core."""
+        """Check the core's stream. It yields True each time that it has to wait for another
+        core."""
         launch, core, clocks, raised = self._launch, self._core, self._clocks, self._raised
         watched = {*launch.bytes.watched[core], *launch.blocks.watched[core]}
         ops = map(launch.program.ops.__getitem__, self._stream.ops.tolist())

@@ -33,7 +33,7 @@ class Output:
         self._start, self._itemsize, self._size = start, itemsize, size
 
     def writer(self, element: int) -> list[tuple[Location, str]]:
-        """A mark for the last call that wrote an element, if any did."""
+        """A list with the mark of the last call that wrote an element. Empty if none did."""
         byte = self._start + element * self._itemsize
         rows = np.flatnonzero((self._stores.starts <= byte) & (byte < self._stores.ends))
         if not len(rows):
@@ -42,7 +42,8 @@ class Output:
         return [(self._where(rows[-1]), f"{core} writes element {element}")]
 
     def nearest_stores(self, element: int) -> dict[int, int]:
-        """By core, the position of its last store to an element or, with none, nearest to it."""
+        """By core, the position of its last store to an element. If no core stores to it, the
+        stores that come nearest to it."""
         byte, stores = self._start + element * self._itemsize, self._stores
         gaps = np.maximum(np.maximum(stores.starts - byte, byte + 1 - stores.ends), 0)
         rows = np.flatnonzero(gaps == gaps.min()) if len(gaps) else gaps
@@ -54,7 +55,7 @@ class Output:
         return [(self._where(ends.argmax()), "the furthest store")] if len(ends) else []
 
     def pattern(self, elements: NDArray[np.intp]) -> str:
-        """What a sorted, non-empty set of elements looks like."""
+        """Words for where a sorted, non-empty set of elements lies, such as "the tail"."""
         first, last, count = int(elements[0]), int(elements[-1]), len(elements)
         if count == self._size:
             return "all of them"

@@ -112,7 +112,7 @@ class Races:
         )
 
     def _only_repeats(self, earlier: Event, later: Event) -> bool:
-        """Whether two stores meet only where the later leaves the values as they were."""
+        """Whether two stores overlap only where the later one writes the same values again."""
         changes = self._op(later).changes
         if changes is None or not (conflict := self._conflict(earlier, later)):
             return False
@@ -164,7 +164,8 @@ class Races:
         return sorted(placed, key=lambda each: each[0].in_gm)
 
     def _conflict(self, earlier: Event, later: Event) -> _Conflict | None:
-        """Of several, it names a repeated write, or else the operand that was in use first."""
+        """The bytes over which two instructions conflict. Of several conflicts, it picks a write
+        that is repeated, or else the operand that was in use first."""
         others = self._accesses(earlier)
         others.sort(key=lambda other: self._ages.get((earlier.pipe, *other), 0))
         for access, mode in self._accesses(later):
@@ -223,7 +224,7 @@ class Races:
         return f"{fix}; a TBuf or a static tensor synchronises nothing"
 
     def _events_set(self, stream: Stream, source: int, queue: str) -> tuple[list[str], list[str]]:
-        """Those that a queue sets, and those from `source` or to Scalar that are set by hand."""
+        """The events that the queue sets, and those set by hand from `source` or to Scalar."""
         compiler_id = self._arch.kinds[stream.kind].compiler_event_id
         queued, by_hand = [], []
         for number in dict.fromkeys(stream.ops.tolist()):

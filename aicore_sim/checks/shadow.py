@@ -1,7 +1,7 @@
 """Shadow state for the bytes of GM that several cores touch.
 
-As in FastTrack, a cell remembers only the accesses that no later one stands for. It does so for
-each source line apart, so that every pair of lines that race is found.
+As in FastTrack, a cell forgets an access once a later one is known to come after it. It keeps each
+source line apart, so that every pair of lines that race is found.
 """
 
 from collections import OrderedDict, defaultdict
@@ -41,7 +41,7 @@ class _History:
         """A clock that is after them all, so that after a SyncAll only one core has to look."""
 
     def unordered(self, core: int, known: LaunchClock) -> Event | None:
-        """The latest of the other cores' accesses that `known` is not after."""
+        """The latest access by another core that is not known to be complete."""
         covered = True
         for event in reversed(self.events.values()):
             if not known.covers(event.core, event.pipe, event.position):
@@ -53,7 +53,7 @@ class _History:
         return None
 
     def add(self, event: Event, known: LaunchClock) -> None:
-        """An access stands for those before it: whatever races with them also races with it."""
+        """Add an access, and drop those known to precede it: what races with them races with it."""
         events, self.covered_by = self.events, None
         events.pop(event.core, None)
         while events:

@@ -13,7 +13,7 @@ _DEAD, _UNREAD, _SPILT = range(3)
 
 
 def forgive_spills(program: Program, journal: Journal) -> None:
-    """Make a warning of each spill whose bytes are dead on every core, as liveness has it."""
+    """Turn a spill into a warning if, on every core, the bytes that it overwrites are dead."""
     for fault in journal.faults:
         if fault.spills and fault.severity == "error" and not fault.fatal:
             streams = [program.streams[core] for core in fault.cores]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _SAMPLE = 1 << 14
-"""Elements that stand for a large reference."""
+"""How many elements of a large reference are looked at."""
 
 _HEADROOM = 8
 """Intermediate values are often larger than the results, and so are their rounding errors."""
@@ -14,7 +14,7 @@ _HEADROOM = 8
 
 class _Precision(NamedTuple):
     tolerance: float
-    """Relative, and absolute too for values of about 1."""
+    """The relative tolerance, which is also the absolute one for values of about 1."""
     step: float
     """The smallest number above zero."""
 
@@ -47,14 +47,14 @@ class Tolerance(NamedTuple):
 
 
 def usual_tolerance(dtype: np.dtype[Any]) -> float:
-    """For values of about 1. Integers must be equal."""
+    """The tolerance for values of about 1. It is 0 for integers, which must be equal."""
     return _PRECISIONS[dtype.name].tolerance if dtype.name in _PRECISIONS else 0.0
 
 
 def choose_tolerance(
     dtype: np.dtype[Any], expected: NDArray[Any], rtol: float | None, atol: float | None
 ) -> Tolerance:
-    """What the user gave, and for the rest what suits the output's type and its flat reference."""
+    """The user's rtol and atol. One that is None is chosen to suit the type and the reference."""
     rtol = usual_tolerance(dtype) if rtol is None else rtol
     if atol is None and dtype.name in _PRECISIONS:
         with np.errstate(all="ignore"):
@@ -67,7 +67,8 @@ def as_doubles(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _absolute(precision: _Precision, rtol: float, expected: NDArray[Any]) -> float:
-    """It goes by quantiles, so that neither a few large values nor many zeros can sway it."""
+    """An atol for this reference. Quantiles keep a few large values, or many zeros, from swaying
+    it."""
     usual, step = precision
     sample = as_doubles(_sample(expected))
     values = sample[np.isfinite(sample) & (sample != 0)]

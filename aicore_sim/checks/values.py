@@ -30,7 +30,7 @@ def compare(
     journal: Journal,
     spoilt: Mapping[Fault, NDArray[np.intp]],
 ) -> Comparison:
-    """`spoilt` has the elements that other faults have left unwritten, or filled with junk."""
+    """Check one output. `spoilt` has the elements that each other fault left unwritten or junk."""
     if actual.size != expected.size:
         raise UsageError(
             f"{name} has {actual.size} elements, but its reference has {expected.size}"
@@ -67,7 +67,8 @@ def compare(
 
 
 def _causes(wrong: NDArray[np.intp], spoilt: Mapping[Fault, NDArray[np.intp]]) -> list[Fault]:
-    """Junk accounts only for its own elements, but a read that overruns may be displaced whole."""
+    """The faults that explain a mismatch. Junk explains only its own elements, but a read that
+    overruns may have shifted all of them."""
     if spoilt and np.isin(wrong, np.concatenate(list(spoilt.values()))).all():
         return list(spoilt)
     return [fault for fault in spoilt if fault.rule == "out-of-bounds"]

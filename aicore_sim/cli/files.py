@@ -78,7 +78,7 @@ def write_outcome(outcome: Outcome, bindings: Bindings, common: Common) -> None:
 
 
 def write_rows(rows: Sequence[Result], best: int | None, common: Common) -> None:
-    """The same for a comparison."""
+    """Every file that `compare` shares with `run`."""
     _write_timelines(rows, common)
     if common.html:
         from aicore_sim.views.page import comparison_page
@@ -99,7 +99,7 @@ def _write_tensors(outcome: Outcome, bindings: Bindings) -> None:
 
 
 def _write_timelines(results: Sequence[Result], common: Common) -> None:
-    """A wrong kernel's timeline helps to find the fault, so it is written if there is one."""
+    """A wrong kernel's timeline is written too, since it helps to find the fault."""
     if not any(has_timeline(result) for result in results):
         return
     if common.trace:

@@ -212,7 +212,7 @@ Command = Callable[..., int]
 
 
 def with_common(command: Command, omitted: Collection[str] = ()) -> Command:
-    """Show typer the fields of `Common` in place of a command's first parameter."""
+    """Make the fields of `Common` options of a command, which gets them as its first argument."""
     own = list(signature(command).parameters.values())[1:]
     shared = {k: v for k, v in signature(Common).parameters.items() if k not in omitted}
 

@@ -10,6 +10,7 @@ from aicore_sim.targets.arguments.tensors import TensorSource
 
 
 def named_values(option: str, items: Iterable[str] | None) -> dict[str, str]:
+    """Parse the NAME=VALUE items of an option."""
     values: dict[str, str] = {}
     for item in items or ():
         name, sign, value = (part.strip() for part in item.partition("="))
@@ -32,7 +33,7 @@ def split_list(option: str, text: str | None) -> list[str]:
 
 
 def named_lists(option: str, items: Iterable[str] | None) -> dict[str, list[str]]:
-    """Each name's values. A comma in the name of an existing file separates nothing."""
+    """Parse NAME=A,B,C items. The name of an existing file is not split at its commas."""
     return {
         name: [text]
         if text.lower().endswith(SUFFIXES) and Path(text).is_file()

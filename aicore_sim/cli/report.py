@@ -87,7 +87,7 @@ def print_rows(rows: Sequence[Result], best: int | None) -> None:
 
 
 def print_failure(error: SimError, as_json: bool) -> int:
-    """The exit status, which must come through even if neither stream can be written."""
+    """Print an error and return its exit status, even if neither stream can be written."""
     try:
         print_to_stderr(f"error: {error}")
     except OSError:

@@ -24,14 +24,14 @@ def print_warning(message: str) -> None:
 
 
 def print_to_stderr(text: str) -> None:
-    """A message quotes users' names and files, which must not steer the terminal."""
+    """Control characters are escaped, since a message may quote users' names and files."""
     from aicore_sim.views.wording import printable
 
     print(*map(printable, text.split("\n")), sep="\n", file=sys.stderr)
 
 
 def quiet_on_closed_output(command: Callable[..., int]) -> Callable[..., int]:
-    """As with `| head`, the reader has seen enough."""
+    """End without an error if the reader closes the pipe, as `| head` does."""
 
     @wraps(command)
     def guarded(**given: Any) -> int:
@@ -59,7 +59,7 @@ def replace_closed_streams() -> None:
 
 
 def discard(descriptor: int) -> None:
-    """What is still in its buffer then goes nowhere, when Python flushes it on exit."""
+    """Point a descriptor at the null device, so that Python's last flush of it cannot fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 

@@ -11,7 +11,7 @@ from aicore_sim.views.result import Result
 
 class StrictVerdict(NamedTuple):
     rules: list[str] | None
-    """Those whose warnings fail the command. None without --strict."""
+    """The rules whose warnings fail the command. None without --strict."""
 
     @property
     def ok(self) -> bool:
@@ -37,7 +37,7 @@ def apply_strict(
     findings: Sequence[Finding] = (),
     trials: Sequence[Trial] = (),
 ) -> StrictVerdict:
-    """If `strict`, make each result so. `findings` are those outside any launch."""
+    """With `strict`, mark each result as strict. `findings` are those outside any launch."""
     if not strict:
         return StrictVerdict(None)
     found = list(findings)

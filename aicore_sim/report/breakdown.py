@@ -1,4 +1,4 @@
-"""What a comparison holds against another run."""
+"""The figures by which a comparison explains why two runs differ."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -9,7 +9,7 @@ class Breakdown(NamedTuple):
 
     task_us: float
     shares: dict[str, float]
-    """The task's time in parts: the critical path's shares, bank `conflict` and the `launch`."""
+    """The task's time in parts: the shares of the critical path, bank `conflict` and `launch`."""
     activities: dict[str, str]
     """What each pipe does, by its name."""
     blocked: Counter[str]
@@ -19,9 +19,9 @@ class Breakdown(NamedTuple):
     buffers: int
     """How many buffers the slowest core's queues use."""
     reused: bool
-    """Whether any of them goes round more than once."""
+    """Whether any of those buffers is used more than once."""
     buffer_bytes: int
     copies: int
     nbytes: int
-    """What those copies, the slowest core's, move to and from GM."""
+    """The bytes that the slowest core's copies move to and from GM."""
     clock_mhz: float

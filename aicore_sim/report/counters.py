@@ -1,4 +1,4 @@
-"""What a launch set aside, moved and computed, beside what its chip could."""
+"""What a launch allocated, moved and computed, beside what its chip could have done."""
 
 from typing import NamedTuple
 
@@ -28,17 +28,17 @@ class Arithmetic(NamedTuple):
     """A vector instruction does one for each element. An Mmad does two for each product."""
     cores: int
     peak_per_cycle: float
-    """Of those cores together, for this launch's element types."""
+    """The most operations that those cores could do together, for this launch's element types."""
 
 
 class Counters(NamedTuple):
     traffic: tuple[Traffic, ...]
-    """L2 stands for GM as the cores see it, so what bypasses L2 counts on both of its sides."""
+    """L2 here means GM as the cores see it. So bytes that bypass L2 count on both of its sides."""
     bypassed: int
     arithmetic: tuple[Arithmetic, ...]
     hbm_gb_per_s: float
     l2_gb_per_s: float
-    """The chip's peaks."""
+    """This and `hbm_gb_per_s` are the chip's peak bandwidths."""
 
     def nbytes(self, memory: str) -> int:
         """All that goes into or out of a memory."""

@@ -27,6 +27,9 @@ class Span(NamedTuple):
 
 @dataclass(eq=False)
 class Fault:
+    """One breach of a rule. The journal groups faults by their cause, and makes findings of
+    them."""
+
     rule: str
     severity: Severity
     summary: str
@@ -36,7 +39,7 @@ class Fault:
 
     # The rest is evidence, which a check adds where it has any.
     subject: str = ""
-    """The buffer, argument or event that it is about. A race on one core has the missing event."""
+    """The buffer, argument or event that it is about. For a race on one core, the missing event."""
     first_element: tuple[str, int] | None = None
     """The first element of an argument that it spoils."""
     spans: set[Span] = field(default_factory=set)
@@ -50,11 +53,12 @@ class Fault:
     corrupts: bool = False
     """It changes values without leaving junk that can be traced, so any output may be wrong."""
     spills: dict[int, Span] = field(default_factory=dict)
-    """By the address of a write that runs on into other buffers, the part that lands there."""
+    """For each write that overruns into other buffers, by its address: the bytes that land
+    there."""
     fatal: bool = False
-    """Some access of it is an error whatever becomes of the bytes."""
+    """One of its accesses is an error whatever becomes of the bytes, so it is never forgiven."""
     causes: list["Fault"] = field(default_factory=list)
-    """Those that it is known to follow from."""
+    """The faults that it is known to follow from."""
 
     @property
     def lines(self) -> set[Location]:
@@ -91,14 +95,14 @@ _ECHOES = (
     "unwritten-output",
     "mismatch",
 )
-"""The rules that can follow from another fault. None causes one that comes before it."""
+"""The rules that can follow from another fault, in order: none causes one that comes before it."""
 
 _MISUSES = ("out-of-bounds", "uninitialized", "misaligned")
 """The rules that every call on a faulty tensor breaks again."""
 
 
 def _topic(fault: Fault) -> object:
-    """Equal for the calls that misuse one buffer or argument in one way."""
+    """A key that is equal for the calls that misuse one buffer or argument in the same way."""
     if fault.subject and fault.rule in _MISUSES:
         return fault.rule, fault.subject
     return fault
@@ -115,6 +119,7 @@ def _calls(group: list[Fault]) -> set[Location]:
 
 
 def _explains(group: list[Fault], others: list[Fault]) -> bool:
+    """Whether the faults in `others` are only echoes of those in `group`."""
     first = others[0]
     if first.subject and first.rule in _MISUSES:
         alike = [fault for fault in group if fault.rule == first.rule]

@@ -35,7 +35,7 @@ RULES: dict[str, Severity] = {
 }
 """Every rule, with its usual severity."""
 NOT_BUILT = "does-not-build"
-"""Stands for a rule in a comparison of versions, where a compiler's error is only one row's."""
+"""Takes the place of a rule in a comparison, where a compiler's error fails only one row."""
 
 
 class Mark(NamedTuple):
@@ -61,7 +61,7 @@ class Finding:
     fix: str = ""
     cores: tuple[int, ...] = ()
     echoes: tuple["Finding", ...] = ()
-    """What follows from it under other rules, such as a wrong output."""
+    """The findings under other rules that only follow from this one, such as a wrong output."""
 
     @property
     def message(self) -> str:
@@ -111,7 +111,8 @@ class Journal:
         return fault
 
     def note_stop(self) -> None:
-        """One of the errors so far has stopped a core, so they cannot all be silenced."""
+        """Note that one of the errors so far has stopped a core. They then cannot all be
+        silenced."""
         self._stoppers = {fault for fault in self._faults.values() if fault.severity == "error"}
 
     @property
@@ -120,7 +121,7 @@ class Journal:
 
     @property
     def findings(self) -> list[Finding]:
-        """Errors first. A silenced fault explains nothing, so its echoes stand by themselves."""
+        """Errors come first. The echoes of a silenced fault are reported in their own right."""
         faults = self._faults.values()
         heard = [fault for fault in faults if fault.rule not in self._silenced]
         if self._stoppers.isdisjoint(heard):

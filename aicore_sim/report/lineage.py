@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 from aicore_sim.base.errors import UsageError
 
 MANY = "many"
-"""For `Element.among`, where a call combines its elements in several passes."""
+"""The value of `Element.among` where a call combines its elements in several passes."""
 
 
 class Element(NamedTuple):
-    """An element of an argument or of a buffer, by its flat index there, or a call's scalar."""
+    """An element of an argument or a buffer, by its flat index. A call's scalar has no index."""
 
     tensor: str
     index: int | None  # type: ignore[assignment]
     value: Any
     among: str = ""
-    """Where a call combines many elements, as a reduction does: all those that this stands for."""
+    """If the call combines many elements, as a reduction does: the indices of them all."""
 
 
 class Step(NamedTuple):
@@ -55,7 +55,7 @@ class Values(NamedTuple):
     elements: str
     size: int
     values: tuple[Any, ...]
-    """The first of them."""
+    """The first few of its elements."""
     least: Any = None
     greatest: Any = None
     non_finite: int = 0
@@ -83,7 +83,7 @@ class DebuggerAnswers(NamedTuple):
 
 
 def require_subject(subjects: Iterable[Subject | None]) -> None:
-    """Of a program's launches, some may lack the element that is asked about, but not all."""
+    """Refuse a --why whose element exists in none of a program's launches."""
     asked = [subject for subject in subjects if subject]
     if asked and not any(subject.exists for subject in asked):
         raise UsageError(f"cannot explain {asked[0].element}: {asked[0].notes[0]}")

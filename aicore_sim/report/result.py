@@ -1,4 +1,4 @@
-"""All that one launch gives. Every report is a function of it."""
+"""Everything that one launch gives. Every report is a function of it."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -34,7 +34,7 @@ class Comparison(NamedTuple):
     """The largest absolute difference among the finite pairs."""
     rtol: float | None = None
     atol: float | None = None
-    """The tolerance that was used. Runs that older releases saved do not say."""
+    """This and `rtol` are the tolerance that was used. Older saved runs lack them."""
 
 
 class MemoryUse(NamedTuple):
@@ -46,7 +46,7 @@ class MemoryUse(NamedTuple):
 
 
 class MatmulTiling(NamedTuple):
-    """A TCubeTiling by which a Matmul has worked."""
+    """A TCubeTiling that a Matmul has used."""
 
     fields: dict[str, int]
     source: Literal["simulator", "constant", "program"]
@@ -99,32 +99,34 @@ class RunRecord:
     counters: Counters | None = None
     layouts: list[MemoryLayout] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
-    """By path, the text of the files that it names. Older releases saved none of these three."""
+    """The text of the source files that it names, by path. Older saved runs lack this, `counters`
+    and `layouts`."""
     strict: bool = False
     """A warning fails it too. This is the reader's choice, so it is never saved."""
     matmul_tilings: list[MatmulTiling] = field(default_factory=list)
     l2: str | None = None
-    """How the launch found L2. Runs that older releases saved do not say."""
+    """The state of L2 at the launch's start. Older saved runs lack it."""
 
     uncertainty: Uncertainty | None = None
-    """Of the model that timed it. Runs that older releases saved do not say."""
+    """How far a card may be from the model that timed it. Older saved runs lack it."""
     omissions: list[str] = field(default_factory=list)
-    """Why its time is not the whole launch's, even if the findings that say so are ignored."""
+    """What its time leaves out. These stay even if the findings that say so are ignored."""
     workload: Workload = field(default_factory=Workload)
     lineage: list[Step] = field(default_factory=list)
     """The calls that made the element `lineage_of`, from the inputs on."""
     lineage_of: Subject | None = None
     watches: list[Watch] = field(default_factory=list)
     sample: Sample | None = None
-    """For an estimate. The timeline and the findings are then those of the sample."""
+    """Set for an estimate. The timeline and the findings are then those of the sample."""
     assumptions: list[str] = field(default_factory=list)
     """What stood in for values that the run did not have."""
     target: str | None = None
     """In a comparison: the row's target, as the user wrote it."""
     baseline: int | None = None
-    """For another version than the first: the index of the first one's row."""
+    """In a comparison of versions: the index of the first version's row. None for that row
+    itself."""
     judged_by: str | None = None
-    """For such a version: what its values were checked against."""
+    """In a comparison of versions: what this row's values were checked against."""
 
     def __post_init__(self) -> None:
         self.outputs: dict[str, Any] = {}
@@ -142,13 +144,13 @@ class RunRecord:
 
     @property
     def cores(self) -> int:
-        """The blocks launched. Each of a mixed kernel's has a Cube core and its vector cores."""
+        """The blocks launched. In a mixed kernel, each has a Cube core and its vector cores."""
         cores = self.timeline.cores
         return len({core.block for core in cores} if len(self.timeline.kinds) > 1 else cores)
 
     @property
     def cycles(self) -> int:
-        """The slowest core's."""
+        """The cycles of the slowest core."""
         if self.sample and self.sample.is_partial:
             return self.sample.cycles
         return self.timeline.cores[self.timeline.slowest].cycles
@@ -164,7 +166,7 @@ class RunRecord:
 
     @property
     def task_us_range(self) -> tuple[float, float] | None:
-        """Between these, four measurements of Task Duration in five should lie."""
+        """Four measurements of Task Duration in five should lie in this range."""
         if not self.task_us:
             return 0.0, 0.0
         return self.uncertainty.around(self.task_us) if self.uncertainty else None
@@ -185,7 +187,7 @@ class RunRecord:
 
 
 def is_timed(result: RunRecord) -> bool:
-    """Whether it has a time that can be trusted."""
+    """Whether the run is correct and has a time, so that the time can be trusted."""
     return result.ok and result.task_us > 0
 
 

@@ -13,7 +13,7 @@ def all_marks(result: RunRecord) -> list[Mark]:
 
 
 def named_files(result: RunRecord) -> list[str]:
-    """Those that its findings, advice, instructions and buffers point into."""
+    """The files that a run's findings, advice, instructions and buffers point into."""
     files = [mark.file for mark in all_marks(result)]
     files += [site.where.file for site in result.timeline.sites]
     files += [buffer.where.file for layout in result.layouts for buffer in layout.buffers]

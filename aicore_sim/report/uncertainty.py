@@ -28,6 +28,6 @@ class Uncertainty(NamedTuple):
 
 
 LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.28, high_us=0.3)
-"""From the errors on kernels that were left out of the fit."""
+"""The default range, from the errors on kernels that were left out of the fit."""
 TIE_MARGIN = 0.06
-"""The median left-out error of the ratio between two close runs. Closer times are a tie."""
+"""The model's error in the ratio of two related runs. Times closer than this are a tie."""

@@ -11,7 +11,7 @@ from aicore_sim.program.stream import Program, Region
 from aicore_sim.report.sample import Sample
 
 SMALL_SHARE = 0.02
-"""An input with less of the largest tensor's bytes is taken for a table, such as of offsets."""
+"""An input below this share of the largest tensor's bytes is taken for a table, and left out."""
 _AUXILIARY = ("workspace", "tiling")
 
 
@@ -27,7 +27,8 @@ class TensorUse(NamedTuple):
 
 
 class Workload(NamedTuple):
-    """It is empty for a launch that never ran, and for one that an older release saved."""
+    """The tensors that a launch worked on. Empty if it never ran, or if an older release saved
+    it."""
 
     tensors: tuple[TensorUse, ...] = ()
     sources: tuple[str, ...] = ()
@@ -55,7 +56,8 @@ def find_workload(
     outputs: Collection[str],
     sample: Sample | None = None,
 ) -> Workload:
-    """Workspaces, tiling data and small tables follow the configuration, so they are left out."""
+    """Workspaces, tiling data and small tables vary with the configuration, so they are left
+    out."""
     loaded, stored = _bytes_moved(program)
     regions = {
         space: region

@@ -1,4 +1,8 @@
-"""From a name or path to something that can be simulated."""
+"""From a name or a path to something that can be simulated.
+
+Each kind of target has a folder: `python`, `cxx` and `operators`. They all take the Bindings of
+`target`, whose parts are in `arguments`, and give an Outcome.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -24,7 +24,7 @@ class Case:
     inputs: Mapping[str, TensorSpec | NDArray[Any]] = field(default_factory=dict)
     """A TensorSpec stands for seeded random data."""
     outputs: Mapping[str, TensorSpec | NDArray[Any]] = field(default_factory=dict)
-    """The kernel must write all of each, unless it is an input too and so updated in place."""
+    """The kernel must write every element of each, unless it is also an input, updated in place."""
     scalars: Mapping[str, Any] = field(default_factory=dict)
     reference: Callable[..., object] | None = None
     """Takes the inputs by name, and returns the outputs: an array, a tuple in order, or a dict."""

@@ -53,9 +53,9 @@ def prepare_launch(
 ) -> Launch:
     """Make the outputs, which are the `layouts` that are not inputs, and what they must hold.
 
-    `answers` are a reference's, which --expect overrides. `others` has the remaining arguments,
-    and the kernel's order if that matters. The kernel decides the shapes of those `resized`, so
-    their layouts only say how much room they have.
+    `answers` come from a reference, and --expect overrides them. `others` has the remaining
+    arguments, in the kernel's order if that matters. The kernel decides the shapes of the outputs
+    in `resized`, so their layouts only say how much room they have.
     """
     require_room(layouts, settings)
     outputs = {

@@ -27,10 +27,10 @@ def _followers(texts: Mapping[str, str]) -> dict[str, re.Match[str]]:
 
 @dataclass(frozen=True)
 class Bindings:
-    """What the user gives a target, by name. It names files and does not hold their data."""
+    """What the user gives a target, by name. It names files, and does not hold their data."""
 
     params: Mapping[str, str] = field(default_factory=dict)
-    """As typed: only the target knows each one's type."""
+    """The text of each -p, since only the target knows each parameter's type."""
     inputs: Mapping[str, TensorSource] = field(default_factory=dict)
     outputs: Mapping[str, TensorSource] = field(default_factory=dict)
     expected: Mapping[str, TensorSource] = field(default_factory=dict)
@@ -41,16 +41,16 @@ class Bindings:
     entry: str | None = None
     includes: tuple[Path, ...] = ()
     defines: Mapping[str, str] = field(default_factory=dict)
-    """These three are for C++."""
+    """This, `entry` and `includes` are only for C++."""
     attributes: Mapping[str, str] = field(default_factory=dict)
-    """An operator's, as typed."""
+    """The text of each of an operator's attributes."""
     reference: Reference | None = None
     operators: tuple[Path, ...] = ()
-    """The folders of those that a C++ program calls."""
+    """The folders of the operators that a C++ program calls."""
     scalars: Mapping[str, Any] = field(default_factory=dict)
-    """Another version's arguments, for those of a C++ entry that `params` leaves out."""
+    """In a comparison: the first version's scalars, for a C++ entry's that `params` lacks."""
     case_tolerances: bool = True
-    """A `case` may set the tolerances that are None here."""
+    """Whether a `case` function may set the tolerances that are None here."""
 
     @property
     def followers(self) -> dict[str, re.Match[str]]:
@@ -63,7 +63,7 @@ class Bindings:
         return guess_values({**self.attributes, **self.params})
 
     def resolved(self) -> Self:
-        """With the value of each parameter and attribute that follows an input."""
+        """A copy in which each `x.size` and the like is replaced by its value."""
         values = {name: self._follow(match) for name, match in self.followers.items()}
         attributes = {
             name: self._follow(match)
@@ -105,20 +105,22 @@ class Bindings:
 
 @dataclass
 class Outcome:
+    """What one run of a target gave."""
+
     results: list[Result] = field(default_factory=list)
     """One for each launch."""
     findings: list[Finding] = field(default_factory=list)
-    """Those outside any launch."""
+    """The findings that belong to no launch."""
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """Those of `Bindings.outputs` that have a file."""
+    """The outputs that are to be written to files."""
     layouts: dict[str, Layout] = field(default_factory=dict)
     """The types and shapes of the tensors."""
     refused: bool = False
     """An operator's host side declined these inputs, so nothing was launched."""
     launch: Launch | None = None
-    """With its arguments as the kernel left them. A program's launches are not kept."""
+    """The launch, with its arguments as the kernel left them. A program's are not kept."""
     inputs: dict[str, TensorSource] = field(default_factory=dict)
-    """Those that a `case` declares, in the form in which another version can be given them."""
+    """The inputs that a `case` declares, in a form that can be given to another version."""
 
     @property
     def ok(self) -> bool:
@@ -136,10 +138,11 @@ class Target(Protocol):
     def run(self, bindings: Bindings, settings: Settings) -> Outcome: ...
 
     def is_program(self, bindings: Bindings) -> bool:
-        """It makes its own launches, and may read and write files in the current folder."""
+        """Whether it makes its own launches, and so may use files in the current folder."""
 
     def following_shape(self, bindings: Bindings) -> Bindings:
-        """These bindings, such that the kernel's size follows the shape of their first input."""
+        """For --edge-shapes: bindings in which the kernel's size follows its first input's
+        shape."""
 
 
 class RefusedError(UsageError):

@@ -78,7 +78,7 @@ def report_crash(error: BaseException) -> Finding:
 
 
 def users_lines(error: BaseException) -> tuple[Mark, ...]:
-    """Those on the way to the error, innermost first."""
+    """The user's own lines in an error's traceback, innermost first."""
     return tuple(
         Mark(frame.filename, frame.lineno or 0, code=frame.line or "")
         for frame in reversed(traceback.extract_tb(error.__traceback__))
@@ -98,7 +98,7 @@ def _parse(path: Path) -> ast.Module:
 
 
 def _require_decodable(source: bytes, path: Path) -> None:
-    """The parser overlooks a comment's encoding, but Python does not run such a file."""
+    """`ast.parse` overlooks a badly encoded comment, but Python refuses to run such a file."""
     try:
         decode_source(source)
     except (SyntaxError, UnicodeDecodeError):

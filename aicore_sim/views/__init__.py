@@ -1,1 +1,1 @@
-"""Reports of a Result: text, JSON, plots, traces and saved runs. None of them simulates."""
+"""Reports of a Result: text, files, comparisons, figures and the web page. None simulates."""

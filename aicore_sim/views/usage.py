@@ -53,6 +53,7 @@ def shown_memories(result: RunRecord) -> list[MemoryUse]:
 
 
 def busiest(usage: dict[Pipe, Usage]) -> Pipe:
+    """The pipe with the most busy cycles."""
     return max(usage, key=lambda pipe: usage[pipe].busy_cycles)
 
 

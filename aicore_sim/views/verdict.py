@@ -1,4 +1,4 @@
-"""Why a run took its time: the verdict, and the figures behind it as JSON and as rows of text."""
+"""The sentences that say what limits a run."""
 
 from collections.abc import Iterator
 
@@ -58,7 +58,7 @@ def verdict(result: RunRecord, limit: Limit) -> list[str]:
 
 
 def _reasons(limit: Limit, resources: dict[str, str]) -> Iterator[str]:
-    """Where the time over the bound goes, and the cause of it that has been tested."""
+    """Where the time beyond the bound goes, and which tested fix would save it."""
     # The latency of a pipe that stays inside the core is part of its share, but not of the bound.
     own = limit.bound_pipe.name
     names = resources | {own: f"waiting for {own}'s results"}
@@ -101,7 +101,7 @@ def _runner_up(limit: Limit, resources: dict[str, str]) -> str:
 
 
 def _detail(resource: str, limit: Limit) -> str:
-    """What most of a pipe's share is, where one thing stands out."""
+    """What most of a pipe's share goes on, if one thing stands out."""
     lines = [line for line in limit.lines if line.pipe.name == resource]
     conflict = sum(line.conflict for line in lines)
     if conflict > limit.cycles / 10:

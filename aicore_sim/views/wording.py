@@ -47,7 +47,7 @@ def kibibytes(nbytes: int) -> str:
 
 
 def shown_range(result: RunRecord) -> tuple[float, float] | None:
-    """An incomplete time's range does not hold, so it is not shown to people."""
+    """The range of times to show. An incomplete time has none, since its range does not hold."""
     return None if result.incomplete else result.task_us_range
 
 
@@ -78,7 +78,7 @@ def core_name(timeline: Timeline, core: int) -> str:
 
 
 def first_error(result: RunRecord) -> Finding:
-    """Or the first warning, if that is all that fails a strict run."""
+    """The first error, or the first warning if that is all that fails a strict run."""
     return min(result.findings, key=lambda finding: finding.severity != "error")
 
 

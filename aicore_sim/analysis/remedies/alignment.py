@@ -44,7 +44,7 @@ def _without_the_cost(program: Program, chip: Chip) -> tuple[Program, Chip]:
 
 
 def _with_padded_rows(program: Program) -> Program:
-    """What misalignment costs ND2NZ is no number of the chip, so its rows really have to move."""
+    """Move ND2NZ's rows onto sector boundaries. No number of the chip sets its cost to zero."""
     sector = program.arch.gm.sector_bytes
     ops, regions = list(program.ops), list(program.regions)
     bases, pitches = np.zeros((2, len(ops)), np.int64)

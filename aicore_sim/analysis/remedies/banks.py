@@ -62,7 +62,7 @@ def bank_conflict(run: Evidence) -> Advice | None:
 
 
 def _may_gain(run: Evidence, lost: int) -> bool:
-    """Tests that spare most runs the search, the quickest first."""
+    """Quick tests that spare most runs the search. The cheapest comes first."""
     return (
         run.worth(run.launch_wide(lost), "prediction")
         and run.worth(run.room(*map(run.floor, run.pipes)), "prediction")
@@ -85,7 +85,7 @@ def _patterns(ops: list[tuple[Op, int]]) -> list[Pattern]:
 
 
 def _heaviest(layout: BankLayout, patterns: list[Pattern]) -> list[Pattern]:
-    """A sample. Rows that differ only by whole rounds of the banks count as one pattern."""
+    """The patterns to search on. Those that differ by whole rounds of the banks count as one."""
     alike: dict[object, list[Pattern]] = defaultdict(list)
     for each in patterns:
         short = layout.folded(each.work)
@@ -99,7 +99,8 @@ def _heaviest(layout: BankLayout, patterns: list[Pattern]) -> list[Pattern]:
 
 
 def _changed(program: Program, moves: list[Move]) -> Program:
-    """The program after the moves: its vector operands lie elsewhere, behind any new InitBuffer."""
+    """The program after the moves, with its vector operands shifted and any new InitBuffer
+    added."""
     ops = [
         op._replace(work=rearranged(op.work, moves)) if isinstance(op.work, VectorWork) else op
         for op in program.ops

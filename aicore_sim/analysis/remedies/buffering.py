@@ -103,7 +103,7 @@ def _single_queues(run: Evidence) -> list[Buffer]:
 
 
 def _single_tensors(run: Evidence) -> list[Buffer]:
-    """Buffers outside queues that a pipe, after each wait, copies to or from in the same place."""
+    """Buffers outside queues that a pipe copies to or from again in every round of a loop."""
     waited = sum(run.waited(pipe, Stall.FLAG) for pipe in run.workers)
     if not run.worth(run.launch_wide(waited + run.waited(SCALAR, Stall.BARRIER, Stall.FLAG))):
         return []

@@ -10,9 +10,9 @@ from aicore_sim.program.timeline import CoreTimeline, Stall
 from aicore_sim.report.advice import Advice
 
 UNEVEN = 1.1
-"""The heaviest core's work against the mean, from which it counts as an imbalance."""
+"""It is an imbalance if the heaviest core has this many times the mean work."""
 SATURATED = 0.8
-"""The share of the time after the set-up for which a busy path to memory is the limit."""
+"""A path to memory is the limit if it is busy for this share of the time after the set-up."""
 
 
 def core_imbalance(run: Evidence) -> Advice | None:
@@ -88,5 +88,5 @@ def bandwidth_bound(run: Evidence) -> Advice | None:
 
 
 def _first_line(run: Evidence, block: int) -> list[tuple[Location, str]]:
-    """For a block in which only Scalar works."""
+    """A mark for a block in which only Scalar works, and so has no busiest line."""
     return [(run.program.ops[number].where, "") for number in run.program.streams[block].ops[:1]]

@@ -33,7 +33,7 @@ Estimate = Literal["prediction", "bound"]
 
 
 class Evidence:
-    """A launch, seen from one of its cores: the slowest, unless `block` names another."""
+    """A launch, seen from one core: the slowest, unless `block` gives the index of another."""
 
     def __init__(
         self,
@@ -47,9 +47,9 @@ class Evidence:
         self.end = max(core.end for core in timeline.cores)
         self.block = block = timeline.slowest if block is None else block
         self.core, self.stream = timeline.cores[block], program.streams[block]
-        """The slowest block, whose lines and names the advice quotes."""
+        """The core whose lines and names the advice quotes."""
         self.peers = [n for n, core in enumerate(timeline.cores) if core.kind == self.core.kind]
-        """The streams of its kind of core."""
+        """The indices of all the streams of the same kind of core."""
         self.cores = sum(timeline.cores[peer].follows < 0 for peer in self.peers)
         """How many of them run at once."""
         self.ceiling = float(self.end)
@@ -58,7 +58,7 @@ class Evidence:
         self.gm_pipes = [number for number, pipe in self.pipes.items() if pipe.reaches_gm]
         self.loaders = [pipe for pipe in self.gm_pipes if self.pipes[pipe].reads_gm]
         self.local_pipes = [pipe for pipe in self.pipes if pipe not in (SCALAR, *self.gm_pipes)]
-        """Those whose work stays inside the core, apart from Scalar."""
+        """The pipes whose work stays inside the core, apart from Scalar."""
         self.workers = self.gm_pipes + self.local_pipes
         spans = self.core.spans
         self.spans = {pipe: spans.compress(spans["pipe"] == pipe) for pipe in self.pipes}
@@ -75,15 +75,16 @@ class Evidence:
 
     @cached_property
     def executed(self) -> list[tuple[Op, int]]:
-        """The slowest block's Ops in the order of their first use, and how often each one runs."""
+        """This core's Ops in the order of their first use, and how often each one runs."""
         counts = Counter(self.stream.ops.tolist())
         return [(self.program.ops[number], count) for number, count in counts.items()]
 
     def every(self, kind: Kind) -> list[tuple[Op, int]]:
+        """This core's Ops of one kind, and how often each one runs."""
         return [each for each in self.executed if each[0].kind == kind]
 
     def times(self, chosen: Callable[[Op], bool]) -> int:
-        """How often the slowest block executes such an Op."""
+        """How often this core executes the Ops that `chosen` picks."""
         return sum(count for op, count in self.executed if chosen(op))
 
     @cached_property
@@ -112,14 +113,16 @@ class Evidence:
         return lines
 
     def launch_wide(self, cycles: float) -> float:
-        """Cycles that the slowest block saves, with the other blocks that share its core."""
+        """What the launch saves if each block saves `cycles`, since blocks take turns on a core."""
         return cycles * ceil_div(len(self.peers), self.cores)
 
     def worth(self, cycles: float, estimate: Estimate = "bound") -> bool:
+        """Whether saving so many cycles is enough to tell the user about."""
         return cycles > 0 and min(cycles, self.ceiling) >= LEAST_GAIN[estimate] * self._task_cycles
 
     def may_save(self, waits: float) -> bool:
-        """Whether a change that only ends waits, of so many cycles, is worth timing."""
+        """Whether a change is worth timing, if all that it does is end `waits` cycles of
+        waiting."""
         return self.worth(self.launch_wide(waits), "prediction") and self.worth(
             self.room(*map(self.floor, self.workers)), "prediction"
         )
@@ -145,7 +148,8 @@ class Evidence:
         return Advice(kind, summary, fix, locations, gain, gain_us, estimate)
 
     def room(self, *floors: float) -> float:
-        """The most that can be saved while the slowest block still takes each of `floors`."""
+        """The most that can be saved if this core still takes as long as the largest of
+        `floors`."""
         return min(self.launch_wide(self.core.cycles - max(floors)), self.end - self.shared_floor)
 
     @cached_property
@@ -170,7 +174,7 @@ class Evidence:
 
     @cached_property
     def lead_in(self) -> int:
-        """The slowest block's cycles before it gives any pipe work."""
+        """This core's cycles before it gives any pipe work."""
         starts = [int(start) for pipe in self.workers for start in self.spans[pipe]["start"][:1]]
         return min(starts, default=self.core.start) - self.core.start
 
@@ -206,7 +210,7 @@ class Evidence:
 
     @cached_property
     def bulk_floor(self) -> float:
-        """The slowest block's cycles if a few large calls did all of its work."""
+        """This core's cycles if a few large calls did all of its work."""
         ports = (self.streaming(pipe, bytes_moved(self.spans[pipe])) for pipe in self.gm_pipes)
         return min(self.lead_in, self.set_up) + max([self.repeat_cycles, *ports])
 
@@ -221,6 +225,7 @@ class Evidence:
 
     @cached_property
     def fetch(self) -> float:
+        """The cycles that fetching the kernel's code takes."""
         size = self.program.code_size(self.stream)
         return fetch_cycles(size, self.chip, cores=self.cores, cold=self.l2 != "warm")
 

@@ -19,7 +19,7 @@ from aicore_sim.timing.memory.banks import vector_cycles
 _MOST_MOVES = 3
 _MOST_OPERANDS = 8
 _SAMPLE = 4
-"""Enough repeats to show a pattern's conflicts."""
+"""This many repeats are enough to show a pattern's conflicts."""
 
 
 class Pattern(NamedTuple):
@@ -31,12 +31,14 @@ class Pattern(NamedTuple):
 
 
 class Move(NamedTuple):
+    """One change to the layout, with the words that suggest it."""
+
     text: str
     where: Location
     gaps: tuple[tuple[int, int], ...] = ()
     """(address, nbytes): all that lies at the address or above moves up by nbytes."""
     stride: int | None = None
-    """A block stride that grows by one."""
+    """If set, operands with this block stride get a stride that is one larger."""
     new_buffer: bool = False
     """It takes another InitBuffer."""
 
@@ -64,7 +66,7 @@ def _with_walks(work: VectorWork, change: Callable[[Walk], Walk], repeats: int) 
 
 
 class BankLayout:
-    """The slowest block's buffers in the memory that holds the vector unit's operands."""
+    """One core's buffers in the memory that holds the vector unit's operands."""
 
     def __init__(self, run: Evidence, space: int, banks: Banks) -> None:
         self._run, self._space, self._banks = run, space, banks
@@ -79,7 +81,7 @@ class BankLayout:
         return vector_cycles(work, self._run.chip.vector, self._banks)[1]
 
     def folded(self, work: VectorWork) -> VectorWork:
-        """A short instruction that meets the same banks. Tiles and rows fold onto a few of them."""
+        """A short instruction with the same conflicts. Many tiles and rows map to the same one."""
         addresses = sorted({walk.address for walk in walks(work)})
         tier_bytes = self._banks.tier_bytes
 
@@ -141,7 +143,7 @@ class BankLayout:
         yield from self._splits(conflicting[:4], owners)
 
     def _wider_rows(self, conflicting: Sequence[Pattern]) -> Iterator[Move]:
-        """For each block stride that reaches fewer groups than a repeat has blocks."""
+        """Pad the rows, wherever a block stride reaches fewer groups than a repeat has blocks."""
         groups = self._banks.groups
         for where, work, _ in conflicting:
             for address, stride, *_ in walks(work):

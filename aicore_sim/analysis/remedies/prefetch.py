@@ -26,7 +26,7 @@ from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
 
 _SAMPLE = 5000
-"""The instructions at the start of a stream that show what the change needs."""
+"""How many instructions at the start of a stream are read to see what the change needs."""
 
 
 class Move(NamedTuple):
@@ -101,7 +101,7 @@ def _loads_to_move(run: Evidence) -> dict[Op, Buffer]:
 
 
 def _moves(run: Evidence, ops: list[Op], loads: dict[Op, Buffer]) -> Iterator[Move]:
-    """After each wait of Scalar's, the next filling of each buffer goes in front of it.
+    """Move the next load of each buffer in front of each wait of Scalar's.
 
     Of several waits with no load between them, the first counts. Nothing passes a barrier on all
     the pipes, a wait for another core, or a wait for a load, which may bring an index.
@@ -129,8 +129,10 @@ def _moves(run: Evidence, ops: list[Op], loads: dict[Op, Buffer]) -> Iterator[Mo
 def _buffers_served(
     ops: list[Op], loads: dict[Op, Buffer], loaders: Collection[int]
 ) -> dict[int, Buffer | None]:
-    """By position, for the loads and their flags. A flag that no queue manages serves the load
-    that follows its wait, or the one that comes before its set."""
+    """The buffer of each load and of each of its flags, by position.
+
+    A flag that no queue manages belongs to the load that follows its wait, or precedes its set.
+    """
     named = {buffer.name: buffer for buffer in loads.values()}
     served: dict[int, Buffer | None] = {}
     latest: Buffer | None = None
@@ -159,8 +161,8 @@ def _start_of_call(ops: list[Op], position: int) -> int:
 
 
 def _needs(ops: list[Op], moves: list[Move]) -> tuple[list[Buffer], list[Op], list[str]]:
-    """The buffers that are still in use where their loads go, the waits that guard those, and the
-    queues in which a second tile would then be waiting."""
+    """What the moves call for: the buffers that are still in use at their loads' new places, the
+    waits that guard those, and the queues that would then hold a second tile."""
     sets = paired(ops)
     waits_for = {its_set: wait for wait, its_set in sets.items()}
     held: dict[str, Buffer] = {}

@@ -18,7 +18,8 @@ _FOLDS = {
     "ReduceMin": ("Min", Cost.SIMPLE, "WholeReduceMin"),
     "WholeReduceSum": ("Add", Cost.ADD, "WholeReduceSum"),
 }
-"""For each call: the one that folds its repeats into one, that one's cost, and the last step."""
+"""For each reduction: the call that folds its repeats into one, that call's cost, and the call that
+reduces the last repeat."""
 
 
 def slow_reduction(run: Evidence) -> Advice | None:
@@ -80,7 +81,7 @@ def _rates(run: Evidence, call: str, work: VectorWork) -> tuple[float, float]:
 
 
 def _cycles_saved(run: Evidence, call: str, work: VectorWork) -> float:
-    """Roughly, for one instruction. The fold has two more start-ups."""
+    """Roughly what folding saves on one instruction, after its two extra start-ups."""
     if work.cost is not Cost.WHOLE_REDUCE:
         return 0.0
     slow, quick = _rates(run, call, work)
@@ -88,7 +89,7 @@ def _cycles_saved(run: Evidence, call: str, work: VectorWork) -> float:
 
 
 def _gives_one_value(run: Evidence, op: Op, work: VectorWork, stores: dict[Location, Op]) -> bool:
-    """Not if each repeat's result is wanted, or the index of an extreme."""
+    """False if the kernel wants each repeat's result, or the index of an extreme."""
     if store := stores.get(op.where):
         return store.writes[0].nbytes == work.width
     sums = [(each.base, each.nbytes) for each in op.writes]
@@ -114,7 +115,7 @@ def _reads_any(op: Op, results: list[Access]) -> bool:
 
 
 def _folded(run: Evidence, op: Op, work: VectorWork) -> list[Op]:
-    """Fill one repeat, and fold the others into it. A reduction in passes keeps its last."""
+    """The Ops that replace a reduction: fill one repeat, and fold the others into it."""
     name, cost, last = _FOLDS[op.call]
     address = run.stream.bytes_used(op.reads[0].space)
     once, again = Walk(address), Walk(address, repeat_stride=0)

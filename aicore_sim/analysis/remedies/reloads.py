@@ -89,7 +89,8 @@ def _repeats(traffic: CopyTable, block: int, regions: Collection[int] | None = N
 
 
 def _held_at_once(traffic: CopyTable, rows: Rows) -> int:
-    """The most bytes in the core, if each piece stays from its first load to its last."""
+    """The most bytes that the core would hold, if each piece stayed from its first load to its
+    last."""
     pieces, sizes = traffic.pieces[rows], traffic.sizes[rows]
     firsts = np.unique(pieces, return_index=True)[1]
     lasts = len(rows) - 1 - np.unique(pieces[::-1], return_index=True)[1]
@@ -100,7 +101,7 @@ def _held_at_once(traffic: CopyTable, rows: Rows) -> int:
 
 
 def _landing_bytes(traffic: CopyTable, rows: Rows) -> int:
-    """The memory that these loads fill as it is."""
+    """The bytes of the core's memory that these loads fill already."""
     places = [traffic.copies[n].local for n in np.unique(traffic.which[rows]).tolist()]
     starts, ends = merge_intervals(*np.array([(each.base, each.end) for each in places]).T)
     return int((ends - starts).sum())

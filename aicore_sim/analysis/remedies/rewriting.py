@@ -37,13 +37,13 @@ def taken(stream: Stream, rows: NDArray[np.intp]) -> Stream:
 
 
 def edited(program: Program, kind: str, edit: Callable[[Stream], Stream]) -> Program:
-    """With an edit to each stream of one kind of core."""
+    """The program with `edit` applied to each stream of one kind of core."""
     streams = [edit(each) if each.kind == kind else each for each in program.streams]
     return replace(program, streams=streams)
 
 
 def substituted(program: Program, kind: str, swap: Callable[[Op], Sequence[Op]]) -> Program:
-    """With each Op replaced by any number of others."""
+    """The program with each Op replaced by those that `swap` gives for it, if any."""
     swaps = [swap(op) for op in program.ops]
     counts = np.array([len(each) for each in swaps], np.intp)
     firsts = len(program.ops) + np.cumsum(counts) - counts
@@ -59,8 +59,8 @@ def substituted(program: Program, kind: str, swap: Callable[[Op], Sequence[Op]])
 
 
 def with_own_flags(program: Program) -> Program:
-    """Queues draw their event IDs from a common pool. Here each gets flags to itself, so that its
-    calls can be moved or left out and still pair with each other."""
+    """Give each queue flags of its own, in place of IDs from the common pool. Its calls can then be
+    moved or left out, and still pair with each other."""
     ids: dict[tuple[str, bool], int] = {}
 
     def own(op: Op) -> Op:
@@ -73,17 +73,15 @@ def with_own_flags(program: Program) -> Program:
 
 
 def free_flags(program: Program, queues: Iterable[str]) -> set[Flag]:
-    """Those by which these queues' buffers come back."""
+    """The flags that say that a buffer of one of these queues is free again."""
     names = set(queues)
     frees = (op for op in program.ops if op.step and op.step.action is Action.FREE)
     return {op.flag for op in frees if op.flag and op.step and op.step.queue in names}
 
 
 def primed(program: Program, kind: str, flags: Iterable[Flag]) -> Program:
-    """With one more set of each flag at the start, each wait takes that of the round before.
-
-    That is what one more buffer does.
-    """
+    """Set each flag once more at the start, which acts as one more buffer: each wait then takes the
+    set of the round before."""
     sets = [handshake(flag, Location("", 0))[0] for flag in sorted(flags)]
     added = np.arange(len(sets), dtype=np.int32) + len(program.ops)
     longer = replace(program, ops=[*program.ops, *sets])
@@ -98,7 +96,7 @@ def handshake(flag: Flag, where: Location) -> tuple[Op, Op]:
 
 
 def ops_of(program: Program, stream: Stream) -> list[Op]:
-    """By position."""
+    """A stream's Op at each position."""
     return list(map(program.ops.__getitem__, stream.ops.tolist()))
 
 

@@ -117,6 +117,6 @@ def _code_by_line(run: Evidence) -> Counter[Location]:
 
 
 def _loop_work(run: Evidence) -> float:
-    """The vector unit's start-ups, which may go as well when one call replaces a loop."""
+    """The start-ups of the vector instructions, which also go when one call replaces a loop."""
     pipes = (pipe.number for pipe in run.pipes.values() if pipe.unit == "vector")
     return sum(duration(run.spans[pipe]) for pipe in pipes) - run.repeat_cycles

@@ -1,4 +1,4 @@
-"""`small-transfers` and `scalar-bound`: the time goes on calls, rather than on the data."""
+"""`small-transfers`: copies are so small that the time goes on the calls, and not on the data."""
 
 import numpy as np
 

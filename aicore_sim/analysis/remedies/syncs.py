@@ -27,7 +27,7 @@ from aicore_sim.report.advice import Advice
 from aicore_sim.report.finding import Journal
 
 _SAMPLE = 1500
-"""The instructions on which each line is tried. What passes is then checked on the whole launch."""
+"""Each line is tried on this many instructions. What passes is then checked on the whole launch."""
 _MOST_TRIED = 8
 
 _WORK = (Kind.COPY, Kind.VECTOR, Kind.SCALAR_ACCESS)
@@ -39,6 +39,8 @@ Line = tuple[Location, int, int]
 
 
 class Edit(NamedTuple):
+    """Lines to remove together, and the Ops that take their place."""
+
     lines: frozenset[Line]
     """A barrier, or sets and waits that pair with each other."""
     instead: tuple[Op, ...] = ()
@@ -150,7 +152,8 @@ def _groups(run: Evidence, ops: list[Op], lines: set[Line]) -> list[frozenset[Li
 
 
 def _options(ops: list[Op], group: frozenset[Line]) -> Iterator[Edit]:
-    """Nothing in its place. Or, for PIPE_ALL, an order between the work on either side of it."""
+    """The edits to try: remove the lines, or narrow a PIPE_ALL to the pipes on either side of
+    it."""
     yield Edit(group)
     where, source, target = line = min(group)
     if source == target == SCALAR:

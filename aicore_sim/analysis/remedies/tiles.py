@@ -26,7 +26,10 @@ from aicore_sim.program.stream import Program, Stream
 
 
 def tiled_queues(run: Evidence, copies: Collection[GmCopy]) -> set[str]:
-    """The queues of these copies, if each only loads or only stores, and they alone order them."""
+    """The queues of these copies, if their tiles can be merged, or else none.
+
+    Each must only load or only store, and no flags that are set by hand may order the copies.
+    """
     names = {_queue(run, copy.op) for copy in copies}
     queues = names.intersection(run.timeline.queues)
     moves = {(_queue(run, op), op.pipe) for op, _ in run.every(Kind.COPY) if op.gm}
@@ -64,9 +67,10 @@ def is_elementwise(run: Evidence) -> bool:
 
 
 def with_larger_tiles(program: Program, run: Evidence, queues: set[str], factor: int) -> Program:
-    """Of `factor` rounds, the first takes the buffer and loads, and the last stores and frees it.
+    """Merge every `factor` rounds of these queues into one.
 
-    Elementwise work is done by the first, for all of them. Any other stays as it is.
+    The first round takes the buffer and loads, and the last stores and frees it. The first also
+    does the elementwise work of them all. Any other work stays as it is.
     """
     program, merges_work = with_own_flags(program), is_elementwise(run)
     ops = list(program.ops)
@@ -143,7 +147,7 @@ def with_joined_copies(program: Program, kind: str, lines: Collection[Location])
 
 
 def _without(stream: Stream, kept: NDArray[np.bool_]) -> Stream:
-    """The kernel's own code in front of an instruction goes with it, as a loop's would."""
+    """Drop instructions, and with each the kernel's own code in front of it."""
     code = stream.code[np.append(kept, True)[stream.code["position"]]]
     return replace(stream, code=code).select(kept)
 
@@ -157,7 +161,7 @@ def _queue(run: Evidence, op: Op) -> str | None:
 
 
 def _scaler(ops: list[Op]) -> Callable[[int, int], int]:
-    """Gives the number of an Op with so many times another's work, which it adds to `ops`."""
+    """A function that adds to `ops` a copy of an Op with a multiple of its work, and numbers it."""
 
     @cache
     def scaled(number: int, times: int) -> int:

@@ -41,7 +41,7 @@ class CopyTable:
     def __init__(self, program: Program) -> None:
         found = {number: copy for number, op in enumerate(program.ops) if (copy := gm_copy(op))}
         self.copies = list(found.values())
-        """Each distinct one, at offset 0."""
+        """Each distinct copy, at offset 0 in GM."""
         places = np.full(len(program.ops), -1)
         places[list(found)] = range(len(found))
         is_copy, streams = places >= 0, program.streams
@@ -75,11 +75,11 @@ class CopyTable:
         return len(self.which)
 
     def column(self, values: list[Any]) -> NDArray[np.int64]:
-        """A value for each row, from one for each distinct copy."""
+        """Spread a value for each distinct copy over all the rows."""
         return np.array(values, np.int64).take(self.which)
 
     def numbered(self, keys: list[Any]) -> NDArray[np.int64]:
-        """A column of numbers, which are equal where the distinct copies' `keys` are."""
+        """A column of numbers, which are equal in rows whose copies have equal `keys`."""
         numbers: dict[Any, int] = {}
         return self.column([numbers.setdefault(key, len(numbers)) for key in keys])
 

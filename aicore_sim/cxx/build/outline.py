@@ -43,20 +43,19 @@ class Outline:
     def _ask(self, question: str, answer: Callable[[Tree], object]) -> Any:
         if question not in self._answers:
             self._answers[question] = answer(self._tree)
-            store(self._path, json.dumps(self._answers, default=sorted).encode())
+            store(self._path, json.dumps(self._answers).encode())
         return self._answers[question]
 
 
 def _function(
-    name: str, scope: str, parameters: Any, template: Any, qualifiers: Any, offset: int, body: Any
+    name: str, scope: str, parameters: Any, template: Any, offset: int, body: Any
 ) -> Function:
-    """Rebuild a Function from the lists that JSON makes of its tuples and sets."""
+    """Rebuild a Function from the lists that JSON makes of its tuples."""
     return Function(
         name,
         scope,
         [Parameter(*each) for each in parameters],
         template and [Parameter(*each) for each in template],
-        frozenset(qualifiers),
         offset,
         body and tuple(body),
     )

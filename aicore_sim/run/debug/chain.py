@@ -23,7 +23,7 @@ from aicore_sim.run.debug.writers import Write, Writers, Written
 
 MOST_VISITED = 1000
 _MOST_LINES = 3
-"""Of those that wrote the elements which one call combines."""
+"""How many of the lines that wrote a call's combined elements are followed."""
 
 
 class _Node(NamedTuple):
@@ -38,6 +38,7 @@ class _Input(NamedTuple):
     makers: tuple[_Node, ...] = ()
     note: str = ""
     miss: tuple[Event, Step] | None = None
+    """A write that passed this element over, and the step that says so."""
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Chain:
     is_written: bool = False
     value: Any = None
     inputs: set[int] = field(default_factory=set)
-    """The regions of GM whose first contents it reaches."""
+    """The regions of GM whose initial contents the chain reaches."""
     computed_by: Step | None = None
     """The last step on a vector unit or the Cube."""
 
@@ -115,7 +116,8 @@ class Tracer:
             self._chain.notes.append(f"the chain is cut short after {MOST_VISITED:,} instructions")
 
     def _inputs_of_call(self, node: _Node) -> tuple[list[_Input], str]:
-        """A library call, or one whose repeats feed each other, is taken as a whole."""
+        """The inputs of a whole call, with a note. The steps inside a library call, or the repeats
+        that feed each other, are followed here and not shown."""
         queue, seen = deque([node]), set[tuple[int, int]]()
         outer: dict[object, _Input] = {}
         notes, combined = [], set()
@@ -206,6 +208,7 @@ class Tracer:
         return _Input(element, note=f"nothing has written {label}", miss=miss)
 
     def _miss(self, write: Write, element: Element, dtype: DataType) -> tuple[Event, Step]:
+        """The step for a write that lands near an element, but does not cover it."""
         event, part = write
         covered = describe(part.indices(np.arange(0, 8 * len(part.data), dtype.bits), dtype))
         note = f"it writes {name_of(part, dtype)}[{covered}], and leaves out {_label(element)}"
@@ -229,13 +232,15 @@ def _node(write: Write, place: int, dtype: DataType) -> _Node:
 
 
 def _is_inside(event: Event, call: Event) -> bool:
-    """The copies and products of a Matmul stay apart, since each tells where its element lay."""
+    """Whether an event is an inner step of a call. A Matmul's copies and products are shown
+    separately, since each tells where its element lay."""
     on_cube = any(each.op and each.op.kind != Kind.VECTOR for each in (event, call))
     return (event.core, event.visit) == (call.core, call.visit) and not on_cube
 
 
 def _weights(values: Any, reader: Event) -> Any:
-    """The element to follow is a NaN, or else the one that wins, or else the largest."""
+    """Ranks the elements to follow: a NaN first, or else the minimum or maximum, or else the
+    largest."""
     reals = values.astype(np.float64)
     winning = -reals if "Min" in reader.call else reals if "Max" in reader.call else np.abs(reals)
     return np.where(np.isnan(reals), np.inf, winning)

@@ -53,7 +53,8 @@ def sources_of(event: Event, result: Spot) -> tuple[list[Source], str]:
 
 
 def _selected(sources: list[Source]) -> list[Source]:
-    """A Select reads its bits first, and then what it takes for a 1 and for a 0."""
+    """Mark the operand that a Select did not choose. It reads its bits, and then the two
+    choices."""
     if len(sources) < 2 or sources[0].dtype is not BIT:
         return sources
     bits, *choices = sources
@@ -62,7 +63,7 @@ def _selected(sources: list[Source]) -> list[Source]:
 
 
 def _by_value(parts: tuple[Part, ...], result: Spot) -> tuple[list[Source], str]:
-    """For calls that put elements in an order of their own, as a sort does."""
+    """Find the source by its value, for calls that reorder their elements, as a sort does."""
     found = []
     for part in parts:
         places = np.arange(0, 8 * len(part.data), result.dtype.bits)
@@ -84,7 +85,8 @@ def taken_value(read: Event, user: DataType) -> Spot:
 
 
 def scalar_sources(event: Event, value: Any, dtype: DataType) -> tuple[list[Event], str]:
-    """Scalar's arithmetic is the kernel's own code, so its inputs can only be inferred."""
+    """The reads that a scalar may come from, and a note if that is a guess. Scalar's arithmetic is
+    the kernel's own code, which is not recorded."""
     if not event.taken:
         return [], ""
     code = linecache.getline(*event.where)

@@ -22,7 +22,7 @@ from aicore_sim.program.op import Cost, Kind, Location, Op, VectorWork
 from aicore_sim.run.debug.parts import Part
 
 MOST_BYTES = 256 << 20
-"""Beyond so many, the earlier half of the history is forgotten."""
+"""When the history grows beyond this, its earlier half is forgotten."""
 _EVENT_BYTES = 1024
 """Roughly what an Event takes beside its values."""
 _MOST_SCALAR_READS = 4096
@@ -62,7 +62,7 @@ class Event:
 
 
 def is_shuffle(op: Op | None) -> bool:
-    """It puts its elements in an order of its own."""
+    """Whether an instruction reorders its elements, as a transpose or a sort does."""
     work = op and op.work
     return isinstance(work, VectorWork) and work.cost in (Cost.TRANSPOSE, Cost.SORT)
 
@@ -96,14 +96,14 @@ class History:
 
 
 class TracedCore(Core):
-    """A core that takes no short cut past `note_read` and `note_write`."""
+    """A core that reports every read and write of its calls to a History."""
 
     traced = True
 
     def __init__(self, history: History, device: Device, index: int) -> None:
         self._history, self._visit = history, 0
         self._reads: list[tuple[int, Part]] = []
-        """Those since the last write, each with the length that the stream had."""
+        """The reads since the last write, each with the stream's length at that time."""
         self._scalar: Any = None
         self._latest: Part | None = None
         self._total: Part | None = None
@@ -127,7 +127,7 @@ class TracedCore(Core):
 
     @property
     def immediate(self) -> Any:
-        """Only a call that has a scalar asks for it."""
+        """Only a call that takes a scalar asks for this, so asking marks the scalar as used."""
         if isinstance(self._immediate, Real | np.generic):
             self._scalar = self._immediate
         return self._immediate
@@ -224,7 +224,8 @@ class TracedCore(Core):
         self._history.add(event, len(self))
 
     def _taken_for(self, event: Event) -> Sequence[Event]:
-        """Scalar's reads since this line last used a scalar or, if there are none, as then."""
+        """Scalar's reads since this line last used a scalar. If there are none, those of last
+        time."""
         if event.nested:
             return list(takewhile(lambda read: read.visit == event.visit, self._taken))
         before, self._scalar_uses[event.where] = self._scalar_uses.get(event.where), event
@@ -270,4 +271,4 @@ class _TracedScalar(ScalarUnit):
             self._core.note_scalar(allocation, address, data, dtype, write)
 
     def _open(self, *args: Any, **kwargs: Any) -> None:
-        """Accesses through a window would not be seen."""
+        """Open no windows, since accesses through them would not be seen."""

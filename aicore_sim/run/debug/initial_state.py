@@ -16,9 +16,9 @@ from aicore_sim.run.settings import Settings
 
 
 class InitialState:
-    """It is made before the first run, to keep what that may overwrite.
+    """It is made before the first run, to keep the arrays that the run may overwrite.
 
-    Unless there is a question, it keeps only the inputs that a reference says will change.
+    Without --why or --watch, it keeps only the inputs that a reference says will change.
     """
 
     def __init__(self, launch: Launch, settings: Settings) -> None:
@@ -36,7 +36,7 @@ class InitialState:
         }
 
     def lost(self, first: Device) -> dict[int, str]:
-        """By region, the arguments that the first run changed and whose old contents are gone."""
+        """The arguments that the first run changed and that have no copy here, by their regions."""
         return {
             pointer.allocation.memory.space: name
             for name, pointer in first.gm.arguments.items()

@@ -42,7 +42,7 @@ class Part:
 
     @property
     def bounds(self) -> tuple[int, int]:
-        """In bytes."""
+        """Its first byte in the memory, and the end of its last."""
         return min(each.base for each in self.accesses), max(each.end for each in self.accesses)
 
     def places(self) -> Ints:
@@ -53,7 +53,7 @@ class Part:
         return found
 
     def find(self, addresses: Ints) -> Ints:
-        """The place of each address, or -1. Of a byte that it holds twice, the later counts."""
+        """The place of each address, or -1. If it holds a byte twice, the later one counts."""
         own = self.offsets()
         order = np.argsort(own, kind="stable")
         bytes_ = order[np.searchsorted(own[order], addresses // 8, "right") - 1]
@@ -72,7 +72,7 @@ class Part:
         return values.astype(np.float64) if dtype.floating else values
 
     def indices(self, places: Ints, dtype: DataType) -> Ints:
-        """In the buffer or the argument."""
+        """The index of each place's element in the whole buffer or argument."""
         return (self.addresses(places) - 8 * self.buffer.start) // dtype.bits
 
     def offsets(self) -> Ints:

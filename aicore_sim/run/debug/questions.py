@@ -1,4 +1,4 @@
-"""What to ask of a second run: the user's questions, or else why the first bad element is bad."""
+"""Runs the launch again to answer --why and --watch, or else to explain the first bad element."""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -49,7 +49,7 @@ class _AskedElement(NamedTuple):
 def answer(
     launch: Launch, settings: Settings, initial: InitialState, device: Device, program: Program
 ) -> DebuggerAnswers:
-    """A mismatch is also told which call computed its first element."""
+    """Besides answering, it adds to a mismatch the call that computed its first wrong element."""
     subject, until = None, {}
     try:
         target = _asked(settings.why, device) if settings.why else _first_bad(settings, device)
@@ -92,7 +92,8 @@ def answer(
 
 
 def _traced(tracer: Tracer, target: _AskedElement) -> Chain:
-    """A faulty kernel's findings must be reported, even if its history makes no sense."""
+    """A failure of the debugger becomes a note, so that the kernel's findings are still
+    reported."""
     try:
         return tracer.trace(target.argument, target.element, target.dtype)
     except (Exception, Halt) as error:
@@ -100,7 +101,7 @@ def _traced(tracer: Tracer, target: _AskedElement) -> Chain:
 
 
 def _run_again(initial: InitialState, settings: Settings, first: Device, history: History) -> str:
-    """The result says what cut it short, if anything did."""
+    """Record the launch's history. The result says what cut that short, or is empty."""
     journal = Journal()
     with initial.rewound() as launch, first.source.silenced(), exits_raised():
         try:
@@ -151,7 +152,7 @@ def _rank(fault: Fault) -> bool:
 
 
 def _doubt(chain: Chain, target: _AskedElement, lost: dict[int, str], trouble: str) -> str:
-    """Why the second run does not stand for the first."""
+    """Why the second run cannot be trusted to repeat the first. Empty if it can."""
     differs = chain.is_written and not is_same(chain.value, target.value)
     spaces = lost.keys() if differs or trouble else lost.keys() & chain.inputs
     if spaces:

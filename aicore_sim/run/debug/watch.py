@@ -15,7 +15,7 @@ from aicore_sim.run.debug.parts import Part, describe, name_of
 MOST_CALLS = 8
 MOST_VALUES = 256
 _MOST_EVENTS = 2048
-"""Of one library call."""
+"""How many instructions of one library call are kept."""
 _WITH_VALUES = Kind.COPY, Kind.VECTOR, Kind.MATRIX, Kind.SCALAR_ACCESS
 
 
@@ -106,7 +106,8 @@ def _by_buffer(events: list[Event]) -> tuple[list[list[Part]], list[list[Part]]]
 
 
 def _values(parts: list[Part]) -> Values:
-    """Several parts are put in the order of their buffer, and the first with an element counts."""
+    """Several parts are merged in their buffer's order. The first part that has an element
+    counts."""
     dtype = parts[0].dtype
     indices = np.concatenate([part.indices(part.places(), dtype) for part in parts])
     values = np.concatenate([part.values(part.places(), dtype) for part in parts])

@@ -24,7 +24,7 @@ class Written(NamedTuple):
     which: Ints
     write: Write | None
     places: Ints
-    """In that write."""
+    """Where in that write each of them lies."""
 
 
 class MemoryWrites:
@@ -36,6 +36,7 @@ class MemoryWrites:
         self._numbers, self._starts, self._ends = np.array(rows, np.int64).reshape(-1, 3).T
 
     def last_to(self, addresses: Ints, before: int) -> Iterator[Written]:
+        """Group the addresses by the last write to each before event number `before`."""
         left = np.arange(len(addresses))
         for write in self._within(addresses.min() // 8, addresses.max() // 8 + 1, -1, before):
             places = write.part.find(addresses[left])
@@ -65,7 +66,7 @@ class MemoryWrites:
         return self._writes[int(closest[-1])]
 
     def _within(self, start: int, end: int, after: int, before: int) -> Iterator[Write]:
-        """The latest first."""
+        """The writes to some bytes between two events, the latest first."""
         span = slice(*np.searchsorted(self._numbers, (after + 1, before)))
         near = span.start + np.flatnonzero((self._starts[span] < end) & (self._ends[span] > start))
         return map(self._writes.__getitem__, near[::-1])

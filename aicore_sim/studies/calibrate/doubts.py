@@ -9,15 +9,15 @@ from aicore_sim.studies.calibrate.fitting import LEAST_SLOPE, Fit, independent_c
 from aicore_sim.studies.calibrate.parameters import ranges, value_of
 
 FAR = 3.0
-"""Cards of one series, and a card and its model, do not differ by this factor."""
+"""A larger factor than this, between two cards of a series or a card and its model, is suspect."""
 LARGE_ERROR = 0.1
-"""Of a task's time, after the fit."""
+"""A task's time that is still further off than this after the fit is suspect."""
 LARGE_PIPE_ERROR = 0.25
-"""Of a pipe's time after the fit, as a share of the task's."""
+"""The same for a pipe's time, as a share of the task's."""
 
 
 def doubts(fit: Fit) -> list[str]:
-    """A sentence for each."""
+    """A sentence for each sign of trouble."""
     return [*_of_measurements(fit), *_of_values(fit), *_of_freedom(fit)]
 
 
@@ -43,7 +43,7 @@ def _of_measurements(fit: Fit) -> Iterator[str]:
 
 
 def _of_values(fit: Fit) -> Iterator[str]:
-    """They are held against the bundled chips, so that one fit after another cannot drift."""
+    """Values are compared with the bundled chips, so that one fit after another cannot drift."""
     chips = [load_chip(name) for name in bundled_chips()]
     for name, value in fit.values.items():
         usual = min((value_of(chip, name) for chip in chips), key=lambda own: abs(own - value))

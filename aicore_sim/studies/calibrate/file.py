@@ -1,4 +1,4 @@
-"""What a user measured: the list of kernels with their times, and its TOML file."""
+"""The file of measurements: a list of kernels, with their times on a card."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -71,11 +71,8 @@ def validated(model: type[Model], table: Mapping[str, Any]) -> Model:
         fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
     place, where, keys = fault["loc"], "", model.model_fields
     if place[0] == "measurement" and len(place) > 2:
-        place, where, keys = (
-            place[2:],
-            f"measurement {int(place[1]) + 1}: ",
-            MeasuredKernel.model_fields,
-        )
+        where = f"measurement {int(place[1]) + 1}: "
+        place, keys = place[2:], MeasuredKernel.model_fields
     key = ".".join(map(str, place))
     if fault["type"] == "missing":
         raise UsageError(f"{where}{key} is missing")

@@ -44,13 +44,13 @@ class Fit:
     residuals: Vector
     """Each measurement's `residuals` in turn, with `values`."""
     jacobian: Vector
-    """Of `residuals`, by the logarithm of each value. It leaves out the prior."""
+    """The slopes of `residuals` against the logarithm of each value, without the prior."""
     owners: NDArray[np.intp]
     """For each residual, the index of its measurement."""
 
     @property
     def errors_before(self) -> list[float]:
-        """Of each task's time, as signed fractions."""
+        """The error in each task's time, as a signed fraction."""
         return list(map(Measurement.error, self.measurements, self.before))
 
     @property
@@ -126,14 +126,14 @@ def fit(
 
 
 def determined(measurements: Sequence[Measurement]) -> list[str]:
-    """The estimates that these measurements can tell apart. There are never more than figures."""
+    """The chip's estimated numbers that these measurements can tell apart."""
     names = estimates()
     columns = independent_columns(fit(measurements, names, rounds=0).jacobian, LEAST_SLOPE)
     return [names[column] for column in columns]
 
 
 def independent_columns(jacobian: Vector, least_slope: float) -> list[int]:
-    """Those that each move the figures in a way that the stronger ones cannot."""
+    """The columns that each move the figures in a way that the stronger ones cannot."""
     from scipy.linalg import qr
 
     triangle, order = qr(jacobian, mode="r", pivoting=True)
@@ -151,7 +151,8 @@ def _start_values(measurements: Sequence[Measurement], names: Sequence[str]) -> 
 
 
 class _Axes:
-    """The search moves in logarithms, so that cycles, microseconds and shares are alike to it."""
+    """Maps values to logarithms, so that the search treats cycles, microseconds and shares
+    alike."""
 
     def __init__(self, start: Values, names: Sequence[str]) -> None:
         self.names = list(dict.fromkeys(names))

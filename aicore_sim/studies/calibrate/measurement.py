@@ -42,7 +42,7 @@ class Measurement:
     """Reasons to distrust it, such as a profile that does not fit the chip."""
 
     def error(self, predicted: Times) -> float:
-        """Of the task's time, as a signed fraction."""
+        """The error in the task's time, as a signed fraction."""
         return predicted.task_us / self.task_us - 1
 
     def residuals(self, predicted: Times) -> list[float]:

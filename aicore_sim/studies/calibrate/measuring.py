@@ -30,7 +30,8 @@ class WrongKernelError(Exception):
 def measure(
     entry: MeasuredKernel, folder: Path, bindings: Bindings, settings: Settings, note: Note
 ) -> Measurement:
-    """Record the entry's kernel and join it to its times. The entry overrides the defaults."""
+    """Record the entry's kernel and join it to its times. The entry overrides the other
+    arguments."""
     if bool(entry.profile) == (entry.task_us is not None) or (entry.profile and entry.pipe_us):
         raise UsageError("give either a profile, or the figures task_us and, if known, pipe_us")
     paths = [folder / Path(name).expanduser() for name in entry.profile]
@@ -98,7 +99,7 @@ def _choose_run(results: Sequence[Result], index: int | None) -> Result:
 
 
 def _matching_tasks(tasks: Sequence[Task], result: Result) -> list[Task]:
-    """Those that can be this one."""
+    """The profile's launches that have as many blocks as this one."""
     alike = [task for task in tasks if task.blocks in (None, result.cores)]
     if not alike:
         dims = ", ".join(map(str, sorted({task.blocks or 0 for task in tasks})))
@@ -127,7 +128,7 @@ def _mismatches(tasks: Sequence[Task], result: Result, chip: Chip) -> Iterator[s
 
 
 def _profiled(tasks: Sequence[Task], result: Result, chip: Chip, note: Note) -> Times:
-    """The median of the launches."""
+    """The median times of the profile's launches."""
     task_us, pipe_us = median_times(tasks, max(1, result.cores / chip.cores))
     if cube_pipe(result.timeline):
         note("only Task Duration is read for a launch with Cube cores; pipe_us can give its pipes")

@@ -29,7 +29,8 @@ def require_fittable(names: Iterable[str]) -> None:
 
 
 def estimates() -> list[str]:
-    """The numbers that are not published, as a part's clock and peaks and the vector rates are."""
+    """The numbers that are our estimates. The clock, the peaks and the vector rates are
+    published."""
     published = ("repeat16", "repeat32", "conflict_weight")
     return [name for name in ranges() if "." in name and not name.endswith(published)]
 

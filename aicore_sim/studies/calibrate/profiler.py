@@ -21,7 +21,7 @@ _PIPE_COLUMNS = {
 }
 _FILE = re.compile(r"(OpBasicInfo|PipeUtilization|op_summary)(.*\.csv)", re.IGNORECASE)
 _LARGEST = 1e15
-"""No profile has such a number, and sums of larger ones would overflow."""
+"""No real profile has a number this large, and sums of larger ones would overflow."""
 _NOT_GIVEN = {"", "NA", "N/A"}
 
 

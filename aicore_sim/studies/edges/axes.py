@@ -6,7 +6,7 @@ from aicore_sim.arch.dtypes import Shape
 
 
 def shared_axes(leader: Shape, other: Shape) -> list[tuple[int, ...]]:
-    """For each axis of `other`: the leader's axes of which its extent is the product, if any.
+    """For each axis of `other`, the leader's axes whose extents multiply to its own, if any.
 
     Where several fit, the one in the same place from the end wins, as in broadcasting, and then the
     one in the same place from the start.

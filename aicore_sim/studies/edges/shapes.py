@@ -34,8 +34,11 @@ def edges_with_reasons(
     fixed: Collection[int] = (),
     by_rows: bool = False,
 ) -> dict[Shape, str]:
-    """The axes in `fixed` keep their extents. A kernel that works `by_rows` gives each row to one
-    core, so a row's edges are those of one core's tiles."""
+    """Each edge shape, with why it is one. The axes in `fixed` keep their extents.
+
+    A kernel that works `by_rows` gives each row to one core, so a row's edges are those of one
+    core's tiles.
+    """
     itemsize = data_type(dtype).size
     cores = first_run.cores if first_run else load_chip(DEFAULT_CHIP).cores
     tile_bytes, buffers = _USUAL_TILE_BYTES, _USUAL_BUFFERS

@@ -45,25 +45,32 @@ def try_edge_shapes(point: Point, first: Outcome) -> list[Trial]:
         any(map(any, others)) or any(each["axis"] for each in bindings.followers.values())
     )
     edges = edges_with_reasons(old, leader.dtype, first.results[0], fixed, by_rows)
-    shapes, trials = {name: each.shape for name, each in first.layouts.items()}, []
-    for shape, reason in edges.items():
-        resized = _resized(point, bindings, first, shape)
-        inputs = {k: v.shape for k, v in resized.inputs.items() if v.shape is not None}
-        inputs = {k: v for k, v in inputs.items() if k in shapes and v != shapes[k]}
-        trial = Trial(0, shape, reason, "ok", [], inputs)
-        try:
-            outcome = replace(point, bindings=resized).run()
-        except RefusedError as refusal:
-            trials.append(trial._replace(verdict="refused", findings=[refusal.finding]))
-            continue
-        except UsageError as error:
-            raise UsageError(f"with the edge shape {list(shape)}, {error}") from None
-        findings = [each for result in outcome.results for each in result.findings]
-        trial = trial._replace(findings=findings + outcome.findings)
-        if not outcome.ok:
-            trial = trial._replace(verdict="refused" if outcome.refused else "failed")
-        trials.append(trial)
-    return trials
+    return [_try_shape(point, bindings, first, shape, reason) for shape, reason in edges.items()]
+
+
+def _try_shape(
+    point: Point, bindings: Bindings, first: Outcome, shape: Shape, reason: str
+) -> Trial:
+    resized = _resized(point, bindings, first, shape)
+    changed = {
+        name: source.shape
+        for name, source in resized.inputs.items()
+        if source.shape is not None
+        and name in first.layouts
+        and source.shape != first.layouts[name].shape
+    }
+    trial = Trial(0, shape, reason, "ok", [], changed)
+    try:
+        outcome = replace(point, bindings=resized).run()
+    except RefusedError as refusal:
+        return trial._replace(verdict="refused", findings=[refusal.finding])
+    except UsageError as error:
+        raise UsageError(f"with the edge shape {list(shape)}, {error}") from None
+    findings = [each for result in outcome.results for each in result.findings]
+    trial = trial._replace(findings=findings + outcome.findings)
+    if outcome.ok:
+        return trial
+    return trial._replace(verdict="refused" if outcome.refused else "failed")
 
 
 def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
@@ -72,13 +79,13 @@ def smallest_failure(trials: Sequence[Trial]) -> Trial | None:
 
 
 def _leader(bindings: Bindings, first: Outcome) -> str:
-    """An output that only starts as zeros has no shape of its own, so it comes last."""
+    """The input whose shape is varied. Plain `zeros` has no shape of its own, so it comes last."""
     names = sorted(bindings.inputs, key=lambda name: bindings.inputs[name].takes_any_shape)
     return leading_input({name: first.layouts[name] for name in names if name in first.layouts})
 
 
 def _fixed_axes(point: Point, bindings: Bindings, first: Outcome) -> set[int]:
-    """Those of the first input that the kernel is not told of. An operator's host sees them all."""
+    """The axes of the first input that no parameter follows. An operator's host sees them all."""
     from aicore_sim.targets.operators.folder import OperatorFolder
 
     if isinstance(point.first_target, OperatorFolder):
@@ -101,7 +108,8 @@ def _fixed_axes(point: Point, bindings: Bindings, first: Outcome) -> set[int]:
 
 
 def _resized(point: Point, bindings: Bindings, first: Outcome, shape: Shape) -> Bindings:
-    """Files fit only the first shape, so nothing is expected of one or written to one."""
+    """The bindings for another shape. Files fit only the first shape, so none is read or
+    written."""
     from aicore_sim.targets.cxx.files import CxxFiles
 
     # A `case`, a host side or a reference works an output's shape out again. A bare entry cannot.

@@ -33,7 +33,7 @@ class Baseline:
         return Baseline, (self.version,)
 
     def run(self, bindings: Bindings, settings: Settings) -> Outcome:
-        """Its own run. Bad input here is the command's, and is raised."""
+        """Run the first version. Bad input here is the whole command's fault, so it is raised."""
         if self._latest is None or self._latest[:2] != (bindings, settings):
             target = self.version.target
             own = _for_language_of(target, bindings)
@@ -45,7 +45,7 @@ class Baseline:
         return self._latest[2]
 
     def run_rival(self, target: Target, bindings: Bindings, settings: Settings) -> Outcome:
-        """Another version's run. Whatever keeps it from running is a finding."""
+        """Run another version. Whatever keeps it from running becomes a finding."""
         judge = "the reference" if bindings.reference else None
         # Only a `case` has inputs of its own to hand on.
         if isinstance(self.version.target, PythonCase) or (settings.values and not judge):
@@ -105,7 +105,7 @@ def _run_to_size(target: Target, bindings: Bindings, settings: Settings) -> Outc
 
 
 def _with_inputs(first: Outcome, bindings: Bindings) -> Bindings:
-    """With the inputs, scalars and tolerances of the first version's `case`."""
+    """The bindings with the inputs, scalars and tolerances of the first version's `case`."""
     if first.launch is None:
         return bindings
     arguments = first.launch.arguments

@@ -32,9 +32,9 @@ class Point:
     label: str = ""
     """The target, as the user wrote it."""
     baseline: Baseline | None = None
-    """The first version, if there are several."""
+    """The first version, in a comparison of versions."""
     rank: int = 0
-    """Which of them this is. The first one's point comes so many before it."""
+    """Which version this is, from 0. The first version's point comes this many points earlier."""
 
     def run(self) -> Outcome:
         if self.baseline is None:
@@ -48,7 +48,7 @@ class Point:
         return self.baseline.version.target if self.baseline else self.target
 
     def rows(self, outcome: Outcome) -> list[Result]:
-        """One for each launch. A fault outside the launches counts against them all."""
+        """A row for each launch. A fault outside the launches counts against them all."""
         results = outcome.results or [
             untimed_result(self.target.name, dict(self.bindings.params), [], self.settings)
         ]
@@ -85,7 +85,7 @@ class Sweep:
     chips: Sequence[str] = ()
     cores: Sequence[int] = ()
     inputs: Mapping[str, Sequence[TensorSource]] = field(default_factory=dict)
-    """Their lists advance together, and a single value goes with all."""
+    """These lists advance together, and a list of one value goes with all the others' values."""
     attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     reference: Reference | None = None
     l2: L2State | None = None
@@ -134,7 +134,7 @@ class Sweep:
         ]
 
     def _versions(self) -> list[Version]:
-        """Each once, since a pattern may match the first too. Functions may share a name."""
+        """Each version once, since a pattern may match the first too. Equal names get a number."""
         targets = {self.target: self.label or self.target.name}
         for label, target in self.against:
             taken = label in targets.values()

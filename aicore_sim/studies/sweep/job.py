@@ -31,7 +31,8 @@ class Job(NamedTuple):
     point: Point
     follow_up: FollowUp | None
     later: Sequence[Mapping[str, str]] = ()
-    """Parameters of the points to come, so that a typing error ends a sweep at its start."""
+    """The parameters of later points. The first job checks them, so that a typing error ends the
+    sweep early."""
 
     def run(self) -> JobResult:
         point = self.point
@@ -63,7 +64,7 @@ class Job(NamedTuple):
 
 
 def remember_lines(lines: Mapping[str, list[str]]) -> None:
-    """Findings quote a kernel's lines, and its buffers are named from them."""
+    """Give this process the text of sources that have no file, which findings quote."""
     linecache.cache.update({name: (0, None, text, name) for name, text in lines.items()})
 
 

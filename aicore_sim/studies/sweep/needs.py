@@ -21,7 +21,8 @@ _QUOTED = re.compile(rb'"([^"\n]+)"|#\s*include\s*<([^>\n]+)>')
 
 
 def absolute(path: Path) -> Path:
-    """Without `..`, but with its links, since findings spell a path as the user does."""
+    """An absolute path without `..`. Links are kept, since findings spell a path as the user
+    does."""
     return Path(os.path.normpath(path.absolute()))
 
 
@@ -83,7 +84,7 @@ def _mentioned(path: Path, folders: Sequence[Path]) -> Iterator[Path]:
 
 
 def _named(texts: Iterable[str], folders: Sequence[Path]) -> Iterator[Path]:
-    """The files and operators of which a text is the relative path."""
+    """The files and operators that any of these texts names, as a path from one of the folders."""
     for text in texts:
         for path in () if Path(text).is_absolute() else (folder / text for folder in folders):
             with suppress(OSError):  # most texts are no path, and some are too long for one

@@ -15,7 +15,7 @@ from aicore_sim.studies.sweep.needs import absolute
 
 
 def pack(jobs: object, shipped: Collection[Path] = ()) -> bytes:
-    """The paths in `shipped` become persistent IDs, for the receiver to place."""
+    """Pickle jobs. The paths in `shipped` become persistent IDs, which the receiver relocates."""
 
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def persistent_id(self, thing: object) -> str | None:

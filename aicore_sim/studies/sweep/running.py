@@ -15,7 +15,7 @@ from aicore_sim.views.result import Result
 class Finished(NamedTuple):
     rows: list[Result]
     trials: list[tuple[int, Any]]
-    """What the follow-up gave, each with the index of its point's first row."""
+    """The results of the follow-up, each with the index of its point's first row."""
     interruption: str
     """How far the sweep had come, if Ctrl-C ended it."""
 
@@ -27,7 +27,7 @@ def run_points(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Finished:
-    """Run them all, or those that finish before Ctrl-C.
+    """Run all the points, or those that finish before Ctrl-C.
 
     A grid often has corners that the kernel refuses. Each is a row that says so, unless the kernel
     refuses them all: then the input is wrong.

@@ -1,4 +1,4 @@
-"""Other versions of a kernel, which are held to the first one's inputs and reference."""
+"""Finds the versions of a kernel that a comparison names."""
 
 import glob
 import shlex
@@ -27,7 +27,8 @@ def find_version(names: Sequence[str], folder: Path = Path()) -> Version:
 
 
 def find_versions(texts: Iterable[str], folder: Path = Path()) -> list[Version]:
-    """Each text is a target, a pattern such as `tries/*.asc`, or one target's files and spaces."""
+    """Each text is a target, a pattern such as `tries/*.asc`, or one target's files with spaces
+    between."""
     groups: list[list[str]] = []
     for text in texts:
         if text and (folder / text).exists():

@@ -76,7 +76,8 @@ class _Worker(NamedTuple):
     connection: Connection
 
     def is_done(self) -> bool:
-        """It has sent a result, or died. A child of a dead worker may keep its connection open."""
+        """Whether it has sent a result or died. A dead worker's child may keep its connection
+        open."""
         return self.connection.poll() or not self.process.is_alive()
 
 
@@ -160,13 +161,13 @@ class _Terminated(BaseException):
     """Unwinds a worker on SIGTERM, which ends the compilers and children that it waits for."""
 
 
-def _terminate(*_: object) -> None:
+def _on_sigterm(*_: object) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)  # a second one must not cut the tidying short
     raise _Terminated
 
 
 def _serve(connection: Connection, setup: _Setup) -> None:
-    """A worker's life: receive a job's index, send its result, and so on."""
+    """A worker's main loop: receive a job's index, and send back its result."""
     # Ctrl-C is the parent's to act on. Unlike SIG_IGN, a handler is not passed on to compilers.
     signal.signal(signal.SIGINT, lambda *_: None)
     die_with_parent()
@@ -176,7 +177,7 @@ def _serve(connection: Connection, setup: _Setup) -> None:
     faulthandler.enable(2)  # by default it would ask sys.stderr, which in a notebook is no file
     gc.freeze()  # collecting what a fork inherits would copy all its pages
     try:
-        signal.signal(signal.SIGTERM, _terminate)
+        signal.signal(signal.SIGTERM, _on_sigterm)
         while True:
             connection.send_bytes(cloudpickle.dumps(_attempt(work[connection.recv()])))
     except (_Terminated, EOFError, ConnectionError):

@@ -9,7 +9,8 @@ from aicore_sim.arch.dtypes import int4
 
 
 def packed(array: NDArray[Any]) -> NDArray[Any]:
-    """As a card holds it. NumPy gives an int4 a byte, and a card the low or high half of one."""
+    """An int4 array as a card holds it, two elements to a byte. Any other array is left as it
+    is."""
     if array.dtype.name != int4.name:
         return array
     halves = np.pad(array.reshape(-1).view(np.uint8) & 15, (0, array.size % 2))

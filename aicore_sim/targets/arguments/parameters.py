@@ -40,7 +40,7 @@ def bind_parameters(function: Callable[..., object], given: Mapping[str, str]) -
 
 
 def reported_value(value: Any) -> Any:
-    """`value` as reports hold it: something that JSON can say."""
+    """A parameter's value as reports hold it, which is something that JSON can express."""
     if isinstance(value, Enum):
         return value.name
     if isinstance(value, np.generic):
@@ -59,7 +59,8 @@ def cxx_literal(value: object) -> str:
 
 
 def guess_value(text: str) -> Any:
-    """A number or a truth value where the text is one, for a parameter of no known type."""
+    """For a parameter of no known type: a number or a truth value if it can be, or else the
+    text."""
     for kind in (int, float, bool):
         with suppress(ValueError, KeyError):
             return _parse(text, kind)

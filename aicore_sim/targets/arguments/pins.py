@@ -1,4 +1,4 @@
-"""`-p` for the fields of Matmul's tiling. A name that the target has itself is not one of them."""
+"""Pins: `-p` values that fix a field of Matmul's tiling, unless the target has that name itself."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,19 +13,19 @@ _CHOICES = {"db_l0a": (1, 2), "db_l0b": (1, 2), "db_l0c": (1, 2), "iterate_order
 def split_pins(
     params: Mapping[str, str], own: Container[str] = ()
 ) -> tuple[dict[str, str], dict[str, int]]:
-    """The target's parameters, and the tiling's fields. Both have the names that the user typed."""
+    """Part the target's own parameters from the pins. Both keep the names that the user typed."""
     pins = {k: _value(k, text) for k, text in params.items() if k in PINNABLE and k not in own}
     return {name: text for name, text in params.items() if name not in pins}, pins
 
 
 @contextmanager
 def pinning(pins: Mapping[str, int]) -> Iterator[None]:
-    """While the host makes its tilings, and the kernel uses them."""
+    """Apply the pins while the host makes its tilings and the kernel uses them."""
     with fresh_context(pins={**context().pins, **{PINNABLE[k]: v for k, v in pins.items()}}):
         yield
 
 
-def require_used(pins: Iterable[str], results: list[Result]) -> None:
+def require_pins_used(pins: Iterable[str], results: list[Result]) -> None:
     if results and all(result.ok and not result.matmul_tilings for result in results):
         for name in pins:
             raise UsageError(f"-p {name} sets a field of Matmul's tiling, but no Matmul has run")

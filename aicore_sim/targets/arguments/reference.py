@@ -38,7 +38,8 @@ class Reference:
         outputs: Sequence[str] | None,
         lists: Collection[str] = (),
     ) -> Answers:
-        """As `consult`. A failure here is bad input, and not the kernel's fault."""
+        """Call the function through `consult`. A failure is bad input, and not the kernel's
+        fault."""
         try:
             with self._loaded() as function:
                 answers = consult(function, inputs, scalars, outputs, lists, self.from_torch)
@@ -70,7 +71,7 @@ class Reference:
 
 @dataclass(frozen=True, kw_only=True)
 class ReferenceFunction(Reference):
-    """One that is loaded already. Its `path` may be a notebook's cell."""
+    """A reference that is loaded already. Its `path` may be a notebook's cell."""
 
     compute: Callable[..., object]
 

@@ -1,4 +1,4 @@
-"""The files that say their tensors' types and shapes. Reading one never runs code from it."""
+"""Tensor files that carry their own types and shapes. Reading one never runs code from it."""
 
 import pickle
 import warnings
@@ -23,7 +23,7 @@ _LONGEST_CAUSE = 120
 
 
 def is_typed(path: Path | None) -> bool:
-    """False for a raw .bin file."""
+    """Whether the file carries its tensor's type and shape. A raw .bin file does not."""
     return path is not None and path.suffix.lower() in _FORMATS
 
 

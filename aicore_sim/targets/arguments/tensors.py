@@ -85,7 +85,7 @@ class TensorSource:
     shape: tuple[int, ...] | None = None
     zeros: bool = False
     key: str | None = None
-    """Which of its file's tensors, or of several arrays."""
+    """The name of the tensor inside its file, or the number of its array in a sweep's list."""
     array: NDArray[Any] | None = field(default=None, compare=False, repr=False)
     """Data that Python code has given, in place of a file."""
 
@@ -136,7 +136,8 @@ class TensorSource:
         return self.zeros and self.shape is None
 
     def layout(self, name: str, declared: Layout) -> Layout:
-        """This source's type and shape, which must hold just what the kernel declares."""
+        """This source's type and shape, which must match the declared type and number of
+        elements."""
         stated = Layout(self.dtype or declared.dtype, self.shape or declared.shape)
         if (stated.dtype, stated.size) != (declared.dtype, declared.size):
             raise _misfit(name, declared, f"it is given as {stated}")
@@ -190,7 +191,8 @@ class TensorSource:
 
 
 def leading_input(layouts: Mapping[str, Layout]) -> str:
-    """The one whose shape --edge-shapes varies: the first, or a later one that it broadcasts to."""
+    """The input whose shape --edge-shapes varies: the first, or a later one that it broadcasts
+    to."""
     first = next(iter(layouts.values())).shape
     ranks = {k: len(v.shape) for k, v in layouts.items() if v.shape[-len(first) :] == first}
     return max(ranks, key=ranks.__getitem__, default=next(iter(layouts)))

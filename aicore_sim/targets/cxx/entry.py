@@ -79,7 +79,8 @@ def run_entry_point(
 def _output_layout(
     parameter: Parameter, sink: TensorSource, answer: NDArray[Any] | None, known: list[Layout]
 ) -> Layout:
-    """What the option and the pointer leave open is the reference's, or the first tensor's."""
+    """What neither the option nor the pointer says is taken from the reference, or the first
+    tensor."""
     name, dtype, shape = parameter.name, sink.dtype or _pointee(parameter), sink.shape
     if answer is not None:
         dtype, shape = dtype or _stored_type(answer, known), shape or answer.shape or (1,)
@@ -91,7 +92,8 @@ def _output_layout(
 
 
 def _stored_type(answer: NDArray[Any], inputs: list[Layout]) -> DataType:
-    """References compute more widely than kernels store, so the inputs' type is the limit."""
+    """The type for an output. References often compute in wider types, so the inputs' is the
+    limit."""
     own = data_type(
         {"float64": "float32", "complex128": "complex64"}.get(answer.dtype.name, answer.dtype)
     )
@@ -124,7 +126,7 @@ def _argument(parameter: Parameter, bindings: Bindings, settings: Settings) -> A
 
 
 def _pointee(parameter: Parameter) -> DataType | None:
-    """The type that a pointer declares. GM_ADDR's bytes declare none."""
+    """The element type that a pointer declares. None for GM_ADDR, which only points to bytes."""
     name = parameter.type.removesuffix(" *")
     with contextlib.suppress(UsageError):
         return None if name == "uint8_t" else data_type(name)

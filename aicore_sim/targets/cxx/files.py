@@ -9,7 +9,7 @@ from aicore_sim.cxx.build.preprocessor import Sources, preprocess
 from aicore_sim.cxx.build.syntax.tree import Tree
 from aicore_sim.cxx.kernel import choose_entry, is_pointer
 from aicore_sim.run.settings import Settings
-from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins
+from aicore_sim.targets.arguments.pins import pinning, require_pins_used, split_pins
 from aicore_sim.targets.cxx.aclnn.provider import Provider
 from aicore_sim.targets.cxx.entry import run_entry_point
 from aicore_sim.targets.cxx.program import run_main
@@ -41,7 +41,7 @@ class CxxFiles:
                 library.require_known(own)
                 with pinning(pins):
                     outcome = run_main(self.name, library, operators, bindings, settings)
-                require_used(pins, outcome.results)
+                require_pins_used(pins, outcome.results)
                 return outcome
         bindings.refuse_operators(self.name)
         if bindings.argv:
@@ -52,11 +52,11 @@ class CxxFiles:
         library.require_known(own, scalars)
         with pinning(pins):
             outcome = run_entry_point(library, entry, bindings, settings)
-        require_used(pins, outcome.results)
+        require_pins_used(pins, outcome.results)
         return outcome
 
     def is_program(self, bindings: Bindings) -> bool:
-        """Judged without compiling, so that a sweep need not wait for a build to know."""
+        """It only preprocesses, so that a sweep need not wait for a build to know."""
         if _names_a_launch(bindings):
             return False
         try:

@@ -1,4 +1,4 @@
-"""A custom-operator folder."""
+"""A custom operator's folder, as a target for the command line."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -27,7 +27,7 @@ from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 class OperatorFolder:
     folder: Path
     _built: dict[str, Operator] = field(default_factory=dict, compare=False, repr=False)
-    """A sweep over shapes builds the project once."""
+    """Keeps each build, so that a sweep over shapes builds the project only once."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OperatorFolder, (self.folder,)
@@ -128,7 +128,7 @@ def _owner(name: str) -> str:
 
 
 def _stated_outputs(definition: Definition, bindings: Bindings) -> dict[str, TensorSource]:
-    """What the options say of each output that they name. That beats the host's inference."""
+    """What the options say about each output that they name. It overrides the host's inference."""
     outputs = {each.name: each for each in definition.outputs}
     # An operator may also work in place, on an input that is not among its outputs.
     known = [*outputs, *bindings.inputs]
@@ -161,7 +161,7 @@ def _input_layouts(bindings: Bindings) -> dict[str, Layout]:
 def _answers(
     definition: Definition, inputs: Tensors, presets: Tensors, bindings: Bindings
 ) -> Answers:
-    """The reference gets the OpDef's order and defaults, and None for an input left out."""
+    """Call the reference with the OpDef's order and defaults, and with None for a missing input."""
     if bindings.reference is None:
         return {}
     values = definition.attribute_values(bindings.attributes)

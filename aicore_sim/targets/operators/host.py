@@ -27,7 +27,7 @@ from aicore_sim.targets.operators.opdef.registry import Registry
 
 T = TypeVar("T")
 _Tensor = tuple[int, int, Shape, int, Shape, int]
-"""Its type, its original format and shape, its stored format and shape, and its address."""
+"""A tensor for C++: its type, original format and shape, stored format and shape, and address."""
 _FUNCTIONS = {
     "shape": "shape inference",
     "type": "type inference",
@@ -62,7 +62,7 @@ class HostOutput:
     """How far the tiling function wrote into its buffer, whatever size it then set."""
     template: tuple[int, ...] = ()
     matmul_tilings: tuple[TCubeTiling, ...] = ()
-    """Those that the simulator's tilers made for it."""
+    """The tilings that the simulator's tilers made for the tiling function."""
     replaced_search: bool = False
 
     def status(self, function: str, code: int) -> bool:
@@ -81,7 +81,7 @@ class HostOutput:
 
 
 def describe(library: Library, symbol: str, settings: Settings) -> tuple[list[Definition], Structs]:
-    """The operators and tiling structs that a library tells of, as it loads and if asked."""
+    """The operators and tiling structs that a library registers, as it loads or in `symbol`."""
 
     def ask(host: Host) -> tuple[list[Definition], Structs]:
         registry = Registry()
@@ -101,7 +101,8 @@ def infer_types(library: Library, node: Node, settings: Settings) -> dict[str, i
 def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dict[str, list[Shape]]:
     """The shapes of each output's tensors.
 
-    One that shape inference leaves alone is like the input that it follows, or else like the first.
+    If shape inference leaves one alone, it has the shape of the input that it follows, or else of
+    the first input.
     """
     inferred = _by_output(node, call_host(library, "shape", node, settings)) if library else {}
     inputs = (node.inputs[each.name] for each in node.definition.inputs if each.name in node.inputs)
@@ -116,7 +117,7 @@ def infer_shapes(library: Library | None, node: Node, settings: Settings) -> dic
 
 
 def call_host(library: Library, stage: str, node: Node, settings: Settings) -> HostOutput:
-    """Call the "shape", "type" or "tiling" function. With none, the answer is empty."""
+    """Call the host's "shape", "type" or "tiling" function. If it has none, the answer is empty."""
     definition = node.definition
     packed = [each.pack(node.attributes[each.name]) for each in definition.attributes]
     tensors = _tensors(node)

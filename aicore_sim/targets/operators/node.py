@@ -26,11 +26,11 @@ class Node:
     types: dict[str, ElementType]
     attributes: dict[str, Any]
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    """Those of the outputs, once they are known."""
+    """The shapes of the outputs, once they are known."""
     lists: dict[str, list[Shape]] = field(default_factory=dict)
     """The shapes in each DYNAMIC output. An optional output that is left out has none."""
     formats: dict[str, int] = field(default_factory=dict)
-    """The ge::Format of each tensor that is not to have the one in the OpDef."""
+    """The ge::Format of each tensor whose caller gives another format than the OpDef's."""
 
     @property
     def chosen_formats(self) -> dict[str, int]:
@@ -41,13 +41,14 @@ class Node:
         return in_fractals(array) if self.chosen_formats[name] == FRACTAL_NZ else array
 
     def output_shapes(self, output: TensorDef) -> list[Shape]:
-        """One for each of its tensors. A shape that is not known yet is that of a scalar."""
+        """The shape of each tensor of an output. One that is not known yet is `()`."""
         if output.name in self.lists:
             return self.lists[output.name]
         return [self.shapes.get(output.name, ())] * (self._list_length() if output.is_list else 1)
 
     def _list_length(self) -> int:
-        """On a card the caller chooses it. This is what callers choose."""
+        """The length of a list of outputs. On a card the caller chooses it, so this follows
+        custom."""
         counts = [
             each.typed(self.attributes[each.name])
             for each in self.definition.attributes

@@ -22,7 +22,7 @@ from aicore_sim.run.settings import MAX_BLOCKS, Settings
 from aicore_sim.run.simulation import run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.arguments.int4 import packed
-from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins
+from aicore_sim.targets.arguments.pins import pinning, require_pins_used, split_pins
 from aicore_sim.targets.operators import outputs
 from aicore_sim.targets.operators.build import kernel_source, tiling_data
 from aicore_sim.targets.operators.build.libraries import Libraries, Variant
@@ -107,7 +107,7 @@ class Operator:
         return shapes
 
     def own_inference(self, node: Node, settings: Settings) -> dict[str, Shape]:
-        """What the host's shape inference says, and nothing if it has none."""
+        """The shapes from the host's own shape inference. Empty if it has none."""
         if self._host is None or not call_host(self._host, "shape", node, settings).outputs:
             return {}
         return flattened(self._by_kind(infer_shapes(self._host, node, settings)))
@@ -120,9 +120,10 @@ class Operator:
     def run(
         self, node: Node, launch: Launch, settings: Settings, tiling: HostOutput | None = None
     ) -> Result:
-        """`launch.arguments` holds the tensors by name. The host adds the rest.
+        """Launch the kernel. `launch.arguments` has the tensors by name, and the host adds the
+        rest.
 
-        Afterwards `node.shapes` has those that the kernel decided.
+        Afterwards `node.shapes` also has the shapes that the kernel decided.
         """
         tensors = gathered(launch.arguments)
         tiling = tiling or self.tile(node, tensors, settings)
@@ -156,7 +157,7 @@ class Operator:
         with pinning(pins):
             context().made.extend(tiling.matmul_tilings)
             result = run_launch(launch, replace(settings, hosted=True))
-        require_used(pins, [result])
+        require_pins_used(pins, [result])
         outputs.unpack(node, tensors, arguments)
         if shape_output.names and result.ok and result.values:
             node.shapes |= shape_output.shapes(arguments)
@@ -246,7 +247,7 @@ def _reported_tiling(
 
 
 def _unlisted_chip(definition: Definition, settings: Settings) -> list[Finding]:
-    """It is only a warning, since the kernel itself would run, and a port begins with this run."""
+    """A warning if the OpDef does not list the chip. The kernel itself would still run."""
     chip, listed = settings.chip, definition.chips
     if not listed or chip.soc in listed or "invalid-argument" in settings.ignore:
         return []

@@ -18,7 +18,7 @@ SHAPE_OUTPUT = "shape_out"
 _SHAPE_WORDS = 9
 """A rank, and up to eight extents."""
 _RANK_MASK = (1 << 31) - 1
-"""The bit above it is a flag."""
+"""The bits of a shape's first word that hold its rank. The bit above them is a flag."""
 
 
 def numpy_type(name: str) -> np.dtype[Any]:
@@ -100,7 +100,7 @@ class ShapeOutput:
 
 
 def trimmed(node: Node, tensors: Mapping[str, Any]) -> dict[str, Any]:
-    """After the launch: the tensors, less the room that the kernel's own shapes leave spare."""
+    """After the launch: the tensors, cut down to the shapes that the kernel decided."""
     cut = dict(tensors)
     for name in cut.keys() & ShapeOutput.of(node).names:
         shape = node.shapes[name]

@@ -19,7 +19,7 @@ from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import rehearse, run_launch
 from aicore_sim.run.untimed import untimed_result
 from aicore_sim.targets.arguments.parameters import bind_parameters, reported_value
-from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins
+from aicore_sim.targets.arguments.pins import pinning, require_pins_used, split_pins
 from aicore_sim.targets.arguments.tensors import Layout, TensorSource, leading_input, native_copy
 from aicore_sim.targets.case import Case, TensorSpec
 from aicore_sim.targets.launching import outcome_of, prepare_launch, require_room
@@ -28,7 +28,8 @@ from aicore_sim.targets.target import Bindings, Outcome, RefusedError
 from aicore_sim.targets.user_code import file_of, loaded, report_crash
 
 _WORTH_A_REHEARSAL = 64 << 20
-"""Bytes of output from which making the tensors takes longer than trying the kernel's pace."""
+"""From this many bytes of output, the kernel's pace is tried first, so that a launch that is too
+long is refused before its tensors are made."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,11 @@ class PythonCase:
         launch, bindings = None, bindings.resolved()
         try:
             with aliased(settings) as state, self._loaded() as function, ExitStack() as stack:
-                pins = _split(function, bindings.params)[1]
+                pins = _own_and_pins(function, bindings.params)[1]
                 stack.enter_context(pinning(pins))
                 case, params = self._describe(function, bindings.params)
                 layouts = _layouts(case)
-                _require(bindings.outputs, layouts, "tensor")
+                _require_known(bindings.outputs, layouts, "tensor")
                 shapes = {
                     name: sink.layout(name, layouts[name]).shape
                     for name, sink in bindings.outputs.items()
@@ -65,7 +66,7 @@ class PythonCase:
                 require_room(layouts, settings)
                 launch = self._prepare(case, params, bindings, settings)
                 result = run_launch(launch, settings)
-                require_used(pins, [result])
+                require_pins_used(pins, [result])
         except SimError:
             raise
         except (Exception, SystemExit) as error:
@@ -84,14 +85,14 @@ class PythonCase:
         return False
 
     def following_shape(self, bindings: Bindings) -> Bindings:
-        """Unless -p says which parameters follow the input, see which ones change its shape."""
+        """Unless -p says which parameters follow the input, find those that change its shape."""
         if bindings.followers:
             return bindings
         settings = Settings(load_chip(DEFAULT_CHIP))
         try:
             with aliased(settings), self._loaded() as function:
                 case, params = self._describe(function, bindings.params)
-                _require(bindings.inputs, _layouts(case), "input")
+                _require_known(bindings.inputs, _layouts(case), "input")
                 given = [each for each in bindings.inputs if each in case.inputs]
                 layouts = {each: _layouts(case)[each] for each in (*given, *case.inputs)}
                 name = leading_input(layouts) if layouts else ""
@@ -115,7 +116,7 @@ class PythonCase:
         try:
             with aliased(settings), self._loaded() as function:
                 for params in values:
-                    bind_parameters(function, _split(function, params)[0])
+                    bind_parameters(function, _own_and_pins(function, params)[0])
         except SimError:
             raise
         except (Exception, SystemExit):
@@ -129,6 +130,8 @@ class PythonCase:
     def _followers(
         self, function: Any, given: Mapping[str, str], params: Mapping[str, Any], name: str
     ) -> dict[str, str]:
+        """The parameters that set an axis of the input `name`, found by doubling each in turn."""
+
         def shape(changes: Mapping[str, str]) -> tuple[int, ...]:
             layouts = _layouts(self._describe(function, {**given, **changes})[0])
             return layouts[name].shape if name in layouts else ()
@@ -145,7 +148,7 @@ class PythonCase:
 
     def _describe(self, function: Any, given: Mapping[str, str]) -> tuple[Case, dict[str, Any]]:
         """Call `case`; also give the parameters' values for the report."""
-        own, pins = _split(function, given)
+        own, pins = _own_and_pins(function, given)
         values = bind_parameters(function, own)
         params = {name: reported_value(value) for name, value in (values | pins).items()}
         try:
@@ -176,8 +179,8 @@ class PythonCase:
     ) -> Launch:
         layouts = _layouts(case)
         order = _argument_order(case)
-        _require(bindings.inputs, layouts, "input")
-        _require(bindings.expected, layouts, "tensor")
+        _require_known(bindings.inputs, layouts, "input")
+        _require_known(bindings.expected, layouts, "tensor")
 
         inputs: Tensors = {}
         for name, tensor in case.inputs.items():
@@ -241,13 +244,13 @@ class CaseFunction(PythonCase):
         yield self.function
 
 
-def _split(
+def _own_and_pins(
     function: Callable[..., Case], given: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, int]]:
     return split_pins(given, named_parameters(inspect.signature(function)))
 
 
-def _require(names: Iterable[str], known: Mapping[str, object], what: str) -> None:
+def _require_known(names: Iterable[str], known: Mapping[str, object], what: str) -> None:
     for name in names:
         if name not in known:
             raise UsageError(unknown(what, name, known))
@@ -263,7 +266,7 @@ def _argument_order(case: Case) -> dict[str, Any]:
         raise UsageError(f"a Case starts with the kernel function, not with {case.kernel!r}")
     parameters = named_parameters(inspect.signature(case.kernel))
     given = [*case.inputs, *case.outputs, *case.scalars]
-    _require(given, parameters, "kernel argument")
+    _require_known(given, parameters, "kernel argument")
     for name, parameter in parameters.items():
         if name not in given and parameter.default is parameter.empty:
             raise UsageError(f"the kernel takes {name}, but the Case does not give it")

@@ -12,7 +12,7 @@ from aicore_sim.run.settings import Settings
 from aicore_sim.run.simulation import watch
 from aicore_sim.run.stopwatch import Stopwatch
 from aicore_sim.run.watchdog import Runaway, watchdog
-from aicore_sim.targets.arguments.pins import pinning, require_used, split_pins
+from aicore_sim.targets.arguments.pins import pinning, require_pins_used, split_pins
 from aicore_sim.targets.python.pyasc import aliased
 from aicore_sim.targets.target import Bindings, Outcome
 from aicore_sim.targets.user_code import loaded, report_crash, users_lines
@@ -77,7 +77,7 @@ class PythonProgram:
             outcome.findings.append(report_crash(error))
         if not outcome.results and not outcome.findings:
             raise UsageError(f"{self.path.name} has no `case` function and launched no kernel")
-        require_used(pins, outcome.results)
+        require_pins_used(pins, outcome.results)
         return outcome
 
     def is_program(self, bindings: Bindings) -> bool:

@@ -23,6 +23,7 @@ NOTABLE_SHARE = 0.016
 
 
 def is_tie(reference_us: float, other_us: float) -> bool:
+    """Whether two times are too close for the model to tell apart."""
     return abs(other_us - reference_us) <= TIE_MARGIN * reference_us
 
 
@@ -53,7 +54,7 @@ def why_different(before: Breakdown, after: Breakdown) -> str:
 def settings_without_effect(
     results: Sequence[RunRecord], breakdowns: dict[int, Breakdown]
 ) -> dict[int, str]:
-    """Each row is held against the last one before it that differs in one dimension alone."""
+    """A note for each row that takes as long as the last one that differs in just one setting."""
     _, varying = configurations(results)
     notes: dict[int, str] = {}
     for names in dimensions([varying[index] for index in breakdowns]):

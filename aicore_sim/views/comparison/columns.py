@@ -16,7 +16,7 @@ BASELINE = "Speed-up and why are in task time, against the first ok row of the s
 
 
 class Columns(NamedTuple):
-    """The names of the memories and pipes that a table has a column for: those of any row."""
+    """The names of the memories and pipes that get a column, which are those that any row has."""
 
     memories: list[str]
     pipes: list[str]
@@ -38,7 +38,7 @@ def _merged(lists: Iterable[list[str]]) -> list[str]:
 
 
 def reasons(result: RunRecord, place: Standing) -> list[str]:
-    """What there is to say of a correct row: why it is out of the race, or why it differs."""
+    """What to say of a correct row: why it cannot be the best, or why it differs."""
     if not result.ok:
         return []
     if result.incomplete:
@@ -78,7 +78,7 @@ def bytes_used(result: RunRecord) -> dict[str, int]:
 
 
 def busy_ratios(result: RunRecord) -> dict[str, float]:
-    """Of each kind's slowest core. In a mixed launch a name has its kind, as in `AIC.MTE2`."""
+    """Each pipe's, on each kind's slowest core. In a mixed launch a name is like `AIC.MTE2`."""
     timeline = result.timeline
     return {
         f"{kind}.{pipe.name}" if is_mixed(timeline) else pipe.name: used.busy_ratio

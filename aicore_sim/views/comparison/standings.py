@@ -11,12 +11,13 @@ from aicore_sim.views.comparison.causes import is_tie, settings_without_effect, 
 
 
 class Standing(NamedTuple):
-    """The fields are keys in the JSON and columns in the CSV."""
+    """How one row stands. The fields are keys in the JSON and columns in the CSV."""
 
     tie: bool = False
     pareto: bool = False
     why: str | None = None
-    """Why it differs from the first contender of its size, or if it is that, of all."""
+    """Why it differs from the first contender of its size. That one is compared with the very
+    first."""
     no_effect: str | None = None
     """Set when an earlier row differs in one setting, but not in time."""
     size: int | None = None
@@ -27,7 +28,7 @@ class Standing(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        """Both phrases, or the second alone where it gives the first one's reason."""
+        """`why` and `no_effect`, or only the second if both give the same reason."""
         notes = [note for note in (self.why, self.no_effect) if note]
         return notes[-1:] if len({note.rpartition(": ")[2] for note in notes}) == 1 else notes
 
@@ -61,7 +62,7 @@ def standings(results: Sequence[RunRecord], best: int | None) -> list[Standing]:
 
 
 def rank_words(results: Sequence[RunRecord], best: int | None) -> list[str]:
-    """For each row, the words with which every view marks it, if any."""
+    """For each row, the words with which every view marks it, such as "best" or "tie"."""
     words = [""] * len(results)
     won, tied = winners(results, best), ties(results, best)
     for size in find_sizes(results):
@@ -79,7 +80,7 @@ def rank_words(results: Sequence[RunRecord], best: int | None) -> list[str]:
 
 
 def speedups(results: Sequence[RunRecord]) -> list[float | None]:
-    """Each contender's task time against the first of its size. Other rows have none."""
+    """Each contender's speed-up over the first of its size. Other rows have none."""
     ratios = {
         index: results[size.contenders[0]].task_us / results[index].task_us
         for size in find_sizes(results)
@@ -110,7 +111,7 @@ def ties(results: Sequence[RunRecord], best: int | None) -> set[int]:
 
 
 def pareto_fronts(results: Sequence[RunRecord]) -> list[list[int]]:
-    """For each size, by memory: the rows that none beats in time or memory at no loss in either."""
+    """For each size, the rows that no other beats in both time and memory, by rising memory."""
     fronts = []
     for size in find_sizes(results):
         points = sorted((buffer_bytes(results[i]), results[i].task_us, i) for i in size.contenders)
@@ -123,7 +124,7 @@ def pareto_fronts(results: Sequence[RunRecord]) -> list[list[int]]:
 
 
 def _other_work(row: RunRecord, index: int, size: Size, main: Size | None) -> str | None:
-    """`main` is the size of the best row."""
+    """How a row's work differs from that of `main`, the size of the best row."""
     own = size.work[index]
     if not row.ok:
         return None

@@ -1,4 +1,4 @@
-"""Several configurations side by side, as a table or as CSV."""
+"""A comparison as a table in a terminal."""
 
 import textwrap
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ SIGNS = {
     "less work": ("<", "yellow", "writes far less than others with its tensors, so never the best"),
     "incomplete": ("!", "yellow", "its time is incomplete, so never the best"),
 }
-"""For each of a row's verdicts: its sign in the table, its style and its key."""
+"""For each of `rank_words`: its sign in the table, its style and its entry in the key."""
 
 
 def print_comparison(results: Sequence[RunRecord], best: int | None, console: Console) -> None:
@@ -107,7 +107,7 @@ def _print_caveats(results: Sequence[RunRecord], console: Console) -> None:
 
 
 def _print_reasons(results: Sequence[RunRecord], places: list[Standing], console: Console) -> None:
-    """A table of its own, since the figures leave no room for words in 80 columns."""
+    """Print the reasons as a second table, since 80 columns have no room for them in the first."""
     _, varying = configurations(results)
     notes = map(reasons, results, places)
     rows = [row for row in zip(varying, places, notes, strict=True) if row[-1]]

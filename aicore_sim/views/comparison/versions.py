@@ -19,7 +19,7 @@ _SIGNS = {"same": " ", "edited": "~", "added": "+", "removed": "-"}
 
 
 def version_keys(rows: Sequence[RunRecord], row: RunRecord) -> dict[str, Any]:
-    """For a row's entry in the JSON."""
+    """The keys that --against adds to a row in the JSON."""
     if row.baseline is None:
         return {"target": row.target}
     entry = None

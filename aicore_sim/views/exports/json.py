@@ -120,7 +120,7 @@ def _locations(marks: tuple[Mark, ...]) -> list[dict[str, Any]]:
 
 
 def plain(value: Any) -> Any:
-    """`value` in JSON's own types. What JSON lacks, inf and NaN included, becomes text."""
+    """`value` in JSON's own types. Whatever JSON lacks, such as inf and NaN, becomes text."""
     match value:
         case np.floating():  # tolist() would hand a long double back unchanged
             return plain(float(value))
@@ -141,7 +141,7 @@ def plain(value: Any) -> Any:
 
 
 def _explanation_entries(result: RunRecord) -> dict[str, Any]:
-    """The keys that this adds to a run in the JSON report."""
+    """The keys of a run that say what limits it."""
     timeline = result.timeline
     limit = find_limit(timeline, result.advice)
     sentences = verdict(result, limit)
@@ -159,7 +159,7 @@ def _explanation_entries(result: RunRecord) -> dict[str, Any]:
 
 
 def _account_entries(timeline: Timeline, block: int, pipe: int) -> dict[str, Any]:
-    """The keys that this adds to a pipe."""
+    """The keys of a pipe that account for its cycles."""
     busy, waits = account(timeline, block, pipe)
     return {
         "busy_parts": busy,

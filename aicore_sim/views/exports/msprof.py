@@ -18,7 +18,7 @@ from aicore_sim.views.usage import on_pipe, pipe_usage
 from aicore_sim.views.wording import spreadsheet_text
 
 _GIGABYTE = 2**30
-"""As the profiler counts one."""
+"""The profiler's GB is a binary one."""
 _UNIT_NAMES = {"scalar": "scalar", "vector": "vec", "matrix": "cube"}
 _PIPE_NAMES = {"FIX": "fixpipe"}
 

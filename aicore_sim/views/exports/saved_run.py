@@ -171,7 +171,7 @@ def _expect(stored: Any, kind: Any) -> Any:
 
 
 def _check(result: RunRecord) -> None:
-    """Refuse what the other views would stumble over."""
+    """Refuse a run whose tables contradict each other, which would crash the views."""
     timeline = result.timeline
     capacities = [memory.capacity for memory in result.memories]
     if not (timeline.cores and timeline.clock_mhz > 0 and min(capacities) > 0):

@@ -87,14 +87,14 @@ def _metadata(kind: str, pid: int, thread: int, **args: object) -> str:
 
 
 def _opening(site: Site, kernel: str) -> str:
-    """The start of an event, up to the middle of its `detail`: all that a site's events share."""
+    """The JSON text that all a site's events share. It stops in the middle of `detail`."""
     args = {"code": _code(site), "detail": f"{site.call} {site.subject}".strip()}
     event = {"ph": "X", "name": site.call, "cat": kernel, "args": args}
     return json.dumps(event, separators=(",", ":")).removesuffix('"}}')
 
 
 def _stall_opening(cause: Stall, site: Site) -> str:
-    """Likewise, all that the stalls of one cause at a site share."""
+    """The JSON text that all the stalls of one cause at a site share."""
     name = WAIT_PHRASES[cause].format(site.subject)
     args = {"code": _code(site), "detail": site.call if site.where.file else ""}
     event = {"ph": "X", "name": name, "cat": "stall", "args": args}
@@ -167,7 +167,7 @@ class _Launch:
             )
 
     def cross_core_flags(self, pids: list[int], ids: Iterator[int]) -> Iterator[str]:
-        """The same for each wait that another core ended. `pids` has each core's process."""
+        """As `flags`, for each wait that another core ended. `pids` has each core's process."""
         for pid, links in zip(pids, cross_core_links(self._timeline), strict=True):
             sets = links["core"], FIRST_THREAD + links["source"], self._ns(links["since"])
             waits = FIRST_THREAD + links["pipe"], self._ns(links["time"]), links["site"]

@@ -217,7 +217,7 @@ class LanePainter:
         )
 
     def _slices(self, tiles: NDArray[np.int64]) -> NDArray[np.float64]:
-        """Edges about evenly spaced, but moved to where a tile begins.
+        """The edges of the slices of time: about evenly spaced, but moved to where a tile begins.
 
         Slices of whole tiles keep a steady pipeline flat, where even ones would show a moiré.
         """
@@ -284,7 +284,8 @@ class LanePainter:
         self._fill(list(corners), colour, white)
 
     def _divide(self, starts: NDArray[Any], ends: NDArray[Any], band: Band) -> None:
-        """Part neighbours with a white line, where both are wide enough to spare the room."""
+        """Draw a white line between neighbouring bars, where both are wide enough to spare the
+        room."""
         wide = (ends - starts) * self.cycle_points > 3 * TILE_POINTS
         joints = starts[1:][wide[1:] & wide[:-1]] / self.unit
         if len(joints):

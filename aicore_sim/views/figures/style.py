@@ -1,4 +1,4 @@
-"""What the figures look like. Colours are from Okabe and Ito's and Paul Tol's colour-blind sets."""
+"""The sizes, fonts and axes that all the figures share."""
 
 from functools import cache
 from io import BytesIO
@@ -44,7 +44,7 @@ def label(text: object, limit: int) -> str:
 
 
 class _NotebookFigure(Figure):
-    """A notebook shows a plain Figure only once pyplot has been used, which we never do."""
+    """A notebook shows a plain Figure only once pyplot has been used, so this draws itself."""
 
     def _repr_png_(self) -> bytes:
         picture = BytesIO()

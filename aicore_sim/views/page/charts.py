@@ -27,7 +27,7 @@ _SHARE_COLOURS = {
 
 
 def roofline(result: RunRecord) -> Chart | None:
-    """Each unit has a flat roof, and a point for each of L2's and HBM's sloping ones."""
+    """A flat roof for each unit, sloping ones for L2 and HBM, and a point for each pair."""
     if not (result.cycles and (counters := result.counters)):
         return None
     from_hbm = counters.nbytes("HBM")
@@ -121,5 +121,5 @@ def _log_axis(title: str, least: float, most: float, numbers: str) -> Chart:
 
 
 def _literal(text: str) -> str:
-    """Plotly reads tags in its labels."""
+    """Escape a label, since Plotly reads HTML tags in it."""
     return escape(printable(text), quote=False)

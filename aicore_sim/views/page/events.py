@@ -44,7 +44,7 @@ class Events:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.tracks: list[list[int]] = []
-        """The streams that each one ran."""
+        """For each physical core, the indices of the streams that it ran."""
         track_of: list[int] = []
         for index, core in enumerate(timeline.cores):
             if core.follows < 0:
@@ -57,7 +57,7 @@ class Events:
         self.rows = rows.take(order[(rows["end"] > rows["start"])[order]])
 
     def encoded(self, files: list[str]) -> dict[str, Any]:
-        """A site names its file by its place in `files`."""
+        """What the page's scripts get. A site names its file by its index in `files`."""
         timeline, rows = self.timeline, self.rows
         keys = rows[["track", "pipe", "role"]]
         firsts = np.flatnonzero(np.r_[len(rows) > 0, keys[1:] != keys[:-1]])

@@ -49,7 +49,7 @@ class Listings:
 def source_files(
     result: RunRecord, events: Events, listings: Listings
 ) -> dict[str, dict[str, Any]]:
-    """By path, with the file that has the most of the critical path first."""
+    """Each file's listing and figures, by path. The one with most of the critical path is first."""
     lines: dict[str, dict[int, dict[str, list[Any]]]] = {
         file: defaultdict(lambda: {"work": [], "waits": [], "path": [], "notes": []})
         for file in named_files(result)

@@ -19,7 +19,7 @@ class Flow(NamedTuple):
     gb_per_s: float
     """The mean from the launch's first cycle to its last."""
     weight: float
-    """Against the launch's largest flow."""
+    """Its bytes as a share of the launch's largest flow."""
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Box:
     outward: Flow | None = None
     children: list["Box"] = field(default_factory=list)
     others: list[Flow] = field(default_factory=list)
-    """From here to a memory that is not its neighbour in the drawing."""
+    """The flows from here to memories that are not its neighbours in the drawing."""
     note: str = ""
 
 
@@ -41,7 +41,7 @@ class BufferMap(NamedTuple):
     """Buffers that share bytes are in different rows."""
     colours: dict[str, str]
     sizes: dict[str, str]
-    """Both by the name, which a queue's buffers share."""
+    """This and `colours` go by the buffer's name, which a queue's buffers share."""
 
 
 def byte_size(nbytes: int) -> str:
@@ -52,7 +52,7 @@ def byte_size(nbytes: int) -> str:
 
 
 def launch_ns(result: RunRecord) -> float:
-    """Until the last block ends, without the launch's overhead."""
+    """The time until the last block ends, without the launch's overhead."""
     return max(core.end for core in result.timeline.cores) / result.timeline.clock_mhz * 1000
 
 

@@ -11,7 +11,7 @@ from aicore_sim.views.wording import printable
 
 
 def say(console: Console, *parts: str | tuple[str, str]) -> None:
-    """Print one line of (text, style) parts: never as markup, and unbroken so that grep works."""
+    """Print one line of (text, style) parts. It is never wrapped, so that grep works."""
     line = Text()
     for part in parts:
         text, style = (part, "") if isinstance(part, str) else part

@@ -18,7 +18,7 @@ SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 def print_findings(
     findings: Iterable[Finding], console: Console, timeline: Timeline | None = None
 ) -> None:
-    """Each finding as a compiler would word it, errors first."""
+    """Print each finding as a compiler would word it, errors first."""
     for index, finding in enumerate(sorted(findings, key=lambda found: found.severity != "error")):
         if index:
             console.print()
@@ -59,7 +59,8 @@ def _on_cores(cores: tuple[int, ...], timeline: Timeline | None) -> str:
 
 
 def _print_marks(finding: Finding | Advice, console: Console) -> None:
-    """Place, code and note, in columns. A file goes by its name unless another shares it."""
+    """Print each mark's place, code and note. A file's folder is shown only if its name is
+    shared."""
     files = {mark.file for mark in finding.locations}
     names = {file: PurePath(file).name for file in files}
     if len(set(names.values())) < len(files):

@@ -1,4 +1,4 @@
-"""The debugger's answers, as lines of text and as JSON."""
+"""The debugger's answers, as lines of text."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -86,5 +86,5 @@ def _values(operand: Values) -> str:
 
 
 def _number(value: Any) -> str:
-    """In a saved run, inf and NaN are text."""
+    """A value as text. In a saved run, inf and NaN are text already."""
     return f"{value:.7g}" if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""The report in a terminal."""
+"""One run's report."""
 
 import numpy as np
 from rich.console import Console
@@ -28,7 +28,8 @@ WIDEST_TIMELINE = 100
 
 
 def print_run(result: RunRecord, console: Console, *, explain: bool = False) -> None:
-    """The verdict on the values, the time, each kind's slowest core's pipes, and the findings."""
+    """Print the verdict on the values, the time, the pipes' timelines, the advice and the
+    findings."""
     params = f" ({assignments(result.params)})" if result.params else ""
     say(console, (headline(result), "bold"), params)
     for index, values in enumerate(value_verdicts(result)):

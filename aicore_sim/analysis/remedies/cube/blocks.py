@@ -20,9 +20,9 @@ from aicore_sim.program.op import MatrixWork, Op
 from aicore_sim.report.advice import Advice
 
 _EVEN = 0.85
-"""The mean Cube's work against the busiest one's, below which cores count as idle."""
+"""Cores count as idle if the mean Cube has less than this share of the busiest one's work."""
 _BETTER = 1.05
-"""How many times quicker another tiling has to be, in the same pipeline."""
+"""Another tiling is suggested only if it is this many times quicker in the same pipeline."""
 _TRIED = 2
 """How many of the most promising tilings are timed."""
 _SMALL = 64 * 128
@@ -64,7 +64,7 @@ class _Use:
         self.excess = self.working / self.cubes / self.evenness
         """The busiest one's work against the mean of those that have any."""
         self.tiles = run.launch_wide(sum(n for op, n in run.executed if starts_a_result(op)))
-        """The results that the busiest one adds up."""
+        """How many result tiles the busiest Cube computes."""
         self._marks = [(mmad.where, f"{len(run.spans[mmad.pipe]):,} Mmads on a core")]
 
     def idle_cores(self, fix: str, saved: float, estimate: Estimate) -> Advice | None:
@@ -91,7 +91,7 @@ class _Use:
 
 
 def _bounds(use: _Use, explained: float) -> Iterator[Advice | None]:
-    """For work whose shape is not known."""
+    """Advice with upper bounds, for work that is not recognised as one matrix product."""
     run = use.run
     if use.evenness < _EVEN and use.tiles > 1:
         fix = f"share the results equally among {use.cubes} blocks, in smaller parts if need be"
@@ -136,7 +136,7 @@ def _other_tilings(
 
 
 def _unfed(run: Evidence, mmad: Op) -> float:
-    """The cycles beyond those of the Cube's fractals."""
+    """The cycles that could be saved if the Cube did nothing but multiply."""
     issuing = len(run.spans[mmad.pipe]) * run.chip.cube.mmad_issue_cycles
     return run.room(run.floor(mmad.pipe) - issuing)
 
@@ -152,7 +152,7 @@ def _best(pipeline: Pipeline, cores: int, now: float) -> Tiling | None:
 def _beats_the_present(
     pipeline: Pipeline, product: Product, work: MatrixWork, best: Tiling, cores: int
 ) -> bool:
-    """Whether the gain is owed to the blocks, and not only to the pipeline's buffers."""
+    """Whether the gain comes from the new blocks, and not only from the model's double buffers."""
     m, n, k = (round_up(each, SIDE) for each in (work.m, work.n, work.k))
     sides = zip(product.loads, (work.m, work.n), strict=True)
     depth = min(8 * copy.gm.nbytes // work.bits // side for copy, side in sides)

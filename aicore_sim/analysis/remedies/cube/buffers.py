@@ -16,7 +16,7 @@ from aicore_sim.program.timeline import Stall
 from aicore_sim.report.advice import Advice
 
 _SAMPLE = 20_000
-"""The instructions at the start of a stream that show how it uses its buffers."""
+"""How many instructions at the start of a stream are read to see how it uses its buffers."""
 _ENDLESS = 2**20
 """An instruction queue that never fills."""
 
@@ -38,7 +38,7 @@ class _Operand:
     rounds: dict[int, tuple[int, int]] = field(default_factory=dict)
     """The first and last address that each round fills."""
     flags: set[Flag] = field(default_factory=set)
-    """Those that the pipe waits for first."""
+    """The flags that the pipe waits for before it writes."""
 
     @property
     def space(self) -> int:
@@ -114,7 +114,7 @@ def late_loads(run: Evidence) -> Advice | None:
 
 
 def can_prefetch(run: Evidence) -> bool:
-    """Where a library's routine sends the loads, the kernel has no say in when it does."""
+    """False if the Matmul library sends the loads, since the kernel then cannot move them."""
     return Routine.MATMUL_LOAD not in run.routines
 
 
@@ -124,7 +124,7 @@ def cube_idle(run: Evidence) -> float:
 
 
 def mmads(run: Evidence) -> float:
-    """A measure of how much of a Cube core's work a scale model has."""
+    """Counts a core's Mmads, which tells how much of its work a scale model has."""
     return sum(count for _, count in run.every(Kind.MATRIX))
 
 
@@ -166,7 +166,7 @@ def _consumers(run: Evidence) -> dict[int, set[int]]:
 
 
 def _name(run: Evidence, operand: _Operand) -> str:
-    """Its queue's, if it has one."""
+    """What to call an operand: its queue's name, or else its tensor and memory."""
     buffer = run.buffer_at(operand.space, operand.op.writes[0].base)
     if buffer and buffer.name in run.timeline.queues:
         return buffer.name
@@ -176,7 +176,8 @@ def _name(run: Evidence, operand: _Operand) -> str:
 
 
 def _never_full(chip: Chip, kind: str) -> Chip:
-    """Scalar then runs ahead, and every load starts as soon as it has a buffer."""
+    """The chip with endless instruction queues, so that a load starts as soon as it has a
+    buffer."""
     queues = {pipe.name: _ENDLESS for pipe in chip.arch.pipes}
     kinds = {**chip.arch.kinds, kind: replace(chip.arch.kinds[kind], queues=queues)}
     return replace(chip, arch=replace(chip.arch, kinds=kinds))

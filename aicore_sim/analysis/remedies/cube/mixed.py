@@ -17,11 +17,11 @@ from aicore_sim.program.timeline import CoreTimeline, Stall
 from aicore_sim.report.advice import Advice
 
 _LOPSIDED = 1.3
-"""One vector core's work against an equal share of its block's, from which that is a fault."""
+"""It is a fault if one vector core has this many times an equal share of its block's work."""
 
 
 def hardest_worked(launch: Evidence) -> list[int]:
-    """A core of each kind. The slowest would not do, since it may only be waiting for another."""
+    """The core of each kind that works longest. The slowest may only be waiting for another."""
     cores = launch.timeline.cores
     kinds = defaultdict(list)
     for number, core in enumerate(cores):
@@ -41,7 +41,8 @@ def _covered(core: CoreTimeline) -> int:
 
 
 def limit_halves(launch: Evidence, cube: Evidence, vector: Evidence) -> None:
-    """Neither half can save more than it has of the critical path, nor overtake the other."""
+    """Cap what each half can save: no more than its part of the critical path, and no more than
+    would leave the other half's busiest pipe as the limit."""
     steps = cube.critical = vector.critical = launch.critical
     for half, other in (cube, vector), (vector, cube):
         on_path = int(lengths(steps)[np.isin(steps["core"], half.peers)].sum())
@@ -81,7 +82,8 @@ def _taking_turns(cube: Evidence, vector: Evidence) -> Advice | None:
 
 
 def _a_tile_ahead(program: Program, kind: str) -> Program:
-    """Each wait of a Cube core takes the signal that its line last awaited from the same cores."""
+    """Let the Cube core run one tile ahead: each of its waits takes the signal of the round
+    before."""
     kinds = np.array([op.kind for op in program.ops])
     senders = {
         token: number

@@ -44,7 +44,7 @@ class _Handover(NamedTuple):
     enque: list[Instruction]
     deque: list[Instruction]
     free: list[Instruction]
-    """Each has a call for each operand, or one for both."""
+    """Each of these four lists has a call for each operand, or one call for both."""
 
     def around(self, a: list[Instruction], b: list[Instruction]) -> list[Instruction]:
         """Fill a buffer of each operand."""
@@ -66,7 +66,7 @@ class _Style:
         """The IDs that hand over a and b: one each, or one for both."""
         self.result_flags = range(-1, 0) if has_unit_flag(run) else range(1)
         self.ahead = int(can_prefetch(run))
-        """By how many copies the loads from GM lead."""
+        """How many copies ahead of the Mmads the loads from GM are sent."""
         self.each_tile, self.each_step, self.each_load = (
             [Instruction(run.routines[each])] if each in run.routines else []
             for each in (Routine.MATMUL_TILE, Routine.MATMUL_STEP, Routine.MATMUL_LOAD)
@@ -77,7 +77,7 @@ class Tiling(NamedTuple):
     m: int
     n: int
     k: int
-    """Those of an Mmad."""
+    """`m`, `n` and `k` are the sizes of one Mmad."""
     chunk: int
     """How much of k one copy brings to L1."""
     c_buffers: int
@@ -200,7 +200,7 @@ def _pieces(length: int, most: int) -> list[Piece]:
 
 
 def _extent(matrix: Matrix, rows: int, columns: int) -> int:
-    """Its bytes in GM."""
+    """The bytes that a matrix takes in GM."""
     if not matrix.pitch:
         return rows * round_up(columns * matrix.bits // 8, BLOCK)
     return matrix.pitch * (columns if matrix.transposed else rows)

@@ -1,7 +1,7 @@
 """How long a matrix product takes with a given tiling, in a plain pipeline with double buffers.
 
-The pipeline is written out as a Program and timed. A formula ranks the tilings beforehand, and
-carries the time of a small product over to a large one.
+`model_kernel` writes the pipeline out as a Program, which is timed. A formula ranks the tilings
+beforehand, and carries the time of a small product over to a large one.
 """
 
 from itertools import product as combinations
@@ -30,7 +30,7 @@ _SIDES = (16, 32, 64, 128, 256)
 _STEP_INSTRUCTIONS = 11
 """Two loads of L0, an Mmad, and four flags with their waits."""
 _QUICK = 5000
-"""The instructions that a model may have, however short the launch is."""
+"""A model may have this many instructions, however short the launch is."""
 
 
 class Pipeline:
@@ -41,7 +41,7 @@ class Pipeline:
         self._times: dict[Tiling, float] = {}
 
     def tilings(self, cores: int) -> list[Tiling]:
-        """Those that fit the memories, on at most so many cores. The most promising are first."""
+        """The tilings that fit the memories on at most `cores` cores, the most promising first."""
         whole = self._product
         sides = ({min(side, round_up(n, SIDE)) for side in _SIDES} for n in (whole.m, whole.n))
         found = []
@@ -60,7 +60,7 @@ class Pipeline:
         return sorted(found, key=self.estimate)
 
     def fitted(self, m: int, n: int, k: int, chunk: int, cores: int) -> Tiling | None:
-        """With no more cores than its turns need. None if it does not fit the memories."""
+        """This tiling on as few of `cores` as take no more turns. None if it does not fit."""
         room, both = self._chip.capacity, 2 * self._product.a.bits / 8
         c_buffers = min(room(self._kernel.l0c) // (m * n * RESULT_BYTES), 2)
         needs = zip(
@@ -77,7 +77,7 @@ class Pipeline:
         return ceil_div(count_tiles(self._product, tiling), tiling.cores)
 
     def cycles(self, tiling: Tiling) -> float:
-        """From the first copy to the end, and the time that it takes to launch the cores."""
+        """The timed cycles from the first copy to the end, plus those of launching the cores."""
         if tiling not in self._times:
             small = self._shrunk(tiling)
             turns = min(self.turns(tiling), 2)  # a second shows what passes between two tiles
@@ -90,7 +90,7 @@ class Pipeline:
         return self._times[tiling]
 
     def estimate(self, tiling: Tiling) -> float:
-        """The same by formula."""
+        """The same as `cycles`, but from the formula alone."""
         return self._working(self._product, tiling) + self.launch(tiling.cores)
 
     def launch(self, cores: int) -> float:
@@ -129,7 +129,7 @@ class Pipeline:
         return (miss if fetched else hit) + latency + body + store
 
     def _scalar_cycles(self, chunks: float, steps: float) -> float:
-        """For one tile."""
+        """Scalar's cycles for one tile of the result."""
         style, scalar = self._kernel.style, self._chip.scalar
         call = scalar.queue_call_cycles if style.has_queues else scalar.dispatch_cycles
         calls = len(QUEUE_FLAGS) * (len(style.flags) * (steps + chunks) + 1)
@@ -151,7 +151,7 @@ class Pipeline:
         return cycles
 
     def _shrunk(self, tiling: Tiling) -> Product:
-        """A product that is quick to time. It loses turns first, then depth, and then cores."""
+        """A smaller product that is quick to time. It loses turns first, then depth, then cores."""
         small, most = self._product, max(_QUICK, len(self._run.program) // 30)
         while count_tiles(small, tiling) * ceil_div(small.k, tiling.k) * _STEP_INSTRUCTIONS > most:
             down, across = ceil_div(small.m, tiling.m), ceil_div(small.n, tiling.n)

@@ -12,7 +12,7 @@ from aicore_sim.program.op import Kind, MatrixWork, Op
 SIDE = 16
 """The rows of a fractal."""
 _TOLERANCE = 1.15
-"""How far the results that a product would have may be from those that the launch has."""
+"""The factor by which a launch's result elements may differ from the inferred product's."""
 
 
 class Matrix(NamedTuple):
@@ -35,19 +35,20 @@ class Product(NamedTuple):
     b: Matrix
     c: Matrix
     mmad: Op
-    """The launch's commonest, which shows its types, its pipe and its memories."""
+    """The launch's largest Mmad, which shows its types, its pipe and its memories."""
     loads: tuple[GmCopy, GmCopy]
     """The largest copy of a and of b."""
     store: GmCopy
 
 
 def main_mmad(run: Evidence) -> tuple[Op, MatrixWork] | None:
-    """One of the largest size that the core multiplies."""
+    """The largest Mmad that the core executes, with its sizes."""
     found = [(op, op.work) for op, _ in run.executed if isinstance(op.work, MatrixWork)]
     return max(found, key=lambda each: each[1].m * each[1].n * each[1].k, default=None)
 
 
 def starts_a_result(op: Op) -> bool:
+    """Whether it is an Mmad that starts a new sum, rather than adding to one in L0C."""
     return op.kind is Kind.MATRIX and op.reads[-1].space != op.writes[0].space
 
 
@@ -83,7 +84,8 @@ def find_product(run: Evidence) -> Product | None:
 
 
 def _source(ops: list[Op], space: int) -> GmCopy | None:
-    """The largest copy from GM that goes on to a memory, if all such are of one region."""
+    """The largest load from GM whose data goes on to a memory. None unless all come from one
+    region."""
     reads = [
         op.reads[0] for op in ops if op.reads and op.writes[:1] and op.writes[0].space == space
     ]

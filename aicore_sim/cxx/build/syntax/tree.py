@@ -59,7 +59,6 @@ class Function(NamedTuple):
     parameters: list[Parameter]
     template: list[Parameter] | None
     """A template's own parameters. The type of one that takes a type is `typename`."""
-    qualifiers: frozenset[str]
     offset: int
     """Where its name is in the unit."""
     body: tuple[int, int] | None
@@ -209,7 +208,6 @@ class Tree:
             f"::{qualified_name(cursor)}".rpartition("::")[0],
             parameters,
             template if is_template else None,
-            qualifiers(cursor),
             cursor.location.offset,
             self._body(cursor),
         )

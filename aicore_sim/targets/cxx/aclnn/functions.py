@@ -31,10 +31,11 @@ class Parameter(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A first phase. Its last two parameters, for the workspace and the executor, are left out."""
+    """The first phase of an aclnn function. Its last two parameters, for the workspace and the
+    executor, are left out."""
 
     name: str
-    """Less `GetWorkspaceSize`."""
+    """Without `GetWorkspaceSize`."""
     second_phase: str
     parameters: list[Parameter]
     in_place: bool = False
@@ -42,13 +43,15 @@ class Function(NamedTuple):
 
 
 def header_name(operator: str) -> str:
-    """By the vendor's rule, under which Conv2DCustom is conv2_d_custom."""
+    """The name of an operator's header. By the vendor's rule, Conv2DCustom becomes
+    conv2_d_custom."""
     words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", operator)
     return f"aclnn_{words.lower()}.h"
 
 
 def generated(definition: Definition) -> Iterator[Function]:
-    """One for each version. Where inputs are passed as arrays, another takes them as tensors."""
+    """A function for each version of the OpDef. Where one takes inputs as arrays, a second takes
+    them as tensors."""
     inputs = {each.name for each in definition.inputs}
     members: list[TensorDef | AttributeDef] = [*definition.inputs, *definition.attributes]
     members += [each for each in definition.outputs if each.name not in inputs]

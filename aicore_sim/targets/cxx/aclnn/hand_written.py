@@ -62,7 +62,8 @@ def _is_about(function: str, definition: Definition) -> bool:
 
 
 def _matching(name: str, declaration: Cursor, definition: Definition) -> Function | None:
-    """The generated function whose parameters the declaration has, in the declaration's types."""
+    """The generated function with the same parameters as a declaration, in the declaration's
+    types."""
     declared = [
         (_bare(each.spelling), type_name(each.type)) for each in declaration.get_arguments()
     ]

@@ -77,7 +77,7 @@ class Provider:
 
     @property
     def sources(self) -> Sources:
-        """The program's, with the aclnn headers and the functions' definitions."""
+        """The program's sources, with the aclnn headers and the functions' definitions added."""
         given = self._sources
         if not self._headers:
             return given
@@ -99,7 +99,7 @@ class Provider:
             raise
 
     def answer(self, call: Call) -> tuple[Answer, Result | None]:
-        """A second phase also has its launch's Result."""
+        """Carry out one phase of a call. The second phase also gives its launch's Result."""
         try:
             if isinstance(call.plan, Dangling):
                 raise ArgumentError(
@@ -196,7 +196,8 @@ class Provider:
         return Answer(plan=tiling, workspace=tiling.workspace)
 
     def _compare_shapes(self, provided: _Provided, node: Node, tensors: Tensors) -> None:
-        """A generated function goes by the caller's shapes, so inference can only warn."""
+        """Warn if shape inference disagrees with the caller, whose shapes are the ones that
+        count."""
         inferred = {}
         with suppress(HostError):
             inferred = provided.operator.own_inference(node, self._settings)
@@ -246,5 +247,5 @@ class Provider:
 
 
 def _warning(summary: str) -> Finding:
-    """A program may well test that a call is refused, so that alone does not fail the run."""
+    """A program may be testing that a call is refused, so a refusal alone does not fail the run."""
     return Finding("invalid-argument", "warning", summary)

@@ -20,7 +20,7 @@ def tensor_names(node: Node) -> list[str]:
 
 
 def _defined_names(node: Node) -> list[str]:
-    """An in-place tensor is an input and an output."""
+    """The tensors' names. One that is both input and output appears again, with `_ref`."""
     inputs = [each.name for each in node.definition.inputs]
     outputs = (each.name for each in node.definition.outputs)
     return [*inputs, *(f"{name}_ref" if name in inputs else name for name in outputs)]
@@ -33,7 +33,8 @@ def wrapped(kernel: Path, before: list[str], after: list[str]) -> Path:
 
 
 def macros(node: Node | None, key: int) -> list[str]:
-    """What tells the kernel its tiling key, and its tensors' types if they are known."""
+    """The #defines that tell the kernel its tiling key, and its tensors' types if they are
+    known."""
     lines = [f"#define TILING_KEY_VAR {key}ULL"]
     if node is None:
         return lines

@@ -1,4 +1,4 @@
-"""An operator's libraries: its host side, and its kernel for each choice of types and key."""
+"""An operator's libraries: one for its host side, and one for each variant of its kernel."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -63,7 +63,8 @@ class Libraries:
         """The overrides set every tiling field, so the kernel can run without its host side."""
         self._structs = Structs()
         self.tiling_fields: list[str] = []
-        """Their names, which are looked for only if there are overrides."""
+        """The names of the tiling data's fields. They are looked for only if there are
+        overrides."""
         self.definitions = self._load_host(sources.overrides, settings)
         self.definition = self._choose(self.definitions)
         if (chips := self.definition.chips) and all(map(is_register_based, chips)):
@@ -185,7 +186,7 @@ class Libraries:
         return definitions
 
     def _tiling_fields(self, settings: Settings) -> list[str]:
-        """Their names, found without the host's sources, which may be missing or broken."""
+        """Find the fields' names without the host's sources, which may be missing or broken."""
         headers = [p for p in self._project.host_headers if "BEGIN_TILING_DATA_DEF" in code_of(p)]
         if headers:
             with suppress(*_UNBUILT):

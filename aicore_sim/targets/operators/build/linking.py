@@ -19,8 +19,8 @@ def link(
 ) -> Library:
     """Build the files, with those of the `spare` ones that define what they use.
 
-    What is still undefined then is another chip's code, or the toolkit's. It stops the run if it is
-    ever called.
+    A symbol that is still undefined belongs to another chip or to the toolkit. It becomes a trap,
+    which stops the run if it is ever called.
     """
     files = list(files)
     while missing := _undefined(library := build(*files)):

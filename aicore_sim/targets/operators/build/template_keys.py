@@ -38,10 +38,13 @@ _UNREADABLE = (SyntaxError, ValueError, LookupError, ZeroDivisionError)
 
 
 class Declared(NamedTuple):
+    """One parameter of ASCENDC_TPL_ARGS_DECL, which takes `bits` bits of the key."""
+
     name: str
     bits: int
     values: list[int] | None
-    """An unsigned parameter's. The key holds the index of its value, and any other's value."""
+    """For an unsigned parameter, the key holds an index into this list. Otherwise it holds the
+    value."""
 
 
 class Selection(NamedTuple):
@@ -59,7 +62,7 @@ class TemplateKeys(NamedTuple):
 
     @classmethod
     def parse(cls, declared: str, selected: str) -> Self:
-        """A table that is not all numbers is left empty. The host's own arguments then serve."""
+        """A table that is not all numbers is left empty, and the host's own arguments are used."""
         parameters, selections = [], []
         with suppress(*_UNREADABLE):
             parameters = [
@@ -70,7 +73,7 @@ class TemplateKeys(NamedTuple):
         return cls(parameters, selections)
 
     def decode(self, key: int) -> tuple[int, ...] | None:
-        """None if the key stands for no arguments."""
+        """The template's arguments for a tiling key, or None if the key stands for none."""
         arguments = []
         for _, bits, values in self.parameters:
             key, code = divmod(key, 1 << bits)
@@ -108,7 +111,8 @@ def _selection(rows: list[list[Any]]) -> Selection:
 
 
 def _spread(listed: list[int]) -> list[int]:
-    """A mode, then a list of values, or a count of ranges with their ends and any other values."""
+    """The values of an unsigned parameter. After its mode comes a list of values, or else a count
+    of ranges, their ends, and any further values."""
     if listed[0] == _LIST:
         return listed[1:]
     ends, rest = listed[2 : 2 + 2 * listed[1]], listed[2 + 2 * listed[1] :]
@@ -117,7 +121,7 @@ def _spread(listed: list[int]) -> list[int]:
 
 
 def _value(expression: str, names: Mapping[str, int]) -> Any:
-    """Of an integer expression in C++, or of lists of such expressions and strings."""
+    """Evaluate an integer expression in C++, or lists of such expressions and strings."""
     text = _SUFFIX.sub(r"\1", expression.replace('\\"', '"'))
     text = re.sub(r"!(?!=)", " not ", text.replace("&&", " and ").replace("||", " or "))
     known = {"true": 1, "false": 0, "TRUE": 1, **names}

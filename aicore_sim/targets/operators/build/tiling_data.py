@@ -34,7 +34,7 @@ class StructLayout(NamedTuple):
 
     @classmethod
     def in_source(cls, outline: Outline, struct: str) -> Self | None:
-        """Of a plain struct that the source defines."""
+        """The layout of a plain struct that the source defines."""
         if not (members := outline.struct(struct)):
             return None
         nbytes = round_up(max(each.offset + each.size for each in members), 8)
@@ -115,7 +115,7 @@ def require_size_set(tiling: HostOutput, layout: StructLayout | None) -> None:
 
 
 def require_whole(data: bytearray, kernel: StructLayout) -> None:
-    """For a kernel that casts the tiling pointer. GET_TILING_DATA makes its own check."""
+    """Check the data's size for a kernel that casts the pointer. GET_TILING_DATA checks its own."""
     if round_up(len(data), 8) < kernel.nbytes:
         raise _fault(
             f"the host gives {len(data)} bytes of tiling data, "

@@ -24,15 +24,15 @@ class AttributeDef(NamedTuple):
 
     @property
     def empty(self) -> Any:
-        """What an optional one with no default holds."""
+        """The value of an optional attribute that has no default."""
         return () if self.kind.startswith(_LIST) else _PYTHON[self.kind]()
 
     def pack(self, value: Any) -> bytes:
-        """As gert::RuntimeAttrs hands it out. Text is parsed first."""
+        """A value as the bytes that gert::RuntimeAttrs hands out. Text is parsed first."""
         return _packed(self.kind, self.typed(value))
 
     def typed(self, value: Any) -> Any:
-        """As a Python reference gets it."""
+        """A value in the Python type of this attribute. Text is parsed first."""
         try:
             if isinstance(value, str) and self.kind != "string":
                 truths = re.sub("(?i)true|false", lambda word: word[0].capitalize(), value)
@@ -43,7 +43,7 @@ class AttributeDef(NamedTuple):
 
 
 def pack_default(value: Any) -> bytes:
-    """For a private attribute, whose kind is that of its default."""
+    """Pack a private attribute, whose kind is that of its default value."""
     first = next(iter(value), 0) if isinstance(value, list) else value
     (kind,) = (name for name, python in _PYTHON.items() if type(first) is python)
     return _packed(_LIST * isinstance(value, list) + kind, value)

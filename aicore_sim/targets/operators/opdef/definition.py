@@ -1,4 +1,8 @@
-"""An operator's OpDef: its tensors, the types that they may have together, and its attributes."""
+"""An operator's OpDef: its tensors, the types that they may have together, and its attributes.
+
+Each tensor lists its types and formats. The entries at one index, in all the tensors' lists, make
+up one allowed combination, which is called a column here.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -66,9 +70,7 @@ class TensorDef(NamedTuple):
     scalar: str = ""
     """Either "scalar" or "list", if a caller gives numbers in place of a tensor."""
     scalar_type: int | str | None = None
-    """The type that those are converted to, or the input whose type that is."""
-    strided: bool = False
-    """A caller's view reaches the kernel as it is, without being made contiguous."""
+    """The type that those numbers are converted to, or the name of an input that has that type."""
     version: int = 0
 
     @property
@@ -108,25 +110,17 @@ class Definition:
         return values
 
     def choose_types(self, given: Mapping[str, str]) -> list[dict[str, ElementType]]:
-        """Every listed combination that has these types, by tensor, plain formats first.
+        """Every listed combination in which the `given` tensors have those types, plain formats
+        first.
 
-        A uint8 does for a bool.
+        A uint8 is accepted for a bool.
         """
         tensors = (*self.inputs, *self.outputs)
         columns = max((len(each.types) for each in tensors if not each.any_pairing), default=1)
         listed = [self._column(index, given) for index in range(max(columns, 1))]
-        for spellings in ({}, {"uint8": "bool"}):
-            fitting = [
-                column
-                for column in listed
-                if all(
-                    spellings.get(name, name) == _name(column[tensor])
-                    for tensor, name in given.items()
-                )
-            ]
-            if fitting:
-                break
-        else:
+        as_bools = {tensor: "bool" if name == "uint8" else name for tensor, name in given.items()}
+        fitting = _with_types(listed, given) or _with_types(listed, as_bools)
+        if not fitting:
             rows = dict.fromkeys(", ".join(_name(column[t]) for t in given) for column in listed)
             asked = ", ".join(f"{tensor} as {name}" for tensor, name in given.items())
             raise UnlistedTypeError(
@@ -180,6 +174,11 @@ class Definition:
             else:
                 codes[each.name] = _in_column(each.types, index)
         return codes
+
+
+def _with_types(columns: list[dict[str, int]], types: Mapping[str, str]) -> list[dict[str, int]]:
+    """The columns in which each of these tensors has the type of that name."""
+    return [each for each in columns if all(_name(each[k]) == name for k, name in types.items())]
 
 
 def _in_column(values: tuple[T, ...], column: int) -> T:

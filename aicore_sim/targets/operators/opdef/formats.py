@@ -12,7 +12,7 @@ ND, FRACTAL_NZ = 2, 29
 PLAIN_FORMATS = ND, 0, 1, 14, 16, 26, 27, 30, 31, 34, 35, 36, 47
 """The values of ge::Format, such as NCHW, that only name the axes of an array. ND is preferred."""
 _ROWS, _ROW_BYTES = 16, 32
-"""Those of a fractal."""
+"""The rows of a fractal, and the bytes in each."""
 
 
 def distance_from_nd(code: int) -> int:

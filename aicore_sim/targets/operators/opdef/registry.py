@@ -6,10 +6,10 @@ from aicore_sim.targets.operators.opdef.attributes import AttributeDef
 from aicore_sim.targets.operators.opdef.definition import IGNORE, REQUIRED, Definition, TensorDef
 
 Notes = dict[str, Any]
-"""What each method was given, by its name."""
+"""The arguments that each method of an OpDef was given, by the method's name."""
 
 _SAME_CORE = "ascend910b", "ascend910_93"
-"""Atlas A2 and A3. The configuration for either does for the other, if that has none."""
+"""Atlas A2 and A3. If either has no configuration, the other's is used."""
 
 
 class _Configuration(NamedTuple):
@@ -25,7 +25,8 @@ class _OpDef(NamedTuple):
 
 
 class Registry:
-    """C++ calls the first two methods, for its last registration first."""
+    """Collects OpDefs. C++ calls `operator` and `configuration`, starting with its last
+    registration."""
 
     def __init__(self) -> None:
         self._operators: dict[str, _OpDef] = {}
@@ -87,7 +88,6 @@ def _tensor(name: str, general: Notes, special: Notes) -> TensorDef:
         value_dependent=notes.get("ValueDepend", IGNORE) != IGNORE,
         scalar="list" if "ScalarList" in notes else "scalar" if "Scalar" in notes else "",
         scalar_type=notes.get("To"),
-        strided="IgnoreContiguous" in notes,
         version=notes.get("Version", 0),
     )
 

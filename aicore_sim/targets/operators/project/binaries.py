@@ -14,7 +14,8 @@ _FORMATS = {"ND": ND, "FRACTAL_NZ": FRACTAL_NZ}
 
 
 def as_built(definition: Definition, folder: Path) -> Definition | None:
-    """With a column for each row of its *_binary.json, if it has any."""
+    """The definition with a column for each row of the operator's *_binary.json. None if it has
+    none."""
     tensors = (*definition.inputs, *definition.outputs)
     if not (rows := [row for row in _rows(folder) if len(row) == len(tensors)]):
         return None

@@ -23,7 +23,7 @@ _CAST = re.compile(r"\w+_cast\s*<[^>]*>|[()\s]")
 
 
 def passed_attributes(folder: Path) -> list[AttributeDef]:
-    """None unless each is a variable of a known type."""
+    """The attributes that OP_ATTR passes. Empty unless each is a variable of a known type."""
     for path in sorted(folder.glob(f"**/op_api/{folder.name}.cpp")):
         code = code_of(path)
         if call := re.search(r"\bOP_ATTR\s*\(", code):

@@ -34,9 +34,9 @@ class Recipe:
     """For each chip, the folder in op_host that has its tiling function."""
     kernel_file: str | None = None
     options: list[str] = field(default_factory=list)
-    """The kernel compiler's."""
+    """The options for the kernel's compiler."""
     host_includes: list[Path] = field(default_factory=list)
-    """The folders that it puts on the path of its tiling code, less the toolkit's."""
+    """The include folders of its tiling code, without the toolkit's."""
     named_files: set[Path] = field(default_factory=set)
 
     @property
@@ -117,7 +117,7 @@ def _commands(script: Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def _is_false(condition: list[str], variables: dict[str, str]) -> bool:
-    """It tests for another chip, or for a switch that a plain build leaves off."""
+    """Whether an `if` tests for another chip, or for a switch that a plain build leaves off."""
     if len(condition) == 1:
         return condition[0] not in ("BUILD_OPEN_PROJECT", *variables)
     chips = list(filter(_SOC_NAME.fullmatch, condition))
@@ -125,7 +125,7 @@ def _is_false(condition: list[str], variables: dict[str, str]) -> bool:
 
 
 def _by_keyword(words: list[str]) -> dict[str, list[str]]:
-    """As cmake_parse_arguments has them."""
+    """Group a call's words under the keywords before them, as cmake_parse_arguments does."""
     given: dict[str, list[str]] = {}
     values: list[str] = []
     for word in words:

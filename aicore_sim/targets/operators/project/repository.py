@@ -23,7 +23,8 @@ class Repository:
 
     @cached_property
     def above(self) -> tuple[Path, ...]:
-        """The folders from the operator's parent to the root. None if it stands alone."""
+        """The folders from the operator's parent up to the repository's root. Empty if it stands
+        alone."""
         parents: list[Path] = []
         for folder in (self.operator, *self.operator.parents[:_DEEPEST]):
             parents.append(folder)
@@ -62,9 +63,10 @@ class Repository:
             yield from _existing((folder, *groups), (name,))
 
     def installed(self, header: str, friends: Iterable[Path]) -> Path | None:
-        """The file that a path means once each op_kernel is installed under its operator's name.
+        """The file that an include means once each op_kernel is installed under its operator's
+        name.
 
-        The folders of `friends` are searched too, as a build that has them all on its path would.
+        The folders in `friends` are searched too, as in a build that has them all on its path.
         """
         if Path(header).is_absolute():
             return None
@@ -81,9 +83,10 @@ class Repository:
     def reach(
         self, files: Iterable[Path], includes: Iterable[Path], friends: Iterable[Path]
     ) -> tuple[set[Path], dict[str, Path]]:
-        """Every file that these may include, and those that only `installed` finds, by their paths.
+        """Every file that these may include, and by name the headers that only `installed` finds.
 
-        This reads dead branches too. It only puts headers within the preprocessor's reach.
+        This reads dead branches too, which is harmless: it only puts headers within the
+        preprocessor's reach.
         """
         waiting, folders, friends = list(files), list(includes), list(friends)
         reached: set[Path] = set()

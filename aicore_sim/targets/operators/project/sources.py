@@ -1,10 +1,11 @@
 """Which files an operator's build takes, and where they find their headers.
 
-Names and text only nominate a file here. What it defines is learnt from the compiler.
+File names and text only make a file a candidate. What it really defines is learnt from the
+compiler.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -27,8 +28,8 @@ from aicore_sim.targets.operators.project.repository import Repository
 _SOURCES = (".cpp", ".cc", ".asc")
 _HEADERS = (".h", ".hpp")
 _CLOSED_LIBRARIES = INCLUDE / "aicore_sim" / "host" / "closed"
-"""Our sources for the parts of the toolkit that ops-nn links with, and the headers that
-a repository may have no copy of."""
+"""Our sources for the parts of the toolkit that ops-nn links with, and the headers for them that a
+repository may lack."""
 _PARTS = ("op_host", "op_kernel", "")
 _CHIP_FOLDERS = ("arch22", "arch32", SOC)
 _OTHER_CHIPS = r"arch(?!22|32)\d\d|(ascend)?(950|910_95|310[pb]?)|kirin\w*|regbase|simt|apt"
@@ -75,22 +76,18 @@ class Project:
 
     @cached_property
     def host_sources(self) -> list[Path]:
-        """Its own for this chip, and those of its siblings that register something for it."""
+        """Its own sources for this chip, and those of its siblings that register code for it."""
         chosen = self.own_host_sources
         listed = [path for path in chosen if path in self.recipe.named_files]
         stale: set[Path] = set()
-        if any("OP_ADD" in code_of(path) for path in listed):
+        if any("OP_ADD" in code_of(path) for path in listed):  # CMakeLists.txt names its sources
             chosen, stale = listed, {path.resolve() for path in chosen if path not in listed}
         if chosen and self.repository.above:
             for folder in self.dependencies:
                 chosen += filter(self._registers, Project(folder).own_host_sources)
             for macro in ("IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE"):
                 if not any(self._registers(path, macro) for path in chosen):
-                    near = sorted(self.repository.operator.parent.glob("*/op_host/*.cpp"))
-                    others = self._files("op_host", _SOURCES), filter(self._is_for_this_chip, near)
-                    found = (path for path in chain(*others) if self._registers(path, macro))
-                    usable = (p for p in found if p.resolve() not in stale or self._has_headers(p))
-                    chosen += islice(usable, 1)
+                    chosen += islice(self._registering_nearby(macro, stale), 1)
         return list({path.resolve(): path for path in chosen}.values())
 
     @property
@@ -100,7 +97,7 @@ class Project:
 
     @property
     def communicates(self) -> bool:
-        """Its OpDef names a group of cards."""
+        """Whether its OpDef names a group of cards."""
         return any(_GROUP_OF_CARDS.search(code_of(path)) for path in self.own_host_sources)
 
     @property
@@ -108,7 +105,7 @@ class Project:
         return list(filter(self._is_for_this_chip, self._files("op_host", _HEADERS)))
 
     def spare_sources(self) -> list[Path]:
-        """Those that may define what its host sources use, the likeliest first."""
+        """Further sources that may define what its host sources use, the likeliest first."""
         reached = sorted(path.resolve() for path in self._reach("op_host", self.host_sources)[0])
         owners = (up.parent for path in reached for up in path.parents if up.name == "op_host")
         homes = [
@@ -126,7 +123,8 @@ class Project:
         return [*ours, *chain(*theirs, *shared, *older)]
 
     def kernel_sources(self, operator: str, stem: str | None) -> list[Path]:
-        """Those that may have its entry, the likeliest first. The OpDef may give the `stem`."""
+        """The sources that may hold its entry, the likeliest first. The OpDef may give a file's
+        `stem`."""
         own = self._files("op_kernel", _SOURCES)
         named = [self.folder / "op_kernel" / (self.recipe.kernel_file or "")]
         if stem:
@@ -142,7 +140,8 @@ class Project:
         return any(names_cube_work(code_of(path)) for path in files)
 
     def kernel_recipe(self, operator: str) -> Recipe:
-        """Its own options come after those that its repository lists for it, and so win."""
+        """The recipe with the repository's options too. The operator's own come last, and so
+        win."""
         experimental = any(each.name == "experimental" for each in self.repository.above)
         listed = [] if experimental else listed_options(self.repository.root, operator)
         return replace(self.recipe, options=listed + self.recipe.options)
@@ -165,8 +164,15 @@ class Project:
             *self.folder.glob(BINARIES),
         }
 
+    def _registering_nearby(self, macro: str, stale: set[Path]) -> Iterator[Path]:
+        """The sources, here or in a neighbouring operator, that use `macro` for this operator."""
+        near = sorted(self.repository.operator.parent.glob("*/op_host/*.cpp"))
+        others = chain(self._files("op_host", _SOURCES), filter(self._is_for_this_chip, near))
+        found = (path for path in others if self._registers(path, macro))
+        return (path for path in found if path.resolve() not in stale or self._has_headers(path))
+
     def _files(self, part: str, suffixes: tuple[str, ...]) -> list[Path]:
-        """Those in op_host or op_kernel, but for the folders of other chips and layers."""
+        """The files in op_host or op_kernel, without the folders for other chips and layers."""
         folders = self.recipe.tiling_folders
         foreign = set(folders.values()) - {folders[SOC]} if SOC in folders else set()
         return [
@@ -203,7 +209,7 @@ class Project:
         return not _OTHER_CHIPS_FILE.search(path.stem.removeprefix(self.name))
 
     def _registers(self, path: Path, macro: str = "") -> bool:
-        """Whether it is worth building for that. Only what it then registers counts."""
+        """Whether a source seems to register something for this operator, with `macro` if given."""
         return any(
             found[1].startswith(macro)
             and any(same_name(found[2], name) for name in self._operators)
@@ -218,7 +224,7 @@ class Project:
 
 
 def is_register_based(chip: str) -> bool:
-    """The 950 and its kin, whose kernels are written in another way than those for Atlas A2."""
+    """Whether it is the 950 or one of its kin, whose kernels are written in another way."""
     return chip.startswith(("ascend950", "ascend910_95", "mc62"))
 
 
@@ -249,7 +255,8 @@ def _files_in(folder: Path, suffixes: tuple[str, ...], wanted: str | None = None
 
 
 def _is_host_code(path: Path) -> bool:
-    """Not the layers that call an operator from a program or a graph: the simulator does that."""
+    """False for the layers that call an operator from a program or a graph, as the simulator
+    does."""
     if path.stem.endswith("_proto"):  # older projects keep their shape inference there
         return "IMPL_OP" in code_of(path)
     if _OTHER_LAYERS_FILE.search(path.stem):

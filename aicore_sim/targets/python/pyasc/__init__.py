@@ -1,4 +1,4 @@
-"""The modules of pyasc, the vendor's Python front end, stood in for while a user's file runs."""
+"""Replaces the modules of pyasc, the vendor's Python front end, while a user's file runs."""
 
 import sys
 from collections.abc import Callable, Iterator

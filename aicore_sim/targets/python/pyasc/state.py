@@ -10,7 +10,7 @@ from aicore_sim.run.settings import Settings
 @dataclass
 class RuntimeState:
     settings: Settings
-    """Those of the next launch."""
+    """The settings for the next launch."""
     model: bool = True
     device: int = 0
 

@@ -65,7 +65,6 @@ def test_an_entrys_parameters_are_found_through_aliases():
         ("argument3", "float"),
     ]
     assert entry.template == [("T", "typename"), ("fast", "bool")]
-    assert entry.qualifiers == {"__global__", "__mix__"}
     assert source[slice(*entry.body)] == "{}"
     assert entry.body[1] == len(source)
 

@@ -32,7 +32,7 @@ class Exit(NamedTuple):
 
 
 def exit_of(code: int | None, seconds: float, status: Status) -> Exit:
-    """`code` is the exit status, minus a signal's number, or None if the child ran out of time."""
+    """`code` is the exit status, or a signal's number negated. None means that time ran out."""
     if code is None or code == -signal.SIGPROF:
         what = f"still running after {seconds:g} seconds"
         return Exit(1, _finding("timeout", what, status, TIMEOUT_FIX))

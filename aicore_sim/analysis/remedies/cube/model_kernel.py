@@ -26,6 +26,7 @@ from aicore_sim.program.stream import Instruction, Program, Region, assemble
 
 RESULT_BYTES = 4  # of an element in L0C
 A, B, C = range(3)
+"""The regions of GM that hold the model's three matrices."""
 QUEUE_FLAGS = {
     Action.ALLOC: (Kind.WAIT_FLAG, False),
     Action.ENQUE: (Kind.SET_FLAG, True),

@@ -41,7 +41,9 @@ def check_units(units: Iterable[Unit], codes: DeviceCodes | None = None) -> list
     """Check units that `dialect` has translated. A line gets each kind of remark only once."""
     kernels = (unit for unit in units if unit.has_kernel)
     codes = DeviceCodes() if codes is None else codes
-    remarks = (remark(unit, fault) for unit in kernels for fault in _faults(unit, codes))
+    remarks = (
+        remark(unit, violation) for unit in kernels for violation in _violations(unit, codes)
+    )
     return sorted({(*each[:3], each.fix): each for each in remarks}.values())
 
 
@@ -73,7 +75,7 @@ def check_launches(units: Iterable[Unit], sources: Sources, macros: Macros) -> l
     return [remark(unit, Violation(offset, summary, fix)) for unit, offset in lost]
 
 
-def _faults(unit: Unit, codes: DeviceCodes) -> Iterator[Violation]:
+def _violations(unit: Unit, codes: DeviceCodes) -> Iterator[Violation]:
     try:
         code = codes[unit]
         for node in (each for body in code.bodies.values() for each in body.nodes):

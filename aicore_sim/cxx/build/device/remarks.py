@@ -28,10 +28,10 @@ class Remark(NamedTuple):
     code: str
 
 
-def remark(unit: Unit, fault: Violation) -> Remark:
-    file, line = unit.place(fault.offset)
+def remark(unit: Unit, violation: Violation) -> Remark:
+    file, line = unit.place(violation.offset)
     code = "".join(source_lines(file)[line - 1 : line]).strip()
-    return Remark(str(file), line, fault.rule, fault.summary, fault.fix, code)
+    return Remark(str(file), line, violation.rule, violation.summary, violation.fix, code)
 
 
 def as_findings(remarks: Iterable[Remark], silenced: Collection[str]) -> list[Finding]:

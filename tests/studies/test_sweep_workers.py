@@ -262,7 +262,7 @@ def test_a_chips_architecture_goes_everywhere(cli, project, cluster):
 
 
 def test_the_manuals_example_is_the_commands_report(cli):
-    page = (Path(__file__).parent.parent / "docs" / "sweeps.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text("utf-8")
     names = {}
     reply = cli("compare add -p length=65536 -p buffers=1,2 --cores 1,4 --json")
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)

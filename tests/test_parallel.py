@@ -97,6 +97,16 @@ def test_a_fault_in_a_workers_block_is_reported(adopted):
     assert (values, rules, adopted()) == ([*RIGHT[:7], 70], ["out-of-bounds"], [False])
 
 
+def test_scalar_reads_a_tensor_whose_store_another_process_has_skipped():
+    def kernel(x, z, w):
+        add_one(x, w if asc.get_block_idx() == 3 else z)
+        if asc.get_block_idx() == 7:
+            gm(w).get_value(0)
+
+    x, z, w = (np.zeros(BLOCKS * TILE, np.float32) for _ in range(3))
+    assert aicore_sim.simulate(kernel, x, z, w, cores=BLOCKS, values=False).assumptions
+
+
 def test_an_exception_in_a_workers_block_is_raised():
     with pytest.raises(ZeroDivisionError):
         launch(also=lambda block: 1 / (block - 6))

@@ -81,7 +81,8 @@ class ParallelRecording(Recording):
                     return range(own.start, self.device.blocks)
                 workers.append(stack.enter_context(closing(worker)))
             yield from super()._turns(own)
-            if self._have_finished(range(own.stop)) and self._adopt(workers, own, fork):
+            is_sound = self._have_finished(range(own.stop)) and not fork.is_outdated(self.device)
+            if is_sound and self._adopt(workers, own, fork):
                 return range(0)
         return range(own.stop, self.device.blocks)
 
@@ -100,6 +101,7 @@ class ParallelRecording(Recording):
         written = self._blocks(blocks, fork).written
         if (
             self._journal.noted != noted
+            or fork.is_outdated(device)
             or not surroundings.is_whole
             or surroundings.have_changed()
             or any(map(_may_be_shared, device.gm.memories[fork.regions :]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from aicore_sim.machine.device import Device
 from aicore_sim.machine.lasting import LastingRegisters
-from aicore_sim.machine.memory.storage import CLEAN
+from aicore_sim.machine.memory.storage import CLEAN, Bytes
 from aicore_sim.program.access import Access
 from aicore_sim.program.op import Kind, Location, Op
 from aicore_sim.program.stream import Region, Stream
@@ -22,10 +22,17 @@ class Fork:
     ops: int
     regions: int
     groups: int
+    skipped: list[bool]
+    """By region, whether a run without values had left out a store to it."""
 
     @classmethod
     def of(cls, device: Device) -> "Fork":
-        return cls(len(device.table.ops), len(device.gm.regions), len(device.exchange.groups))
+        skipped = [memory.skipped for memory in device.gm.memories]
+        return cls(len(device.table.ops), len(skipped), len(device.exchange.groups), skipped)
+
+    def is_outdated(self, device: Device) -> bool:
+        """A further region has lost its values, which changes what later blocks read from it."""
+        return Fork.of(device).skipped[: self.regions] != self.skipped
 
 
 @dataclass
@@ -38,8 +45,8 @@ class Share:
     ops: list[Op]
     regions: list[Region]
     groups: list[tuple[int, ...]]
-    stores: list[tuple[bool, bool]]
-    """For each region from before the fork, its `stored` and `skipped`."""
+    stored: list[bool]
+    """By region from before the fork, whether anything has been stored in it."""
     library_calls: set[str]
     matmul_tilings: dict[tuple[int, ...], MatmulTiling]
     omissions: set[str]
@@ -61,7 +68,7 @@ class Share:
             device.table.ops[fork.ops :],
             device.gm.regions[fork.regions :],
             device.exchange.groups[fork.groups :],
-            [(each.stored, each.skipped) for each in device.gm.memories[: fork.regions]],
+            [each.stored for each in device.gm.memories[: fork.regions]],
             device.library_calls,
             device.matmul_tilings,
             device.journal.omissions,
@@ -78,9 +85,8 @@ class Share:
         awaits = np.array([op.kind is Kind.AWAIT for op in device.table.ops])[numbers]
         for name, _, nbytes, itemsize in self.regions:
             gm.allocate(name, np.zeros(nbytes, np.uint8), itemsize, fresh=False)
-        for memory, (stored, skipped) in zip(gm.memories, self.stores, strict=False):
+        for memory, stored in zip(gm.memories, self.stored, strict=False):
             memory.stored |= stored
-            memory.skipped |= skipped
         device.exchange.groups += self.groups
         device.library_calls |= self.library_calls
         device.matmul_tilings |= self.matmul_tilings
@@ -111,7 +117,7 @@ def written_bytes(device: Device, written: Footprint) -> Iterator[memoryview]:
         yield from map(device.gm.memories[space].raw.__getitem__, intervals.slices())
 
 
-def written_tags(device: Device, written: Footprint) -> Iterator[np.ndarray]:
+def written_tags(device: Device, written: Footprint) -> Iterator[Bytes]:
     for space, intervals in written.items():
         if (tags := device.gm.memories[space].tags) is not None:
             yield from map(tags.__getitem__, intervals.slices())

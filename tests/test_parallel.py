@@ -1,6 +1,8 @@
 """Recording on several processors gives what recording on one gives. Every launch here forks."""
 
 import os
+import select
+import signal
 import time
 
 import numpy as np
@@ -153,6 +155,22 @@ def test_no_worker_outlives_a_launch_that_is_stopped(monkeypatch):
     for pid in workers:
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
+
+
+def test_a_worker_dies_with_its_parent():
+    """The worker holds the pipe, so the pipe closes only when the worker ends."""
+    ended, held = os.pipe()
+    if (parent := os.fork()) == 0:
+        try:
+            worker.Worker(lambda: (os.write(held, b"."), time.sleep(60)), 60).result()
+        finally:
+            os._exit(0)
+    os.close(held)
+    with os.fdopen(ended, "rb", 0) as pipe:
+        assert pipe.read(1) == b"."
+        os.kill(parent, signal.SIGKILL)
+        os.waitpid(parent, 0)
+        assert select.select([pipe], [], [], 30)[0]
 
 
 def test_a_machine_that_cannot_fork(monkeypatch):

@@ -12,6 +12,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Generic, NoReturn, TypeVar
 
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.leftovers import die_with_parent
 
 T = TypeVar("T")
 Work = Callable[[], tuple[T, Iterable[memoryview]] | None]
@@ -62,6 +63,7 @@ class Worker(Generic[T]):
 
 def _live(work: Work[T], seconds: float, results: io.BufferedWriter) -> NoReturn:
     try:
+        die_with_parent()
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, seconds)
         native_output, output = os.memfd_create("output"), io.StringIO()

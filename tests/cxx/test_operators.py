@@ -157,6 +157,12 @@ def test_the_example_from_the_command_line(cli):
     assert "ScaledAdd" in cli("list --json").json["kernels"]
 
 
+def test_reading_the_tiling_data_is_not_a_loop_over_elements(scaled_add):
+    x = np.ones(64, np.float32)
+    advice = aicore_sim.simulate(scaled_add, x, x).advice
+    assert [each.message for each in advice if "GET_TILING_DATA" in each.message] == []
+
+
 def test_an_input_can_be_written_out_and_checked_as_for_work_in_place(cli):
     np.save("x.npy", np.arange(64, dtype=np.float32))
     np.save("y.npy", np.ones(64, np.float32))

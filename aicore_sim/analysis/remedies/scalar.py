@@ -94,11 +94,12 @@ def _many_calls(run: Evidence, load: _Load) -> Advice | None:
 
 
 def _element_accesses(run: Evidence) -> tuple[_ByCall, _ByCall]:
-    """How many elements each GetValue, SetValue or the like reaches, and its cycles."""
+    """How many elements each GetValue, SetValue or the like reaches, and its cycles. Reading the
+    tiling data does not count, since no vector call could replace that."""
     calls: _ByCall = Counter()
     cycles: _ByCall = Counter()
     for op, count in run.executed:
-        if isinstance(op.work, ScalarWork) and not op.polled:
+        if isinstance(op.work, ScalarWork) and not op.polled and op.call != "GET_TILING_DATA":
             allowance = run.program.allowances(op) * code_cycles(ALLOWANCE, run.chip)
             calls[op.where, op.call] += count * op.work.accesses
             cycles[op.where, op.call] += round(count * (scalar_cycles(op, run.chip) + allowance))

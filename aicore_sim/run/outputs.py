@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aicore_sim.arch.language import BLOCK
+from aicore_sim.base.tensor_names import is_workspace
 from aicore_sim.checks.outputs import Output
 from aicore_sim.checks.values import compare
 from aicore_sim.machine.device import Device
@@ -30,7 +31,7 @@ def judge_outputs(launch: Launch, device: Device, program: Program) -> list[Comp
             size = sizes[name]
         output = Output(program, memory.space, allocation.start, itemsize, size)
         spoilt = {}
-        if memory.tags is not None and "workspace" not in name.lower():
+        if memory.tags is not None and not is_workspace(name):
             tags = memory.tags[allocation.start :][: size * itemsize]
             if name not in launch.expected and tags.size and tags[0] == tags.min() == FRESH:
                 if name not in launch.optional:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.torch_tensors import as_arrays, as_tensors
 from aicore_sim.base.errors import UsageError, unknown
 from aicore_sim.base.signatures import named_parameters
-from aicore_sim.base.tensor_names import flattened, split_member
+from aicore_sim.base.tensor_names import flattened, is_workspace, split_member
 from aicore_sim.run.launch import Launch
 
 Tensors = dict[str, NDArray[Any]]
@@ -67,7 +67,7 @@ def judged(
         members = value if isinstance(value, list) and value else [value]
         if not all(isinstance(member, np.ndarray) for member in members):
             scalars[name] = value
-        elif "workspace" not in name.lower():
+        elif not is_workspace(name):
             tensors[name] = value
     made = {split_member(name)[0] for name in launch.outputs}
     answers = ask(

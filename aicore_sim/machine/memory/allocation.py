@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 
+from aicore_sim.base.tensor_names import is_workspace
 from aicore_sim.machine.memory.storage import FRESH, Bytes, Memory, offsets
 from aicore_sim.machine.memory.taint import Origin, Origins
 from aicore_sim.machine.stream.recorder import Recorder
@@ -200,7 +201,7 @@ class Allocation:
     def _fix(self) -> str:
         if self.memory.space < 0:
             return "check the count, mask and strides against the buffer's size"
-        if "workspace" in self.name:
+        if is_workspace(self.name):
             return (
                 "check the offset, and that the size includes GetLibApiWorkSpaceSize(), "
                 "since the kernel's part of the workspace begins after the system's"

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from aicore_sim.base.tensor_names import is_workspace
 from aicore_sim.program.code import SCALAR_CODE
 from aicore_sim.program.stream import Program, Stream
 from aicore_sim.program.timeline import Timeline
@@ -112,7 +113,7 @@ class Loops:
         before, fresh, _, moved = self.footprint
         reasons = ["the sample has too few rounds of the kernel's loop"] * (self.rounds < 2)
         for space, region in enumerate(self.program.regions):
-            if region.nbytes < _LARGE or "workspace" in region.name.lower():
+            if region.nbytes < _LARGE or is_workspace(region.name):
                 continue
             if not before[space] + fresh[space] and not self._followed:
                 reasons.append(f"the sample does not reach {region.name}")
@@ -226,7 +227,7 @@ class Loops:
         spaces = [
             space
             for space, region in enumerate(self.program.regions)
-            if fresh[space] and "workspace" not in region.name.lower()
+            if fresh[space] and not is_workspace(region.name)
         ]
 
         def rank(space: int) -> tuple[bool, bool, float]:

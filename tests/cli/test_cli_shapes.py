@@ -55,6 +55,17 @@ def test_the_forms_of_a_reference(cli, function):
     assert cli(f"run add --reference ref.py:{function}").status == 0
 
 
+def test_the_sides_of_a_square_are_not_varied_apart(cli):
+    Path("square.py").write_text(
+        "import aicore_sim\n"
+        "def case(n=8):\n"
+        "    square = aicore_sim.TensorSpec((n, n), 'float32')\n"
+        "    return aicore_sim.Case(lambda x: None, {'x': square}, {})\n"
+    )
+    reply = cli("run square.py --edge-shapes")
+    assert (reply.status, "sets just one axis" in reply.err) == (2, True)
+
+
 def test_a_reference_replaces_that_of_the_case(cli):
     reply = cli("run add --json --reference ref.py:wrong")
     assert (reply.status, rules(reply.json["runs"][0])) == (1, {"mismatch"})

@@ -105,8 +105,9 @@ class PythonCase:
             return bindings  # the run itself reports why `case` fails
         if not followers:
             raise UsageError(
-                f"--edge-shapes finds no parameter of {self.name} that sets its first input's "
-                "shape; name one, as in --input x=float16[2048] -p length=x.size"
+                f"--edge-shapes finds no parameter of {self.name} that sets just one axis of its "
+                "first input; name one, as in --input x=float16[2048] -p length=x.size, "
+                "or list the sizes for compare"
             )
         inputs = {name: TensorSource(None, *layouts[name]), **bindings.inputs}
         return replace(bindings, inputs=inputs, params={**bindings.params, **followers})
@@ -141,9 +142,9 @@ class PythonCase:
             if type(value) is int and value in before:
                 with suppress(UsageError):
                     pairs = zip(before, shape({key: str(2 * value)}), strict=False)
-                    for axis, pair in enumerate(pairs):
-                        if pair == (value, 2 * value):
-                            followers[key] = f"{name}.shape[{axis}]"
+                    axes = [axis for axis, pair in enumerate(pairs) if pair == (value, 2 * value)]
+                    if len(axes) == 1:  # both sides of a square cannot be varied apart
+                        followers[key] = f"{name}.shape[{axes[0]}]"
         return followers
 
     def _describe(self, function: Any, given: Mapping[str, str]) -> tuple[Case, dict[str, Any]]:

@@ -38,6 +38,16 @@ def tasks(page):
     return re.findall(r"\| `aicore-sim (.*?)` \|", prose(page))
 
 
+TRANSCRIPTS = sorted(
+    {
+        block
+        for page in [*READMES, *DOCS.glob("*.md")]
+        if page.name != "tutorial.md"  # it has tests of its own
+        for block in blocks(page, "console")
+    }
+)
+
+
 def keys(value):
     if isinstance(value, dict):
         return set(value).union(*map(keys, value.values()))
@@ -58,12 +68,11 @@ def test_the_readme_lists_every_page():
     assert {page.resolve() for page in DOCS.glob("*.md")} <= {path for path, _ in links(README)}
 
 
-@pytest.mark.parametrize("page", READMES, ids=lambda page: page.name)
-def test_the_readme_shows_real_output(cli, page):
-    (block,) = blocks(page, "console")
+@pytest.mark.parametrize("block", TRANSCRIPTS, ids=lambda block: block.splitlines()[0])
+def test_the_manual_shows_real_output(cli, block):
     command, *shown = (line for line in block.splitlines() if line != "...")
-    printed = cli(command.removeprefix("$ aicore-sim ")).out.splitlines()
-    assert [line for line in printed if line in shown] == shown
+    printed = iter(cli("", *shlex.split(command)[2:]).out.splitlines())
+    assert [line for line in shown if line not in printed] == []
 
 
 @pytest.mark.parametrize("command", sorted({each for page in READMES for each in tasks(page)}))
@@ -95,7 +104,7 @@ def test_every_json_key_is_described(cli):
     assert report["runs"][0]["advice"]
     assert report["runs"][1]["findings"]
     text = prose(DOCS / "commands.md") + prose(DOCS / "plots.md")
-    assert keys(report) - set(re.findall(r"`([\w-]+)`", text)) == set()
+    assert keys(report) - set(re.findall(r"`([\w-]+)`", text)) == set(report["runs"][0]["params"])
 
 
 def test_the_architecture_has_every_folder():

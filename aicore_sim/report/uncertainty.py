@@ -27,7 +27,7 @@ class Uncertainty(NamedTuple):
         return self._replace(low=self.low / (1 + error), high=self.high * (1 + error))
 
 
-LEFT_OUT = Uncertainty(low=0.88, low_us=0.3, high=1.28, high_us=0.3)
+LEFT_OUT = Uncertainty(low=0.85, low_us=0.3, high=1.22, high_us=0.3)
 """The default range, from the errors on kernels that were left out of the fit."""
 TIE_MARGIN = 0.06
 """The model's error in the ratio of two related runs. Times closer than this are a tie."""

@@ -29,19 +29,20 @@ FITTED = {
     "memory.same_address_cost": 0.15,  # Huawei's guide: 10 to 20%
 }
 # These were fitted together with the others, but it is the runs of public.csv that determine them.
-FROM_PUBLIC_KERNELS = (
-    "scalar.vector_call_cycles",
-    "scalar.call_fetch_ns",
-    "scalar.operation_fetch_ns",
-    "scalar.crowded_fetch_ns",
-    "scalar.miss_cycles",
-    "scalar.busy_load_cycles",
-    "scalar.store_share",
-    "scalar.float_cycles",
-    "copy.partial_read_cycles",
-    "copy.partial_write_ns",
-    "memory.same_line_ns",
-)
+# Each guess is the fitted value, rounded to 1 or 3 times a power of ten.
+FROM_PUBLIC_KERNELS = {
+    "scalar.vector_call_cycles": 10,
+    "scalar.call_fetch_ns": 1,
+    "scalar.operation_fetch_ns": 0.3,
+    "scalar.crowded_fetch_ns": 1,
+    "scalar.miss_cycles": 300,
+    "scalar.busy_load_cycles": 30,
+    "scalar.store_share": 0.3,
+    "scalar.float_cycles": 3,
+    "copy.partial_read_cycles": 10,
+    "copy.partial_write_ns": 100,
+    "memory.same_line_ns": 30,
+}
 # A pipe's own times give these, which least squares would only blur.
 READ_OFF = (
     "scalar.next_line_share",

@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from aicore_sim.arch.dtypes import (
-    DataType,
-    bfloat16,
-    float16,
-)
+from aicore_sim.arch.dtypes import DataType, bfloat16, float16
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import CANONICALIZE, Binary, greater, lesser
 from aicore_sim.machine.core import Core

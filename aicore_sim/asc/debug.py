@@ -8,14 +8,7 @@ import numpy as np
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    Overload,
-    declare,
-    public,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, Call, Overload, declare, public, struct
 from aicore_sim.asc.memory.tensor import ShapeInfo, Tensor, is_for_this_core
 from aicore_sim.machine.core import enter
 from aicore_sim.machine.memory.storage import ValuesNeeded

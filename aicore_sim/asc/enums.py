@@ -2,9 +2,7 @@
 
 from enum import IntEnum
 
-from aicore_sim.asc.declarations import (
-    enumeration,
-)
+from aicore_sim.asc.declarations import enumeration
 
 
 @enumeration(unsimulated="SPM SHM C2PIPE2LOCAL")

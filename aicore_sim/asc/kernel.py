@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, ClassVar, Generic, TypeVar
 
-from aicore_sim.asc.declarations import (
-    public,
-)
+from aicore_sim.asc.declarations import public
 from aicore_sim.asc.loops import with_iterate_loops
 from aicore_sim.base.errors import UsageError
 from aicore_sim.program import kernel_type as types

@@ -4,12 +4,7 @@ from dataclasses import dataclass
 
 from aicore_sim.arch.dtypes import uint8
 from aicore_sim.arch.language import BLOCK
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Overload,
-    declare,
-    public,
-)
+from aicore_sim.asc.declarations import NAMES, Overload, declare, public
 from aicore_sim.machine.core import current, enter
 from aicore_sim.machine.lineup import CUBE
 from aicore_sim.machine.memory.gm import GlobalAddress

@@ -31,17 +31,9 @@ from aicore_sim.asc.adv.rows import (
 )
 from aicore_sim.asc.adv.shapes import CumSumInfo
 from aicore_sim.asc.arguments import require, require_same_type
-from aicore_sim.asc.declarations import (
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import Overload, declare
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    by_row,
-    max_min,
-    on_host,
-)
+from aicore_sim.asc.hosts import SOURCE, by_row, max_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

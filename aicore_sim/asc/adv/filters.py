@@ -7,27 +7,13 @@ from aicore_sim.arch.dtypes import float16, int16, int32, uint8, uint16, uint32
 from aicore_sim.arch.language import BLOCK, round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.batches import check_rows, check_size, convert, step
-from aicore_sim.asc.adv.library import (
-    FLOATS,
-    Scratch,
-    barrier,
-    library_call,
-)
+from aicore_sim.asc.adv.library import FLOATS, Scratch, barrier, library_call
 from aicore_sim.asc.adv.rows import Matrix, byte_offsets, copy
 from aicore_sim.asc.adv.shapes import MaskShapeInfo, PadParams, PadTiling
 from aicore_sim.asc.arguments import require, require_same_type
-from aicore_sim.asc.declarations import (
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import Overload, declare
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    fills,
-    max_and_min,
-    max_min,
-    on_host,
-)
+from aicore_sim.asc.hosts import SOURCE, fills, max_and_min, max_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.reserved import overwrite_reserved
 from aicore_sim.base.errors import NotSimulatedError

@@ -12,22 +12,9 @@ from aicore_sim.asc.adv.formula import Formula, evaluate, plan
 from aicore_sim.asc.adv.library import ANY_COUNT, FLOATS, REUSE, library_call
 from aicore_sim.asc.adv.limits import MAY_OVERLAP
 from aicore_sim.asc.arguments import require, require_same_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    Declared,
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, Call, Declared, Overload, declare
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    USUAL,
-    max_and_min,
-    max_min,
-    on_host,
-    size_factor,
-)
+from aicore_sim.asc.hosts import SOURCE, USUAL, max_and_min, max_min, on_host, size_factor
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.reserved import overwrite_reserved
 

@@ -8,11 +8,7 @@ from aicore_sim.arch.language import round_up
 from aicore_sim.asc import basic
 from aicore_sim.asc.adv.limits import SHIPPED_IN_PLACE, card_sizes
 from aicore_sim.asc.arguments import forbid, require, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    legal_types,
-)
+from aicore_sim.asc.declarations import NAMES, Call, legal_types
 from aicore_sim.asc.memory.pipe import free_ub
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import FULL_MASK, Core, enter

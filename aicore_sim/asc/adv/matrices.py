@@ -22,22 +22,9 @@ from aicore_sim.asc.adv.rows import Matrix, combine, copy, move, partial_bytes, 
 from aicore_sim.asc.adv.shapes import RmsNormTiling, SumParams
 from aicore_sim.asc.adv.workspace import Workspace, workspace_bytes
 from aicore_sim.asc.arguments import require, require_same_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, Call, Overload, declare
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    USUAL,
-    HostFunction,
-    by_row,
-    max_min,
-    on_host,
-    size_factor,
-)
+from aicore_sim.asc.hosts import SOURCE, USUAL, HostFunction, by_row, max_min, on_host, size_factor
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

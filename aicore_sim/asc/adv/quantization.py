@@ -22,19 +22,9 @@ from aicore_sim.asc.adv.library import (
 from aicore_sim.asc.adv.rows import Matrix, combine, move, spread
 from aicore_sim.asc.adv.shapes import DequantParams
 from aicore_sim.asc.arguments import require, require_type
-from aicore_sim.asc.declarations import (
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import Overload, declare
 from aicore_sim.asc.decode import decoded
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    by_row,
-    max_and_min,
-    max_min,
-    on_host,
-    size_factor,
-)
+from aicore_sim.asc.hosts import SOURCE, by_row, max_and_min, max_min, on_host, size_factor
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.machine.core import Core
 

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from aicore_sim.asc.declarations import (
-    Overload,
-    struct,
-)
+from aicore_sim.asc.declarations import Overload, struct
 from aicore_sim.asc.hosts import tiling
 
 

@@ -25,18 +25,9 @@ from aicore_sim.asc.adv.softmax_batches import (
     tiling_function,
 )
 from aicore_sim.asc.arguments import require, require_same_type
-from aicore_sim.asc.declarations import (
-    Call,
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import Call, Overload, declare
 from aicore_sim.asc.decode import decoded, vector_only
-from aicore_sim.asc.hosts import (
-    SOURCE,
-    HostFunction,
-    max_and_min,
-    on_host,
-)
+from aicore_sim.asc.hosts import SOURCE, HostFunction, max_and_min, on_host
 from aicore_sim.asc.memory.tensor import LocalTensor
 
 _WITH_STATISTICS = Overload(

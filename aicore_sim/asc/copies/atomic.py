@@ -11,10 +11,7 @@ from aicore_sim.arch.dtypes import (
     int32,
 )
 from aicore_sim.asc.arguments import require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, declare
 from aicore_sim.machine.core import Core, enter
 
 _TYPES = (int8, int16, int32, float16, bfloat16, float32)

@@ -15,11 +15,7 @@ from aicore_sim.asc.copies.slices import SliceInfo, slice_rows
 from aicore_sim.asc.copies.transfer import move
 from aicore_sim.asc.cube.fields import lies_in
 from aicore_sim.asc.cube.fixpipe import DataCopyCO12DstParams, copy_result
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, declare, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import TPosition
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor

@@ -6,9 +6,7 @@ from itertools import product
 
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    struct,
-)
+from aicore_sim.asc.declarations import struct
 from aicore_sim.machine.core import Core
 
 

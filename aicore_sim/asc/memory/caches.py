@@ -3,10 +3,7 @@
 from typing import Any
 
 from aicore_sim.arch.scalars import from_bytes, to_bytes
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, declare
 from aicore_sim.asc.enums import CacheLine, DcciDst, MemDsbT
 from aicore_sim.asc.memory.tensor import GlobalTensor, Tensor
 from aicore_sim.machine.core import enter

@@ -9,9 +9,7 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.arch.language import round_up
 from aicore_sim.asc.arguments import forbid, require
-from aicore_sim.asc.declarations import (
-    public,
-)
+from aicore_sim.asc.declarations import public
 from aicore_sim.asc.enums import HardEvent, Hardware, TPosition
 from aicore_sim.asc.memory.events import EventPool, EventPools, PrimedFlags, pipes_of
 from aicore_sim.asc.memory.queue import TQueBind, no_buffers

@@ -9,9 +9,7 @@ from collections import deque
 from aicore_sim.arch.architecture import GM, Route
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    public,
-)
+from aicore_sim.asc.declarations import public
 from aicore_sim.asc.enums import TPosition
 from aicore_sim.asc.memory.events import EventId, EventPools
 from aicore_sim.asc.memory.tensor import LocalTensor, space_of, whole

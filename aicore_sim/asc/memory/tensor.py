@@ -7,9 +7,7 @@ from typing import Any, Self
 
 from aicore_sim.arch.dtypes import DataType, data_type
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    public,
-)
+from aicore_sim.asc.declarations import public
 from aicore_sim.asc.enums import CacheMode, CacheRwMode, DataFormat, TPosition
 from aicore_sim.base.errors import NotSimulatedError
 from aicore_sim.machine.core import Core, current, enter

@@ -13,11 +13,7 @@ from typing import NamedTuple
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.language import BLOCK
 from aicore_sim.asc.arguments import forbid, require
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-    public,
-)
+from aicore_sim.asc.declarations import NAMES, declare, public
 from aicore_sim.asc.decode import vector_only
 from aicore_sim.asc.enums import PipeID
 from aicore_sim.asc.memory.tensor import GlobalTensor, LocalTensor

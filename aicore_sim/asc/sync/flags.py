@@ -4,10 +4,7 @@ from operator import index
 
 from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, declare
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import HardEvent, PipeID
 from aicore_sim.asc.memory.events import PrimedFlags, pipes_of

@@ -22,13 +22,7 @@ from aicore_sim.arch.dtypes import (
 )
 from aicore_sim.arch.scalars import from_bytes, to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type, warn_of_no_elements
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Overload,
-    count_and_mask,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, Overload, count_and_mask, declare, struct
 from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import RoundMode, SaturationMode
 from aicore_sim.asc.memory.tensor import LocalTensor

@@ -25,12 +25,7 @@ from aicore_sim.arch.dtypes import (
 from aicore_sim.arch.halves import narrowed, tabulated, through_floats, widened
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Types,
-    count_and_mask,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, Types, count_and_mask, declare
 from aicore_sim.asc.decode import decoded, with_scalar
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.estimates import reciprocal_estimate, rsqrt_estimate

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from aicore_sim.arch.dtypes import DataType
 from aicore_sim.asc.arguments import narrow
-from aicore_sim.asc.declarations import (
-    struct,
-)
+from aicore_sim.asc.declarations import struct
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.lanewise import Formula, Function, computation

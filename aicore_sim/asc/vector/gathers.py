@@ -11,11 +11,7 @@ from aicore_sim.arch.dtypes import float16, float32, int16, int32, uint8, uint16
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import narrow, require, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, declare, struct
 from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import GatherMaskMode
 from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at

@@ -7,12 +7,7 @@ from typing import Any
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import REPEAT
 from aicore_sim.asc.arguments import require
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    Overload,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, Call, Overload, declare
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import MaskMode, SaturationMode
 from aicore_sim.machine.core import FULL_MASK, Core, enter

@@ -7,12 +7,7 @@ import numpy as np
 from aicore_sim.arch.dtypes import bfloat16, float16, float32, int16, int32, uint16, uint32
 from aicore_sim.arch.language import BLOCK, BLOCKS_PER_REPEAT, REPEAT
 from aicore_sim.asc.arguments import forbid, narrow, require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, Call, declare, struct
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask

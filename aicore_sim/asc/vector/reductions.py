@@ -11,11 +11,7 @@ from aicore_sim.arch.dtypes import float16, float32, uint32
 from aicore_sim.arch.halves import through_floats, widened
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, Call, declare
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import ReduceOrder, ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor

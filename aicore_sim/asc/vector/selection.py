@@ -12,11 +12,7 @@ from aicore_sim.arch.halves import widened
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.arch.scalars import to_element
 from aicore_sim.asc.arguments import require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    count_and_mask,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, count_and_mask, declare
 from aicore_sim.asc.decode import decoded, vector_only, with_scalar
 from aicore_sim.asc.enums import CMPMODE, SelMode, TPosition
 from aicore_sim.asc.memory.tensor import LocalTensor, Tensor, whole

@@ -13,13 +13,7 @@ from numpy.typing import NDArray
 from aicore_sim.arch.dtypes import DataType, data_type, float32, uint32
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    Call,
-    Overload,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, Call, Overload, declare, struct
 from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.gathers import GatherMaskParams, pack

@@ -14,24 +14,13 @@ from aicore_sim.arch.architecture import SCALAR
 from aicore_sim.arch.dtypes import DataType, data_type, float16
 from aicore_sim.arch.language import BLOCK, REPEAT, round_up
 from aicore_sim.asc.arguments import require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-)
+from aicore_sim.asc.declarations import NAMES, declare
 from aicore_sim.asc.decode import decoded
 from aicore_sim.asc.enums import ReduceType
 from aicore_sim.asc.memory.tensor import LocalTensor
 from aicore_sim.asc.vector.lanes import Lanes, Mask
 from aicore_sim.asc.vector.operands import issue
-from aicore_sim.asc.vector.reductions import (
-    FLOATS,
-    MAX,
-    MIN,
-    SUM,
-    Results,
-    folder,
-    reduce_repeats,
-)
+from aicore_sim.asc.vector.reductions import FLOATS, MAX, MIN, SUM, Results, folder, reduce_repeats
 from aicore_sim.asc.vector.regions import address_of, barrier, within
 from aicore_sim.asc.vector.rounding import saturate
 from aicore_sim.asc.vector.specials import CANONICALIZE

@@ -20,11 +20,7 @@ from aicore_sim.arch.dtypes import (
 )
 from aicore_sim.arch.language import BLOCK, REPEAT
 from aicore_sim.asc.arguments import narrow, require, require_same_type, require_type
-from aicore_sim.asc.declarations import (
-    NAMES,
-    declare,
-    struct,
-)
+from aicore_sim.asc.declarations import NAMES, declare, struct
 from aicore_sim.asc.decode import decoded, vector_only
 from aicore_sim.asc.enums import TransposeType
 from aicore_sim.asc.memory.tensor import LocalTensor, tensor_at

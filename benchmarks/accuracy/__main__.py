@@ -13,6 +13,7 @@ from benchmarks.accuracy import public
 from benchmarks.accuracy.fitting import left_out_errors, refit
 from benchmarks.accuracy.plot import correlation
 from benchmarks.accuracy.suite import ROWS, bank_cycles, launch_curve, rankings
+from benchmarks.accuracy.twins import TWINS
 
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "accuracy.png"
 PIPES = [pipe.name for pipe in load_architecture().pipes]
@@ -37,6 +38,7 @@ def main():
     left_out = left_out_errors(stand_ins) if options.leave_out else {}
 
     print_public()
+    print_twins()
     print_kernels(predicted, left_out)
     print_summary(predicted, left_out, curve)
     correlation(predicted, curve).savefig(options.plot, dpi=110)
@@ -65,6 +67,13 @@ def print_public():
     print(f"  ranked as on the card: {sum(right)} of {len(right)} pairs")
     print(f"  median error of a close pair's ratio: {public.ratio_error():.1%}")
     print(f"  within their range: {public.within_range(LEFT_OUT):.0%}\n")
+
+
+def print_twins():
+    card_us = {run.name: run.card_us for run in public.RUNS}
+    errors = {twin.entry: twin.task_us() / card_us[name] - 1 for name, twin in TWINS.items()}
+    print_errors("Our twins of those kernels", errors)
+    print(*(f"  {name}: {error:+.1%}" for name, error in errors.items()), sep="\n", end="\n\n")
 
 
 def print_kernels(predicted, left_out):

@@ -42,6 +42,7 @@ def adopted(monkeypatch, tmp_path):
         " -p length=x.size",
         "softmax -p rows=50 -p columns=777",
         "softmax -p rows=50 --timing-only",
+        "add_norm -p rows=50 -p columns=256",
         "matmul -p m=700 -p n=600 -p k=100",
         "matmul_gelu -p m=512 -p n=1024 -p k=64",
         "flash_attention -p heads=8 -p seq=128",

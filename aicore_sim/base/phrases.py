@@ -8,9 +8,9 @@ def capital(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def counted(number: int, noun: str) -> str:
-    """Such as "1 core" or "1,024 cores"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: float, noun: str) -> str:
+    """Such as "1 core", "1,024 cores" or "0.5 seconds"."""
+    return f"{number:,.12g} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from aicore_sim.asc.memory.pipe import end_kernel
 from aicore_sim.asc.sync.cross_core import check_flags_at_exit, report_unanswered_flags
 from aicore_sim.base import progress
 from aicore_sim.base.errors import TooLargeError, UsageError
+from aicore_sim.base.phrases import counted
 from aicore_sim.machine.core import Core, running
 from aicore_sim.machine.cores.scheduler import Wait
 from aicore_sim.machine.device import Device
@@ -93,7 +95,7 @@ class Recording:
             self._launch.registers.update(self._left)
         for known in device.decoded.values():
             known.clear()
-        return self._program(streams)
+        return replace(self._program(streams), ops=list(_without_idle_polls(device.table.ops)))
 
     def _program(self, streams: list[Stream]) -> Program:
         device = self.device
@@ -206,8 +208,8 @@ class Recording:
             )
             fix = "look for a loop that never ends; if the launch is only large, use --estimate"
         else:
-            seconds = self._settings.seconds_allowed
-            summary, fix = f"the kernel is still running after {seconds:g} seconds", TIMEOUT_FIX
+            seconds = counted(self._settings.seconds_allowed, "second")
+            summary, fix = f"the kernel is still running after {seconds}", TIMEOUT_FIX
         where = self.device.source.reached(runaway)
         marks = [(where, "stopped here")] if where else []
         self._journal.add("timeout", summary, *marks, fix=fix)
@@ -247,6 +249,14 @@ class Recording:
             *((where, f"{describe(cores)}, waiting") for where, cores in places.items()),
             fix=fix,
         )
+
+
+def _without_idle_polls(ops: list[Op]) -> Iterator[Op]:
+    """A small load that a loop repeats looks like a poll. It is none if no core writes there."""
+    written = {access.space for op in ops for access in op.writes}
+    for op in ops:
+        is_idle = op.polled and op.kind is Kind.COPY and op.reads[0].space not in written
+        yield op._replace(polled=False) if is_idle else op
 
 
 def named_arguments(launch: Launch) -> dict[str, object]:

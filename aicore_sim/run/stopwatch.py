@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from aicore_sim.base.phrases import counted
 from aicore_sim.report.finding import Finding, Mark
 from aicore_sim.run.settings import TIMEOUT_FIX, Settings
 from aicore_sim.run.watchdog import Runaway
@@ -64,7 +65,7 @@ class Stopwatch:
 
     def stop(self, results: list[Result], *marks: Mark) -> Finding:
         """The finding. Only the first few of the `results` stay, and the first that failed."""
-        summary = f"the program is still running after {self.seconds:g} seconds"
+        summary = f"the program is still running after {counted(self.seconds, 'second')}"
         if len(results) > _LAUNCHES_KEPT:
             summary += f" and {len(results):,} launches, of which the first are shown"
             failed = [result for result in results[_LAUNCHES_KEPT:] if not result.ok]

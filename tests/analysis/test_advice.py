@@ -300,6 +300,13 @@ def test_larger_tiles_that_cores_take_in_turn_still_read_every_byte():
     assert of_kind(before, "small-transfers").gain_us == pytest.approx(gain, rel=0.05)
 
 
+def test_a_short_row_that_every_round_loads_again_is_not_taken_for_a_poll(cli):
+    line = "run add_norm -p rows=64 -p columns=1024 --cores 2 --json"
+    (before,), (after,) = (cli(line + more).json["runs"] for more in ("", " -p keep_gamma=true"))
+    (gain,) = (each["gain_us"] for each in before["advice"] if each["kind"] == "repeated-load")
+    assert gain == pytest.approx(before["task_us"] - after["task_us"], rel=0.2)
+
+
 def test_a_single_tile_gets_no_advice():
     assert add((1,), 2048, 1).advice == []
 

@@ -4,6 +4,7 @@ import signal
 from typing import NamedTuple
 
 from aicore_sim.base.errors import UsageError
+from aicore_sim.base.phrases import counted
 from aicore_sim.cxx.runtime.arena import address_limit
 from aicore_sim.cxx.runtime.status import Status
 from aicore_sim.report.finding import Finding, Journal
@@ -34,7 +35,7 @@ class Exit(NamedTuple):
 def exit_of(code: int | None, seconds: float, status: Status) -> Exit:
     """`code` is the exit status, or a signal's number negated. None means that time ran out."""
     if code is None or code == -signal.SIGPROF:
-        what = f"still running after {seconds:g} seconds"
+        what = f"still running after {counted(seconds, 'second')}"
         return Exit(1, _finding("timeout", what, status, TIMEOUT_FIX))
     if code >= 0:
         return Exit(code)

@@ -52,6 +52,7 @@ class FlagWrites:
 class _Read:
     scalar_reads: int
     traffic: int
+    farthest_store: int
     position: int = -1
     earlier: "_Read | None" = None
     """The same read just before, if that may yet turn out to be the start of a poll."""
@@ -66,6 +67,7 @@ class Polling:
         self._core, self._signals, self._writes = core, signals, writes
         self._reads: dict[tuple[Location, Access], _Read] = {}
         self._latest: _Read | None = None
+        self._farthest_store = -1
 
     def before_write(
         self,
@@ -76,6 +78,8 @@ class Polling:
     ) -> None:
         writes = self._writes
         writes.traffic += 1
+        if access.base > self._farthest_store:
+            self._farthest_store = access.base
         if access.length > writes.largest or not 0 <= access.base >= access.end - writes.largest:
             return
         before = memory.data[access.base : access.end].copy()
@@ -94,7 +98,9 @@ class Polling:
         key = core.where, access
         earlier = self._reads.get(key)
         writes.traffic += earlier is None
-        self._latest = self._reads[key] = _Read(core.scalar_reads, writes.traffic)
+        self._latest = self._reads[key] = _Read(
+            core.scalar_reads, writes.traffic, self._farthest_store
+        )
         if earlier is None or earlier.scalar_reads == core.scalar_reads:
             return self.unordered(access) if writes.by_line else ()
         self._poll(access, earlier, self._latest)
@@ -126,8 +132,10 @@ class Polling:
             if not (earlier.polled or earlier.earlier) and self._has_computed(earlier.position):
                 this.earlier = earlier  # a second pass over a row, unless a third follows
                 return
-            core.close_windows()
-            self._signals.scheduler.suspend()
+            # A loop that stores further on each time is at work, and need not let the others run.
+            if this.farthest_store == earlier.farthest_store:
+                core.close_windows()
+                self._signals.scheduler.suspend()
         if news := self.unordered(access):
             self._signals.await_all([write.message for write in news])
         elif earlier.traffic == writes.traffic:

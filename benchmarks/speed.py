@@ -2,7 +2,7 @@
 
 B is the time of NumPy's own float16 add of 2^24 elements. The two sides of a ratio are measured in
 turn, several times over, and the best of each is taken. On a busy machine, `--processor-time`
-counts that in place of the clock's; it means nothing for `sweep`.
+counts that in place of the clock's; it hides what several processors gain.
 """
 
 import compileall

@@ -10,7 +10,7 @@ from aicore_sim.arch.chip import load_chip
 from aicore_sim.base import bundled
 from aicore_sim.report.finding import Journal
 from aicore_sim.run.launch import Launch
-from aicore_sim.run.recording import record
+from aicore_sim.run.recording import Recording
 from aicore_sim.run.settings import Settings
 
 VECIN, VECOUT, VECCALC = asc.TPosition.VECIN, asc.TPosition.VECOUT, asc.TPosition.VECCALC
@@ -38,7 +38,7 @@ def rules(result):
 def program_of(kernel, cores=1, **arguments):
     launch = Launch(kernel, arguments, kernel.__name__, cores)
     launch.kernel_type = getattr(kernel, "kernel_type", None)
-    return record(launch, Settings(load_chip("910B2")), Journal())[1]
+    return Recording(launch, Settings(load_chip("910B2")), Journal()).run()
 
 
 def in_ub(body, *arrays, **options):

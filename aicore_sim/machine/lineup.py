@@ -43,8 +43,9 @@ class Lineup:
         """The cores of the same kind, in the order of GetBlockIdx."""
         return self.cubes if core in self.cubes else self.vectors
 
-    def cores_of(self, blocks: range) -> range:
-        return range(blocks.start * len(self.kinds), blocks.stop * len(self.kinds))
+    def cores_of(self, blocks: Iterable[int]) -> list[int]:
+        size = len(self.kinds)
+        return [block * size + member for block in blocks for member in range(size)]
 
     def vectors_of(self, block: int) -> range:
         size = len(self.kinds)

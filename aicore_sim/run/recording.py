@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 
@@ -35,11 +35,6 @@ from aicore_sim.run.watchdog import Runaway, watchdog
 _KEPT_OF_A_RUNAWAY = 10_000
 _ROUGHLY = 1.2
 """The factor by which a projection may be out."""
-
-
-def record(launch: Launch, settings: Settings, journal: Journal) -> tuple[Device, Program]:
-    recording = Recording(launch, settings, journal)
-    return recording.device, recording.run()
 
 
 class Recording:
@@ -75,6 +70,14 @@ class Recording:
     def is_hopeless(self) -> bool:
         """At the pace at which it began, the kernel would go far past the limit."""
         return (self._projection or 0) > _ROUGHLY * MAX_INSTRUCTIONS
+
+    def finished_streams(self, blocks: Iterable[int]) -> dict[int, Stream]:
+        """By core, for those of the blocks' cores that have run to their ends."""
+        cores = ((core, self._cores.get(core)) for core in self.device.lineup.cores_of(blocks))
+        return {core: each for core, each in cores if isinstance(each, Stream) and each.finished}
+
+    def has_finished(self, blocks: Collection[int]) -> bool:
+        return len(self.finished_streams(blocks)) == len(blocks) * len(self.device.lineup.kinds)
 
     def run(self, limit: int = MAX_INSTRUCTIONS) -> Program:
         self._limit, device = limit, self.device
@@ -113,7 +116,7 @@ class Recording:
         """The cores to start. A block's cores get as far as they can before the next one begins."""
         lineup = self.device.lineup
         for block in blocks:
-            yield from lineup.cores_of(range(block, block + 1))
+            yield from lineup.cores_of([block])
             if lineup.is_mixed:
                 self.device.scheduler.settle()
 

@@ -11,7 +11,7 @@ import numpy as np
 from aicore_sim.arch.chip import load_chip
 from aicore_sim.report.finding import Journal
 from aicore_sim.run.launch import Launch
-from aicore_sim.run.recording import record
+from aicore_sim.run.recording import Recording
 from aicore_sim.run.settings import Settings
 from aicore_sim.studies.calibrate import Measurement, predict
 from aicore_sim.timing import time_program
@@ -87,7 +87,7 @@ def program_of(kernel, arguments, chip, cores=1, values=False):
     """Recorded but not checked: several of the measured kernels race, as they only take time."""
     kernel_type = getattr(kernel, "kernel_type", None)
     launch = Launch(kernel, arguments, kernel.__name__, cores, kernel_type=kernel_type)
-    program = record(launch, Settings(chip, values=values), Journal())[1]
+    program = Recording(launch, Settings(chip, values=values), Journal()).run()
     assert all(stream.finished for stream in program.streams), f"{launch.name} was cut short"
     return program
 

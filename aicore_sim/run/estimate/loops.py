@@ -150,7 +150,7 @@ class Loops:
             if not sampler.has_finished([block]):
                 self._later.append("a block could not be followed to its end")
                 break
-            self._followed |= zip(sampler.cores_of([block]), sampler.streams([block]), strict=True)
+            self._followed |= sampler.finished_streams([block])
             self._correct(projected)
             is_foreseen = longest in projected and _alike(
                 projected[longest], self._left[longest], 1 / self._rounds[longest]
@@ -301,7 +301,7 @@ class Loops:
         streams = self.program.streams
         growth = max(
             len(self._followed[other]) / max(len(streams[other % len(streams)]), 1)
-            for other in self._sampler.cores_of([whole.block])
+            for other in self._sampler.device.lineup.cores_of([whole.block])
         )
         unseen = np.isin(after, inside, invert=True).sum()
         if unseen > SAMPLING_ERROR * len(whole) or growth > 2 * len(whole) / len(begun):

@@ -31,13 +31,6 @@ class Sampler(Recording):
         self._runaway: Runaway | None = None
         self._unpaced, self._kernel = self._kernel, self._paced
 
-    def cores_of(self, blocks: Iterable[int]) -> list[int]:
-        return [block * self.members + each for block in blocks for each in range(self.members)]
-
-    def has_finished(self, blocks: Iterable[int]) -> bool:
-        streams = map(self._cores.get, self.cores_of(blocks))
-        return all(isinstance(each, Stream) and each.finished for each in streams)
-
     @property
     def has_failed(self) -> bool:
         """A fault has ended a core, or cores wait for each other though none has paused."""
@@ -47,7 +40,7 @@ class Sampler(Recording):
 
     def advance(self, blocks: Collection[int], limit: int = NO_LIMIT) -> list[Wait]:
         """Run these blocks until each of their cores ends, must wait or has issued `limit`."""
-        cores = self.cores_of(blocks)
+        cores = self.device.lineup.cores_of(blocks)
         self._limits |= dict.fromkeys(cores, limit)
         with self._watched():
             unstarted = [core for core in cores if core not in self._cores]
@@ -60,7 +53,7 @@ class Sampler(Recording):
 
     def streams(self, blocks: Iterable[int]) -> list[Stream]:
         """What these blocks have executed so far, less their signals."""
-        cores = (self._cores[core] for core in self.cores_of(blocks))
+        cores = (self._cores[core] for core in self.device.lineup.cores_of(blocks))
         return [each if isinstance(each, Stream) else each.stream(finished=False) for each in cores]
 
     def beginning(self, blocks: int) -> Program:

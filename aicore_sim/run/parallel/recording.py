@@ -11,7 +11,6 @@ import numpy as np
 
 from aicore_sim.asc.sync.cross_core import report_unanswered_flags
 from aicore_sim.machine.memory.storage import Memory
-from aicore_sim.program.stream import Stream
 from aicore_sim.run.parallel.footprint import Blocks
 from aicore_sim.run.parallel.share import Fork, Share, mark_clean, written_bytes, written_tags
 from aicore_sim.run.parallel.side_effects import Surroundings
@@ -48,9 +47,9 @@ class ParallelRecording(Recording):
         from aicore_sim.run.parallel.worker import usable_processors  # slow to import
 
         processors = min(usable_processors(), len(rest))
-        if processors < 2 or not self._have_finished(range(2)):
+        if processors < 2 or not self.has_finished(range(2)):
             return []
-        first, second = (self._blocks(range(at, at + 1), Fork.of(self.device)) for at in range(2))
+        first, second = (self._blocks([block], len(self.device.gm.regions)) for block in range(2))
         pieces = [ends - starts for starts, ends in second.written.values()]
         nbytes = sum(map(np.sum, pieces)) if self.device.values else 0
         if (
@@ -81,7 +80,7 @@ class ParallelRecording(Recording):
                     return range(own.start, self.device.blocks)
                 workers.append(stack.enter_context(closing(worker)))
             yield from super()._turns(own)
-            is_sound = self._have_finished(range(own.stop)) and not fork.is_outdated(self.device)
+            is_sound = self.has_finished(range(own.stop)) and not fork.is_outdated(self.device)
             if is_sound and self._adopt(workers, own, fork):
                 return range(0)
         return range(own.stop, self.device.blocks)
@@ -94,11 +93,11 @@ class ParallelRecording(Recording):
         self._left.clear()
         with device.source.in_worker():
             device.scheduler.advance(self._run_core, super()._turns(blocks))
-        if not self._have_finished(blocks) or not device.exchange.stays_among(self._of(blocks)):
+        streams = self.finished_streams(blocks)
+        if not self.has_finished(blocks) or not device.exchange.stays_among(streams):
             return None
-        streams = self._streams_of(blocks)
         report_unanswered_flags(device, list(streams.values()))
-        written = self._blocks(blocks, fork).written
+        written = self._blocks(blocks, fork.regions).written
         if (
             self._journal.noted != noted
             or fork.is_outdated(device)
@@ -114,7 +113,7 @@ class ParallelRecording(Recording):
     def _adopt(self, workers: list["Worker[Share]"], own: range, fork: Fork) -> bool:
         """All the shares or none, since a block recorded here could not wait for one of theirs."""
         device, issued = self.device, self.issued
-        shares, earlier = [], [self._blocks(own, fork)]
+        shares, earlier = [], [self._blocks(own, fork.regions)]
         for worker in workers:
             if (share := worker.result()) is None:
                 return False
@@ -139,19 +138,9 @@ class ParallelRecording(Recording):
         arguments = named_arguments(self._launch).values()
         return self._launch.kernel, *(a for a in arguments if not isinstance(a, np.ndarray))
 
-    def _of(self, blocks: range) -> range:
-        return self.device.lineup.cores_of(blocks)
-
-    def _streams_of(self, blocks: range) -> dict[int, Stream]:
-        cores = ((core, self._cores.get(core)) for core in self._of(blocks))
-        return {core: each for core, each in cores if isinstance(each, Stream) and each.finished}
-
-    def _have_finished(self, blocks: range) -> bool:
-        return len(self._streams_of(blocks)) == len(self._of(blocks))
-
-    def _blocks(self, blocks: range, fork: Fork) -> Blocks:
-        streams = self._streams_of(blocks).values()
-        return Blocks(self.device, self.device.table.ops, streams, fork.regions)
+    def _blocks(self, blocks: Iterable[int], regions: int) -> Blocks:
+        streams = self.finished_streams(blocks).values()
+        return Blocks(self.device, self.device.table.ops, streams, regions)
 
 
 def _may_be_shared(memory: Memory) -> bool:

@@ -48,6 +48,10 @@ class Access(NamedTuple):
         """Bytes moved; one that is touched twice counts twice."""
         return self.count * (sum(size for _, size in self.runs) if self.runs else self.length)
 
+    def overlaps(self, other: "Access") -> bool:
+        """By their extents, so the gaps between rows count too."""
+        return self.space == other.space and self.base < other.end and other.base < self.end
+
     def intervals(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The starts and ends of the bytes touched: sorted, disjoint and not adjacent."""
         offsets, sizes = np.array(self.runs or ((0, self.length),), np.int64).T

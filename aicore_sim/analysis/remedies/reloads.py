@@ -123,14 +123,10 @@ def _casts(run: Evidence, regions: Collection[int]) -> list[Op]:
         op
         for op, _ in run.every(Kind.VECTOR)
         if isinstance(op.work, VectorWork) and op.work.cost is Cost.CAST
-        if op.reads and any(_overlap(op.reads[0], each) for each in landed)
+        if op.reads and any(op.reads[0].overlaps(each) for each in landed)
     ]
     others = [each for op, _ in run.executed if op not in casts for each in op.writes]
-    return [op for op in casts if not any(_overlap(op.writes[0], each) for each in others)]
-
-
-def _overlap(first: Access, second: Access) -> bool:
-    return first.space == second.space and first.base < second.end and second.base < first.end
+    return [op for op in casts if not any(op.writes[0].overlaps(each) for each in others)]
 
 
 def _loaded_once(

@@ -140,7 +140,7 @@ def _at_once(formula: Formula, operands: Sequence[Operand]) -> Step:
 
 def _overlap(dst: Operand, sources: Sequence[Operand]) -> bool:
     reads = [access for source in sources for access in source.accesses]
-    return any(w.base < r.end and r.base < w.end for w in dst.accesses for r in reads)
+    return any(written.overlaps(read) for written in dst.accesses for read in reads)
 
 
 def _load_all(
